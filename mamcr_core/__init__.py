@@ -1,0 +1,1 @@
+"""MAMCR: which features do the good models rely on?"""

@@ -1,0 +1,1 @@
+"""Findings in, a Plotly figure out."""

@@ -1,0 +1,1 @@
+"""Shares, Borda, RBO and θ: pure functions on arrays."""

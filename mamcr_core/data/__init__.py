@@ -1,0 +1,1 @@
+"""A file becomes a typed table, with a record of each decision."""

@@ -1,0 +1,68 @@
+"""The typed table that the engine works on. Workers import this, so it needs only NumPy."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+Task = Literal["binary", "multiclass", "regression"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One of the user's columns, under the name that they want shown."""
+
+    name: str
+    levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
+
+    @property
+    def is_category(self) -> bool:
+        return bool(self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    features: tuple[Feature, ...]
+    values: np.ndarray  # float64 (rows, features): numbers, NaN where missing, or category codes, never NaN
+    target: np.ndarray  # int64 class codes, 1 for a binary target's positive class; float64 for regression
+    target_name: str
+    task: Task
+    classes: tuple[str, ...]  # the user's labels, by code; none for regression
+    source_rows: np.ndarray  # each row's position in the table as read, from 0
+    name: str = "table"
+    ignored: dict[str, str] = field(default_factory=dict)  # column: why it was left out
+    notices: tuple[str, ...] = ()
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def _column_hashes(self) -> list[str]:
+        return [_digest(column) for column in self.values.T]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that can change a result, whatever the order of the columns."""
+        columns = sorted(
+            (content, feature.name, feature.levels)
+            for content, feature in zip(self._column_hashes, self.features, strict=True)
+        )
+        described = json.dumps([columns, _digest(self.target), self.task, self.classes])
+        return hashlib.sha256(described.encode()).hexdigest()
+
+    def in_content_order(self) -> "Dataset":
+        """The same table with its columns ordered by content, so that their order cannot change a random draw."""
+        order = sorted(range(len(self.features)), key=lambda j: (self._column_hashes[j], self.features[j].name))
+        return replace(self, features=tuple(self.features[j] for j in order), values=self.values[:, order])
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        return replace(self, values=self.values[rows], target=self.target[rows], source_rows=self.source_rows[rows])
+
+
+def _digest(column: np.ndarray) -> str:
+    # Adding zero turns -0.0 into 0.0, and NaNs have many bit patterns.
+    return hashlib.sha256(np.where(np.isnan(column), np.inf, column + 0.0).tobytes()).hexdigest()

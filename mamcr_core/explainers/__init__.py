@@ -1,0 +1,1 @@
+"""One explanation method a file, and the passes they share."""

@@ -1,0 +1,1 @@
+"""What an audit measured, and what follows from it at a chosen ε."""

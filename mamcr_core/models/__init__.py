@@ -1,0 +1,1 @@
+"""One model class a file, behind one small interface."""

@@ -1,0 +1,1 @@
+"""Findings in, a document or a table file out."""
