@@ -1,0 +1,112 @@
+"""Scikit-learn estimators as models, and any such estimator as a model class."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier, is_regressor
+
+from mamcr_core.errors import InputError
+from mamcr_core.models.base import Constant, Model, ModelClass, Recipe
+from mamcr_core.models.quiet import quiet_single_thread
+from mamcr_core.models.rows import Examples, Rows
+
+
+class FittedEstimator(Model):
+    """An estimator, fitted here on the columns that the recipe allows."""
+
+    def __init__(self, estimator: Any, training: Examples, recipe: Recipe) -> None:
+        self.estimator = estimator
+        self.encoder = training.encoder
+        self.columns = training.encoder.columns_without(recipe.without)
+        self.task = training.task
+        self.n_outputs = training.n_outputs
+        with quiet_single_thread():
+            self._learn(training.design[:, self.columns], training.target)
+
+    def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
+        self.estimator.fit(design, target)
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        design = rows.design[:, self.columns]
+        with quiet_single_thread():
+            if self.task == "regression":
+                return np.asarray(self.estimator.predict(design), float).reshape(-1, 1)
+            if hasattr(self.estimator, "predict_proba"):
+                return self.as_outputs(self.estimator.predict_proba(design))
+            return self.as_outputs(np.reshape(self.estimator.predict(design), (-1, 1)) == self.estimator.classes_)
+
+    def as_outputs(self, predicted: np.ndarray) -> np.ndarray:
+        """The last axis has a column for each class seen in training, or for the last of two. Give it our columns."""
+        if self.task != "multiclass":
+            return predicted[..., -1:].astype(float)
+        if predicted.shape[-1] == 1:
+            predicted = np.concatenate([1 - predicted, predicted], axis=-1)
+        outputs = np.zeros((*predicted.shape[:-1], self.n_outputs))
+        outputs[..., np.asarray(self.estimator.classes_, np.intp)] = predicted
+        return outputs
+
+    def impurity_importances(self) -> np.ndarray | None:
+        if not _is_made_of_trees(self.estimator) or not hasattr(self.estimator, "feature_importances_"):
+            return None
+        owners = self.encoder.owner[self.columns]
+        return np.bincount(owners, self.estimator.feature_importances_, len(self.encoder.features))
+
+
+def _is_made_of_trees(estimator: Any) -> bool:
+    """Other libraries keep other quantities, such as counts of splits, under the name `feature_importances_`."""
+    return hasattr(estimator, "tree_") or (
+        hasattr(estimator, "estimators_") and all(hasattr(part, "tree_") for part in np.ravel(estimator.estimators_))
+    )
+
+
+class ScikitClass(ModelClass):
+    """A class that scikit-learn fits."""
+
+    def build(self, training: Examples, recipe: Recipe) -> Model:
+        # A small subset may hold one class alone, which many estimators refuse.
+        if np.ptp(training.target) == 0:
+            return Constant(training)
+        return super().build(training, recipe)
+
+
+class EstimatorClass(ScikitClass):
+    """The user's own estimator. Its models differ in their training rows and seeds, never in their settings."""
+
+    coalition_budget = 100_000
+
+    def __init__(self, estimator: Any, name: str | None = None) -> None:
+        self.name = name or getattr(estimator, "__name__", type(estimator).__name__)
+        try:
+            self.estimator = clone(estimator)
+            classifies, regresses = is_classifier(self.estimator), is_regressor(self.estimator)
+        except (TypeError, AttributeError, RuntimeError) as error:
+            raise InputError(f"{self.name} is not a scikit-learn-compatible estimator: {error}") from error
+        if not (classifies or regresses):
+            raise InputError(f"{self.name} is neither a classifier nor a regressor.")
+        self.tasks = ("binary", "multiclass") if classifies else ("regression",)
+
+    def grid(self) -> list[dict[str, Any]]:
+        return [{}]
+
+    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+        return dict(best)
+
+    def fit(self, training: Examples, recipe: Recipe) -> Model:
+        estimator = clone(self.estimator)
+        for path, value in estimator.get_params().items():
+            parameter = path.rpartition("__")[2]
+            if parameter == "random_state":
+                estimator.set_params(**{path: recipe.seed})
+            elif parameter == "n_jobs" and value is not None:
+                estimator.set_params(**{path: 1})
+        try:
+            model = FittedEstimator(estimator, training, recipe)
+            # Some, such as nearest neighbours, accept too few rows and fail only when they predict.
+            model.predict(training.take(np.arange(1)))
+        except Exception as error:
+            raise InputError(f"{self.name} could not be fitted on {len(training):,} rows: {error}") from error
+        return model
+
+    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
+        """A guess, since nothing is known of the estimator."""
+        return 0.02 + 2e-6 * rows * columns

@@ -1,0 +1,45 @@
+"""An ensemble of trees, laid out flat for the compiled loops."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Tree(NamedTuple):
+    """Arrays with an entry a node, the root first."""
+
+    is_leaf: np.ndarray
+    column: np.ndarray
+    threshold: np.ndarray  # a value up to this goes left
+    left: np.ndarray
+    right: np.ndarray
+    values: np.ndarray  # (nodes, outputs)
+
+
+class Trees(NamedTuple):
+    """The forks of all trees are numbered first, then their leaves. The prediction is the sum of the leaves reached."""
+
+    roots: np.ndarray  # (trees,)
+    column: np.ndarray  # (forks,)
+    threshold: np.ndarray  # (forks,)
+    children: np.ndarray  # (forks, 2)
+    values: np.ndarray  # (outputs, leaves)
+
+
+def flatten(trees: Sequence[Tree]) -> Trees:
+    nodes = Tree(*(np.concatenate(arrays) for arrays in zip(*trees, strict=True)))
+    sizes = np.array([len(tree.is_leaf) for tree in trees])
+    starts = np.cumsum(sizes) - sizes
+    is_leaf = nodes.is_leaf.astype(bool)
+    is_fork = ~is_leaf
+    # Unsigned, so that the compiled loops need not allow for negative indices.
+    number = (np.where(is_fork, np.cumsum(is_fork), is_fork.sum() + np.cumsum(is_leaf)) - 1).astype(np.uint32)
+    children = np.column_stack([nodes.left, nodes.right]) + np.repeat(starts, sizes)[:, None]
+    return Trees(
+        roots=number[starts],
+        column=nodes.column[is_fork].astype(np.uint32),
+        threshold=nodes.threshold[is_fork],
+        children=number[children[is_fork]],
+        values=np.ascontiguousarray(nodes.values[is_leaf].T),
+    )
