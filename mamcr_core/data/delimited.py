@@ -1,0 +1,146 @@
+"""Delimited text becomes a grid of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+
+from mamcr_core.data.limits import MAX_COLUMNS, check_shape
+from mamcr_core.data.options import ReadOptions
+from mamcr_core.data.wording import quoted
+from mamcr_core.errors import InputError
+
+DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
+_ALIASES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_HEAD_LINES = 100
+_HEAD_BYTES = 2_000_000
+_SNIFFED_CHARACTERS = 20_000
+_CHUNK_CELLS = 1_000_000
+_SPARE_COLUMNS = 2  # the parser can cut a long row short in silence, so leave it room to show
+_WORD = re.compile(r'"[^"]*"|\S+')
+_NOT_ROWS = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, ReadOptions]:
+    """Row i of the grid is row i of the file, blank ones included."""
+    text, encoding = _as_utf8(data, options.encoding)
+    if text.lstrip()[:3] == b"```":
+        text = _NOT_ROWS.sub(b"\n", text)
+    delimiter = _ALIASES.get(options.delimiter or "", options.delimiter)
+    if declared := re.match(rb'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE):
+        delimiter, text = delimiter or declared[1].decode(), text[declared.end() - 1 :]
+    head = text[:_HEAD_BYTES].decode(errors="ignore").split("\n")
+    lines = [line for line in (head[:-1] if len(text) > _HEAD_BYTES and head[1:] else head) if line.strip()]
+    lines = lines[:_HEAD_LINES]
+    if not lines:
+        raise InputError("The file is empty.")
+    if re.match(r'\s*(\[\s*[{\[]|\{\s*"|<\?xml|<!doctype|<html|<table)', "".join(lines[:3]), re.IGNORECASE):
+        raise InputError("The file holds JSON, XML or a web page. Save the table as CSV, Excel or Parquet.")
+    if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
+        raise InputError(f"The delimiter must be one plain character, such as ; or a tab, not {quoted(delimiter)}.")
+    delimiter = delimiter or _guess_delimiter(lines)
+    try:
+        grid = _read_spaced(text, lines) if delimiter == " " else _read_separated(text, lines, delimiter)
+    except (pd.errors.ParserError, csv.Error) as error:
+        raise InputError(_explain(str(error))) from error
+    return grid, replace(options, encoding=encoding, delimiter=delimiter)
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    best = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=1.0).best()
+    if best is None:
+        tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
+        raise InputError(f"The file is not text in {tried}. Set its encoding, or save it as CSV in UTF-8.")
+    text = str(best).removeprefix("\ufeff")
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) / 20:
+        raise InputError("The file does not hold text. Give a CSV, Excel or Parquet file, or set its encoding.")
+    return text.encode().replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), best.encoding
+
+
+def _guess_delimiter(lines: list[str]) -> str:
+    import clevercsv
+
+    count = max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))
+    sample = "\n".join(line[:_SNIFFED_CHARACTERS] for line in lines[:count])
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITER_NAMES))
+    if dialect is None:
+        raise InputError("It is not clear what separates the columns of this file. Set the delimiter.")
+    return dialect.delimiter or ","
+
+
+def _read_separated(text: bytes, lines: list[str], delimiter: str) -> pa.Table:
+    check_shape(0, min(line.count(delimiter) for line in lines))
+    width = max(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+    return _parse(text, delimiter, width)
+
+
+def _read_spaced(text: bytes, lines: list[str]) -> pa.Table:
+    """Runs of spaces cannot show a blank cell or a space within one, so uneven rows are cut by position instead."""
+    counts = [len(_WORD.findall(line)) for line in lines]
+    usual = Counter(counts).most_common(1)[0][0]
+    check_shape(text.count(b"\n") - _HEAD_LINES, usual)
+    rows = text.decode().split("\n")
+    start = next(i for i, row in enumerate(rows) if len(_WORD.findall(row)) == usual or re.search(r"\S  +\S", row))
+    uneven = next((i for i in range(start, len(rows)) if len(_WORD.findall(rows[i])) not in (0, usual)), None)
+    if uneven is None:
+        return _parse(text, r"\s+", max(counts))
+    body = "\n".join(rows[start:])
+    if re.search(r"\S  +\S", body):
+        cut = pd.read_fwf(
+            io.StringIO(body), header=None, dtype=object, na_filter=False, skip_blank_lines=False, infer_nrows=len(rows)
+        )
+        if cut.shape[1] > 1 and not any(cut[j].str.contains(r"\S  +\S").any() for j in cut):
+            return _gather([pd.DataFrame("", index=range(start), columns=cut.columns), cut])
+    raise InputError(
+        f"Row {uneven + 1:,} has {len(_WORD.findall(rows[uneven]))} values where most have {usual}, and spaces alone "
+        "do not show where its cells begin. Set the delimiter, or save the file with commas or tabs."
+    )
+
+
+def _parse(text: bytes, separator: str, width: int) -> pa.Table:
+    check_shape(0, width)
+    names = range(min(width, MAX_COLUMNS) + _SPARE_COLUMNS)
+    # A first row of full width stops the parser from taking its bearings from a title or a blank line.
+    ruler = (" " if len(separator) > 1 else separator).join("x" * len(names)).encode() + b"\n"
+    with pd.read_csv(
+        io.BytesIO(ruler + text),
+        sep=separator,
+        header=0,
+        names=names,
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        chunksize=_CHUNK_CELLS // len(names),
+    ) as chunks:
+        return _gather(chunks, spare=_SPARE_COLUMNS)
+
+
+def _gather(chunks: Iterable[pd.DataFrame], spare: int = 0) -> pa.Table:
+    """Arrow holds text in a fraction of the memory that Python strings take."""
+    blocks = []
+    rows = 0
+    for chunk in chunks:
+        rows += len(chunk)
+        check_shape(rows - _HEAD_LINES, chunk.shape[1] - spare)
+        blocks.append(pa.table({str(j): pa.array(chunk[j], pa.string()).fill_null("") for j in chunk}))
+    return pa.concat_tables(blocks)
+
+
+def _explain(complaint: str) -> str:
+    if long_row := re.search(r"in line (\d+), saw (\d+)", complaint):
+        return (
+            f"Row {int(long_row[1]) - 1:,} has {long_row[2]} cells, more than the rows above it. "
+            "Put quotes round any cell that holds the delimiter."
+        )
+    if open_quote := re.search(r"EOF inside string starting at row (\d+)", complaint):
+        return f"A quotation mark in row {int(open_quote[1]):,} is never closed. Close it or remove it."
+    return f"The file cannot be read as a table ({complaint.strip()}). Check its delimiter and quotation marks."

@@ -1,0 +1,54 @@
+"""Held-out rows that the user gives as a second table, for auditing a model that they fitted themselves."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.leaks import row_hashes
+from mamcr_core.data.limits import check_shape
+from mamcr_core.data.table import Table, fold
+from mamcr_core.data.typed import typed_columns
+from mamcr_core.data.wording import counted, listed
+from mamcr_core.errors import InputError
+
+
+def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
+    """One table, and the position in it of each held-out row."""
+    theirs = {fold(name): name for name in held_out.columns}
+    paired = {name: name if name in held_out.columns else theirs.get(fold(name)) for name in table.columns}
+    if absent := [name for name, other in paired.items() if other is None]:
+        raise InputError(f"The held-out rows lack {listed(absent)}. They need the same columns as the first table.")
+    notices = [f"Held-out rows: {notice}" for notice in held_out.notices]
+    if extra := [name for name in held_out.columns if name not in paired.values()]:
+        notices.append(f"Only the held-out rows have {listed(extra)}, which cannot be used.")
+    size = len(table.frame)
+    check_shape(size + len(held_out.frame), len(paired))
+    frame = pd.DataFrame({name: _stack(table.frame[name], held_out.frame[other]) for name, other in paired.items()})
+    joined = replace(table, frame=frame, notices=(*table.notices, *notices))
+
+    # Rows are compared as parsed, so that 1.0 in one file equals 1 in the other.
+    columns, _ = typed_columns(joined, Choices())
+    hashes = row_hashes([column.values for column in columns.values()])
+    positions = _numbered(hashes[:size]).get_indexer(_numbered(hashes[size:]))
+    if (positions < 0).any():
+        return joined, np.arange(size, len(frame))
+    if len(positions) == size:
+        raise InputError("The held-out rows are the whole table, which leaves none to train on.")
+    notices.append(
+        f"All {counted(len(positions), 'held-out row')} also occur in the first table. "
+        "They were taken to be those rows, and are kept out of training."
+    )
+    return replace(table, notices=(*table.notices, *notices)), positions
+
+
+def _stack(first: pd.Series, second: pd.Series) -> pd.Series:
+    if first.dtype != second.dtype:
+        first, second = first.astype(object), second.astype(object)
+    return pd.concat([first, second], ignore_index=True)
+
+
+def _numbered(hashes: np.ndarray) -> pd.MultiIndex:
+    """Equal rows are counted off, so that each row of the first table is matched at most once."""
+    return pd.MultiIndex.from_arrays([hashes, pd.Series(hashes).groupby(hashes).cumcount()])

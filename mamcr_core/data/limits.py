@@ -1,0 +1,47 @@
+"""How large a table may be. Each check runs before the work that it guards."""
+
+from mamcr_core.errors import InputError
+
+MEGABYTE = 1024 * 1024
+MAX_BYTES = 250 * MEGABYTE
+MAX_UNPACKED_BYTES = 1000 * MEGABYTE
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1000
+MAX_CELLS = 125_000_000
+MAX_SHEET_CELLS = 25_000_000  # a sheet is read whole, at far more memory a cell than text is
+MAX_CLASSES = 50
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"The file holds {size / MEGABYTE:,.1f} MB, and the limit is {MAX_BYTES // MEGABYTE:,} MB. "
+            "Use a sample of its rows."
+        )
+
+
+def check_unpacked_bytes(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"Unpacked, the file holds more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE:,} MB. "
+            "Use a sample of its rows, or leave out columns of long text."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"The table has more than the limit of {MAX_ROWS:,} rows. Use a sample of its rows.")
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove those that you do not need."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
+
+
+def check_sheet(sheet: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_SHEET_CELLS or columns > MAX_COLUMNS:
+        raise InputError(
+            f"Sheet '{sheet}' reaches row {rows:,} and column {columns:,}, and the limit is {MAX_COLUMNS:,} columns "
+            f"and {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table, or save the sheet as CSV."
+        )

@@ -1,0 +1,204 @@
+"""A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.columns import Column
+from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.data.leaks import count_repeated_rows, find_twins, predicts_nearly, recodes
+from mamcr_core.data.screening import reason_it_is_useless, reason_to_leave_out
+from mamcr_core.data.table import Table
+from mamcr_core.data.target import Target, make_target
+from mamcr_core.data.typed import typed_columns
+from mamcr_core.data.wording import counted, listed, number_label, quoted
+from mamcr_core.errors import InputError
+
+BLANK = "(blank)"
+BY_CHOICE = "left out by choice"
+_NUMBER_BLANKS = "get the median of the training rows, and a flag that counts as part of the same feature."
+_CATEGORY_BLANKS = f"form a category of their own, {BLANK}."
+_NEAR_LEAK = "Alone it predicts the target almost perfectly. Leave it out if it is not known before the outcome."
+_MOST_COLUMN_NOTICES = 10
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    name: str
+    kind: str  # one of choices.KINDS
+    missing_share: float
+    distinct: int
+    role: Literal["target", "feature", "ignored"]
+    reason: str = ""  # why it is left out
+    note: str = ""
+    near_leak: bool = False
+    display_name: str = ""
+
+
+@dataclass(frozen=True)
+class _Judgement:
+    """What a column's own values say, before the user's `ignore` and `keep`."""
+
+    missing_share: float
+    reason: str | None = None
+    near_leak: bool = False
+
+
+def prepare(table: Table, choices: Choices) -> Dataset:
+    if choices.target is None:
+        raise InputError(f"Choose the target, the column to predict. The columns are {listed(table.columns, most=12)}.")
+    columns, markers = typed_columns(table, choices)
+    target_name = table.find(choices.target)
+    if target_name in map(table.find, choices.ignore):
+        raise InputError(f"{quoted(target_name)} is the target, so it cannot be left out.")
+    target = _target(table, choices, target_name)
+    infos = describe_columns(table, choices)
+    used = [info for info in infos if info.role == "feature"]
+    ignored = {info.name: info.reason for info in infos if info.role == "ignored"}
+    if not used:
+        reasons = "; ".join(f"{quoted(name)}: {reason}" for name, reason in list(ignored.items())[:5])
+        hint = f"Restore one that was left out ({reasons})." if ignored else "If it has more, set the delimiter."
+        raise InputError(f"The table has no column to predict {quoted(target_name)} from. {hint}")
+    shown = {info.name: info.display_name for info in infos if info.role != "ignored"}
+    if repeated := [name for name, count in Counter(shown.values()).items() if count > 1]:
+        raise InputError(f"More than one column would be shown as {listed(repeated)}. Give each a name of its own.")
+
+    values = np.empty((len(target.rows), len(used)))
+    features = []
+    for j, info in enumerate(used):
+        values[:, j], levels = _feature_values(columns[info.name], target.rows)
+        features.append(Feature(info.display_name, levels))
+    notices = (
+        *table.notices,
+        *_reading_notices({name: columns[name] for name in shown}, markers),
+        *target.notices,
+        *_feature_notices(used, columns, target),
+    )
+    return Dataset(
+        features=tuple(features),
+        values=values,
+        target=target.values.copy(),
+        target_name=shown[target_name],
+        task=target.task,
+        classes=target.classes,
+        source_rows=target.rows.copy(),
+        name=table.name,
+        ignored=ignored,
+        notices=notices,
+    )
+
+
+def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
+    """One entry a column. Leaks are looked for only once there is a usable target."""
+    columns, _ = typed_columns(table, choices)
+    target_name = None if choices.target is None else table.find(choices.target)
+    ignore, keep = set(map(table.find, choices.ignore)), set(map(table.find, choices.keep))
+    rename = {table.find(column): shown.strip() for column, shown in choices.rename.items()}
+    kinds = {table.find(column): kind for column, kind in choices.kinds.items()}
+    try:
+        target = None if target_name is None else _target(table, choices, target_name)
+    except InputError:
+        target = None  # `prepare` says why
+
+    infos = []
+    for name, column in columns.items():
+        judge = partial(_judge, name, columns, target_name, target)
+        judged = table.remember(("judged", name), (column, target), judge)
+        reason = BY_CHOICE if name in ignore else column.unusable or (None if name in keep else judged.reason)
+        role: Literal["target", "feature", "ignored"] = "ignored" if reason else "feature"
+        notes = [*column.notes, *column.warnings]
+        near_leak = judged.near_leak and not reason
+        if name == target_name:
+            role, reason, near_leak = "target", None, False
+            notes += ["Rows where it is blank are left out."] if judged.missing_share else []
+        elif not reason:
+            notes += [_NEAR_LEAK] if near_leak else []
+            if judged.missing_share:
+                notes.append(f"Blanks {_CATEGORY_BLANKS if column.kind == 'category' else _NUMBER_BLANKS}")
+        infos.append(
+            ColumnInfo(
+                name=name,
+                kind=kinds.get(name, column.kind),
+                missing_share=judged.missing_share,
+                distinct=column.distinct,
+                role=role,
+                reason=reason or "",
+                note=" ".join(notes),
+                near_leak=near_leak,
+                display_name=rename.get(name) or name,
+            )
+        )
+    return infos
+
+
+def _target(table: Table, choices: Choices, name: str) -> Target:
+    column = typed_columns(table, choices)[0][name]
+    inputs = (column, choices.task, choices.positive, choices.cut)
+    return table.remember("target", inputs, lambda: make_target(name, column, choices))
+
+
+def _judge(name: str, columns: dict[str, Column], target_name: str | None, target: Target | None) -> _Judgement:
+    column = columns[name]
+    missing_share = float(np.isnan(column.values).mean())
+    reason = reason_it_is_useless(column.values[target.rows] if target else column.values)
+    reason = reason or reason_to_leave_out(name, column)
+    if reason or target is None or target_name is None or name == target_name:
+        return _Judgement(missing_share, reason)
+    if recodes(column, columns[target_name], target):
+        return _Judgement(missing_share, "a leak: it only recodes the target", near_leak=True)
+    return _Judgement(missing_share, near_leak=predicts_nearly(column, target))
+
+
+def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    values = column.values[rows]
+    if column.kind != "category":
+        return values, ()
+    labels = (*column.levels, BLANK)
+    codes = np.nan_to_num(values, nan=len(column.levels)).astype(np.intp)
+    present = np.bincount(codes) > 0
+    return (np.cumsum(present) - 1)[codes], tuple(labels[code] for code in np.flatnonzero(present))
+
+
+def _reading_notices(columns: dict[str, Column], markers: dict[str, float]) -> list[str]:
+    notices = [f"In {quoted(name)}: {warning}" for name, column in columns.items() for warning in column.warnings]
+    if len(notices) > _MOST_COLUMN_NOTICES:
+        rest = [name for name, column in columns.items() if column.warnings][_MOST_COLUMN_NOTICES:]
+        if rest:
+            notices = [notice for notice in notices if not notice.startswith(tuple(f"In {quoted(n)}:" for n in rest))]
+            notices.append(f"Cells of {listed(rest)} also needed interpreting; the table of columns says how.")
+    for marker in sorted({markers[name] for name in columns if name in markers}):
+        where = listed(name for name in columns if markers.get(name) == marker)
+        notices.append(
+            f"{number_label(marker)} lies far from the other values of {where}, and was taken to mean missing. "
+            "If it is a real value, turn off the guessing of markers."
+        )
+    return notices
+
+
+def _feature_notices(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
+    notices = []
+    gappy = [info for info in used if info.missing_share and np.isnan(columns[info.name].values[target.rows]).any()]
+    for is_category, treatment in ((False, _NUMBER_BLANKS), (True, _CATEGORY_BLANKS)):
+        if names := [info.display_name for info in gappy if (info.kind == "category") == is_category]:
+            notices.append(f"Blanks in {listed(names)} {treatment}")
+    if dated := [info.display_name for info in used if columns[info.name].kind == "date"]:
+        notices.append(f"The dates in {listed(dated)} are used as days since 1970. Rows are still split at random.")
+    if near := [info.display_name for info in used if info.near_leak]:
+        notices.append(
+            f"Possible leak: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}{listed(near)} "
+            "alone. Leave out any column that is not known before the outcome."
+        )
+    if twins := find_twins({info.display_name: columns[info.name] for info in used}):
+        pairs = "; ".join(f"{quoted(first)} and {quoted(twin)}" for twin, first in list(twins.items())[:5])
+        notices.append(f"These columns hold the same information, so either can stand in for the other: {pairs}.")
+    repeats = count_repeated_rows([columns[info.name] for info in used], target)
+    if repeats > len(target.rows) / 100:
+        notices.append(
+            f"The features of {counted(repeats, 'row')} repeat those of an earlier row. "
+            "All are kept, which can flatter the held-out scores of flexible models."
+        )
+    return notices

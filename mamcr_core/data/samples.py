@@ -1,0 +1,92 @@
+"""The tables that come with the app. sample_data/README.md gives their sources and coding."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.options import ReadOptions
+from mamcr_core.data.wording import listed, quoted
+from mamcr_core.errors import InputError
+from mamcr_core.paths import APP_ROOT
+
+if TYPE_CHECKING:
+    from mamcr_core.data.table import Table
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    description: str
+    credit: str
+    file: str
+    choices: Choices
+    protected: tuple[str, ...] = ()  # columns worth checking as protected attributes
+
+    @property
+    def path(self) -> Path:
+        return APP_ROOT / "sample_data" / self.file
+
+
+SAMPLES: dict[str, Sample] = {
+    "compas": Sample(
+        "COMPAS",
+        "Whether 7,214 defendants in Broward County, Florida, were arrested or charged again, from six yes/no facts.",
+        "ProPublica (Angwin, Larson, Mattu and Kirchner, 2016), coded as by Dong and Rudin (2020)",
+        "compas.csv",
+        Choices("reoffended"),
+        protected=("race_african_american", "sex_male"),
+    ),
+    "adult": Sample(
+        "Adult income",
+        "Whether 48,842 people in US census records earned over $50,000 a year, from 14 facts about life and work.",
+        "Becker and Kohavi (1996), doi:10.24432/C5XW20, CC BY 4.0",
+        "adult.csv",
+        Choices("income", positive=">50K"),
+        protected=("race", "sex"),
+    ),
+    "wine": Sample(
+        "Wine quality",
+        "Whether tasters gave each of 1,599 red wines a mark of 6 or more, from 11 laboratory measurements.",
+        "Cortez, Cerdeira, Almeida, Matos and Reis (2009), doi:10.24432/C56S3T, CC BY 4.0",
+        "wine_red.csv",
+        Choices("quality", cut=6),
+    ),
+    "heart": Sample(
+        "Heart disease",
+        "Whether 303 patients of the Cleveland Clinic had a narrowed coronary artery, from 13 clinical findings.",
+        "Janosi, Steinbrunn, Pfisterer and Detrano (1989), doi:10.24432/C52P4X, CC BY 4.0",
+        "heart.csv",
+        Choices("diameter narrowing"),
+    ),
+    "sonar": Sample(
+        "Sonar",
+        "Whether each of 208 sonar echoes came from a mine or a rock, from its energy in 60 frequency bands.",
+        "Sejnowski and Gorman (1988), doi:10.24432/C5T01Q, CC BY 4.0",
+        "sonar.csv",
+        Choices("object", positive="M"),
+    ),
+    "diabetes": Sample(
+        "Diabetes progression",
+        "How far the disease advanced in a year in 442 patients, from ten first measurements: a regression.",
+        "Efron, Hastie, Johnstone and Tibshirani (2004), as bundled with scikit-learn",
+        "diabetes.csv",
+        Choices("progression"),
+    ),
+    "cultivars": Sample(
+        "Wine cultivars",
+        "Which of three cultivars each of 178 Italian wines was made from, by 13 chemical measurements: multiclass.",
+        "Aeberhard and Forina (1991), doi:10.24432/C5PC7J, as bundled with scikit-learn",
+        "cultivars.csv",
+        Choices("cultivar"),
+    ),
+}
+
+
+def load_sample(key: str) -> "Table":
+    from mamcr_core.data.reading import read_table  # listing the samples, as --help does, needs no pandas
+
+    if key not in SAMPLES:
+        raise InputError(f"There is no sample {quoted(key)}. The samples are {listed(SAMPLES, most=len(SAMPLES))}.")
+    sample = SAMPLES[key]
+    return read_table(sample.path, sample.title, ReadOptions(encoding="utf_8", delimiter=",", header=1, decimal="."))

@@ -1,0 +1,105 @@
+"""A table as it was read: named columns of cells, before any is given a kind or a role."""
+
+import difflib
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from mamcr_core.data.limits import check_shape
+from mamcr_core.data.options import ReadOptions
+from mamcr_core.data.wording import listed, quoted
+from mamcr_core.errors import InputError
+
+_PREVIEW_CHARACTERS = 200
+Remembered = TypeVar("Remembered")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    frame: pd.DataFrame  # unique string names, rows numbered from 0; text files and sheets give text cells
+    guesses: tuple[str, ...] = ()  # how the file was read, in words
+    notices: tuple[str, ...] = ()  # what was skipped or renamed on the way
+    options: ReadOptions = field(default_factory=ReadOptions)  # as used, with the guesses filled in
+    sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+    _memo: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.frame.columns)
+
+    def preview(self, n: int = 20) -> pd.DataFrame:
+        """The first rows as text, which any viewer can show whatever the cells hold."""
+        head = self.frame.head(n)
+        return pd.DataFrame({name: [cell_text(cell)[:_PREVIEW_CHARACTERS] for cell in head[name]] for name in head})
+
+    def find(self, column: str | int) -> str:
+        """The column with this name, else with this name in another letter case, else at this position from 1."""
+        names = self.columns
+        if isinstance(column, str) and column in names:
+            return column
+        wanted = fold(str(column))
+        alike = [name for name in names if fold(name) == wanted]
+        if len(alike) == 1:
+            return alike[0]
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+            return names[int(wanted) - 1]
+        folded = {fold(name): name for name in names}
+        near = alike or [folded[match] for match in difflib.get_close_matches(wanted, folded)]
+        hint = f"Near matches: {listed(near)}." if near else f"The columns are {listed(names, most=12)}."
+        raise InputError(f"The table has no column {quoted(str(column))}. {hint}")
+
+    def remember(self, slot: Hashable, inputs: Hashable, compute: Callable[[], Remembered]) -> Remembered:
+        """Compute once for these inputs. A slot holds only its latest value, so memory does not grow with edits."""
+        held = self._memo.get(slot)
+        if held is None or held[0] != inputs:
+            held = self._memo[slot] = (inputs, compute())
+        return held[1]
+
+
+def from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
+    """A table from a copy of a DataFrame. Its index is not a column."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
+    check_shape(*frame.shape)
+    if frame.empty:
+        raise InputError("The table has no rows." if len(frame.columns) else "The table has no columns.")
+    levels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
+    names, notices = unique_names(" ".join(map(cell_text, parts)) for parts in levels)
+    cells = frame.copy()
+    cells.index, cells.columns = pd.RangeIndex(len(cells)), pd.Index(names)
+    return Table(name, cells, notices=notices)
+
+
+def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[str, ...]]:
+    """Names as typed, on one line. A blank one gets its position and a repeat gets a count."""
+    tidy = [unicodedata.normalize("NFC", " ".join(name.strip().splitlines())) for name in typed]
+    reserved = set(tidy)
+    names: list[str] = []
+    repeats = []
+    for position, name in enumerate(tidy, start=1):
+        unique = stem = name or f"column {position}"
+        copy = 1
+        while unique in names or (unique != name and unique in reserved):
+            copy += 1
+            unique = f"{stem} ({copy})"
+        names.append(unique)
+        if name and unique != name:
+            repeats.append(unique)
+    return names, (f"Repeated column names were numbered: {listed(repeats)}.",) if repeats else ()
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return ""
+    return str(cell).encode(errors="replace").decode()  # Arrow refuses lone surrogates
+
+
+def fold(text: str) -> str:
+    """What is left of a name or label once letter case and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())

@@ -1,0 +1,149 @@
+"""The target column becomes a task, its classes and the rows that can be used."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.columns import FEW_VALUES, Column, as_category
+from mamcr_core.data.dataset import Task
+from mamcr_core.data.limits import MAX_CLASSES
+from mamcr_core.data.table import fold
+from mamcr_core.data.wording import counted, listed, number_label, quoted
+from mamcr_core.errors import InputError
+
+MIN_CLASS_ROWS = 5
+MIN_ROWS = 2 * MIN_CLASS_ROWS
+_YES = re.compile(r"y|t|yes|true|pos|positive|present|\+|ja|oui|s[ií]|sim|wahr|vrai")
+_NO = re.compile(r"n|no|false|neg|negative|absent|none|-|nein|non|não|falsch|faux|(no|not|non)[-_ ].*")
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    task: Task
+    values: np.ndarray  # one for each of the rows
+    rows: np.ndarray
+    classes: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def make_target(name: str, column: Column, choices: Choices) -> Target:
+    subject = f"The target {quoted(name)}"
+    rows = np.flatnonzero(~np.isnan(column.values))
+    if column.kind in ("date", "time"):
+        raise InputError(f"{subject} holds {column.kind}s. Choose a column of classes or numbers.")
+    if not len(rows):
+        raise InputError(f"{subject} is empty. Choose another column.")
+    if column.distinct == 1:
+        only = as_category(column).levels[0]
+        raise InputError(f"{subject} has only one value, {quoted(only)}, so there is nothing to predict.")
+    if len(rows) < MIN_ROWS:
+        raise InputError(f"{subject} has a value in only {counted(len(rows), 'row')}. An audit needs {MIN_ROWS}.")
+    if choices.cut is not None and choices.positive is not None:
+        raise InputError("Give either a positive class or a cut, not both.")
+    two_sided = choices.cut is not None or choices.positive is not None
+    if two_sided and choices.task not in (None, "binary"):
+        raise InputError(f"A positive class or a cut makes the task binary, so it cannot be {choices.task}.")
+    if column.kind != "number" and (choices.cut is not None or choices.task == "regression"):
+        raise InputError(
+            f"{subject} holds labels such as {listed(column.levels[-3:])}, and "
+            f"{'regression' if choices.cut is None else 'a cut'} needs numbers. "
+            "If it is meant to hold numbers, set its kind to number."
+        )
+
+    numbers = column.values[rows]
+    if choices.cut is not None:
+        cut = number_label(choices.cut)
+        target = _binary(subject, numbers >= choices.cut, rows, (f"< {cut}", f">= {cut}"))
+    elif choices.task == "regression" or (choices.task is None and not two_sided and _is_quantity(column, numbers)):
+        target = Target("regression", numbers, rows)
+    else:
+        target = _classes(subject, column, rows, choices)
+    blank = len(column.values) - len(rows)
+    notices = (f"{counted(blank, 'row')} with no value for the target left out.",) if blank else ()
+    if choices.task is None and not two_sided and column.kind == "number" and 2 < column.distinct <= 2 * FEW_VALUES:
+        taken, other = ("a quantity", "multiclass") if target.task == "regression" else ("classes", "regression")
+        notices += (
+            f"{subject} has only {column.distinct} different numbers, which were taken as {taken}. "
+            f"To change that, set the task to {other} or give a cut.",
+        )
+    return replace(target, notices=notices + target.notices)
+
+
+def _is_quantity(column: Column, numbers: np.ndarray) -> bool:
+    if column.kind != "number" or column.distinct == 2:
+        return False
+    if column.distinct > FEW_VALUES or (numbers % 1).any():
+        return True
+    # A thin tail of rare values is the mark of a count.
+    return bool((np.unique(numbers, return_counts=True)[1] < MIN_CLASS_ROWS).sum() > 1 and column.distinct > 4)
+
+
+def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -> Target:
+    if column.distinct > MAX_CLASSES and choices.positive is None:
+        fix = "Set the task to regression or give a cut" if column.kind == "number" else "Choose another column"
+        raise InputError(f"{subject} has {column.distinct:,} classes, and the limit is {MAX_CLASSES}. {fix}.")
+    category = as_category(column)
+    labels, codes = category.levels, category.values[rows].astype(np.int64)
+    counts = np.bincount(codes)
+    if choices.positive is not None and len(labels) > 2:
+        code = _find_class(subject, labels, choices.positive)
+        return _binary(subject, codes == code, rows, (f"not {labels[code]}", labels[code]))
+
+    common = counts >= MIN_CLASS_ROWS
+    notices: tuple[str, ...] = ()
+    if len(labels) > 2 and not common.all():
+        rare = listed(label for label, keep in zip(labels, common, strict=True) if not keep)
+        too_rare = f"too rare to split, with fewer than {MIN_CLASS_ROWS} rows"
+        if common.sum() < 2:
+            raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
+        notices = (f"{counted(int(counts[~common].sum()), 'row')} left out, of classes {too_rare}: {rare}.",)
+        labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
+        rows, codes, counts = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]], counts[common]
+    if len(labels) > 2:
+        if choices.task == "binary":
+            raise InputError(
+                f"{subject} has {len(labels)} classes: {listed(labels)}. "
+                "For a binary task, name the positive class or give a cut."
+            )
+        return Target("multiclass", codes, rows, labels, notices)
+    if choices.positive is not None:
+        code = _find_class(subject, labels, choices.positive)
+    else:
+        code = _usual_positive(labels, counts)
+    return replace(_binary(subject, codes == code, rows, (labels[1 - code], labels[code])), notices=notices)
+
+
+def _binary(subject: str, positive: np.ndarray, rows: np.ndarray, labels: tuple[str, str]) -> Target:
+    codes = positive.astype(np.int64)
+    for label, count in zip(labels, np.bincount(codes, minlength=2).tolist(), strict=True):
+        if count < MIN_CLASS_ROWS:
+            raise InputError(
+                f"{subject} has {counted(count, 'row')} of class {quoted(label)}, which is too rare to split. "
+                f"Each class needs {MIN_CLASS_ROWS} rows."
+            )
+    return Target("binary", codes, rows, labels)
+
+
+def _usual_positive(labels: tuple[str, ...], counts: np.ndarray) -> int:
+    """The larger number, else the word for yes, else the rarer class."""
+    if all(_as_number(label) is not None for label in labels):
+        return 1
+    first, second = (bool(_YES.fullmatch(fold(label))) - bool(_NO.fullmatch(fold(label))) for label in labels)
+    return int(second > first) if first != second else int(counts[1] <= counts[0])
+
+
+def _find_class(subject: str, labels: tuple[str, ...], wanted: str) -> int:
+    number = _as_number(wanted)
+    for code, label in enumerate(labels):
+        if fold(label) == fold(wanted) or (number is not None and _as_number(label) == number):
+            return code
+    raise InputError(f"{subject} has no class {quoted(wanted)}. Its classes are {listed(labels, most=12)}.")
+
+
+def _as_number(label: str) -> float | None:
+    try:
+        return float(label)
+    except ValueError:
+        return None
