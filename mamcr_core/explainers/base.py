@@ -1,0 +1,68 @@
+"""What an explainer is, and the model that it is given, with the passes that several explainers share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mamcr_core.explainers.draws import Draws, WeightedSwap
+from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.metrics import Metric
+from mamcr_core.models.rows import Examples
+
+
+@dataclass(eq=False)
+class Subject:
+    """A fitted model to explain."""
+
+    model: Model
+    model_class: ModelClass
+    recipe: Recipe
+    training: Examples  # the rows that this model was fitted on
+    draws: Draws
+    metric: Metric
+    skater_method: str = "model-scoring"
+
+    @property
+    def held_out(self) -> Examples:
+        return self.draws.rows
+
+    @property
+    def is_regression(self) -> bool:
+        return self.held_out.task == "regression"
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.model.predict(self.held_out)
+
+    @cached_property
+    def swapped(self) -> list[tuple[WeightedSwap, np.ndarray]]:
+        """For each feature, the made-up rows and their predictions. Dalex and Skater share them."""
+        swaps = self.draws.swaps
+        return list(zip(swaps, self.model.predict_swapped(self.held_out, swaps), strict=True))
+
+    @cached_property
+    def coalition_means(self) -> np.ndarray:
+        """The table of coalition predictions. SHAP and SAGE share it."""
+        return self.model.predict_coalitions(self.draws.coalitions)
+
+    def loss_increases(self, loss: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+        """How much `loss(target, predicted, weights)` grows when each feature is shuffled."""
+        before = loss(self.held_out.target, self.predicted, self.held_out.weights)
+        return np.array([loss(swap.target, predicted, swap.weights) - before for swap, predicted in self.swapped])
+
+
+Method = Callable[[Subject], np.ndarray | None]
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """A method gives one importance a feature, or None where it does not apply to the model."""
+
+    name: str
+    label: str
+    question: str
+    native: Method
+    library: Method | None = None  # None where both engines use the native method
+    package: str | None = None  # the module that `library` imports

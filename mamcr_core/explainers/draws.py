@@ -1,0 +1,172 @@
+"""The random draws of one split. Every model sees the same, so differences between models are not sampling noise.
+
+Small problems are enumerated. Otherwise draws are spread evenly along a rough prediction of the target, which
+removes most of their sampling error at no cost.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, comb
+
+import numpy as np
+
+from mamcr_core.models.base import Coalitions, Swap
+from mamcr_core.models.rows import Examples, Rows, distinct_rows
+
+BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
+FEWEST_DONORS = 16
+FEWEST_ROWS = 1000
+MOST_ROUNDS = 12
+SWAPS_PER_ROW = 10
+SWAPS_PER_FEATURE = 10_000
+GUIDE_ROWS = 5000
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedSwap(Swap):
+    target: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class ShapleyPlan(Coalitions):
+    shapley: np.ndarray  # (blocks, features, coalitions): turns a block's coalition values into Shapley values
+    target: np.ndarray  # of each explained row
+    weights: np.ndarray  # of each explained row, summing to 1
+
+    def per_row(self, coalition_values: np.ndarray) -> np.ndarray:
+        """(rows, features, outputs): Shapley values of (blocks, coalitions, rows, outputs), averaged over blocks."""
+        blocks, coalitions, rows, outputs = coalition_values.shape
+        values = self.shapley @ coalition_values.reshape(blocks, coalitions, -1)
+        by_slot = values.reshape(blocks, -1, rows, outputs).transpose(0, 2, 1, 3).reshape(blocks * rows, -1, outputs)
+        slots, shares = self._slots
+        return np.einsum("rsfo,rs->rfo", by_slot[slots], shares)
+
+    @cached_property
+    def _slots(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, its places in the blocks and their weights, padded with weight 0."""
+        counts = np.bincount(self.rows.ravel())
+        rank = np.arange(counts.max())
+        places = (np.cumsum(counts) - counts)[:, None] + np.minimum(rank, counts[:, None] - 1)
+        return np.argsort(self.rows.ravel(), kind="stable")[places], (rank < counts[:, None]) / counts[:, None]
+
+
+class Draws:
+    """`rows` are the rows to explain; `training` supplies the values of features left out of a coalition."""
+
+    def __init__(self, training: Examples, rows: Examples, *, budget: int, seed: int) -> None:
+        self.training, self.rows, self.budget, self.seed = training, rows, budget, seed
+        self.n_features = rows.values.shape[1]
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *purpose.encode()])
+
+    @cached_property
+    def swaps(self) -> list[WeightedSwap]:
+        """For each feature, the rows with its value drawn from the column independently of the row."""
+        rows, rng = self.rows, self.rng("swaps")
+        budget = min(SWAPS_PER_FEATURE, SWAPS_PER_ROW * rows.weights.sum())
+        order = self._spread_order(rows)
+        repeats = np.ceil(rows.weights[order] * budget / rows.weights.sum()).astype(int)
+        sampled, sampled_weights = np.repeat(order, repeats), np.repeat(rows.weights[order] / repeats, repeats)
+        sampled_target = rows.target[sampled]
+        swaps = []
+        for feature, column in enumerate(rows.values.T):
+            _, first, level = np.unique(column, return_index=True, return_inverse=True)
+            shares = np.bincount(level, rows.weights) / rows.weights.sum()
+            if len(rows) * len(first) <= len(sampled):
+                every = np.repeat(np.arange(len(rows)), len(first))
+                weights = np.outer(rows.weights, shares).ravel()
+                swaps.append(WeightedSwap(feature, every, np.tile(first, len(rows)), rows.target[every], weights))
+            else:
+                quantiles = (rng.random() + GOLDEN_RATIO * np.arange(len(sampled))) % 1
+                donors = first[_at_quantiles(shares, quantiles)]
+                swaps.append(WeightedSwap(feature, sampled, donors, sampled_target, sampled_weights))
+        return swaps
+
+    @cached_property
+    def coalitions(self) -> ShapleyPlan:
+        budget = self.budget // self.rows.n_outputs
+        if 2**self.n_features * len(self.rows) <= budget:
+            _, first, counts = np.unique(distinct_rows(self.training.values), return_index=True, return_counts=True)
+            if 2**self.n_features * len(self.rows) * len(first) <= budget:
+                return self._every_coalition(first, counts / counts.sum())
+        return self._sampled_orders(budget)
+
+    def _every_coalition(self, donors: np.ndarray, donor_weights: np.ndarray) -> ShapleyPlan:
+        d = self.n_features
+        masks = (np.arange(2**d)[:, None] >> np.arange(d) & 1).astype(bool)
+        by_others = np.array([1 / (d * comb(d - 1, others)) for others in range(d)])
+        shapley = by_others[masks.sum(1) - masks.T] * np.where(masks.T, 1, -1)
+        blocks = np.arange(len(self.rows))[None]
+        return self._plan(self.rows, blocks, donors[None], donor_weights, masks[None], shapley[None], exact=True)
+
+    def _sampled_orders(self, budget: int) -> ShapleyPlan:
+        """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
+        rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
+        fewest_rows = min(len(rows), FEWEST_ROWS)
+        n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, BLOCK))
+        affordable = max(budget // (2 * d * n_donors), fewest_rows)
+        if len(rows) > affordable:
+            order = self._spread_order(rows)
+            picked = order[_at_quantiles(rows.weights[order], (np.arange(affordable) + rng.random()) / affordable)]
+            rows = rows.take(*np.unique(picked, return_counts=True))
+        per_round = ceil(len(rows) / BLOCK)
+        shape = (per_round, ceil(len(rows) / per_round))
+        rounds = min(affordable // len(rows), MOST_ROUNDS)
+        blocks = np.concatenate([np.resize(rng.permutation(len(rows)), shape) for _ in range(rounds)])
+
+        # Each block takes one donor from each stratum, and the blocks together cover every stratum evenly.
+        within = rng.permuted(np.tile(np.arange(len(blocks))[:, None], n_donors), axis=0) + rng.random()
+        quantiles = (np.arange(n_donors) + within / len(blocks)) / n_donors
+        donors = np.argsort(self._guide(self.training), kind="stable")[_at_quantiles(self.training.weights, quantiles)]
+
+        position = rng.permuted(np.tile(np.arange(d), (len(blocks), 1)), axis=1)
+        prefixes = position[:, None] < np.arange(d)[:, None]
+        masks = np.concatenate([prefixes, ~prefixes], 1)  # a ring: empty, growing, full, shrinking
+        shapley = (masks != np.roll(masks, 1, 1)).astype(float) + (masks != np.roll(masks, -1, 1))
+        shapley = (shapley * np.where(masks, 0.5, -0.5)).transpose(0, 2, 1)
+        return self._plan(rows, blocks, donors, np.full(n_donors, 1 / n_donors), masks, shapley, exact=False)
+
+    def _plan(
+        self,
+        rows: Examples,
+        blocks: np.ndarray,
+        donors: np.ndarray,
+        donor_weights: np.ndarray,
+        masks: np.ndarray,
+        shapley: np.ndarray,
+        *,
+        exact: bool,
+    ) -> ShapleyPlan:
+        used, position = np.unique(donors, return_inverse=True)
+        return ShapleyPlan(
+            explained=rows,
+            background=Rows(self.training.values[used], rows.encoder),
+            rows=blocks,
+            donors=position.reshape(donors.shape),
+            donor_weights=donor_weights,
+            masks=masks,
+            exact=exact,
+            shapley=np.ascontiguousarray(shapley),
+            target=rows.target,
+            weights=rows.weights / rows.weights.sum(),
+        )
+
+    def _spread_order(self, rows: Examples) -> np.ndarray:
+        guide = self._guide(rows)
+        return np.lexsort([guide, rows.target > guide if rows.task == "regression" else rows.target])
+
+    def _guide(self, rows: Rows) -> np.ndarray:
+        return (rows.design @ self._guide_slopes + self.training.target.mean()).round(9)
+
+    @cached_property
+    def _guide_slopes(self) -> np.ndarray:
+        every = slice(None, None, ceil(len(self.training) / GUIDE_ROWS))
+        design, target = self.training.design[every].astype(float), self.training.target[every]
+        return np.linalg.solve(design.T @ design + 10 * np.eye(design.shape[1]), design.T @ (target - target.mean()))
+
+
+def _at_quantiles(weights: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.cumsum(weights)[:-1] / weights.sum(), quantiles, side="right")

@@ -1,0 +1,50 @@
+"""LOFO: the held-out score lost when the model's recipe is fitted again without a feature."""
+
+from contextlib import redirect_stderr
+from io import StringIO
+from typing import Any
+
+import numpy as np
+
+from mamcr_core.explainers.base import Explainer, Subject
+from mamcr_core.explainers.bridge import library_call
+
+
+def native(subject: Subject) -> np.ndarray:
+    metric, held_out = subject.metric, subject.held_out
+    used = [j for j in range(subject.draws.n_features) if j not in subject.recipe.without]
+    recipes = [subject.recipe.dropping(j) for j in used]
+    refitted = subject.model_class.predict_variants(subject.model, subject.training, recipes, held_out)
+    full_score = metric.score(held_out, subject.predicted)
+    importances = np.zeros(subject.draws.n_features)
+    importances[used] = [metric.sign * (full_score - metric.score(held_out, predicted)) for predicted in refitted]
+    return importances
+
+
+def library(subject: Subject) -> np.ndarray:
+    import pandas as pd
+    from lofo import Dataset, LOFOImportance
+    from sklearn.base import BaseEstimator
+
+    features = range(subject.draws.n_features)
+
+    class Refit(BaseEstimator):
+        # The package passes bare columns in an order of its own, so each cell holds its column's number.
+        def fit(self, cells: np.ndarray, _: np.ndarray) -> "Refit":
+            recipe = subject.recipe.dropping(*set(features) - set(cells[0]))
+            self.model_ = subject.model_class.build(subject.training, recipe)
+            return self
+
+    def scorer(refit: Refit, *_: Any) -> float:
+        return subject.metric.sign * subject.metric.score(subject.held_out, refit.model_.predict(subject.held_out))
+
+    names = [f"x{j}" for j in features]
+    frame = pd.DataFrame([[*features, 0], [*features, 1]], columns=[*names, "y"])
+    with library_call(subject), redirect_stderr(StringIO()):  # it always draws a progress bar
+        lofo = LOFOImportance(Dataset(frame, "y", names), scorer, model=Refit(), cv=[([0], [1])])
+        return lofo.get_importance().set_index("feature").loc[names, "importance_mean"].to_numpy()
+
+
+LOFO = Explainer(
+    "lofo", "LOFO", "How much worse is the model when it is trained again without the feature?", native, library, "lofo"
+)

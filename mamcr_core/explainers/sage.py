@@ -1,0 +1,32 @@
+"""SAGE: the feature's Shapley share of the loss that the model saves (cross-entropy, or squared error)."""
+
+import numpy as np
+
+from mamcr_core.explainers.base import Explainer, Subject
+from mamcr_core.explainers.bridge import background, every_row, library_call, prediction_function
+from mamcr_core.models.metrics import cross_entropy, squared_error
+
+MOST_PERMUTATIONS = 200_000  # the package has no limit, and never stops on a model that uses nothing
+
+
+def native(subject: Subject) -> np.ndarray:
+    plan = subject.draws.coalitions
+    loss = squared_error if subject.is_regression else cross_entropy
+    losses = loss(plan.target[plan.rows][:, None], subject.coalition_means)
+    return -plan.weights @ plan.per_row(losses[..., None])[..., 0]
+
+
+def library(subject: Subject) -> np.ndarray:
+    import sage
+
+    values, target = every_row(subject.held_out)
+    with library_call(subject) as seed:
+        imputer = sage.MarginalImputer(prediction_function(subject), background(subject))
+        loss = "mse" if subject.is_regression else "cross entropy"
+        estimator = sage.PermutationEstimator(imputer, loss, random_state=seed)
+        return estimator(values, target, n_permutations=MOST_PERMUTATIONS, bar=False).values
+
+
+SAGE = Explainer(
+    "sage", "SAGE", "How much of the model's predictive power is owed to the feature?", native, library, "sage"
+)

@@ -1,0 +1,30 @@
+"""SHAP: the mean absolute Shapley value of a prediction, in probability units (the target's, for regression)."""
+
+import numpy as np
+
+from mamcr_core.explainers.base import Explainer, Subject
+from mamcr_core.explainers.bridge import background, library_call, prediction_function
+
+
+def native(subject: Subject) -> np.ndarray:
+    plan = subject.draws.coalitions
+    return plan.weights @ np.abs(plan.per_row(subject.coalition_means)).mean(2)
+
+
+def library(subject: Subject) -> np.ndarray:
+    import shap
+
+    plan, donors = subject.draws.coalitions, background(subject)
+    with library_call(subject) as seed:
+        masker = shap.maskers.Independent(donors, max_samples=len(donors))
+        explainer = shap.Explainer(prediction_function(subject), masker, seed=seed)
+        values = explainer(plan.explained.values, max_evals=evaluations(subject.draws.n_features), silent=True).values
+    return plan.weights @ np.abs(values).reshape(*values.shape[:2], -1).mean(2)
+
+
+def evaluations(n_features: int) -> int | str:
+    """The package's default, except where that is too few for one pass over the features and back."""
+    return "auto" if 2 * n_features < 500 else 2 * n_features + 1
+
+
+SHAP = Explainer("shap", "SHAP", "How far does the feature move the model's predictions?", native, library, "shap")
