@@ -1,0 +1,46 @@
+"""How the explainers rank the features across the sampled members, and how far they agree (figs. 2 to 5)."""
+
+import numpy as np
+
+from mamcr_core.consensus.ranks import in_top, rbo
+from mamcr_core.findings.view import Findings
+
+
+def rankings(findings: Findings) -> dict[str, np.ndarray]:
+    """(members, features) for each explainer, then "borda" and "theta". Members on which one abstains are left out."""
+    consensus, sampled = findings.consensus, findings.sampled
+    values = {name: consensus.shares[sampled, i] for i, name in enumerate(findings.explainers)}
+    values |= {"borda": consensus.borda[sampled], "theta": consensus.theta[sampled]}
+    return {name: array[~np.isnan(array).any(1)] for name, array in values.items()}
+
+
+def rank_counts(values: np.ndarray, last_ranks: np.ndarray) -> np.ndarray:
+    """(features, bands): how many members put each feature in each band of ranks, given the bands' last ranks."""
+    return np.diff(in_top(values, last_ranks).sum(0), axis=1, prepend=0)
+
+
+def top_half_shares(findings: Findings) -> np.ndarray:
+    """(features, explainers): the share of members in which the explainer puts the feature in the top half."""
+    half = np.array([(len(findings.evidence.features) + 1) // 2])
+    by_name = rankings(findings)
+    with np.errstate(invalid="ignore"):
+        return np.column_stack(
+            [rank_counts(by_name[name], half)[:, 0] / len(by_name[name]) for name in findings.explainers]
+        )
+
+
+def explainer_similarity(findings: Findings) -> np.ndarray:
+    """(explainers, explainers): the mean RBO of two explainers' rankings of the same member."""
+    shares = findings.consensus.shares[findings.sampled]
+    first, second = np.triu_indices(shares.shape[1])
+    similarity = rbo(shares[:, first], shares[:, second], p=findings.lens.rbo_p)
+    means = np.empty((shares.shape[1],) * 2)
+    with np.errstate(invalid="ignore"):
+        means[first, second] = means[second, first] = np.nansum(similarity, 0) / (~np.isnan(similarity)).sum(0)
+    return means
+
+
+def abstentions(findings: Findings) -> dict[str, int]:
+    """For each explainer, the members on which it has no vote: it failed, does not apply or found nothing positive."""
+    counts = np.isnan(findings.consensus.similarity[findings.members]).sum(0)
+    return dict(zip(findings.explainers, counts.tolist(), strict=True))

@@ -1,0 +1,54 @@
+"""The Rashomon set class by class: which classes have good models, and where they disagree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.findings.view import Findings
+
+FEWEST_MEMBERS = 5
+MOST, FEW = 0.75, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFindings:
+    name: str
+    sampled: np.ndarray  # marks its sampled members in `Evidence.models`
+    members: np.ndarray  # the same, witnesses included
+    best_gap: float  # of its best model, member or not
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    feature: str
+    relied_on_by: tuple[str, ...]
+    ignored_by: tuple[str, ...]
+
+
+def by_class(findings: Findings) -> list[ClassFindings]:
+    evidence = findings.evidence
+    classes = np.array([record.recipe.model_class for record in evidence.models.records])
+    results = []
+    for name in evidence.about.model_classes:
+        gaps = [
+            *evidence.models.column("gap")[classes == name],
+            *(r.gap for r in evidence.rejected if r.model_class == name),
+        ]
+        own = classes == name
+        results.append(ClassFindings(name, findings.sampled & own, findings.members & own, min(gaps, default=np.nan)))
+    return results
+
+
+def disagreements(findings: Findings) -> list[Disagreement]:
+    """Features that most members of one class rely on, and few of another."""
+    relies = findings.consensus.theta >= findings.lens.materiality
+    use = {c.name: relies[c.sampled].mean(0) for c in by_class(findings) if c.sampled.sum() >= FEWEST_MEMBERS}
+    candidates = [
+        Disagreement(
+            findings.evidence.features[j],
+            tuple(name for name, share in use.items() if share[j] >= MOST),
+            tuple(name for name, share in use.items() if share[j] <= FEW),
+        )
+        for j in findings.order
+    ]
+    return [found for found in candidates if found.relied_on_by and found.ignored_by]

@@ -1,0 +1,177 @@
+"""All that a run measured. ε, the choice of explainers, RBO's p and the threshold only filter and merge it again.
+
+Features are referred to by their position in `Evidence.features`. Nothing here holds a row of the user's table.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from mamcr_core.consensus.merge import Consensus, merge
+from mamcr_core.data.dataset import Task
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.metrics import METRICS, Metric
+
+Origin = Literal["reference", "sampled", "without", "leaning"]
+MERGES_KEPT = 16
+
+
+@dataclass(frozen=True)
+class About:
+    """What was audited, and how."""
+
+    name: str
+    fingerprint: str  # SHA-256 of the typed table
+    rows: int
+    rows_used: int  # fewer than `rows` where a long table was subsampled
+    target: str
+    task: Task
+    classes: tuple[str, ...]
+    metric: str
+    model_classes: tuple[str, ...]
+    max_epsilon: float
+    seed: int
+    engine: str
+    preset: str | None
+    skater_method: str
+    ignored: dict[str, str]
+    notices: tuple[str, ...]
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class SplitRecord:
+    training_rows: int
+    held_out_rows: int
+    reference_score: float
+    reference_error: float  # standard error of that score
+    baseline: float
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """A witness's score and gap are means over all splits; any other model's come from its own split."""
+
+    name: str
+    origin: Origin
+    recipe: Recipe
+    score: float
+    gap: float
+    beats_baseline: bool
+    witness_for: tuple[int, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)  # see `Model.describe`
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.origin in ("reference", "sampled")
+
+
+@dataclass(frozen=True, eq=False)
+class ExplainedModels:
+    records: tuple[ModelRecord, ...]
+    raw: np.ndarray  # (models, explainers, features); NaN where an explainer failed or does not apply
+
+    def __post_init__(self) -> None:
+        self.raw.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def column(self, attribute: str, dtype: type = float) -> np.ndarray:
+        return np.array([getattr(record, attribute) for record in self.records], dtype)
+
+    def merged(self, explainers: tuple[int, ...], p: float) -> Consensus:
+        """The consensus of some explainers. It does not depend on ε, so it is kept."""
+        consensus = self._merges.get((explainers, p))
+        if consensus is None:
+            consensus = merge(self.raw[:, list(explainers)], p=p)
+            for theta, record in zip(consensus.theta, self.records, strict=True):
+                theta[list(record.recipe.without)] = 0  # also where every explainer abstains
+            for array in vars(consensus).values():
+                array.setflags(write=False)
+            if len(self._merges) >= MERGES_KEPT:
+                self._merges.clear()
+            self._merges[explainers, p] = consensus
+        return consensus
+
+    @cached_property
+    def _merges(self) -> dict[object, Consensus]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Omission:
+    """The search for a good model without some features."""
+
+    features: tuple[int, ...]
+    witness: str  # the name of the best model found
+    error: float  # standard error of its gap
+    split_gaps: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A candidate that fell outside the widest ε. It was scored but not explained."""
+
+    model_class: str
+    split: int
+    score: float
+    gap: float
+
+
+@dataclass(frozen=True)
+class Failure:
+    explainer: str
+    models: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Inclusion:
+    """The reference's held-out score when fitted on the first features of an order."""
+
+    sizes: tuple[int, ...]
+    scores: dict[str, tuple[float, ...]]  # by explainer, and "mamcr" for the θ of all that were computed
+    orders: dict[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    about: About
+    features: tuple[str, ...]  # in an order fixed by their content
+    explainers: tuple[str, ...]
+    splits: tuple[SplitRecord, ...]
+    has_skill: bool
+    models: ExplainedModels
+    fresh: ExplainedModels  # further members that take no part in the ranges
+    rejected: tuple[Rejected, ...] = ()
+    omissions: tuple[Omission, ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    failures: tuple[Failure, ...] = ()
+    inclusion: Inclusion | None = None
+    provisional: bool = False  # a run in progress: ranges so far, and no verdicts
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.about.metric]
+
+    @property
+    def reference_score(self) -> float:
+        return float(np.mean([split.reference_score for split in self.splits]))
+
+    @property
+    def baseline(self) -> float:
+        return float(np.mean([split.baseline for split in self.splits]))
+
+    @property
+    def noise(self) -> float:
+        """One standard error of m*'s score in one split, as a gap. A smaller ε sorts models mostly by luck."""
+        error = np.mean([split.reference_error for split in self.splits])
+        return float(error / max(abs(self.reference_score), 1e-12))
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Where each model's name lies in `models`."""
+        return {record.name: index for index, record in enumerate(self.models.records)}

@@ -1,0 +1,41 @@
+"""Where a feature's spread comes from, and whether its verdict rests on one explainer."""
+
+import numpy as np
+
+from mamcr_core.findings.verdicts import Verdict
+from mamcr_core.findings.view import Findings
+
+SOURCES = ("model", "method", "split")
+
+
+def spread_sources(findings: Findings) -> np.ndarray:
+    """(features, SOURCES): the variance of the sampled members' shares, divided into parts that sum to 1.
+
+    Method is the variance among explainers on the same model, model that among the models of a split, and split that
+    among the splits. NaN where nothing varies, and for the split where there is only one.
+    """
+    shares, splits = findings.consensus.shares[findings.sampled], findings.splits[findings.sampled]
+    if not len(shares):
+        return np.full((shares.shape[2], len(SOURCES)), np.nan)
+    by_model = np.nanmean(shares, 1)
+    by_split = np.empty_like(by_model)
+    for split in np.unique(splits):
+        by_split[splits == split] = by_model[splits == split].mean(0)
+    parts = np.column_stack([((by_model - by_split) ** 2).mean(0), np.nanvar(shares, 1).mean(0), by_split.var(0)])
+    total = parts.sum(1, keepdims=True)
+    parts /= np.where(total > 1e-18, total, np.nan)
+    if len(findings.evidence.splits) == 1:
+        parts[:, 2] = np.nan
+    return parts
+
+
+def changes_without_an_explainer(findings: Findings) -> dict[str, dict[str, Verdict]]:
+    """For each feature, the explainers whose absence changes its verdict, and to what. Empty where it survives."""
+    verdicts = findings.verdicts
+    changes: dict[str, dict[str, Verdict]] = {name: {} for name in verdicts}
+    for left_out in findings.explainers if len(findings.explainers) > 1 else ():
+        others = findings.with_lens(explainers=tuple(name for name in findings.explainers if name != left_out))
+        for name, verdict in others.verdicts.items():
+            if verdict != verdicts[name]:
+                changes[name][left_out] = verdict
+    return changes

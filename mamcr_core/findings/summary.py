@@ -1,0 +1,122 @@
+"""The findings in plain sentences, shared by the command line, the dashboard and the report.
+
+They hold users' column names as typed, so whoever shows them must treat them as text, not markup.
+"""
+
+from collections.abc import Sequence
+
+from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.agreement import abstentions
+from mamcr_core.findings.classes import by_class, disagreements
+from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.view import Findings
+from mamcr_core.models.registry import class_label
+
+NAMES_LISTED = 5
+LIMITS = (
+    "Reliance is not causation: the audit describes models of this table, not the world.",
+    "One model without a feature proves that it can be done without. Sampling never proves that every good model "
+    "needs a feature, or that none uses it.",
+    "A model that does not use a protected attribute is not thereby fair: other columns can stand in for it.",
+    "The findings hold for the model classes that were searched, this metric and this coding of the columns.",
+)
+
+
+def listing(names: Sequence[str], most: int = NAMES_LISTED) -> str:
+    """ "a", "a and b", "a, b and c", or the first few and a count."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def good_model(findings: Findings) -> str:
+    """What "good model" means in this audit."""
+    evidence = findings.evidence
+    label, bound = evidence.metric.label, "at most" if evidence.metric.is_loss else "at least"
+    pooled = f", on average over {len(evidence.splits)} splits" if len(evidence.splits) > 1 else ""
+    return (
+        f"A good model beats guessing ({evidence.baseline:.3f}) and comes within ε = {percent(findings.epsilon)} of "
+        f"the reference model m* ({evidence.reference_score:.3f}): its {label} on rows that it never saw is "
+        f"{bound} {findings.threshold:.3f}{pooled}."
+    )
+
+
+def headline(findings: Findings) -> list[str]:
+    """The conclusions, most important first."""
+    evidence = findings.evidence
+    if not evidence.has_skill:
+        return [
+            f"No model beats guessing: the best reaches {evidence.metric.label} {evidence.reference_score:.3f} against "
+            f"{evidence.baseline:.3f}, which luck can explain. There are no verdicts.",
+            "Check the target, or try another metric or model class.",
+        ]
+    if findings.obstacle:
+        return [
+            findings.obstacle,
+            *([] if evidence.provisional else ["Widen ε, sample more models or add explainers."]),
+        ]
+    leaders = findings.features[:2]
+    shares = listing([f"{finding.name} ({finding.median:.0%})" for finding in leaders])
+    return [f"The typical good model relies most on {shares}.", *_needs(findings), *_classes(findings)]
+
+
+def _needs(findings: Findings) -> list[str]:
+    if not findings.evidence.omissions:
+        return ["No model was searched for that lacks a feature, so none is called essential or replaceable."]
+    essential = [finding.name for finding in findings.features if finding.verdict == "essential"]
+    costliest = max(findings.features, key=lambda finding: finding.break_even)
+    if essential:
+        verb, them = ("is", "it") if len(essential) == 1 else ("are", "any one of them")
+        sentences = [f"{listing(essential)} {verb} essential: we found no good model without {them}."]
+    else:
+        sure = "" if costliest.break_even <= findings.epsilon else "clearly "
+        cost = f"The costliest to lose is {costliest.name}, at {percent(costliest.break_even)} of the score."
+        sentences = [f"No single feature is {sure}essential. {cost if costliest.break_even > 0 else ''}".strip()]
+    for group in findings.groups:
+        names = [findings.evidence.features[j] for j in group.features]
+        if group.verdict == "essential" and not set(names) & set(essential):
+            sentences.append(f"At least one of {listing(names)} is needed.")
+    return sentences
+
+
+def _classes(findings: Findings) -> list[str]:
+    classes = by_class(findings)
+    if len(classes) == 1:
+        return []
+    sentences = []
+    if empty := [class_label(found.name) for found in classes if not found.members.any()]:
+        sentences.append(f"No good model was found in: {listing(empty)}.")
+    conflicts = disagreements(findings)
+    for conflict in conflicts[:NAMES_LISTED]:
+        most, few = (listing([class_label(c) for c in side]) for side in (conflict.relied_on_by, conflict.ignored_by))
+        sentences.append(
+            f"The classes disagree on {conflict.feature}: most {most} models rely on it, few {few} models do."
+        )
+    if not conflicts and len(classes) - len(empty) > 1:
+        sentences.append("No feature is relied on by most models of one class and few of another.")
+    return sentences
+
+
+def cautions(findings: Findings) -> list[str]:
+    """What weakens these findings in particular."""
+    evidence, members = findings.evidence, int(findings.members.sum())
+    sentences = [
+        f"{EXPLAINERS[failure.explainer].label} failed on {failure.models} models and has no vote on them: {failure.message}"
+        for failure in evidence.failures
+    ]
+    failed = {failure.explainer for failure in evidence.failures}
+    for name, count in abstentions(findings).items():
+        if name not in failed and count > members / 10:
+            why = "it applies to forests only" if name == "mdi" else "it found no feature that helps them"
+            sentences.append(f"{EXPLAINERS[name].label} abstains on {count} of {members} good models: {why}.")
+    if evidence.has_skill and findings.epsilon < evidence.noise:
+        sentences.append(
+            f"ε is below the sampling error of one model's score ({percent(evidence.noise)}), "
+            "so luck has a large part in which sampled models count as good."
+        )
+    return sentences
+
+
+def notices(findings: Findings) -> list[str]:
+    """All that a reader should know: how the table was read, and the cautions."""
+    no_verdicts = [findings.obstacle] if findings.obstacle else []
+    return [*no_verdicts, *findings.evidence.about.notices, *cautions(findings)]

@@ -1,0 +1,54 @@
+"""Groups of strongly associated features, which can stand in for one another."""
+
+from math import ceil
+
+import numpy as np
+
+from mamcr_core.models.rows import Examples
+
+GROUP_ASSOCIATION = 0.7
+MOST_ROWS = 5000
+
+
+def association(rows: Examples) -> np.ndarray:
+    """(features, features), from 0 to 1: how closely two features go together.
+
+    That is |Pearson's r| for two numbers, the correlation ratio for a number and a category, and Cramér's V for two
+    categories. What chance alone gives to many levels is taken off.
+    """
+    design = rows.design[:: ceil(len(rows) / MOST_ROWS)].astype(float)
+    design -= design.mean(0)
+    bases = [_orthonormal(design[:, _value_columns(rows, j)]) for j in range(len(rows.encoder.features))]
+    widths = np.array([basis.shape[1] for basis in bases])
+    starts = np.cumsum(widths) - widths
+    stacked = np.hstack(bases)
+    cosines = stacked.T @ stacked
+    squared = np.add.reduceat(np.add.reduceat(cosines**2, starts, 0), starts, 1)
+    # Averaged over the narrower side, so that one shared level (such as "blank") does not tie two categories.
+    explained = squared / np.minimum.outer(widths, widths)
+    chance = np.minimum(np.maximum.outer(widths, widths) / max(len(design) - 1, 1), 0.99)
+    return np.sqrt(np.clip((explained - chance) / (1 - chance), 0, 1))
+
+
+def _value_columns(rows: Examples, feature: int) -> np.ndarray:
+    columns = np.flatnonzero(rows.encoder.owner == feature)
+    return columns if rows.encoder.features[feature].is_category else columns[:1]  # not a number's flag for blanks
+
+
+def _orthonormal(columns: np.ndarray) -> np.ndarray:
+    left, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    real = sizes > 1e-4
+    return left[:, real] if real.any() else np.zeros((len(columns), 1))
+
+
+def find_groups(strength: np.ndarray) -> list[tuple[int, ...]]:
+    """Average-linkage clusters: merge the two closest while their mean association is strong."""
+    groups = [[feature] for feature in range(len(strength))]
+    between = strength.copy()
+    np.fill_diagonal(between, -np.inf)
+    while between.max() >= GROUP_ASSOCIATION:
+        a, b = np.unravel_index(between.argmax(), between.shape)
+        between[a] = between[:, a] = np.average(between[[a, b]], 0, [len(groups[a]), len(groups[b])])
+        between[b] = between[:, b] = -np.inf
+        groups[a], groups[b] = groups[a] + groups[b], []
+    return [tuple(sorted(group)) for group in groups if len(group) > 1]

@@ -1,0 +1,122 @@
+"""A table with its splits, metric and model classes: all that a worker needs to fit and score any recipe."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Protocol
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.explainers.base import Subject
+from mamcr_core.explainers.draws import Draws
+from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.metrics import METRICS, Metric
+from mamcr_core.models.rows import Examples, Split
+from mamcr_core.rashomon.splitting import stratified_subset
+
+RESAMPLES = 100
+
+
+@dataclass(eq=False)
+class Problem:
+    dataset: Dataset
+    held_out: tuple[np.ndarray, ...]  # for each split, the positions of its held-out rows
+    metric_name: str
+    classes: dict[str, ModelClass]
+    seed: int
+    _built: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker builds its own splits and draws: they are larger than the table."""
+        return {item.name: getattr(self, item.name) for item in fields(self)} | {"_built": {}}
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.metric_name]
+
+    @property
+    def n_splits(self) -> int:
+        return len(self.held_out)
+
+    @property
+    def n_features(self) -> int:
+        return len(self.dataset.features)
+
+    @property
+    def coalition_budget(self) -> int:
+        """The slowest class sets it, since all models see the same draws."""
+        return min(model_class.coalition_budget for model_class in self.classes.values())
+
+    def rng(self, *purpose: object) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *repr(purpose).encode()])
+
+    def split(self, index: int) -> Split:
+        def build() -> Split:
+            training = np.setdiff1d(np.arange(len(self.dataset.target)), self.held_out[index], assume_unique=True)
+            return Split(self.dataset, training, self.held_out[index])
+
+        return self._once(("split", index), build)
+
+    def draws(self, index: int) -> Draws:
+        split = self.split(index)
+        return self._once(
+            ("draws", index),
+            lambda: Draws(split.training, split.held_out, budget=self.coalition_budget, seed=self.seed + index),
+        )
+
+    def resampled_weights(self, index: int) -> np.ndarray:
+        """(resamples, held-out rows): bootstrap weights. All models share them, so their differences are paired."""
+        weights = self.split(index).held_out.weights
+        return self._once(
+            ("resamples", index),
+            lambda: self.rng("resamples", index).poisson(weights, (RESAMPLES, len(weights))).astype(float),
+        )
+
+    def baseline(self, index: int) -> float:
+        split = self.split(index)
+        return self._once(("baseline", index), lambda: self.metric.baseline(split.training, split.held_out))
+
+    def training_positions(self, recipe: Recipe) -> np.ndarray:
+        """Which of its split's training rows a recipe uses."""
+        training = self.split(recipe.split).training
+        if recipe.size is None:
+            return np.arange(len(training))
+        return stratified_subset(training.target, training.task, recipe.size, np.random.default_rng(recipe.seed))
+
+    def training(self, recipe: Recipe) -> Examples:
+        training = self.split(recipe.split).training
+        return training if recipe.size is None else training.take(self.training_positions(recipe))
+
+    def fit(self, recipe: Recipe) -> Model:
+        return self.classes[recipe.model_class].build(self.training(recipe), recipe)
+
+    def subject(self, recipe: Recipe, skater_method: str = "model-scoring") -> Subject:
+        model_class, training = self.classes[recipe.model_class], self.training(recipe)
+        model = model_class.build(training, recipe)
+        return Subject(model, model_class, recipe, training, self.draws(recipe.split), self.metric, skater_method)
+
+    def fit_seconds(self, recipe: Recipe) -> float:
+        training = self.split(0).training
+        rows = min(recipe.size or len(training), len(training))
+        return self.classes[recipe.model_class].fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
+
+    def _once(self, key: object, build: Callable[[], Any]) -> Any:
+        if key not in self._built:
+            self._built[key] = build()
+        return self._built[key]
+
+
+class Runner(Protocol):
+    """Calls `task(problem, item)` for each item, wherever it likes, and gives the results in order.
+
+    Tasks are pure and return JSON values, so that they can be cached. `seconds` estimates the time of an item.
+    """
+
+    def __call__(
+        self, task: Callable[[Problem, Any], Any], items: Sequence[Any], seconds: Callable[[Any], float]
+    ) -> list[Any]: ...
+
+
+def held_out_score(problem: Problem, recipe: Recipe) -> float:
+    held_out = problem.split(recipe.split).held_out
+    return problem.metric.score(held_out, problem.fit(recipe).predict(held_out))
