@@ -1,0 +1,104 @@
+"""Where tasks run: in this process, or in a pool of the run's own, so that cancelling it touches no other run."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, Protocol
+
+from threadpoolctl import ThreadpoolController
+
+from mamcr_core.errors import Cancelled
+from mamcr_core.rashomon.problem import Problem
+
+Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a function of the problem and these further arguments
+POLL_SECONDS = 0.1
+# Threads would change the order of sums, and with it the last digits.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+class Backend(Protocol):
+    def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        """(position, result) of each call as it finishes. Raises `Cancelled` soon after the event is set."""
+
+    def close(self) -> None: ...
+
+
+class _OneThread:
+    """Holds this process's numerical libraries to one thread for as long as any run needs it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._limits: list[Any] = []
+        self._users = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            self._limits.append(ThreadpoolController().limit(limits=1))
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            while self._limits and not self._users:
+                self._limits.pop().restore_original_limits()
+
+
+one_thread = _OneThread()
+
+
+class Inline:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        for position, (function, arguments) in enumerate(calls):
+            if cancel.is_set():
+                raise Cancelled
+            yield position, function(self.problem, *arguments)
+
+    def close(self) -> None:
+        pass
+
+
+class Processes:
+    def __init__(self, problem: Problem, jobs: int) -> None:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
+
+    def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        pending: dict[Future, int] = {self._pool.submit(_call, *call): i for i, call in enumerate(calls)}
+        while pending:
+            if cancel.is_set():
+                raise Cancelled
+            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+
+_received: list[Problem] = []
+
+
+def _receive(problem: Problem, parent: int) -> None:
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    _received.append(problem)
+
+
+def _exit_with(parent: int) -> None:
+    """A killed run must not leave its workers behind."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return function(_received[0], *arguments)
