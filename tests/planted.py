@@ -1,0 +1,45 @@
+"""Small seeded tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+
+ODD_NAMES = ["<b>x</b>", "a*b*c", "=1+1"]
+
+
+def labels(logit, rng):
+    return (rng.random(len(logit)) < 1 / (1 + np.exp(-logit))).astype(int)
+
+
+def planted(rows=4000, seed=0):
+    """`strong` cannot be replaced, `copy_a` and `copy_b` replace each other, and `noise` says nothing."""
+    rng = np.random.default_rng(seed)
+    strong, shared, noise = rng.normal(size=(3, rows))
+    copies = {name: shared + 0.1 * rng.normal(size=rows) for name in ("copy_a", "copy_b")}
+    return pd.DataFrame({"strong": strong, **copies, "noise": noise, "y": labels(2.5 * strong + 2 * shared, rng)})
+
+
+def mixed(task="binary", rows=400, seed=0):
+    """Numbers, a category and blanks, with a target of any task."""
+    rng = np.random.default_rng(seed)
+    size, weight, noise = rng.normal(size=(3, rows))
+    colour = rng.choice(["red", "green", "blue"], rows)
+    signal = 2 * size + weight + 1.5 * (colour == "red")
+    if task == "binary":
+        target = np.where(labels(signal, rng), "yes", "no")
+    elif task == "regression":
+        target = 100 + 10 * (signal + rng.normal(size=rows))
+    else:
+        target = np.array(["low", "mid", "top"])[np.digitize(signal + rng.normal(size=rows), [-0.5, 1.5])]
+    weight = np.where(rng.random(rows) < 0.05, np.nan, weight)
+    return pd.DataFrame({"size": size, "weight": weight, "colour": colour, "noise": noise, "y": target})
+
+
+def xor(rows=1000, seed=0):
+    """`a` and `b` decide together, with a tenth of the labels flipped."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.uniform(-1, 1, (rows, 4)), columns=["a", "b", "noise_1", "noise_2"])
+    return frame.assign(y=((frame.a > 0) ^ (frame.b > 0) ^ (rng.random(rows) < 0.1)).astype(int))
+
+
+def oddly_named(rows=400, seed=0):
+    return mixed(rows=rows, seed=seed).rename(columns=dict(zip(["size", "weight", "colour"], ODD_NAMES, strict=True)))
