@@ -52,7 +52,7 @@ class Boosting(ScikitClass):
 
     name = "boosting"
     default_models = 60
-    coalition_budget = 10_000_000
+    coalition_budget = 12_000_000
 
     def grid(self) -> list[dict[str, Any]]:
         return [
@@ -68,7 +68,7 @@ class Boosting(ScikitClass):
             "column_share": round(rng.uniform(0.25, 1), 2),
         }
 
-    def fit(self, training: Examples, recipe: Recipe) -> Model:
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
         kind = HistGradientBoostingRegressor if training.task == "regression" else HistGradientBoostingClassifier
         estimator = kind(
             max_iter=ROUNDS,
@@ -85,4 +85,4 @@ class Boosting(ScikitClass):
         return BoostingModel(estimator, training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return outputs * (0.02 + 1e-3 * columns + 2e-7 * rows * columns)
+        return outputs * (0.025 + 4e-4 * columns + 2.5e-7 * rows * columns)

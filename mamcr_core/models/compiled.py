@@ -46,24 +46,23 @@ class CompiledModel(FittedEstimator):
             super()._learn(design, target)
 
     def predict(self, rows: Rows) -> np.ndarray:
-        return self._finish(self._predict(self._inputs(rows)))
+        return self._finish(self._predict(self._inputs(rows.design)))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        explained, background = self._inputs(plan.explained), self._inputs(plan.background)
+        explained, background = plan.explained.design, plan.background.design
         weights = plan.donor_weights.astype(np.float64 if plan.exact else np.float32)
-        owners = self.encoder.owner[self.columns]
         means = np.empty((*plan.masks.shape[:2], plan.rows.shape[1], self.n_outputs))
         for block, (rows, donors, masks) in enumerate(zip(plan.rows, plan.donors, plan.masks, strict=True)):
-            own = [(part, explained.take(rows[part], axis=1)) for part in _parts(len(rows), TILE_SIDE)]
-            lent = [(background.take(donors[part], axis=1), weights[part]) for part in _parts(len(donors), TILE_SIDE)]
-            keeps = [(part, masks[part].take(owners, axis=1)) for part in _parts(len(masks), TILE_COALITIONS)]
+            own = [(part, self._inputs(explained[rows[part]])) for part in _parts(len(rows), TILE_SIDE)]
+            lent = [(self._inputs(background[donors[part]]), weights[part]) for part in _parts(len(donors), TILE_SIDE)]
+            keeps = [(part, masks[part].take(self.owners, axis=1)) for part in _parts(len(masks), TILE_COALITIONS)]
             for (row_part, values), (mask_part, kept) in product(own, keeps):
                 sums = [self._predict_tile(Tile(values, *some_donors, kept)) for some_donors in lent]
                 means[block, mask_part, row_part] = self._finish(np.sum(sums, axis=0, dtype=float))
         return means
 
-    def _inputs(self, rows: Rows) -> np.ndarray:
-        return np.ascontiguousarray(rows.design.T[self.columns].astype(self.input_dtype, copy=False), float)
+    def _inputs(self, design: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(design.T[self.columns].astype(self.input_dtype, copy=False), float)
 
     def _link(self, scores: np.ndarray) -> np.ndarray:
         """Scores, with the outputs on the first axis, become predictions in place."""

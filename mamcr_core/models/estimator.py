@@ -1,5 +1,6 @@
 """Scikit-learn estimators as models, and any such estimator as a model class."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,17 @@ class FittedEstimator(Model):
 
     def __init__(self, estimator: Any, training: Examples, recipe: Recipe) -> None:
         self.estimator = estimator
-        self.encoder = training.encoder
+        self.n_features = len(training.encoder.features)
         self.columns = training.encoder.columns_without(recipe.without)
+        self.owners = training.encoder.owner[self.columns]
         self.task = training.task
         self.n_outputs = training.n_outputs
+        target = training.target
+        if self.task != "regression":
+            # Some estimators need the classes numbered without gaps.
+            self.classes_seen, target = np.unique(target, return_inverse=True)
         with quiet_single_thread():
-            self._learn(training.design[:, self.columns], training.target)
+            self._learn(training.design[:, self.columns], target)
 
     def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
         self.estimator.fit(design, target)
@@ -33,7 +39,8 @@ class FittedEstimator(Model):
                 return np.asarray(self.estimator.predict(design), float).reshape(-1, 1)
             if hasattr(self.estimator, "predict_proba"):
                 return self.as_outputs(self.estimator.predict_proba(design))
-            return self.as_outputs(np.reshape(self.estimator.predict(design), (-1, 1)) == self.estimator.classes_)
+            decided = np.reshape(self.estimator.predict(design), (-1, 1))
+            return self.as_outputs(decided == np.arange(len(self.classes_seen)))
 
     def as_outputs(self, predicted: np.ndarray) -> np.ndarray:
         """The last axis has a column for each class seen in training, or for the last of two. Give it our columns."""
@@ -42,14 +49,13 @@ class FittedEstimator(Model):
         if predicted.shape[-1] == 1:
             predicted = np.concatenate([1 - predicted, predicted], axis=-1)
         outputs = np.zeros((*predicted.shape[:-1], self.n_outputs))
-        outputs[..., np.asarray(self.estimator.classes_, np.intp)] = predicted
+        outputs[..., self.classes_seen] = predicted
         return outputs
 
     def impurity_importances(self) -> np.ndarray | None:
-        if not _is_made_of_trees(self.estimator) or not hasattr(self.estimator, "feature_importances_"):
+        if not (hasattr(self.estimator, "feature_importances_") and _is_made_of_trees(self.estimator)):
             return None
-        owners = self.encoder.owner[self.columns]
-        return np.bincount(owners, self.estimator.feature_importances_, len(self.encoder.features))
+        return np.bincount(self.owners, self.estimator.feature_importances_, self.n_features)
 
 
 def _is_made_of_trees(estimator: Any) -> bool:
@@ -62,11 +68,15 @@ def _is_made_of_trees(estimator: Any) -> bool:
 class ScikitClass(ModelClass):
     """A class that scikit-learn fits."""
 
-    def build(self, training: Examples, recipe: Recipe) -> Model:
+    @abstractmethod
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
+        """`fit`, for a target that varies."""
+
+    def fit(self, training: Examples, recipe: Recipe) -> Model:
         # A small subset may hold one class alone, which many estimators refuse.
         if np.ptp(training.target) == 0:
             return Constant(training)
-        return super().build(training, recipe)
+        return self._fit(training, recipe)
 
 
 class EstimatorClass(ScikitClass):
@@ -91,7 +101,7 @@ class EstimatorClass(ScikitClass):
     def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
         return dict(best)
 
-    def fit(self, training: Examples, recipe: Recipe) -> Model:
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
         estimator = clone(self.estimator)
         for path, value in estimator.get_params().items():
             parameter = path.rpartition("__")[2]

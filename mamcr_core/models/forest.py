@@ -13,8 +13,9 @@ from mamcr_core.models.rows import Examples
 from mamcr_core.models.tree_kernels import add_leaves, sum_over_donors
 from mamcr_core.models.trees import Tree, Trees, flatten
 
-TREES = 30
+TREES = 25
 MOST_LEAVES = 512
+MOST_ROWS_FOR_WHOLE_TREES = 2000  # limiting the leaves slows the fit, and smaller trees need no limit
 MOST_ROWS_A_TREE = 10_000
 
 
@@ -49,7 +50,7 @@ class ForestModel(CompiledModel):
 
 
 class _WithoutCloning:
-    """Makes the same trees as scikit-learn does, which spends a third of a small fit on cloning them."""
+    """Makes the same trees as scikit-learn does, which spends much of a small fit on cloning them."""
 
     def _make_estimator(self: Any, append: bool, random_state: np.random.RandomState) -> Any:
         settings = {name: getattr(self, name) for name in self.estimator_params}
@@ -75,8 +76,8 @@ class Forest(ScikitClass):
     def grid(self) -> list[dict[str, Any]]:
         return [
             {"leaf_rows": 1, "columns_power": 0.4},
-            {"leaf_rows": 4, "columns_power": 0.6},
-            {"leaf_rows": 12, "columns_power": 0.75},
+            {"leaf_rows": 4, "columns_power": 0.5},
+            {"leaf_rows": 12, "columns_power": 0.7},
         ]
 
     def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
@@ -85,17 +86,17 @@ class Forest(ScikitClass):
             "columns_power": round(float(np.clip(best["columns_power"] + rng.uniform(-0.25, 0.25), 0, 1)), 2),
         }
 
-    def fit(self, training: Examples, recipe: Recipe) -> Model:
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
         columns = len(training.encoder.columns_without(recipe.without))
         estimator = (_Regressor if training.task == "regression" else _Classifier)(
             n_estimators=TREES,
             min_samples_leaf=max(1, min(recipe.settings["leaf_rows"], len(training) // 20)),
             max_features=round(columns ** recipe.settings["columns_power"]),
-            max_leaf_nodes=MOST_LEAVES,
+            max_leaf_nodes=MOST_LEAVES if len(training) > MOST_ROWS_FOR_WHOLE_TREES else None,
             max_samples=min(len(training), MOST_ROWS_A_TREE),
             random_state=recipe.seed,
         )
         return ForestModel(estimator, training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return 0.025 + 8e-6 * min(rows, MOST_ROWS_A_TREE) * columns**0.5 + 2e-6 * rows
+        return 0.025 + 1.8e-5 * min(rows, MOST_ROWS_A_TREE) + 3.5e-8 * rows * columns

@@ -22,9 +22,6 @@ LEAST_BATCHES = 500
 class MlpModel(CompiledModel):
     def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
         super()._learn(design, target)
-        # Scikit-learn swallows Ctrl-C between batches, and would leave us a half-trained network.
-        if self.estimator.solver == "adam" and self.estimator.n_iter_ < self.estimator.max_iter:
-            raise KeyboardInterrupt
         self._first, self._last = (weights.astype(float) for weights in self.estimator.coefs_)
         self._first_bias, self._last_bias = (biases.astype(float) for biases in self.estimator.intercepts_)
 
@@ -35,10 +32,10 @@ class MlpModel(CompiledModel):
         return self._link(self._last.T @ np.maximum(sums, 0, out=sums).T + self._last_bias[:, None])
 
     def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        inputs, owners = self._inputs(rows), self.encoder.owner[self.columns]
+        inputs = self._inputs(rows.design)
         whole = inputs.T @ self._first + self._first_bias
         for swap in swaps:
-            swapped = owners == swap.feature
+            swapped = self.owners == swap.feature
             part = inputs[swapped].T @ self._first[swapped]
             yield self._finish(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
 
@@ -53,7 +50,7 @@ class MlpModel(CompiledModel):
 
 
 class Mlp(ScikitClass):
-    """`units` is the width of the hidden layer, and `penalty` weighs the squared weights against the summed loss."""
+    """The hidden layer has `units`, a multiple of 4. `penalty` weighs the squared weights against the summed loss."""
 
     name = "mlp"
     default_models = 60
@@ -68,7 +65,7 @@ class Mlp(ScikitClass):
             "penalty": round(best["penalty"] * 10 ** rng.uniform(-0.5, 0.5), 4),
         }
 
-    def fit(self, training: Examples, recipe: Recipe) -> Model:
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
         estimator = (MLPRegressor if training.task == "regression" else MLPClassifier)(
             hidden_layer_sizes=(recipe.settings["units"],),
             random_state=recipe.seed,
@@ -77,7 +74,9 @@ class Mlp(ScikitClass):
         return MlpModel(estimator, training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return 0.012 + 2e-5 * rows
+        if rows <= MOST_FULL_BATCH_ROWS:
+            return 0.014 + rows * (1.7e-5 + 1e-7 * columns)
+        return 0.15 + columns * (1e-3 + 1e-8 * rows)
 
 
 def _solver_settings(rows: int, penalty: float) -> dict[str, Any]:

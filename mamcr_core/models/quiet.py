@@ -27,6 +27,7 @@ class _ProcessSettings:
         with self._lock:
             if not self._users:
                 self._undo.enter_context(warnings.catch_warnings(action="ignore"))
+                warnings.filterwarnings("error", "Training interrupted by user")
                 self._undo.enter_context(_pools("blas").limit(limits=1))
             self._users += 1
 
@@ -43,4 +44,10 @@ _process_settings = _ProcessSettings()
 @contextmanager
 def quiet_single_thread() -> Iterator[None]:
     with _process_settings, _pools("openmp").limit(limits=1):
-        yield
+        try:
+            yield
+        except UserWarning as warning:
+            # Scikit-learn's networks answer Ctrl-C with a warning, and would carry on half-trained.
+            if isinstance(warning.__context__, KeyboardInterrupt):
+                raise warning.__context__ from None
+            raise

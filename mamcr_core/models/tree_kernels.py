@@ -12,35 +12,6 @@ from mamcr_core.models.trees import Trees
 
 ONE = np.uint64(1)
 EVERY_BIT = ~np.uint64(0)
-ROWS_AT_ONCE = 256
-
-
-@njit(cache=True, nogil=True)
-def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
-    """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
-    roots, column, threshold, children, values = trees
-    forks = np.uint32(len(column))
-    nodes, moving = np.empty(ROWS_AT_ONCE, np.uint32), np.empty(ROWS_AT_ONCE, np.uint32)
-    for start in range(0, inputs.shape[1], ROWS_AT_ONCE):
-        size = min(ROWS_AT_ONCE, inputs.shape[1] - start)
-        first = np.uint64(start)
-        for root in roots:
-            for row in range(size):
-                nodes[row], moving[row] = root, row
-            count = size if root < forks else 0
-            # All rows step down a level together, so that no step waits for the one before.
-            while count:
-                remaining = np.uint64(0)
-                for i in range(count):
-                    at = moving[i]
-                    fork = nodes[at]
-                    node = children[fork, np.uint8(inputs[column[fork], first + at] > threshold[fork])]
-                    nodes[at], moving[remaining] = node, at
-                    remaining += np.uint64(node < forks)
-                count = int(np.int64(remaining))
-            for output in range(len(values)):
-                for row in range(size):
-                    sums[output, first + np.uint64(row)] += values[output, nodes[row] - forks]
 
 
 @njit(cache=True, nogil=True)
@@ -70,6 +41,37 @@ def _count_bits(mask: np.uint64) -> np.uint64:
 
 
 @njit(cache=True, nogil=True)
+def _lowest_position(mask: np.uint64) -> np.uint64:
+    return _count_bits((mask - ONE) & ~mask)
+
+
+@njit(cache=True, nogil=True)
+def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
+    roots, column, threshold, children, values = trees
+    forks, nodes = np.uint32(len(column)), np.empty(64, np.uint32)
+    for start in range(0, inputs.shape[1], 64):
+        first, size = np.uint64(start), min(64, inputs.shape[1] - start)
+        for root in roots:
+            for i in range(size):
+                nodes[i] = root
+            moving = _lowest_bits(size) * np.uint64(root < forks)
+            # All rows step down a level together, so that no step waits for the one before.
+            while moving:
+                waiting = moving
+                while waiting:
+                    row = _lowest_position(waiting)
+                    waiting &= waiting - ONE
+                    fork = nodes[row]
+                    node = children[fork, np.uint8(inputs[column[fork], first + row] > threshold[fork])]
+                    nodes[row] = node
+                    moving ^= np.uint64(node >= forks) << row
+            for output in range(len(values)):
+                for i in range(size):
+                    sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
+
+
+@njit(cache=True, nogil=True)
 def _reach(
     trees: Trees,
     rows_left: np.ndarray,
@@ -79,38 +81,31 @@ def _reach(
     keeps: np.ndarray,
     visits: np.ndarray,
 ) -> np.ndarray:
-    """(leaves reached, 3): each one's position, rows and donors under one coalition. It is a part of `visits`."""
+    """(leaves reached, 3): each one's position, rows and donors under one coalition, written into `visits`."""
     roots, column, _, children, _ = trees
-    forks = np.uint64(len(column))
-    # Forks queue from the start of `visits` and leaves gather after them. A node that nothing reaches is overwritten.
-    head, queued, gathered = np.uint64(0), np.uint64(0), forks + ONE
+    forks = len(column)
+    from_donor = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
+    for i in range(len(keeps)):
+        from_donor[i] = np.uint64(keeps[i]) - ONE
     for root in roots:
-        slot = queued if root < forks else gathered
-        visits[slot, 0], visits[slot, 1], visits[slot, 2] = root, all_rows, all_donors
-        queued += np.uint64(root < forks)
-        gathered += np.uint64(root >= forks)
-        while head < queued:
-            fork, rows, donors = visits[head, 0], visits[head, 1], visits[head, 2]
-            head += ONE
-            tests_donors = np.uint64(keeps[column[fork]]) - ONE
-            row_side, donor_side = rows_left[fork], donors_left[fork]
-            for side in range(2):
-                child = children[fork, side]
-                child_rows, child_donors = rows & (row_side | tests_donors), donors & (donor_side | ~tests_donors)
-                is_fork = np.uint64(child < forks)
-                slot = gathered + is_fork * (queued - gathered)
-                visits[slot, 0], visits[slot, 1], visits[slot, 2] = child, child_rows, child_donors
-                reached = np.uint64(child_rows != 0) & np.uint64(child_donors != 0)
-                queued += reached & is_fork
-                gathered += reached & ~is_fork
-                row_side, donor_side = ~row_side, ~donor_side
-        head = queued = np.uint64(0)
-    return visits[forks + ONE : gathered]
+        visits[root, 1], visits[root, 2] = all_rows, all_donors
+    for fork in range(forks):
+        rows, donors = visits[fork, 1], visits[fork, 2]
+        tests_donors = from_donor[column[fork]]
+        row_side, donor_side, left, right = rows_left[fork], donors_left[fork], children[fork, 0], children[fork, 1]
+        visits[left, 1], visits[left, 2] = rows & (row_side | tests_donors), donors & (donor_side | ~tests_donors)
+        visits[right, 1], visits[right, 2] = rows & (~row_side | tests_donors), donors & ~(donor_side & tests_donors)
+    leaves, count = visits[forks:], np.uint64(0)
+    for leaf in range(len(leaves)):
+        rows, donors = leaves[leaf, 1], leaves[leaf, 2]
+        leaves[count, 0], leaves[count, 1], leaves[count, 2] = leaf, rows, donors
+        count += np.uint64(rows != 0) & np.uint64(donors != 0)
+    return leaves[:count]
 
 
 @njit(cache=True, nogil=True)
 def _room_for_visits(trees: Trees) -> np.ndarray:
-    return np.empty((len(trees.column) + trees.values.shape[1] + 2, 3), np.uint64)
+    return np.empty((len(trees.column) + trees.values.shape[1], 3), np.uint64)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -118,7 +113,7 @@ def sum_over_donors(
     trees: Trees, rows: np.ndarray, donors: np.ndarray, weights: np.ndarray, keeps: np.ndarray
 ) -> np.ndarray:
     """(outputs, coalitions, rows): the leaves' sum for each made-up row, weighted and summed over the donors."""
-    forks, (outputs, leaves) = np.uint64(len(trees.column)), trees.values.shape
+    outputs, leaves = trees.values.shape
     rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
     all_rows, all_donors = _lowest_bits(rows.shape[1]), _lowest_bits(donors.shape[1])
     visits = _room_for_visits(trees)
@@ -146,7 +141,7 @@ def sum_over_donors(
                     reaching[i] += byte_weights[byte, np.uint8(found[i, 2] >> np.uint64(8 * byte))]
         for output in range(outputs):
             for i in range(len(found)):
-                amounts[i] = reaching[i] * trees.values[output, found[i, 0] - forks]
+                amounts[i] = reaching[i] * trees.values[output, found[i, 0]]
             for row in range(rows.shape[1]):
                 half, row_bit, total = halves[row // 32], np.uint32(1 << (row % 32)), nothing
                 for i in range(len(found)):
@@ -159,28 +154,23 @@ def sum_over_donors(
 @njit(cache=True, nogil=True, fastmath=True)
 def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: np.ndarray, sums: np.ndarray) -> None:
     """Write to `sums`, (coalitions, rows, donors), the leaves' sum for each made-up row. The trees have one output."""
-    forks, n_rows, n_donors = np.uint64(len(trees.column)), rows.shape[1], donors.shape[1]
+    n_rows, n_donors = rows.shape[1], donors.shape[1]
     rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
     all_rows, all_donors = _lowest_bits(n_rows), _lowest_bits(n_donors)
     visits = _room_for_visits(trees)
-    byte_bits = np.empty((256, 8), sums.dtype)
-    for byte in range(256):
-        for bit in range(8):
-            byte_bits[byte, bit] = (byte >> bit) & 1
     # A leaf adds one line of numbers to each of its rows or, where they are fewer, to each of its donors.
     tables, line = np.empty((2, 64, 64), sums.dtype), np.empty(64, sums.dtype)
     for coalition in range(len(keeps)):
         tables.fill(0)
         found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
         for i in range(len(found)):
-            value = sums.dtype.type(trees.values[0, found[i, 0] - forks])
+            value = sums.dtype.type(trees.values[0, found[i, 0]])
             by_donor = np.uint64(_count_bits(found[i, 2]) < _count_bits(found[i, 1]))
             fewer, more = found[i, ONE + by_donor], found[i, np.uint64(2) - by_donor]
-            low, high = np.uint32(more), np.uint32(more >> np.uint64(32))
             for k in range(64):
                 line[k] = value * ((more >> np.uint64(k)) & ONE != 0)
             while fewer:
-                position = _count_bits((fewer - ONE) & ~fewer)
+                position = _lowest_position(fewer)
                 fewer &= fewer - ONE
                 for k in range(64):
                     tables[by_donor, position, k] += line[k]

@@ -18,13 +18,13 @@ class Tree(NamedTuple):
 
 
 class Trees(NamedTuple):
-    """The forks of all trees are numbered first, then their leaves. The prediction is the sum of the leaves reached."""
+    """The forks of all trees are numbered first, each before its children, and then the leaves."""
 
     roots: np.ndarray  # (trees,)
     column: np.ndarray  # (forks,)
     threshold: np.ndarray  # (forks,)
     children: np.ndarray  # (forks, 2)
-    values: np.ndarray  # (outputs, leaves)
+    values: np.ndarray  # (outputs, leaves): a prediction is the sum of the leaves reached
 
 
 def flatten(trees: Sequence[Tree]) -> Trees:
