@@ -1,0 +1,50 @@
+"""Which features a chart shows, one a row, and how they are labelled."""
+
+import numpy as np
+
+from mamcr_core.charts.chart import literal
+from mamcr_core.charts.labels import LONGEST_LABEL, short_names
+from mamcr_core.charts.layout import Part, area, rows_axis
+from mamcr_core.charts.palette import HIGHLIGHT
+from mamcr_core.findings.view import Findings
+
+MOST = 20
+
+
+class FeatureRows:
+    """The first features by median θ, always with the highlighted one."""
+
+    def __init__(self, findings: Findings, highlight: str | None, most: int, longest: int = LONGEST_LABEL) -> None:
+        ranked = findings.features
+        self.shown = ranked[: max(1, most)]
+        self._added = [finding for finding in ranked[len(self.shown) :] if finding.name == highlight]
+        if self._added:
+            self.shown[-1:] = self._added
+        self.total = len(ranked)
+        self.names = [finding.name for finding in self.shown]
+        self.positions = [finding.features[0] for finding in self.shown]  # in `Evidence.features`
+        self.places = np.arange(len(self.shown))
+        self.highlighted = self.names.index(highlight) if highlight in self.names else None
+        short = short_names(findings.evidence.features, longest)
+        self.labels = [literal(short[position]) for position in self.positions]
+        if self.highlighted is not None:
+            self.labels[self.highlighted] = f"<b>{self.labels[self.highlighted]}</b>"
+
+    def __len__(self) -> int:
+        return len(self.shown)
+
+    def axis(self) -> Part:
+        return rows_axis(self.labels)
+
+    def band(self) -> list[Part]:
+        """The shape behind the highlighted row, if there is one."""
+        if self.highlighted is None:
+            return []
+        return [area(HIGHLIGHT, xref="paper", x0=0, x1=1, y0=self.highlighted - 0.5, y1=self.highlighted + 0.5)]
+
+    def told(self, sentence: str) -> str:
+        """The sentence, and what is left out."""
+        if len(self) == self.total:
+            return sentence
+        chosen = " and the chosen one" if self._added else ""
+        return f"{sentence} Shown: {len(self)} of {self.total} features, those most relied on{chosen}."

@@ -1,0 +1,85 @@
+"""Each term in plain words, for whoever meets it first. Explainers describe themselves, in their `question`."""
+
+# key: (the term as it is printed, its meaning)
+_ENTRIES = {
+    "rashomon set": (
+        "Rashomon set",
+        "All the models that predict nearly as well as the best one: the good models. They can score alike and still "
+        "rely on quite different features.",
+    ),
+    "epsilon": (
+        "ε (epsilon)",
+        "How far a model may fall behind the reference and still count as good. At ε = 5%, a model must reach 95% of "
+        "the reference's score.",
+    ),
+    "reference": (
+        "Reference model (m*)",
+        "The best model found, against which all others are measured. It is scored on rows that it never saw.",
+    ),
+    "baseline": (
+        "Baseline",
+        "The score of guessing without looking at any feature, such as always naming the commonest outcome. A good "
+        "model must beat it.",
+    ),
+    "gap": (
+        "Gap",
+        "How far a model's score falls behind the reference's, as a share of it. A negative gap means that the model "
+        "did better than the reference on the held-out rows.",
+    ),
+    "theta": (
+        "Reliance (θ, theta)",
+        "How much one model relies on a feature, from 0 to 100%, with the explainers' answers merged. A model's θ "
+        "adds up to 100% over its features.",
+    ),
+    "explainer": (
+        "Explainer",
+        "A method that measures how much a model relies on each feature. Each asks a slightly different question, so "
+        "their answers can differ.",
+    ),
+    "share": (
+        "Share",
+        "One explainer's value for a feature as a part of its total over all features, with negative values counted "
+        "as 0. It puts explainers with different units on one scale.",
+    ),
+    "borda": (
+        "Borda count",
+        "A vote among the explainers: each gives a feature one point for every feature that it ranks lower. The "
+        "totals give their common order.",
+    ),
+    "rbo": (
+        "RBO (rank-biased overlap)",
+        "How alike two rankings are, with the top places counting most; 1 means the same order. The closer an "
+        "explainer is to the common order, the more weight it has in θ.",
+    ),
+    "materiality": (
+        "Materiality threshold",
+        "The θ from which we say that a model relies on a feature. Less than that counts as negligible.",
+    ),
+    "sampled": (
+        "Sampled model",
+        "A model trained in the ordinary way, on a random part of the training rows and with varied settings. "
+        "Together, the good ones show what is typical.",
+    ),
+    "witness": (
+        "Witness",
+        "A model built to test an extreme: one that does without a feature, or one that leans on it as hard as it "
+        "can. If it is still good, it proves that such a good model exists.",
+    ),
+    "break-even": (
+        "Break-even",
+        "The cost of doing without a feature: how far the best model found without it falls behind the reference. "
+        "From that ε up, the feature can be dropped.",
+    ),
+    "split": (
+        "Split",
+        "One division of the rows into those that train the models and those held out to judge them. Small tables "
+        "are split several times, so that one lucky division cannot decide a verdict.",
+    ),
+    "noise": (
+        "Noise",
+        "How much a score would move by chance with other held-out rows: one standard error. With ε below it, luck "
+        "has a large part in which models count as good.",
+    ),
+}
+TERMS: dict[str, str] = {key: meaning for key, (_, meaning) in _ENTRIES.items()}
+TITLES: dict[str, str] = {key: title for key, (title, _) in _ENTRIES.items()}

@@ -1,0 +1,74 @@
+"""Names and figures as charts print them."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from os.path import commonprefix
+
+import numpy as np
+
+from mamcr_core.charts.chart import literal
+from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
+from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.verdicts import Verdict, percent
+
+LONGEST_LABEL = 28
+HOVER_WIDTH = 60
+_MERGED = {"borda": "Borda", "theta": "θ", "mamcr": "MAMCR"}
+
+
+def short_names(names: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
+    """Labels that fit and still differ. Names that shorten alike keep the part where they differ instead."""
+    half = longest // 2
+    labels = [name if len(name) <= longest else f"{name[:half]}…{name[half + 1 - longest :]}" for name in names]
+    alike = defaultdict(list)
+    for position, label in enumerate(labels):
+        alike[label].append(position)
+    for positions in alike.values():
+        parting = len(commonprefix([names[position] for position in positions]))
+        for position in positions:
+            if len(positions) > 1 and len(names[position]) > longest:
+                labels[position] = _around(names[position], parting, longest)
+    counts, seen = Counter(labels), Counter[str]()
+    for position, label in enumerate(labels):
+        if counts[label] > 1:
+            seen[label] += 1
+            labels[position] = f"{label} ({seen[label]})"
+    return labels
+
+
+def _around(name: str, place: int, longest: int) -> str:
+    head = longest // 3
+    room = longest - head - 2
+    start = max(head, min(place - room // 2, len(name) - room))
+    return f"{name[:head]}…{name[start : start + room]}{'…' if start + room < len(name) else ''}"
+
+
+def wrapped(text: str, width: int = HOVER_WIDTH) -> str:
+    """Users' text over several lines, since Plotly never wraps."""
+    return literal(text) if len(text) <= width else "<br>".join(map(literal, textwrap.wrap(text, width)))
+
+
+def hover(name: str, *lines: str) -> str:
+    """A full name over some lines of detail, all as plain text."""
+    return "<br>".join([f"<b>{wrapped(name)}</b>", *map(wrapped, lines)])
+
+
+def method_label(name: str) -> str:
+    return EXPLAINERS[name].label if name in EXPLAINERS else _MERGED.get(name, name)
+
+
+def verdict_label(verdict: Verdict) -> str:
+    """The word, after its coloured symbol."""
+    return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {verdict}'
+
+
+def cost_label(break_even: float) -> str:
+    """A witness that scored better than the reference costs nothing."""
+    if np.isnan(break_even):
+        return "–"
+    return "none" if break_even < 0.0005 else percent(break_even)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,59 @@
+"""One palette for every chart and page, after Okabe and Ito's colour-blind-safe set, legible on light and dark."""
+
+import zlib
+
+from mamcr_core.findings.verdicts import Verdict
+
+BLUE, SKY, GREEN, ORANGE, VERMILION, PINK = "#1F7FC1", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
+INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#6B7785"
+INK, PAPER = "#1B232E", "#FFFFFF"  # only for marks and text that lie on a fill of known colour
+GRID = "rgba(128,136,148,0.22)"
+SHADE = "rgba(128,136,148,0.16)"
+HIGHLIGHT = "rgba(240,200,40,0.24)"
+CLEAR = "rgba(0,0,0,0)"
+SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, INDIGO, OLIVE)
+_SPARE = ("#44AA99", "#AA4499", "#B08968", "#CC6677")
+
+
+class Colours(dict[str, str]):
+    """A name that is not listed gets a spare colour, the same one in every process."""
+
+    def __missing__(self, name: str) -> str:
+        return _SPARE[zlib.crc32(name.encode()) % len(_SPARE)]
+
+
+VERDICT_COLOURS: dict[Verdict, str] = {
+    "essential": VERMILION,
+    "replaceable": BLUE,
+    "contested": ORANGE,
+    "minor": GREY,
+    "unclear": PINK,
+}
+VERDICT_SYMBOLS: dict[Verdict, str] = {
+    "essential": "■",
+    "replaceable": "●",
+    "contested": "◆",
+    "minor": "○",
+    "unclear": "?",
+}
+METHOD_COLOURS = Colours(
+    lofo=ORANGE,
+    dalex=SKY,
+    skater=GREEN,
+    shap=PINK,
+    sage=INDIGO,
+    mdi=OLIVE,
+    lime=VERMILION,
+    borda=SLATE,
+    theta=BLUE,
+    mamcr=BLUE,
+)
+CLASS_COLOURS = Colours(logistic=BLUE, forest=GREEN, boosting=ORANGE, mlp=PINK, corels=SKY, cba=VERMILION)
+# First rank to last, along viridis: lightness alone tells them apart.
+RANK_COLOURS = ("#5B3A96", "#3D64A8", "#2A8E9B", "#35B779", "#9BD840", "#F6E75A")
+HEAT_SCALE = ((0, "#EEF4FA"), (0.5, "#8DBDE3"), (1, "#14558F"))
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

@@ -1,0 +1,221 @@
+"""The MAMCR ranges of features and groups, and the cost of doing without each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mamcr_core.charts.chart import Chart, literal
+from mamcr_core.charts.feature_rows import MOST, FeatureRows
+from mamcr_core.charts.labels import cost_label, counted, hover, short_names, verdict_label
+from mamcr_core.charts.layout import (
+    Part,
+    figure,
+    key,
+    level,
+    note,
+    numbers,
+    percent_axis,
+    rows_axis,
+    scatter,
+    stroke,
+    swatch,
+    upright,
+)
+from mamcr_core.charts.palette import CLASS_COLOURS, GRID, VERDICT_COLOURS
+from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
+from mamcr_core.findings import classes
+from mamcr_core.findings.summary import listing
+from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.models.registry import class_label
+
+RELIANCE = "Reliance (θ)"
+COST = "Share of the score lost without it"
+THRESHOLD = stroke(dash="dash")
+VERDICT_WIDTH, COST_WIDTH = 112, 64  # the columns beside the plot, in pixels
+
+
+def range_chart(
+    findings: Findings, *, highlight: str | None = None, most: int = MOST, by_class: bool = False
+) -> Chart | None:
+    if not findings.sampled.any():
+        return None
+    rows = FeatureRows(findings, highlight, most)
+    present = [found for found in classes.by_class(findings) if found.members.any()] if by_class else []
+    shapes, keys = rows.band(), []
+    if len(present) > 1:
+        whiskers = _class_whiskers(findings, rows, present)
+        thickness, row_height = 0.6 / len(present), 17 * len(present) + 8
+        keys = [swatch(literal(class_label(found.name)), CLASS_COLOURS[found.name]) for found in present]
+        shapes += [level(place - 0.5, stroke(GRID, width=1)) for place in rows.places[1:]]
+    else:
+        whiskers = [_whisker(findings, finding, place) for place, finding in enumerate(rows.shown)]
+        thickness, row_height = 0.52, 40 if len(rows) <= 8 else 28
+    drawn = figure(
+        [*keys, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)],
+        150 + row_height * len(rows),
+        xaxis=_reliance_axis(findings, [whisker.bounds[1] for whisker in whiskers]),
+        yaxis=rows.axis(),
+        barmode="overlay",
+        shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
+        **_beside(findings, rows.shown),
+    )
+    return Chart("How much do the good models rely on each feature?", rows.told(_range_sentence(findings)), drawn)
+
+
+def group_chart(findings: Findings, *, most: int = MOST) -> Chart | None:
+    """What it costs to lose a whole group, beside what it costs to lose any one of its features."""
+    groups = [group for group in findings.groups if not np.isnan(group.break_even)]
+    if not groups or not findings.evidence.has_skill:
+        return None
+    names, short = findings.evidence.features, short_names(findings.evidence.features, 24)
+    shown = sorted(groups, key=lambda group: -group.break_even)[:most]
+    single = {finding.features[0]: finding for finding in findings.features}
+    parts = [(place, single[j]) for place, group in enumerate(shown) for j in group.features]
+    ring = {"symbol": "circle-open", "size": 8, "color": THRESHOLD["color"], "line": {"width": 1.5}}
+    alone = scatter(
+        [part.break_even for _, part in parts],
+        [place + 0.25 for place, _ in parts],
+        "markers",
+        [hover(part.name, f"Cost of losing it alone: {cost_label(part.break_even)}") for _, part in parts],
+        marker=ring,
+        name="One of its features",
+    )
+    titles = [listing([names[j] for j in group.features], 12) for group in shown]
+    labels = [_group_label([short[j] for j in group.features]) for group in shown]
+    drawn = _cost_figure(findings, shown, titles, rows_axis(labels), 50, "The whole group", [alone], [])
+    costliest = shown[0]
+    needed = sum(group.verdict == "essential" for group in groups)
+    loss = f"costs {percent(costliest.break_even)} of the score" if costliest.break_even >= 0.0005 else "costs nothing"
+    sentence = (
+        f"Of {counted(len(groups), 'group')} of related features, {needed or 'none'} {'is' if needed < 2 else 'are'} "
+        f"essential; losing {listing([names[j] for j in costliest.features], 4)} together {loss}."
+    )
+    left_out = f" Shown: the {len(shown)} costliest." if len(shown) < len(groups) else ""
+    return Chart("Is at least one feature of each related group needed?", sentence + left_out, drawn)
+
+
+def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+    known = [finding for finding in findings.features if not np.isnan(finding.break_even)]
+    if not known or not findings.evidence.has_skill:
+        return None
+    rows = FeatureRows(findings, highlight, most)
+    drawn = _cost_figure(findings, rows.shown, rows.names, rows.axis(), 28, "Break-even", [], rows.band())
+    costliest = max(known, key=lambda finding: finding.break_even)
+    within = sum(finding.break_even <= findings.epsilon for finding in known)
+    sentence = "Any one feature can be dropped at no cost."
+    if costliest.break_even >= 0.0005:
+        sentence = (
+            f"Losing {costliest.name} costs most, {percent(costliest.break_even)} ± "
+            f"{percent(costliest.break_even_error)} of the score; for {within} of {counted(len(known), 'feature')}, "
+            f"dropped one at a time, the cost is within ε = {percent(findings.epsilon)}."
+        )
+    return Chart("What does it cost to do without each feature?", rows.told(sentence), drawn)
+
+
+def _whisker(findings: Findings, finding: Finding, place: int) -> Whisker:
+    assert finding.lower_model is not None and finding.upper_model is not None
+    provisional = findings.evidence.provisional
+    return Whisker(
+        finding.name,
+        finding.features[0],
+        place,
+        VERDICT_COLOURS["minor" if provisional else finding.verdict],
+        (finding.lower_model, finding.upper_model),
+        (finding.lower, finding.upper),
+        findings.consensus.theta[findings.sampled, finding.features[0]],
+        "" if provisional else finding.reason,
+    )
+
+
+def _class_whiskers(findings: Findings, rows: FeatureRows, present: Sequence[classes.ClassFindings]) -> list[Whisker]:
+    whiskers = []
+    for index, found in enumerate(present):
+        offset = 0.84 * ((index + 0.5) / len(present) - 0.5)
+        for place, (name, j) in enumerate(zip(rows.names, rows.positions, strict=True)):
+            theta = np.where(found.members, findings.consensus.theta[:, j], np.nan)
+            if not np.isnan(theta).all():
+                low, high = int(np.nanargmin(theta)), int(np.nanargmax(theta))
+                title, colour = f"{name} ({class_label(found.name)})", CLASS_COLOURS[found.name]
+                bounds = theta[low], theta[high]
+                whiskers.append(Whisker(title, j, place + offset, colour, (low, high), bounds, theta[found.sampled]))
+    return whiskers
+
+
+def _range_sentence(findings: Findings) -> str:
+    leader, members = findings.features[0], counted(int(findings.sampled.sum()), "good model")
+    return (
+        f"Across the {members} sampled{' so far' if findings.evidence.provisional else ''}, {leader.name} leads with "
+        f"a median of {leader.median:.0%}, and runs from {leader.sampled_lower:.0%} to {leader.sampled_upper:.0%}"
+        + (
+            f"; models built to test the extremes stretch that to between {leader.lower:.0%} and {leader.upper:.0%}."
+            if leader.upper - leader.lower > leader.sampled_upper - leader.sampled_lower + 0.01
+            else "."
+        )
+    )
+
+
+def _materiality_key(findings: Findings) -> Part:
+    return key(f"Relied on from {percent(findings.lens.materiality)}", line=THRESHOLD)
+
+
+def _reliance_axis(findings: Findings, reaches: Sequence[float]) -> Part:
+    reach = max(*reaches, findings.lens.materiality)
+    return percent_axis(RELIANCE, range=numbers([-0.025 * reach, 1.03 * reach]))
+
+
+def _beside(findings: Findings, shown: Sequence[Finding]) -> Part:
+    """The layout of the columns to the right of the plot: each row's verdict, and its cost where that is known."""
+    if findings.evidence.provisional:
+        return {}
+    columns = [("Verdict", [verdict_label(finding.verdict) for finding in shown], VERDICT_WIDTH)]
+    if findings.evidence.omissions:
+        columns.append(("Cost to<br>drop it", [cost_label(finding.break_even) for finding in shown], COST_WIDTH))
+    notes, shift = [], 10
+    for title, cells, width in columns:
+        column = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": shift, "align": "left"}
+        notes.append(note(f"<b>{title}</b>", yref="paper", y=1, yanchor="bottom", **column))
+        notes += [note(cell, y=place, **column) for place, cell in enumerate(cells)]
+        shift += width
+    return {"annotations": notes, "margin": {"l": 8, "r": shift, "t": 38, "b": 8}}
+
+
+def _cost_figure(
+    findings: Findings,
+    shown: Sequence[Finding],
+    titles: Sequence[str],
+    rows: Part,
+    row_height: int,
+    name: str,
+    traces: list[Part],
+    shapes: list[Part],
+) -> Part:
+    for verdict in dict.fromkeys(finding.verdict for finding in shown):
+        places = [place for place, finding in enumerate(shown) if finding.verdict == verdict]
+        costs, errors = np.transpose([(shown[place].break_even, shown[place].break_even_error) for place in places])
+        texts = [
+            hover(titles[place], f"Break-even {percent(cost)} ± {percent(error)}", shown[place].reason)
+            for place, cost, error in zip(places, costs, errors, strict=True)
+        ]
+        colour = VERDICT_COLOURS[verdict]
+        error_bars = {"type": "data", "array": numbers(errors), "color": colour, "thickness": 2, "width": 4}
+        traces.append(
+            scatter(costs, places, "markers", texts, marker={"size": 10, "color": colour}, error_x=error_bars)
+        )
+    keys = [
+        key(f"{name} ± its sampling error", line=stroke(width=2), marker={"size": 10, "color": THRESHOLD["color"]}),
+        key(f"ε = {percent(findings.epsilon)}", line=THRESHOLD),
+    ]
+    return figure(
+        [*keys, *traces],
+        140 + row_height * len(shown),
+        xaxis=percent_axis(COST, zeroline=True, zerolinecolor=THRESHOLD["color"], rangemode="tozero"),
+        yaxis=rows,
+        shapes=[*shapes, upright(findings.epsilon, THRESHOLD)],
+        **_beside(findings, shown),
+    )
+
+
+def _group_label(names: Sequence[str]) -> str:
+    second = names[1:2] if len(names) <= 2 else [f"and {len(names) - 1} more"]
+    return "<br>".join(map(literal, [names[0], *second]))

@@ -1,0 +1,111 @@
+"""Ranges of θ drawn as whiskers: the full range thin, the sampled range bold, and the sampled models inside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.charts.labels import counted, hover
+from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
+from mamcr_core.charts.palette import INK, PAPER, SLATE, translucent
+from mamcr_core.findings.evidence import ModelRecord
+from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.view import Findings
+
+MOST_TICKS = 40
+MEDIAN = {"symbol": "diamond", "size": 9, "color": PAPER, "line": {"color": INK, "width": 1.2}}
+_STEADY = {"unselected": {"marker": {"opacity": 1}}}  # a click on one end must not fade the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Whisker:
+    name: str
+    feature: int
+    place: float
+    colour: str
+    ends: tuple[int, int]  # the models at the lower and the upper end
+    bounds: tuple[float, float]
+    sampled: np.ndarray  # each sampled member's θ
+    remark: str = ""
+
+
+def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: float) -> list[Part]:
+    traces = []
+    for colour in dict.fromkeys(whisker.colour for whisker in whiskers):
+        alike = [whisker for whisker in whiskers if whisker.colour == colour]
+        places, (lower, upper) = [w.place for w in alike], np.transpose([w.bounds for w in alike])
+        traces.append(segments(lower, upper, places, places, line=stroke(colour)))
+        ticks = [_ticks(whisker.sampled) for whisker in alike]
+        x, y = np.concatenate(ticks), np.repeat(places, [len(values) for values in ticks])
+        traces.append(
+            segments(x, x, y - thickness / 2, y + thickness / 2, line=stroke(translucent(colour, 0.6), width=1))
+        )
+    if sampled := [whisker for whisker in whiskers if len(whisker.sampled)]:
+        traces += _sampled_traces(sampled, thickness)
+    return [*traces, _ends(findings, whiskers)]
+
+
+def whisker_key() -> list[Part]:
+    return [
+        key("All good models", line=stroke(), marker={"color": SLATE, "size": 7}),
+        key("Sampled ones", marker={"symbol": "square", "size": 14, "color": translucent(SLATE, 0.45)}),
+        key("Their middle half", marker={"symbol": "square", "size": 14, "color": SLATE}),
+        key("Median", marker=MEDIAN),
+    ]
+
+
+def _ticks(theta: np.ndarray) -> np.ndarray:
+    """Evenly through the sorted models, so that the ticks are as dense as they are."""
+    return np.sort(theta)[np.linspace(0, len(theta) - 1, min(MOST_TICKS, len(theta))).round().astype(int)]
+
+
+def _sampled_traces(whiskers: Sequence[Whisker], thickness: float) -> list[Part]:
+    places, colours = [w.place for w in whiskers], [w.colour for w in whiskers]
+    quantiles = np.array([np.quantile(whisker.sampled, [0, 0.25, 0.5, 0.75, 1]) for whisker in whiskers])
+    least, first, median, third, greatest = quantiles.T
+    texts = [
+        hover(
+            whisker.name,
+            f"Median {percent(q[2])}, middle half {percent(q[1])} to {percent(q[3])}",
+            f"{counted(len(whisker.sampled), 'sampled model')}: {percent(q[0])} to {percent(q[4])}",
+            f"All good models: {percent(whisker.bounds[0])} to {percent(whisker.bounds[1])}",
+            *filter(None, [whisker.remark]),
+        )
+        for whisker, q in zip(whiskers, quantiles, strict=True)
+    ]
+    pale = {"color": [translucent(colour, 0.4) for colour in colours], "line": {"color": colours, "width": 1}}
+    solid = {"color": colours, "line": {"width": 0}}
+    return [
+        bars(greatest - least, places, base=numbers(least), width=thickness, marker=pale, **_STEADY),
+        bars(third - first, places, base=numbers(first), width=thickness, marker=solid, **_STEADY),
+        scatter(median, places, "markers", texts, marker=MEDIAN, zorder=2, cliponaxis=False, **_STEADY),
+    ]
+
+
+def _ends(findings: Findings, whiskers: Sequence[Whisker]) -> Part:
+    """Clickable: `customdata` is the model's position in `Evidence.models`, then the feature's."""
+    records = findings.evidence.models.records
+    ends = [(whisker, side) for whisker in whiskers for side in (0, 1)]
+    texts = [
+        hover(
+            whisker.name,
+            f"{('Lowest', 'Highest')[side]} reliance: {percent(whisker.bounds[side])}",
+            _described(records[whisker.ends[side]], findings.evidence.metric.label),
+        )
+        for whisker, side in ends
+    ]
+    return scatter(
+        [whisker.bounds[side] for whisker, side in ends],
+        [whisker.place for whisker, _ in ends],
+        "markers",
+        texts,
+        customdata=[[whisker.ends[side], whisker.feature] for whisker, side in ends],
+        marker={"size": 9, "color": [whisker.colour for whisker, _ in ends], "line": {"width": 0}},
+        selected={"marker": {"size": 15}},
+        cliponaxis=False,
+        **_STEADY,
+    )
+
+
+def _described(record: ModelRecord, metric: str) -> str:
+    return f"Model {record.name}, {metric} {record.score:.3f}"
