@@ -1,0 +1,55 @@
+"""Long work on a page: its progress, Cancel, and what to do when it has stopped."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import streamlit as st
+
+from mamcr_core.dashboard import show
+from mamcr_core.dashboard.jobs import Job
+from mamcr_core.dashboard.state import current_entry, workspace
+from mamcr_core.run.control import Control
+
+Result = TypeVar("Result")
+PATIENCE_SECONDS = 0.4  # work that ends this soon shows no progress bar
+REFRESH_SECONDS = 0.4
+
+
+def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Result:
+    """`work(control)`, run once in the background for the current audit and this key.
+
+    Until it is done the page stops here, with progress and Cancel. `key` must hold all else that the result depends
+    on, such as `audit.lens`. `work` must not call Streamlit. It may call `control.on_progress(Progress(...))`, and
+    should raise `Cancelled` once `control.cancel` is set. The message of an `InputError` is shown as it is.
+    """
+    entry = current_entry()
+    job = workspace().side_job(entry, key, work)
+    job.wait(PATIENCE_SECONDS)
+    status = job.status
+    if status == "running":
+        watch(job, label, key="side_job")
+        st.stop()
+    if status != "done":
+        show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")
+        st.button("Try again", on_click=lambda: entry.side_jobs.pop(key, None))
+        st.stop()
+    return job.result
+
+
+def watch(job: Job, label: str, key: str) -> None:
+    """A progress bar and Cancel. The page is drawn afresh when the job ends."""
+
+    @st.fragment(run_every=REFRESH_SECONDS)
+    def progress() -> None:
+        if not job.running:
+            st.rerun()
+        workspace()  # someone who is watching is not away
+        stopping = job.control.cancel.is_set()
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(gap="xsmall"):
+                stage = "Stopping" if stopping else job.progress.stage
+                show.text(f"{label}: {stage[:1].lower()}{stage[1:]}…")
+                st.progress(job.progress.fraction)
+            st.button("Cancel", key=f"cancel_{key}", on_click=job.cancel, disabled=stopping)
+
+    progress()

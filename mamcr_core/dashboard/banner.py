@@ -1,0 +1,58 @@
+"""Above every page: messages, and the current audit's run while it goes on or when it has not succeeded."""
+
+import streamlit as st
+
+from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard.background import watch
+from mamcr_core.dashboard.workspace import Entry
+
+PATIENCE_SECONDS = 1.0  # a run that ends this soon, as a cached one does, shows no progress bar
+
+
+def settle(entry: Entry) -> None:
+    """Give a run that has just begun a moment to end."""
+    if entry.job and entry.running and st.session_state.get("awaited_job") != id(entry.job):
+        st.session_state.awaited_job = id(entry.job)
+        entry.job.wait(PATIENCE_SECONDS)
+
+
+def draw(entry: Entry, was_running: bool) -> None:
+    """`was_running` is as of before the sidebar was drawn: if the run has ended since, all is drawn again."""
+    if message := st.session_state.pop("message", None):
+        show.note(message, "warning")
+    job = entry.job
+    if job and was_running:
+        watch(job, f"Auditing {entry.title}", key="run")
+        if entry.audit:
+            show.text("Until it is done, you see the earlier result.", style="quiet")
+    elif job and job.status in ("cancelled", "failed"):
+        _stopped(entry, job.error)
+
+
+def _stopped(entry: Entry, error: str) -> None:
+    kept = "You see the earlier result." if entry.audit else "Your other audits are still in the sidebar's list."
+    if error:
+        show.note(f"The run failed. {error} {kept}", "error")
+    else:
+        show.note(f"The run was cancelled. It can go on from where it stopped. {kept}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Try again" if error else "Resume", key="resume", on_click=_resume, args=(entry.key,))
+        st.button("Dismiss", key="dismiss", on_click=_dismiss, args=(entry.key,))
+        st.page_link(state.page_path("data"), label="Change the data or the settings", icon=":material/arrow_forward:")
+
+
+def _resume(key: str) -> None:
+    entry = state.workspace().entries.get(key)
+    if entry and entry.job_order:
+        state.workspace().run(entry, entry.job_order)
+
+
+def _dismiss(key: str) -> None:
+    """Back to the earlier result: this audit's own, or else the one last looked at."""
+    space = state.workspace()
+    entry = space.entries.get(key)
+    if entry and entry.audit:
+        entry.job = None
+    elif entry:
+        space.remove(entry)
+        state.look_at(state.first_entry())

@@ -1,0 +1,51 @@
+"""Starts the dashboard for the `mamcr` command."""
+
+import os
+import threading
+import time
+import webbrowser
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import mamcr_core
+from mamcr_core.dashboard import environment
+from mamcr_core.paths import APP_ROOT
+
+if TYPE_CHECKING:
+    from mamcr_core.api import Audit
+
+
+def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags: list[str]) -> int:
+    """Serve until stopped, and give the exit status. `extra_flags` are Streamlit's own."""
+    from streamlit.web.cli import main as streamlit
+
+    # Bad settings and files are refused here, with a message, rather than on a page.
+    for setting in (environment.keep_seconds, environment.memory_bytes, environment.most_runs):
+        setting()
+    if saved is not None:
+        opened_at_start(saved.resolve())
+        os.environ[environment.SAVED_AUDIT] = str(saved.resolve())
+    if open_browser:
+        threading.Thread(target=_open_browser, daemon=True).start()
+    port_flags = [] if port is None else ["--server.port", str(port)]
+    try:
+        streamlit(["run", str(APP_ROOT / "app.py"), *port_flags, *extra_flags], prog_name="streamlit")
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    return 0
+
+
+@cache
+def opened_at_start(path: Path) -> "Audit":
+    return mamcr_core.load(path)
+
+
+def _open_browser() -> None:
+    from streamlit import config, runtime
+
+    while not runtime.exists():  # by then the port is bound, and the option holds the one that was free
+        time.sleep(0.05)
+    scheme = "https" if config.get_option("server.sslCertFile") else "http"
+    path = config.get_option("server.baseUrlPath").strip("/")
+    webbrowser.open(f"{scheme}://127.0.0.1:{config.get_option('server.port')}/{path}")

@@ -1,0 +1,76 @@
+"""A view as the query of an address. That of a sample holds every setting; any other holds nothing of the data."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, TypeVar
+
+from mamcr_core.dashboard.orders import Order, sample_order
+from mamcr_core.dashboard.workspace import Entry, View
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.samples import SAMPLES
+from mamcr_core.errors import InputError
+from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.view import Lens
+from mamcr_core.run.settings import Settings
+
+Record = TypeVar("Record", Choices, Settings)
+_NUMBERS = ("epsilon", "rbo_p", "materiality")
+
+
+def to_query(view: View, entry: Entry) -> dict[str, str]:
+    order = entry.latest_order
+    if order and order.sample and order.held_out_rows is None:
+        default = sample_order(order.sample)
+        query = {
+            "sample": order.sample,
+            "choices": _differences(order.choices, default.choices),
+            "settings": _differences(order.settings, default.settings),
+        }
+    else:
+        query = {"audit": entry.key}
+    usual = order.first_lens if order else None
+    for name in _NUMBERS:
+        if getattr(view.lens, name) != getattr(usual, name, None):
+            query[name] = f"{getattr(view.lens, name):g}"
+    query["explainers"] = ",".join(view.lens.explainers or ())
+    query["feature"] = "" if view.highlight is None else str(view.highlight)
+    return {name: value for name, value in query.items() if value}
+
+
+def order_in(query: Mapping[str, str]) -> Order:
+    if query["sample"] not in SAMPLES:
+        raise InputError(f"There is no sample {query['sample']!r}.")
+    order = sample_order(query["sample"])
+    return replace(
+        order,
+        choices=_changed(order.choices, query.get("choices")),
+        settings=_changed(order.settings, query.get("settings")),
+    )
+
+
+def view_in(query: Mapping[str, str], key: str, usual: Lens) -> View:
+    try:
+        numbers: dict[str, Any] = {name: float(query[name]) for name in _NUMBERS if name in query}
+        highlight = int(query["feature"]) if "feature" in query else None
+    except ValueError as error:
+        raise InputError("One of its numbers is not a number.") from error
+    ticked = tuple(name for name in EXPLAINERS if name in query.get("explainers", "").split(","))
+    return View(key, replace(usual, explainers=ticked or usual.explainers, **numbers), highlight)
+
+
+def _differences(record: Record, default: Record) -> str:
+    usual = asdict(default)
+    changed = {name: value for name, value in asdict(record).items() if value != usual[name]}
+    return json.dumps(changed, separators=(",", ":")) if changed else ""
+
+
+def _changed(default: Record, differences: str | None) -> Record:
+    try:
+        return replace(default, **{name: _frozen(value) for name, value in json.loads(differences or "{}").items()})
+    except (json.JSONDecodeError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError("Its settings cannot be read; it may have been cut short.") from error
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

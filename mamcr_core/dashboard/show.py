@@ -1,0 +1,101 @@
+"""How pages show things. Streamlit reads labels, alerts, captions and headings as Markdown; these functions never do.
+
+Pass anything that holds a user's names or values through them, or as the options of a selectbox or multiselect.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+from plotly.basedatatypes import BaseFigure
+
+from mamcr_core.charts.chart import Chart
+from mamcr_core.report.files import to_csv
+
+Tone = Literal["info", "warning", "error"]
+
+
+def title(text: str, purpose: str) -> None:
+    """A page's title and the line below it. Both are Markdown, so they are never a user's text."""
+    st.title(text, anchor=False)
+    st.caption(purpose)
+
+
+def heading(words: str) -> None:
+    st.html(f'<h2 class="mamcr-heading">{escape(words)}</h2>')
+
+
+def text(*sentences: str, style: Literal["plain", "lead", "quiet"] = "plain") -> None:
+    """One paragraph."""
+    st.html(f'<p class="mamcr-{style}">{escape(" ".join(sentences))}</p>')
+
+
+def bullets(sentences: Iterable[str]) -> None:
+    if items := "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences):
+        st.html(f'<ul class="mamcr-list">{items}</ul>')
+
+
+def note(message: str, tone: Tone = "info") -> None:
+    """A coloured box."""
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
+
+
+def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Callable[[], None] | None = None) -> None:
+    """A chart under its question and answer, or the hint `otherwise` where there is none.
+
+    `key` is unique on the page. `on_select` is called at a click on a point, which `st.session_state[key]` then holds.
+    """
+    if drawn is None:
+        if otherwise:
+            note(otherwise)
+        return
+    heading(drawn.question)
+    text(drawn.sentence)
+    st.plotly_chart(
+        _Unvalidated(drawn.figure),
+        key=key,
+        on_select=on_select or "ignore",
+        selection_mode="points",
+        alt=f"{drawn.question} {drawn.sentence}",
+        config={
+            "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+            "toImageButtonOptions": {"filename": key, "scale": 2},
+            "displaylogo": False,
+        },
+    )
+
+
+def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    """A table and its download as `name`.csv. `columns` is a `column_config`; `options` go to `st.dataframe`."""
+    shown = st.dataframe(frame, hide_index=True, column_config=columns, key=f"{name}_table", placeholder="", **options)
+    csv_button(lambda: frame, name)
+    return shown
+
+
+def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV") -> None:
+    download(label, lambda: to_csv(frame()), f"{name}.csv", type="tertiary")
+
+
+def download(label: str, content: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
+    """A button whose file is made only at a click, in a thread that cannot call Streamlit."""
+    options = {"key": f"download_{file_name}", "icon": ":material/download:"} | options
+    st.download_button(label, content, file_name, on_click="ignore", **options)
+
+
+def percent_column(label: str, meaning: str | None = None) -> Any:
+    """For `columns`: a share, shown as a percentage."""
+    return st.column_config.NumberColumn(label, format="percent", step=0.001, help=meaning)
+
+
+class _Unvalidated(BaseFigure):
+    """Streamlit rebuilds a plain dict as a validated figure, which takes longer than all the rest of a page."""
+
+    def __init__(self, figure: dict[str, Any]) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> dict[str, Any]:
+        # The browser writes the theme's colours into the template, so there must be one.
+        return self._figure | {"layout": {"template": {"layout": {}}} | self._figure["layout"]}

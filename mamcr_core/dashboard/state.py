@@ -1,0 +1,170 @@
+"""What a page asks for: the current audit, seen as the sidebar says.
+
+A page begins `audit = current_audit()` and draws `audit.findings` with the functions of `show`.
+Tables and results live in the browser's workspace and never in `st.session_state`, so that forgetting reaches them.
+"""
+
+from dataclasses import replace
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from mamcr_core.api import Audit
+from mamcr_core.dashboard import environment, links
+from mamcr_core.dashboard.identity import browser_id
+from mamcr_core.dashboard.orders import FIRST_SAMPLE, Order, sample_order
+from mamcr_core.dashboard.visitors import VISITORS
+from mamcr_core.dashboard.workspace import Entry, View, Workspace
+from mamcr_core.errors import InputError
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.view import Lens
+from mamcr_core.paths import APP_ROOT
+
+_NOT_HERE = (
+    "That audit is not here. An audit of an uploaded table opens only in the browser that made it, and only until it "
+    "expires, is forgotten or the server restarts. Upload the table again, or open a saved audit."
+)
+
+
+def current_audit(*, needs_rows: bool = False, needs_skill: bool = False) -> Audit:
+    """The finished audit at the sidebar's ε and explainers. Otherwise the page stops here, with a hint.
+
+    With `needs_rows`, `audit.problem` is not None. With `needs_skill`, some model beats guessing.
+    """
+    audit = seen_audit(current_entry())
+    if audit is None:
+        st.stop()  # the banner above the page shows the run, or says what to do next
+    if needs_skill and not audit.evidence.has_skill:
+        stop_with(
+            "No model beats guessing, so there is nothing to show here. Check the target and the settings.", "data"
+        )
+    if needs_rows and audit.problem is None:
+        stop_with("This page needs the table's rows, and this audit was saved without them. Run it again.", "data")
+    return audit
+
+
+def highlighted() -> str | None:
+    """The name of the feature that is highlighted across charts."""
+    audit, position = current_entry().audit, current_view().highlight
+    return dict(enumerate(audit.evidence.features)).get(position) if audit and position is not None else None
+
+
+def stop_with(hint: str, page: str | None = None) -> NoReturn:
+    """End the page with a hint, which is Markdown, and a link to the page (a file's stem) where the remedy lies."""
+    st.info(hint)
+    if page:
+        st.page_link(page_path(page), icon=":material/arrow_forward:")
+    st.stop()
+
+
+def page_path(stem: str) -> str:
+    return str(APP_ROOT / "pages" / f"{stem}.py")
+
+
+def workspace() -> Workspace:
+    return VISITORS.workspace(browser_id())
+
+
+def current_view() -> View:
+    if "view" not in st.session_state:
+        st.session_state.view = _arrival()
+    return st.session_state.view
+
+
+def current_entry() -> Entry:
+    entry = workspace().entries.get(current_view().key)
+    if entry is None:  # forgotten in another tab, or expired
+        tell(_NOT_HERE)
+        look_at(entry := first_entry())
+    return entry
+
+
+def seen_audit(entry: Entry) -> Audit | None:
+    """An entry's audit through this tab's lens."""
+    audit = entry.audit
+    if audit is None:
+        return None
+    seen, lens = entry.last_seen, fitted_lens(audit.evidence)
+    if seen is None or seen.evidence is not audit.evidence or seen.lens != lens:
+        seen = entry.last_seen = replace(audit, lens=lens)
+    return seen
+
+
+def fitted_lens(evidence: Evidence) -> Lens:
+    """This tab's lens, cut down to what the evidence holds."""
+    lens = current_view().lens
+    explainers = tuple(name for name in lens.explainers or () if name in evidence.explainers)
+    return replace(lens, epsilon=min(lens.epsilon, evidence.about.max_epsilon), explainers=explainers or None)
+
+
+def change_view(**changes: Any) -> None:
+    st.session_state.view = replace(current_view(), **changes)
+
+
+def change_lens(**changes: Any) -> None:
+    change_view(lens=replace(current_view().lens, **changes))
+
+
+def look_at(entry: Entry) -> None:
+    """Turn to another audit. ε stays as it is, unless the audit was saved with its own or follows the paper."""
+    usual, lens = _usual_lens(entry), replace(current_view().lens, explainers=None)
+    st.session_state.view = View(entry.key, usual if entry.order is None or entry.order.settings.is_paper else lens)
+
+
+def start(order: Order) -> None:
+    """Run an order as an audit of its own, and turn to it."""
+    if not order.is_default:
+        VISITORS.check_room()
+    look_at(workspace().open(order))
+
+
+def amend(**settings: Any) -> None:
+    """Run the current audit again with these settings changed. Until that succeeds, it stays as it is."""
+    entry = current_entry()
+    if entry.latest_order is not None:
+        workspace().run(entry, entry.latest_order.with_settings(**settings))
+
+
+def tell(message: str) -> None:
+    """Have the banner show some text once. Callbacks use this, since they cannot draw."""
+    st.session_state.message = message
+
+
+def first_entry() -> Entry:
+    space, saved = workspace(), environment.saved_audit()
+    if space.entries:
+        return list(space.entries.values())[-1]
+    if saved:
+        from mamcr_core.dashboard.launch import opened_at_start
+
+        return space.keep(saved.name, opened_at_start(saved))
+    return space.open(sample_order(FIRST_SAMPLE))
+
+
+def _arrival() -> View:
+    """The view that the address asks for, else the one that this browser last had."""
+    space, query = workspace(), st.query_params.to_dict()
+    try:
+        if "sample" in query:
+            order = links.order_in(query)
+            if not order.is_default:
+                VISITORS.check_room()
+            entry = space.open(order)
+        elif "audit" in query:
+            if query["audit"] not in space.entries:
+                tell(_NOT_HERE)
+                query = {}
+            entry = space.entries.get(query.get("audit", "")) or first_entry()
+        elif not query and space.last_view and space.last_view.key in space.entries:
+            return space.last_view
+        else:
+            entry = first_entry()
+        return links.view_in(query, entry.key, _usual_lens(entry))
+    except InputError as error:
+        tell(f"The link could not be followed. {error}")
+        entry = first_entry()
+        return View(entry.key, _usual_lens(entry))
+
+
+def _usual_lens(entry: Entry) -> Lens:
+    return entry.order.first_lens if entry.order else entry.audit.lens if entry.audit else Lens()
