@@ -1,0 +1,1 @@
+"""Rule lists: conditions, mining, the CORELS search, CBA's pruning, and the fitted list."""

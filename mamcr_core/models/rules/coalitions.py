@@ -1,0 +1,81 @@
+"""A rule list's mean prediction over donors, without making up a single row.
+
+Under a coalition, some of a rule's conditions are tested on the row and the others on the donor. So the rule matches
+a set of rows crossed with a set of donors, and each set is a few machine words.
+"""
+
+import numpy as np
+from numba import njit
+
+from mamcr_core.models.rules.bits import WORD, lowest_bit
+
+BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+
+
+def mean_over_donors(
+    antecedents: np.ndarray,
+    outputs: np.ndarray,
+    *,
+    own: np.ndarray,
+    other: np.ndarray,
+    keeps_own: np.ndarray,
+    n_rows: int,
+    donor_weights: np.ndarray,
+) -> np.ndarray:
+    """(blocks, coalitions, rows, outputs).
+
+    `own` and `other` are (blocks, words, conditions): the rows and the donors that meet each condition.
+    `keeps_own` is bool (blocks, coalitions, conditions).
+    """
+    padded = np.pad(donor_weights, (0, -len(donor_weights) % WORD))
+    byte_weights = (padded.reshape(-1, 8, 1, 8) * BYTE_BITS).sum(-1)  # (words, byte, its value)
+    means = np.zeros((*keeps_own.shape[:2], WORD * own.shape[1], outputs.shape[1]))
+    _accumulate(antecedents, outputs, own, other, keeps_own, byte_weights, n_rows, len(donor_weights), means)
+    return means[:, :, :n_rows]
+
+
+@njit(cache=True)
+def _accumulate(
+    antecedents: np.ndarray,
+    outputs: np.ndarray,
+    own: np.ndarray,
+    other: np.ndarray,
+    keeps_own: np.ndarray,
+    byte_weights: np.ndarray,
+    n_rows: int,
+    n_donors: int,
+    means: np.ndarray,
+) -> None:
+    one = np.uint64(1)
+    undecided = np.empty(WORD, np.uint64)  # for each row, the donors that no rule has matched yet
+    for block, coalition, r, d in np.ndindex(len(own), keeps_own.shape[1], own.shape[1], other.shape[1]):
+        open_rows = _first_bits(n_rows - WORD * r)
+        undecided[:] = _first_bits(n_donors - WORD * d)
+        for rule in range(len(antecedents)):
+            rows, donors = open_rows, ~np.uint64(0)
+            for place in range(antecedents.shape[1]):
+                condition = antecedents[rule, place]
+                if condition < 0:
+                    break
+                if keeps_own[block, coalition, condition]:
+                    rows &= own[block, r, condition]
+                else:
+                    donors &= other[block, d, condition]
+            while rows and donors:
+                row = lowest_bit(rows)
+                rows &= rows - one
+                matched = undecided[row] & donors
+                if matched:
+                    undecided[row] ^= matched
+                    if not undecided[row]:
+                        open_rows ^= one << np.uint64(row)
+                    weight = 0.0
+                    for byte in range(8):
+                        weight += byte_weights[d, byte, matched >> np.uint64(8 * byte) & np.uint64(255)]
+                    for output in range(outputs.shape[1]):
+                        means[block, coalition, WORD * r + row, output] += weight * outputs[rule, output]
+
+
+@njit(cache=True)
+def _first_bits(count: int) -> np.uint64:
+    return ~np.uint64(0) >> np.uint64(max(WORD - count, 0))

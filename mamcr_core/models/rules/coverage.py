@@ -1,0 +1,50 @@
+"""CBA's classifier builder M1 (Liu, Hsu and Ma, 1998): rules in order of precedence, pruned by what they cover."""
+
+import numpy as np
+from numba import njit
+
+from mamcr_core.models.rules.bits import BitTable, narrow, popcount
+
+
+def ranked_rules(counts: np.ndarray, *, fewest_rows: int, min_confidence: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each rule's conjunction and class: by confidence, then support, then mining order, which has the short first."""
+    confidence = counts / counts.sum(1, keepdims=True)
+    conjunction, label = np.nonzero((counts >= fewest_rows) & (confidence >= min_confidence))
+    order = np.lexsort([-counts[conjunction, label], -confidence[conjunction, label]])
+    return conjunction[order], label[order]
+
+
+@njit(cache=True)
+def prune(table: BitTable, conjunctions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Positions of the rules that are right on a row not yet covered, up to the first minimum of total errors."""
+    uncovered, left = table.everyone.copy(), table.sizes.copy()
+    kept = np.empty(len(labels), np.int64)
+    n_kept, errors, best_length, fewest_errors = 0, 0, 0, left.sum() + 1
+    for rule in range(len(labels)):
+        if left[labels[rule]] == 0 or not _right_on_any(table, uncovered, conjunctions[rule], labels[rule]):
+            continue
+        for w, covered in enumerate(narrow(table.words, uncovered, conjunctions[rule])):
+            uncovered[w] ^= covered
+            left[table.group[w]] -= popcount(covered)
+            errors += popcount(covered) * (table.group[w] != labels[rule])
+        kept[n_kept] = rule
+        n_kept += 1
+        total = errors + left.sum() - left.max()
+        if total < fewest_errors:
+            best_length, fewest_errors = n_kept, total
+        if errors >= fewest_errors:
+            break
+    return kept[:best_length]
+
+
+@njit(cache=True, inline="always")
+def _right_on_any(table: BitTable, uncovered: np.ndarray, conjunction: np.ndarray, label: int) -> bool:
+    for w in range(len(uncovered)):
+        if table.group[w] == label and uncovered[w]:
+            rows = uncovered[w]
+            for condition in conjunction:
+                if condition >= 0:
+                    rows &= table.words[w, condition]
+            if rows:
+                return True
+    return False
