@@ -1,21 +1,32 @@
 """Which features a chart shows, one a row, and how they are labelled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mamcr_core.charts.chart import literal
-from mamcr_core.charts.labels import LONGEST_LABEL, short_names
-from mamcr_core.charts.layout import Part, area, rows_axis
-from mamcr_core.charts.palette import HIGHLIGHT
-from mamcr_core.findings.view import Findings
+from mamcr_core.charts.labels import short_names, verdict_label
+from mamcr_core.charts.layout import Column, Part, area, rows_axis, stroke
+from mamcr_core.charts.palette import CLEAR, HIGHLIGHT, ORANGE
+from mamcr_core.findings.view import Finding, Findings
 
 MOST = 20
 
 
 class FeatureRows:
-    """The first features by median θ, always with the highlighted one."""
+    """The first features by median θ, or of another ranking, always with the highlighted one."""
 
-    def __init__(self, findings: Findings, highlight: str | None, most: int, longest: int = LONGEST_LABEL) -> None:
-        ranked = findings.features
+    def __init__(
+        self,
+        findings: Findings,
+        highlight: str | None,
+        most: int,
+        *,
+        ranked: list[Finding] | None = None,
+        chosen_as: str = "those most relied on",
+    ) -> None:
+        ranked = ranked or findings.features
+        self._chosen_as = chosen_as
         self.shown = ranked[: max(1, most)]
         self._added = [finding for finding in ranked[len(self.shown) :] if finding.name == highlight]
         if self._added:
@@ -25,7 +36,7 @@ class FeatureRows:
         self.positions = [finding.features[0] for finding in self.shown]  # in `Evidence.features`
         self.places = np.arange(len(self.shown))
         self.highlighted = self.names.index(highlight) if highlight in self.names else None
-        short = short_names(findings.evidence.features, longest)
+        short = short_names(findings.evidence.features)
         self.labels = [literal(short[position]) for position in self.positions]
         if self.highlighted is not None:
             self.labels[self.highlighted] = f"<b>{self.labels[self.highlighted]}</b>"
@@ -42,9 +53,17 @@ class FeatureRows:
             return []
         return [area(HIGHLIGHT, xref="paper", x0=0, x1=1, y0=self.highlighted - 0.5, y1=self.highlighted + 0.5)]
 
+    def outline(self) -> list[Part]:
+        """The same, for rows whose cells would hide a band."""
+        return [band | {"fillcolor": CLEAR, "layer": "above", "line": stroke(ORANGE, width=3)} for band in self.band()]
+
     def told(self, sentence: str) -> str:
         """The sentence, and what is left out."""
         if len(self) == self.total:
             return sentence
         chosen = " and the chosen one" if self._added else ""
-        return f"{sentence} Shown: {len(self)} of {self.total} features, those most relied on{chosen}."
+        return f"{sentence} Shown: {len(self)} of {self.total} features, {self._chosen_as}{chosen}."
+
+
+def verdict_column(shown: Sequence[Finding]) -> Column:
+    return Column("Verdict", [verdict_label(finding.verdict) for finding in shown], 104)

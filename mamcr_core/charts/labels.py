@@ -25,7 +25,7 @@ def short_names(names: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]
     for position, label in enumerate(labels):
         alike[label].append(position)
     for positions in alike.values():
-        parting = len(commonprefix([names[position] for position in positions]))
+        parting = len(commonprefix([names[position] for position in positions]))  # noqa: RUF071 (not paths)
         for position in positions:
             if len(positions) > 1 and len(names[position]) > longest:
                 labels[position] = _around(names[position], parting, longest)
@@ -72,3 +72,8 @@ def cost_label(break_even: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves ROC AUC alone."""
+    return text[:1].upper() + text[1:]

@@ -1,15 +1,25 @@
 """The parts that figures share."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mamcr_core.charts.palette import CLEAR, GRID, SLATE
+from mamcr_core.charts.palette import CLEAR, GRID, HEAT_SCALE, SLATE
 
 Part = dict[str, Any]  # a trace, an axis, a shape or a whole figure
 DIGITS = 6
+LINE_HEIGHT = 17
+FRAME_HEIGHT = 100  # about what a legend and an axis take
+
+
+class Column(NamedTuple):
+    """Text to the right of the plot, one cell a row."""
+
+    title: str
+    cells: Sequence[str]
+    width: int  # in pixels
 
 
 def numbers(values: ArrayLike) -> Any:
@@ -18,36 +28,46 @@ def numbers(values: ArrayLike) -> Any:
     return np.where(np.isfinite(array), array.round(DIGITS), None).tolist()  # type: ignore[call-overload]
 
 
-def figure(traces: Iterable[Part], height: float, **layout: Any) -> Part:
+def figure(
+    traces: Iterable[Part], height: float, *, headroom: int = 0, columns: Sequence[Column] = (), **layout: Any
+) -> Part:
+    """`headroom` is the pixels that headings take above the plot; the legend goes above those."""
+    notes, right = [*layout.pop("annotations", [])], 12
+    for column in columns:
+        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left"}
+        notes.append(note(f"<b>{column.title}</b>", yref="paper", y=1, yanchor="bottom", **place))
+        notes += [note(cell, y=row, **place) for row, cell in enumerate(column.cells)]
+        right += column.width
+        headroom = max(headroom, LINE_HEIGHT * (1 + column.title.count("<br>")))
     shared = {
         "height": round(height),
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
-        "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
+        "margin": {"l": 8, "r": max(20, right), "t": 12 + headroom, "b": 8},
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "dragmode": False,
+        "annotations": notes,
         "showlegend": True,
-        "legend": legend(),
+        "legend": _legend(1 + (headroom + 6) / max(24, height - FRAME_HEIGHT - headroom)),
     }
     return {"data": list(traces), "layout": shared | layout}
 
 
-def legend(**options: Any) -> Part:
-    """A key above the plot. Clicking it hides nothing, since most entries stand for several traces."""
+def _legend(bottom: float) -> Part:
+    """Clicking it hides nothing, since most entries stand for several traces."""
     return {
         "orientation": "h",
         "x": 0,
         "xref": "container",
         "xanchor": "left",
-        "y": 1,
-        "yref": "container",
-        "yanchor": "top",
+        "y": round(min(3, bottom), 4),
+        "yanchor": "bottom",
         "traceorder": "normal",
         "bgcolor": CLEAR,
         "itemclick": False,
         "itemdoubleclick": False,
-    } | options
+    }
 
 
 def axis(title: str = "", **options: Any) -> Part:
@@ -75,13 +95,6 @@ def label_axis(labels: Sequence[str], title: str = "", **options: Any) -> Part:
 def rows_axis(labels: Sequence[str], **options: Any) -> Part:
     """The first label on top."""
     return label_axis(labels, range=[len(labels) - 0.5, -0.5], ticklabelstandoff=6) | options
-
-
-def panels(count: int, gap: float = 0.025) -> list[tuple[str, list[float]]]:
-    """For panels side by side: the suffix of each one's axis names, and its part of the width."""
-    width = (1 - gap * (count - 1)) / count
-    starts = [index * (width + gap) for index in range(count)]
-    return [(str(index + 1) if index else "", [start, min(1, start + width)]) for index, start in enumerate(starts)]
 
 
 def scatter(x: ArrayLike, y: ArrayLike, mode: str, hovertext: Sequence[str] | None = None, **options: Any) -> Part:
@@ -118,10 +131,9 @@ def stroke(colour: str = SLATE, dash: str = "solid", width: float = 1.5) -> Part
     return {"color": colour, "dash": dash, "width": width}
 
 
-def upright(x: float, line: Part, suffix: str = "") -> Part:
-    """A line across the whole height of a panel."""
-    place = {"xref": f"x{suffix}", "x0": numbers(x), "x1": numbers(x), "yref": f"y{suffix} domain", "y0": 0, "y1": 1}
-    return {"type": "line", "line": line} | place
+def upright(x: float, line: Part) -> Part:
+    """A line across the whole height."""
+    return {"type": "line", "line": line, "yref": "paper", "y0": 0, "y1": 1, "x0": numbers(x), "x1": numbers(x)}
 
 
 def level(y: float, line: Part) -> Part:
@@ -137,6 +149,23 @@ def note(text: str, **place: Any) -> Part:
     return {"text": text, "showarrow": False, "font": {"size": 12}} | place
 
 
-def heading(text: str, domain: Sequence[float]) -> Part:
-    """Above a panel."""
-    return note(text, xref="paper", x=sum(domain) / 2, xanchor="center", yref="paper", y=1, yanchor="bottom")
+def heatmap(
+    values: ArrayLike, texts: Sequence[Sequence[str]], hovertext: Sequence[Sequence[str]], **options: Any
+) -> Part:
+    """Each cell prints its value, so there is no colour bar."""
+    return {
+        "type": "heatmap",
+        "z": numbers(values),
+        "zmin": 0,
+        "zmax": 1,
+        "text": texts,
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12},
+        "hovertext": hovertext,
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "colorscale": [list(step) for step in HEAT_SCALE],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    } | options

@@ -5,13 +5,12 @@ import zlib
 from mamcr_core.findings.verdicts import Verdict
 
 BLUE, SKY, GREEN, ORANGE, VERMILION, PINK = "#1F7FC1", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
-INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#6B7785"
+INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#75818F"
 INK, PAPER = "#1B232E", "#FFFFFF"  # only for marks and text that lie on a fill of known colour
 GRID = "rgba(128,136,148,0.22)"
 SHADE = "rgba(128,136,148,0.16)"
 HIGHLIGHT = "rgba(240,200,40,0.24)"
 CLEAR = "rgba(0,0,0,0)"
-SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, INDIGO, OLIVE)
 _SPARE = ("#44AA99", "#AA4499", "#B08968", "#CC6677")
 
 
@@ -34,7 +33,14 @@ VERDICT_SYMBOLS: dict[Verdict, str] = {
     "replaceable": "●",
     "contested": "◆",
     "minor": "○",
-    "unclear": "?",
+    "unclear": "▲",
+}
+VERDICT_MARKERS: dict[Verdict, str] = {  # the same shapes, by Plotly's names
+    "essential": "square",
+    "replaceable": "circle",
+    "contested": "diamond",
+    "minor": "circle-open",
+    "unclear": "triangle-up",
 }
 METHOD_COLOURS = Colours(
     lofo=ORANGE,
@@ -49,8 +55,8 @@ METHOD_COLOURS = Colours(
     mamcr=BLUE,
 )
 CLASS_COLOURS = Colours(logistic=BLUE, forest=GREEN, boosting=ORANGE, mlp=PINK, corels=SKY, cba=VERMILION)
-# First rank to last, along viridis: lightness alone tells them apart.
-RANK_COLOURS = ("#5B3A96", "#3D64A8", "#2A8E9B", "#35B779", "#9BD840", "#F6E75A")
+# From the first rank down, ever lighter; the last fades into the page.
+RANK_COLOURS = ("#5E3C9E", "#2F74BD", "#22A39A", "#7CC96B", "#DDE06E", "rgba(145,153,163,0.3)")
 HEAT_SCALE = ((0, "#EEF4FA"), (0.5, "#8DBDE3"), (1, "#14558F"))
 
 

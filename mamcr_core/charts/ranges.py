@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST, FeatureRows
-from mamcr_core.charts.labels import cost_label, counted, hover, short_names, verdict_label
+from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
+from mamcr_core.charts.labels import cost_label, counted, hover, short_names
 from mamcr_core.charts.layout import (
+    Column,
     Part,
     figure,
     key,
     level,
-    note,
     numbers,
     percent_axis,
     rows_axis,
@@ -32,7 +32,6 @@ from mamcr_core.models.registry import class_label
 RELIANCE = "Reliance (θ)"
 COST = "Share of the score lost without it"
 THRESHOLD = stroke(dash="dash")
-VERDICT_WIDTH, COST_WIDTH = 112, 64  # the columns beside the plot, in pixels
 
 
 def range_chart(
@@ -58,7 +57,7 @@ def range_chart(
         yaxis=rows.axis(),
         barmode="overlay",
         shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
-        **_beside(findings, rows.shown),
+        columns=_beside(findings, rows.shown),
     )
     return Chart("How much do the good models rely on each feature?", rows.told(_range_sentence(findings)), drawn)
 
@@ -88,8 +87,13 @@ def group_chart(findings: Findings, *, most: int = MOST) -> Chart | None:
     needed = sum(group.verdict == "essential" for group in groups)
     loss = f"costs {percent(costliest.break_even)} of the score" if costliest.break_even >= 0.0005 else "costs nothing"
     sentence = (
-        f"Of {counted(len(groups), 'group')} of related features, {needed or 'none'} {'is' if needed < 2 else 'are'} "
-        f"essential; losing {listing([names[j] for j in costliest.features], 4)} together {loss}."
+        f"Losing {listing([names[j] for j in costliest.features], 4)} together {loss}"
+        + (f", the most of {len(groups)} groups; " if len(groups) > 1 else "; ")
+        + (
+            f"{counted(needed, 'group')} {'is' if needed == 1 else 'are'} essential."
+            if needed
+            else "no group is essential."
+        )
     )
     left_out = f" Shown: the {len(shown)} costliest." if len(shown) < len(groups) else ""
     return Chart("Is at least one feature of each related group needed?", sentence + left_out, drawn)
@@ -99,9 +103,10 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     known = [finding for finding in findings.features if not np.isnan(finding.break_even)]
     if not known or not findings.evidence.has_skill:
         return None
-    rows = FeatureRows(findings, highlight, most)
+    by_cost = sorted(known, key=lambda finding: -finding.break_even)
+    rows = FeatureRows(findings, highlight, most, ranked=by_cost, chosen_as="the costliest")
     drawn = _cost_figure(findings, rows.shown, rows.names, rows.axis(), 28, "Break-even", [], rows.band())
-    costliest = max(known, key=lambda finding: finding.break_even)
+    costliest = by_cost[0]
     within = sum(finding.break_even <= findings.epsilon for finding in known)
     sentence = "Any one feature can be dropped at no cost."
     if costliest.break_even >= 0.0005:
@@ -164,20 +169,11 @@ def _reliance_axis(findings: Findings, reaches: Sequence[float]) -> Part:
     return percent_axis(RELIANCE, range=numbers([-0.025 * reach, 1.03 * reach]))
 
 
-def _beside(findings: Findings, shown: Sequence[Finding]) -> Part:
-    """The layout of the columns to the right of the plot: each row's verdict, and its cost where that is known."""
+def _beside(findings: Findings, shown: Sequence[Finding]) -> list[Column]:
     if findings.evidence.provisional:
-        return {}
-    columns = [("Verdict", [verdict_label(finding.verdict) for finding in shown], VERDICT_WIDTH)]
-    if findings.evidence.omissions:
-        columns.append(("Cost to<br>drop it", [cost_label(finding.break_even) for finding in shown], COST_WIDTH))
-    notes, shift = [], 10
-    for title, cells, width in columns:
-        column = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": shift, "align": "left"}
-        notes.append(note(f"<b>{title}</b>", yref="paper", y=1, yanchor="bottom", **column))
-        notes += [note(cell, y=place, **column) for place, cell in enumerate(cells)]
-        shift += width
-    return {"annotations": notes, "margin": {"l": 8, "r": shift, "t": 38, "b": 8}}
+        return []
+    costs = Column("Cost to<br>drop it", [cost_label(finding.break_even) for finding in shown], 60)
+    return [verdict_column(shown), *([costs] if findings.evidence.omissions else [])]
 
 
 def _cost_figure(
@@ -212,7 +208,7 @@ def _cost_figure(
         xaxis=percent_axis(COST, zeroline=True, zerolinecolor=THRESHOLD["color"], rangemode="tozero"),
         yaxis=rows,
         shapes=[*shapes, upright(findings.epsilon, THRESHOLD)],
-        **_beside(findings, shown),
+        columns=_beside(findings, shown),
     )
 
 
