@@ -56,7 +56,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
     reach = max(upper.max(), theta.max(), 0.01)
     drawn = figure(
         traces,
-        124 + 28 * len(rows),
+        90 + 28 * len(rows),
         xaxis=percent_axis("Reliance (θ)", range=numbers([-0.02 * reach, 1.03 * reach])),
         yaxis=rows.axis(),
         shapes=rows.band(),
@@ -102,7 +102,7 @@ def inclusion_chart(findings: Findings) -> Chart | None:
         )
     drawn = figure(
         traces,
-        380,
+        340,
         xaxis=label_axis([str(size) for size in inclusion.sizes], "Features included, most important first"),
         yaxis=axis(f"{capitalised(evidence.metric.label)} on held-out rows"),
     )

@@ -57,7 +57,7 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
     now = ["–" if np.isnan(finding.upper) else f"{finding.lower:.0%} to {finding.upper:.0%}" for finding in rows.shown]
     drawn = figure(
         traces,
-        150 + (72 if len(rows) <= 8 else 40) * len(rows),
+        120 + (64 if len(rows) <= 8 else 40) * len(rows),
         xaxis=_epsilon_axis(findings, f"{EPSILON}<br>Each strip shows θ, from 0 at its foot to {top:.0%} at its top"),
         yaxis=rows.axis(),
         shapes=[*rows.band(), *_epsilon_shapes(findings)],
@@ -84,7 +84,7 @@ def set_size_chart(findings: Findings) -> Chart | None:
     )
     drawn = figure(
         [found, *_epsilon_key(findings)],
-        320,
+        280,
         xaxis=_epsilon_axis(findings, EPSILON),
         yaxis=axis("Models", rangemode="tozero"),
         shapes=_epsilon_shapes(findings),

@@ -152,7 +152,7 @@ def model_path(findings: Findings, model: int, *, highlight: str | None = None, 
     )
     weights = ["abstains" if np.isnan(value) else f"RBO {value:.2f}" for value in similarity]
     drawn = figure(
-        [heatmap(shares, texts, details, zmax=float(np.nanmax(shares, initial=0.01)), textfont={"size": 11}), merged],
+        [heatmap(shares, texts, details, zmax=float(np.nanmax(shares, initial=0.01))), merged],
         84 + 38 * len(rows),
         xaxis=label_axis(
             [f"<b>{label}</b><br>{weight}" for label, weight in zip(labels, weights, strict=True)],
@@ -217,7 +217,7 @@ def _rank_figure(rows: FeatureRows, panels: dict[str, np.ndarray]) -> Part:
         traces.append(bars(lengths, cells[1], texts, base=base, width=0.74, name=ranks, marker=marker))
     return figure(
         traces,
-        110 + 26 * len(rows),
+        76 + 26 * len(rows),
         headroom=LINE_HEIGHT,
         barmode="overlay",
         xaxis=label_axis(

@@ -1,17 +1,30 @@
 """The parts that figures share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mamcr_core.charts.palette import CLEAR, GRID, HEAT_SCALE, SLATE
+from mamcr_core.charts.palette import CLEAR, GRID, HEAT_SCALE, INK, SLATE
 
 Part = dict[str, Any]  # a trace, an axis, a shape or a whole figure
 DIGITS = 6
 LINE_HEIGHT = 17
-FRAME_HEIGHT = 100  # about what a legend and an axis take
+NARROWEST = 690
+_LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "xref": "container",
+    "xanchor": "left",
+    "y": 1,
+    "yref": "container",
+    "yanchor": "top",
+    "traceorder": "normal",
+    "bgcolor": CLEAR,
+    "itemclick": False,  # most entries stand for several traces
+    "itemdoubleclick": False,
+}
 
 
 class Column(NamedTuple):
@@ -29,9 +42,9 @@ def numbers(values: ArrayLike) -> Any:
 
 
 def figure(
-    traces: Iterable[Part], height: float, *, headroom: int = 0, columns: Sequence[Column] = (), **layout: Any
+    traces: Sequence[Part], height: float, *, headroom: int = 0, columns: Sequence[Column] = (), **layout: Any
 ) -> Part:
-    """`headroom` is the pixels that headings take above the plot; the legend goes above those."""
+    """`headroom` is the pixels that headings take above the plot; the legend adds to `height`."""
     notes, right = [*layout.pop("annotations", [])], 12
     for column in columns:
         place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left"}
@@ -39,35 +52,29 @@ def figure(
         notes += [note(cell, y=row, **place) for row, cell in enumerate(column.cells)]
         right += column.width
         headroom = max(headroom, LINE_HEIGHT * (1 + column.title.count("<br>")))
+    legend = _legend_height([trace["name"] for trace in traces if "name" in trace])
     shared = {
-        "height": round(height),
+        "height": round(height) + legend,
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
-        "margin": {"l": 8, "r": max(20, right), "t": 12 + headroom, "b": 8},
+        "margin": {"l": 8, "r": max(20, right), "t": 8 + legend + headroom, "b": 8},
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "dragmode": False,
         "annotations": notes,
         "showlegend": True,
-        "legend": _legend(1 + (headroom + 6) / max(24, height - FRAME_HEIGHT - headroom)),
+        "legend": dict(_LEGEND),
     }
     return {"data": list(traces), "layout": shared | layout}
 
 
-def _legend(bottom: float) -> Part:
-    """Clicking it hides nothing, since most entries stand for several traces."""
-    return {
-        "orientation": "h",
-        "x": 0,
-        "xref": "container",
-        "xanchor": "left",
-        "y": round(min(3, bottom), 4),
-        "yanchor": "bottom",
-        "traceorder": "normal",
-        "bgcolor": CLEAR,
-        "itemclick": False,
-        "itemdoubleclick": False,
-    }
+def _legend_height(names: Sequence[str]) -> int:
+    """On the narrowest page. Plotly makes room for a legend, but not for headings under it."""
+    widths = [48 + 6 * len(name) for name in names]
+    if not widths:
+        return 0
+    lines = 1 if sum(widths) <= NARROWEST else -(-len(widths) // max(1, NARROWEST // max(widths)))
+    return 8 + 20 * lines
 
 
 def axis(title: str = "", **options: Any) -> Part:
@@ -79,6 +86,7 @@ def axis(title: str = "", **options: Any) -> Part:
         "showgrid": True,
         "gridcolor": GRID,
         "zeroline": False,
+        "ticks": "",
     } | options
 
 
@@ -160,7 +168,7 @@ def heatmap(
         "zmax": 1,
         "text": texts,
         "texttemplate": "%{text}",
-        "textfont": {"size": 12},
+        "textfont": {"size": 12, "color": INK},
         "hovertext": hovertext,
         "hoverinfo": "text",
         "hoverongaps": False,

@@ -57,7 +57,7 @@ METHOD_COLOURS = Colours(
 CLASS_COLOURS = Colours(logistic=BLUE, forest=GREEN, boosting=ORANGE, mlp=PINK, corels=SKY, cba=VERMILION)
 # From the first rank down, ever lighter; the last fades into the page.
 RANK_COLOURS = ("#5E3C9E", "#2F74BD", "#22A39A", "#7CC96B", "#DDE06E", "rgba(145,153,163,0.3)")
-HEAT_SCALE = ((0, "#EEF4FA"), (0.5, "#8DBDE3"), (1, "#14558F"))
+HEAT_SCALE = ((0, "#F1F6FB"), (1, "#58A3DB"))  # pale enough for dark text throughout
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -52,7 +52,7 @@ def range_chart(
         thickness, row_height = 0.52, 40 if len(rows) <= 8 else 28
     drawn = figure(
         [*keys, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)],
-        150 + row_height * len(rows),
+        108 + row_height * len(rows),
         xaxis=_reliance_axis(findings, [whisker.bounds[1] for whisker in whiskers]),
         yaxis=rows.axis(),
         barmode="overlay",
@@ -204,7 +204,7 @@ def _cost_figure(
     ]
     return figure(
         [*keys, *traces],
-        140 + row_height * len(shown),
+        108 + row_height * len(shown),
         xaxis=percent_axis(COST, zeroline=True, zerolinecolor=THRESHOLD["color"], rangemode="tozero"),
         yaxis=rows,
         shapes=[*shapes, upright(findings.epsilon, THRESHOLD)],

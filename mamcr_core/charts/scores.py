@@ -52,7 +52,7 @@ def score_histogram(findings: Findings) -> Chart | None:
     reach = [*bins.centres, *(score for _, score, _ in lines)]
     drawn = figure(
         traces,
-        380,
+        340,
         barmode="stack",
         xaxis=axis(
             title + (", rescaled so that every split's m* has the mean score" if rescaled else ""),

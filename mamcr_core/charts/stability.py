@@ -41,7 +41,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
     agreeing = [f"{finding.split_verdicts.count(finding.verdict)} of {count}" for finding in rows.shown]
     drawn = figure(
         traces,
-        140 + 26 * len(rows),
+        106 + 26 * len(rows),
         xaxis=label_axis([str(split + 1) for split in range(count)], "Split", tickangle=0),
         yaxis=rows.axis() | {"showgrid": True},
         shapes=rows.band(),
@@ -84,7 +84,7 @@ def spread_chart(findings: Findings, *, highlight: str | None = None, most: int 
         )
     drawn = figure(
         traces,
-        104 + 26 * len(rows),
+        70 + 26 * len(rows),
         barmode="stack",
         xaxis=percent_axis("Part of the variance in the feature's share", range=[0, 1]),
         yaxis=rows.axis(),
