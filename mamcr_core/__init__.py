@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from mamcr_core.errors import InputError
 
 if TYPE_CHECKING:
-    from mamcr_core.api import Audit, audit
+    from mamcr_core.api import Audit, audit, load
 
-__all__ = ["Audit", "InputError", "audit"]
+__all__ = ["Audit", "InputError", "audit", "load"]
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.metrics import METRICS, Metric
 
-Origin = Literal["reference", "sampled", "without", "leaning"]
+Origin = Literal["reference", "sampled", "without", "leaning", "own"]
 MERGES_KEPT = 16
 
 
@@ -137,6 +137,35 @@ class Inclusion:
     orders: dict[str, tuple[int, ...]]
 
 
+@dataclass(frozen=True)
+class GroupRates:
+    """How one model treats the groups of a protected attribute, on its held-out rows."""
+
+    may_use_protected: bool  # False where every protected column was dropped from its recipe
+    gap: float
+    beats_baseline: bool
+    rates: tuple[tuple[float | None, ...], ...]  # (measures, groups); None where a group has too few rows
+
+
+@dataclass(frozen=True)
+class Protected:
+    feature: int
+    groups: tuple[str, ...]
+    measures: tuple[str, ...]
+    models: tuple[GroupRates, ...]
+    proxy_auc: float | None  # how well all unprotected features together tell the groups apart
+    proxies: tuple[tuple[int, float], ...]  # the same for each feature alone, best first
+
+
+@dataclass(frozen=True, eq=False)
+class OwnModel:
+    """The user's fitted model, scored and explained on the held-out rows. It takes no part in the ranges."""
+
+    model: ExplainedModels  # of one record, whose recipe names the estimator
+    gap_error: float
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     about: About
@@ -151,6 +180,8 @@ class Evidence:
     groups: tuple[tuple[int, ...], ...] = ()
     failures: tuple[Failure, ...] = ()
     inclusion: Inclusion | None = None
+    protected: tuple[Protected, ...] = ()
+    own_model: OwnModel | None = None
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts
 
     @property

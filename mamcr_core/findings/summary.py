@@ -100,7 +100,8 @@ def cautions(findings: Findings) -> list[str]:
     """What weakens these findings in particular."""
     evidence, members = findings.evidence, int(findings.members.sum())
     sentences = [
-        f"{EXPLAINERS[failure.explainer].label} failed on {failure.models} models and has no vote on them: {failure.message}"
+        f"{EXPLAINERS[failure.explainer].label} failed on {failure.models} models and has no vote on them: "
+        f"{failure.message}"
         for failure in evidence.failures
     ]
     failed = {failure.explainer for failure in evidence.failures}

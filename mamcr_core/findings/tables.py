@@ -5,9 +5,13 @@ import json
 import numpy as np
 import pandas as pd
 
+from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import ModelRecord
+from mamcr_core.findings.own_model import placement
+from mamcr_core.findings.protected import attributes
 from mamcr_core.findings.stability import SOURCES, changes_without_an_explainer, spread_sources
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.rashomon.membership import is_member
 
 _FIGURES = ("lower", "upper", "sampled_lower", "sampled_upper", "median", "break_even", "break_even_error")
 
@@ -97,6 +101,50 @@ def stability(findings: Findings) -> pd.DataFrame:
         }
         for finding in findings.features
     )
+
+
+def good_models(findings: Findings, *, without: tuple[str, ...] = (), within: float | None = None) -> pd.DataFrame:
+    """Members, best first, that were fitted without these features and whose gap is at most `within`."""
+    evidence = findings.evidence
+    if unknown := [name for name in without if name not in evidence.features]:
+        raise InputError(f"The audit has no feature {unknown[0]!r}.")
+    absent = {evidence.features.index(name) for name in without}
+    lacks = np.array([absent <= set(record.recipe.without) for record in evidence.models.records], bool)
+    near = is_member(evidence.models.column("gap"), True, findings.epsilon if within is None else within)
+    return models(findings)[findings.members & lacks & near].sort_values("gap", kind="stable", ignore_index=True)
+
+
+def protected(findings: Findings) -> pd.DataFrame:
+    """For each attribute and measure, the difference between groups across the good models."""
+    rows = [
+        (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread)
+        for attribute in attributes(findings)
+        for found in attribute.disparities
+    ]
+    return pd.DataFrame(
+        rows, columns=["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper"]
+    )
+
+
+def own_model(findings: Findings) -> pd.DataFrame:
+    """Where the reliance of the user's own model lies in each range."""
+    placed = placement(findings)
+    rows = (
+        [
+            (
+                finding.name,
+                placed.theta[finding.features[0]],
+                placed.place(finding),
+                finding.lower,
+                finding.upper,
+                finding.median,
+            )
+            for finding in findings.features
+        ]
+        if placed
+        else []
+    )
+    return pd.DataFrame(rows, columns=["feature", "theta", "place", "lower", "upper", "median"])
 
 
 def _names(findings: Findings, features: tuple[int, ...]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.errors import InputError
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Model, ModelClass, Recipe
@@ -55,11 +56,11 @@ class Problem:
             training = np.setdiff1d(np.arange(len(self.dataset.target)), self.held_out[index], assume_unique=True)
             return Split(self.dataset, training, self.held_out[index])
 
-        return self._once(("split", index), build)
+        return self.once(("split", index), build)
 
     def draws(self, index: int) -> Draws:
         split = self.split(index)
-        return self._once(
+        return self.once(
             ("draws", index),
             lambda: Draws(split.training, split.held_out, budget=self.coalition_budget, seed=self.seed + index),
         )
@@ -67,14 +68,14 @@ class Problem:
     def resampled_weights(self, index: int) -> np.ndarray:
         """(resamples, held-out rows): bootstrap weights. All models share them, so their differences are paired."""
         weights = self.split(index).held_out.weights
-        return self._once(
+        return self.once(
             ("resamples", index),
             lambda: self.rng("resamples", index).poisson(weights, (RESAMPLES, len(weights))).astype(float),
         )
 
     def baseline(self, index: int) -> float:
         split = self.split(index)
-        return self._once(("baseline", index), lambda: self.metric.baseline(split.training, split.held_out))
+        return self.once(("baseline", index), lambda: self.metric.baseline(split.training, split.held_out))
 
     def training_positions(self, recipe: Recipe) -> np.ndarray:
         """Which of its split's training rows a recipe uses."""
@@ -88,19 +89,25 @@ class Problem:
         return training if recipe.size is None else training.take(self.training_positions(recipe))
 
     def fit(self, recipe: Recipe) -> Model:
-        return self.classes[recipe.model_class].build(self.training(recipe), recipe)
+        return self.class_of(recipe).build(self.training(recipe), recipe)
+
+    def class_of(self, recipe: Recipe) -> ModelClass:
+        if recipe.model_class not in self.classes:
+            raise InputError(f"A saved audit holds no code, so its {recipe.model_class} models cannot be fitted again.")
+        return self.classes[recipe.model_class]
 
     def subject(self, recipe: Recipe, skater_method: str = "model-scoring") -> Subject:
-        model_class, training = self.classes[recipe.model_class], self.training(recipe)
+        model_class, training = self.class_of(recipe), self.training(recipe)
         model = model_class.build(training, recipe)
         return Subject(model, model_class, recipe, training, self.draws(recipe.split), self.metric, skater_method)
 
     def fit_seconds(self, recipe: Recipe) -> float:
         training = self.split(0).training
         rows = min(recipe.size or len(training), len(training))
-        return self.classes[recipe.model_class].fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
+        return self.class_of(recipe).fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
 
-    def _once(self, key: object, build: Callable[[], Any]) -> Any:
+    def once(self, key: object, build: Callable[[], Any]) -> Any:
+        """What `build` gives, kept for as long as this process keeps the problem."""
         if key not in self._built:
             self._built[key] = build()
         return self._built[key]

@@ -1,4 +1,4 @@
-"""Sampled models: random row subsets and settings, with sizes adapted so that gaps fill the range up to the widest ε."""
+"""Sampled models: random row subsets and settings, sized so that gaps fill the range up to the widest ε."""
 
 from dataclasses import dataclass, field, replace
 

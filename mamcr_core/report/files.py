@@ -15,6 +15,8 @@ TABLES: dict[str, Callable[[Findings], pd.DataFrame]] = {
     "ranges.csv": tables.ranges,
     "groups.csv": tables.groups,
     "stability.csv": tables.stability,
+    "protected.csv": tables.protected,
+    "own_model.csv": tables.own_model,
     "models.csv": tables.models,
     "importances.csv": tables.importances,
     "theta.csv": tables.theta,

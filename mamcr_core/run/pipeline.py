@@ -19,6 +19,7 @@ from mamcr_core.run.estimate import fresh_quotas, quotas, run_seconds
 from mamcr_core.run.explaining import Explanations
 from mamcr_core.run.inclusion import inclusion_curves
 from mamcr_core.run.problems import positions_of
+from mamcr_core.run.protected import examine_protected
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.versions import versions
 from mamcr_core.run.workers import Workers
@@ -42,7 +43,7 @@ class _Run:
 
     def evidence(self) -> Evidence:
         problem, workers, settings = self.problem, self.workers, self.settings
-        groups = self._groups()
+        groups, protected = self._groups(), positions_of(problem, settings.protected)
         workers.stage("Choosing the reference model", until=0.04)
         references = find_references(problem, workers)
         has_skill = references.has_skill(problem)
@@ -59,7 +60,7 @@ class _Run:
         workers.stage("Explaining the sampled models", until=0.5)
         self.explanations.add(chosen, self._keep("sampled", sampled))
 
-        omissions = [] if settings.is_paper else self._witnesses(references, groups)
+        omissions = [] if settings.is_paper else self._witnesses(references, groups, protected)
 
         workers.stage("Checking the ranges on fresh models", until=0.95)
         within = self.widest if settings.is_paper else self.widest / 2
@@ -67,12 +68,18 @@ class _Run:
         fresh = [self._record("sampled", scored, prefix="fresh") for scored in candidates if scored.within(self.widest)]
         self.explanations.add(fresh)
 
+        if protected:
+            workers.stage("Comparing the groups of protected attributes", until=0.98)
+        sampled_records = [record for record in self.models if record.is_sampled]
+        attributes = examine_protected(problem, workers, references, sampled_records, protected)
+
         workers.stage("Adding features in each explainer's order", until=1.0)
         return replace(
             self._gathered(references),
             fresh=self.explanations.of(fresh),
             omissions=tuple(omissions),
             groups=tuple(groups),
+            protected=attributes,
             inclusion=inclusion_curves(problem, workers, self.explanations.of(chosen), settings.explainers),
         )
 
@@ -105,11 +112,14 @@ class _Run:
         self.rejected = [scored for scored in candidates if not scored.within(self.widest)]
         return [scored for scored in candidates if scored.within(self.widest)]
 
-    def _witnesses(self, references: References, groups: list[tuple[int, ...]]) -> list[Omission]:
+    def _witnesses(
+        self, references: References, groups: list[tuple[int, ...]], protected: tuple[int, ...]
+    ) -> list[Omission]:
         problem, workers = self.problem, self.workers
         workers.stage("Searching for good models without each feature", until=0.55)
         omissions, lists = [], []
-        for sets in ([(j,) for j in range(problem.n_features)], groups):
+        together = [protected] if len(protected) > 1 and protected not in groups else []
+        for sets in ([(j,) for j in range(problem.n_features)], groups, together):
             witnesses = find_witnesses(problem, workers, references, sets)
             lists.append(self._keep("without", [witness.scored for witness in witnesses], sets))
             omissions += [

@@ -23,6 +23,7 @@ class Settings:
     max_epsilon: float = 0.10
     splits: int | None = None  # None for one, or five where the held-out part would be small
     groups: tuple[tuple[str, ...], ...] | None = None  # None to find them
+    protected: tuple[str, ...] = ()  # features such as race or sex
     preset: str | None = None
     engine: str = "native"
     skater_method: str = METHODS[0]
@@ -62,6 +63,8 @@ class Settings:
             raise InputError(
                 "The paper preset means logistic models, accuracy and one split. Drop it to choose others."
             )
+        if self.protected:
+            raise InputError("The paper preset searches for no witnesses, so it cannot check protected attributes.")
         return replace(settings, metric="accuracy", splits=1, groups=())
 
 

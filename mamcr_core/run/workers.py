@@ -10,6 +10,7 @@ from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models.registry import MODEL_CLASSES
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.backends import Backend, Call, Inline, Processes, one_thread
+from mamcr_core.run.cluster import Cluster
 from mamcr_core.run.control import Control, Progress
 from mamcr_core.run.versions import engine_version
 from mamcr_core.store.cache import Cache
@@ -68,7 +69,8 @@ class Workers:
         self._report()
 
     def run(self, calls: Sequence[Call], seconds: float, share: float = 1.0) -> Iterator[tuple[int, Any]]:
-        backend = self._chosen_backend() if seconds > BATCH_SECONDS else Inline(self.problem)
+        worth_sending = seconds > BATCH_SECONDS or (calls and self.control.scheduler)
+        backend = self._chosen_backend() if worth_sending else Inline(self.problem)
         step = (self._stage_end - self._reached) * share / max(len(calls), 1)
         for finished in backend.run(calls, self.control.cancel):
             yield finished
@@ -83,8 +85,12 @@ class Workers:
     def _chosen_backend(self) -> Backend:
         """Started on first need, so that a cached audit starts nothing."""
         if self._backend is None:
-            jobs = self.jobs(self.control, self._seconds)
-            self._backend = Processes(self.problem, jobs) if jobs > 1 else Inline(self.problem)
+            if self.control.scheduler:
+                self._backend = Cluster(self.problem, self.control.scheduler)
+            elif (jobs := self.jobs(self.control, self._seconds)) > 1:
+                self._backend = Processes(self.problem, jobs)
+            else:
+                self._backend = Inline(self.problem)
             self._cleanup.callback(self._backend.close)
         return self._backend
 

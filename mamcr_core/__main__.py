@@ -1,0 +1,3 @@
+from mamcr_core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,126 @@
+"""Protected attributes: can a good model do without them, what stands in for them, and what differences remain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.findings.evidence import Protected
+from mamcr_core.findings.summary import listing
+from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.rashomon.membership import is_member
+
+NOT_FAIRNESS = (
+    "A model that does not use a protected attribute is not thereby fair. Other columns can stand in for it, "
+    "the target itself may record unequal treatment, and groups can still be treated differently."
+)
+Z_95 = 1.96
+
+
+@dataclass(frozen=True, eq=False)
+class Disparity:
+    """One measure across the good models that may use the protected attributes, or across those that cannot."""
+
+    measure: str
+    may_use_protected: bool
+    differences: np.ndarray  # for each model, its highest group's rate less its lowest's
+    typical_rates: dict[str, float]  # each group's median over the models
+
+    @property
+    def spread(self) -> tuple[float, ...]:
+        """Least, median and greatest difference."""
+        return tuple(np.quantile(self.differences, [0, 0.5, 1]).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    name: str
+    finding: Finding
+    proxy_auc: float | None
+    proxies: list[tuple[str, float]]  # (feature, AUC), best first; 0.5 is no information
+    disparities: list[Disparity]  # only those with a good model to measure
+
+
+def attributes(findings: Findings) -> list[Attribute]:
+    names = findings.evidence.features
+    return [
+        Attribute(
+            names[found.feature],
+            findings.about((found.feature,)),
+            found.proxy_auc,
+            [(names[feature], auc) for feature, auc in found.proxies],
+            _disparities(found, findings.epsilon),
+        )
+        for found in sorted(findings.evidence.protected, key=lambda found: names[found.feature])
+    ]
+
+
+def without_all(findings: Findings) -> Finding:
+    """The finding for all protected attributes together: its witness uses none of them."""
+    features = tuple(found.feature for found in findings.evidence.protected)
+    return findings.about(features, listing(sorted(findings.evidence.features[j] for j in features)))
+
+
+def cost_interval(finding: Finding) -> tuple[float, float]:
+    """A 95% interval for the share of the score that is lost without the features."""
+    return finding.break_even - Z_95 * finding.break_even_error, finding.break_even + Z_95 * finding.break_even_error
+
+
+def cost_sentence(findings: Findings, finding: Finding) -> str:
+    low, high = cost_interval(finding)
+    side = "behind" if finding.break_even >= 0 else "ahead of"
+    cost = (
+        f"{percent(abs(finding.break_even))} {side} m* (95% interval for the cost: {percent(low)} to {percent(high)})"
+    )
+    if finding.witness is not None and findings.members[finding.witness]:
+        return f"There is a good model without {finding.name}: it is {cost}."
+    return f"We found no good model without {finding.name}: the best is {cost}."
+
+
+def proxy_sentence(attribute: Attribute) -> str:
+    if attribute.proxy_auc is None:
+        return f"Stand-ins for {attribute.name} could not be measured: it needs other features, and groups with enough rows."
+    best, auc = attribute.proxies[0]
+    return (
+        f"A linear model of the other columns tells the groups of {attribute.name} apart with AUC "
+        f"{attribute.proxy_auc:.2f} (0.5 is guessing, 1 is certain). The best single stand-in is {best} ({auc:.2f})."
+    )
+
+
+def disparity_sentence(findings: Findings, attribute: Attribute) -> str:
+    if not attribute.disparities:
+        return f"The groups of {attribute.name} could not be compared: too few held-out rows, or no good model."
+    measure = attribute.disparities[0].measure
+    medians = {found.may_use_protected: found.spread[1] for found in attribute.disparities if found.measure == measure}
+    regression = findings.evidence.about.task == "regression"
+    parts = [
+        f"{f'{median:.3g}' if regression else f'{100 * median:.1f} points'} in good models "
+        f"{'that may use' if may_use else 'without'} the protected columns"
+        for may_use, median in medians.items()
+    ]
+    return f"The {measure} typically differs between the groups of {attribute.name} by {', and by '.join(parts)}."
+
+
+def sentences(findings: Findings) -> list[str]:
+    """The whole answer, ending with what it does not mean. Empty where nothing is marked as protected."""
+    if not findings.evidence.protected:
+        return []
+    each = [s for a in attributes(findings) for s in (proxy_sentence(a), disparity_sentence(findings, a))]
+    return [cost_sentence(findings, without_all(findings)), *each, NOT_FAIRNESS]
+
+
+def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
+    good = [model for model in found.models if is_member(model.gap, model.beats_baseline, epsilon)]
+    results = []
+    for position, measure in enumerate(found.measures):
+        for may_use in (True, False):
+            rates = np.array([m.rates[position] for m in good if m.may_use_protected == may_use], float)
+            rates = rates.reshape(-1, len(found.groups))
+            rates = rates[(~np.isnan(rates)).sum(1) > 1]
+            if len(rates):
+                columns = zip(found.groups, rates.T, strict=True)
+                typical = {
+                    group: float(np.nanmedian(column)) for group, column in columns if not np.isnan(column).all()
+                }
+                results.append(Disparity(measure, may_use, np.nanmax(rates, 1) - np.nanmin(rates, 1), typical))
+    return results
