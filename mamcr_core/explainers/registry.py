@@ -4,13 +4,14 @@ import numpy as np
 
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.dalex import DALEX
+from mamcr_core.explainers.lime import LIME
 from mamcr_core.explainers.lofo import LOFO
 from mamcr_core.explainers.mdi import MDI
 from mamcr_core.explainers.sage import SAGE
 from mamcr_core.explainers.shap import SHAP
 from mamcr_core.explainers.skater import SKATER
 
-EXPLAINERS = {explainer.name: explainer for explainer in (LOFO, DALEX, SKATER, SHAP, SAGE, MDI)}
+EXPLAINERS = {explainer.name: explainer for explainer in (LOFO, DALEX, SKATER, SHAP, SAGE, MDI, LIME)}
 DEFAULT_EXPLAINERS = ("lofo", "dalex", "skater", "shap", "sage")
 ENGINES = ("native", "libraries")
 ROUNDING_ERROR = 1e-12
