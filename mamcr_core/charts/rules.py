@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
+from mamcr_core.charts.palette import BLUE, GREEN, GREY, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
 from mamcr_core.charts.rule_layout import (
     MOST_GROUPS,
     Point,
@@ -25,11 +26,9 @@ from mamcr_core.charts.rule_layout import (
 from mamcr_core.charts.rule_text import cell_hover, condition_hover, group_label, rule_hover, short_label
 
 MOST_CONDITIONS = 70
-TRACED = "#e8384f"
-GREY = "#8a8f98"
-# Okabe and Ito's colours, less the two that vanish on a light or a dark page. Shapes tell the classes apart too.
-CLASS_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-CLASS_SHAPES = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star")
+# Six colours and seven shapes, so that 42 classes differ.
+LABEL_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, INDIGO)
+LABEL_SHAPES = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star")
 MATRIX_QUESTION = "Which kinds of rule point to which class?"
 GRAPH_QUESTION = "Which conditions do the rules share?"
 
@@ -101,7 +100,7 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     edges, nodes = [], []
     for code in sorted({rule["class"] for rule in drawn}):
         own = [i for i, rule in enumerate(drawn) if rule["class"] == code]
-        colour = CLASS_COLOURS[code % len(CLASS_COLOURS)]
+        colour = LABEL_COLOURS[code % len(LABEL_COLOURS)]
         edges.append(
             {
                 **_scatter("lines", _links([(drawn[i], points[i]) for i in own], places)),
@@ -117,7 +116,7 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
                 "marker": {
                     "size": [sizes[i] for i in own],
                     "color": colour,
-                    "symbol": CLASS_SHAPES[code % len(CLASS_SHAPES)],
+                    "symbol": LABEL_SHAPES[code % len(LABEL_SHAPES)],
                     "opacity": 1,
                     "line": {"width": 0},
                 },
@@ -153,7 +152,7 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
         "yaxis": {**_labelled_axis([short_label(c) for c in left]), **axis},
         "yaxis2": {**_labelled_axis([short_label(c) for c in right]), **axis, "overlaying": "y", "side": "right"},
     }
-    traced = {**_scatter("lines+markers", []), "line": {"color": TRACED, "width": 1.5}, "hoverinfo": "skip"}
+    traced = {**_scatter("lines+markers", []), "line": {"color": VERMILION, "width": 1.5}, "hoverinfo": "skip"}
     data = [*edges, *nodes, *anchors, {**traced, "marker": {"size": 5}}]
     if len(drawn) > MOST_GROUPS:
         layout["updatemenus"] = [_tracing_menu(list(zip(drawn, points, strict=True)), places, len(data) - 1)]
@@ -177,7 +176,7 @@ def _tracing_menu(placed: Sequence[tuple[Rule, Point]], places: Mapping[str, Poi
         for text, to in choices
     ]
     # Plotly lights the chosen entry in a fixed pale colour, so the menu stays light on a dark page too.
-    colours = {"bgcolor": "#ffffff", "font": {"color": "#222222"}}
+    colours = {"bgcolor": PAPER, "font": {"color": INK}}
     return {
         "buttons": buttons,
         **colours,
