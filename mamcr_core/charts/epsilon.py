@@ -15,7 +15,6 @@ from mamcr_core.charts.layout import (
     numbers,
     percent_axis,
     scatter,
-    segments,
     stroke,
     swatch,
     upright,
@@ -47,7 +46,7 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
     traces = [
         swatch("All good models", full),
         swatch("Sampled ones", sampled),
-        segments(0, widest, floors, floors, line=stroke(GRID, width=1)),
+        _frames(floors, widest),
         _bands(curves.epsilons, lower, upper, full),
         _bands(curves.epsilons, sampled_lower, sampled_upper, sampled),
         _readings(rows, curves, (lower + upper) / 2),
@@ -95,6 +94,12 @@ def set_size_chart(findings: Findings) -> Chart | None:
         "not all that exist."
     )
     return Chart("How many good models are there at each ε?", sentence, drawn)
+
+
+def _frames(floors: np.ndarray, widest: float) -> Part:
+    corners = np.tile([0, widest, widest, 0, 0, np.nan], len(floors))
+    heights = floors[:, None] - STRIP * np.array([0, 0, 1, 1, 0, np.nan])
+    return scatter(corners, heights.ravel(), "lines", line=stroke(GRID, width=1))
 
 
 def _bands(epsilons: np.ndarray, lower: np.ndarray, upper: np.ndarray, colour: str) -> Part:

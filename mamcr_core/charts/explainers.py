@@ -156,7 +156,7 @@ def model_path(findings: Findings, model: int, *, highlight: str | None = None, 
         84 + 38 * len(rows),
         xaxis=label_axis(
             [f"<b>{label}</b><br>{weight}" for label, weight in zip(labels, weights, strict=True)],
-            "Each explainer's raw value, over its share",
+            "Each explainer's raw value, and below it the share",
             side="top",
             tickangle=0,
             tickfont={"size": 11},
@@ -175,10 +175,13 @@ def model_path(findings: Findings, model: int, *, highlight: str | None = None, 
         f"(θ = {consensus.theta[model, top.features[0]]:.0%})"
     )
     if not np.isnan(similarity).all():
-        sentence += (
-            f"; no explainer is closer to the Borda order than {labels[np.nanargmax(similarity)]}, so none weighs more"
-        )
+        sentence += f"; {_heaviest(labels, similarity)}, being closest to the Borda order"
     return Chart("How do one model's raw values become its θ?", rows.told(f"{sentence}."), drawn)
+
+
+def _heaviest(labels: list[str], similarity: np.ndarray) -> str:
+    closest = [labels[i] for i in np.flatnonzero(np.isclose(similarity, np.nanmax(similarity)))]
+    return f"{listing(closest, len(closest))} {'weighs' if len(closest) == 1 else 'weigh'} most"
 
 
 def _raw_over_share(raw: float, share: float) -> str:
@@ -228,7 +231,7 @@ def _rank_figure(rows: FeatureRows, panels: dict[str, np.ndarray]) -> Part:
             note(f"<b>{label}</b>", x=float(offset) + 0.5, yref="paper", y=1, yanchor="bottom")
             for label, offset in zip(labels, offsets, strict=True)
         ],
-        shapes=rows.band(),
+        shapes=rows.outline(),
     )
 
 

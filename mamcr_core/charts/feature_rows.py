@@ -6,8 +6,8 @@ import numpy as np
 
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.labels import short_names, verdict_label
-from mamcr_core.charts.layout import Column, Part, area, rows_axis, stroke
-from mamcr_core.charts.palette import CLEAR, HIGHLIGHT, ORANGE
+from mamcr_core.charts.layout import Column, Part, row_band, rows_axis, stroke
+from mamcr_core.charts.palette import CLEAR, ORANGE
 from mamcr_core.findings.view import Finding, Findings
 
 MOST = 20
@@ -49,9 +49,7 @@ class FeatureRows:
 
     def band(self) -> list[Part]:
         """The shape behind the highlighted row, if there is one."""
-        if self.highlighted is None:
-            return []
-        return [area(HIGHLIGHT, xref="paper", x0=0, x1=1, y0=self.highlighted - 0.5, y1=self.highlighted + 0.5)]
+        return [] if self.highlighted is None else [row_band(self.highlighted)]
 
     def outline(self) -> list[Part]:
         """The same, for rows whose cells would hide a band."""

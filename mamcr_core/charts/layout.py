@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mamcr_core.charts.palette import CLEAR, GRID, HEAT_SCALE, INK, SLATE
+from mamcr_core.charts.palette import CLEAR, GRID, HEAT_SCALE, HIGHLIGHT, INK, SLATE
 
 Part = dict[str, Any]  # a trace, an axis, a shape or a whole figure
 DIGITS = 6
@@ -151,6 +151,11 @@ def level(y: float, line: Part) -> Part:
 
 def area(colour: str, **place: Any) -> Part:
     return {"type": "rect", "fillcolor": colour, "line": {"width": 0}, "layer": "below"} | place
+
+
+def row_band(row: int) -> Part:
+    """Behind a highlighted row."""
+    return area(HIGHLIGHT, xref="paper", x0=0, x1=1, y0=row - 0.5, y1=row + 0.5)
 
 
 def note(text: str, **place: Any) -> Part:

@@ -21,9 +21,10 @@ from mamcr_core.charts.layout import (
     swatch,
     upright,
 )
-from mamcr_core.charts.palette import CLASS_COLOURS, GRID, VERDICT_COLOURS
+from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
 from mamcr_core.findings import classes
+from mamcr_core.findings.own_model import placement
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Finding, Findings
@@ -50,10 +51,13 @@ def range_chart(
     else:
         whiskers = [_whisker(findings, finding, place) for place, finding in enumerate(rows.shown)]
         thickness, row_height = 0.52, 40 if len(rows) <= 8 else 28
+    own = _own_model(findings, rows)
+    traces = [*keys, *own, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)]
+    reaches = [*(whisker.bounds[1] for whisker in whiskers), *(theta for trace in own for theta in trace["x"])]
     drawn = figure(
-        [*keys, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)],
+        traces,
         108 + row_height * len(rows),
-        xaxis=_reliance_axis(findings, [whisker.bounds[1] for whisker in whiskers]),
+        xaxis=_reliance_axis(findings, reaches),
         yaxis=rows.axis(),
         barmode="overlay",
         shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
@@ -145,6 +149,24 @@ def _class_whiskers(findings: Findings, rows: FeatureRows, present: Sequence[cla
                 bounds = theta[low], theta[high]
                 whiskers.append(Whisker(title, j, place + offset, colour, (low, high), bounds, theta[found.sampled]))
     return whiskers
+
+
+def _own_model(findings: Findings, rows: FeatureRows) -> list[Part]:
+    placed = placement(findings)
+    if placed is None or np.isnan(placed.theta).any():
+        return []
+    theta = placed.theta[rows.positions]
+    texts = [
+        hover(finding.name, f"Your model: {percent(value)}, {placed.place(finding)}")
+        for finding, value in zip(rows.shown, theta, strict=True)
+    ]
+    marker = {"symbol": "triangle-down", "size": 13, "color": GREEN, "line": {"color": INK, "width": 1}}
+    # Just above the whisker, so that it hides neither the median nor an end.
+    return [
+        scatter(
+            theta, rows.places - 0.24, "markers", texts, name="Your model", marker=marker, zorder=3, cliponaxis=False
+        )
+    ]
 
 
 def _range_sentence(findings: Findings) -> str:

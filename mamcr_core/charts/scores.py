@@ -60,7 +60,7 @@ def score_histogram(findings: Findings) -> Chart | None:
             range=numbers([min(reach) - bins.width, max(reach) + bins.width]),
         ),
         yaxis=axis("Models", range=[0, 1.14 * int(totals.max())], **({"dtick": 1} if totals.max() < 6 else {})),
-        shapes=[upright(score, line) | {"layer": "below"} for _, score, line in lines],
+        shapes=[upright(score, line) for _, score, line in lines],
     )
     return Chart("Which of the models tried count as good?", _sentence(findings, good, bins.beyond), drawn)
 
@@ -108,12 +108,12 @@ def _sentence(findings: Findings, good: np.ndarray, beyond: int) -> str:
     evidence = findings.evidence
     if not evidence.has_skill:
         return (
-            f"None: m* has {evidence.metric.label} {evidence.reference_score:.3f} and guessing has "
-            f"{evidence.baseline:.3f}, a difference that luck can explain or that favours guessing."
+            f"None: m*, with {evidence.metric.label} {evidence.reference_score:.3f}, does not clearly beat guessing "
+            f"({evidence.baseline:.3f})."
         )
     judged = f"its own split's m* ({len(evidence.splits)} splits)" if len(evidence.splits) > 1 else "m*"
     return (
-        f"{good.sum():,} of the {counted(len(good), 'model')} sampled {'is' if good.sum() == 1 else 'are'} good: each "
+        f"{good.sum():,} of the {counted(len(good), 'model')} tried {'is' if good.sum() == 1 else 'are'} good: each "
         f"beats guessing and comes within ε of {judged}."
         + (f" The outermost bar includes {counted(beyond, 'model')} beyond the scale." if beyond else "")
     )

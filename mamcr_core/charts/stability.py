@@ -38,7 +38,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
                 "line": {"width": 2, "color": VERDICT_COLOURS[verdict]},
             }
             traces.append(scatter(splits, places, "markers", texts, name=verdict, marker=marker))
-    agreeing = [f"{finding.split_verdicts.count(finding.verdict)} of {count}" for finding in rows.shown]
+    agreeing = ["–" if f.verdict == "unclear" else f"{f.supporting_splits} of {count}" for f in rows.shown]
     drawn = figure(
         traces,
         106 + 26 * len(rows),

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mamcr_core.charts.labels import counted, hover
 from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
@@ -14,6 +16,12 @@ from mamcr_core.findings.view import Findings
 
 MOST_TICKS = 40
 MEDIAN = {"symbol": "diamond", "size": 9, "color": PAPER, "line": {"color": INK, "width": 1.2}}
+_ORIGINS = {
+    "reference": "The reference model",
+    "sampled": "A sampled model",
+    "without": "A model built without some features",
+    "leaning": "A model pushed to lean on a feature",
+}
 _STEADY = {"unselected": {"marker": {"opacity": 1}}}  # a click on one end must not fade the rest
 
 
@@ -52,6 +60,11 @@ def whisker_key() -> list[Part]:
         key("Their middle half", marker={"symbol": "square", "size": 14, "color": SLATE}),
         key("Median", marker=MEDIAN),
     ]
+
+
+def range_bars(lower: np.ndarray, upper: np.ndarray, places: ArrayLike, colour: str, **options: Any) -> Part:
+    marker = {"color": translucent(colour, 0.7), "line": {"color": colour, "width": 1}}
+    return bars(upper - lower, places, base=numbers(lower), marker=marker, **options)
 
 
 def _ticks(theta: np.ndarray) -> np.ndarray:
@@ -108,4 +121,4 @@ def _ends(findings: Findings, whiskers: Sequence[Whisker]) -> Part:
 
 
 def _described(record: ModelRecord, metric: str) -> str:
-    return f"Model {record.name}, {metric} {record.score:.3f}"
+    return f"{_ORIGINS[record.origin]} ({record.name}), {metric} {record.score:.3f}"
