@@ -1,5 +1,111 @@
-"""The table and the settings."""
+"""From a file to a run: the table, its target and columns, and the settings."""
 
-from mamcr_core.dashboard import show
+import streamlit as st
 
-show.title("Data", "Choose a table, its target and the settings.")
+from mamcr_core.dashboard import drafts, settings_form, show, state, table_form
+from mamcr_core.dashboard.orders import Order
+from mamcr_core.dashboard.widgets import bound, file_drop
+from mamcr_core.data import limits
+from mamcr_core.data.samples import SAMPLES
+from mamcr_core.data.table import Table
+from mamcr_core.errors import InputError
+from mamcr_core.findings.summary import listing
+
+
+def forget() -> None:
+    state.forget()
+    st.toast("Your uploads, your audits and all that was cached from your files are gone.")
+
+
+def chosen_table() -> Table | None:
+    upload = state.workspace().upload
+    titles = ({drafts.UPLOAD: upload.name} if upload else {}) | {
+        key: f"Sample: {s.title}" for key, s in SAMPLES.items()
+    }
+    left, right = st.columns([3, 2])
+    with left:
+        file_drop(
+            "Upload a CSV, Excel or Parquet file, as it is",
+            "table_file",
+            drafts.receive,
+            help=f"Up to {limits.MAX_BYTES // limits.MEGABYTE} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} "
+            f"columns and {limits.MAX_CLASSES} classes. Only this browser can reach the file and its results.",
+        )
+    with right:
+        st.selectbox(
+            "Table", titles, format_func=titles.__getitem__, **bound("source", drafts.source(), drafts.choose_source)
+        )
+        st.button(
+            "Forget my data",
+            on_click=forget,
+            icon=":material/delete:",
+            type="tertiary",
+            help="Cancels your runs, and removes your uploads, your audits and all that was cached from your files.",
+        )
+    with st.spinner("Reading the file"):
+        table = drafts.table()
+    if table is not None:
+        show.text(f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *(f"{g}." for g in table.guesses))
+        st.dataframe(table.preview(), height=185, hide_index=True, alt="The first rows of the table")
+    if upload and drafts.source() == drafts.UPLOAD:
+        if table is None:
+            show.note(upload.error, "error")
+        with st.expander("Read it another way", expanded=table is None):
+            table_form.reading_options(upload)
+    return table
+
+
+def checked_order(table: Table) -> Order | None:
+    choices = drafts.current()[0]
+    if choices.target is None:
+        show.note("Choose the target to go on.")
+        return None
+    try:
+        outline = drafts.outline(table, choices)
+    except InputError as error:
+        show.note(str(error), "error")
+        return None
+    predicted = {
+        "binary": f"tell {listing(outline.classes[::-1])} apart, the first being the positive class",
+        "multiclass": f"tell {len(outline.classes)} classes apart ({listing(outline.classes)})",
+        "regression": "predict a quantity",
+    }[outline.task]
+    show.text(f"The models will {predicted}, from {len(outline.features)} features in {outline.rows:,} rows.")
+    return drafts.order(table)
+
+
+def run_button(order: Order) -> None:
+    seconds = drafts.seconds_on_one_core(order)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button("Run the audit", type="primary", icon=":material/play_arrow:")
+        show.text(settings_form.time_estimate(seconds))
+    if clicked:
+        state.start(order)
+        st.switch_page(state.page_path("overview"))
+
+
+show.title("Data", "Bring a table, choose what to predict, and run. It needs no cleaning beforehand.")
+table = chosen_table()
+if table is None:
+    st.stop()
+choices = drafts.current()[0]
+
+show.heading("What should the models predict?")
+with st.spinner("Looking at the columns"):
+    table_form.target(table, choices)
+    order = checked_order(table)
+if order:
+    settings_form.draw(order.settings, drafts.outline(table, choices).task)
+    try:
+        run_button(order)
+    except InputError as error:
+        show.note(str(error), "error")
+
+show.heading("How will each column be used?")
+show.text(
+    "Double-click a cell to rename a column, to change its kind, to leave it out or to restore it.", style="quiet"
+)
+table_form.columns(table, choices)
+show.bullets(drafts.outline(table, choices).notices if order else table.notices)
+with st.expander("Missing values"):
+    table_form.missing_values(choices)

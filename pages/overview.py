@@ -1,11 +1,73 @@
-"""The conclusions."""
+"""The conclusions, and the ranges behind them."""
 
-from mamcr_core.dashboard import show
-from mamcr_core.dashboard.state import current_audit
+import streamlit as st
+
+from mamcr_core.charts.ranges import group_chart, range_chart
+from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
+from mamcr_core.dashboard.widgets import renew, renewable, rows_shown
+from mamcr_core.data.samples import SAMPLES
 from mamcr_core.findings import summary, tables
+from mamcr_core.findings.view import Findings
 
-findings = current_audit().findings
-show.title("Overview", "Which features do the good models rely on?")
+
+def whiskers(findings: Findings) -> None:
+    key, chart_place = renewable("ranges"), st.container()
+
+    def show_clicked_model() -> None:
+        for point in st.session_state[key].selection.points:
+            if ends := point.get("customdata"):
+                model_card.ask_for(*map(int, ends.values() if isinstance(ends, dict) else ends))
+        renew("ranges")  # drops the selection, so that the same end can be clicked again
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        show.text("Click either end of a whisker to see that model.", style="quiet")
+        whisker_end_picker(findings)
+        by_class = len(findings.evidence.about.model_classes) > 1 and st.toggle("Split by model class", key="by_class")
+        rows = rows_shown(findings)
+    with chart_place:
+        show.chart(range_chart(findings, by_class=by_class, **rows), key, on_select=show_clicked_model)
+    show.terms("theta", "sampled", "witness", "break-even")
+
+
+def whisker_end_picker(findings: Findings) -> None:
+    by_name = {finding.name: finding for finding in findings.features}
+    with (
+        st.expander("Or choose one from a list", type="compact", width="stretch"),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        finding = by_name[st.selectbox("Feature", by_name)]
+        for label, model in (("Relies least", finding.lower_model), ("Relies most", finding.upper_model)):
+            st.button(label, on_click=model_card.ask_for, args=(model, finding.features[0]))
+
+
+findings = state.current_audit().findings
+about, entry = findings.evidence.about, state.current_entry()
+sample = SAMPLES.get((entry.order and entry.order.sample) or "")
+
+predicts = f"The models predict {about.target} from {len(findings.evidence.features)} features, in {about.rows:,} rows."
+purpose = f"{sample.description if sample else predicts} {summary.good_model(findings)}"
+show.title(f"{entry.title}: which features do the good models rely on?", purpose)
 show.text(*summary.headline(findings), style="lead")
-show.text(summary.good_model(findings), style="quiet")
-show.table(tables.ranges(findings), "ranges")
+if not findings.obstacle:
+    verdict_cards.draw(findings)
+for caution in summary.cautions(findings):
+    show.note(caution, "warning")
+
+if findings.sampled.any():
+    whiskers(findings)
+    if groups := group_chart(findings):
+        show.chart(groups, "groups")
+        st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
+    show.heading("Why did each feature get its verdict?")
+    frames.table(tables.ranges(findings), "ranges", ["feature", "verdict", "median", "break_even", "reason"])
+elif not findings.evidence.has_skill:
+    st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
+
+if about.notices or about.ignored:
+    show.heading("How was the table used?")
+    show.bullets([*about.notices, *(f"Left out: {name} ({reason})." for name, reason in about.ignored.items())])
+show.heading("What can this audit not say?")
+show.bullets(summary.LIMITS)
+if sample:
+    show.text(f"Data: {sample.credit}.", style="quiet")
+model_card.open_if_asked()

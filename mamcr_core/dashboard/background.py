@@ -31,7 +31,9 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
         st.stop()
     if status != "done":
         show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")
-        st.button("Try again", on_click=lambda: entry.side_jobs.pop(key, None))
+        if st.button("Try again"):
+            entry.side_jobs.pop(key, None)
+            st.rerun()
         st.stop()
     return job.result
 

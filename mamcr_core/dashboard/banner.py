@@ -2,11 +2,15 @@
 
 import streamlit as st
 
+from mamcr_core.charts.ranges import range_chart
 from mamcr_core.dashboard import show, state
 from mamcr_core.dashboard.background import watch
+from mamcr_core.dashboard.jobs import Job
 from mamcr_core.dashboard.workspace import Entry
+from mamcr_core.findings.view import Findings
 
 PATIENCE_SECONDS = 1.0  # a run that ends this soon, as a cached one does, shows no progress bar
+PROVISIONAL_SECONDS = 2.0
 
 
 def settle(entry: Entry) -> None:
@@ -25,8 +29,21 @@ def draw(entry: Entry, was_running: bool) -> None:
         watch(job, f"Auditing {entry.title}", key="run")
         if entry.audit:
             show.text("Until it is done, you see the earlier result.", style="quiet")
+        else:
+            _ranges_so_far(job)
     elif job and job.status in ("cancelled", "failed"):
         _stopped(entry, job.error)
+
+
+@st.fragment(run_every=PROVISIONAL_SECONDS)
+def _ranges_so_far(job: Job) -> None:
+    if so_far := job.progress.so_far:
+        evidence = so_far()
+        if chart := range_chart(Findings(evidence, state.fitted_lens(evidence))):
+            show.note("Provisional: these ranges come from the models finished so far, and may still widen.", "warning")
+            show.chart(chart, "provisional")
+            return
+    show.text("The run goes on if you switch page or reload. The first ranges will appear here.", style="quiet")
 
 
 def _stopped(entry: Entry, error: str) -> None:

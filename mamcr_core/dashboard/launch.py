@@ -4,27 +4,20 @@ import os
 import threading
 import time
 import webbrowser
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import mamcr_core
 from mamcr_core.dashboard import environment
 from mamcr_core.paths import APP_ROOT
-
-if TYPE_CHECKING:
-    from mamcr_core.api import Audit
 
 
 def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags: list[str]) -> int:
     """Serve until stopped, and give the exit status. `extra_flags` are Streamlit's own."""
     from streamlit.web.cli import main as streamlit
 
-    # Bad settings and files are refused here, with a message, rather than on a page.
+    # Bad settings are refused here, with a message, rather than on a page.
     for setting in (environment.keep_seconds, environment.memory_bytes, environment.most_runs):
         setting()
     if saved is not None:
-        opened_at_start(saved.resolve())
         os.environ[environment.SAVED_AUDIT] = str(saved.resolve())
     if open_browser:
         threading.Thread(target=_open_browser, daemon=True).start()
@@ -34,11 +27,6 @@ def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags:
     except SystemExit as ended:
         return int(ended.code or 0)
     return 0
-
-
-@cache
-def opened_at_start(path: Path) -> "Audit":
-    return mamcr_core.load(path)
 
 
 def _open_browser() -> None:

@@ -20,7 +20,7 @@ _NUMBERS = ("epsilon", "rbo_p", "materiality")
 
 def to_query(view: View, entry: Entry) -> dict[str, str]:
     order = entry.latest_order
-    if order and order.sample and order.held_out_rows is None:
+    if order and order.sample:
         default = sample_order(order.sample)
         query = {
             "sample": order.sample,

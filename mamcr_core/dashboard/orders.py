@@ -4,23 +4,31 @@ import threading
 from dataclasses import dataclass, replace
 from functools import cache
 
-import numpy as np
-
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import environment
 from mamcr_core.dashboard.jobs import turn_at
 from mamcr_core.data.choices import Choices
+from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.table import Table
 from mamcr_core.findings.view import Lens
 from mamcr_core.run.control import Control, Progress
+from mamcr_core.run.own_model import place_own_model
 from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import PAPER_EPSILON, Settings
+from mamcr_core.store.skops_files import SkopsFile
 
 FIRST_SAMPLE = "compas"
 sample_table = cache(load_sample)
+
+
+@dataclass(frozen=True)
+class ModelUpload:
+    name: str
+    file: SkopsFile
+    held_out: Table
 
 
 @dataclass(frozen=True)
@@ -28,11 +36,12 @@ class Order:
     source: str | Table  # a sample's key, or an uploaded table
     choices: Choices
     settings: Settings
-    held_out_rows: tuple[int, ...] | None = None
+    own_model: ModelUpload | None = None
 
     @property
     def sample(self) -> str | None:
-        return self.source if isinstance(self.source, str) else None
+        """The sample's key, where the order holds nothing that was uploaded."""
+        return self.source if isinstance(self.source, str) and self.own_model is None else None
 
     @property
     def table(self) -> Table:
@@ -40,7 +49,8 @@ class Order:
 
     @property
     def name(self) -> str:
-        return SAMPLES[self.source].title if isinstance(self.source, str) else self.source.name
+        name = SAMPLES[self.source].title if isinstance(self.source, str) else self.source.name
+        return f"{name} with {self.own_model.name}" if self.own_model else name
 
     @property
     def is_default(self) -> bool:
@@ -80,6 +90,12 @@ def _run_gate() -> threading.Semaphore:
 
 def _run(order: Order, control: Control) -> Audit:
     control.on_progress(Progress("Preparing the table", 0.0))
-    dataset = prepare(order.table, order.choices)
-    problem = pose(dataset, order.settings, None if order.held_out_rows is None else np.array(order.held_out_rows))
-    return Audit(run_audit(dataset, problem, order.settings, control), order.first_lens, problem)
+    own = order.own_model
+    table, held_out_rows = join_held_out(order.table, own.held_out) if own else (order.table, None)
+    dataset = prepare(table, order.choices)
+    problem = pose(dataset, order.settings, held_out_rows)
+    evidence = run_audit(dataset, problem, order.settings, control)
+    if own:
+        control.on_progress(Progress("Scoring and explaining your model", 0.95))
+        evidence = place_own_model(evidence, problem, own.file, table, order.choices, control.cancel)
+    return Audit(evidence, order.first_lens, problem)

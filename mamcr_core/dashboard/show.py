@@ -12,15 +12,15 @@ import streamlit as st
 from plotly.basedatatypes import BaseFigure
 
 from mamcr_core.charts.chart import Chart
+from mamcr_core.charts.glossary import TERMS, TITLES
 from mamcr_core.report.files import to_csv
 
 Tone = Literal["info", "warning", "error"]
 
 
-def title(text: str, purpose: str) -> None:
-    """A page's title and the line below it. Both are Markdown, so they are never a user's text."""
-    st.title(text, anchor=False)
-    st.caption(purpose)
+def title(words: str, purpose: str) -> None:
+    """A page's title and the line below it."""
+    st.html(f'<h1 class="mamcr-title">{escape(words)}</h1><p class="mamcr-quiet">{escape(purpose)}</p>')
 
 
 def heading(words: str) -> None:
@@ -43,6 +43,11 @@ def note(message: str, tone: Tone = "info") -> None:
     st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
 
 
+def terms(*keys: str) -> None:
+    """The meanings of these keys of the glossary, in small print."""
+    st.html("".join(f'<p class="mamcr-quiet"><b>{TITLES[key]}.</b> {escape(TERMS[key])}</p>' for key in keys))
+
+
 def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Callable[[], None] | None = None) -> None:
     """A chart under its question and answer, or the hint `otherwise` where there is none.
 
@@ -62,7 +67,7 @@ def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Call
         alt=f"{drawn.question} {drawn.sentence}",
         config={
             "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-            "toImageButtonOptions": {"filename": key, "scale": 2},
+            "toImageButtonOptions": {"filename": key.rstrip("_0123456789"), "scale": 2},
             "displaylogo": False,
         },
     )
@@ -70,7 +75,8 @@ def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Call
 
 def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:
     """A table and its download as `name`.csv. `columns` is a `column_config`; `options` go to `st.dataframe`."""
-    shown = st.dataframe(frame, hide_index=True, column_config=columns, key=f"{name}_table", placeholder="", **options)
+    options = {"key": f"{name}_table", "alt": name.replace("_", " ")} | options
+    shown = st.dataframe(frame, hide_index=True, column_config=columns, placeholder="", **options)
     csv_button(lambda: frame, name)
     return shown
 

@@ -1,13 +1,12 @@
 """The controls that are at hand on every page. The view holds their values; the widgets only show and change it."""
 
-from collections.abc import Callable
-from typing import Any
-
 import streamlit as st
 
 from mamcr_core.api import Audit
-from mamcr_core.dashboard import state
+from mamcr_core.charts.glossary import TERMS
+from mamcr_core.dashboard import downloads, drafts, state
 from mamcr_core.dashboard.orders import sample_order
+from mamcr_core.dashboard.widgets import bound, explainer_questions
 from mamcr_core.dashboard.workspace import Entry
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError
@@ -26,39 +25,28 @@ def draw(entry: Entry) -> None:
     _explainers(entry, audit)
     _highlight(audit)
     _fine_tuning(audit)
-
-
-def _bound(key: str, value: Any, change: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make a widget show `value` and pass a new one to `change`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-
-    def on_change() -> None:
-        try:
-            change(st.session_state[key])
-        except InputError as error:
-            state.tell(str(error))
-
-    return {"key": key, "on_change": on_change}
+    with st.container(horizontal=True, gap="xsmall"):
+        downloads.report_button(audit)
+        downloads.save_button(audit)
 
 
 def _audit_picker(entry: Entry) -> None:
-    entries = state.workspace().entries
-    own = sorted((other.title, other.key) for other in list(entries.values()) if other.key not in SAMPLES)
+    own = sorted((other.title, other.key) for other in state.workspace().listed() if other.key not in SAMPLES)
     titles = {key: title for title, key in own} | {key: sample.title for key, sample in SAMPLES.items()}
 
     def turn_to(key: str) -> None:
-        if key in entries:
-            state.look_at(entries[key])
+        if known := state.workspace().entries.get(key):
+            state.look_at(known)
         elif key in SAMPLES:
             state.start(sample_order(key))
+        drafts.follow(state.current_entry().order)
 
     st.selectbox(
         "Sample or audit",
         titles,
         format_func=titles.__getitem__,
         help="The samples, and the audits that you have run or opened.",
-        **_bound("audit", entry.key, turn_to),
+        **bound("audit", entry.key, turn_to),
     )
     st.page_link(state.page_path("data"), label="Audit your own table", icon=":material/upload:")
 
@@ -72,8 +60,8 @@ def _epsilon(audit: Audit) -> None:
         widest,
         step=min(0.5, widest / EPSILON_STEPS),
         format="%g%%",
-        help="A model is good when its score is within this share of the reference model's. Moving it refits nothing.",
-        **_bound("epsilon", round(100 * audit.lens.epsilon, 6), lambda e: state.change_lens(epsilon=round(e / 100, 8))),
+        help=f"{TERMS['epsilon']} Moving it refits nothing.\n\n**Noise.** {TERMS['noise']}",
+        **bound("epsilon", round(100 * audit.lens.epsilon, 6), lambda e: state.change_lens(epsilon=round(e / 100, 8))),
     )
     if evidence.has_skill:
         width = min(1.0, evidence.noise / evidence.about.max_epsilon)
@@ -97,15 +85,14 @@ def _explainers(entry: Entry, audit: Audit) -> None:
         state.change_lens(explainers=in_order)
 
     offered = list(EXPLAINERS) if order else list(computed)
-    questions = "\n".join(f"- **{EXPLAINERS[name].label}**: {EXPLAINERS[name].question}" for name in offered)
     st.pills(
         "Explainers",
         offered,
         selection_mode="multi",
         format_func=lambda name: EXPLAINERS[name].label,
-        help=f"Each measures reliance in its own way, and the ticked ones are merged.\n\n{questions}",
+        help=f"Each measures reliance in its own way. Those ticked are merged.\n\n{explainer_questions(offered)}",
         wrap=True,
-        **_bound("explainers", ticked, tick),
+        **bound("explainers", ticked, tick),
     )
 
 
@@ -120,20 +107,20 @@ def _highlight(audit: Audit) -> None:
         sorted(features, key=str.casefold),
         index=None,
         placeholder="None",
-        **_bound("highlight", state.highlighted(), choose),
+        **bound("highlight", state.highlighted(), choose),
     )
 
 
 def _fine_tuning(audit: Audit) -> None:
     with st.popover("Fine tuning", icon=":material/tune:", type="tertiary"):
         st.number_input(
-            "A model relies on a feature from this θ (%)",
+            "Relied on from this θ (%)",
             min(0.1, 100 * audit.lens.materiality),
             max(99.0, 100 * audit.lens.materiality),
             step=1.0,
             format="%g",
-            help="The materiality threshold. θ is a feature's share of all that a model relies on.",
-            **_bound(
+            help=f"{TERMS['materiality']}\n\n**θ.** {TERMS['theta']}",
+            **bound(
                 "materiality",
                 round(100 * audit.lens.materiality, 6),
                 lambda share: state.change_lens(materiality=round(share / 100, 8)),
@@ -144,6 +131,6 @@ def _fine_tuning(audit: Audit) -> None:
             min(0.01, audit.lens.rbo_p),
             max(0.99, audit.lens.rbo_p),
             step=0.05,
-            help="Rank-biased overlap (RBO) measures how alike two rankings are. The lower p, the more the top counts.",
-            **_bound("rbo_p", audit.lens.rbo_p, lambda p: state.change_lens(rbo_p=round(p, 6))),
+            help=f"{TERMS['rbo']} The lower p, the more the top places count.",
+            **bound("rbo_p", audit.lens.rbo_p, lambda p: state.change_lens(rbo_p=round(p, 6))),
         )

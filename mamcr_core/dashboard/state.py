@@ -5,11 +5,12 @@ Tables and results live in the browser's workspace and never in `st.session_stat
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import Any, NoReturn
 
 import streamlit as st
 
-from mamcr_core.api import Audit
+from mamcr_core.api import Audit, load
 from mamcr_core.dashboard import environment, links
 from mamcr_core.dashboard.identity import browser_id
 from mamcr_core.dashboard.orders import FIRST_SAMPLE, Order, sample_order
@@ -20,24 +21,28 @@ from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens
 from mamcr_core.paths import APP_ROOT
 
+_load_once = cache(load)
 _NOT_HERE = (
     "That audit is not here. An audit of an uploaded table opens only in the browser that made it, and only until it "
     "expires, is forgotten or the server restarts. Upload the table again, or open a saved audit."
 )
 
 
-def current_audit(*, needs_rows: bool = False, needs_skill: bool = False) -> Audit:
+def current_audit(*, needs_rows: bool = False, needs_skill: bool = False, needs_members: bool = False) -> Audit:
     """The finished audit at the sidebar's ε and explainers. Otherwise the page stops here, with a hint.
 
-    With `needs_rows`, `audit.problem` is not None. With `needs_skill`, some model beats guessing.
+    With `needs_rows`, `audit.problem` is not None. With `needs_skill`, some model beats guessing. With
+    `needs_members`, there is also a sampled good model that a ticked explainer has voted on.
     """
     audit = seen_audit(current_entry())
     if audit is None:
         st.stop()  # the banner above the page shows the run, or says what to do next
-    if needs_skill and not audit.evidence.has_skill:
+    if (needs_skill or needs_members) and not audit.evidence.has_skill:
         stop_with(
             "No model beats guessing, so there is nothing to show here. Check the target and the settings.", "data"
         )
+    if needs_members and not audit.findings.sampled.any():
+        stop_with("No good model has been explained at this ε. Widen it or tick more explainers, in the sidebar.")
     if needs_rows and audit.problem is None:
         stop_with("This page needs the table's rows, and this audit was saved without them. Run it again.", "data")
     return audit
@@ -125,6 +130,14 @@ def amend(**settings: Any) -> None:
         workspace().run(entry, entry.latest_order.with_settings(**settings))
 
 
+def forget() -> None:
+    """Empty this browser's workspace, and this tab's widgets, which hold the names of columns."""
+    workspace().forget()
+    for key in set(st.session_state) - {"browser_id"}:
+        del st.session_state[key]
+    st.query_params.clear()
+
+
 def tell(message: str) -> None:
     """Have the banner show some text once. Callbacks use this, since they cannot draw."""
     st.session_state.message = message
@@ -132,12 +145,10 @@ def tell(message: str) -> None:
 
 def first_entry() -> Entry:
     space, saved = workspace(), environment.saved_audit()
-    if space.entries:
-        return list(space.entries.values())[-1]
+    if entries := space.listed():
+        return entries[-1]
     if saved:
-        from mamcr_core.dashboard.launch import opened_at_start
-
-        return space.keep(saved.name, opened_at_start(saved))
+        return space.keep(saved.name, _load_once(saved))
     return space.open(sample_order(FIRST_SAMPLE))
 
 

@@ -11,12 +11,17 @@ from typing import Any
 from mamcr_core.api import Audit
 from mamcr_core.dashboard.jobs import Job
 from mamcr_core.dashboard.orders import Order, carry_out
+from mamcr_core.data.choices import Choices
 from mamcr_core.data.options import ReadOptions
+from mamcr_core.data.reading import read_table, sheet_names
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
+from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Lens
 from mamcr_core.run.control import Control
+from mamcr_core.run.settings import Settings
 from mamcr_core.store import cache
+from mamcr_core.store.skops_files import SkopsFile
 
 MOST_AUDITS = 20
 MOST_SIDE_JOBS = 24
@@ -39,6 +44,18 @@ class Upload:
     options: ReadOptions = field(default_factory=ReadOptions)
     table: Table | None = None
     error: str = ""  # why there is no table
+    sheets: tuple[str, ...] = ()
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def read(self) -> Table | None:
+        with self._lock:
+            if self.table is None and not self.error:
+                try:
+                    self.sheets = sheet_names(self.content)
+                    self.table = read_table(self.content, self.name, self.options)
+                except InputError as error:
+                    self.error = str(error)
+            return self.table
 
 
 @dataclass(eq=False)
@@ -77,7 +94,9 @@ class Workspace:
         self.cache_scope = f"browser {browser}"
         self.entries: dict[str, Entry] = {}  # the least recently viewed first
         self.upload: Upload | None = None
-        self.draft: Order | None = None  # what the Data page would run
+        self.drafts: dict[str, tuple[Choices, Settings]] = {}  # what the Data page would run, for each table
+        self.model_file: tuple[str, SkopsFile] | None = None  # the user's own model, by name, until it is run
+        self.held_out: Table | None = None
         self.last_view: View | None = None
         self.last_seen = time.monotonic()
         self._forgotten = threading.Event()
@@ -124,6 +143,10 @@ class Workspace:
                 entry.side_jobs.pop(old).cancel()
             return job
 
+    def listed(self) -> list[Entry]:
+        with self._lock:
+            return list(self.entries.values())
+
     def look(self, view: View) -> None:
         with self._lock:
             self.last_view = view
@@ -142,20 +165,22 @@ class Workspace:
             self._forgotten = threading.Event()
             for entry in list(self.entries.values()):
                 self.remove(entry)
-            self.upload = self.draft = self.last_view = None
+            self.upload = self.model_file = self.held_out = self.last_view = None
+            self.drafts = {}
         cache.forget(self.cache_scope)
 
     @property
     def held_bytes(self) -> int:
         """Roughly, and without the samples' default audits, which everybody shares."""
-        with self._lock:
-            own = [entry for entry in self.entries.values() if not (entry.order and entry.order.is_default)]
-            upload = self.upload
-        tables = {entry.order.table for entry in own if entry.order and not entry.order.sample}
-        tables |= {upload.table} if upload and upload.table else set()
+        own = [entry for entry in self.listed() if not (entry.order and entry.order.is_default)]
+        orders = [entry.order for entry in own if entry.order]
+        models = [order.own_model for order in orders if order.own_model]
+        upload, model_file = self.upload, self.model_file
+        tables = {*(o.source for o in orders), *(m.held_out for m in models), upload and upload.table, self.held_out}
+        files = {*(m.file.content for m in models), upload and upload.content, model_file and model_file[1].content}
         return (
-            (len(upload.content) if upload else 0)
-            + sum(map(_table_bytes, tables))
+            sum(len(content) for content in files if isinstance(content, bytes))
+            + sum(_table_bytes(table) for table in tables if isinstance(table, Table))
             + sum(_audit_bytes(entry.audit) for entry in own if entry.audit)
         )
 

@@ -1,0 +1,63 @@
+"""The good models: their scores, and a table to filter."""
+
+import streamlit as st
+
+from mamcr_core.charts.scores import score_histogram
+from mamcr_core.dashboard import frames, model_card, show, state
+from mamcr_core.dashboard.widgets import renew, renewable
+from mamcr_core.findings import summary, tables
+from mamcr_core.models.registry import class_label
+
+SHOWN = ["model", "model_class", "score", "gap", "without", "leans_on", "training_rows", "split", "settings"]
+
+findings = state.current_audit().findings
+evidence, audit_key = findings.evidence, state.current_entry().key
+show.title("Rashomon set", "The good models: all those that predict nearly as well as the best one.")
+show.text(summary.good_model(findings))
+show.chart(score_histogram(findings), "scores")
+show.terms("reference", "baseline", "gap")
+
+show.heading("Is there a good model that suits you?")
+if not findings.members.any():
+    state.stop_with("There is no good model at this ε. Widen it, or check the target and the settings.", "data")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    without = st.multiselect(
+        "Without", sorted(evidence.features, key=str.casefold), placeholder="Any features", key=f"without_{audit_key}"
+    )
+    within = st.number_input(
+        "Within (% of the reference)", 0.0, value=None, step=0.5, format="%g", placeholder="ε", width=200
+    )
+    classes = []
+    if len(evidence.about.model_classes) > 1:
+        classes = st.multiselect("Of class", evidence.about.model_classes, format_func=class_label, placeholder="Any")
+
+models = tables.good_models(findings, without=tuple(without), within=None if within is None else within / 100)
+if classes:
+    models = models[models.model_class.isin(classes)]
+if models.empty:
+    show.note(
+        "We found no such model, which does not prove that none exists. Loosen a filter or widen ε. "
+        "To search for a model that lacks several features at once, make them a group on the Stability page."
+    )
+else:
+    key, positions = renewable("members"), [evidence.position[name] for name in models.model]
+
+    def show_ticked_model() -> None:
+        for row in st.session_state[key].selection.rows:
+            model_card.ask_for(positions[row])
+        renew("members")
+
+    show.text(f"{len(models)} of {findings.members.sum()} good models pass, the best first. Tick one to see it.")
+    score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
+    frames.table(
+        models,
+        "good_models",
+        SHOWN,
+        columns={"score": score},
+        key=key,
+        on_select=show_ticked_model,
+        selection_mode="single-row",
+    )
+show.csv_button(lambda: tables.models(findings), "models", "Download all models as CSV, good or not")
+show.terms("sampled", "witness")
+model_card.open_if_asked()

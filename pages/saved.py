@@ -1,0 +1,79 @@
+"""Save an audit, open a saved one, and compare two."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from mamcr_core.api import Audit, load
+from mamcr_core.charts.comparison import comparison_chart
+from mamcr_core.dashboard import downloads, frames, show, state
+from mamcr_core.dashboard.widgets import file_drop, rows_shown
+from mamcr_core.findings import comparison
+
+COMPARED = [
+    "feature", "changed", "first_verdict", "second_verdict", "first_median", "second_median", "median_change",
+    "first_break_even", "second_break_even",
+]  # fmt: skip
+
+
+def open_saved(name: str, content: bytes) -> None:
+    state.look_at(state.workspace().keep(name, load(content)))
+
+
+def remove_current() -> None:
+    state.workspace().remove(state.current_entry())
+    state.look_at(state.first_entry())
+
+
+def save(audit: Audit) -> None:
+    show.heading(f"Save {state.current_entry().title}")
+    rows = st.checkbox(
+        "Include the table's rows",
+        disabled=audit.problem is None,
+        help="Whoever has the file can then read every row. Only the One row page and models' predictions need them.",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        downloads.save_button(audit, "save_here", rows=rows and audit.problem is not None)
+        downloads.report_button(audit, "report_here")
+        st.button("Remove from the list", type="tertiary", icon=":material/delete:", on_click=remove_current)
+
+
+def compare(audit: Audit) -> None:
+    entry = state.current_entry()
+    others = {
+        other.title: other.audit for other in state.workspace().listed()[::-1] if other.audit and other is not entry
+    }
+    show.heading("Compare two audits")
+    if not others:
+        state.stop_with("A comparison needs a second audit. Open a saved one, or run one with other settings.", "data")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = st.selectbox("Compare the audit in the sidebar with", others, width=420)
+        alike = st.toggle("See both at the sidebar's ε and explainers", value=True)
+    other = others[title]
+    first, second = (
+        audit.findings,
+        (replace(other, lens=state.fitted_lens(other.evidence)) if alike else other).findings,
+    )
+    show.text(f"The first is {entry.title}, and the second is {title}.")
+    no_match = "The two have no feature in common with a range to draw. Choose two audits of like tables."
+    show.chart(comparison_chart(first, second, **rows_shown(first)), "comparison", otherwise=no_match)
+    frames.table(comparison.compare(first, second), "comparison", COMPARED)
+    show.heading("How were they made differently?")
+    if differences := comparison.differences(first, second):
+        rows = [(name, *values) for name, values in differences.items()]
+        frames.table(pd.DataFrame(rows, columns=["setting", "first", "second"]), "differences")
+    else:
+        show.text("They have the same data and settings.")
+
+
+show.title("Save and compare", "Audits stay on the server only for a while. Save one to keep it or to hand it on.")
+audit = state.seen_audit(state.current_entry())
+left, right = st.columns(2, gap="large")
+with right:
+    show.heading("Open a saved audit")
+    file_drop("A .mamcr file", "saved_file", open_saved)
+if audit:
+    with left:
+        save(audit)
+    compare(audit)
