@@ -86,5 +86,6 @@ def _sentence(table: pd.DataFrame) -> str:
     moves = shared.median_change.abs().fillna(0)
     if moves.max() >= 0.005:
         mover = shared.loc[moves.idxmax()]
-        sentence += f"; the median of {mover.feature} moved most, from {percent(mover.first_median)} to {percent(mover.second_median)}"
+        move = f"from {percent(mover.first_median)} to {percent(mover.second_median)}"
+        sentence += f"; the median of {mover.feature} moved most, {move}"
     return f"{sentence}."

@@ -63,6 +63,9 @@ def range_chart(
         shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
         columns=_beside(findings, rows.shown),
     )
+    if len(present) > 1:
+        question = "How much does each class of good model rely on each feature?"
+        return Chart(question, rows.told(_class_sentence(findings, present)), drawn)
     return Chart("How much do the good models rely on each feature?", rows.told(_range_sentence(findings)), drawn)
 
 
@@ -179,6 +182,18 @@ def _range_sentence(findings: Findings) -> str:
             if leader.upper - leader.lower > leader.sampled_upper - leader.sampled_lower + 0.01
             else "."
         )
+    )
+
+
+def _class_sentence(findings: Findings, present: Sequence[classes.ClassFindings]) -> str:
+    sampled = [found for found in present if found.sampled.any()]
+    if len(sampled) < 2:
+        return _range_sentence(findings)
+    medians = np.array([np.median(findings.consensus.theta[found.sampled], 0) for found in sampled])
+    j = int(np.ptp(medians, axis=0).argmax())
+    high, low = (f"{medians[i, j]:.0%} for {class_label(sampled[i].name)}" for i in np.argsort(medians[:, j])[[-1, 0]])
+    return (
+        f"The classes differ most on {findings.evidence.features[j]}, with a median of {high} models and {low} models."
     )
 
 
