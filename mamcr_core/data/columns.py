@@ -1,5 +1,6 @@
 """A column of cells gets a kind and becomes numbers or category codes. The work is done on its distinct values."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -67,7 +68,7 @@ def count_distinct(values: np.ndarray) -> int:
 def _measured(kind: str, values: np.ndarray) -> Column:
     finite = np.where(np.isfinite(values), values, np.nan)
     infinite = int(np.isinf(values).sum())
-    warnings = (f"{counted(infinite, 'infinite value')} treated as blank.",) if infinite else ()
+    warnings = (f"Infinity counts as blank ({counted(infinite, 'cell')}).",) if infinite else ()
     return Column(kind, finite, count_distinct(finite), warnings=warnings)
 
 
@@ -98,8 +99,10 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
         warnings = column.warnings
         if unread.any():
             examples = listed(present.filter(pa.array(unread))[:3].to_pylist())
-            lost = counted(int(weights[unread].sum()), "cell")
-            warnings += (f"{lost} with no {column.kind} in it, such as {examples}, treated as blank.",)
+            lost = int(weights[unread].sum())
+            warnings += (
+                f"Text that is not a {column.kind}, such as {examples}, counts as blank ({counted(lost, 'cell')}).",
+            )
         return replace(column, values=values[codes], warnings=warnings)
     return _category(codes, texts, counts, missing)
 
@@ -149,7 +152,7 @@ def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bo
 
 
 def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: frozenset[str]) -> Column:
-    labels = texts.to_pylist()
+    labels = [unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
     spellings: dict[str, list[int]] = defaultdict(list)
     for code in np.flatnonzero(counts).tolist():
         spellings[fold(labels[code])].append(code)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -20,41 +21,44 @@ DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertica
 _ALIASES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _HEAD_LINES = 100
 _HEAD_BYTES = 2_000_000
-_SNIFFED_CHARACTERS = 20_000
+_SNIFFED_CHARACTERS = 5000
 _CHUNK_CELLS = 1_000_000
 _SPARE_COLUMNS = 2  # the parser can cut a long row short in silence, so leave it room to show
 _WORD = re.compile(r'"[^"]*"|\S+')
-_NOT_ROWS = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
+_GAP = re.compile(r"\S  +\S")
+_FENCES = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, ReadOptions]:
-    """Row i of the grid is row i of the file, blank ones included."""
+def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions]:
+    """The grid, how many cells each of its first rows had, and the options as used. Blank rows are kept."""
     text, encoding = _as_utf8(data, options.encoding)
     if text.lstrip()[:3] == b"```":
-        text = _NOT_ROWS.sub(b"\n", text)
+        text = _FENCES.sub(b"\n", text)
     delimiter = _ALIASES.get(options.delimiter or "", options.delimiter)
     if declared := re.match(rb'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE):
         delimiter, text = delimiter or declared[1].decode(), text[declared.end() - 1 :]
     head = text[:_HEAD_BYTES].decode(errors="ignore").split("\n")
-    lines = [line for line in (head[:-1] if len(text) > _HEAD_BYTES and head[1:] else head) if line.strip()]
-    lines = lines[:_HEAD_LINES]
+    head = (head[:-1] if len(text) > _HEAD_BYTES and head[1:] else head)[:_HEAD_LINES]
+    lines = [line for line in head if line.strip()]
     if not lines:
-        raise InputError("The file is empty.")
+        raise InputError(f"The file is empty, or its first {_HEAD_LINES} lines are.")
     if re.match(r'\s*(\[\s*[{\[]|\{\s*"|<\?xml|<!doctype|<html|<table)', "".join(lines[:3]), re.IGNORECASE):
         raise InputError("The file holds JSON, XML or a web page. Save the table as CSV, Excel or Parquet.")
     if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n'):
         raise InputError(f"The delimiter must be one plain character, such as ; or a tab, not {quoted(delimiter)}.")
     delimiter = delimiter or _guess_delimiter(lines)
     try:
-        grid = _read_spaced(text, lines) if delimiter == " " else _read_separated(text, lines, delimiter)
+        grid, widths = _read_spaced(text, lines) if delimiter == " " else _read_separated(text, head, delimiter)
     except (pd.errors.ParserError, csv.Error) as error:
         raise InputError(_explain(str(error))) from error
-    return grid, replace(options, encoding=encoding, delimiter=delimiter)
+    return grid, widths, replace(options, encoding=encoding, delimiter=delimiter)
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=1.0).best()
+    readings = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=math.inf)
+    # Its ranking is made for prose, and can put Windows-1252 above valid UTF-8 in a table full of symbols.
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if best is None:
         tried = quoted(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
         raise InputError(f"The file is not text in {tried}. Set its encoding, or save it as CSV in UTF-8.")
@@ -67,39 +71,54 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _guess_delimiter(lines: list[str]) -> str:
     import clevercsv
 
-    count = max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))
-    sample = "\n".join(line[:_SNIFFED_CHARACTERS] for line in lines[:count])
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(DELIMITER_NAMES))
+    lines_seen = [line[:_SNIFFED_CHARACTERS] for line in lines[: max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))]]
+    unpadded = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines_seen)))
+    # Prose is full of spaces, so they compete only where no other mark is in general use.
+    punctuated = sum(bool(re.search(r"[;|]|\D,|,\D", line)) for line in lines_seen) > 0.8 * len(lines_seen)
+    candidates = [mark for mark in DELIMITER_NAMES if mark != " " or not punctuated]
+    dialect = clevercsv.Detector().detect(unpadded, delimiters=candidates)
     if dialect is None:
         raise InputError("It is not clear what separates the columns of this file. Set the delimiter.")
+    if dialect.delimiter == "\t" and _tabs_only_align(lines):
+        return " "
     return dialect.delimiter or ","
 
 
-def _read_separated(text: bytes, lines: list[str], delimiter: str) -> pa.Table:
-    check_shape(0, min(line.count(delimiter) for line in lines))
-    width = max(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
-    return _parse(text, delimiter, width)
+def _tabs_only_align(lines: list[str]) -> bool:
+    uneven = len({line.rstrip().count("\t") for line in lines}) > 1 or all(_GAP.search(line) for line in lines)
+    return uneven and len({len(_WORD.findall(line)) for line in lines}) == 1
 
 
-def _read_spaced(text: bytes, lines: list[str]) -> pa.Table:
+def _read_separated(text: bytes, head: list[str], delimiter: str) -> tuple[pa.Table, list[int]]:
+    check_shape(0, min(line.count(delimiter) for line in head if line.strip()))
+    widths = [len(row) for row in csv.reader(head, delimiter=delimiter, skipinitialspace=True)]
+    return _parse(text, delimiter, max(widths)), widths
+
+
+def _read_spaced(text: bytes, lines: list[str]) -> tuple[pa.Table, list[int]]:
     """Runs of spaces cannot show a blank cell or a space within one, so uneven rows are cut by position instead."""
-    counts = [len(_WORD.findall(line)) for line in lines]
-    usual = Counter(counts).most_common(1)[0][0]
+    usual = Counter(len(_WORD.findall(line)) for line in lines).most_common(1)[0][0]
     check_shape(text.count(b"\n") - _HEAD_LINES, usual)
     rows = text.decode().split("\n")
-    start = next(i for i, row in enumerate(rows) if len(_WORD.findall(row)) == usual or re.search(r"\S  +\S", row))
-    uneven = next((i for i in range(start, len(rows)) if len(_WORD.findall(rows[i])) not in (0, usual)), None)
+    widths = [len(_WORD.findall(row)) for row in rows]
+    start = next(i for i, row in enumerate(rows) if widths[i] == usual or _GAP.search(row))
+    uneven = next((i for i in range(start, len(rows)) if widths[i] not in (0, usual)), None)
+    names_above = start > 0 and widths[start - 1] >= usual - 1 and re.search(r"(^|\s)-?\d", rows[start])
+    if uneven is None and names_above and widths[start - 1] > usual:
+        uneven = start - 1
     if uneven is None:
-        return _parse(text, r"\s+", max(counts))
+        start -= bool(names_above)
+        titles = ['"{}"'.format(row.replace('"', "")) for row in rows[:start]]  # one cell each, unlike a header
+        return _parse("\n".join(titles + rows[start:]).encode(), r"\s+", usual), widths
     body = "\n".join(rows[start:])
-    if re.search(r"\S  +\S", body):
+    if uneven >= start and _GAP.search(body):
         cut = pd.read_fwf(
             io.StringIO(body), header=None, dtype=object, na_filter=False, skip_blank_lines=False, infer_nrows=len(rows)
         )
-        if cut.shape[1] > 1 and not any(cut[j].str.contains(r"\S  +\S").any() for j in cut):
-            return _gather([pd.DataFrame("", index=range(start), columns=cut.columns), cut])
+        if cut.shape[1] > 1 and not any(cut[j].str.contains(_GAP).any() for j in cut):
+            return _gather([pd.DataFrame("", index=range(start), columns=cut.columns), cut]), []
     raise InputError(
-        f"Row {uneven + 1:,} has {len(_WORD.findall(rows[uneven]))} values where most have {usual}, and spaces alone "
+        f"Row {uneven + 1:,} has {widths[uneven]} values where most have {usual}, and spaces alone "
         "do not show where its cells begin. Set the delimiter, or save the file with commas or tabs."
     )
 

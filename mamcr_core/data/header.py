@@ -52,6 +52,10 @@ def find_start(grid: pa.Table, has_header: bool | None) -> Start:
     return Start(row, _below_units(glance, row + 1))
 
 
+def start_below(grid: pa.Table, header: int) -> Start:
+    return Start(header, header + _below_units(_glance(grid.slice(header)), 1))
+
+
 def _glance(grid: pa.Table) -> _Glance:
     head = grid.slice(0, _GLANCE_ROWS)
     texts = pa.concat_arrays([column.combine_chunks() for column in head.columns])

@@ -8,7 +8,7 @@ import pandas as pd
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.leaks import row_hashes
 from mamcr_core.data.limits import check_shape
-from mamcr_core.data.table import Table, fold
+from mamcr_core.data.table import Table, cell_text, fold
 from mamcr_core.data.typed import typed_columns
 from mamcr_core.data.wording import counted, listed
 from mamcr_core.errors import InputError
@@ -25,7 +25,8 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
         notices.append(f"Only the held-out rows have {listed(extra)}, which cannot be used.")
     size = len(table.frame)
     check_shape(size + len(held_out.frame), len(paired))
-    frame = pd.DataFrame({name: _stack(table.frame[name], held_out.frame[other]) for name, other in paired.items()})
+    cells = _with_decimal(held_out, table.options.decimal or ".")
+    frame = pd.DataFrame({name: _stack(table.frame[name], cells[other]) for name, other in paired.items()})
     joined = replace(table, frame=frame, notices=(*table.notices, *notices))
 
     # Rows are compared as parsed, so that 1.0 in one file equals 1 in the other.
@@ -41,6 +42,18 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
         "They were taken to be those rows, and are kept out of training."
     )
     return replace(table, notices=(*table.notices, *notices)), positions
+
+
+def _with_decimal(table: Table, decimal: str) -> pd.DataFrame:
+    """The cells with their numbers written under this decimal mark, since 1,234 depends on the file it is in."""
+    if (table.options.decimal or ".") == decimal:
+        return table.frame
+    columns, _ = typed_columns(table, Choices(guess_markers=False))
+    frame = table.frame.copy()
+    for name, column in columns.items():
+        if column.kind == "number":
+            frame[name] = [cell_text(value).replace(".", decimal) for value in column.values]
+    return frame
 
 
 def _stack(first: pd.Series, second: pd.Series) -> pd.Series:

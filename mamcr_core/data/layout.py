@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mamcr_core.data.header import Start, find_start
+from mamcr_core.data.header import find_start, start_below
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.numerals import read_numbers
 from mamcr_core.data.spellings import matches
@@ -28,41 +28,43 @@ class Layout:
     notices: tuple[str, ...]
 
 
-def lay_out(grid: pa.Table, header: bool | int | None, *, delimited: bool) -> Layout:
+def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Layout:
+    """The grid's columns are named by position from 0. `widths` counts the cells in a text file's first rows."""
     grid, file_rows = _without_blanks(grid)
     if header is None or isinstance(header, bool) or header == 0:
         start = find_start(grid, None if header is None else bool(header))
     elif header in file_rows:
-        position = int(np.searchsorted(file_rows, header))
-        start = Start(position, position + 1)
+        start = start_below(grid, int(np.searchsorted(file_rows, header)))
     else:
         raise InputError(f"Row {header} of the file is blank or missing, so it cannot be the header.")
 
     notices = []
     if top := start.data if start.header is None else start.header:
-        notices.append(f"{counted(top, 'row')} above the table skipped, starting {_shown(grid, 0)}.")
+        notices.append(f"Skipped {counted(top, 'row')} above the table, starting {_shown(grid, 0)}.")
     typed = [""] * grid.num_columns if start.header is None else _row(grid, start.header)
     if start.header is not None and start.data > start.header + 1:
-        notices.append(f"Skipped below the header, as units or labels and not data: {_shown(grid, start.header + 1)}.")
+        notices.append(f"Skipped a row of units or labels below the header: {_shown(grid, start.header + 1)}.")
     body, body_rows = grid.slice(start.data), file_rows[start.data :]
     if start.header is not None and (repeats := _equal_rows(body, typed)).any():
-        notices.append(f"{counted(int(repeats.sum()), 'repeat')} of the header skipped.")
+        notices.append(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
         body, body_rows = body.filter(pa.array(~repeats)), body_rows[~repeats]
     if not body.num_rows:
         raise InputError("The file has a header but no rows of data.")
     if (end := _end_of_data(body)) < body.num_rows:
         skipped = counted(body.num_rows - end, "row")
-        notices.append(f"{skipped} of totals or notes below the table skipped, starting {_shown(body, end)}.")
+        notices.append(f"Skipped {skipped} of totals or notes below the table, starting {_shown(body, end)}.")
         body = body.slice(0, end)
 
     used = [j for j, name in enumerate(typed) if name or _filled(body.column(j)).any()]
     body, typed = body.select(used), [typed[j] for j in used]
-    if delimited and start.header is not None:
-        typed = _fit_header(typed, body, body_rows)
+    header_row = 0 if start.header is None else int(file_rows[start.header])
+    if 0 < header_row <= len(widths) and _has_row_names(body, widths[header_row - 1], body_rows):
+        typed = ["", *typed[:-1]]
+        notices.append("Every row has one cell more than the header, so the first was taken to be the row's name.")
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    return Layout(frame, 0 if start.header is None else int(file_rows[start.header]), (*notices, *renamed))
+    return Layout(frame, header_row, (*notices, *renamed))
 
 
 def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:
@@ -80,19 +82,16 @@ def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:
     return trimmed if any_filled.all() else trimmed.filter(pa.array(any_filled)), np.flatnonzero(any_filled) + 1
 
 
-def _fit_header(typed: list[str], body: pa.Table, file_rows: np.ndarray) -> list[str]:
-    """Cells beyond the last name mean that rows have slipped sideways, unless every row has them."""
-    named = max((j + 1 for j, name in enumerate(typed) if name), default=len(typed))
-    if named == len(typed):
-        return typed
-    overflowing = np.logical_or.reduce([_filled(column) for column in body.columns[named:]])
-    if overflowing.all() and named == len(typed) - 1 and all(typed[:named]):
-        if pc.count_distinct(body.column(0)).as_py() == body.num_rows:  # R leaves the row names out of its header
-            return ["", *typed[:named]]
-        return typed
+def _has_row_names(body: pa.Table, header_width: int, file_rows: np.ndarray) -> bool:
+    """Cells beyond the header mean that rows have slipped sideways, unless R left the row names out of it."""
+    beyond = [_filled(body[name]) for name in body.column_names if int(name) >= header_width]
+    if not beyond:
+        return False
+    if len(beyond) == 1 and beyond[0].all() and pc.count_distinct(body.column(0)).as_py() == body.num_rows:
+        return True
     raise InputError(
-        f"Row {file_rows[np.argmax(overflowing)]:,} has more cells than the header has names ({named}). Put quotes "
-        "round any cell that holds the delimiter, such as a number with a comma, or give every column a name."
+        f"Row {file_rows[np.logical_or.reduce(beyond).argmax()]:,} has more cells than the header's {header_width}. "
+        "Put quotes round any cell that holds the delimiter, such as a number with a comma, or name every column."
     )
 
 

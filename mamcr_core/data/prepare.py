@@ -164,12 +164,10 @@ def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple
 
 
 def _reading_notices(columns: dict[str, Column], markers: dict[str, float]) -> list[str]:
-    notices = [f"In {quoted(name)}: {warning}" for name, column in columns.items() for warning in column.warnings]
-    if len(notices) > _MOST_COLUMN_NOTICES:
-        rest = [name for name, column in columns.items() if column.warnings][_MOST_COLUMN_NOTICES:]
-        if rest:
-            notices = [notice for notice in notices if not notice.startswith(tuple(f"In {quoted(n)}:" for n in rest))]
-            notices.append(f"Cells of {listed(rest)} also needed interpreting; the table of columns says how.")
+    warned = [name for name, column in columns.items() if column.warnings]
+    notices = [f"In {quoted(name)}: {' '.join(columns[name].warnings)}" for name in warned[:_MOST_COLUMN_NOTICES]]
+    if rest := warned[_MOST_COLUMN_NOTICES:]:
+        notices.append(f"Cells of {listed(rest)} also needed interpreting; the table of columns says how.")
     for marker in sorted({markers[name] for name in columns if name in markers}):
         where = listed(name for name in columns if markers.get(name) == marker)
         notices.append(

@@ -39,19 +39,20 @@ def read_table(source: bytes | Path, name: str, options: ReadOptions = _GUESS_AL
         return replace(from_frame(read_parquet(data), name), guesses=("A Parquet file",), options=options)
     sheets: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    widths: list[int] = []
     if data.startswith(_WORKBOOKS):
         grid, sheet, sheets = read_sheet(data, options.sheet)
         if options.sheet is None and len(sheets) > 1:
             notices = (f"Sheet {quoted(sheet)} was read. The workbook's sheets are {listed(sheets)}.",)
         options, guesses = replace(options, sheet=sheet), [f"Sheet {quoted(sheet)} of an Excel workbook"]
     else:
-        grid, options = read_delimited(data, options)
+        grid, widths, options = read_delimited(data, options)
         encoding, delimiter = str(options.encoding), str(options.delimiter)
         guesses = [
             f"Text in {_ENCODING_NAMES.get(encoding, encoding)}",
             f"Columns separated by {DELIMITER_NAMES.get(delimiter, quoted(delimiter))}",
         ]
-    layout = lay_out(grid, options.header, delimited=not sheets)
+    layout = lay_out(grid, options.header, widths)
     decimal = options.decimal or _guess_decimal(layout.frame, options.delimiter)
     guesses.append(f"Header in row {layout.header_row}" if layout.header_row else "No header: columns are numbered")
     guesses.append("Decimal comma" if decimal == "," else "Decimal point")

@@ -61,7 +61,7 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
     else:
         target = _classes(subject, column, rows, choices)
     blank = len(column.values) - len(rows)
-    notices = (f"{counted(blank, 'row')} with no value for the target left out.",) if blank else ()
+    notices: tuple[str, ...] = (f"Left out {counted(blank, 'row')} with no value for the target.",) if blank else ()
     if choices.task is None and not two_sided and column.kind == "number" and 2 < column.distinct <= 2 * FEW_VALUES:
         taken, other = ("a quantity", "multiclass") if target.task == "regression" else ("classes", "regression")
         notices += (
@@ -98,7 +98,7 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
         too_rare = f"too rare to split, with fewer than {MIN_CLASS_ROWS} rows"
         if common.sum() < 2:
             raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
-        notices = (f"{counted(int(counts[~common].sum()), 'row')} left out, of classes {too_rare}: {rare}.",)
+        notices = (f"Left out {counted(int(counts[~common].sum()), 'row')} of classes that are {too_rare}: {rare}.",)
         labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
         rows, codes, counts = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]], counts[common]
     if len(labels) > 2:
