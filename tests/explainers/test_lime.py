@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from planted import mixed
 from sklearn.linear_model import Ridge
 
 from mamcr_core import audit
@@ -18,7 +19,6 @@ from mamcr_core.explainers.surrogates import Surrogates, bins_of
 from mamcr_core.models.base import Model, Recipe
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings
-from planted import mixed
 
 TASKS = ["binary", "multiclass", "regression"]
 
