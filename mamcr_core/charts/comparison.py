@@ -5,7 +5,7 @@ import pandas as pd
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST
-from mamcr_core.charts.labels import counted, hover, short_names, verdict_label
+from mamcr_core.charts.labels import hover, out_of, short_names, verdict_label
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -67,6 +67,8 @@ def _side_traces(shown: pd.DataFrame, side: str, colour: str, offset: float) -> 
     places = np.arange(len(shown)) + offset
     texts = [
         hover(name, f"The {side} audit: median {percent(middle)}, sampled range {percent(low)} to {percent(high)}")
+        if not np.isnan(middle)
+        else ""
         for name, low, middle, high in zip(shown.feature, least, median, greatest, strict=True)
     ]
     return [
@@ -80,7 +82,7 @@ def _sentence(table: pd.DataFrame) -> str:
     shared = table[(table.first_verdict != ABSENT) & (table.second_verdict != ABSENT)]
     if shared.empty:
         return "The two audits have no feature in common."
-    sentence = f"The verdict changed for {shared.changed.sum() or 'none'} of {counted(len(shared), 'feature')}"
+    sentence = f"The verdict changed for {out_of(shared.changed.sum(), len(shared), 'feature')}"
     if len(shared) < len(table):
         sentence += f" in common ({len(table) - len(shared)} more in one audit only)"
     moves = shared.median_change.abs().fillna(0)

@@ -44,7 +44,7 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
     )
     full, sampled = translucent(BLUE, 0.25), translucent(BLUE, 0.75)
     traces = [
-        swatch("All good models", full),
+        swatch("Good models found", full),
         swatch("Sampled ones", sampled),
         _frames(floors, widest),
         _bands(curves.epsilons, lower, upper, full),

@@ -131,7 +131,9 @@ def model_path(findings: Findings, model: int, *, highlight: str | None = None, 
     texts = [[_raw_over_share(*cell) for cell in zip(*row, strict=True)] for row in zip(raw, shares, strict=True)]
     details = [
         [
-            hover(name, f"{label}: raw value {value:.4g}, share {percent(share)}")
+            hover(
+                name, f"{label} abstains" if np.isnan(share) else f"{label}: {value:.4g}, a share of {percent(share)}"
+            )
             for label, value, share in zip(labels, *row, strict=True)
         ]
         for name, *row in zip(rows.names, raw, shares, strict=True)

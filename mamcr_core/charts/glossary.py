@@ -14,7 +14,8 @@ _ENTRIES = {
     ),
     "reference": (
         "Reference model (m*)",
-        "The best model found, against which all others are measured. It is scored on rows that it never saw.",
+        "The model that was chosen as the best, against which all others are measured. Like them, it is scored on "
+        "rows that it never saw.",
     ),
     "baseline": (
         "Baseline",

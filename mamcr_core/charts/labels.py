@@ -74,6 +74,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def out_of(count: int, total: int, noun: str) -> str:
+    if count == total:
+        return f"all {counted(total, noun)}" if total > 1 else f"the one {noun}"
+    return f"{f'{count:,}' if count else 'none'} of {counted(total, noun)}"
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves ROC AUC alone."""
     return text[:1].upper() + text[1:]

@@ -22,7 +22,7 @@ def proxy_chart(findings: Findings, attribute: str) -> Chart | None:
     if found is None or found.proxy_auc is None:
         return None
     names, aucs = zip(*found.proxies[:MOST_PROXIES], strict=True)
-    together, values = "All other columns", np.array([found.proxy_auc, *aucs])
+    together, values = "All unprotected columns", np.array([found.proxy_auc, *aucs])
     trace = bars(
         values - GUESSING,
         np.arange(len(values)),

@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import cost_label, counted, hover, short_names
+from mamcr_core.charts.labels import cost_label, counted, hover, out_of, short_names
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -69,7 +69,7 @@ def range_chart(
     return Chart("How much do the good models rely on each feature?", rows.told(_range_sentence(findings)), drawn)
 
 
-def group_chart(findings: Findings, *, most: int = MOST) -> Chart | None:
+def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
     """What it costs to lose a whole group, beside what it costs to lose any one of its features."""
     groups = [group for group in findings.groups if not np.isnan(group.break_even)]
     if not groups or not findings.evidence.has_skill:
@@ -89,7 +89,7 @@ def group_chart(findings: Findings, *, most: int = MOST) -> Chart | None:
     )
     titles = [listing([names[j] for j in group.features], 12) for group in shown]
     labels = [_group_label([short[j] for j in group.features]) for group in shown]
-    drawn = _cost_figure(findings, shown, titles, rows_axis(labels), 50, "The whole group", [alone], [])
+    drawn = _cost_figure(findings, shown, titles, rows_axis(labels), 44, "The whole group", [alone], [])
     costliest = shown[0]
     needed = sum(group.verdict == "essential" for group in groups)
     loss = f"costs {percent(costliest.break_even)} of the score" if costliest.break_even >= 0.0005 else "costs nothing"
@@ -119,7 +119,7 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     if costliest.break_even >= 0.0005:
         sentence = (
             f"Losing {costliest.name} costs most, {percent(costliest.break_even)} ± "
-            f"{percent(costliest.break_even_error)} of the score; for {within} of {counted(len(known), 'feature')}, "
+            f"{percent(costliest.break_even_error)} of the score; for {out_of(within, len(known), 'feature')}, "
             f"dropped one at a time, the cost is within ε = {percent(findings.epsilon)}."
         )
     return Chart("What does it cost to do without each feature?", rows.told(sentence), drawn)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import counted, hover
+from mamcr_core.charts.labels import hover, out_of
 from mamcr_core.charts.layout import Column, bars, figure, label_axis, percent_axis, scatter
 from mamcr_core.charts.palette import GREEN, INDIGO, INK, PAPER, SKY, VERDICT_COLOURS, VERDICT_MARKERS
 from mamcr_core.findings.stability import SOURCES, spread_sources
@@ -48,7 +48,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
         columns=[verdict_column(rows.shown), Column("Splits<br>agreeing", agreeing, 70)],
     )
     unanimous = sum(len(set(finding.split_verdicts)) == 1 for finding in findings.features)
-    sentence = f"All {count} splits give the same verdict on {unanimous} of {counted(rows.total, 'feature')}"
+    sentence = f"All {count} splits give the same verdict on {out_of(unanimous, rows.total, 'feature')}"
     if unanimous < rows.total:
         weakest = min(findings.features, key=lambda f: max(map(f.split_verdicts.count, VERDICTS)))
         sentence += f"; they differ most on {weakest.name}"
@@ -92,7 +92,7 @@ def spread_chart(findings: Findings, *, highlight: str | None = None, most: int 
     )
     leading = np.bincount(np.nanargmax(parts[varying], 1))
     sentence = (
-        f"For {leading.max()} of {counted(rows.total, 'feature')}, the choice of "
+        f"For {out_of(leading.max(), rows.total, 'feature')}, the choice of "
         f"{SOURCE_STYLES[SOURCES[leading.argmax()]][0].lower()} is the largest source of spread."
     )
     return Chart(

@@ -22,7 +22,7 @@ _ORIGINS = {
     "without": "A model built without some features",
     "leaning": "A model pushed to lean on a feature",
 }
-_STEADY = {"unselected": {"marker": {"opacity": 1}}}  # a click on one end must not fade the rest
+_STEADY: Part = {"unselected": {"marker": {"opacity": 1}}}  # a click on one end must not fade the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: f
 
 def whisker_key() -> list[Part]:
     return [
-        key("All good models", line=stroke(), marker={"color": SLATE, "size": 7}),
+        key("Good models found", line=stroke(), marker={"color": SLATE, "size": 7}),
         key("Sampled ones", marker={"symbol": "square", "size": 14, "color": translucent(SLATE, 0.45)}),
         key("Their middle half", marker={"symbol": "square", "size": 14, "color": SLATE}),
         key("Median", marker=MEDIAN),
@@ -81,7 +81,7 @@ def _sampled_traces(whiskers: Sequence[Whisker], thickness: float) -> list[Part]
             whisker.name,
             f"Median {percent(q[2])}, middle half {percent(q[1])} to {percent(q[3])}",
             f"{counted(len(whisker.sampled), 'sampled model')}: {percent(q[0])} to {percent(q[4])}",
-            f"All good models: {percent(whisker.bounds[0])} to {percent(whisker.bounds[1])}",
+            f"All good models found: {percent(whisker.bounds[0])} to {percent(whisker.bounds[1])}",
             *filter(None, [whisker.remark]),
         )
         for whisker, q in zip(whiskers, quantiles, strict=True)

@@ -15,7 +15,7 @@ from mamcr_core.report.sections import sections
 
 def report_html(findings: Findings) -> str:
     """The same findings give the same text: it holds no date and no random name."""
-    return _template().render(
+    page = _template().render(
         about=findings.evidence.about,
         findings=findings,
         sections=sections(findings),
@@ -23,8 +23,10 @@ def report_html(findings: Findings) -> str:
         symbols=VERDICT_SYMBOLS,
         style=_asset("report.css"),
         script=_asset("report.js"),
-        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8"),
     )
+    # Put in afterwards, since Jinja would copy its megabytes several times over.
+    plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_bytes().decode()
+    return page.replace("<!-- plotly.js -->", plotly, 1)
 
 
 @cache

@@ -52,7 +52,7 @@ class Section:
 
 def sections(findings: Findings) -> list[Section]:
     """A section with nothing to say but its terms is left out."""
-    drafts = {
+    drafts: dict[str, list[Block | None]] = {
         "Conclusions": _conclusions(findings),
         "Protected attributes": [
             _prose("list", protected.sentences(findings)[:-1]),
@@ -67,14 +67,14 @@ def sections(findings: Findings) -> list[Section]:
             for chart in (proxy_chart, disparity_chart)
         ],
         "How sure the findings are": [
-            _terms("split", "noise"),
             dispersion_chart(findings),
+            _terms("noise", "split"),
             split_chart(findings),
             coverage_chart(findings),
             spread_chart(findings),
             printed_tables.fragile_verdicts(findings),
         ],
-        "The good models": [_terms("baseline", "gap"), score_histogram(findings), set_size_chart(findings)],
+        "The good models": [score_histogram(findings), _terms("baseline", "gap"), set_size_chart(findings)],
         "How the explainers were merged": _explainers(findings),
         "What was done": [
             printed_tables.settings(findings),
@@ -103,13 +103,13 @@ def _conclusions(findings: Findings) -> list[Block | None]:
 
 
 def _reliance(findings: Findings) -> list[Block | None]:
-    classes = sum(found.members.any() for found in by_class(findings))
+    classes = len([found for found in by_class(findings) if found.members.any()])
     return [
         range_chart(findings),
         _terms("sampled", "witness", "materiality"),
         range_chart(findings, by_class=True, most=max(3, WHISKERS_ON_A_PAGE // classes)) if classes > 1 else None,
         cost_chart(findings),
-        group_chart(findings, most=12),
+        group_chart(findings),
     ]
 
 
@@ -122,11 +122,11 @@ def _explainers(findings: Findings) -> list[Block | None]:
         (i for i, record in enumerate(records) if record.origin == "reference" and findings.members[i]), None
     )
     return [
-        Terms(_terms("explainer").meanings | questions),
         rank_bars(findings),
+        Terms(_terms("explainer").meanings | questions),
         top_half_heatmap(findings),
-        _terms("share", "borda", "rbo"),
         similarity_heatmap(findings),
+        _terms("rbo", "share", "borda"),
         None if reference is None else model_path(findings, reference, most=12),
         merged_rank_bars(findings),
         inclusion_chart(findings),
