@@ -42,7 +42,7 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
         floors - STRIP * bound[:, rows.positions] / top
         for bound in (curves.lower, curves.upper, curves.sampled_lower, curves.sampled_upper)
     )
-    full, sampled = translucent(BLUE, 0.25), translucent(BLUE, 0.75)
+    full, sampled = translucent(BLUE, 0.36), translucent(BLUE, 0.85)
     traces = [
         swatch("Good models found", full),
         swatch("Sampled ones", sampled),

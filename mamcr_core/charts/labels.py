@@ -14,6 +14,7 @@ from mamcr_core.findings.verdicts import Verdict, percent
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
+NO_COST = 0.0005  # less would print as 0%
 _MERGED = {"borda": "Borda", "theta": "θ", "mamcr": "MAMCR"}
 
 
@@ -67,7 +68,7 @@ def cost_label(break_even: float) -> str:
     """A witness that scored better than the reference costs nothing."""
     if np.isnan(break_even):
         return "–"
-    return "none" if break_even < 0.0005 else percent(break_even)
+    return "none" if break_even < NO_COST else percent(break_even)
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import cost_label, counted, hover, out_of, short_names
+from mamcr_core.charts.labels import NO_COST, cost_label, counted, hover, out_of, short_names
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -90,18 +90,7 @@ def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
     titles = [listing([names[j] for j in group.features], 12) for group in shown]
     labels = [_group_label([short[j] for j in group.features]) for group in shown]
     drawn = _cost_figure(findings, shown, titles, rows_axis(labels), 44, "The whole group", [alone], [])
-    costliest = shown[0]
-    needed = sum(group.verdict == "essential" for group in groups)
-    loss = f"costs {percent(costliest.break_even)} of the score" if costliest.break_even >= 0.0005 else "costs nothing"
-    sentence = (
-        f"Losing {listing([names[j] for j in costliest.features], 4)} together {loss}"
-        + (f", the most of {len(groups)} groups; " if len(groups) > 1 else "; ")
-        + (
-            f"{counted(needed, 'group')} {'is' if needed == 1 else 'are'} essential."
-            if needed
-            else "no group is essential."
-        )
-    )
+    sentence = _group_sentence(findings, groups, shown[0])
     left_out = f" Shown: the {len(shown)} costliest." if len(shown) < len(groups) else ""
     return Chart("Is at least one feature of each related group needed?", sentence + left_out, drawn)
 
@@ -116,7 +105,7 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     costliest = by_cost[0]
     within = sum(finding.break_even <= findings.epsilon for finding in known)
     sentence = "Any one feature can be dropped at no cost."
-    if costliest.break_even >= 0.0005:
+    if costliest.break_even >= NO_COST:
         sentence = (
             f"Losing {costliest.name} costs most, {percent(costliest.break_even)} ± "
             f"{percent(costliest.break_even_error)} of the score; for {out_of(within, len(known), 'feature')}, "
@@ -195,6 +184,16 @@ def _class_sentence(findings: Findings, present: Sequence[classes.ClassFindings]
     return (
         f"The classes differ most on {findings.evidence.features[j]}, with a median of {high} models and {low} models."
     )
+
+
+def _group_sentence(findings: Findings, groups: Sequence[Finding], costliest: Finding) -> str:
+    if costliest.break_even < NO_COST:
+        return "Any one group of related features can be dropped whole at no cost."
+    names = listing([findings.evidence.features[j] for j in costliest.features], 4)
+    most = f", the most of {len(groups)} groups" if len(groups) > 1 else ""
+    needed = sum(group.verdict == "essential" for group in groups)
+    essential = f"{needed} groups are" if needed > 1 else f"{needed or 'no'} group is"
+    return f"Losing {names} together costs {percent(costliest.break_even)} of the score{most}; {essential} essential."
 
 
 def _materiality_key(findings: Findings) -> Part:

@@ -41,7 +41,7 @@ def verdicts(findings: Findings) -> PrintedTable | None:
             cost = cost_label(finding.break_even)
             rows.append((finding.name, finding.verdict, f"{finding.median:.0%}", span, cost, finding.reason))
     headings = ("Feature", "Verdict", "Typical reliance", "Full range", "Cost to drop it", "Why")
-    footnote = f"Also minor: {listing(minor, 40)}." if minor else ""
+    footnote = f"Also minor: {listing(minor, 12)}. The download has them all." if minor else ""
     return PrintedTable("ranges", "The verdict on each feature", headings, rows, tables.ranges(findings), footnote)
 
 
