@@ -8,6 +8,7 @@ from mamcr_core.dashboard.widgets import bound, file_drop
 from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
+from mamcr_core.data.wording import counted, quoted
 from mamcr_core.errors import InputError
 from mamcr_core.findings.summary import listing
 
@@ -46,7 +47,7 @@ def chosen_table() -> Table | None:
         table = drafts.table()
     if table is not None:
         show.text(f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *(f"{g}." for g in table.guesses))
-        st.dataframe(table.preview(), height=185, hide_index=True, alt="The first rows of the table")
+        st.dataframe(table.preview(), height=167, hide_index=True, alt="The first rows of the table")
     if upload and drafts.source() == drafts.UPLOAD:
         if table is None:
             show.note(upload.error, "error")
@@ -65,12 +66,12 @@ def checked_order(table: Table) -> Order | None:
     except InputError as error:
         show.note(str(error), "error")
         return None
-    predicted = {
-        "binary": f"tell {listing(outline.classes[::-1])} apart, the first being the positive class",
-        "multiclass": f"tell {len(outline.classes)} classes apart ({listing(outline.classes)})",
-        "regression": "predict a quantity",
-    }[outline.task]
-    show.text(f"The models will {predicted}, from {len(outline.features)} features in {outline.rows:,} rows.")
+    classes, aim = outline.classes, "predict a quantity"
+    if outline.task == "binary":
+        aim = f"tell the positive class {quoted(classes[1])} from {quoted(classes[0])}"
+    elif outline.task == "multiclass":
+        aim = f"tell {len(classes)} classes apart ({listing(classes)})"
+    show.text(f"The models will {aim}, using {counted(len(outline.features), 'feature')} and {outline.rows:,} rows.")
     return drafts.order(table)
 
 
@@ -94,12 +95,6 @@ show.heading("What should the models predict?")
 with st.spinner("Looking at the columns"):
     table_form.target(table, choices)
     order = checked_order(table)
-if order:
-    settings_form.draw(order.settings, drafts.outline(table, choices).task)
-    try:
-        run_button(order)
-    except InputError as error:
-        show.note(str(error), "error")
 
 show.heading("How will each column be used?")
 show.text(
@@ -109,3 +104,11 @@ table_form.columns(table, choices)
 show.bullets(drafts.outline(table, choices).notices if order else table.notices)
 with st.expander("Missing values"):
     table_form.missing_values(choices)
+
+if order:
+    show.heading("Which models should be searched?")
+    settings_form.draw(order.settings, drafts.outline(table, choices).task)
+    try:
+        run_button(order)
+    except InputError as error:
+        show.note(str(error), "error")

@@ -21,9 +21,9 @@ def whiskers(findings: Findings) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         show.text("Click either end of a whisker to see that model.", style="quiet")
-        whisker_end_picker(findings)
         by_class = len(findings.evidence.about.model_classes) > 1 and st.toggle("Split by model class", key="by_class")
         rows = rows_shown(findings)
+    whisker_end_picker(findings)
     with chart_place:
         show.chart(range_chart(findings, by_class=by_class, **rows), key, on_select=show_clicked_model)
     show.terms("theta", "sampled", "witness", "break-even")
@@ -32,7 +32,7 @@ def whiskers(findings: Findings) -> None:
 def whisker_end_picker(findings: Findings) -> None:
     by_name = {finding.name: finding for finding in findings.features}
     with (
-        st.expander("Or choose one from a list", type="compact", width="stretch"),
+        st.expander("Choose a whisker's end from a list", type="compact"),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         finding = by_name[st.selectbox("Feature", by_name)]
@@ -59,7 +59,7 @@ if findings.sampled.any():
         show.chart(groups, "groups")
         st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
     show.heading("Why did each feature get its verdict?")
-    frames.table(tables.ranges(findings), "ranges", ["feature", "verdict", "median", "break_even", "reason"])
+    frames.prose(tables.ranges(findings), "ranges", ["feature", "verdict", "median", "break_even", "reason"])
 elif not findings.evidence.has_skill:
     st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
 

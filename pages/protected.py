@@ -42,7 +42,9 @@ def answers(findings: Findings) -> None:
         attribute = attributes[st.selectbox("Look closer at", attributes, width=400)]
     show.chart(proxy_chart(findings, attribute.name), "proxies", otherwise=protected.proxy_sentence(attribute))
     show.chart(
-        disparity_chart(findings, attribute.name), "disparities", otherwise=protected.disparity_sentence(findings, attribute)
+        disparity_chart(findings, attribute.name),
+        "disparities",
+        otherwise=protected.disparity_sentence(findings, attribute),
     )
     differences = tables.protected(findings)
     if not differences.empty:

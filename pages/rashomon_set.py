@@ -1,5 +1,7 @@
 """The good models: their scores, and a table to filter."""
 
+from functools import partial
+
 import streamlit as st
 
 from mamcr_core.charts.scores import score_histogram
@@ -47,13 +49,16 @@ else:
             model_card.ask_for(positions[row])
         renew("members")
 
-    show.text(f"{len(models)} of {findings.members.sum()} good models pass, the best first. Tick one to see it.")
+    show.text(
+        f"{len(models)} of {findings.members.sum()} good models pass, witnesses included, the best first. Tick one to see it."
+    )
+    wide = partial(st.column_config.TextColumn, width=150)
     score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
     frames.table(
         models,
         "good_models",
         SHOWN,
-        columns={"score": score},
+        columns={"score": score, "without": wide("Without"), "leans_on": wide("Leans on")},
         key=key,
         on_select=show_ticked_model,
         selection_mode="single-row",

@@ -58,11 +58,13 @@ def compare(audit: Audit) -> None:
     show.text(f"The first is {entry.title}, and the second is {title}.")
     no_match = "The two have no feature in common with a range to draw. Choose two audits of like tables."
     show.chart(comparison_chart(first, second, **rows_shown(first)), "comparison", otherwise=no_match)
-    frames.table(comparison.compare(first, second), "comparison", COMPARED)
+    frames.prose(comparison.compare(first, second), "comparison", COMPARED)
     show.heading("How were they made differently?")
     if differences := comparison.differences(first, second):
         rows = [(name, *values) for name, values in differences.items()]
-        frames.table(pd.DataFrame(rows, columns=["setting", "first", "second"]), "differences")
+        frames.prose(
+            pd.DataFrame(rows, columns=["setting", "first", "second"]), "differences", ["setting", "first", "second"]
+        )
     else:
         show.text("They have the same data and settings.")
 

@@ -21,9 +21,7 @@ def without_an_explainer(findings: Findings) -> None:
     shaky = stability.feature[~stability.survives_any_explainer].tolist()
     survivors = f"{len(stability) - len(shaky)} of {len(stability)} verdicts survive leaving out any one explainer."
     show.text(survivors, f"It changes for {listing(shaky)}." if shaky else "")
-    frames.table(
-        stability, "stability", ["feature", "verdict", "supporting_splits", "survives_any_explainer", "changes"]
-    )
+    frames.prose(stability, "stability", ["feature", "verdict", "survives_any_explainer", "changes"])
 
 
 def group_editor(findings: Findings) -> None:
@@ -70,7 +68,7 @@ without_an_explainer(findings)
 order = state.current_entry().order
 if findings.groups:
     show.chart(group_chart(findings), "groups")
-    frames.table(tables.groups(findings), "groups", ["group", "features", "verdict", "break_even", "reason"])
+    frames.prose(tables.groups(findings), "groups", ["group", "features", "verdict", "break_even", "reason"])
 else:
     show.heading("Is at least one feature of each related group needed?")
     show.text("This audit has no groups of strongly related features.")

@@ -1,4 +1,4 @@
-"""Above every page: messages, and the current audit's run while it goes on or when it has not succeeded."""
+"""On every page: messages, and the current audit's run while it goes on or when it has not succeeded."""
 
 import streamlit as st
 
@@ -26,10 +26,8 @@ def draw(entry: Entry, was_running: bool) -> None:
         show.note(message, "warning")
     job = entry.job
     if job and was_running:
-        watch(job, f"Auditing {entry.title}", key="run")
-        if entry.audit:
-            show.text("Until it is done, you see the earlier result.", style="quiet")
-        else:
+        watch(job, "Updating the result above" if entry.audit else f"Auditing {entry.title}", key="run")
+        if entry.audit is None:
             _ranges_so_far(job)
     elif job and job.status in ("cancelled", "failed"):
         _stopped(entry, job.error)
@@ -54,7 +52,12 @@ def _stopped(entry: Entry, error: str) -> None:
         show.note(f"The run was cancelled. It can go on from where it stopped. {kept}")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again" if error else "Resume", key="resume", on_click=_resume, args=(entry.key,))
-        st.button("Dismiss", key="dismiss", on_click=_dismiss, args=(entry.key,))
+        st.button(
+            "Dismiss" if entry.audit else "Back to the earlier audit",
+            key="dismiss",
+            on_click=_dismiss,
+            args=(entry.key,),
+        )
         st.page_link(state.page_path("data"), label="Change the data or the settings", icon=":material/arrow_forward:")
 
 

@@ -76,12 +76,12 @@ def table() -> Table | None:
 
 
 def current() -> tuple[Choices, Settings]:
-    key, order = source(), state.current_entry().order
+    key, entry = source(), state.current_entry()
     if key in state.workspace().drafts:
         return state.workspace().drafts[key]
     if key == UPLOAD:
         return Choices(), Settings()
-    order = order if order and order.sample == key else sample_order(key)
+    order = entry.order if entry.audit and entry.order and entry.order.sample == key else sample_order(key)
     return order.choices, order.settings
 
 

@@ -5,16 +5,15 @@ from typing import Any
 import pandas as pd
 
 from mamcr_core.charts.glossary import TERMS
+from mamcr_core.charts.labels import cost_label
 from mamcr_core.dashboard import show
+from mamcr_core.findings.verdicts import percent
 
 _SHARES = {
     "lower": ("Lowest θ", "Among all good models, witnesses included."),
     "upper": ("Highest θ", "Among all good models, witnesses included."),
-    "sampled_lower": ("Lowest sampled θ", TERMS["sampled"]),
-    "sampled_upper": ("Highest sampled θ", TERMS["sampled"]),
     "median": ("Median θ", TERMS["theta"]),
     "break_even": ("Cost to drop", TERMS["break-even"]),
-    "break_even_error": ("± error", "The sampling error of that cost."),
     "theta": ("Your model's θ", TERMS["theta"]),
     "first_median": ("Median θ, first", None),
     "second_median": ("Median θ, second", None),
@@ -22,19 +21,30 @@ _SHARES = {
     "first_break_even": ("Cost to drop, first", TERMS["break-even"]),
     "second_break_even": ("Cost to drop, second", TERMS["break-even"]),
     "gap": ("Gap", TERMS["gap"]),
-    "spread_from_model": ("Spread: model", None),
-    "spread_from_method": ("Spread: explainer", None),
-    "spread_from_split": ("Spread: split", None),
 }
-_HEADINGS = {"reason": "Why", "survives_any_explainer": "Survives any one going", "member": "Good"}
+_HEADINGS = {"reason": "Why", "survives_any_explainer": "Survives"}
 
 
 def table(frame: pd.DataFrame, name: str, shown: list[str] | None = None, **options: Any) -> Any:
     """The download has every column, and the page those `shown`."""
-    columns = {
-        column: show.percent_column(*_SHARES[column])
-        if column in _SHARES
-        else _HEADINGS.get(column, column.replace("_", " ").capitalize())
-        for column in frame.columns
-    }
+    columns = {name: show.percent_column(*_SHARES[name]) if name in _SHARES else _heading(name) for name in frame}
     return show.table(frame, name, columns=columns | options.pop("columns", {}), column_order=shown, **options)
+
+
+def prose(frame: pd.DataFrame, name: str, shown: list[str]) -> None:
+    """The same for a table with sentences in it."""
+    show.prose_table(pd.DataFrame({_heading(column): _words(frame[column]) for column in shown}))
+    show.csv_button(lambda: frame, name)
+
+
+def _heading(column: str) -> str:
+    if column in _SHARES:
+        return _SHARES[column][0]
+    return _HEADINGS.get(column, column.replace("_", " ").capitalize())
+
+
+def _words(cells: pd.Series) -> pd.Series:
+    if cells.name in _SHARES:
+        share = cost_label if str(cells.name).endswith("break_even") else percent
+        return cells.map(share, na_action="ignore").where(cells.notna(), "–")
+    return cells.map({True: "yes", False: "no"}) if cells.dtype == bool else cells

@@ -44,6 +44,8 @@ def draw() -> None:
         st.query_params.from_dict(query)
     with st.sidebar:
         sidebar.draw(entry)
-    with st.container():
+    # Beside a result it stays in sight, however far the page is scrolled, and does not push the page down.
+    in_place = st.container()
+    with st.bottom if entry.audit else in_place:
         banner.draw(entry, was_running)
     page.run()

@@ -76,9 +76,20 @@ def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Call
 def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:
     """A table and its download as `name`.csv. `columns` is a `column_config`; `options` go to `st.dataframe`."""
     options = {"key": f"{name}_table", "alt": name.replace("_", " ")} | options
-    shown = st.dataframe(frame, hide_index=True, column_config=columns, placeholder="", **options)
+    # The grid cuts a percentage short rather than rounding it, and would then disagree with the sentences.
+    shares = [name for name, config in (columns or {}).items() if _is_percentage(config) and name in frame]
+    rounded = frame.round(dict.fromkeys(shares, 3))
+    shown = st.dataframe(rounded, hide_index=True, column_config=columns, placeholder="", **options)
     csv_button(lambda: frame, name)
     return shown
+
+
+def prose_table(cells: pd.DataFrame) -> None:
+    """A table of text that wraps, for sentences which a grid would clip."""
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in cells.columns)
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in cells.itertuples(index=False))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    st.html(f'<div class="mamcr-table" tabindex="0"><table><thead><tr>{head}</tr></thead>{body}</table></div>')
 
 
 def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV") -> None:
@@ -94,6 +105,10 @@ def download(label: str, content: Callable[[], str | bytes], file_name: str, **o
 def percent_column(label: str, meaning: str | None = None) -> Any:
     """For `columns`: a share, shown as a percentage."""
     return st.column_config.NumberColumn(label, format="percent", step=0.001, help=meaning)
+
+
+def _is_percentage(config: Any) -> bool:
+    return isinstance(config, dict) and config.get("type_config", {}).get("format") == "percent"
 
 
 class _Unvalidated(BaseFigure):

@@ -55,7 +55,7 @@ def _epsilon(audit: Audit) -> None:
     evidence = audit.evidence
     widest = round(100 * evidence.about.max_epsilon, 6)
     st.slider(
-        "ε: how far behind a good model may be",
+        "ε: how far a model may lag",
         0.0,
         widest,
         step=min(0.5, widest / EPSILON_STEPS),
@@ -67,7 +67,7 @@ def _epsilon(audit: Audit) -> None:
         width = min(1.0, evidence.noise / evidence.about.max_epsilon)
         st.html(
             f'<div class="mamcr-noise"><div style="width: {width:.1%}"></div>'
-            f'<p class="mamcr-quiet">Hatched: below {percent(evidence.noise)}, gaps are only noise.</p></div>'
+            f'<p class="mamcr-quiet">Hatched: mere noise, to {percent(evidence.noise)}</p></div>'
         )
 
 

@@ -90,7 +90,7 @@ def go(page, title):
     """Switch page through the navigation, which keeps the session."""
     if PAGES[title]:
         page.get_by_test_id("stHeader").get_by_text(PAGES[title], exact=True).locator("visible=true").first.click()
-    page.get_by_role("link", name=title, exact=True).first.click()
+    page.locator("a[data-testid*=TopNav]:visible").get_by_text(title, exact=True).first.click()
     expect(page).to_have_title(f"{title} · MAMCR")
     settle(page)
 
@@ -145,3 +145,20 @@ WHISKER_ENDS = """() => document.querySelector('[class*=st-key-ranges] .js-plotl
 def whisker_ends(page):
     """Each feature's lower and upper bound, as the overview's chart draws them."""
     return page.wait_for_function(WHISKER_ENDS).json_value()
+
+
+def click_upper_end(page, row):
+    """Click the upper end of the whisker in this row of the overview, from 0."""
+    chart = page.locator("[class*=st-key-ranges] .js-plotly-plot")
+    chart.scroll_into_view_if_needed()
+    x, y = chart.evaluate(
+        """(plot, row) => {
+            const {xaxis, yaxis} = plot._fullLayout, end = plot.data.find(trace => trace.customdata).x[2 * row + 1];
+            return [xaxis._offset + xaxis.l2p(end), yaxis._offset + yaxis.l2p(row)];
+        }""",
+        row,
+    )
+    corner = chart.bounding_box()
+    page.mouse.move(corner["x"] + x, corner["y"] + y, steps=3)
+    expect(chart.locator(".hovertext")).to_contain_text("Highest reliance")
+    page.mouse.click(corner["x"] + x, corner["y"] + y)
