@@ -19,6 +19,7 @@ from mamcr_core.data.wording import counted, listed, number_label, quoted
 
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
 FEW_VALUES = 10
+_LARGEST = 1e100  # sums of squares must stay finite
 _GLANCE = 200  # distinct values that rule a kind out before all are parsed
 
 
@@ -66,9 +67,13 @@ def count_distinct(values: np.ndarray) -> int:
 
 
 def _measured(kind: str, values: np.ndarray) -> Column:
-    finite = np.where(np.isfinite(values), values, np.nan)
-    infinite = int(np.isinf(values).sum())
-    warnings = (f"Infinity counts as blank ({counted(infinite, 'cell')}).",) if infinite else ()
+    boundless = np.abs(values) > _LARGEST
+    finite, infinite = np.where(boundless, np.nan, values), int(boundless.sum())
+    warnings = (
+        (f"Infinity, or a number beyond {_LARGEST:g}, counts as blank ({counted(infinite, 'cell')}).",)
+        if infinite
+        else ()
+    )
     return Column(kind, finite, count_distinct(finite), warnings=warnings)
 
 

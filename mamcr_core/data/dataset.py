@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 Task = Literal["binary", "multiclass", "regression"]
+RANKED_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Dataset:
 
     def in_content_order(self) -> "Dataset":
         """The same table with its columns ordered by content, so that their order cannot change a random draw."""
-        order = sorted(range(len(self.features)), key=lambda j: (self._column_hashes[j], self.features[j].name))
+        # By ranks first, which neither a change of units nor a last digit lost in saving can alter.
+        ranks = [_digest(np.unique(column, return_inverse=True)[1]) for column in self.values[:RANKED_ROWS].T]
+        order = sorted(range(len(ranks)), key=lambda j: (ranks[j], self._column_hashes[j], self.features[j].name))
         return replace(self, features=tuple(self.features[j] for j in order), values=self.values[:, order])
 
     def take(self, rows: np.ndarray) -> "Dataset":

@@ -55,7 +55,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[in
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    candidates = [re.sub(r"(?i)[-_]sig$", "", encoding)] if encoding else ["utf_8", "utf_16", "cp1252"]
     readings = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=math.inf)
     # Its ranking is made for prose, and can put Windows-1252 above valid UTF-8 in a table full of symbols.
     best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
@@ -69,19 +69,20 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _guess_delimiter(lines: list[str]) -> str:
-    import clevercsv
-
     lines_seen = [line[:_SNIFFED_CHARACTERS] for line in lines[: max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))]]
     unpadded = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines_seen)))
     # Prose is full of spaces, so they compete only where no other mark is in general use.
     punctuated = sum(bool(re.search(r"[;|]|\D,|,\D", line)) for line in lines_seen) > 0.8 * len(lines_seen)
-    candidates = [mark for mark in DELIMITER_NAMES if mark != " " or not punctuated]
-    dialect = clevercsv.Detector().detect(unpadded, delimiters=candidates)
-    if dialect is None:
-        raise InputError("It is not clear what separates the columns of this file. Set the delimiter.")
-    if dialect.delimiter == "\t" and _tabs_only_align(lines):
-        return " "
-    return dialect.delimiter or ","
+    candidates = [mark for mark in DELIMITER_NAMES if mark in unpadded and (mark != " " or not punctuated)]
+    delimiter = "".join(candidates)
+    if len(candidates) > 1:
+        import clevercsv  # slow to import, and most files hold only one of the marks
+
+        dialect = clevercsv.Detector().detect(unpadded, delimiters=candidates)
+        if dialect is None:
+            raise InputError("It is not clear what separates the columns of this file. Set the delimiter.")
+        delimiter = dialect.delimiter
+    return " " if delimiter == "\t" and _tabs_only_align(lines) else delimiter or ","
 
 
 def _tabs_only_align(lines: list[str]) -> bool:

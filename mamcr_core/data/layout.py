@@ -117,6 +117,7 @@ def _is_foot(body: pa.Table) -> bool:
     return _holds_sums(above, cells)
 
 
+@np.errstate(all="ignore")
 def _holds_sums(above: pa.Table, cells: dict[int, str]) -> bool:
     numbers = dict(zip(cells, read_numbers(pa.array(list(cells.values()))).values, strict=True))
     sums = 0

@@ -32,9 +32,7 @@ def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"The table has more than the limit of {MAX_ROWS:,} rows. Use a sample of its rows.")
     if columns > MAX_COLUMNS:
-        raise InputError(
-            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove those that you do not need."
-        )
+        raise InputError(f"The table has more than the limit of {MAX_COLUMNS:,} columns. Remove some of them.")
     if rows * columns > MAX_CELLS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
 

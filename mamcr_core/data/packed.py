@@ -39,7 +39,7 @@ def read_sheet(data: bytes, sheet: str | int | None) -> tuple[pa.Table, str, tup
         for name in names if sheet is None else (_find_sheet(names, sheet),):
             if data.startswith(ZIP_SIGNATURE):
                 _measure_sheet(data, name)
-            cells = book.parse(name, header=None, dtype=str, na_filter=False).fillna("")
+            cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False).fillna("")
             filled = cells.to_numpy() != ""
             table_rows = int((filled.sum(axis=1) > 1).sum())
             if table_rows > most:
@@ -65,8 +65,11 @@ def read_parquet(data: bytes) -> pd.DataFrame:
         source = pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(widths))
         cells = source.read(use_threads=False)
         check_unpacked_bytes(sum(_text_bytes(chunk) for column in cells.columns for chunk in column.chunks))
+        cells.validate(full=True)
         frame = cells.to_pandas(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise InputError("The Parquet file is damaged or incomplete. Export it again.") from error
     return frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
 

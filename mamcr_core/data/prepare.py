@@ -106,7 +106,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
 
     infos = []
     for name, column in columns.items():
-        judge = partial(_judge, name, columns, target_name, target)
+        judge = partial(_judge, table, name, columns, target_name, target)
         judged = table.remember(("judged", name), (column, target), judge)
         reason = BY_CHOICE if name in ignore else column.unusable or (None if name in keep else judged.reason)
         role: Literal["target", "feature", "ignored"] = "ignored" if reason else "feature"
@@ -141,11 +141,15 @@ def _target(table: Table, choices: Choices, name: str) -> Target:
     return table.remember("target", inputs, lambda: make_target(name, column, choices))
 
 
-def _judge(name: str, columns: dict[str, Column], target_name: str | None, target: Target | None) -> _Judgement:
+def _judge(
+    table: Table, name: str, columns: dict[str, Column], target_name: str | None, target: Target | None
+) -> _Judgement:
     column = columns[name]
     missing_share = float(np.isnan(column.values).mean())
     reason = reason_it_is_useless(column.values[target.rows] if target else column.values)
-    reason = reason or reason_to_leave_out(name, column)
+    reason = reason or reason_to_leave_out(
+        name, column, unnamed_first=name == "column 1" and bool(table.options.header)
+    )
     if reason or target is None or target_name is None or name == target_name:
         return _Judgement(missing_share, reason)
     if recodes(column, columns[target_name], target):

@@ -11,6 +11,8 @@ _ID_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "customerid"
 _SERIAL_WORDS = {"number", "no", "nr", "#", "key", "code", "ref", "phone"}
 _PLACE_WORDS = {"zip", "zipcode", "postcode", "postal", "plz"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}
+_NAME_WORDS = {"name", "surname", "firstname", "lastname", "username", "email", "address"}
+_INDEX_WORDS = {"unnamed", "index", "idx", "row"}
 _YEARS = (1800, 2100)
 
 
@@ -21,10 +23,11 @@ def names_a_code(name: str, column: Column) -> bool:
     return named and column.kind == "number" and column.distinct > 2 and _whole(column.values)
 
 
-def reason_to_leave_out(name: str, column: Column) -> str | None:
+def reason_to_leave_out(name: str, column: Column, *, unnamed_first: bool) -> str | None:
+    """`unnamed_first` marks a first column whose header cell is blank, which is how programs save row labels."""
     known = column.values[~np.isnan(column.values)]
     if column.kind == "number":
-        return _number_reason(_words(name), known, column.distinct)
+        return _number_reason(["unnamed"] if unnamed_first else _words(name), known, column.distinct)
     if column.kind == "category":
         return _text_reason(_words(name), column, len(known))
     return None
@@ -44,7 +47,7 @@ def _number_reason(words: list[str], known: np.ndarray, distinct: int) -> str | 
     density = distinct / (high - low + 1)
     years = _YEARS[0] <= low and high <= _YEARS[1]
     if distinct == len(known) and not years:
-        if density == 1 and (low in (0, 1) or distinct > 100):
+        if (density == 1 and (low in (0, 1) or distinct > 100)) or (words and _INDEX_WORDS.issuperset(words)):
             return "row numbers"
         # Measurements this close together would repeat.
         if density >= 0.5 and distinct > 100:
@@ -69,8 +72,8 @@ def _text_reason(words: list[str], column: Column, filled: int) -> str | None:
         return "free text"
     if mostly_distinct or all_distinct:
         return f"an identifier or a name: {column.distinct:,} different values in {filled:,} rows"
-    if _says_id(words) and column.distinct > _MANY_VALUES and share > 0.2:
-        return "an identifier, by its name and its many values"
+    if (_says_id(words) or _NAME_WORDS.intersection(words)) and column.distinct > _MANY_VALUES and share > 0.2:
+        return "an identifier or a name, by its heading and its many values"
     return None
 
 

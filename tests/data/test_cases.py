@@ -84,7 +84,7 @@ def test_na_among_two_letter_codes_is_a_label():
 
 
 def test_a_few_missing_cells_leave_a_column_numeric():
-    cells = [" ", "?", "n/a", "NULL", "-", "#DIV/0!", "inf", *X[7:]]
+    cells = [" ", "?", "n/a", "NULL", "-", "#DIV/0!", "1e308", *X[7:]]
     dataset = prepare(saved(x=cells), Choices("y"))
     np.testing.assert_array_equal(column(dataset, "x"), [np.nan] * 7 + list(X[7:]))
     assert says(dataset, "'x'", "median")
@@ -144,6 +144,8 @@ def test_useless_columns_are_left_out_with_reasons_and_can_be_restored(rng):
             ["Too little blood to test", "Nest was never seen full", "No sample could be had"] + [""] * 297,
             "free text",
         ),
+        "Surname": ([f"Family {i % 90}" for i in range(ROWS)], "name"),
+        "Unnamed: 0": (rng.choice(10**5, ROWS, replace=False), "row numbers"),
         "same": ("k", "constant"),
         "nothing": ("", "empty"),
     }
@@ -153,6 +155,11 @@ def test_useless_columns_are_left_out_with_reasons_and_can_be_restored(rng):
     for name, (_, reason) in junk.items():
         assert reason in dataset.ignored[name]
     assert prepare(table, Choices("y", keep=tuple(junk))).feature_names == ("x", *junk)
+
+
+def test_the_saved_index_of_sampled_rows_is_left_out(rng):
+    frame = pd.DataFrame({"x": X, "y": Y}, index=rng.choice(10**5, ROWS, replace=False))
+    assert prepare(read_table(frame.to_csv().encode(), "t.csv"), Choices("y")).ignored == {"column 1": "row numbers"}
 
 
 def test_real_features_are_not_taken_for_identifiers_or_leaks(rng):

@@ -65,7 +65,9 @@ def workbook(**sheets):
     file = io.BytesIO()
     with pd.ExcelWriter(file) as writer:
         for name, rows in sheets.items():
-            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+            pd.DataFrame([dict(enumerate(row)) for row in rows]).to_excel(
+                writer, sheet_name=name, header=False, index=False
+            )
             for row in writer.sheets[name].iter_rows():
                 for cell in row:
                     cell.data_type = cell.data_type.replace("f", "s")  # "=1+1" is a name here
