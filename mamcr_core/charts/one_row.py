@@ -33,6 +33,7 @@ SHAPES = ("circle", "diamond", "square", "triangle-up", "cross")
 PANELS = {"": [0, 0.31], "2": [0.36, 0.67], "3": [0.72, 1]}  # by the suffix of the axis's name
 ABOVE_PANEL = {"xref": "paper", "xanchor": "center", "yref": "paper", "y": 1, "yanchor": "bottom"}
 LONGEST_VALUE = 16
+WIDE_DISSENT = 0.25
 
 
 def disagreement_sentence(disagreement: Disagreement) -> str:
@@ -45,14 +46,16 @@ def disagreement_sentence(disagreement: Disagreement) -> str:
             f"On a typical held-out row, the good models' predictions of {dataset.target_name} lie "
             f"{_amount(disagreement.median_spread)} apart from lowest to highest; on the most disputed, "
             f"{_amount(disagreement.amount[disagreement.compared].max())}. "
-            f"Its own standard deviation is {_amount(dataset.target.std())}."
+            f"The true values have a standard deviation of {_amount(dataset.target.std())}."
         )
     flipping = int((disagreement.amount > 0).sum())
     if not flipping:
         return f"The good models that we sampled agree on all {compared:,} held-out rows."
     return (
         f"For {percent(disagreement.flip_share)} of the held-out rows ({flipping:,} of {compared:,}), "
-        "the decision depends on which good model one happens to pick."
+        "the decision depends on which good model one happens to pick. "
+        f"For {percent((disagreement.amount >= WIDE_DISSENT).sum() / compared)}, "
+        f"at least {percent(WIDE_DISSENT)} of the models dissent."
     )
 
 
@@ -80,7 +83,7 @@ def vote_chart(row: RowFindings) -> Chart:
     else:
         labels = short_names(row.dataset.classes)
         traces = [
-            dots(np.flatnonzero(row.decisions == code), f"Predict {literal(labels[code])}: {row.tally[code]}", code)
+            dots(np.flatnonzero(row.decisions == code), f"{row.tally[code]} for “{literal(labels[code])}”", code)
             for code in np.flatnonzero(row.tally).tolist()
         ]
         x_axis = percent_axis(literal(title), range=[0, 1])

@@ -60,8 +60,9 @@ class Disagreement:
             self.amount = self.highest - self.lowest
         else:
             tally = np.concatenate([_tally(cast, len(self.dataset.classes)) for cast in members])
-            self.majority, self.dissenters = tally.argmax(1), self.voters - tally.max(1)
-            self.amount = self.dissenters / np.maximum(self.voters, 1)
+            self.majority = tally.argmax(1)
+            self.tied = (tally == tally.max(1, keepdims=True)).sum(1) > 1
+            self.amount = (self.voters - tally.max(1)) / np.maximum(self.voters, 1)
 
     @property
     def flip_share(self) -> float:
@@ -90,7 +91,8 @@ class Disagreement:
             columns["outcome"] = dataset.target[rows]
         else:
             labels = np.array(dataset.classes, object)
-            columns |= {"dissent": self.amount[places], "majority": labels[self.majority[places]]}
+            columns["dissent"] = self.amount[places]
+            columns["majority"] = np.where(self.tied[places], "(a tie)", labels[self.majority[places]])
             columns["outcome"] = labels[dataset.target[rows]]
         equal = np.bincount(self.votes.patterns)[self.votes.patterns[places]]
         return pd.DataFrame(columns | {"models": self.voters[places], "equal_rows": equal})

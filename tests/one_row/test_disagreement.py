@@ -28,7 +28,7 @@ def seen(dataset, members):
 def test_rows_are_listed_by_dissent_under_their_own_numbers_and_equal_rows_once():
     found = seen(CLASSIFIED, range(6))
     assert found.flip_share == 3 / 5
-    assert found.table(10).values.tolist() == [[8, 0.5, "a", "c", 2, 1], [3, 0.25, "b", "b", 4, 2]]
+    assert found.table(10).values.tolist() == [[8, 0.5, "(a tie)", "c", 2, 1], [3, 0.25, "b", "b", 4, 2]]
     assert found.table(1).row.tolist() == [8]
     assert "60% of the held-out rows (3 of 5)" in disagreement_sentence(found)
 

@@ -1,0 +1,146 @@
+"""The rows on which good models disagree, and one row laid open."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mamcr_core.charts.one_row import attribution_chart, disagreement_sentence, vote_chart
+from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard.background import computed
+from mamcr_core.dashboard.widgets import bound, renew, renewable, rows_shown
+from mamcr_core.errors import InputError
+from mamcr_core.findings.one_row import Disagreement, RowEvidence, RowFindings, cells, locate
+from mamcr_core.findings.view import Findings
+from mamcr_core.run.one_row import collect_votes, explain_row
+
+ROWS_LISTED = 200
+HEADINGS = {
+    "row": "Row",
+    "dissent": "Models dissenting",
+    "majority": "Most predict",
+    "spread": "Spread",
+    "lowest": "Lowest prediction",
+    "highest": "Highest prediction",
+    "outcome": "True outcome",
+    "models": "Good models",
+    "equal_rows": "Equal rows",
+}
+FORMATS: dict[str, Any] = {
+    "row": st.column_config.NumberColumn(format="%d", pinned=True),
+    "dissent": show.percent_column(HEADINGS["dissent"], "The share that decide otherwise than the largest group."),
+    "equal_rows": st.column_config.NumberColumn(help="Held-out rows with these values and this outcome."),
+}
+CHOSEN = f"row of {state.current_entry().key}"
+
+
+def choose(number: int) -> None:
+    st.session_state[CHOSEN] = number
+
+
+def step_or_choose(held_out: np.ndarray, number: int) -> None:
+    """The box's + and − pass over the rows that are not held out."""
+    step = number - st.session_state[CHOSEN]
+    if abs(step) == 1:
+        onward = held_out[held_out >= number] if step > 0 else held_out[held_out <= number]
+        number = min(onward.tolist(), key=lambda other: abs(other - number), default=number - step)
+    choose(number)
+    renew("disputed")
+
+
+def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
+    # The order changes with ε, so a selection that outlived it would point at another row.
+    listed, key = disagreement.table(ROWS_LISTED), renewable("disputed") + f" {CHOSEN} {findings.epsilon}"
+    if listed.empty:
+        return
+
+    def choose_clicked() -> None:
+        for place, _ in st.session_state[key].selection.cells:
+            choose(int(listed.row[place]))
+
+    if (listed.equal_rows == 1).all():
+        listed = listed.drop(columns="equal_rows")
+    rows = disagreement.votes.rows[disagreement.most_disputed(ROWS_LISTED)]
+    frame = listed.rename(columns=HEADINGS).join(
+        cells(disagreement.dataset, rows, findings.order), rsuffix=" (feature)"
+    )
+    show.text("The most disputed rows come first. Click one to look at it.", style="quiet")
+    show.table(
+        frame,
+        "disputed_rows",
+        columns={HEADINGS[name]: FORMATS[name] for name in listed.columns if name in FORMATS},
+        key=key,
+        height=min(178, 38 + 35 * len(frame)),
+        on_select=choose_clicked,
+        selection_mode="single-cell",
+    )
+
+
+def one_row(evidence: RowEvidence, findings: Findings) -> None:
+    row, dataset = RowFindings(evidence, findings), evidence.dataset
+    if not row.records:
+        state.stop_with("None of the models that never saw this row is good at this ε. Widen it, in the sidebar.")
+    if dataset.task == "multiclass":
+        codes, key = range(len(dataset.classes)), f"towards {CHOSEN} {row.number}"
+        label = "Explain the probability of"
+        towards = controls.selectbox(label, codes, row.towards, dataset.classes.__getitem__, key=key, width=240)
+        row = RowFindings(evidence, findings, towards)
+    show.chart(vote_chart(row), "row_votes")
+    chart_place = st.container()
+    chart_rows = rows_shown(findings)
+    with chart_place:
+        show.chart(attribution_chart(row, **chart_rows), "row_attributions")
+    show.text(
+        "SHAP shares out the distance from an average prediction among the row's values. LIME compares made-up rows "
+        "that have a similar value with those that do not. θ merges their sizes, as in the rest of the audit, "
+        "whichever explainers are ticked.",
+        style="quiet",
+    )
+    show.csv_button(row.attribution_table, f"row_{row.number}", "Download each model's values as CSV")
+    fired_rules(row.fired_rules())
+
+
+def fired_rules(fired: pd.DataFrame) -> None:
+    if fired.empty:
+        return
+    show.heading("Which rule decides this row, in each good rule list?")
+    fired = fired.assign(conditions=fired.conditions.replace("", "(no other rule fits: the default)"))
+    columns = {"model": "Model", "rule": "Rule", "conditions": "If", "predicts": "Then"}
+    shares = {name: show.percent_column(name.capitalize()) for name in ("support", "confidence")}
+    show.table(fired, "fired_rules", columns=columns | shares)
+
+
+show.title(
+    "Would another good model decide this row differently?",
+    "Models that score alike overall can still treat one person or case differently.",
+)
+audit = state.current_audit(needs_rows=True, needs_members=True)
+assert audit.problem is not None
+problem, findings = audit.problem, audit.findings
+
+votes = computed("votes", lambda control: collect_votes(problem, audit.evidence, control), "Comparing the good models")
+disagreement = Disagreement(votes, findings)
+show.text(disagreement_sentence(disagreement), style="lead")
+disputed_rows(disagreement, findings)
+
+numbers = problem.dataset.source_rows[votes.rows] + 1
+number = st.session_state.setdefault(CHOSEN, int([*numbers[disagreement.most_disputed(1)], numbers.min()][0]))
+controls = st.container(horizontal=True)
+controls.number_input(
+    "Row",
+    step=1,
+    width=160,
+    help="Counted from 1 in your table, without its header and blank rows. "
+    "Only sampled good models that never saw the row in training vote on it.",
+    **bound("row_number", number, lambda typed: step_or_choose(numbers, typed)),
+)
+try:
+    locate(problem.dataset, problem.held_out, number)
+except InputError as error:
+    show.note(str(error))
+    st.stop()
+one_row(
+    computed(("row", number), lambda control: explain_row(problem, audit.evidence, number, control), f"Row {number}"),
+    findings,
+)

@@ -1,0 +1,62 @@
+import io
+import re
+
+import pandas as pd
+import pytest
+from browser.driver import download, epsilon_slider, go, press, run_upload, settle, visit
+from planted import oddly_named
+from playwright.sync_api import expect
+
+
+def heading(page, text):
+    return page.get_by_role("heading", name=text)
+
+
+def table(page, name):
+    with page.expect_download() as started:
+        page.locator(f".st-key-download_{name}-csv button").first.click()
+    return pd.read_csv(started.value.path())
+
+
+def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
+    frame = oddly_named(rows=300)
+    visit(page, server)
+    run_upload(page, "odd.csv", frame.to_csv(index=False).encode(), "y")
+
+    go(page, "Rules")
+    expect(page.get_by_text("This audit has no rule lists.")).to_be_visible()
+    press(page, "Run it with rule lists too")
+    expect(heading(page, "Which conditions do the rules share?")).to_be_visible()
+    epsilon_slider(page).press("End")
+    settle(page)
+    page.get_by_role("combobox", name="good rule list").fill("CORELS")
+    page.get_by_role("option").first.click()
+    expect(page.get_by_text(re.compile("CORELS (certified|did not certify) this list"))).to_be_visible()
+    settle(page)
+    rules = table(page, "rules")
+    assert rules.conditions.iloc[-1] == "otherwise"
+    assert rules.conditions.str.contains("<b>x</b>").any()
+    for chart in ("rule_matrix", "rule_graph"):
+        expect(page.locator(f".st-key-{chart}")).to_contain_text("<b>x</b>")
+
+    go(page, "One row")
+    expect(page.get_by_text("the decision depends on which good model")).to_be_visible()
+    disputed = table(page, "disputed_rows")
+    assert disputed["a*b*c"].tolist() == pytest.approx(frame["a*b*c"][disputed.Row - 1].tolist(), nan_ok=True)
+    expect(heading(page, f"predict for row {disputed.Row[0]}?")).to_be_visible()
+    settle(page)
+    grid, second_row = page.get_by_test_id("stDataFrame").first, {"x": 200, "y": 88}
+    grid.hover(position=second_row)
+    grid.click(position=second_row, delay=100)
+    expect(heading(page, f"predict for row {disputed.Row[1]}?")).to_be_visible()
+    settle(page)
+    expect(heading(page, "Which rule decides this row")).to_be_visible()
+    expect(page.locator(".st-key-row_attributions")).to_contain_text("<b>x</b> = ")
+    values = pd.read_csv(io.BytesIO(download(page, "Download each model's values"))).groupby("model")
+    distance = values.prediction.first() - values.background_mean.first()
+    assert values.shap.sum().tolist() == pytest.approx(distance.tolist(), abs=1e-5)
+
+    number = page.get_by_role("spinbutton", name="Row")
+    number.fill("999")
+    number.press("Enter")
+    expect(page.get_by_text("Row 999 is not among the audit's rows. The nearest held-out row is 300.")).to_be_visible()
