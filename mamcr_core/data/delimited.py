@@ -24,7 +24,7 @@ _HEAD_BYTES = 2_000_000
 _SNIFFED_CHARACTERS = 5000
 _CHUNK_CELLS = 1_000_000
 _SPARE_COLUMNS = 2  # the parser can cut a long row short in silence, so leave it room to show
-_WORD = re.compile(r'"[^"]*"|\S+')
+_WORD = re.compile(r'"[^"]*"|\S+', re.ASCII)  # a no-break space groups thousands
 _GAP = re.compile(r"\S  +\S")
 _FENCES = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
 
@@ -72,7 +72,7 @@ def _guess_delimiter(lines: list[str]) -> str:
     lines_seen = [line[:_SNIFFED_CHARACTERS] for line in lines[: max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))]]
     unpadded = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines_seen)))
     # Prose is full of spaces, so they compete only where no other mark is in general use.
-    punctuated = sum(bool(re.search(r"[;|]|\D,|,\D", line)) for line in lines_seen) > 0.8 * len(lines_seen)
+    punctuated = sum(bool(re.search(r"[;|\t]|\D,|,\D", line)) for line in lines_seen) > 0.8 * len(lines_seen)
     candidates = [mark for mark in DELIMITER_NAMES if mark in unpadded and (mark != " " or not punctuated)]
     delimiter = "".join(candidates)
     if len(candidates) > 1:
@@ -81,7 +81,7 @@ def _guess_delimiter(lines: list[str]) -> str:
         dialect = clevercsv.Detector().detect(unpadded, delimiters=candidates)
         if dialect is None:
             raise InputError("It is not clear what separates the columns of this file. Set the delimiter.")
-        delimiter = dialect.delimiter
+        delimiter = dialect.delimiter or ""
     return " " if delimiter == "\t" and _tabs_only_align(lines) else delimiter or ","
 
 

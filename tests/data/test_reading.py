@@ -74,7 +74,7 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 197, 598, 661])
 def test_delimited_text_reads_back(seed):
     rng = np.random.default_rng(seed)
     table = random_table(rng)
