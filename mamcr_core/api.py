@@ -26,6 +26,7 @@ from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.models import registry
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.report import files
+from mamcr_core.report.html import report_html
 from mamcr_core.run.control import Control, Progress
 from mamcr_core.run.own_model import place_own_model
 from mamcr_core.run.pipeline import run_audit
@@ -134,6 +135,7 @@ class Audit:
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.text_files(self.findings).items():
             write_atomically(folder / name, content.encode())
+        write_atomically(folder / "report.html", report_html(self.findings).encode())
         self.save(folder / "audit.mamcr", rows=rows)
 
     def __repr__(self) -> str:

@@ -72,7 +72,7 @@ def _run_parser() -> argparse.ArgumentParser:
     # Options that are not given stay out of the result, so that `audit` alone holds the defaults.
     parser = _Parser(
         prog="mamcr run",
-        description="Audit a table: which features do its good models rely on? A COLUMN is a name or a position from 1.",
+        description="Audit a table: what do its good models rely on? A COLUMN is a name or a position from 1.",
         argument_default=argparse.SUPPRESS,
     )
     listed: dict[str, Any] = {"type": _list, "action": "extend"}

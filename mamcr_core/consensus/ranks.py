@@ -23,8 +23,13 @@ def tie_spans(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def in_top(values: np.ndarray, depths: np.ndarray) -> np.ndarray:
     """(..., features, depths): how much of each feature lies in the top places. Tied features share theirs evenly."""
-    larger, tied = tie_spans(values)
-    return np.clip((depths - larger[..., None]) / tied[..., None], 0, 1)
+    return _in_top(*tie_spans(values), depths)
+
+
+def _in_top(larger: np.ndarray, tied: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    inside = depths.astype(float) - larger[..., None].astype(float)
+    inside /= tied[..., None]
+    return inside.clip(0, 1, out=inside)
 
 
 def borda(values: np.ndarray) -> np.ndarray:
@@ -39,17 +44,24 @@ def borda(values: np.ndarray) -> np.ndarray:
 
 def rbo(first: np.ndarray, second: np.ndarray, *, p: float = 0.9) -> np.ndarray:
     """Extrapolated rank-biased overlap of the orders that two sets of values give; 1 for equal rankings."""
-    first, second = np.broadcast_arrays(first, second)
     d = first.shape[-1]
-    depths = np.arange(1, d + 1)
-    a, b = first.reshape(-1, d), second.reshape(-1, d)
-    overlap = np.empty(a.shape)
-    step = max(1, CELLS_AT_ONCE // d**2)
-    for start in range(0, len(a), step):
-        part = slice(start, start + step)
-        overlap[part] = np.minimum(in_top(a[part], depths), in_top(b[part], depths)).sum(-2)
+    spans = np.reshape(np.broadcast_arrays(*tie_spans(first), *tie_spans(second)), (4, -1, d))
+    # Most features are tied in neither ranking, and join the overlap whole at the later of their two places.
+    tied = (spans[1] > 1) | (spans[3] > 1)
+    joins = np.maximum(spans[0], spans[2]) + d * np.arange(len(tied))[:, None]
+    overlap = np.bincount(joins[~tied], minlength=tied.size).reshape(-1, d).cumsum(1).astype(float)
+    # The others join by parts. Features in the same two ties join alike, so each such set is worked out once.
+    codes = (np.arange(len(tied))[:, None] * d + spans[0]) * d + spans[2]
+    _, example, count = np.unique(codes[tied], return_index=True, return_counts=True)
+    lists, parts, depths = np.nonzero(tied)[0][example], spans[:, tied][:, example], np.arange(1, d + 1)
+    for start in range(0, len(lists), step := max(1, CELLS_AT_ONCE // d)):
+        chunk = slice(start, start + step)
+        larger_a, tied_a, larger_b, tied_b = parts[:, chunk]
+        shared = np.minimum(_in_top(larger_a, tied_a, depths), _in_top(larger_b, tied_b, depths)) * count[chunk, None]
+        owners, firsts = np.unique(lists[chunk], return_index=True)
+        overlap[owners] += np.add.reduceat(shared, firsts)
     abstains = np.isnan(first).any(-1) | np.isnan(second).any(-1)
-    return np.where(abstains, np.nan, rbo_of_overlaps(overlap, p=p).reshape(first.shape[:-1]))
+    return np.where(abstains, np.nan, rbo_of_overlaps(overlap, p=p).reshape(abstains.shape))
 
 
 def rbo_of_overlaps(overlap: np.ndarray, *, p: float) -> np.ndarray:

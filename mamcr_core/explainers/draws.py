@@ -17,8 +17,8 @@ BLOCK = 64  # rows, and donors, in a block: one machine word of each for the mod
 FEWEST_DONORS = 16
 FEWEST_ROWS = 1000
 MOST_ROUNDS = 12
-SWAPS_PER_ROW = 10
 SWAPS_PER_FEATURE = 10_000
+EXACT_COST = 4  # it needs double precision, and sampling seldom spends the whole budget
 GUIDE_ROWS = 5000
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -55,6 +55,12 @@ class ShapleyPlan(Coalitions):
 class Draws:
     """`rows` are the rows to explain; `training` supplies the values of features left out of a coalition."""
 
+    most_donors = BLOCK
+    most_rounds = MOST_ROUNDS
+    enough_rows = 4000  # rounds are added until about this many rows are explained
+    swaps_a_row = 10
+    swaps_a_feature = SWAPS_PER_FEATURE
+
     def __init__(self, training: Examples, rows: Examples, *, budget: int, seed: int) -> None:
         self.training, self.rows, self.budget, self.seed = training, rows, budget, seed
         self.n_features = rows.values.shape[1]
@@ -66,7 +72,7 @@ class Draws:
     def swaps(self) -> list[WeightedSwap]:
         """For each feature, the rows with its value drawn from the column independently of the row."""
         rows, rng = self.rows, self.rng("swaps")
-        budget = min(SWAPS_PER_FEATURE, SWAPS_PER_ROW * rows.weights.sum())
+        budget = min(self.swaps_a_feature, self.swaps_a_row * rows.weights.sum())
         order = self._spread_order(rows)
         repeats = np.ceil(rows.weights[order] * budget / rows.weights.sum()).astype(int)
         sampled, sampled_weights = np.repeat(order, repeats), np.repeat(rows.weights[order] / repeats, repeats)
@@ -88,9 +94,10 @@ class Draws:
     @cached_property
     def coalitions(self) -> ShapleyPlan:
         budget = self.budget // self.rows.n_outputs
-        if 2**self.n_features * len(self.rows) <= budget:
+        affordable = budget // EXACT_COST
+        if 2**self.n_features * len(self.rows) <= affordable:
             _, first, counts = np.unique(distinct_rows(self.training.values), return_index=True, return_counts=True)
-            if 2**self.n_features * len(self.rows) * len(first) <= budget:
+            if 2**self.n_features * len(self.rows) * len(first) <= affordable:
                 return self._every_coalition(first, counts / counts.sum())
         return self._sampled_orders(budget)
 
@@ -106,7 +113,7 @@ class Draws:
         """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
         rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
         fewest_rows = min(len(rows), FEWEST_ROWS)
-        n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, BLOCK))
+        n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, self.most_donors))
         affordable = max(budget // (2 * d * n_donors), fewest_rows)
         if len(rows) > affordable:
             order = self._spread_order(rows)
@@ -114,7 +121,7 @@ class Draws:
             rows = rows.take(*np.unique(picked, return_counts=True))
         per_round = ceil(len(rows) / BLOCK)
         shape = (per_round, ceil(len(rows) / per_round))
-        rounds = min(affordable // len(rows), MOST_ROUNDS)
+        rounds = min(affordable // len(rows), self.most_rounds, ceil(self.enough_rows / len(rows)))
         blocks = np.concatenate([np.resize(rng.permutation(len(rows)), shape) for _ in range(rounds)])
 
         # Each block takes one donor from each stratum, and the blocks together cover every stratum evenly.

@@ -1,9 +1,14 @@
 """How the explainers rank the features across the sampled members, and how far they agree (figs. 2 to 5)."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
+from mamcr_core.consensus.merge import Consensus
 from mamcr_core.consensus.ranks import in_top, rbo
 from mamcr_core.findings.view import Findings
+
+_pair_similarities: WeakKeyDictionary[Consensus, np.ndarray] = WeakKeyDictionary()
 
 
 def rankings(findings: Findings) -> dict[str, np.ndarray]:
@@ -31,13 +36,25 @@ def top_half_shares(findings: Findings) -> np.ndarray:
 
 def explainer_similarity(findings: Findings) -> np.ndarray:
     """(explainers, explainers): the mean RBO of two explainers' rankings of the same member."""
-    shares = findings.consensus.shares[findings.sampled]
-    first, second = np.triu_indices(shares.shape[1])
-    similarity = rbo(shares[:, first], shares[:, second], p=findings.lens.rbo_p)
-    means = np.empty((shares.shape[1],) * 2)
+    first, second = np.triu_indices(len(findings.explainers))
+    similarity = _pair_similarity(findings)[findings.sampled]
+    means = np.empty((len(findings.explainers),) * 2)
     with np.errstate(invalid="ignore"):
         means[first, second] = means[second, first] = np.nansum(similarity, 0) / (~np.isnan(similarity)).sum(0)
     return means
+
+
+def _pair_similarity(findings: Findings) -> np.ndarray:
+    """(models, pairs of explainers), for sampled models only. It does not depend on ε, so it is kept."""
+    consensus = findings.consensus
+    if consensus not in _pair_similarities:
+        sampled = findings.evidence.models.column("is_sampled", bool)
+        shares = consensus.shares[sampled]
+        first, second = np.triu_indices(shares.shape[1])
+        similarity = np.full((len(sampled), len(first)), np.nan)
+        similarity[sampled] = rbo(shares[:, first], shares[:, second], p=findings.lens.rbo_p)
+        _pair_similarities[consensus] = similarity
+    return _pair_similarities[consensus]
 
 
 def abstentions(findings: Findings) -> dict[str, int]:

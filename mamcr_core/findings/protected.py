@@ -79,7 +79,7 @@ def cost_sentence(findings: Findings, finding: Finding) -> str:
 
 def proxy_sentence(attribute: Attribute) -> str:
     if attribute.proxy_auc is None:
-        return f"Stand-ins for {attribute.name} could not be measured: it needs other features, and groups with enough rows."
+        return f"Stand-ins for {attribute.name} could not be measured: that needs other features and two groups."
     best, auc = attribute.proxies[0]
     return (
         f"A linear model of the other columns tells the groups of {attribute.name} apart with AUC "

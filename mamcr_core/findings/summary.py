@@ -9,7 +9,7 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.agreement import abstentions
 from mamcr_core.findings.classes import by_class, disagreements
 from mamcr_core.findings.verdicts import percent
-from mamcr_core.findings.view import Findings
+from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
 
 NAMES_LISTED = 5
@@ -69,13 +69,23 @@ def _needs(findings: Findings) -> list[str]:
         sentences = [f"{listing(essential)} {verb} essential: we found no good model without {them}."]
     else:
         sure = "" if costliest.break_even <= findings.epsilon else "clearly "
-        cost = f"The costliest to lose is {costliest.name}, at {percent(costliest.break_even)} of the score."
-        sentences = [f"No single feature is {sure}essential. {cost if costliest.break_even > 0 else ''}".strip()]
+        sentences = [f"No single feature is {sure}essential.{_highest_cost(findings, costliest)}"]
     for group in findings.groups:
         names = [findings.evidence.features[j] for j in group.features]
         if group.verdict == "essential" and not set(names) & set(essential):
             sentences.append(f"At least one of {listing(names)} is needed.")
     return sentences
+
+
+def _highest_cost(findings: Findings, costliest: Finding) -> str:
+    """A feature is named as the costliest only where noise cannot explain its lead."""
+    if costliest.break_even <= 0:
+        return ""
+    cost = f"{percent(costliest.break_even)} of the score"
+    rivals = [f for f in findings.features if f.break_even > costliest.break_even - costliest.break_even_error]
+    if len(rivals) > 1:
+        return f" Doing without any one costs at most {cost}."
+    return f" The costliest to lose is {costliest.name}, at {cost}."
 
 
 def _classes(findings: Findings) -> list[str]:

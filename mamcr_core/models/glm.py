@@ -7,7 +7,7 @@ step costs two matrix products however many there are.
 Coefficients are (problems, outputs, columns), with the intercept last.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ LARGEST_HESSIAN = 1200  # beyond this many coefficients, each class gets a Hessi
 STEPS_PER_HESSIAN = 4
 MAX_HESSIANS = 50
 MAX_STEPS = 300
+WARM_START_ROWS = 4000
+THINNING = 8
 LOGITS_AT_ONCE = 4_000_000
 
 Preconditioner = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -46,6 +48,13 @@ class Objective:
         self.penalty = np.append(np.full(design.shape[1], penalty), 1e-8 if task != "multiclass" else 1e-6)
         # A squared distance from the optimum, in standard errors.
         self.tolerance = 1e-9 if design.dtype == np.float64 else 1e-3
+
+    def thinned(self) -> "Objective":
+        """The same on a few of the rows and to a loose tolerance, whose solution is a cheap start."""
+        every = slice(None, None, THINNING)
+        thin = Objective(self.task, self.design[every, :-1], self.wanted.T[every], self.weights[every], self.penalty[0])
+        thin.tolerance = 1.0
+        return thin
 
     def logits(self, coefficients: np.ndarray) -> np.ndarray:
         flat = coefficients.reshape(-1, coefficients.shape[-1]).astype(self.design.dtype)
@@ -92,10 +101,12 @@ def _gram(matrix: np.ndarray) -> np.ndarray:
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.vecdot(a.reshape(len(a), -1), b.reshape(len(b), -1))
+    return np.vecdot(a, b).sum(1) if a.shape[1] > 1 else np.vecdot(a, b)[:, 0]
 
 
 def _times(blocks: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    if coefficients.shape[1] == 1:
+        return (coefficients[:, 0] @ blocks[0].T)[:, None]
     by_block = coefficients.reshape(len(coefficients), len(blocks), -1).transpose(1, 2, 0)
     return (blocks @ by_block).transpose(2, 0, 1).reshape(coefficients.shape)
 
@@ -171,17 +182,17 @@ class Solution:
 
     def holding(self, objective: Objective, columns: np.ndarray, values: np.ndarray) -> "Solution":
         """The solution with these columns' coefficients held, from which further refits can start."""
-        coefficients = self.refits(objective, [(columns, values)])[0]
+        coefficients = self._refit_together(objective, [(columns, values)])[0]
         held = self._positions(columns)
         inverse = self.inverse_hessian - self._pull(held) @ self.inverse_hessian[:, held]
         inverse[:, held] = inverse[:, :, held] = 0
         return Solution(coefficients, inverse)
 
-    def refits(self, objective: Objective, holds: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        """The best coefficients under each hold: (columns, their values). Two holds share all columns or none."""
+    def refits(self, objective: Objective, holds: Sequence[tuple[np.ndarray, np.ndarray]]) -> Iterator[np.ndarray]:
+        """Stacks of the best coefficients under each hold: (columns, values). Two holds share all columns or none."""
         at_once = max(1, LOGITS_AT_ONCE // objective.wanted.size)
-        chunks = [holds[start : start + at_once] for start in range(0, len(holds), at_once)]
-        return np.concatenate([self._refit_together(objective, chunk) for chunk in chunks])
+        for start in range(0, len(holds), at_once):
+            yield self._refit_together(objective, holds[start : start + at_once])
 
     def _refit_together(self, objective: Objective, holds: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         held = np.zeros((len(holds), *self.coefficients.shape))
@@ -214,7 +225,10 @@ class Solution:
 
 
 def solve(objective: Objective) -> Solution:
-    coefficients = np.zeros((1, len(objective.wanted), objective.design.shape[1]))
+    if len(objective.design) > WARM_START_ROWS:
+        coefficients = solve(objective.thinned()).coefficients[None]
+    else:
+        coefficients = np.zeros((1, len(objective.wanted), objective.design.shape[1]))
     for _ in range(MAX_HESSIANS):
         inverse = objective.inverse_hessian(inverse_link(objective.task, objective.logits(coefficients), 1)[0])
         steps = STEPS_PER_HESSIAN * len(inverse)  # separate Hessians cost more and help less

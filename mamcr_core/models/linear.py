@@ -1,6 +1,7 @@
 """The linear class: logistic regression, multinomial for several classes, and ridge for a numeric target."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -8,9 +9,22 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mamcr_core.models.base import Model, ModelClass, Recipe
-from mamcr_core.models.glm import Objective, Solution, solve
+from mamcr_core.models.encoding import Encoder
+from mamcr_core.models.glm import Objective, Solution, inverse_link, solve
 from mamcr_core.models.linear_model import LinearModel
 from mamcr_core.models.rows import Examples, Rows
+
+REMEMBERED_NUMBERS = 4_000_000
+_solutions: WeakKeyDictionary[Encoder, dict[bytes, Solution]] = WeakKeyDictionary()
+
+
+def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
+    """A candidate is fitted to be scored, and again to be explained. A split's encoder keeps as many as is cheap."""
+    known = _solutions.setdefault(encoder, {})
+    solution = known.get(key) or solve(objective)
+    if len(known) * solution.inverse_hessian.size < REMEMBERED_NUMBERS:
+        known[key] = solution
+    return solution
 
 
 class _FreeFit:
@@ -29,7 +43,10 @@ class _FreeFit:
             wanted = (rows.target[:, None] - self.centre) / self.scale
         design = rows.design[:, self.columns] if without else rows.design
         self.objective = Objective(rows.task, design, wanted, rows.weights, 1 / inverse_penalty)
-        self.solution = solve(self.objective)
+        content = hashlib.sha256(repr((rows.task, inverse_penalty, without)).encode())
+        for part in (rows.patterns, rows.weights, rows.target):
+            content.update(part.tobytes())
+        self.solution = _solve_once(rows.encoder, content.digest(), self.objective)
 
     def hold(self, feature: int, push: float | None) -> tuple[np.ndarray, np.ndarray]:
         """The feature's columns and their coefficients: zero, or a multiple that widens its term by `push` s.d."""
@@ -42,9 +59,17 @@ class _FreeFit:
         return columns, fitted * (1 + push / spread if spread > 1e-9 else 1)
 
     def slopes_and_intercepts(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        slopes = np.zeros((len(coefficients), len(self.encoder.columns)))
-        slopes[:, self.columns] = coefficients[:, :-1] * self.scale
-        return slopes, coefficients[:, -1] * self.scale + self.centre
+        slopes = np.zeros((*coefficients.shape[:-1], len(self.encoder.columns)))
+        slopes[..., self.columns] = coefficients[..., :-1] * self.scale
+        return slopes, coefficients[..., -1] * self.scale + self.centre
+
+    def predict_each(self, refits: Iterable[np.ndarray], rows: Rows) -> Iterator[np.ndarray]:
+        """The predictions of each refit, a stack of them at a time."""
+        for stack in refits:
+            slopes, intercepts = self.slopes_and_intercepts(stack)
+            flat = slopes.reshape(-1, slopes.shape[-1]).astype(rows.design.dtype) @ rows.design.T
+            for logits, intercept in zip(flat.reshape(*intercepts.shape, -1), intercepts, strict=True):
+                yield inverse_link(self.task, logits.T + intercept)
 
 
 @dataclass
@@ -73,7 +98,7 @@ def _free_fit(training: Examples, inverse_penalty: float, without: tuple[int, ..
 class Linear(ModelClass):
     name = "logistic"
     default_models = 200
-    coalition_budget = 8_000_000
+    coalition_budget = 24_000_000
     leaning_search = "coefficients"
 
     def grid(self) -> list[dict[str, Any]]:
@@ -104,14 +129,9 @@ class Linear(ModelClass):
             return
         holds = [_further_hold(model, recipe) for recipe in recipes]
         together = [hold for hold in holds if hold]
-        refits = iter(model.solution.refits(model.free.objective, together) if together else ())
+        predictions = model.free.predict_each(model.solution.refits(model.free.objective, together), rows)
         for recipe, hold in zip(recipes, holds, strict=True):
-            if hold:
-                yield LinearModel(model.task, model.encoder, *model.free.slopes_and_intercepts(next(refits))).predict(
-                    rows
-                )
-            else:
-                yield self.build(training, recipe).predict(rows)
+            yield next(predictions) if hold else self.build(training, recipe).predict(rows)
 
 
 def _further_hold(model: _Refittable, variant: Recipe) -> tuple[np.ndarray, np.ndarray] | None:

@@ -42,13 +42,13 @@ class Examples(Rows):
     def take(self, index: np.ndarray, weights: np.ndarray | None = None) -> "Examples":
         taken = replace(
             self,
-            values=self.values[index],
+            values=self.values.take(index, 0),
             target=self.target[index],
             weights=self.weights[index] if weights is None else weights,
             patterns=self.patterns[index],
         )
         if "design" in vars(self):
-            vars(taken)["design"] = self.design[index]
+            vars(taken)["design"] = self.design.take(index, 0)
         return taken
 
     @cached_property
@@ -85,7 +85,8 @@ def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
 
 
 def distinct_rows(values: np.ndarray) -> np.ndarray:
-    """Number the rows from 0, so that equal rows and only those share a number."""
+    """Number the rows from 0 as they first appear, so that equal rows and only those share a number."""
     cells = np.ascontiguousarray(values + 0.0)
     as_bytes = cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1]))).ravel()
-    return np.unique(as_bytes, return_inverse=True)[1]
+    _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

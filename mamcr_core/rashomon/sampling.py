@@ -9,7 +9,7 @@ from mamcr_core.rashomon.membership import Scored, judge
 from mamcr_core.rashomon.problem import Problem, Runner, held_out_score
 from mamcr_core.rashomon.reference import References
 
-SMALLEST_SUBSET = 20
+SMALLEST_SUBSET = 10
 PILOT_MODELS = 10
 PILOT_MEMBER_SHARE = 0.5
 TRIES_PER_MEMBER = 8

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
 from typing import Any, Protocol
 
 from threadpoolctl import ThreadpoolController
@@ -68,15 +69,21 @@ class Processes:
     def __init__(self, problem: Problem, jobs: int) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
+        self._jobs = jobs
         self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
-        pending: dict[Future, int] = {self._pool.submit(_call, *call): i for i, call in enumerate(calls)}
-        while pending:
-            if cancel.is_set():
-                raise Cancelled
+        waiting, pending = enumerate(calls), dict[Future, int]()
+        while True:
+            # Only what the pool can take at once: killed with a longer queue, it prints a traceback.
+            for position, call in islice(waiting, 2 * self._jobs - len(pending)):
+                pending[self._pool.submit(_call, *call)] = position
+            if not pending:
+                return
             for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
                 yield pending.pop(future), future.result()
+            if cancel.is_set():
+                raise Cancelled
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
