@@ -66,5 +66,9 @@ def _fit_seconds(model: CorelsClassifier | CbaClassifier, table: pd.DataFrame, t
     return median(times)
 
 
-if __name__ == "__main__":
+def main() -> None:
     print(pd.DataFrame(measure()).to_string(index=False, float_format="{:.3f}".format))
+
+
+if __name__ == "__main__":
+    main()

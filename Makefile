@@ -1,0 +1,25 @@
+PYTHON ?= python3
+
+.PHONY: run test check
+
+run: .venv-run/installed
+	.venv-run/bin/mamcr $(ARGS)
+
+test: .venv/installed
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+check: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+.venv-run/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv-run
+	.venv-run/bin/pip install -r requirements.txt
+	touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install -e ".[libraries,dask,dev]"
+	touch $@
