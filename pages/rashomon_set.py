@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Without", sorted(evidence.features, key=str.casefold), placeholder="Any features", key=f"without_{audit_key}"
     )
     within = st.number_input(
-        "Within (% of the reference)", 0.0, value=None, step=0.5, format="%g", placeholder="ε", width=200
+        "Within (% of the reference)", 0.0, value=None, step=0.5, format="%g", placeholder="ε", width=200, key="within"
     )
     classes = []
     if len(evidence.about.model_classes) > 1:
@@ -49,9 +49,7 @@ else:
             model_card.ask_for(positions[row])
         renew("members")
 
-    show.text(
-        f"{len(models)} of {findings.members.sum()} good models pass, witnesses included, the best first. Tick one to see it."
-    )
+    show.text(f"{len(models)} of {findings.members.sum()} good models pass, witnesses included. Tick one to see it.")
     wide = partial(st.column_config.TextColumn, width=150)
     score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
     frames.table(

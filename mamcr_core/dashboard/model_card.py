@@ -86,10 +86,11 @@ def _insides(evidence: Evidence, record: ModelRecord) -> None:
     about, details = evidence.about, record.details
     if details.get("coefficients"):
         outputs = [f"for {label}" for label in about.classes] if about.task == "multiclass" else ["Coefficient"]
-        rows = [[term["term"], *term["values"]] for term in details["coefficients"]]
+        rows = sorted([term["term"], *term["values"]] for term in details["coefficients"])
         figures = {name: st.column_config.NumberColumn(format="%.4g") for name in outputs}
         show.table(pd.DataFrame(rows, columns=["Term", *outputs]), "model_coefficients", columns=figures)
-        unit = "the prediction" if about.task == "regression" else "the log-odds"
+        units = {"regression": "the prediction", "multiclass": "the class's logit"}
+        unit = units.get(about.task) or f"the log-odds of class {about.classes[-1]}"
         show.text(f"A coefficient is the change in {unit} for one unit of its term.", style="quiet")
     elif details.get("rules"):
         rules = pd.DataFrame(

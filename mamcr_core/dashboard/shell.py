@@ -25,11 +25,7 @@ STYLE = Path(__file__).with_name("style.css")
 def draw() -> None:
     st.set_page_config(layout="wide", page_icon=str(Path(__file__).with_name("icon.svg")))
     sections = {
-        section: [
-            st.Page(state.page_path(stem), title=title, default=stem == "overview")
-            for stem, title in pages
-            if Path(state.page_path(stem)).exists()
-        ]
+        section: [st.Page(state.page_path(stem), title=title, default=stem == "overview") for stem, title in pages]
         for section, pages in PAGES.items()
     }
     page = st.navigation(sections, position="top")

@@ -1,0 +1,87 @@
+"""The dashboard's waiting times, in a real browser: `python benchmarks/dashboard.py`.
+
+A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first has an
+empty result cache. A redraw runs from the key press or click to the first frame that shows the new ranges.
+"""
+
+import argparse
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from browser import driver
+from conftest import CHROMIUM_FLAGS
+
+# Runs in the page, so that the time is the browser's own.
+STOPWATCH = """() => {
+    const plot = () => document.querySelector('[class*=st-key-ranges] .js-plotly-plot');
+    const drawn = () => plot()?.querySelector('.point') && JSON.stringify(plot()._fullData.map(trace => trace.x));
+    const before = drawn();
+    window.redraw = new Promise(resolve => {
+        const start = event => {
+            const look = () => drawn() && drawn() !== before
+                ? setTimeout(() => resolve(performance.now() - event.timeStamp))
+                : requestAnimationFrame(look);
+            look();
+        };
+        for (const kind of ['keydown', 'click']) addEventListener(kind, start, {capture: true, once: true});
+    });
+}"""
+
+
+def start_seconds(browser: Browser, cache: Path) -> float:
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    began = time.perf_counter()
+    with driver.serving(cache) as address:
+        page.goto(address, wait_until="commit")
+        page.wait_for_selector("[class*=st-key-ranges] .point", state="attached", timeout=driver.PATIENCE_MS)
+        seconds = time.perf_counter() - began
+        page.close()
+    return seconds
+
+
+def redraw_seconds(page: Page, control: Locator, key: str | None = None) -> float:
+    page.evaluate(STOPWATCH)
+    if key:
+        control.press(key)
+    else:
+        control.click()
+    milliseconds = page.evaluate("window.redraw")
+    driver.settle(page)
+    return milliseconds / 1000
+
+
+def report(work: str, seconds: list[float], target: float) -> None:
+    spread = f"median of {len(seconds)}, {min(seconds):.2f} to {max(seconds):.2f}" if len(seconds) > 1 else "once"
+    print(f"{work:<40}{statistics.median(seconds):6.2f} s  (target {target:g} s; {spread})", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", default="adult", help="the audit on which redraws are timed")
+    sample = parser.parse_args().sample
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser, cache = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS), Path(folder)
+        report("First start to the COMPAS overview", [start_seconds(browser, cache)], 10)
+        report("Later starts", [start_seconds(browser, cache) for _ in range(3)], 3)
+        with driver.serving(cache) as address:
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            driver.visit(page, f"{address}/?sample={sample}")
+            driver.whisker_ends(page)
+            slider = driver.epsilon_slider(page)
+            report(f"ε moved, {sample}", [redraw_seconds(page, slider, key) for key in ["End", "Home"] * 4], 0.3)
+            slider.press("End")
+            driver.settle(page)
+            pills = [page.get_by_role("button", name=name, exact=True) for name in ("LOFO", "Dalex", "SHAP", "SAGE")]
+            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill) for pill in pills * 2], 0.3)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""The samples, as a visitor meets them."""
+
+import io
+import json
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from browser import driver
+from browser.driver import go, press, settle, visit, whisker_ends
+from playwright.sync_api import expect
+
+
+def test_a_deep_link_opens_every_page_and_nothing_leaves_loopback(page, server):
+    hosts, errors = set(), []
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+    page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).hostname))
+    page.on("pageerror", lambda error: errors.append(error))
+    visit(page, f"{server}/checks")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Checks")
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    driver.epsilon_slider(page).press("ArrowRight")
+    for title in driver.PAGES:
+        go(page, title)
+        expect(page.get_by_role("heading", level=1)).to_be_visible()
+        expect(page.get_by_test_id("stSidebar")).to_contain_text("5.5%")
+        expect(page.get_by_test_id("stSidebar").get_by_role("button", name="Report")).to_be_visible()
+    assert hosts - {None} == {"127.0.0.1"}
+    assert not errors
+
+
+def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, stranger):
+    visit(page, server)
+    expect(page.get_by_text("The typical good model relies most on no_prior_offenses")).to_be_visible()
+    at_five = whisker_ends(page)
+    driver.epsilon_slider(page).press("End")
+    expect(page.get_by_text("within ε = 10%")).to_be_visible()
+    settle(page)
+    at_ten = whisker_ends(page)
+    assert sum(at_ten[1::2]) > sum(at_five[1::2])
+
+    press(page, "LOFO")
+    page.wait_for_url("**explainers=dalex*")
+    driver.choose(page, "Highlight a feature", "sex_male")
+    expect(page.locator(".ytick tspan")).to_have_text("sex_male")
+    settle(page)
+    without_lofo = whisker_ends(page)
+    assert without_lofo != at_ten
+
+    go(page, "ε")
+    go(page, "Overview")
+    visit(stranger, page.url)
+    assert whisker_ends(stranger) == whisker_ends(page) == without_lofo
+    expect(stranger.locator(".ytick tspan")).to_have_text("sex_male")
+
+
+def test_a_whiskers_end_shows_its_model(page, server):
+    visit(page, server)
+    upper = whisker_ends(page)[1]
+    driver.click_upper_end(page, 0)
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text(f"gives no_prior_offenses {upper:.1%}".replace(".0%", "%"))
+    recipe = json.loads(driver.download(page, "Recipe"))
+    expect(dialog).to_contain_text(f"accuracy {recipe['score']:.3f}")
+    predictions = pd.read_csv(io.BytesIO(driver.download(page, "Held-out predictions")))
+    assert (predictions.actual == predictions.predicted).mean() == pytest.approx(recipe["score"])
+
+    dialog.get_by_role("button", name="Close").click()
+    expect(dialog).to_have_count(0)
+    page.locator("summary", has_text="from a list").press("Enter")
+    page.get_by_role("button", name="Relies least").press("Enter")
+    expect(dialog).to_contain_text("the best model found that does without no_prior_offenses")

@@ -1,0 +1,100 @@
+import threading
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from mamcr_core.dashboard import orders, state
+from mamcr_core.dashboard.visitors import VISITORS
+from mamcr_core.errors import Cancelled
+
+
+class Visitor:
+    """One person's dashboard, without a browser."""
+
+    def __init__(self, **query):
+        self.app = AppTest.from_string("from mamcr_core.dashboard.server import main\nmain()", default_timeout=120)
+        self.app.query_params.update(query)
+        self.draw()
+
+    @property
+    def workspace(self):
+        return VISITORS.workspace(self.app.session_state["browser_id"])
+
+    @property
+    def entry(self):
+        return self.workspace.entries[self.app.session_state["view"].key]
+
+    @property
+    def text(self):
+        blocks = [block.proto.body for block in self.app.get("html") if not block.proto.body.startswith("<style")]
+        return " ".join([*blocks, *(alert.value for alert in self.app.info)])
+
+    @property
+    def charts(self):
+        return self.app.get("plotly_chart")
+
+    def draw(self):
+        self.app.run()
+        assert not self.app.exception
+        return self
+
+    def wait(self):
+        """Until every run has ended."""
+        self.draw()
+        for entry in self.workspace.listed():
+            for job in entry.jobs:
+                job.wait()
+        return self.draw()
+
+    def go(self, stem):
+        self.app.switch_page(state.page_path(stem))
+        return self.draw()
+
+    def press(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+        return self.draw()
+
+    def set(self, kind, key, value):
+        getattr(self.app, kind)(key=key).set_value(value)
+        return self.draw()
+
+    def upload(self, name, content, position=0):
+        self.app.file_uploader[position].upload(name, content)
+        return self.draw()
+
+    def audit(self, frame, models=30, name="table.csv"):
+        self.go("data").upload(name, frame.to_csv(index=False).encode())
+        self.set("selectbox", "target", "y").set("number_input", "setting_models", models)
+        return self.press("Run the audit").go("overview")
+
+
+@pytest.fixture
+def arrive():
+    yield Visitor
+    VISITORS.expire(0)
+
+
+@pytest.fixture
+def visitor(arrive):
+    return arrive().wait()
+
+
+@pytest.fixture
+def held_runs(monkeypatch):
+    """Real runs pause once they have explained their sampled models, until cancelled or until `release` is set."""
+    run_audit, reached, release = orders.run_audit, threading.Event(), threading.Event()
+
+    def held(dataset, problem, settings, control):
+        def report(progress):
+            control.on_progress(progress)
+            while progress.fraction >= 0.5 and not release.wait(0.01):
+                reached.set()
+                if control.cancel.is_set():
+                    raise Cancelled
+
+        return run_audit(dataset, problem, settings, replace(control, on_progress=report))
+
+    monkeypatch.setattr(orders, "run_audit", held)
+    yield reached, release
+    release.set()

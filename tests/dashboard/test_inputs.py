@@ -1,0 +1,57 @@
+"""Links, edits of the table of columns, and server-side settings."""
+
+import planted
+import pytest
+
+from mamcr_core.dashboard.launch import serve
+from mamcr_core.dashboard.table_form import edited
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.prepare import describe_columns, prepare
+from mamcr_core.data.table import from_frame
+from mamcr_core.errors import InputError
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"sample": "iris"},
+        {"sample": "compas", "epsilon": "five"},
+        {"sample": "compas", "epsilon": "5"},
+        {"sample": "compas", "settings": '{"seed":'},
+        {"sample": "compas", "settings": '{"colour":1}'},
+        {"sample": "compas", "settings": '{"models":0}'},
+    ],
+)
+def test_a_bad_link_says_so_and_shows_compas(arrive, query):
+    visitor = arrive(**query)
+    assert "The link could not be followed" in visitor.text
+    assert "relies most on no_prior_offenses" in visitor.wait().text
+
+
+def test_a_link_beyond_the_audit_is_cut_down_to_it(arrive):
+    visitor = arrive(sample="compas", epsilon="0.5", feature="99", explainers="shap,tea").wait()
+    assert "within ε = 10%" in visitor.text
+    assert visitor.app.pills(key="explainers").value == ["shap"]
+
+
+def test_the_link_to_an_upload_holds_none_of_its_names(visitor):
+    visitor.audit(planted.mixed()).wait().set("selectbox", "highlight", "colour")
+    assert set(visitor.app.query_params) == {"audit", "feature"}
+    assert "colour" not in str(visitor.app.query_params)
+
+
+def test_edits_of_the_columns_become_choices():
+    table, choices = from_frame(planted.mixed().assign(id=range(400))), Choices("y")
+    infos = describe_columns(table, choices)
+    assert infos[5].role == "ignored"
+    edits = {0: {"shown_as": "Height"}, 1: {"shown_as": None}, 3: {"role": "left out"}, 5: {"role": "feature"}}
+    dataset = prepare(table, Choices(**edited(choices, infos, edits)))
+    assert dataset.feature_names == ("Height", "weight", "colour", "id")
+    assert edited(choices, infos, {2: {"role": "target"}, 4: {"role": "feature"}})["target"] == "colour"
+    assert edited(choices, infos, {4: {"role": "left out"}})["target"] is None
+
+
+def test_a_bad_server_setting_is_refused_before_serving(monkeypatch):
+    monkeypatch.setenv("MAMCR_KEEP_HOURS", "a day")
+    with pytest.raises(InputError, match="MAMCR_KEEP_HOURS must be a positive number"):
+        serve(None, False, None, [])

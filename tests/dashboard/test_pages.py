@@ -1,0 +1,133 @@
+"""Every page on every kind of audit."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import planted
+import pytest
+import skops.io
+from sklearn.linear_model import LogisticRegression
+
+import mamcr_core
+from mamcr_core.dashboard.shell import PAGES
+
+STEMS = [stem for pages in PAGES.values() for stem, _ in pages]
+CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "checks")
+
+
+def every_page(visitor):
+    return {stem: (visitor.go(stem).text, len(visitor.charts)) for stem in STEMS}
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_each_task_has_its_charts(visitor, task):
+    visitor.audit(planted.mixed(task)).wait()
+    assert visitor.entry.audit.evidence.about.task == task
+    assert "relies most on size" in visitor.text
+    visitor.go("protected").app.multiselect[0].set_value(["colour"])
+    visitor.press("Check these").wait()
+    shown = every_page(visitor)
+    assert [stem for stem in (*CHARTED, "protected") if not shown[stem][1]] == []
+    assert "not thereby fair" in shown["protected"][0]
+    for tab in ("Agreement", "From raw values to θ"):
+        visitor.app.session_state["explainers_tab"] = tab
+        assert visitor.go("explainers").charts
+
+    visitor.app.session_state["asked_model"] = (0, 0)
+    assert "It is the reference of split 1" in visitor.go("overview").text
+    assert "A coefficient is the change" in visitor.text
+
+
+def test_without_skill_every_page_says_so(visitor):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=400), "b": rng.normal(size=400), "y": rng.integers(2, size=400)})
+    shown = every_page(visitor.audit(frame).wait())
+    for stem in ("overview", "stability", "protected", "explainers", "epsilon", "checks"):
+        assert "No model beats guessing" in shown[stem][0]
+
+
+def test_a_saved_audit_without_rows_says_what_needs_them(visitor):
+    saved = mamcr_core.audit(planted.mixed(), "y", models=30, epsilon=0.07, explainers=["lofo", "shap"])
+    visitor.go("saved").upload("board.mamcr", saved.to_bytes())
+    assert visitor.app.slider(key="epsilon").value == 7
+    assert visitor.app.pills(key="explainers").options == ["LOFO", "SHAP"]
+    assert "The first is board.mamcr, and the second is COMPAS" in visitor.text
+    shown = every_page(visitor)
+    assert all(shown[stem][1] for stem in CHARTED)
+    assert "saved without them" in shown["one_row"][0]
+
+
+def test_a_damaged_saved_audit_is_refused(visitor):
+    assert "damaged, or is not a saved audit" in visitor.go("saved").upload("broken.mamcr", b"PK nonsense").text
+    assert visitor.entry.title == "COMPAS"
+
+
+def test_explainers_that_all_abstain_leave_a_hint(visitor):
+    visitor.set("pills", "explainers", ["mdi"]).wait()
+    shown = every_page(visitor)
+    assert "Too few good models" in shown["overview"][0]
+    assert "tick more explainers" in shown["explainers"][0]
+
+
+def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
+    visitor.go("data").set("number_input", "setting_models", 30).set("toggle", "setting_preset", True)
+    shown = every_page(visitor.press("Run the audit").wait())
+    assert "within ε = 10%" in shown["overview"][0]
+    assert "The paper preset cannot check" in shown["protected"][0]
+
+
+def test_good_models_are_filtered(visitor):
+    visitor.go("rashomon_set").set("multiselect", "without_compas", ["sex_male"])
+    models = visitor.app.dataframe[0].value
+    assert len(models) and models.without.str.contains("sex_male").all()
+    visitor.set("multiselect", "without_compas", ["no_prior_offenses"]).set("number_input", "within", 1.0)
+    assert "We found no such model" in visitor.text
+
+
+def test_edited_groups_are_tested(visitor):
+    visitor.audit(planted.planted(1500)).wait().go("stability")
+    assert sorted(visitor.app.multiselect[0].value) == ["copy_a", "copy_b"]
+    visitor.app.multiselect[0].set_value(["noise"])
+    assert "at least two features" in visitor.press("Test these groups").text
+    visitor.app.multiselect[0].set_value(["noise", "strong"])
+    visitor.press("Test these groups").wait()
+    assert visitor.entry.audit.groups[["features", "verdict"]].values.tolist() == [["strong; noise", "essential"]]
+
+
+def test_an_uploaded_model_is_placed(visitor):
+    frame = planted.planted(1500)
+    training, held_out = frame[:1000], frame[1000:]
+    model = LogisticRegression().fit(training.drop(columns="y"), training.y)
+    visitor.audit(training).wait().go("your_model")
+    assert "not a skops file" in visitor.upload("model.pkl", b"\x80\x04junk").text
+    visitor.upload("model.skops", skops.io.dumps(model))
+    visitor.upload("short.csv", held_out.drop(columns="strong").to_csv(index=False).encode(), 1)
+    assert "The held-out rows lack" in visitor.press("Place my model").text
+    visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
+    accuracy = model.score(held_out.drop(columns="y"), held_out.y)
+    assert f"is in the Rashomon set: its accuracy is {accuracy:.3f}" in visitor.text
+
+
+def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        planted.planted(300).to_excel(writer, sheet_name="old", index=False)
+        planted.mixed("regression").to_excel(writer, sheet_name="new", index=False)
+    visitor.go("data").upload("book.xlsx", book.getvalue()).set("selectbox", "sheet", "new")
+    assert "predict a quantity" in visitor.set("selectbox", "target", "y").text
+    assert visitor.app.selectbox(key="setting_metric").options == ["R²"]
+    visitor.set("selectbox", "setting_metric", "r2").set("number_input", "cut", 100.0)
+    visitor.set("number_input", "setting_models", 30).press("Run the audit").wait()
+    about = visitor.entry.audit.evidence.about
+    assert (about.classes, about.metric) == (("< 100", ">= 100"), "accuracy")
+
+
+def test_bad_input_on_the_data_page_names_its_cause(visitor):
+    assert "The file is a PDF document" in visitor.go("data").upload("report.csv", b"%PDF-1.7").text
+    visitor.upload("table.csv", planted.mixed("regression").assign(same=1).to_csv(index=False).encode())
+    assert "has only one value" in visitor.set("selectbox", "target", "same").text
+    visitor.set("selectbox", "target", "y").set("pills", "setting_model_classes", ["corels"])
+    assert "this one is regression" in visitor.text
+    assert "at least one explainer and one model class" in visitor.set("pills", "setting_model_classes", []).text
+    assert "must lie between 0 and 1" in visitor.set("number_input", "setting_max_epsilon", 150.0).text

@@ -1,0 +1,97 @@
+"""Runs in the background: their states, and what is and is not computed again."""
+
+from dataclasses import replace
+
+import planted
+
+from mamcr_core.dashboard import orders
+from mamcr_core.dashboard.visitors import VISITORS
+from mamcr_core.store.cache import folder_of
+
+
+def test_moving_controls_starts_no_run(visitor):
+    job, evidence = visitor.entry.job, visitor.entry.audit.evidence
+    visitor.set("slider", "epsilon", 2.0).set("pills", "explainers", ["shap"]).set("number_input", "materiality", 20.0)
+    assert "within ε = 2%" in visitor.text
+    assert visitor.entry.last_seen.findings.explainers == ("shap",)
+    assert visitor.entry.last_seen.lens.materiality == 0.2
+    visitor.set("pills", "explainers", ["lofo", "shap"])
+    assert visitor.entry.job is job and visitor.entry.audit.evidence is evidence
+
+
+def test_the_last_explainer_stays_ticked(visitor):
+    assert "must stay ticked" in visitor.set("pills", "explainers", ["shap"]).set("pills", "explainers", []).text
+    assert visitor.app.pills(key="explainers").value == ["shap"]
+
+
+def test_ticking_a_new_explainer_adds_it(visitor):
+    before = visitor.audit(planted.mixed()).wait().entry.audit
+    after = visitor.set("pills", "explainers", ["shap", "lime"]).wait().entry.last_seen
+    assert after.findings.explainers == ("shap", "lime")
+    assert (after.raw[:, :5] == before.raw).all()
+
+
+def test_a_run_shows_provisional_ranges_and_resumes_after_cancel(visitor, held_runs):
+    reached, release = held_runs
+    visitor.audit(planted.mixed())
+    reached.wait(60)
+    assert "Provisional" in visitor.draw().text and visitor.charts
+    assert "The run was cancelled" in visitor.press("Cancel").wait().text
+    assert visitor.workspace.entries["compas"].audit
+    release.set()
+    assert "relies most on size" in visitor.press("Resume").wait().text
+
+
+def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("secret cell")
+
+    monkeypatch.setattr(orders, "run_audit", fail)
+    visitor.set("pills", "explainers", ["shap", "lime"]).wait()
+    assert "The run failed" in visitor.text and "secret" not in visitor.text
+    assert "relies most on" in visitor.text
+    assert visitor.app.pills(key="explainers").value == ["shap"]
+    assert "The run failed" not in visitor.press("Dismiss").text
+
+
+def test_forgetting_stops_the_run_and_spares_other_people(visitor, arrive, held_runs):
+    reached, release = held_runs
+    other = arrive().wait().audit(planted.mixed())
+    reached.wait(60)
+    job, space = visitor.audit(planted.mixed()).entry.job, visitor.workspace
+    assert folder_of(space.cache_scope).exists()
+    visitor.go("data").press("Forget my data")
+    job.wait()
+    assert job.status == "cancelled"
+    assert not folder_of(space.cache_scope).exists()
+    assert space.upload is None and list(space.entries) == ["compas"]
+    release.set()
+    assert "relies most on size" in other.wait().text
+    assert folder_of(other.workspace.cache_scope).exists()
+
+
+def test_an_idle_workspace_expires_with_its_cache(visitor):
+    space = visitor.audit(planted.mixed()).wait().workspace
+    VISITORS.expire(3600)
+    assert space.upload and folder_of(space.cache_scope).exists()
+    space.last_seen -= 3601
+    VISITORS.expire(3600)
+    assert space.upload is None and not folder_of(space.cache_scope).exists()
+    assert "That audit is not here" in visitor.draw().text
+
+
+def test_a_full_server_refuses_uploads_and_drops_nothing(visitor, monkeypatch):
+    visitor.audit(planted.mixed()).wait()
+    monkeypatch.setenv("MAMCR_MEMORY_MB", "0.01")
+    assert "as many tables and results as it may" in visitor.go("data").upload("more.csv", b"a,b\n1,2\n").text
+    assert visitor.workspace.upload.name == "table.csv" and visitor.entry.audit
+
+
+def test_a_link_restores_a_samples_settings(visitor, arrive):
+    visitor.go("data").set("selectbox", "source", "heart").set("number_input", "setting_models", 20)
+    visitor.set("number_input", "setting_seed", 7).press("Run the audit").wait().set("slider", "epsilon", 8.0)
+    guest = arrive(**visitor.app.query_params).wait()
+    heart = orders.sample_order("heart")
+    assert guest.entry.order == replace(heart, settings=replace(heart.settings, models=20, seed=7))
+    assert guest.entry.last_seen.ranges.equals(visitor.entry.last_seen.ranges)
+    assert guest.entry.last_seen.lens.epsilon == 0.08
