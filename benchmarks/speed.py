@@ -41,9 +41,7 @@ def side_by_side(sample: str, model_class: str) -> None:
 
     count, each = explained_models(run.audit), sum(mean(name, 1, "seconds") for name in METHODS)
     print(f"## {sample}, {model_class}\n")
-    print(
-        f"Whole run: {run.cpu:.2f} s of CPU ({run.wall:.2f} s by the clock, {run.peak_megabytes:.0f} MB), {count} models."
-    )
+    print(f"Whole run: {run.cpu:.2f} s of CPU ({run.wall:.2f} s by the clock), {count} models.")
     print(
         f"Libraries: {each:.2f} s a model, {each * count:,.0f} s for as many. Ratio: {each * count / run.cpu:,.0f}.\n"
     )

@@ -33,7 +33,8 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
     columns, _ = typed_columns(joined, Choices())
     hashes = row_hashes([column.values for column in columns.values()])
     positions = _numbered(hashes[:size]).get_indexer(_numbered(hashes[size:]))
-    if (positions < 0).any():
+    # Where rows repeat anyway, as with a few yes/no columns, finding them in the first table shows nothing.
+    if (positions < 0).any() or len(np.unique(hashes[size:])) < len(positions) / 2:
         return joined, np.arange(size, len(frame))
     if len(positions) == size:
         raise InputError("The held-out rows are the whole table, which leaves none to train on.")

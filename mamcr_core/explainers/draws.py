@@ -73,6 +73,7 @@ class Draws:
         """For each feature, the rows with its value drawn from the column independently of the row."""
         rows, rng = self.rows, self.rng("swaps")
         budget = min(self.swaps_a_feature, self.swaps_a_row * rows.weights.sum())
+        budget *= min(1, 2 / rows.n_outputs)  # each class is ranked apart, and their mean averages the noise out
         order = self._spread_order(rows)
         repeats = np.ceil(rows.weights[order] * budget / rows.weights.sum()).astype(int)
         sampled, sampled_weights = np.repeat(order, repeats), np.repeat(rows.weights[order] / repeats, repeats)

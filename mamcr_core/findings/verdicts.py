@@ -46,7 +46,7 @@ def judge(relying: int, members: int, cost: Cost | None, epsilon: float) -> tupl
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}".replace(".0%", "%")
+    return f"{share:z.1%}".replace(".0%", "%")
 
 
 def _use(relying: int, members: int) -> str:

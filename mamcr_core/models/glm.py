@@ -32,8 +32,11 @@ def inverse_link(task: Task, logits: np.ndarray, class_axis: int = -1) -> np.nda
         odds_against = np.exp(np.minimum(-logits, 80))
         odds_against += 1
         return np.reciprocal(odds_against, out=odds_against)
-    odds = np.exp(logits - logits.max(class_axis, keepdims=True))
-    return odds / odds.sum(class_axis, keepdims=True)
+    # Classes go first in memory, since NumPy is slow at reducing a short last axis.
+    by_class = np.ascontiguousarray(np.swapaxes(logits, class_axis, 0))
+    odds = np.exp(by_class - by_class.max(0))
+    odds /= odds.sum(0)
+    return np.swapaxes(odds, 0, class_axis)
 
 
 class Objective:

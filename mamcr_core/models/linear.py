@@ -119,7 +119,7 @@ class Linear(ModelClass):
         return _Refittable(free, solution, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return 2e-4 + 8e-10 * rows * (columns + 30) * outputs**1.5 + 2e-11 * (columns * outputs) ** 2 * columns
+        return 8e-4 + 1.2e-9 * rows * (columns + 30) * outputs**1.5 + 2e-11 * (columns * outputs) ** 2 * columns
 
     def predict_variants(
         self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows

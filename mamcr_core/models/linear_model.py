@@ -1,6 +1,7 @@
 """A fitted linear model. Its logit is a sum of one term a feature, so made-up rows never have to be built."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mamcr_core.models.encoding import Encoder
 from mamcr_core.models.glm import inverse_link
 from mamcr_core.models.rows import Rows
 
-PAIRS_AT_ONCE = 100_000  # stays in a core's cache
+PAIRS_AT_ONCE = 40_000  # stays in a core's cache
 SINGLE_PRECISION_LOGIT = 40  # beyond this, a product of two exponentials leaves float32's range
 DOUBLE_PRECISION_LOGIT = 340
 
@@ -90,7 +91,7 @@ def _mean_logistic(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> 
 
 
 def _mean_softmax(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    own, donors = _exponentials(own - own.max(-1, keepdims=True), donors - donors.max(-1, keepdims=True))
+    own, donors = _exponentials(*(part - reduce(np.maximum, part.T).T[..., None] for part in (own, donors)))
     return own * _sum_over_pairs(own, donors, donors * weights.astype(own.dtype)[:, None])
 
 
@@ -100,8 +101,9 @@ def _sum_over_pairs(left: np.ndarray, right: np.ndarray, numerators: np.ndarray)
     step = max(1, PAIRS_AT_ONCE // (rows * donors))
     right = np.ascontiguousarray(right.transpose(0, 2, 1))
     sums = np.empty((tables, rows, numerators.shape[2]), left.dtype)
+    scratch = np.empty((step, rows, donors), left.dtype)
     for start in range(0, tables, step):
         part = slice(start, start + step)
-        pairs = left[part] @ right[part]
+        pairs = np.matmul(left[part], right[part], out=scratch[: len(left[part])])
         np.matmul(np.divide(1, pairs, out=pairs), numerators[part], out=sums[part])
     return sums

@@ -20,7 +20,7 @@ def terminal_text(findings: Findings) -> str:
     paragraphs += [
         [
             f"Together, {', '.join(evidence.features[j] for j in group.features)}: {group.verdict}, "
-            f"break-even {group.break_even:.1%}."
+            f"break-even {group.break_even:z.1%}."
             for group in findings.groups
         ],
         protected.sentences(findings),
@@ -40,7 +40,7 @@ def _table(features: list[Finding]) -> list[str]:
             f"{f.median:.0%}",
             f"{f.sampled_lower:.0%} to {f.sampled_upper:.0%}",
             f"{f.lower:.0%} to {f.upper:.0%}",
-            f"{f.break_even:.1%}",
+            f"{f.break_even:z.1%}",
         )
         for f in features
     ]

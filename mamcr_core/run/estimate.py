@@ -1,16 +1,16 @@
 """Rough times on one core, for sizing batches and for the estimate shown before a run."""
 
-from math import log2
+from math import ceil, log2
 
-from mamcr_core.explainers.draws import FEWEST_DONORS, FEWEST_ROWS, MOST_ROUNDS, SWAPS_PER_FEATURE
+from mamcr_core.explainers.draws import BLOCK, FEWEST_DONORS, FEWEST_ROWS, MOST_ROUNDS, SWAPS_PER_FEATURE, Draws
+from mamcr_core.findings.coverage import FRESH_MEMBERS
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.leaning import LEVELS, MANY_FEATURES
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import Settings
 
-FRESH_MEMBERS = 50
-LIBRARY_SECONDS_A_FEATURE = 0.5
-SECONDS_A_SWAP = 6e-8
+LIBRARY_SECONDS_A_FEATURE = 2.0
+SECONDS_A_SWAP = 8e-8
 
 
 def quotas(problem: Problem, settings: Settings) -> dict[str, int]:
@@ -22,9 +22,9 @@ def quotas(problem: Problem, settings: Settings) -> dict[str, int]:
 
 
 def fresh_quotas(problem: Problem, settings: Settings) -> dict[str, int]:
-    return {
-        name: min(quota, -(-FRESH_MEMBERS // len(problem.classes))) for name, quota in quotas(problem, settings).items()
-    }
+    """How many members to add for the coverage check, which must not cost more than the ranges that it checks."""
+    most = ceil(FRESH_MEMBERS / len(problem.classes))
+    return {name: min(ceil(quota / 2), most) for name, quota in quotas(problem, settings).items()}
 
 
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str) -> float:
@@ -33,10 +33,11 @@ def explaining_seconds(problem: Problem, recipe: Recipe, engine: str) -> float:
     linear = model_class.leaning_search == "coefficients"  # whose refits start from the full fit
     lofo = problem.fit_seconds(recipe) * (1 + d * (0.08 if linear else 1))
     rows = len(held_out) * held_out.n_outputs
-    swaps = d * (SECONDS_A_SWAP * (1 if linear else 10) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 5e-5)
-    made_up = min(problem.coalition_budget, rows * 2 * d * 64 * MOST_ROUNDS)
+    swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4)
+    explained = min(rows * MOST_ROUNDS, max(rows, Draws.enough_rows * held_out.n_outputs))
+    made_up = min(problem.coalition_budget, explained * 2 * d * BLOCK)
     made_up = max(made_up, min(rows, FEWEST_ROWS * held_out.n_outputs) * 2 * d * FEWEST_DONORS)
-    coalitions = (0.008 if linear else 0.1) * made_up / model_class.coalition_budget
+    coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
     return lofo + swaps + coalitions + (LIBRARY_SECONDS_A_FEATURE * d if engine == "libraries" else 0)
 
 
@@ -46,7 +47,7 @@ def run_seconds(problem: Problem, settings: Settings) -> float:
     total = 0.0
     for name, quota in quotas(problem, settings).items():
         model_class, full, typical = problem.classes[name], Recipe(name), Recipe(name, size=typical_rows)
-        members = quota + 1.3 * fresh[name]
+        members = quota + 1.6 * fresh[name]
         total += members * (explaining_seconds(problem, typical, settings.engine) + 1.5 * problem.fit_seconds(typical))
         total += problem.fit_seconds(full) * splits * (2 * len(model_class.grid()) + d)
         if not settings.is_paper:

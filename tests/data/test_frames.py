@@ -91,6 +91,11 @@ def test_held_out_rows_that_the_table_holds_are_found_in_it():
     assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist() == [20, 21]
 
 
+def test_held_out_rows_are_added_where_rows_repeat_anyway():
+    few_patterns = pd.DataFrame({"flag": [0, 1] * 20, "y": [0, 0, 1, 1] * 10})
+    assert join_held_out(from_frame(few_patterns), from_frame(few_patterns[:12]))[1].tolist() == list(range(40, 52))
+
+
 @pytest.mark.parametrize(("rows", "cause"), [(FIRST[["a", "y"]], "lack 'c'"), (FIRST, "none to train on")])
 def test_unusable_held_out_rows_name_their_cause(rows, cause):
     with pytest.raises(InputError, match=cause):
