@@ -1,7 +1,8 @@
 """The dashboard's waiting times, in a real browser: `python benchmarks/dashboard.py`.
 
-A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first has an
-empty result cache. A redraw runs from the key press or click to the first frame that shows the new ranges.
+A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first finds the
+result cache and the browser's cache empty; later ones find both filled.
+A redraw runs from the key press to the first frame that shows the new ranges.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import BrowserContext, Locator, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import driver
@@ -24,34 +25,31 @@ STOPWATCH = """() => {
     const drawn = () => plot()?.querySelector('.point') && JSON.stringify(plot()._fullData.map(trace => trace.x));
     const before = drawn();
     window.redraw = new Promise(resolve => {
-        const start = event => {
+        addEventListener('keydown', event => {
             const look = () => drawn() && drawn() !== before
                 ? setTimeout(() => resolve(performance.now() - event.timeStamp))
                 : requestAnimationFrame(look);
             look();
-        };
-        for (const kind of ['keydown', 'click']) addEventListener(kind, start, {capture: true, once: true});
+        }, {capture: true, once: true});
     });
 }"""
 
 
-def start_seconds(browser: Browser, cache: Path) -> float:
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+def start_seconds(browser: BrowserContext, cache: Path, port: int) -> float:
+    page = browser.new_page()
     began = time.perf_counter()
-    with driver.serving(cache) as address:
+    with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
-        page.wait_for_selector("[class*=st-key-ranges] .point", state="attached", timeout=driver.PATIENCE_MS)
+        page.wait_for_function("document.querySelector('[class*=st-key-ranges] .point')", timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began
         page.close()
     return seconds
 
 
-def redraw_seconds(page: Page, control: Locator, key: str | None = None) -> float:
+def redraw_seconds(page: Page, control: Locator, key: str) -> float:
+    control.focus()
     page.evaluate(STOPWATCH)
-    if key:
-        control.press(key)
-    else:
-        control.click()
+    page.keyboard.press(key)
     milliseconds = page.evaluate("window.redraw")
     driver.settle(page)
     return milliseconds / 1000
@@ -68,11 +66,17 @@ def main() -> None:
     sample = parser.parse_args().sample
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser, cache = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS), Path(folder)
-        report("First start to the COMPAS overview", [start_seconds(browser, cache)], 10)
-        report("Later starts", [start_seconds(browser, cache) for _ in range(3)], 3)
+        cache, port = Path(folder, "cache"), driver.free_port()
+        browser = playwright.chromium.launch_persistent_context(
+            Path(folder, "profile"),
+            executable_path=chromium,
+            args=CHROMIUM_FLAGS,
+            viewport={"width": 1280, "height": 720},
+        )
+        report("First start to the COMPAS overview", [start_seconds(browser, cache, port)], 10)
+        report("Later starts", [start_seconds(browser, cache, port) for _ in range(3)], 3)
         with driver.serving(cache) as address:
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page = browser.new_page()
             driver.visit(page, f"{address}/?sample={sample}")
             driver.whisker_ends(page)
             slider = driver.epsilon_slider(page)
@@ -80,7 +84,8 @@ def main() -> None:
             slider.press("End")
             driver.settle(page)
             pills = [page.get_by_role("button", name=name, exact=True) for name in ("LOFO", "Dalex", "SHAP", "SAGE")]
-            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill) for pill in pills * 2], 0.3)
+            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill, "Space") for pill in pills * 2], 0.3)
+        browser.close()
 
 
 if __name__ == "__main__":

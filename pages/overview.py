@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from mamcr_core.charts.ranges import group_chart, range_chart
+from mamcr_core.charts.ranges import range_chart
 from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
 from mamcr_core.dashboard.widgets import renew, renewable, rows_shown
+from mamcr_core.data.prepare import BY_CHOICE
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.data.wording import counted
 from mamcr_core.findings import summary, tables
 from mamcr_core.findings.view import Findings
 
@@ -44,7 +46,8 @@ findings = state.current_audit().findings
 about, entry = findings.evidence.about, state.current_entry()
 sample = SAMPLES.get((entry.order and entry.order.sample) or "")
 
-predicts = f"The models predict {about.target} from {len(findings.evidence.features)} features, in {about.rows:,} rows."
+features = counted(len(findings.evidence.features), "feature")
+predicts = f"The models predict {about.target} from {features}, in {about.rows:,} rows."
 purpose = f"{sample.description if sample else predicts} {summary.good_model(findings)}"
 show.title(f"{entry.title}: which features do the good models rely on?", purpose)
 show.text(*summary.headline(findings), style="lead")
@@ -55,17 +58,22 @@ for caution in summary.cautions(findings):
 
 if findings.sampled.any():
     whiskers(findings)
-    if groups := group_chart(findings):
-        show.chart(groups, "groups")
-        st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
     show.heading("Why did each feature get its verdict?")
     frames.prose(tables.ranges(findings), "ranges", ["feature", "verdict", "median", "break_even", "reason"])
+    if findings.groups:
+        show.heading("Is at least one feature of each related group needed?")
+        frames.prose(tables.groups(findings), "groups", ["features", "verdict", "break_even", "reason"])
+        st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
 elif not findings.evidence.has_skill:
     st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
 
 if about.notices or about.ignored:
     show.heading("How was the table used?")
-    show.bullets([*about.notices, *(f"Left out: {name} ({reason})." for name, reason in about.ignored.items())])
+    left_out = (
+        f"{name} is {why}." if why == BY_CHOICE else f"{name} is left out ({why})."
+        for name, why in about.ignored.items()
+    )
+    show.bullets([*about.notices, *left_out])
 show.heading("What can this audit not say?")
 show.bullets(summary.LIMITS)
 if sample:

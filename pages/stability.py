@@ -13,20 +13,20 @@ from mamcr_core.findings.view import Findings
 
 
 def without_an_explainer(findings: Findings) -> None:
-    stability = tables.stability(findings)
+    stability = tables.stability(findings).sort_values("survives_any_explainer", kind="stable")
     show.heading("Does a verdict rest on one explainer?")
     if len(findings.explainers) == 1:
         show.text("Only one explainer is ticked, so every verdict does. Tick more in the sidebar.")
         return
     shaky = stability.feature[~stability.survives_any_explainer].tolist()
     survivors = f"{len(stability) - len(shaky)} of {len(stability)} verdicts survive leaving out any one explainer."
-    show.text(survivors, f"It changes for {listing(shaky)}." if shaky else "")
+    show.text(survivors, f"Not so for {listing(shaky)}." if shaky else "")
     frames.prose(stability, "stability", ["feature", "verdict", "survives_any_explainer", "changes"])
 
 
 def group_editor(findings: Findings) -> None:
     features, stem = findings.evidence.features, f"{renewable('group')}_{state.current_entry().key}"
-    groups = [[features[j] for j in group] for group in findings.evidence.groups]
+    groups = sorted(sorted(features[j] for j in group) for group in findings.evidence.groups)
     keys = [f"{stem}_{hash(findings.evidence.groups)}_{place}" for place in range(len(groups) + 1)]
 
     def apply() -> None:
@@ -40,9 +40,10 @@ def group_editor(findings: Findings) -> None:
         state.amend(groups=None)
 
     with st.expander("Edit the groups", expanded=not groups), st.form("groups_form", border=False):
-        for key, group in zip(keys, [*groups, []], strict=True):
-            label = "Features of a group" if group else "Features of a new group"
-            st.multiselect(label, sorted(features, key=str.casefold), group, key=key, wrap=True)
+        grid = st.grid(2)
+        for number, (key, group) in enumerate(zip(keys, [*groups, []], strict=True), 1):
+            label = f"Group {number}" if group else "A new group"
+            grid.multiselect(label, sorted(features, key=str.casefold), group, key=key, wrap=True)
         with st.container(horizontal=True):
             st.form_submit_button("Test these groups", type="primary", on_click=guarded(apply))
             st.form_submit_button("Find groups automatically", on_click=guarded(find_again))
@@ -68,7 +69,7 @@ without_an_explainer(findings)
 order = state.current_entry().order
 if findings.groups:
     show.chart(group_chart(findings), "groups")
-    frames.prose(tables.groups(findings), "groups", ["group", "features", "verdict", "break_even", "reason"])
+    frames.prose(tables.groups(findings), "groups", ["features", "verdict", "break_even", "reason"])
 else:
     show.heading("Is at least one feature of each related group needed?")
     show.text("This audit has no groups of strongly related features.")

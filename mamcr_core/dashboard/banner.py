@@ -20,14 +20,17 @@ def settle(entry: Entry) -> None:
         entry.job.wait(PATIENCE_SECONDS)
 
 
-def draw(entry: Entry, was_running: bool) -> None:
-    """`was_running` is as of before the sidebar was drawn: if the run has ended since, all is drawn again."""
+def draw(entry: Entry, was_running: bool, *, provisional: bool) -> None:
+    """`was_running` is as of before the sidebar was drawn: if the run has ended since, all is drawn again.
+
+    With `provisional`, the ranges so far fill a page that would otherwise be empty.
+    """
     if message := st.session_state.pop("message", None):
         show.note(message, "warning")
     job = entry.job
     if job and was_running:
         watch(job, "Updating the result above" if entry.audit else f"Auditing {entry.title}", key="run")
-        if entry.audit is None:
+        if provisional and entry.audit is None:
             _ranges_so_far(job)
     elif job and job.status in ("cancelled", "failed"):
         _stopped(entry, job.error)

@@ -4,9 +4,7 @@ import re
 import secrets
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "mamcr_browser"
 COOKIE_SECONDS = 90 * 24 * 3600
@@ -18,29 +16,13 @@ def browser_id() -> str:
     return str(cookie) if _is_id(cookie) else st.session_state.setdefault("browser_id", _new_id())
 
 
-class BrowserCookie:
-    """Middleware that gives the cookie to a browser which asks for a page without one."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        request = HTTPConnection(scope)
-        if "text/html" not in request.headers.get("accept", "") or _is_id(request.cookies.get(COOKIE)):
-            return await self.app(scope, receive, send)
-        # Lax, since under Strict a link from another site would arrive without the cookie and replace it.
-        cookie = f"{COOKIE}={_new_id()}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-        if "https" in (scope["scheme"], request.headers.get("x-forwarded-proto")):
-            cookie += "; Secure"
-
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("set-cookie", cookie)
-            await send(message)
-
-        return await self.app(scope, receive, send_with_cookie)
+def new_cookie(request: HTTPConnection) -> str | None:
+    """The Set-Cookie header for a browser that has no id yet."""
+    if _is_id(request.cookies.get(COOKIE)):
+        return None
+    secure = "; Secure" if "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto")) else ""
+    # Lax, since under Strict a link from another site would arrive without the cookie and replace it.
+    return f"{COOKIE}={_new_id()}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
 
 
 def _new_id() -> str:

@@ -19,6 +19,7 @@ PAGES = {
     ],
     "Data and files": [("data", "Data"), ("saved", "Save and compare")],
 }
+NEED_NO_AUDIT = ("data", "saved")
 STYLE = Path(__file__).with_name("style.css")
 
 
@@ -43,5 +44,5 @@ def draw() -> None:
     # Beside a result it stays in sight, however far the page is scrolled, and does not push the page down.
     in_place = st.container()
     with st.bottom if entry.audit else in_place:
-        banner.draw(entry, was_running)
+        banner.draw(entry, was_running, provisional=page.url_path not in NEED_NO_AUDIT)
     page.run()

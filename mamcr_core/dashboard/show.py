@@ -9,13 +9,14 @@ from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
-from plotly.basedatatypes import BaseFigure
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.glossary import TERMS, TITLES
+from mamcr_core.dashboard.quick_figure import QuickFigure
 from mamcr_core.report.files import to_csv
 
 Tone = Literal["info", "warning", "error"]
+LONG_TABLE = 15
 
 
 def title(words: str, purpose: str) -> None:
@@ -59,14 +60,15 @@ def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Call
         return
     heading(drawn.question)
     text(drawn.sentence)
+    fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
     st.plotly_chart(
-        _Unvalidated(drawn.figure),
+        QuickFigure(drawn.figure),
         key=key,
         on_select=on_select or "ignore",
         selection_mode="points",
         alt=f"{drawn.question} {drawn.sentence}",
         config={
-            "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+            "modeBarButtons": [["toImage", *([] if fixed else ["zoom2d", "pan2d", "resetScale2d"])]],
             "toImageButtonOptions": {"filename": key.rstrip("_0123456789"), "scale": 2},
             "displaylogo": False,
         },
@@ -89,7 +91,14 @@ def prose_table(cells: pd.DataFrame) -> None:
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in cells.columns)
     rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in cells.itertuples(index=False))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    st.html(f'<div class="mamcr-table" tabindex="0"><table><thead><tr>{head}</tr></thead>{body}</table></div>')
+    whole = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
+    if len(cells) <= LONG_TABLE:
+        st.html(f'<div class="mamcr-table">{whole}</div>')
+    else:
+        st.html(
+            f'<div class="mamcr-table mamcr-long" tabindex="0">{whole}</div>'
+            f'<p class="mamcr-quiet">{len(cells)} rows: scroll the table for the rest.</p>'
+        )
 
 
 def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV") -> None:
@@ -109,14 +118,3 @@ def percent_column(label: str, meaning: str | None = None) -> Any:
 
 def _is_percentage(config: Any) -> bool:
     return isinstance(config, dict) and config.get("type_config", {}).get("format") == "percent"
-
-
-class _Unvalidated(BaseFigure):
-    """Streamlit rebuilds a plain dict as a validated figure, which takes longer than all the rest of a page."""
-
-    def __init__(self, figure: dict[str, Any]) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> dict[str, Any]:
-        # The browser writes the theme's colours into the template, so there must be one.
-        return self._figure | {"layout": {"template": {"layout": {}}} | self._figure["layout"]}

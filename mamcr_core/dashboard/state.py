@@ -118,9 +118,7 @@ def look_at(entry: Entry) -> None:
 
 def start(order: Order) -> None:
     """Run an order as an audit of its own, and turn to it."""
-    if not order.is_default:
-        VISITORS.check_room()
-    look_at(workspace().open(order))
+    look_at(_open(order))
 
 
 def amend(**settings: Any) -> None:
@@ -152,15 +150,18 @@ def first_entry() -> Entry:
     return space.open(sample_order(FIRST_SAMPLE))
 
 
+def _open(order: Order) -> Entry:
+    if not order.is_default and workspace().find(order) is None:
+        VISITORS.check_room()
+    return workspace().open(order)
+
+
 def _arrival() -> View:
     """The view that the address asks for, else the one that this browser last had."""
     space, query = workspace(), st.query_params.to_dict()
     try:
         if "sample" in query:
-            order = links.order_in(query)
-            if not order.is_default:
-                VISITORS.check_room()
-            entry = space.open(order)
+            entry = _open(links.order_in(query))
         elif "audit" in query:
             if query["audit"] not in space.entries:
                 tell(_NOT_HERE)

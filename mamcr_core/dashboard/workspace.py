@@ -102,10 +102,13 @@ class Workspace:
         self._forgotten = threading.Event()
         self._lock = threading.RLock()  # a browser's tabs run in threads of their own
 
+    def find(self, order: Order) -> Entry | None:
+        return next((entry for entry in self.listed() if entry.latest_order == order), None)
+
     def open(self, order: Order) -> Entry:
         """The entry for this order, whose run is started unless it is running or done."""
         with self._lock:
-            entry = next((entry for entry in self.entries.values() if entry.latest_order == order), None)
+            entry = self.find(order)
             if entry is None:
                 is_sample = order.is_default and order.sample not in self.entries
                 entry = self._add(order.name, order.sample if is_sample else None)

@@ -28,16 +28,20 @@ PAGES = {
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@contextmanager
-def serving(cache, *arguments, **environment):
-    """Runs `mamcr`, and gives its address."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(cache, *arguments, port=None):
+    """Runs `mamcr`, and gives its address."""
+    port = port or free_port()
     command = [sys.executable, "-c", "from mamcr_core.cli import main; raise SystemExit(main())"]
     server = subprocess.Popen(
         [*command, *arguments, "--port", str(port), "--no-browser"],
-        env=os.environ | {"MAMCR_CACHE_DIR": str(cache)} | environment,
+        env=os.environ | {"MAMCR_CACHE_DIR": str(cache)},
         stdout=subprocess.DEVNULL,
     )
     try:

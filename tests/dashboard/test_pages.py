@@ -87,7 +87,7 @@ def test_good_models_are_filtered(visitor):
 
 def test_edited_groups_are_tested(visitor):
     visitor.audit(planted.planted(1500)).wait().go("stability")
-    assert sorted(visitor.app.multiselect[0].value) == ["copy_a", "copy_b"]
+    assert visitor.app.multiselect[0].value == ["copy_a", "copy_b"]
     visitor.app.multiselect[0].set_value(["noise"])
     assert "at least two features" in visitor.press("Test these groups").text
     visitor.app.multiselect[0].set_value(["noise", "strong"])
