@@ -30,9 +30,20 @@ def overview(results: dict[str, Audit]) -> None:
         tried = len(result.evidence.models) + len(result.evidence.rejected)
         first, last = ", ".join(order[:3]), ", ".join(order[-3:])
         covered = f"{checked.covered:.1%} ({checked.expected:.1%})"
-        rows.append([name, len(order), f"{result.evidence.reference_score:.3f}", tried, first, last, covered])
+        rows.append(
+            [
+                name,
+                len(order),
+                f"{result.evidence.reference_score:.3f}",
+                f"{len(result.evidence.models)} of {tried:,}",
+                first,
+                last,
+                covered,
+            ]
+        )
     print_table(
-        ["Data", "Features", "m\\* accuracy", "Models trained", "First by median θ", "Last", "Coverage (chance)"], rows
+        ["Data", "Features", "m\\* accuracy", "Members of trained", "First by median θ", "Last", "Coverage (chance)"],
+        rows,
     )
 
 

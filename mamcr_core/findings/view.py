@@ -41,7 +41,7 @@ class Finding:
     upper: float
     sampled_lower: float
     sampled_upper: float
-    quartiles: tuple[float, float, float]  # of sampled members
+    quartiles: tuple[float, ...]  # of sampled members
     relying: int  # sampled members that rely on it
     break_even: float  # NaN where no witness was searched for
     break_even_error: float

@@ -36,5 +36,4 @@ def judge(problem: Problem, recipe: Recipe, score: float, reference: float) -> S
 def judge_pooled(problem: Problem, recipe: Recipe, scores: list[float], reference: float) -> Scored:
     """A witness by its mean score over all splits, so that one lucky split cannot admit it."""
     metric, score = problem.metric, float(np.mean(scores))
-    baseline = float(np.mean([problem.baseline(split) for split in range(problem.n_splits)]))
-    return Scored(recipe, score, float(metric.gap(score, reference)), metric.beats(score, baseline))
+    return Scored(recipe, score, float(metric.gap(score, reference)), metric.beats(score, problem.mean_baseline))

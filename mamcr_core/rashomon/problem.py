@@ -77,6 +77,10 @@ class Problem:
         split = self.split(index)
         return self.once(("baseline", index), lambda: self.metric.baseline(split.training, split.held_out))
 
+    @property
+    def mean_baseline(self) -> float:
+        return sum(map(self.baseline, range(self.n_splits))) / self.n_splits
+
     def training_positions(self, recipe: Recipe) -> np.ndarray:
         """Which of its split's training rows a recipe uses."""
         training = self.split(recipe.split).training

@@ -35,12 +35,14 @@ class References:
     def score(self) -> float:
         return float(np.mean([reference.score for reference in self.chosen]))
 
-    def has_skill(self, problem: Problem) -> bool:
+    def beats_baseline(self, problem: Problem) -> bool:
+        return problem.metric.beats(self.score, problem.mean_baseline)
+
+    def follows_the_truth(self) -> bool:
         """Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept."""
-        baseline = float(np.mean([problem.baseline(split) for split in range(problem.n_splits)]))
         covariance = sum(reference.covariance for reference in self.chosen)
         variance = sum(reference.covariance_variance for reference in self.chosen)
-        return problem.metric.beats(self.score, baseline) and variance > 0 and covariance > SKILL_Z * variance**0.5
+        return variance > 0 and covariance > SKILL_Z * variance**0.5
 
 
 def find_references(problem: Problem, run: Runner) -> References:

@@ -12,7 +12,7 @@ from mamcr_core.rashomon.reference import References
 SMALLEST_SUBSET = 10
 PILOT_MODELS = 10
 PILOT_MEMBER_SHARE = 0.5
-TRIES_PER_MEMBER = 8
+TRIES_PER_MEMBER = 20
 TRIES_WITHOUT_A_MEMBER = 16
 
 
@@ -89,5 +89,5 @@ class Sampler:
 
 def _more_to_try(stream: _Stream, members: int) -> int:
     """Never more than are missing, so that no member has to be thrown away."""
-    allowed = max(TRIES_PER_MEMBER * stream.wanted if members else 0, TRIES_WITHOUT_A_MEMBER)
+    allowed = max(stream.wanted * (TRIES_PER_MEMBER if members else 2), TRIES_WITHOUT_A_MEMBER)
     return min(stream.wanted - members, allowed - len(stream.tried))

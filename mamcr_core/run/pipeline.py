@@ -46,8 +46,7 @@ class _Run:
         groups, protected = self._groups(), positions_of(problem, settings.protected)
         workers.stage("Choosing the reference model", until=0.04)
         references = find_references(problem, workers)
-        has_skill = references.has_skill(problem)
-        if not has_skill:
+        if not (references.beats_baseline(problem) and (settings.is_paper or references.follows_the_truth())):
             self.explanations.add(self._keep("reference", self._judged(references, chosen=True)))
             return self._gathered(references, has_skill=False)
 
@@ -119,7 +118,8 @@ class _Run:
         workers.stage("Searching for good models without each feature", until=0.55)
         omissions, lists = [], []
         together = [protected] if len(protected) > 1 and protected not in groups else []
-        for sets in ([(j,) for j in range(problem.n_features)], groups, together):
+        singles: list[tuple[int, ...]] = [(j,) for j in range(problem.n_features)]
+        for sets in (singles, groups, together):
             witnesses = find_witnesses(problem, workers, references, sets)
             lists.append(self._keep("without", [witness.scored for witness in witnesses], sets))
             omissions += [
