@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,7 @@ from mamcr_core.run.settings import PAPER_EPSILON, Settings
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import write_atomically
 
-Source = pd.DataFrame | Table | str | PathLike[str]
+Source: TypeAlias = pd.DataFrame | Table | str | PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

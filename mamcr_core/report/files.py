@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from mamcr_core.findings import tables
+from mamcr_core.findings import own_model, protected, tables
 from mamcr_core.findings.summary import headline, notices
 from mamcr_core.findings.view import Findings
 
@@ -53,6 +53,8 @@ def summary(findings: Findings) -> dict[str, Any]:
         "explained_models": len(evidence.models) + len(evidence.fresh),
         "failures": [asdict(failure) for failure in evidence.failures],
         "headline": headline(findings),
+        "protected": protected.sentences(findings),
+        "own_model": own_model.sentences(findings),
         "notices": notices(findings),
     }
 

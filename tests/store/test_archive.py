@@ -1,0 +1,135 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import oddly_named
+
+from mamcr_core import InputError, audit, load
+from mamcr_core.report.files import text_files
+from mamcr_core.run.model_files import held_out_predictions
+from mamcr_core.store import archive
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return audit(oddly_named(), "y", models=30, protected=["=1+1"], epsilon=0.07, explainers=["lofo", "shap", "mdi"])
+
+
+def members_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
+def repacked(content, name, change):
+    members, out = members_of(content), io.BytesIO()
+    members[name] = change(members[name])
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as packed:
+        for member, data in members.items():
+            packed.writestr(member, data)
+    return out.getvalue()
+
+
+def npy(array):
+    out = io.BytesIO()
+    np.save(out, array, allow_pickle=True)
+    return out.getvalue()
+
+
+def test_a_saved_audit_gives_the_same_numbers_and_can_still_be_viewed_another_way(result, tmp_path):
+    result.save(tmp_path / "a.mamcr")
+    opened = load(tmp_path / "a.mamcr")
+    assert text_files(opened.findings) == text_files(result.findings)
+    assert opened.at(0.02, explainers=["shap"]).ranges.equals(result.at(0.02, explainers=["shap"]).ranges)
+    assert opened.to_bytes() == result.to_bytes()
+
+
+def test_rows_are_saved_only_when_asked(result):
+    cell = np.float64(oddly_named().noise[7]).tobytes()
+    assert not any(cell in content for content in members_of(result.to_bytes()).values())
+    assert any(cell in content for content in members_of(result.to_bytes(rows=True)).values())
+    assert load(result.to_bytes()).problem is None
+    record = result.evidence.models.records[9]
+    refitted = held_out_predictions(load(result.to_bytes(rows=True)).problem, record)
+    assert refitted.equals(held_out_predictions(result.problem, record))
+    assert (refitted.actual == refitted.predicted).mean() == pytest.approx(record.score)
+
+
+def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left on device")
+
+    path = tmp_path / "a.mamcr"
+    path.write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        result.save(path)
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a.mamcr", b"old")]
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("format.json", lambda data: data.replace(b"1", b"2"), "newer MAMCR"),
+        ("audit.json", lambda data: data[:-50], "damaged"),
+        ("audit.json", lambda data: data.replace(b'"witness": "', b'"witness": "x'), "damaged"),
+        ("audit.json", lambda data: data.replace(b'"has_skill": true', b'"has_skill": "yes"'), "damaged"),
+        ("arrays/1.npy", lambda _: npy(np.zeros((1, 2, 3))), "do not fit"),
+        ("arrays/1.npy", lambda _: npy(np.array([{}], object)), "damaged"),
+    ],
+)
+def test_a_bad_part_gets_a_clear_message(result, name, change, message):
+    with pytest.raises(InputError, match=message):
+        load(repacked(result.to_bytes(), name, change))
+
+
+def test_a_flipped_or_missing_byte_never_gives_other_numbers(result):
+    content, rng, refused = result.to_bytes(), np.random.default_rng(0), 0
+    for position in [*rng.integers(len(content), size=40), *range(len(content) - 120, len(content), 3)]:
+        for damaged in (
+            content[:position],
+            content[:position] + bytes([content[position] ^ 0x55]) + content[position + 1 :],
+        ):
+            try:
+                assert load(damaged).to_bytes() == content
+            except InputError:
+                refused += 1
+    assert refused > 100
+
+
+def test_a_file_that_unpacks_too_large_is_refused(result, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 2_000_000)
+    with pytest.raises(InputError, match="too large"):
+        load(repacked(result.to_bytes(), "audit.json", lambda data: data + b" " * 3_000_000))
+
+
+def test_a_version_1_file_opens_whole():
+    content = (FIXTURES / "version-1.mamcr").read_bytes()
+    opened = load(content)
+    expected = pd.read_csv(FIXTURES / "version-1-ranges.csv")
+    pd.testing.assert_frame_equal(opened.ranges[expected.columns], expected, check_dtype=False)
+    assert contains(
+        json.loads(members_of(opened.to_bytes(rows=True))["audit.json"]), json.loads(members_of(content)["audit.json"])
+    )
+    assert len(opened.protected) and len(opened.own_model) and len(opened.groups)
+
+
+def contains(new, old):
+    """Whether all that the old file held is still there; new fields may have joined it."""
+    if isinstance(old, dict):
+        return all(key in new and contains(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(contains, new, old))
+    return new == old
+
+
+def test_a_comparison_puts_changed_verdicts_first(result):
+    table = result.compare(audit(oddly_named(), "y", models=30, epsilon=0.07, ignore=["noise"]))
+    assert table.changed.is_monotonic_decreasing
+    assert table.set_index("feature").loc["noise", ["changed", "second_verdict"]].tolist() == [True, "not audited"]
+    assert not result.compare(result).changed.any()
