@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
+from mamcr_core.data.outliers import fences
 
 MIN_LEVEL_ROWS = 5
 MAX_LEVELS = 50
+CAP_SPANS = 3
 ONE_HOT_COLUMNS = 1000  # shared among all categories, since a linear fit is cubic in its columns
 SINGLE_PRECISION_CELLS = 500_000
 
@@ -30,12 +32,14 @@ def levels_kept(features: tuple[Feature, ...]) -> int:
 class _Scaled:
     """A number, or a category of two levels. Blanks get the median and a flag."""
 
-    def __init__(self, index: int, feature: Feature, values: np.ndarray) -> None:
+    def __init__(self, index: int, feature: Feature, values: np.ndarray, capped: bool) -> None:
         known = values[~np.isnan(values)]
+        self.limits = fences(known, CAP_SPANS) if capped else (-np.inf, np.inf)
         self.fill = float(np.median(known)) if len(known) else 0.0
-        filled = np.where(np.isnan(values), self.fill, values)
+        filled = np.where(np.isnan(values), self.fill, values).clip(*self.limits)
         self.centre = float(filled.mean())
-        self.scale = float(filled.std()) if np.ptp(filled) else 1.0
+        span = float(np.ptp(filled))
+        self.scale = span * float((filled / span).std()) if span else 1.0  # squares of tiny units would vanish
         label = f"{feature.name} = {feature.levels[-1]}" if feature.is_category else feature.name
         self.columns = [Column(index, label, self.scale)]
         if len(known) < len(values):
@@ -43,7 +47,7 @@ class _Scaled:
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         blank = np.isnan(values)
-        out[:, 0] = (np.where(blank, self.fill, values) - self.centre) / self.scale
+        out[:, 0] = (np.where(blank, self.fill, values).clip(*self.limits) - self.centre) / self.scale
         if len(self.columns) > 1:
             out[:, 1] = blank
 
@@ -66,11 +70,12 @@ class _OneHot:
 class Encoder:
     """Turns rows of feature values into a design matrix. Each feature's columns lie side by side."""
 
-    def __init__(self, features: tuple[Feature, ...], training_values: np.ndarray) -> None:
+    def __init__(self, features: tuple[Feature, ...], training_values: np.ndarray, *, capped: bool = False) -> None:
+        """`capped` pulls far values in. That suits classes, whose probability is flat out there anyway."""
         most_levels = levels_kept(features)
         self.features = features
         self._parts = [
-            _OneHot(j, feature, values, most_levels) if len(feature.levels) > 2 else _Scaled(j, feature, values)
+            _OneHot(j, feature, values, most_levels) if len(feature.levels) > 2 else _Scaled(j, feature, values, capped)
             for j, (feature, values) in enumerate(zip(features, training_values.T, strict=True))
         ]
         self.columns = tuple(column for part in self._parts for column in part.columns)

@@ -70,7 +70,7 @@ class Split:
     def __init__(self, dataset: Dataset, training_index: np.ndarray, held_out_index: np.ndarray) -> None:
         self.training_index = training_index
         self.held_out_index = held_out_index
-        self.encoder = Encoder(dataset.features, dataset.values[training_index])
+        self.encoder = Encoder(dataset.features, dataset.values[training_index], capped=dataset.task != "regression")
         self.training = examples_of(dataset.take(training_index), self.encoder)
         self.training.design  # noqa: B018 - encoded now, so that subsets slice it instead of encoding again
         held_out = examples_of(dataset.take(held_out_index), self.encoder)

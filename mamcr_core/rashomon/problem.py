@@ -66,11 +66,11 @@ class Problem:
         )
 
     def resampled_weights(self, index: int) -> np.ndarray:
-        """(resamples, held-out rows): bootstrap weights. All models share them, so their differences are paired."""
+        """(resamples, held-out rows): Bayesian bootstrap weights, never 0. All models share them."""
         weights = self.split(index).held_out.weights
         return self.once(
             ("resamples", index),
-            lambda: self.rng("resamples", index).poisson(weights, (RESAMPLES, len(weights))).astype(float),
+            lambda: self.rng("resamples", index).gamma(weights, size=(RESAMPLES, len(weights))),
         )
 
     def baseline(self, index: int) -> float:

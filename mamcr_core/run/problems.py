@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.metrics import choose_metric
@@ -30,6 +31,7 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
     metric = choose_metric(dataset, settings.metric)
     rng = np.random.default_rng([settings.seed, 1])
     dataset = _subsampled(dataset, rng).in_content_order()
+    dataset = replace(dataset, notices=dataset.notices + wild_value_notices(dataset))
     if held_out_rows is None:
         held_out = held_out_parts(dataset, settings.splits or default_splits(dataset), rng)
     else:

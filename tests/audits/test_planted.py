@@ -148,6 +148,23 @@ def test_a_class_of_five_rows_gives_finite_values():
     assert np.isfinite(found.raw).all()
 
 
+@pytest.mark.parametrize("row", range(3))
+def test_one_wild_cell_does_not_hide_the_driver(row):
+    frame = mixed(rows=1000)
+    frame.loc[row, "size"] = 3.7e8
+    found = audit(frame, "y", models=30)
+    assert (found.ranges.feature[0], found.verdicts["size"]) == ("size", "essential")
+    assert any("'size' lie very far" in notice for notice in found.summary["notices"])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("task", TASKS)
+def test_a_tiny_table_in_tiny_units_gives_finite_figures(task):
+    frame = mixed(task, rows=24)
+    found = audit(frame.assign(size=frame["size"] * 1e-200), "y", models=10)
+    assert np.isfinite([found.evidence.noise, found.evidence.reference_score]).all()
+
+
 def test_a_single_feature_is_essential():
     found = audit(mixed()[["size", "y"]], "y", models=30)
     assert found.verdicts == {"size": "essential"}

@@ -14,7 +14,8 @@ def frame():
     """The outcome depends on the district, which stands in for the group."""
     rng = np.random.default_rng(0)
     group = rng.integers(2, size=5000)
-    district, skill, noise = rng.normal(size=(3, 5000)) + [2 * group, 0 * group, 0 * group]
+    district, skill, noise = rng.normal(size=(3, 5000))
+    district += 2 * group
     outcome = labels(1.5 * (district - 1) + skill, rng)
     return pd.DataFrame(
         {"group": np.array(["A", "B"])[group], "district": district, "skill": skill, "noise": noise, "y": outcome}
