@@ -20,9 +20,10 @@ def forget() -> None:
 
 def chosen_table() -> Table | None:
     upload = state.workspace().upload
-    titles = ({drafts.UPLOAD: upload.name} if upload else {}) | {
-        key: f"Sample: {s.title}" for key, s in SAMPLES.items()
-    }
+    # The options are the titles themselves: the browser would go on sending the title of an earlier upload.
+    titles = {drafts.UPLOAD: f"Upload: {upload.name}"} if upload else {}
+    titles |= {key: f"Sample: {sample.title}" for key, sample in SAMPLES.items()}
+    keys = {title: key for key, title in titles.items()}
     left, right = st.columns([3, 2])
     with left:
         file_drop(
@@ -34,7 +35,7 @@ def chosen_table() -> Table | None:
         )
     with right:
         st.selectbox(
-            "Table", titles, format_func=titles.__getitem__, **bound("source", drafts.source(), drafts.choose_source)
+            "Table", keys, **bound("source", titles[drafts.source()], lambda it: drafts.choose_source(keys[it]))
         )
         st.button(
             "Forget my data",

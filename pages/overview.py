@@ -48,8 +48,9 @@ sample = SAMPLES.get((entry.order and entry.order.sample) or "")
 
 features = counted(len(findings.evidence.features), "feature")
 predicts = f"The models predict {about.target} from {features}, in {about.rows:,} rows."
-purpose = f"{sample.description if sample else predicts} {summary.good_model(findings)}"
-show.title(f"{entry.title}: which features do the good models rely on?", purpose)
+if sample and entry.order and entry.order.choices == sample.choices:
+    predicts = sample.description
+show.title(f"{entry.title}: which features do the good models rely on?", predicts, summary.good_model(findings))
 show.text(*summary.headline(findings), style="lead")
 if not findings.obstacle:
     verdict_cards.draw(findings)

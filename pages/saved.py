@@ -12,7 +12,7 @@ from mamcr_core.dashboard.widgets import file_drop, rows_shown
 from mamcr_core.findings import comparison
 
 COMPARED = [
-    "feature", "changed", "first_verdict", "second_verdict", "first_median", "second_median", "median_change",
+    "feature", "first_verdict", "second_verdict", "first_median", "second_median",
     "first_break_even", "second_break_even",
 ]  # fmt: skip
 

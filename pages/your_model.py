@@ -21,7 +21,7 @@ def placed(findings: Findings) -> None:
     show.bullets(remarks)
     show.chart(range_chart(findings, **rows_shown(findings)), "own_ranges")
     show.heading("Where does its reliance lie in each range?")
-    frames.table(tables.own_model(findings), "your_model")
+    frames.prose(tables.own_model(findings), "your_model", ["feature", "theta", "place", "lower", "median", "upper"])
     show.terms("rashomon set", "reference", "theta", "sampled")
 
 

@@ -17,7 +17,6 @@ _SHARES = {
     "theta": ("Your model's θ", TERMS["theta"]),
     "first_median": ("Median θ, first", None),
     "second_median": ("Median θ, second", None),
-    "median_change": ("Change", None),
     "first_break_even": ("Cost to drop, first", TERMS["break-even"]),
     "second_break_even": ("Cost to drop, second", TERMS["break-even"]),
     "gap": ("Gap", TERMS["gap"]),

@@ -27,10 +27,9 @@ def on_script_error(error: Exception) -> bool:
     if isinstance(error, InputError):
         show.note(str(error), "error")
     else:
-        show.note(
+        st.error(
             "This page could not be drawn. Your audits are unharmed: reload it or try another page. "
-            "The server's log has the details.",
-            "error",
+            "The server's log has the details."
         )
     return True
 

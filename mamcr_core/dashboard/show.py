@@ -19,9 +19,10 @@ Tone = Literal["info", "warning", "error"]
 LONG_TABLE = 15
 
 
-def title(words: str, purpose: str) -> None:
-    """A page's title and the line below it."""
-    st.html(f'<h1 class="mamcr-title">{escape(words)}</h1><p class="mamcr-quiet">{escape(purpose)}</p>')
+def title(words: str, *lines: str) -> None:
+    """A page's title and the lines below it."""
+    below = "".join(f'<p class="mamcr-quiet">{escape(line)}</p>' for line in lines)
+    st.html(f'<h1 class="mamcr-title">{escape(words)}</h1>{below}')
 
 
 def heading(words: str) -> None:

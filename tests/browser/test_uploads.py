@@ -104,6 +104,7 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
 
 def test_names_stay_as_typed(page, server):
     visit(page, server)
+    driver.prepare_upload(page, "first.csv", planted.planted(200).to_csv(index=False).encode(), "y")  # then replaced
     driver.run_upload(page, "*odd*.csv", planted.oddly_named().to_csv(index=False).encode(), "y")
     ranges = pd.read_csv(io.BytesIO(driver.download(page, "Download as CSV")))
     assert set(ranges.feature) == {"<b>x</b>", "a*b*c", "'=1+1", "noise"}

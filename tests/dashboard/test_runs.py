@@ -88,7 +88,7 @@ def test_a_full_server_refuses_uploads_and_drops_nothing(visitor, monkeypatch):
 
 
 def test_a_link_restores_a_samples_settings(visitor, arrive):
-    visitor.go("data").set("selectbox", "source", "heart").set("number_input", "setting_models", 20)
+    visitor.go("data").set("selectbox", "source", "Sample: Heart disease").set("number_input", "setting_models", 20)
     visitor.set("number_input", "setting_seed", 7).press("Run the audit").wait().set("slider", "epsilon", 8.0)
     guest = arrive(**visitor.app.query_params).wait()
     heart = orders.sample_order("heart")
