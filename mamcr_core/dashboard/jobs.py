@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -12,6 +13,7 @@ from mamcr_core.run.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
 POLL_SECONDS = 0.05
+_THREAD_NAME = "mamcr job"
 _log = logging.getLogger(__name__)
 
 
@@ -24,7 +26,7 @@ class Job:
         self.result: Any = None
         self.error = ""
         self.control = Control(scheduler=environment.scheduler(), cache_scope=cache_scope, on_progress=self._report)
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(work,), name=_THREAD_NAME, daemon=True)
         self._thread.start()
 
     @property
@@ -57,6 +59,13 @@ class Job:
         finally:
             self.progress = Progress("Ended", self.progress.fraction)  # lets go of the provisional evidence
             self.status = status
+
+
+def wait_for_all(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    for thread in threading.enumerate():
+        if thread.name == _THREAD_NAME:
+            thread.join(max(0.0, deadline - time.monotonic()))
 
 
 @contextmanager

@@ -7,11 +7,13 @@ import webbrowser
 from pathlib import Path
 
 from mamcr_core.dashboard import environment
+from mamcr_core.errors import InputError
 from mamcr_core.paths import APP_ROOT
 
 
 def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags: list[str]) -> int:
     """Serve until stopped, and give the exit status. `extra_flags` are Streamlit's own."""
+    import click
     from streamlit.web.cli import main as streamlit
 
     # Bad settings are refused here, with a message, rather than on a page.
@@ -23,7 +25,11 @@ def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags:
         threading.Thread(target=_open_browser, daemon=True).start()
     port_flags = [] if port is None else ["--server.port", str(port)]
     try:
-        streamlit(["run", str(APP_ROOT / "app.py"), *port_flags, *extra_flags], prog_name="streamlit")
+        streamlit(["run", str(APP_ROOT / "app.py"), *port_flags, *extra_flags], standalone_mode=False)
+    except click.ClickException as error:
+        raise InputError(error.format_message()) from error
+    except click.Abort:  # Ctrl-C is the usual way to stop
+        return 0
     except SystemExit as ended:
         return int(ended.code or 0)
     return 0

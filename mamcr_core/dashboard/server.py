@@ -11,6 +11,7 @@ from mamcr_core.dashboard import environment
 from mamcr_core.errors import InputError
 
 SWEEP_SECONDS = 60
+STOPPING_SECONDS = 5
 _imported = threading.Lock()  # packages with circular imports break when two threads import them at once
 
 
@@ -55,6 +56,7 @@ def _warm_up_then_sweep(keep_seconds: float, stopping: threading.Event) -> None:
 
 def _forget_all() -> None:
     with _imported:
-        from mamcr_core.dashboard.visitors import VISITORS
+        from mamcr_core.dashboard import jobs, visitors
 
-    VISITORS.expire(0)
+    visitors.VISITORS.expire(0)
+    jobs.wait_for_all(STOPPING_SECONDS)  # so that cancelled runs end their workers and clear their caches
