@@ -15,7 +15,6 @@ class ClassFindings:
     name: str
     sampled: np.ndarray  # marks its sampled members in `Evidence.models`
     members: np.ndarray  # the same, witnesses included
-    best_gap: float  # of its best model, member or not
 
 
 @dataclass(frozen=True)
@@ -27,16 +26,11 @@ class Disagreement:
 
 def by_class(findings: Findings) -> list[ClassFindings]:
     evidence = findings.evidence
-    classes = np.array([record.recipe.model_class for record in evidence.models.records])
-    results = []
-    for name in evidence.about.model_classes:
-        gaps = [
-            *evidence.models.column("gap")[classes == name],
-            *(r.gap for r in evidence.rejected if r.model_class == name),
-        ]
-        own = classes == name
-        results.append(ClassFindings(name, findings.sampled & own, findings.members & own, min(gaps, default=np.nan)))
-    return results
+    classes = np.array([record.recipe.model_class for record in evidence.models.records], object)
+    return [
+        ClassFindings(name, findings.sampled & (classes == name), findings.members & (classes == name))
+        for name in evidence.about.model_classes
+    ]
 
 
 def disagreements(findings: Findings) -> list[Disagreement]:

@@ -32,11 +32,12 @@ def good_model(findings: Findings) -> str:
     """What "good model" means in this audit."""
     evidence = findings.evidence
     label, bound = evidence.metric.label, "at most" if evidence.metric.is_loss else "at least"
+    edge = (min if evidence.metric.is_loss else max)(findings.threshold, evidence.baseline)
     pooled = f", on average over {len(evidence.splits)} splits" if len(evidence.splits) > 1 else ""
     return (
         f"A good model beats guessing ({evidence.baseline:.3f}) and comes within ε = {percent(findings.epsilon)} of "
         f"the reference model m* ({evidence.reference_score:.3f}): its {label} on rows that it never saw is "
-        f"{bound} {findings.threshold:.3f}{pooled}."
+        f"{bound} {edge:.3f}{pooled}."
     )
 
 

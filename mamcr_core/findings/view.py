@@ -145,6 +145,11 @@ class Findings:
             cost = Cost(record.gap, omission.error, record.beats_baseline)
         verdict, reason, by_split, support = self._verdict(relies, cost, omission)
         lower, upper = bounds(theta[in_range])
+        if verdict == "essential" and lower == 0:  # such as a rule list that happens never to test it
+            verdict, reason = (
+                "unclear",
+                "Fitting again without it gave no good model, yet one found shows no reliance on it.",
+            )
         sampled_lower, sampled_upper = bounds(sampled)
         lower_model = upper_model = None
         if len(in_range):

@@ -60,7 +60,7 @@ class LinearModel(Model):
         """Coefficients are for one of the user's own units; there is one for each output."""
         return {
             "coefficients": [
-                {"term": column.label, "values": [slope / column.scale for slope in slopes]}
+                {"term": column.label, "values": [float(f"{slope / column.scale:.6g}") for slope in slopes]}
                 for column, slopes in zip(self.encoder.columns, self.slopes.T.tolist(), strict=True)
                 if any(slopes)
             ]

@@ -1,6 +1,7 @@
 """The output files of an audit, other than the report and the saved audit."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -21,7 +22,7 @@ TABLES: dict[str, Callable[[Findings], pd.DataFrame]] = {
     "importances.csv": tables.importances,
     "theta.csv": tables.theta,
 }
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA = re.compile(r" *(?![-+][0-9.]+\Z)[-=+@\t\r]")  # a label such as -1 is only a number
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -34,7 +35,7 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def _inert(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def summary(findings: Findings) -> dict[str, Any]:

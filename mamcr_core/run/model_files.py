@@ -35,6 +35,7 @@ def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None
         "metric": evidence.about.metric,
         "score": record.score,
         "gap": record.gap,
+        "score_is_mean_of_splits": 1 if record.is_sampled else len(evidence.splits),
         "table_sha256": evidence.about.fingerprint,
         **record.details,
     }

@@ -62,6 +62,10 @@ def pack(saved: Saved) -> bytes:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=3)
+    # Never write what `read` would refuse.
+    _check_size(len(members["audit.json"]), MAX_JSON_BYTES)
+    _check_size(sum(map(len, members.values())), MAX_UNPACKED_BYTES)
+    _check_size(packed.tell(), MAX_BYTES)
     return packed.getvalue()
 
 

@@ -65,6 +65,11 @@ def test_a_witness_widens_the_range_only_once_it_is_a_member():
     assert (wide.verdict, wide.lower, wide.sampled_lower) == ("replaceable", 0, 0.75)
 
 
+def test_a_feature_that_a_member_ignores_is_never_essential():
+    findings = findings_of([[[3, 1], [3, 1]]] * 20 + [[[0, 1], [0, 1]]], split_gaps=(0.3,))
+    assert findings.verdicts["a"] == "unclear"
+
+
 def test_too_few_members_override_every_verdict():
     finding = findings_of([[[3, 1], [3, 1]]] * 9, split_gaps=(0.5,)).features[0]
     assert finding.verdict == "unclear"

@@ -6,6 +6,7 @@ from planted import mixed, oddly_named
 
 from mamcr_core import audit, load
 from mamcr_core.cli import main
+from mamcr_core.report.files import to_csv
 
 COLUMNS = {
     "ranges.csv": "feature verdict lower upper sampled_lower sampled_upper median break_even",
@@ -69,6 +70,11 @@ def test_names_are_inert_in_spreadsheets_and_as_typed_elsewhere(run, capsys, tmp
     for path in (tmp_path / "out").glob("*.csv"):
         assert not pd.read_csv(path, dtype=str).map(lambda cell: str(cell).startswith("=")).any(axis=None)
     assert "\n=1+1 " in capsys.readouterr().out
+
+
+def test_only_what_a_spreadsheet_would_run_is_marked():
+    cells = ["=A1", " +A1", "-2+3", "@x", "\t=1", "-1", "a=b"]
+    assert to_csv(pd.DataFrame({"=h": cells})).splitlines() == ["'=h", *(f"'{cell}" for cell in cells[:5]), *cells[5:]]
 
 
 @pytest.mark.parametrize(
