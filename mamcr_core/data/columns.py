@@ -19,6 +19,7 @@ from mamcr_core.data.wording import counted, listed, number_label, quoted
 
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
 FEW_VALUES = 10
+_FEW_CODES = 30
 _LARGEST = 1e100  # sums of squares must stay finite
 _GLANCE = 200  # distinct values that rule a kind out before all are parsed
 
@@ -153,6 +154,8 @@ def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bo
     share = weights[~unread].sum() / weights.sum()
     if (~unread).sum() <= FEW_VALUES:  # in 0, 1, 2 and 3+ the odd one is a level, unless it is a rare slip
         return bool(share >= 0.98)
+    if (~unread).sum() <= _FEW_CODES and (weights[unread] > 2).sum() > 2:  # lifeboats 1 to 16 and A to D
+        return bool(share >= 0.9)
     return bool(share >= READABLE_SHARE or (share >= 0.5 and unread.sum() <= 2))
 
 
@@ -161,6 +164,8 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
     spellings: dict[str, list[int]] = defaultdict(list)
     for code in np.flatnonzero(counts).tolist():
         spellings[fold(labels[code])].append(code)
+    for key in [key for key in spellings if key.endswith(".") and key[-2:-1].isalnum() and key[:-1] in spellings]:
+        spellings[key[:-1]] += spellings.pop(key)
     real = [key for key in spellings if key not in MISSING]
     # Beside EU and AS, NA is a place.
     among_codes = len(real) > 1 and all(len(key) == 2 and labels[spellings[key][0]].isupper() for key in real)
@@ -180,5 +185,5 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
         for code in group:
             values[code] = len(levels)
         levels.append(labels[group[0]])
-    warnings = (f"Spellings that differ only in case or spacing, such as {listed(merged)}, are one category.",)
+    warnings = (f"Spellings that differ in case, spacing or a last dot, such as {listed(merged)}, are one category.",)
     return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings if merged else ())

@@ -11,6 +11,7 @@ from dataclasses import replace
 import charset_normalizer
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mamcr_core.data.limits import MAX_COLUMNS, check_shape
 from mamcr_core.data.options import ReadOptions
@@ -26,14 +27,16 @@ _CHUNK_CELLS = 1_000_000
 _SPARE_COLUMNS = 2  # the parser can cut a long row short in silence, so leave it room to show
 _WORD = re.compile(r'"[^"]*"|\S+', re.ASCII)  # a no-break space groups thousands
 _GAP = re.compile(r"\S  +\S")
+_WRAPPED = re.compile(rb'^"((?:[^"\n]++|"")*+)"$', re.MULTILINE)
 _FENCES = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
 
 
 def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions]:
-    """The grid, how many cells each of its first rows had, and the options as used. Blank rows are kept."""
+    """The grid, the cells in each row (only the first, if none is short), and the options used. Blank rows stay."""
     text, encoding = _as_utf8(data, options.encoding)
     if text.lstrip()[:3] == b"```":
         text = _FENCES.sub(b"\n", text)
+    text = _unwrapped(text)
     delimiter = _ALIASES.get(options.delimiter or "", options.delimiter)
     if declared := re.match(rb'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE):
         delimiter, text = delimiter or declared[1].decode(), text[declared.end() - 1 :]
@@ -68,6 +71,14 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return text.encode().replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), best.encoding
 
 
+def _unwrapped(text: bytes) -> bytes:
+    """A spreadsheet that mistakes the delimiter takes each line for one cell, and saves it in quotes."""
+    lines = [line for line in text[:_HEAD_BYTES].split(b"\n")[:-1][:_HEAD_LINES] if line]
+    if len(lines) < 2 or not all(_WRAPPED.fullmatch(line) and re.search(rb"[,;\t]", line) for line in lines):
+        return text
+    return _WRAPPED.sub(lambda line: line[1].replace(b'""', b'"'), text)
+
+
 def _guess_delimiter(lines: list[str]) -> str:
     lines_seen = [line[:_SNIFFED_CHARACTERS] for line in lines[: max(10, _SNIFFED_CHARACTERS // max(map(len, lines)))]]
     unpadded = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines_seen)))
@@ -93,7 +104,13 @@ def _tabs_only_align(lines: list[str]) -> bool:
 def _read_separated(text: bytes, head: list[str], delimiter: str) -> tuple[pa.Table, list[int]]:
     check_shape(0, min(line.count(delimiter) for line in head if line.strip()))
     widths = [len(row) for row in csv.reader(head, delimiter=delimiter, skipinitialspace=True)]
-    return _parse(text, delimiter, max(widths)), widths
+    grid = _parse(text, delimiter, max(widths))
+    # The parser pads a short row in silence, so where any row ends in a blank, all are counted.
+    if pc.any(pc.equal(grid.column(max(widths) - 1), "")).as_py():
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+        lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf_8", newline="\n")
+        widths = list(map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)))
+    return grid, widths
 
 
 def _read_spaced(text: bytes, lines: list[str]) -> tuple[pa.Table, list[int]]:

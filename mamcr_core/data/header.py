@@ -13,6 +13,7 @@ from mamcr_core.data.spellings import MISSING_AMONG_NUMBERS, is_among, matches
 _GLANCE_ROWS = 120
 _DEEPEST_HEADER = 40
 _NUMBER_LIKE = r"[-+−(]?(?:\p{Sc} ?)?[-+]?[.,]?\pN[\pN.,' \x{a0}\x{202f}]*(?:[eE][-+]?\d+)? ?[%\p{Sc}]?\)?"
+_COMMENT = re.compile(r"#+ ?\w")
 _RULE = re.compile(r"[-=:+ ]*")
 
 
@@ -43,6 +44,7 @@ def find_start(grid: pa.Table, has_header: bool | None) -> Start:
     above = range(min(full_data[0] if len(full_data) else 0, _DEEPEST_HEADER))
     naming = [row for row in above if wide[row] and labels[row] >= max(numbers[row], glance.numeric.sum() / 2)]
     if naming and has_header is not False:
+        naming = [row for row in naming if not _COMMENT.match(glance.cells[row, 0])] or naming
         row = max(naming, key=lambda row: len(set(glance.cells[row]) - {""}))
     else:
         row = int(np.argmax(wide))

@@ -1,6 +1,5 @@
 """A grid of cells becomes named columns, without the blank lines, titles, totals and footnotes around them."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,15 +9,13 @@ import pyarrow.compute as pc
 
 from mamcr_core.data.header import find_start, start_below
 from mamcr_core.data.limits import check_shape
-from mamcr_core.data.numerals import read_numbers
 from mamcr_core.data.spellings import matches
+from mamcr_core.data.strays import end_of_data, find_broken, find_subtotals
 from mamcr_core.data.table import unique_names
 from mamcr_core.data.wording import counted, quoted
 from mamcr_core.errors import InputError
 
 _BARE_SEPARATORS = "[,;]*"  # what a spreadsheet pads rows with when it mistakes the delimiter
-_TOTAL = re.compile(r"(grand |sub)?(totals?|totale|sum|summe|gesamt|average|mean)\b.{0,20}", re.IGNORECASE)
-_MOST_FOOT_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Layout:
 
 
 def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Layout:
-    """The grid's columns are named by position from 0. `widths` counts the cells in a text file's first rows."""
+    """The grid's columns are named by position from 0. `widths` counts the cells in a text file's rows."""
     grid, file_rows = _without_blanks(grid)
     if header is None or isinstance(header, bool) or header == 0:
         start = find_start(grid, None if header is None else bool(header))
@@ -50,10 +47,14 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
         body, body_rows = body.filter(pa.array(~repeats)), body_rows[~repeats]
     if not body.num_rows:
         raise InputError("The file has a header but no rows of data.")
-    if (end := _end_of_data(body)) < body.num_rows:
+    if (end := end_of_data(body)) < body.num_rows:
         skipped = counted(body.num_rows - end, "row")
         notices.append(f"Skipped {skipped} of totals or notes below the table, starting {_shown(body, end)}.")
-        body = body.slice(0, end)
+        body, body_rows = body.slice(0, end), body_rows[:end]
+    if (totals := find_subtotals(body)).any():
+        skipped = counted(int(totals.sum()), "row")
+        notices.append(f"Skipped {skipped} of totals within the table, starting {_shown(body, int(totals.argmax()))}.")
+        body, body_rows = body.filter(pa.array(~totals)), body_rows[~totals]
 
     used = [j for j, name in enumerate(typed) if name or _filled(body.column(j)).any()]
     body, typed = body.select(used), [typed[j] for j in used]
@@ -61,10 +62,11 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
     if 0 < header_row <= len(widths) and _has_row_names(body, widths[header_row - 1], body_rows):
         typed = ["", *typed[:-1]]
         notices.append("Every row has one cell more than the header, so the first was taken to be the row's name.")
+    body, about_short_rows = _without_broken_rows(body, body_rows, widths)
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    return Layout(frame, header_row, (*notices, *renamed))
+    return Layout(frame, header_row, (*notices, *about_short_rows, *renamed))
 
 
 def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:
@@ -95,43 +97,21 @@ def _has_row_names(body: pa.Table, header_width: int, file_rows: np.ndarray) -> 
     )
 
 
-def _end_of_data(body: pa.Table) -> int:
-    end = body.num_rows
-    while end > max(body.num_rows - _MOST_FOOT_ROWS, 2) and _is_foot(body.slice(0, end)):
-        end -= 1
-    return end
-
-
-def _is_foot(body: pa.Table) -> bool:
-    """Whether the last row is a total or a note."""
-    above = body.slice(0, body.num_rows - 1)
-    cells = {j: cell for j, cell in enumerate(_row(body, body.num_rows - 1)) if cell}
-    if not cells:
-        return False
-    j, first = next(iter(cells.items()))
-    if re.search(r"[^\W\d]{2}", first) and not pc.any(pc.equal(above.column(j), first)).as_py():
-        lone_note = len(cells) == 1 and j == 0 and body.num_columns > 2
-        word = _TOTAL.fullmatch(first)
-        if lone_note or (word and (first.rstrip(":").lower() == word[2].lower() or word[1])):
-            return True
-    return _holds_sums(above, cells)
-
-
-@np.errstate(all="ignore")
-def _holds_sums(above: pa.Table, cells: dict[int, str]) -> bool:
-    numbers = dict(zip(cells, read_numbers(pa.array(list(cells.values()))).values, strict=True))
-    sums = 0
-    for j, total in numbers.items():
-        if np.isnan(total) or total == 0:
-            continue
-        # The first few rows settle it for nearly every last row that is data.
-        if np.nansum(read_numbers(above.column(j)[:50].combine_chunks()).values) > abs(total) * 1.001:
-            return False
-        values = read_numbers(above.column(j).combine_chunks()).values
-        if not np.isclose(np.nansum(values), total, rtol=1e-3) or (np.abs(values) > 0).sum() < 3:
-            return False
-        sums += 1
-    return sums >= 2
+def _without_broken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int]) -> tuple[pa.Table, list[str]]:
+    if not widths or (last_filled := _filled(body.columns[-1])).all() or len(widths) < file_rows[-1]:
+        return body, []
+    counts = np.array(widths)[file_rows - 1]
+    short = (counts <= int(body.column_names[-1])) & ~last_filled
+    broken = find_broken(body, counts, short)
+    notices = [
+        f"{action} {counted(int(rows.sum()), 'row')} with too few cells, starting at row {file_rows[rows][0]:,}{why}."
+        for rows, action, why in (
+            (broken, "Skipped", ", where the line is cut off or its values have slipped into other columns"),
+            (short & ~broken, "Added blanks at the end of", ""),
+        )
+        if rows.any()
+    ]
+    return body.filter(pa.array(~broken)) if broken.any() else body, notices
 
 
 def _equal_rows(body: pa.Table, cells: list[str]) -> np.ndarray:

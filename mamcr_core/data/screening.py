@@ -8,11 +8,14 @@ from mamcr_core.data.columns import FEW_VALUES, Column
 
 _MANY_VALUES = 20
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "customerid"}
-_SERIAL_WORDS = {"number", "no", "nr", "#", "key", "code", "ref", "phone"}
+_SERIAL_WORDS = {"number", "num", "nbr", "no", "nr", "#", "key", "code", "ref", "phone"}
 _PLACE_WORDS = {"zip", "zipcode", "postcode", "postal", "plz"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}
 _NAME_WORDS = {"name", "surname", "firstname", "lastname", "username", "email", "address"}
 _INDEX_WORDS = {"unnamed", "index", "idx", "row"}
+_RUN_TOGETHER = re.compile(
+    r"^(account|acct|client|cust|customer|emp|employee|loan|member|order|passenger|patient|student)(id|no|num|number)$"
+)
 _YEARS = (1800, 2100)
 
 
@@ -82,7 +85,8 @@ def _says_id(words: list[str]) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return re.findall(r"[^\W\d_]+|#", _RUN_TOGETHER.sub(r"\1 \2", spaced))
 
 
 def _whole(values: np.ndarray) -> bool:

@@ -37,7 +37,8 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
         raise InputError(f"{subject} is empty. Choose another column.")
     if column.distinct == 1:
         only = as_category(column).levels[0]
-        raise InputError(f"{subject} has only one value, {quoted(only)}, so there is nothing to predict.")
+        hint = " If a blank means no, fill the blanks in." if len(rows) < len(column.values) else ""
+        raise InputError(f"{subject} has only one value, {quoted(only)}, so there is nothing to predict.{hint}")
     if len(rows) < MIN_ROWS:
         raise InputError(f"{subject} has a value in only {counted(len(rows), 'row')}. An audit needs {MIN_ROWS}.")
     if choices.cut is not None and choices.positive is not None:
