@@ -6,13 +6,16 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.columns import Column
+from mamcr_core.data.columns import FEW_VALUES, Column
 from mamcr_core.data.target import MIN_ROWS, Target
+from mamcr_core.data.wording import quoted
 
 _GLANCE_ROWS = 10_000
 _ROWS_IN_A_GROUP = 10
 _MOST_GROUPS = 200
 _FEW_LEVELS = 50
+_ROWS_FOR_A_SCALE = 200  # in a smaller table a few numbers may be kinds that a real trait divides
+_TELLING_ROWS = 10  # so many do not agree with the target by chance
 # The share of the target's variance that makes a predictor near-perfect. 0.85 is about 96% of even classes right.
 _NEAR_PERFECT = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
 
@@ -26,6 +29,50 @@ def recodes(column: Column, target_column: Column, target: Target) -> bool:
         _one_to_one(values[glance], form[glance], ordered=ordered) and _one_to_one(values, form, ordered=ordered)
         for form in forms
     )
+
+
+def gives_away(column: Column, target: Target) -> str | None:
+    """How a column that is finer than the target's classes still spells them out, if it does."""
+    if target.task == "regression":
+        return None
+    values, sizes = column.values[target.rows], np.bincount(target.values)
+    blank = np.isnan(values)
+    marks = {"is blank": blank, "is filled": ~blank}
+    if column.kind == "number" and target.task == "binary" and column.distinct > FEW_VALUES:
+        marks["is zero or blank"] = blank | (values == 0)
+    for how, marked in marks.items():
+        code, count = target.values[marked.argmax()], marked.sum()
+        if _TELLING_ROWS <= count <= len(values) - _TELLING_ROWS and np.array_equal(marked, target.values == code):
+            return f"it {how} exactly where the target is {quoted(target.classes[code])}"
+    if column.kind != "category":
+        return None
+    groups = _codes(values)
+    class_of = np.zeros(groups.max() + 1, dtype=np.int64)
+    class_of[groups] = target.values
+    if not np.array_equal(class_of[groups], target.values):
+        return None
+    # A label that is seen once agrees with itself, so only the repeats in the smaller classes are evidence.
+    repeats = np.delete(sizes - np.bincount(class_of, minlength=len(sizes)), sizes.argmax()).sum()
+    telling = repeats >= max(_TELLING_ROWS, (sizes.sum() - sizes.max()) / 2)
+    return "each of its labels belongs to one class of the target" if telling else None
+
+
+def bands(column: Column, target_column: Column, target: Target) -> bool:
+    """Whether the column cuts a numeric target into adjoining ranges, as low, mid and high do a price."""
+    rows = target.rows[_glance(len(target.rows))]
+    scale = target_column.distinct > FEW_VALUES or (target_column.distinct > 4 and len(rows) >= _ROWS_FOR_A_SCALE)
+    if target_column.kind != "number" or not scale or column.distinct > min(FEW_VALUES, len(rows) / _TELLING_ROWS):
+        return False
+    groups, numbers = _codes(column.values[rows]), target_column.values[rows]
+    if not groups.any() or len(rows) - np.bincount(groups).max() < _TELLING_ROWS:
+        return False
+    order = np.argsort(numbers)
+    steps, crossing = np.diff(numbers[order]), np.diff(groups[order]) != 0
+    within = steps[~crossing & (steps > 0)]
+    if crossing.sum() > groups.max() or not steps[crossing].all() or not len(within):
+        return False
+    # A cause that shifts the target far leaves gaps between its groups. A cut leaves none.
+    return bool(steps[crossing].min() <= np.quantile(within, 0.95))
 
 
 def predicts_nearly(column: Column, target: Target) -> bool:

@@ -1,7 +1,7 @@
 """A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -10,7 +10,8 @@ import numpy as np
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns import Column
 from mamcr_core.data.dataset import Dataset, Feature
-from mamcr_core.data.leaks import count_repeated_rows, find_twins, predicts_nearly, recodes
+from mamcr_core.data.formulas import find_formula
+from mamcr_core.data.leaks import bands, count_repeated_rows, find_twins, gives_away, predicts_nearly, recodes
 from mamcr_core.data.screening import reason_it_is_useless, reason_to_leave_out
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, make_target
@@ -46,6 +47,7 @@ class _Judgement:
     missing_share: float
     reason: str | None = None
     near_leak: bool = False
+    in_formula: bool = False
 
 
 def prepare(table: Table, choices: Choices) -> Dataset:
@@ -77,6 +79,7 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         *_reading_notices({name: columns[name] for name in shown}, markers),
         *target.notices,
         *_feature_notices(used, columns, target),
+        *_formula_notices(_judge_all(table, columns, target_name, target), shown),
     )
     return Dataset(
         features=tuple(features),
@@ -104,10 +107,10 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
     except InputError:
         target = None  # `prepare` says why
 
+    judgements = _judge_all(table, columns, target_name, target)
     infos = []
     for name, column in columns.items():
-        judge = partial(_judge, table, name, columns, target_name, target)
-        judged = table.remember(("judged", name), (column, target), judge)
+        judged = judgements[name]
         reason = BY_CHOICE if name in ignore else column.unusable or (None if name in keep else judged.reason)
         role: Literal["target", "feature", "ignored"] = "ignored" if reason else "feature"
         notes = [*column.notes, *column.warnings]
@@ -117,6 +120,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
             notes += ["Rows where it is blank are left out."] if judged.missing_share else []
         elif not reason:
             notes += [_NEAR_LEAK] if near_leak else []
+            notes += ["With other columns it gives the target exactly."] if judged.in_formula else []
             if judged.missing_share:
                 notes.append(f"Blanks {_CATEGORY_BLANKS if column.kind == 'category' else _NUMBER_BLANKS}")
         infos.append(
@@ -154,7 +158,29 @@ def _judge(
         return _Judgement(missing_share, reason)
     if recodes(column, columns[target_name], target):
         return _Judgement(missing_share, "a leak: it only recodes the target", near_leak=True)
+    if bands(column, columns[target_name], target):
+        return _Judgement(missing_share, "a leak: it only cuts the target into ranges", near_leak=True)
+    if how := gives_away(column, target):
+        return _Judgement(missing_share, f"a leak: {how}", near_leak=True)
     return _Judgement(missing_share, near_leak=predicts_nearly(column, target))
+
+
+def _judge_all(
+    table: Table, columns: dict[str, Column], target_name: str | None, target: Target | None
+) -> dict[str, _Judgement]:
+    judged = {}
+    for name, column in columns.items():
+        judge = partial(_judge, table, name, columns, target_name, target)
+        judged[name] = table.remember(("judged", name), (column, target), judge)
+    if target is None or target_name is None:
+        return judged
+    usable = {name: column for name, column in columns.items() if name != target_name and not judged[name].reason}
+    search = partial(find_formula, usable, columns[target_name], target.rows)
+    formula = table.remember("formula", (target, *usable.values()), search)
+    # Where nothing else is left, the parts are what the user came to compare.
+    leaks = formula.is_total and len(formula.columns) < len(usable)
+    reason = f"a leak: {listed(formula.columns)} add up to the target" if leaks else None
+    return judged | {name: replace(judged[name], reason=reason, in_formula=True) for name in formula.columns}
 
 
 def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -179,6 +205,16 @@ def _reading_notices(columns: dict[str, Column], markers: dict[str, float]) -> l
             "If it is a real value, turn off the guessing of markers."
         )
     return notices
+
+
+def _formula_notices(judgements: dict[str, _Judgement], shown: dict[str, str]) -> list[str]:
+    terms = [name for name, judged in judgements.items() if judged.in_formula]
+    if not terms or not shown.keys() >= set(terms):
+        return []
+    return [
+        f"Possible leak: the target can be worked out exactly from {listed(shown[name] for name in terms)}. "
+        "Leave out any column that is not known before the outcome."
+    ]
 
 
 def _feature_notices(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
