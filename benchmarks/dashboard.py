@@ -19,10 +19,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import driver
 from conftest import CHROMIUM_FLAGS
 
+OVERVIEW_SHOWN = "document.querySelector('[class*=st-key-ranges] .point')?.checkVisibility({visibilityProperty: true})"
 # Runs in the page, so that the time is the browser's own.
 STOPWATCH = """() => {
     const plot = () => document.querySelector('[class*=st-key-ranges] .js-plotly-plot');
-    const drawn = () => plot()?.querySelector('.point') && JSON.stringify(plot()._fullData.map(trace => trace.x));
+    const visible = () => plot()?.querySelector('.point')?.checkVisibility({visibilityProperty: true});
+    const drawn = () => visible() && JSON.stringify(plot()._fullData.map(trace => trace.x));
     const before = drawn();
     window.redraw = new Promise(resolve => {
         addEventListener('keydown', event => {
@@ -40,7 +42,7 @@ def start_seconds(browser: BrowserContext, cache: Path, port: int) -> float:
     began = time.perf_counter()
     with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
-        page.wait_for_function("document.querySelector('[class*=st-key-ranges] .point')", timeout=driver.PATIENCE_MS)
+        page.wait_for_function(OVERVIEW_SHOWN, timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began
         page.close()
     return seconds

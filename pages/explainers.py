@@ -4,8 +4,9 @@ import numpy as np
 import streamlit as st
 
 from mamcr_core.charts import explainers as charts
+from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
 from mamcr_core.dashboard import show, state
-from mamcr_core.dashboard.widgets import explainer_questions, rows_shown
+from mamcr_core.dashboard.widgets import explainer_questions, rows_shown, split_by_class
 from mamcr_core.findings import tables
 
 findings = state.current_audit(needs_members=True).findings
@@ -18,8 +19,9 @@ ranks, agreement, merging = st.tabs(
 )
 if ranks.open:
     with ranks:
-        show.chart(charts.rank_bars(findings, **rows), "rank_bars")
-        show.chart(charts.merged_rank_bars(findings, **rows), "merged_rank_bars")
+        by_class = split_by_class(findings)
+        show.chart(rank_bars(findings, by_class=by_class, **rows), "rank_bars")
+        show.chart(merged_rank_bars(findings, by_class=by_class, **rows), "merged_rank_bars")
         show.terms("borda", "theta")
 if agreement.open:
     with agreement:

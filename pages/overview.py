@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from mamcr_core.charts.labels import close_calls
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
-from mamcr_core.dashboard.widgets import renew, renewable, rows_shown
+from mamcr_core.dashboard.widgets import renew, renewable, rows_shown, split_by_class
 from mamcr_core.data.prepare import BY_CHOICE
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.wording import counted
@@ -23,7 +24,7 @@ def whiskers(findings: Findings) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         show.text("Click either end of a whisker to see that model.", style="quiet")
-        by_class = len(findings.evidence.about.model_classes) > 1 and st.toggle("Split by model class", key="by_class")
+        by_class = split_by_class(findings)
         rows = rows_shown(findings)
     whisker_end_picker(findings)
     with chart_place:
@@ -61,6 +62,8 @@ if findings.sampled.any():
     whiskers(findings)
     show.heading("Why did each feature get its verdict?")
     frames.prose(tables.ranges(findings), "ranges", ["feature", "verdict", "median", "break_even", "reason"])
+    if close := close_calls(findings):
+        show.note(close)
     if findings.groups:
         show.heading("Is at least one feature of each related group needed?")
         frames.prose(tables.groups(findings), "groups", ["features", "verdict", "break_even", "reason"])

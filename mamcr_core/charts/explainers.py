@@ -1,6 +1,4 @@
-"""How the explainers rank the features, how far they agree, and how they are merged (figs. 2 to 5)."""
-
-from collections import defaultdict
+"""How far the explainers agree (fig. 3), and how they are merged."""
 
 import numpy as np
 
@@ -8,57 +6,19 @@ from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST, FeatureRows
 from mamcr_core.charts.labels import counted, hover, method_label
 from mamcr_core.charts.layout import (
-    LINE_HEIGHT,
-    Part,
     bars,
     figure,
     heatmap,
     label_axis,
     note,
-    numbers,
     percent_axis,
     rows_axis,
 )
-from mamcr_core.charts.palette import METHOD_COLOURS, RANK_COLOURS
-from mamcr_core.findings.agreement import explainer_similarity, rank_counts, rankings, top_half_shares
+from mamcr_core.charts.palette import METHOD_COLOURS
+from mamcr_core.findings.agreement import explainer_similarity, top_half_shares
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
-
-BAND_ENDS = (1, 2, 3, 5, 10)  # where there are more ranks than colours
-PANEL_STEP = 1.07
-
-
-def rank_bars(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
-    values = {name: array for name, array in rankings(findings).items() if name in findings.explainers and len(array)}
-    if not values:
-        return None
-    rows = FeatureRows(findings, highlight, most)
-    backers = defaultdict(list)
-    for name, array in values.items():
-        backers[_most_often_first(findings, array)[0]].append(method_label(name))
-    camps = sorted(backers.items(), key=lambda camp: -len(camp[1]))
-    if len(camps) == 1 and len(values) > 1:
-        sentence = f"All {len(values)} explainers most often put {camps[0][0]} first."
-    else:
-        firsts = "; ".join(f"{feature} by {listing(labels, len(labels))}" for feature, labels in camps)
-        sentence = f"Most often put first: {firsts}."
-    drawn = _rank_figure(rows, {method_label(name): array for name, array in values.items()})
-    return Chart("How does each explainer rank the features, across the good models?", rows.told(sentence), drawn)
-
-
-def merged_rank_bars(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
-    if not findings.sampled.any():
-        return None
-    rows, values = FeatureRows(findings, highlight, most), rankings(findings)
-    by_borda, by_theta = (_most_often_first(findings, values[name]) for name in ("borda", "theta"))
-    sentence = (
-        f"θ puts {by_theta[0]} first in {by_theta[1]:.0%} of the good models sampled; the Borda vote "
-        + ("does so" if by_borda[0] == by_theta[0] else f"puts {by_borda[0]} first")
-        + f" in {by_borda[1]:.0%}."
-    )
-    drawn = _rank_figure(rows, {"By the Borda vote": values["borda"], "By reliance (θ)": values["theta"]})
-    return Chart("How do the features rank once the explainers are merged?", rows.told(sentence), drawn)
 
 
 def top_half_heatmap(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
@@ -191,50 +151,6 @@ def _raw_over_share(raw: float, share: float) -> str:
         return ""
     value = f"{raw:,.0f}" if 100 <= abs(raw) < 1e6 else f"{raw:.2g}"
     return value if np.isnan(share) else f"{value}<br><b>{share:.0%}</b>"
-
-
-def _most_often_first(findings: Findings, values: np.ndarray) -> tuple[str, float]:
-    """The feature, and the share of members that rank it first."""
-    firsts = rank_counts(values, np.array([1]))[findings.order, 0]
-    return findings.features[firsts.argmax()].name, firsts.max() / len(values)
-
-
-def _rank_figure(rows: FeatureRows, panels: dict[str, np.ndarray]) -> Part:
-    """The panels lie side by side on one axis, which draws far sooner than an axis for each."""
-    ends = [*(range(1, rows.total) if rows.total <= len(RANK_COLOURS) else BAND_ENDS)]
-    ends = [*(end for end in ends if end < rows.total), rows.total]
-    starts = [1, *(end + 1 for end in ends[:-1])]
-    # (panels, rows, bands)
-    shares = np.array([rank_counts(values, np.array(ends))[rows.positions] / len(values) for values in panels.values()])
-    offsets = PANEL_STEP * np.arange(len(panels))
-    bases = offsets[:, None, None] + shares.cumsum(2) - shares
-    labels, traces = list(panels), []
-    for band, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        ranks = f"Rank {start}" if start == end else f"Ranks {start}–{end}"
-        cells = np.nonzero(shares[..., band])
-        lengths = shares[..., band][cells]
-        texts = [
-            hover(rows.names[row], f"{labels[panel]}: {ranks.lower()} in {percent(share)} of models")
-            for panel, row, share in zip(*cells, lengths, strict=True)
-        ]
-        marker = {"color": RANK_COLOURS[band], "line": {"width": 0}}
-        base = numbers(bases[..., band][cells])
-        traces.append(bars(lengths, cells[1], texts, base=base, width=0.74, name=ranks, marker=marker))
-    return figure(
-        traces,
-        76 + 26 * len(rows),
-        headroom=LINE_HEIGHT,
-        barmode="overlay",
-        xaxis=label_axis(
-            [], "Each bar is all the good models sampled, divided by the rank given", range=[0, float(offsets[-1]) + 1]
-        ),
-        yaxis=rows.axis(),
-        annotations=[
-            note(f"<b>{label}</b>", x=float(offset) + 0.5, yref="paper", y=1, yanchor="bottom")
-            for label, offset in zip(labels, offsets, strict=True)
-        ],
-        shapes=rows.outline(),
-    )
 
 
 def _top_half_sentence(findings: Findings, shares: np.ndarray, labels: list[str]) -> str:

@@ -10,11 +10,14 @@ import numpy as np
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import Verdict, percent
+from mamcr_core.findings.view import Findings
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
 NO_COST = 0.0005  # less would print as 0%
+ROUNDING = 1e-9
 _MERGED = {"borda": "Borda", "theta": "θ", "mamcr": "MAMCR"}
 
 
@@ -64,11 +67,31 @@ def verdict_label(verdict: Verdict) -> str:
     return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {verdict}'
 
 
-def cost_label(break_even: float) -> str:
-    """A witness that scored better than the reference costs nothing."""
+def cost_label(break_even: float, epsilon: float) -> str:
+    """A witness that scored better than the reference costs nothing. A cost next to ε shows on which side it lies."""
     if np.isnan(break_even):
         return "–"
-    return "none" if break_even < NO_COST else percent(break_even)
+    if break_even < NO_COST:
+        return "none"
+    if percent(break_even) != percent(epsilon) or abs(break_even - epsilon) < ROUNDING:
+        return percent(break_even)
+    digits = next(digits for digits in range(2, 10) if f"{break_even:.{digits}%}" != f"{epsilon:.{digits}%}")
+    return f"{break_even:.{digits}%}"
+
+
+def close_calls(findings: Findings) -> str:
+    """Names the features that are replaceable by less than the sampling error of their cost, if there are any."""
+    close = [
+        f"{finding.name} ({cost_label(finding.break_even, findings.epsilon)} ± {percent(finding.break_even_error)})"
+        for finding in findings.features
+        if finding.verdict == "replaceable" and finding.break_even + finding.break_even_error > findings.epsilon
+    ]
+    if not close:
+        return ""
+    return (
+        f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
+        f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -50,7 +50,7 @@ def range_chart(
         shapes += [level(place - 0.5, stroke(GRID, width=1)) for place in rows.places[1:]]
     else:
         whiskers = [_whisker(findings, finding, place) for place, finding in enumerate(rows.shown)]
-        thickness, row_height = 0.52, 40 if len(rows) <= 8 else 28
+        thickness, row_height = 0.56, 29
     own = _own_model(findings, rows)
     traces = [*keys, *own, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)]
     reaches = [*(whisker.bounds[1] for whisker in whiskers), *(theta for trace in own for theta in trace["x"])]
@@ -83,7 +83,7 @@ def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
         [part.break_even for _, part in parts],
         [place + 0.25 for place, _ in parts],
         "markers",
-        [hover(part.name, f"Cost of losing it alone: {cost_label(part.break_even)}") for _, part in parts],
+        [hover(part.name, f"Cost of losing it alone: {_cost(findings, part)}") for _, part in parts],
         marker=ring,
         name="One of its features",
     )
@@ -107,7 +107,7 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     sentence = "Any one feature can be dropped at no cost."
     if costliest.break_even >= NO_COST:
         sentence = (
-            f"Losing {costliest.name} costs most, {percent(costliest.break_even)} ± "
+            f"Losing {costliest.name} costs most, {_cost(findings, costliest)} ± "
             f"{percent(costliest.break_even_error)} of the score; for {out_of(within, len(known), 'feature')}, "
             f"dropped one at a time, the cost is within ε = {percent(findings.epsilon)}."
         )
@@ -205,10 +205,14 @@ def _reliance_axis(findings: Findings, reaches: Sequence[float]) -> Part:
     return percent_axis(RELIANCE, range=numbers([-0.025 * reach, 1.03 * reach]))
 
 
+def _cost(findings: Findings, finding: Finding) -> str:
+    return cost_label(finding.break_even, findings.epsilon)
+
+
 def _beside(findings: Findings, shown: Sequence[Finding]) -> list[Column]:
     if findings.evidence.provisional:
         return []
-    costs = Column("Cost to<br>drop it", [cost_label(finding.break_even) for finding in shown], 60)
+    costs = Column("Cost to<br>drop it", [_cost(findings, finding) for finding in shown], 60)
     return [verdict_column(shown), *([costs] if findings.evidence.omissions else [])]
 
 

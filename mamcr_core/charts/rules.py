@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.palette import BLUE, GREEN, GREY, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
+from mamcr_core.charts.palette import BLUE, GREEN, GREY, GRID, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
 from mamcr_core.charts.rule_layout import (
     MOST_GROUPS,
     Point,
@@ -26,6 +26,7 @@ from mamcr_core.charts.rule_layout import (
 from mamcr_core.charts.rule_text import cell_hover, condition_hover, group_label, rule_hover, short_label
 
 MOST_CONDITIONS = 70
+BROAD_SUPPORT = 0.05
 # Six colours and seven shapes, so that 42 classes differ.
 LABEL_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, INDIGO)
 LABEL_SHAPES = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star")
@@ -73,13 +74,20 @@ def grouped_matrix(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
         },
         "yaxis": {**_labelled_axis([group_label(group) for group in groups]), "range": [len(groups) - 0.5, -0.5]},
     }
-    strongest = max(drawn, key=lambda rule: (rule["lift"], rule["support"]))
     grouping = f"The {len(drawn)} rules fall into {len(groups)} groups. " if len(groups) < len(drawn) else ""
-    sentence = (
-        f"{grouping}Rule {strongest['number']} has the highest lift, {strongest['lift']:.2f}: "
-        f"if {' and '.join(strongest['conditions'])}, then {classes[strongest['class']]}."
-    )
-    return Chart(MATRIX_QUESTION, sentence, {"data": [trace], "layout": layout})
+    return Chart(MATRIX_QUESTION, grouping + _notable_rule(drawn, classes), {"data": [trace], "layout": layout})
+
+
+def _notable_rule(drawn: Sequence[Rule], classes: Sequence[str]) -> str:
+    """The highest lifts belong to rules that fit a few rows by luck, so those are passed over."""
+    if broad := [rule for rule in drawn if rule["support"] >= BROAD_SUPPORT]:
+        rule = max(broad, key=lambda rule: (rule["lift"], rule["support"]))
+        among = "Rule" if len(broad) == len(drawn) else f"Of those with a support of {BROAD_SUPPORT:.0%} or more, rule"
+        claim = f"{among} {rule['number']} has the highest lift, {rule['lift']:.2f}"
+    else:
+        rule = max(drawn, key=lambda rule: (rule["support"], rule["lift"]))
+        claim = f"Every rule is narrow. Rule {rule['number']} has the most support, {rule['support']:.1%}"
+    return f"{claim}: if {' and '.join(rule['conditions'])}, then {classes[rule['class']]}."
 
 
 def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
@@ -214,7 +222,8 @@ def _scatter(mode: str, points: Sequence[Sequence[float | None]]) -> dict[str, A
 def _labelled_axis(labels: list[str]) -> dict[str, Any]:
     """Positions with text, since a category axis would merge labels that are equal once shortened."""
     ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": labels}
-    return {**ticks, "range": [-0.5, len(labels) - 0.5], "automargin": True, "zeroline": False, "showgrid": True}
+    look = {"automargin": True, "zeroline": False, "showgrid": True, "gridcolor": GRID, "ticklabelstandoff": 6}
+    return {**ticks, **look, "range": [-0.5, len(labels) - 0.5]}
 
 
 def _diameters(values: Sequence[float], smallest: float, largest: float, top: float | None = None) -> list[float]:

@@ -3,14 +3,13 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.labels import capitalised, counted, hover
+from mamcr_core.charts.labels import ROUNDING, capitalised, counted, hover
 from mamcr_core.charts.layout import Part, axis, figure, key, numbers, scatter, stroke, upright
 from mamcr_core.charts.palette import BLUE, CLASS_COLOURS, GREY, SLATE, VERMILION, translucent
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 
 BINS = 26
-ROUNDING = 1e-9
 
 
 def score_histogram(findings: Findings) -> Chart | None:
@@ -113,7 +112,7 @@ def _sentence(findings: Findings, good: np.ndarray, beyond: int) -> str:
         )
     judged = f"its own split's m* ({len(evidence.splits)} splits)" if len(evidence.splits) > 1 else "m*"
     return (
-        f"{good.sum():,} of the {counted(len(good), 'model')} tried {'is' if good.sum() == 1 else 'are'} good: each "
+        f"{good.sum():,} of the {counted(len(good), 'sampled model')} {'is' if good.sum() == 1 else 'are'} good: each "
         f"beats guessing and comes within ε of {judged}."
         + (f" The outermost bar includes {counted(beyond, 'model')} beyond the scale." if beyond else "")
     )

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mamcr_core.charts.labels import counted, hover
 from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
-from mamcr_core.charts.palette import INK, PAPER, SLATE, translucent
+from mamcr_core.charts.palette import GREY, INK, PAPER, SLATE, translucent
 from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
@@ -54,10 +54,11 @@ def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: f
 
 
 def whisker_key() -> list[Part]:
+    square = {"symbol": "square", "size": 13, "line": {"color": GREY, "width": 1.5}}
     return [
         key("Good models found", line=stroke(), marker={"color": SLATE, "size": 7}),
-        key("Sampled ones", marker={"symbol": "square", "size": 14, "color": translucent(SLATE, 0.45)}),
-        key("Their middle half", marker={"symbol": "square", "size": 14, "color": SLATE}),
+        key("Sampled ones", marker=square | {"color": translucent(GREY, 0.4)}),
+        key("Their middle half", marker=square | {"color": GREY}),
         key("Median", marker=MEDIAN),
     ]
 

@@ -1,12 +1,13 @@
 """The findings' tables as the pages show them. The columns keep the output files' names, and get plain headings."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from mamcr_core.charts.glossary import TERMS
 from mamcr_core.charts.labels import cost_label
-from mamcr_core.dashboard import show
+from mamcr_core.dashboard import show, state
 from mamcr_core.findings.verdicts import percent
 
 _SHARES = {
@@ -44,6 +45,7 @@ def _heading(column: str) -> str:
 
 def _words(cells: pd.Series) -> pd.Series:
     if cells.name in _SHARES:
-        share = cost_label if str(cells.name).endswith("break_even") else percent
+        cost = partial(cost_label, epsilon=state.current_view().lens.epsilon)
+        share = cost if str(cells.name).endswith("break_even") else percent
         return cells.map(share, na_action="ignore").where(cells.notna(), "–")
     return cells.map({True: "yes", False: "no"}) if cells.dtype == bool else cells

@@ -5,22 +5,36 @@ from typing import Any
 
 from plotly.basedatatypes import BaseFigure
 
+from mamcr_core.charts.palette import BLUE, CLEAR, GREY, INK, PAPER
+
+TEXT = "rgb(112, 120, 130)"
 # In pixels, a little more than most labels need.
 LETTER_WIDTH, LABEL_PADDING, AXIS_HEIGHT = 7, 24, 52
+# The browser hands Plotly each figure twice, the second time with its width. These make the two equal.
+DRAWN_ONCE = {"datarevision": 0, "autosize": True}
+# In place of Streamlit's chart theme, whose template Plotly always takes for a change. style.css gives text of this
+# colour the page's own, light or dark; a downloaded image keeps the grey, which is legible on both.
+LOOK = {
+    "font": {"family": '"Source Sans", sans-serif', "size": 12, "color": TEXT},
+    "paper_bgcolor": CLEAR,
+    "plot_bgcolor": CLEAR,
+    "hoverlabel": {"align": "left", "bgcolor": PAPER, "bordercolor": GREY, "font": {"color": INK}},
+    "modebar": {"bgcolor": CLEAR, "color": GREY, "activecolor": BLUE},
+}
+# The browser would otherwise set these on a chart that it has just drawn, and so draw it again.
+CLICKABLE = {"clickmode": "event+select", "dragmode": "pan"}
 
 
 class QuickFigure(BaseFigure):
     """Streamlit would rebuild a plain dict as a validated figure; it takes this one's as it is."""
 
-    def __init__(self, figure: dict[str, Any]) -> None:
+    def __init__(self, figure: dict[str, Any], *, clickable: bool = False) -> None:
         self._figure = figure
+        self._modes = CLICKABLE if clickable else {}
 
     def to_dict(self) -> dict[str, Any]:
         layout = self._figure["layout"]
-        # The browser writes the theme's colours into the template, so there must be one. It also hands Plotly each
-        # figure twice, and a data revision tells Plotly that the second is the same.
-        defaults = {"template": {"layout": {}}, "datarevision": 0}
-        return self._figure | {"layout": defaults | layout | {"margin": _roomy_margin(layout)}}
+        return self._figure | {"layout": DRAWN_ONCE | layout | LOOK | self._modes | {"margin": _roomy_margin(layout)}}
 
 
 def _roomy_margin(layout: dict[str, Any]) -> dict[str, int]:

@@ -63,8 +63,9 @@ def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Call
     text(drawn.sentence)
     fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
     st.plotly_chart(
-        QuickFigure(drawn.figure),
+        QuickFigure(drawn.figure, clickable=on_select is not None),
         key=key,
+        theme=None,
         on_select=on_select or "ignore",
         selection_mode="points",
         alt=f"{drawn.question} {drawn.sentence}",

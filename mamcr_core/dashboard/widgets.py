@@ -64,6 +64,12 @@ def rows_shown(findings: Findings) -> dict[str, Any]:
     return {"highlight": state.highlighted(), "most": count if every else MOST}
 
 
+def split_by_class(findings: Findings) -> bool:
+    """The `by_class` argument of charts. Where there are several model classes, a switch sets it."""
+    several = len(findings.evidence.about.model_classes) > 1
+    return several and st.toggle("Split by model class", key="by_class", persist_state="session")
+
+
 def explainer_questions(names: Iterable[str]) -> str:
     """A Markdown list."""
     return "\n".join(f"- **{EXPLAINERS[name].label}**: {EXPLAINERS[name].question}" for name in names)

@@ -38,7 +38,7 @@ def verdicts(findings: Findings) -> PrintedTable | None:
             minor.append(finding.name)
         else:
             span = f"{finding.lower:.0%}–{finding.upper:.0%}"
-            cost = cost_label(finding.break_even)
+            cost = cost_label(finding.break_even, findings.epsilon)
             rows.append((finding.name, finding.verdict, f"{finding.median:.0%}", span, cost, finding.reason))
     headings = ("Feature", "Verdict", "Typical reliance", "Full range", "Cost to drop it", "Why")
     footnote = f"Also minor: {listing(minor, 12)}. The download has them all." if minor else ""
@@ -50,7 +50,12 @@ def groups(findings: Findings) -> PrintedTable | None:
         return None
     names = findings.evidence.features
     rows = [
-        ("; ".join(names[j] for j in group.features), group.verdict, cost_label(group.break_even), group.reason)
+        (
+            "; ".join(names[j] for j in group.features),
+            group.verdict,
+            cost_label(group.break_even, findings.epsilon),
+            group.reason,
+        )
         for group in findings.groups
     ]
     headings = ("Features", "Verdict", "Cost to drop all", "Why")

@@ -1,16 +1,18 @@
 """What the report says, in order: conclusions, then the charts, then what was done and what it cannot say."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.checks import coverage_chart, inclusion_chart
 from mamcr_core.charts.epsilon import dispersion_chart, set_size_chart
-from mamcr_core.charts.explainers import merged_rank_bars, model_path, rank_bars, similarity_heatmap, top_half_heatmap
+from mamcr_core.charts.explainers import model_path, similarity_heatmap, top_half_heatmap
 from mamcr_core.charts.glossary import TERMS, TITLES
+from mamcr_core.charts.labels import close_calls
 from mamcr_core.charts.protected import disparity_chart, proxy_chart
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
+from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
 from mamcr_core.charts.scores import score_histogram
 from mamcr_core.charts.stability import split_chart, spread_chart
 from mamcr_core.explainers.registry import EXPLAINERS
@@ -21,7 +23,7 @@ from mamcr_core.findings.view import Findings
 from mamcr_core.report import printed_tables
 from mamcr_core.report.printed_tables import PrintedTable
 
-WHISKERS_ON_A_PAGE = 36
+BARS_ON_A_PAGE = 36
 
 
 @dataclass(frozen=True)
@@ -97,17 +99,17 @@ def _conclusions(findings: Findings) -> list[Block | None]:
         _prose("plain", [summary.good_model(findings)] if findings.evidence.has_skill else []),
         None if findings.obstacle else tally,
         printed_tables.verdicts(findings),
+        _prose("plain", filter(None, [close_calls(findings)])),
         printed_tables.groups(findings),
         _terms("rashomon set", "reference", "epsilon", "theta", "break-even"),
     ]
 
 
 def _reliance(findings: Findings) -> list[Block | None]:
-    classes = len([found for found in by_class(findings) if found.members.any()])
     return [
         range_chart(findings),
         _terms("sampled", "witness", "materiality"),
-        range_chart(findings, by_class=True, most=max(3, WHISKERS_ON_A_PAGE // classes)) if classes > 1 else None,
+        _by_class(range_chart, findings),
         cost_chart(findings),
         group_chart(findings),
     ]
@@ -129,8 +131,14 @@ def _explainers(findings: Findings) -> list[Block | None]:
         _terms("rbo", "share", "borda"),
         None if reference is None else model_path(findings, reference, most=12),
         merged_rank_bars(findings),
+        _by_class(merged_rank_bars, findings),
         inclusion_chart(findings),
     ]
+
+
+def _by_class(draw: Callable[..., Chart | None], findings: Findings) -> Chart | None:
+    classes = sum(bool(found.sampled.any()) for found in by_class(findings))
+    return draw(findings, by_class=True, most=max(3, BARS_ON_A_PAGE // classes)) if classes > 1 else None
 
 
 def _prose(kind: str, sentences: Iterable[str], title: str = "") -> Prose | None:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 from charts.audits import KINDS, by_hand, real, wide
 
-from mamcr_core.charts import checks, epsilon, explainers, protected, ranges, scores, stability
+from mamcr_core.charts import checks, epsilon, explainers, protected, ranges, ranks, scores, stability
 from mamcr_core.charts.comparison import comparison_chart
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.view import Findings
@@ -18,8 +18,10 @@ BY_FEATURE = {
     "range": ranges.range_chart,
     "range by class": partial(ranges.range_chart, by_class=True),
     "cost": ranges.cost_chart,
-    "ranks": explainers.rank_bars,
-    "merged ranks": explainers.merged_rank_bars,
+    "ranks": ranks.rank_bars,
+    "ranks by class": partial(ranks.rank_bars, by_class=True),
+    "merged ranks": ranks.merged_rank_bars,
+    "merged ranks by class": partial(ranks.merged_rank_bars, by_class=True),
     "top half": explainers.top_half_heatmap,
     "path": partial(explainers.model_path, model=0),
     "coverage": checks.coverage_chart,

@@ -9,9 +9,10 @@ from charts.audits import ABOUT, by_hand, explained, real, record
 from mamcr_core.charts.checks import coverage_chart, inclusion_chart
 from mamcr_core.charts.comparison import comparison_chart
 from mamcr_core.charts.epsilon import dispersion_chart, set_size_chart
-from mamcr_core.charts.explainers import model_path, rank_bars, similarity_heatmap, top_half_heatmap
+from mamcr_core.charts.explainers import model_path, similarity_heatmap, top_half_heatmap
 from mamcr_core.charts.protected import disparity_chart, proxy_chart
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
+from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
 from mamcr_core.charts.scores import score_histogram
 from mamcr_core.charts.stability import split_chart, spread_chart
 from mamcr_core.findings.evidence import (
@@ -127,6 +128,19 @@ def test_rank_bars_show_who_puts_what_first():
     labels, first = chart.figure["layout"]["yaxis"]["ticktext"], named(chart, "Rank 1")
     assert [labels[int(row)] for row in first["y"]] == ["high", "nil"] and first["x"] == [1, 1]
     assert chart.sentence == "Most often put first: high by LOFO; nil by SHAP."
+
+
+def test_rank_bars_split_by_class():
+    plain = [record(f"m{i}", 0) for i in range(5)]
+    records = [*plain[:3], *(replace(r, recipe=replace(r.recipe, model_class="forest")) for r in plain[3:])]
+    models = explained(records, [(0.3, 0.7, 0)] * 3 + [(0.6, 0.4, 0)] * 2)
+    findings = by_hand(about=replace(ABOUT, model_classes=("logistic", "forest", "mlp")), models=models, omissions=())
+    chart = merged_rank_bars(findings, by_class=True)
+    assert chart.sentence == "Most often put first: high by Linear; low by Random forest."
+    first = named(chart, "Rank 1")
+    assert first["x"] == [1] * 4 and first["y"][:2] == [-0.1875, 1.1875]  # the upper bar of high, the lower of low
+    assert notes(chart).count("Linear<br>Random forest") == 3
+    assert named(merged_rank_bars(findings), "Rank 1")["x"][:2] == [0.6, 0.4]
 
 
 def test_heatmaps_show_the_disagreement():

@@ -1,8 +1,10 @@
+import pytest
+from charts.audits import by_hand
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mamcr_core.charts.labels import LONGEST_LABEL, hover, short_names
-from mamcr_core.charts.palette import METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
+from mamcr_core.charts.labels import LONGEST_LABEL, close_calls, cost_label, hover, short_names
+from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.verdicts import VERDICTS
 
@@ -31,3 +33,19 @@ def test_verdicts_and_methods_are_told_apart():
     assert len({VERDICT_COLOURS[v] for v in VERDICTS}) == len({VERDICT_SYMBOLS[v] for v in VERDICTS}) == len(VERDICTS)
     assert len({METHOD_COLOURS[name] for name in [*EXPLAINERS, "borda", "theta"]}) == len(EXPLAINERS) + 2
     assert METHOD_COLOURS["a further explainer"] not in METHOD_COLOURS.values()
+
+
+def test_no_class_has_a_verdicts_colour():
+    assert not set(CLASS_COLOURS.values()) & set(VERDICT_COLOURS.values())
+
+
+@pytest.mark.parametrize(
+    ("cost", "label"), [(0.0497, "4.97%"), (0.05004, "5.004%"), (0.05, "5%"), (0.0301, "3%"), (-0.01, "none")]
+)
+def test_a_cost_shows_its_side_of_epsilon(cost, label):
+    assert cost_label(cost, 0.05) == label
+
+
+def test_a_close_call_is_named():
+    assert "high (3% ± 1%)" in close_calls(by_hand(0.035))
+    assert close_calls(by_hand(0.05)) == ""
