@@ -10,18 +10,16 @@ from mamcr_core.charts.layout import (
     axis,
     bars,
     figure,
-    key,
     note,
     percent_axis,
     row_band,
     rows_axis,
     scatter,
     stroke,
-    swatch,
     upright,
 )
-from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, SLATE, translucent
-from mamcr_core.charts.whiskers import MEDIAN
+from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, translucent
+from mamcr_core.charts.whiskers import MEDIAN, sampled_key
 from mamcr_core.explainers.draws import GOLDEN_RATIO
 from mamcr_core.findings.one_row import METHODS, Disagreement, RowFindings
 from mamcr_core.findings.summary import listing
@@ -119,11 +117,7 @@ def attribution_chart(row: RowFindings, highlight: str | None = None, most: int 
     labels = [literal(f"{short[j]} = {short_names([values[j]], LONGEST_VALUE)[0]}") for j in shown]
     full = [f"{names[j]} = {values[j]}" for j in shown]
 
-    traces = [
-        swatch("Sampled good models", translucent(SLATE, 0.4)),
-        swatch("Their middle half", SLATE),
-        key("Median", marker=MEDIAN),
-    ]
+    traces = sampled_key("Sampled good models")
     layout: Part = {"shapes": [], "annotations": [], "yaxis": rows_axis(labels, showgrid=True), "barmode": "overlay"}
     measures = [*row.attributions.transpose(1, 0, 2), np.nan_to_num(row.consensus.theta)]
     for method, measure, (suffix, domain) in zip((*METHODS, "theta"), measures, PANELS.items(), strict=True):

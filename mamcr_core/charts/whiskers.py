@@ -54,10 +54,13 @@ def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: f
 
 
 def whisker_key() -> list[Part]:
+    return [key("Good models found", line=stroke(), marker={"color": SLATE, "size": 7}), *sampled_key("Sampled ones")]
+
+
+def sampled_key(name: str) -> list[Part]:
     square = {"symbol": "square", "size": 13, "line": {"color": GREY, "width": 1.5}}
     return [
-        key("Good models found", line=stroke(), marker={"color": SLATE, "size": 7}),
-        key("Sampled ones", marker=square | {"color": translucent(GREY, 0.4)}),
+        key(name, marker=square | {"color": translucent(GREY, 0.4)}),
         key("Their middle half", marker=square | {"color": GREY}),
         key("Median", marker=MEDIAN),
     ]

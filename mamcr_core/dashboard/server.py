@@ -1,6 +1,7 @@
 """What `app.py` hands to Streamlit. Heavy imports wait, so that the browser can load while they happen."""
 
 import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -48,6 +49,7 @@ def _warm_up_then_sweep(keep_seconds: float, stopping: threading.Event) -> None:
     with _imported:
         from mamcr_core.dashboard import jobs, orders, shell, visitors  # noqa: F401
 
+        gc.freeze()  # modules live for ever, and a collection that walked them would stall a redraw
     if environment.saved_audit() is None:
         jobs.Job(lambda control: orders.carry_out(orders.sample_order(orders.FIRST_SAMPLE), control))
     while not stopping.wait(min(SWEEP_SECONDS, keep_seconds)):

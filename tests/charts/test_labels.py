@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mamcr_core.charts.labels import LONGEST_LABEL, close_calls, cost_label, hover, short_names
 from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.evidence import Omission
 from mamcr_core.findings.verdicts import VERDICTS
 
 PIECES = st.lists(st.sampled_from(["a", "b", "the same long phrase "]), min_size=1, max_size=7).map("".join)
@@ -47,5 +48,5 @@ def test_a_cost_shows_its_side_of_epsilon(cost, label):
 
 
 def test_a_close_call_is_named():
-    assert "high (3% ± 1%)" in close_calls(by_hand(0.035))
+    assert "high (3% ± 2.5%)" in close_calls(by_hand(omissions=(Omission((1,), "without-1", 0.025, (0.03,)),)))
     assert close_calls(by_hand(0.05)) == ""
