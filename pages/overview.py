@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mamcr_core.charts.labels import close_calls
+from mamcr_core.charts.labels import close_calls, warnings
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
 from mamcr_core.dashboard.widgets import renew, renewable, rows_shown, split_by_class
@@ -55,7 +55,7 @@ show.title(f"{entry.title}: which features do the good models rely on?", predict
 show.text(*summary.headline(findings), style="lead")
 if not findings.obstacle:
     verdict_cards.draw(findings)
-for caution in summary.cautions(findings):
+for caution in warnings(findings):
     show.note(caution, "warning")
 
 if findings.sampled.any():

@@ -10,7 +10,7 @@ import numpy as np
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.summary import listing
+from mamcr_core.findings.summary import cautions, listing
 from mamcr_core.findings.verdicts import Verdict, percent
 from mamcr_core.findings.view import Findings
 
@@ -92,6 +92,12 @@ def close_calls(findings: Findings) -> str:
         f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
         f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
     )
+
+
+def warnings(findings: Findings) -> list[str]:
+    """What must stand beside the conclusions. A possible leak may be all that they show."""
+    leaks = [notice for notice in findings.evidence.about.notices if notice.startswith("Possible leak")]
+    return [*leaks, *cautions(findings)]
 
 
 def counted(count: int, noun: str) -> str:

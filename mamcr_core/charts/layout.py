@@ -53,6 +53,8 @@ def figure(
         right += column.width
         headroom = max(headroom, LINE_HEIGHT * (1 + column.title.count("<br>")))
     legend = _legend_height([trace["name"] for trace in traces if "name" in trace])
+    if columns and not legend:
+        legend = LINE_HEIGHT  # the download button takes this corner
     shared = {
         "height": round(height) + legend,
         "paper_bgcolor": CLEAR,

@@ -11,6 +11,7 @@ from mamcr_core.findings.view import Findings
 
 PATIENCE_SECONDS = 1.0  # a run that ends this soon, as a cached one does, shows no progress bar
 PROVISIONAL_SECONDS = 2.0
+SECONDS_A_COLUMN = 0.05
 
 
 def settle(entry: Entry) -> None:
@@ -31,12 +32,18 @@ def draw(entry: Entry, was_running: bool, *, provisional: bool) -> None:
     if job and was_running:
         watch(job, "Updating the result above" if entry.audit else f"Auditing {entry.title}", key="run")
         if provisional and entry.audit is None:
-            _ranges_so_far(job)
+            with st.container(key="so_far"):
+                st.fragment(_ranges_so_far, run_every=_provisional_seconds(entry))(job)
     elif job and job.status in ("cancelled", "failed"):
         _stopped(entry, job.error)
 
 
-@st.fragment(run_every=PROVISIONAL_SECONDS)
+def _provisional_seconds(entry: Entry) -> float:
+    """Merging the explainers takes longer on a wide table, and that time is lost to the run."""
+    columns = len(entry.order.table.columns) if entry.order else 0
+    return max(PROVISIONAL_SECONDS, columns * SECONDS_A_COLUMN)
+
+
 def _ranges_so_far(job: Job) -> None:
     if so_far := job.progress.so_far:
         evidence = so_far()
@@ -48,19 +55,18 @@ def _ranges_so_far(job: Job) -> None:
 
 
 def _stopped(entry: Entry, error: str) -> None:
-    kept = "You see the earlier result." if entry.audit else "Your other audits are still in the sidebar's list."
+    has_others = len(state.workspace().entries) > 1
+    others = " Your other audits are still in the sidebar's list." if has_others else ""
+    kept = " You see the earlier result." if entry.audit else others
     if error:
-        show.note(f"The run failed. {error} {kept}", "error")
+        show.note(f"The run failed. {error}{kept}", "error")
     else:
-        show.note(f"The run was cancelled. It can go on from where it stopped. {kept}")
+        show.note(f"The run was cancelled. It can go on from where it stopped.{kept}")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again" if error else "Resume", key="resume", on_click=_resume, args=(entry.key,))
-        st.button(
-            "Dismiss" if entry.audit else "Back to the earlier audit",
-            key="dismiss",
-            on_click=_dismiss,
-            args=(entry.key,),
-        )
+        if entry.audit or has_others:
+            label = "Dismiss" if entry.audit else "Back to the earlier audit"
+            st.button(label, key="dismiss", on_click=_dismiss, args=(entry.key,))
         st.page_link(state.page_path("data"), label="Change the data or the settings", icon=":material/arrow_forward:")
 
 
