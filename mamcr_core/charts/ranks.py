@@ -71,7 +71,8 @@ def _camps(firsts: dict[str, str], voters: str) -> str:
         backers[feature].append(label)
     camps = sorted(backers.items(), key=lambda camp: -len(camp[1]))
     if len(camps) == 1 and len(firsts) > 1:
-        return f"All {len(firsts)} {voters} most often put {camps[0][0]} first."
+        everyone = "Both" if len(firsts) == 2 else f"All {len(firsts)}"
+        return f"{everyone} {voters} most often put {camps[0][0]} first."
     parts = "; ".join(f"{feature} by {listing(labels, len(labels))}" for feature, labels in camps)
     return f"Most often put first: {parts}."
 
