@@ -1,4 +1,4 @@
-"""Time and memory of the default audit: each sample, each model class, ten times Adult's rows, and 200 features.
+"""Time and memory of the default audit: each sample, each model class, and three large tables.
 
 python benchmarks/scale.py [samples] [classes] [large]
 """
@@ -34,9 +34,12 @@ def large() -> dict[str, Timed]:
     adult["fnlwgt"] += rng.integers(10_000, size=len(adult))  # or equal rows would collapse
     wide = pd.DataFrame(rng.normal(size=(5000, 200)).round(4)).add_prefix("x")
     wide["y"] = wide.iloc[:, :20] @ np.linspace(2, 0.1, 20) + rng.logistic(size=len(wide)) > 0
+    long = pd.DataFrame(rng.normal(size=(1_000_000, 22)).round(6)).add_prefix("x")
+    long["y"] = long.iloc[:, :5] @ np.linspace(2, 0.1, 5) + rng.logistic(size=len(long)) > 0
+    tables = {"adult x 10": adult, "5,000 rows x 200 features": wide, "a million rows x 22 features, 215 MB": long}
     results = {}
     with tempfile.TemporaryDirectory() as folder:
-        for name, table in {"adult x 10": adult, "5,000 rows x 200 features": wide}.items():
+        for name, table in tables.items():
             table.to_csv(path := Path(folder, "table.csv"), index=False)
             results[name] = timed_run(str(path), "--target", table.columns[-1], jobs=1)
     return results

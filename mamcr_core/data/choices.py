@@ -32,7 +32,7 @@ class Choices:
     guess_markers: bool = True  # whether a far-off number such as -999 may be taken to mean missing
 
     def __post_init__(self) -> None:
-        # Plain strings and tuples, so that equal choices compare equal and survive JSON.
+        # Plain strings and tuples, so that equal choices compare equal.
         tidy: dict[str, Any] = {name: _texts(getattr(self, name)) for name in ("ignore", "keep", "missing")}
         for name in ("kinds", "rename"):
             tidy[name] = {str(column): str(value) for column, value in getattr(self, name).items()}
@@ -48,17 +48,7 @@ class Choices:
                 raise InputError(f"There is no kind {quoted(kind)}. The kinds are {listed(KINDS, most=len(KINDS))}.")
 
     def __hash__(self) -> int:
-        return hash(self.to_json())
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), sort_keys=True)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Choices":
-        try:
-            return cls(**json.loads(text))
-        except (json.JSONDecodeError, TypeError, AttributeError) as error:
-            raise InputError(f"The saved choices cannot be read: {error}.") from error
+        return hash(json.dumps(asdict(self), sort_keys=True))
 
 
 def _texts(given: Any) -> tuple[str, ...]:

@@ -1,5 +1,8 @@
 """DataFrames, choices, held-out rows and the samples."""
 
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -55,8 +58,7 @@ def test_any_column_labels_become_unique_names():
 
 def test_choices_survive_json():
     choices = Choices(3, "binary", cut=6, ignore=["a"], kinds={"b": "date"}, rename={"b": "B"}, missing=[-1])
-    assert Choices.from_json(choices.to_json()) == choices
-    assert {choices: 1}[Choices.from_json(choices.to_json())] == 1
+    assert {choices: 1}[Choices(**json.loads(json.dumps(asdict(choices))))] == 1
     with pytest.raises(InputError, match="no kind 'nmber'"):
         Choices("y", kinds={"a": "nmber"})
 
