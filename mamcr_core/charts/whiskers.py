@@ -43,11 +43,8 @@ def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: f
         alike = [whisker for whisker in whiskers if whisker.colour == colour]
         places, (lower, upper) = [w.place for w in alike], np.transpose([w.bounds for w in alike])
         traces.append(segments(lower, upper, places, places, line=stroke(colour)))
-        ticks = [_ticks(whisker.sampled) for whisker in alike]
-        x, y = np.concatenate(ticks), np.repeat(places, [len(values) for values in ticks])
-        traces.append(
-            segments(x, x, y - thickness / 2, y + thickness / 2, line=stroke(translucent(colour, 0.6), width=1))
-        )
+        x, y = np.hstack([_comb(whisker, thickness) for whisker in alike])
+        traces.append(scatter(x, y, "lines", line=stroke(translucent(colour, 0.6), width=1) | {"simplify": False}))
     if sampled := [whisker for whisker in whiskers if len(whisker.sampled)]:
         traces += _sampled_traces(sampled, thickness)
     return [*traces, _ends(findings, whiskers)]
@@ -69,6 +66,13 @@ def sampled_key(name: str) -> list[Part]:
 def range_bars(lower: np.ndarray, upper: np.ndarray, places: ArrayLike, colour: str, **options: Any) -> Part:
     marker = {"color": translucent(colour, 0.7), "line": {"color": colour, "width": 1}}
     return bars(upper - lower, places, base=numbers(lower), marker=marker, **options)
+
+
+def _comb(whisker: Whisker, thickness: float) -> np.ndarray:
+    """The x and y of a whisker's ticks, joined along its line: Plotly draws one long path sooner than many short."""
+    ticks = _ticks(whisker.sampled)
+    heights = whisker.place + thickness * np.array([0, -0.5, 0.5, 0])
+    return np.array([[*np.repeat(ticks, len(heights)), np.nan], [*np.tile(heights, len(ticks)), np.nan]])
 
 
 def _ticks(theta: np.ndarray) -> np.ndarray:
