@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mamcr_core.charts.labels import close_calls, warnings
+from mamcr_core.charts.labels import close_calls
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
 from mamcr_core.dashboard.widgets import renew, renewable, rows_shown, split_by_class
@@ -10,6 +10,7 @@ from mamcr_core.data.prepare import BY_CHOICE
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.wording import counted
 from mamcr_core.findings import summary, tables
+from mamcr_core.findings.summary import cautions
 from mamcr_core.findings.view import Findings
 
 
@@ -55,7 +56,7 @@ show.title(f"{entry.title}: which features do the good models rely on?", predict
 show.text(*summary.headline(findings), style="lead")
 if not findings.obstacle:
     verdict_cards.draw(findings)
-for caution in warnings(findings):
+for caution in cautions(findings):
     show.note(caution, "warning")
 
 if findings.sampled.any():

@@ -10,14 +10,12 @@ import numpy as np
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.summary import cautions, listing
-from mamcr_core.findings.verdicts import Verdict, percent
+from mamcr_core.findings.summary import listing
+from mamcr_core.findings.verdicts import NO_COST, Verdict, percent, percent_beside
 from mamcr_core.findings.view import Findings
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
-NO_COST = 0.0005  # less would print as 0%
-ROUNDING = 1e-9
 _MERGED = {"borda": "Borda", "theta": "θ", "mamcr": "MAMCR"}
 
 
@@ -68,15 +66,10 @@ def verdict_label(verdict: Verdict) -> str:
 
 
 def cost_label(break_even: float, epsilon: float) -> str:
-    """A witness that scored better than the reference costs nothing. A cost next to ε shows on which side it lies."""
+    """A witness that scored better than the reference costs nothing."""
     if np.isnan(break_even):
         return "–"
-    if break_even < NO_COST:
-        return "none"
-    if percent(break_even) != percent(epsilon) or abs(break_even - epsilon) < ROUNDING:
-        return percent(break_even)
-    digits = next(digits for digits in range(2, 10) if f"{break_even:.{digits}%}" != f"{epsilon:.{digits}%}")
-    return f"{break_even:.{digits}%}"
+    return "none" if break_even < NO_COST else percent_beside(break_even, epsilon)
 
 
 def close_calls(findings: Findings) -> str:
@@ -92,12 +85,6 @@ def close_calls(findings: Findings) -> str:
         f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
         f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
     )
-
-
-def warnings(findings: Findings) -> list[str]:
-    """What must stand beside the conclusions. A possible leak may be all that they show."""
-    leaks = [notice for notice in findings.evidence.about.notices if notice.startswith("Possible leak")]
-    return [*leaks, *cautions(findings)]
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import NO_COST, cost_label, counted, hover, out_of, short_names
+from mamcr_core.charts.labels import cost_label, counted, hover, out_of, short_names
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -26,7 +26,7 @@ from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
 from mamcr_core.findings import classes
 from mamcr_core.findings.own_model import placement
 from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.verdicts import NO_COST, percent
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.labels import ROUNDING, capitalised, counted, hover
+from mamcr_core.charts.labels import capitalised, counted, hover
 from mamcr_core.charts.layout import Part, axis, figure, key, numbers, scatter, stroke, upright
 from mamcr_core.charts.palette import BLUE, CLASS_COLOURS, GREY, SLATE, VERMILION, translucent
 from mamcr_core.findings.view import Findings
@@ -79,7 +79,7 @@ class _Bins:
         shortfall = np.minimum(shortfall, limit)
         marks = self._sign * (self._threshold - np.array([evidence.reference_score, evidence.baseline]))
         self.width = float(np.ptp(np.append(shortfall, marks))) / BINS or 0.01
-        self._numbers, self._bin_of = np.unique(np.ceil(shortfall / self.width - ROUNDING), return_inverse=True)
+        self._numbers, self._bin_of = np.unique(np.ceil(shortfall / self.width - 1e-9), return_inverse=True)
         self.centres = self._threshold - self._sign * (self._numbers - 0.5) * self.width
 
     def counts(self, chosen: np.ndarray) -> np.ndarray:

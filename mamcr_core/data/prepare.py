@@ -16,7 +16,7 @@ from mamcr_core.data.screening import reason_it_is_useless, reason_to_leave_out
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, make_target
 from mamcr_core.data.typed import typed_columns
-from mamcr_core.data.wording import counted, listed, number_label, quoted
+from mamcr_core.data.wording import POSSIBLE_LEAK, counted, listed, number_label, quoted
 from mamcr_core.errors import InputError
 
 BLANK = "(blank)"
@@ -212,7 +212,7 @@ def _formula_notices(judgements: dict[str, _Judgement], shown: dict[str, str]) -
     if not terms or not shown.keys() >= set(terms):
         return []
     return [
-        f"Possible leak: the target can be worked out exactly from {listed(shown[name] for name in terms)}. "
+        f"{POSSIBLE_LEAK}: the target can be worked out exactly from {listed(shown[name] for name in terms)}. "
         "Leave out any column that is not known before the outcome."
     ]
 
@@ -227,7 +227,7 @@ def _feature_notices(used: list[ColumnInfo], columns: dict[str, Column], target:
         notices.append(f"The dates in {listed(dated)} are used as days since 1970. Rows are still split at random.")
     if near := [info.display_name for info in used if info.near_leak]:
         notices.append(
-            f"Possible leak: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}{listed(near)} "
+            f"{POSSIBLE_LEAK}: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}{listed(near)} "
             "alone. Leave out any column that is not known before the outcome."
         )
     if twins := find_twins({info.display_name: columns[info.name] for info in used}):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+POSSIBLE_LEAK = "Possible leak"  # starts the notices that are shown beside the conclusions
 _LONGEST_QUOTE = 60
 
 

@@ -5,10 +5,11 @@ They hold users' column names as typed, so whoever shows them must treat them as
 
 from collections.abc import Sequence
 
+from mamcr_core.data.wording import POSSIBLE_LEAK
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.agreement import abstentions
 from mamcr_core.findings.classes import by_class, disagreements
-from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings.verdicts import NO_COST, percent, percent_beside
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
 
@@ -80,10 +81,11 @@ def _needs(findings: Findings) -> list[str]:
 
 def _highest_cost(findings: Findings, costliest: Finding) -> str:
     """A feature is named as the costliest only where noise cannot explain its lead."""
-    if costliest.break_even <= 0:
+    if costliest.break_even < NO_COST:
         return ""
-    cost = f"{percent(costliest.break_even)} of the score"
-    rivals = [f for f in findings.features if f.break_even > costliest.break_even - costliest.break_even_error]
+    cost = f"{percent_beside(costliest.break_even, findings.epsilon)} of the score"
+    lowest = costliest.break_even - costliest.break_even_error
+    rivals = [f for f in findings.features if f.break_even + f.break_even_error >= lowest]
     if len(rivals) > 1:
         return f" Doing without any one costs at most {cost}."
     return f" The costliest to lose is {costliest.name}, at {cost}."
@@ -108,9 +110,10 @@ def _classes(findings: Findings) -> list[str]:
 
 
 def cautions(findings: Findings) -> list[str]:
-    """What weakens these findings in particular."""
+    """What weakens these findings in particular. A possible leak comes first, since it may be all that they show."""
     evidence, members = findings.evidence, int(findings.members.sum())
-    sentences = [
+    sentences = [notice for notice in evidence.about.notices if notice.startswith(POSSIBLE_LEAK)]
+    sentences += [
         f"{EXPLAINERS[failure.explainer].label} failed on {failure.models} models and has no vote on them: "
         f"{failure.message}"
         for failure in evidence.failures
@@ -131,4 +134,4 @@ def cautions(findings: Findings) -> list[str]:
 def notices(findings: Findings) -> list[str]:
     """All that a reader should know: how the table was read, and the cautions."""
     no_verdicts = [findings.obstacle] if findings.obstacle else []
-    return [*no_verdicts, *findings.evidence.about.notices, *cautions(findings)]
+    return list(dict.fromkeys([*no_verdicts, *cautions(findings), *findings.evidence.about.notices]))

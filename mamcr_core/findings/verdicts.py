@@ -15,6 +15,7 @@ VERDICTS = tuple(MEANINGS)
 GENERAL_USE = 0.9
 RARE_USE = 0.05
 FEWEST_MEMBERS = 10
+NO_COST = 0.0005  # less would print as 0%
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,11 @@ def judge(relying: int, members: int, cost: Cost | None, epsilon: float) -> tupl
         if cost is None:
             return "unclear", f"{use} No model without it was searched for."
         if cost.break_even > epsilon + 1e-12:
-            spread = f"{percent(cost.break_even)} ± {percent(cost.error)}"
+            spread = f"{percent_beside(cost.break_even, epsilon)} ± {percent(cost.error)}"
             return "unclear", f"{use} Doing without it costs {spread}, which is within noise of ε."
         if not cost.beats_baseline:
             return "unclear", f"{use} Without it no model beat guessing, but guessing is itself within ε."
-        return "replaceable", f"{use} Yet a good model does without it, {_at_cost(cost.break_even)}."
+        return "replaceable", f"{use} Yet a good model does without it, {_at_cost(cost.break_even, epsilon)}."
     if relying <= RARE_USE * members:
         return "minor", use
     return "contested", use
@@ -49,6 +50,14 @@ def percent(share: float) -> str:
     return f"{share:z.1%}".replace(".0%", "%")
 
 
+def percent_beside(share: float, epsilon: float) -> str:
+    """With as many digits as it takes to show on which side of ε it lies."""
+    if percent(share) != percent(epsilon) or abs(share - epsilon) < 1e-9:
+        return percent(share)
+    digits = next(digits for digits in range(2, 10) if f"{share:.{digits}%}" != f"{epsilon:.{digits}%}")
+    return f"{share:.{digits}%}"
+
+
 def _use(relying: int, members: int) -> str:
     if relying == members:
         return f"All {members} good models that we sampled rely on it."
@@ -56,5 +65,5 @@ def _use(relying: int, members: int) -> str:
     return f"{count} of the {members} good models that we sampled {'relies' if relying <= 1 else 'rely'} on it."
 
 
-def _at_cost(break_even: float) -> str:
-    return "at no cost" if break_even < 0.0005 else f"{percent(break_even)} behind m*"
+def _at_cost(break_even: float, epsilon: float) -> str:
+    return "at no cost" if break_even < NO_COST else f"{percent_beside(break_even, epsilon)} behind m*"

@@ -9,7 +9,7 @@ from mamcr_core.charts.checks import coverage_chart, inclusion_chart
 from mamcr_core.charts.epsilon import dispersion_chart, set_size_chart
 from mamcr_core.charts.explainers import model_path, similarity_heatmap, top_half_heatmap
 from mamcr_core.charts.glossary import TERMS, TITLES
-from mamcr_core.charts.labels import close_calls, warnings
+from mamcr_core.charts.labels import close_calls
 from mamcr_core.charts.protected import disparity_chart, proxy_chart
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
 from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
@@ -18,6 +18,7 @@ from mamcr_core.charts.stability import split_chart, spread_chart
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings import own_model, protected, summary
 from mamcr_core.findings.classes import by_class
+from mamcr_core.findings.summary import cautions
 from mamcr_core.findings.verdicts import MEANINGS, Verdict
 from mamcr_core.findings.view import Findings
 from mamcr_core.report import printed_tables
@@ -95,7 +96,7 @@ def _conclusions(findings: Findings) -> list[Block | None]:
     tally = Tally([(verdict, counts[verdict], meaning) for verdict, meaning in MEANINGS.items()])
     return [
         _prose("lead", summary.headline(findings)),
-        _prose("caution", warnings(findings)),
+        _prose("caution", cautions(findings)),
         _prose("plain", [summary.good_model(findings)] if findings.evidence.has_skill else []),
         None if findings.obstacle else tally,
         printed_tables.verdicts(findings),

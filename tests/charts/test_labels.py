@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mamcr_core
-from mamcr_core.charts.labels import LONGEST_LABEL, close_calls, cost_label, hover, short_names, warnings
+from mamcr_core.charts.labels import LONGEST_LABEL, close_calls, cost_label, hover, short_names
 from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Omission
+from mamcr_core.findings.summary import cautions
 from mamcr_core.findings.verdicts import VERDICTS
 
 PIECES = st.lists(st.sampled_from(["a", "b", "the same long phrase "]), min_size=1, max_size=7).map("".join)
@@ -58,5 +59,5 @@ def test_a_close_call_is_named():
 def test_a_possible_leak_is_a_warning():
     x, other, noise = np.random.default_rng(0).normal(size=(3, 400))
     frame = pd.DataFrame({"twin": x + 0.15 * noise, "other": other, "y": x})
-    found = warnings(mamcr_core.audit(frame, "y", models=10, explainers=["shap"], jobs=1).findings)
+    found = cautions(mamcr_core.audit(frame, "y", models=10, explainers=["shap"], jobs=1).findings)
     assert "leak" in found[0] and "twin" in found[0]
