@@ -227,8 +227,8 @@ def _feature_notices(used: list[ColumnInfo], columns: dict[str, Column], target:
         notices.append(f"The dates in {listed(dated)} are used as days since 1970. Rows are still split at random.")
     if near := [info.display_name for info in used if info.near_leak]:
         notices.append(
-            f"{POSSIBLE_LEAK}: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}{listed(near)} "
-            "alone. Leave out any column that is not known before the outcome."
+            f"{POSSIBLE_LEAK}: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}"
+            f"{listed(near)} alone. Leave out any column that is not known before the outcome."
         )
     if twins := find_twins({info.display_name: columns[info.name] for info in used}):
         pairs = "; ".join(f"{quoted(first)} and {quoted(twin)}" for twin, first in list(twins.items())[:5])
