@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 from playwright.sync_api import BrowserContext, Locator, Page, sync_playwright
+from timing import compile_bytecode
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import driver
@@ -66,6 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sample", default="adult", help="the audit on which redraws are timed")
     sample = parser.parse_args().sample
+    compile_bytecode()
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         cache, port = Path(folder, "cache"), driver.free_port()

@@ -1,5 +1,6 @@
 """Timing a whole `mamcr run`, and printing results as Markdown."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import mamcr_core
 from mamcr_core import Audit, load
 
 
@@ -20,8 +22,14 @@ class Timed:
     audit: Audit
 
 
+def compile_bytecode() -> None:
+    """As an install does. Where Python is told not to write it, every start would compile the package again."""
+    compileall.compile_dir(Path(mamcr_core.__file__).parent, quiet=1)
+
+
 def timed_run(*arguments: str, jobs: int = 1, repeats: int = 1) -> Timed:
     """The median of some runs, each a new process with an empty result cache."""
+    compile_bytecode()
     return sorted((_run_once(arguments, jobs) for _ in range(repeats)), key=lambda run: run.wall)[repeats // 2]
 
 

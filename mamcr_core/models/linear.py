@@ -119,7 +119,8 @@ class Linear(ModelClass):
         return _Refittable(free, solution, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return 8e-4 + 1.2e-9 * rows * (columns + 30) * outputs**1.5 + 2e-11 * (columns * outputs) ** 2 * columns
+        a_row = 4e-9 * (columns + 30) * outputs**1.5 + 5e-11 * columns**2 * outputs
+        return 7e-4 + rows * a_row + 2e-7 * columns**2 * outputs
 
     def predict_variants(
         self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows

@@ -53,6 +53,6 @@ def run_seconds(problem: Problem, settings: Settings) -> float:
         if not settings.is_paper:
             linear = model_class.leaning_search == "coefficients"
             witnesses = d * (1 + (len(LEVELS) if linear and d <= MANY_FEATURES else 1))
-            searching = problem.fit_seconds(full) * (40 + splits * d * (1 if linear else log2(d + 1) / 2))
+            searching = problem.fit_seconds(full) * (40 + splits * d * (2 if linear else log2(d + 1) / 2))
             total += (witnesses * explaining_seconds(problem, full, settings.engine) + searching) / len(problem.classes)
     return total
