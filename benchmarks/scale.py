@@ -36,7 +36,7 @@ def large() -> dict[str, Timed]:
     wide["y"] = wide.iloc[:, :20] @ np.linspace(2, 0.1, 20) + rng.logistic(size=len(wide)) > 0
     long = pd.DataFrame(rng.normal(size=(1_000_000, 22)).round(6)).add_prefix("x")
     long["y"] = long.iloc[:, :5] @ np.linspace(2, 0.1, 5) + rng.logistic(size=len(long)) > 0
-    tables = {"adult x 10": adult, "5,000 rows x 200 features": wide, "a million rows x 22 features, 215 MB": long}
+    tables = {"adult x 10": adult, "5,000 rows x 200 features": wide, "a million rows x 22 features": long}
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, table in tables.items():
