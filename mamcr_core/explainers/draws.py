@@ -61,8 +61,9 @@ class Draws:
     swaps_a_row = 10
     swaps_a_feature = SWAPS_PER_FEATURE
 
-    def __init__(self, training: Examples, rows: Examples, *, budget: int, seed: int) -> None:
+    def __init__(self, training: Examples, rows: Examples, *, budget: int, seed: int, effort: int = 1) -> None:
         self.training, self.rows, self.budget, self.seed = training, rows, budget, seed
+        self.effort = effort
         self.n_features = rows.values.shape[1]
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -122,7 +123,7 @@ class Draws:
             rows = rows.take(*np.unique(picked, return_counts=True))
         per_round = ceil(len(rows) / BLOCK)
         shape = (per_round, ceil(len(rows) / per_round))
-        rounds = min(affordable // len(rows), self.most_rounds, ceil(self.enough_rows / len(rows)))
+        rounds = min(affordable // len(rows), self.effort * min(self.most_rounds, ceil(self.enough_rows / len(rows))))
         blocks = np.concatenate([np.resize(rng.permutation(len(rows)), shape) for _ in range(rounds)])
 
         # Each block takes one donor from each stratum, and the blocks together cover every stratum evenly.

@@ -106,6 +106,7 @@ class ModelClass(ABC):
     tasks: tuple[Task, ...] = ALL_TASKS
     default_models: int = 40  # members sampled when the user names no number
     coalition_budget: int = 400_000  # made-up rows that SHAP and SAGE may spend on one model
+    coalition_effort: int = 1  # multiplies the feature orders that each row gets, as far as the budget allows
     leaning_search: str = "drop"  # "coefficients" where `fit` honours `Recipe.leaning`
 
     @abstractmethod

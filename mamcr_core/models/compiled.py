@@ -28,6 +28,7 @@ class CompiledModel(FittedEstimator):
     """Subclasses predict with the estimator's outputs on the first axis, and a regression target standardised."""
 
     input_dtype: type[np.floating] = np.float64  # what the estimator rounds its input to
+    sampled_dtype: type[np.floating] = np.float32  # of the sums in a plan that is not exact
 
     @abstractmethod
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
@@ -50,7 +51,7 @@ class CompiledModel(FittedEstimator):
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         explained, background = plan.explained.design, plan.background.design
-        weights = plan.donor_weights.astype(np.float64 if plan.exact else np.float32)
+        weights = plan.donor_weights.astype(np.float64 if plan.exact else self.sampled_dtype)
         means = np.empty((*plan.masks.shape[:2], plan.rows.shape[1], self.n_outputs))
         for block, (rows, donors, masks) in enumerate(zip(plan.rows, plan.donors, plan.masks, strict=True)):
             own = [(part, self._inputs(explained[rows[part]])) for part in _parts(len(rows), TILE_SIDE)]

@@ -21,6 +21,7 @@ MOST_ROWS_A_TREE = 10_000
 
 class ForestModel(CompiledModel):
     input_dtype = np.float32
+    sampled_dtype = np.float64  # a forest can be certain, and the log of 1 - p would then be that of a rounding error
 
     @cached_property
     def _trees(self) -> Trees:
@@ -71,7 +72,8 @@ class Forest(ScikitClass):
 
     name = "forest"
     default_models = 60
-    coalition_budget = 10_000_000
+    coalition_budget = 28_000_000
+    coalition_effort = 5  # one row on which it is certain and wrong can carry as much loss as a whole feature saves
 
     def grid(self) -> list[dict[str, Any]]:
         return [

@@ -48,6 +48,10 @@ class Problem:
         """The slowest class sets it, since all models see the same draws."""
         return min(model_class.coalition_budget for model_class in self.classes.values())
 
+    @property
+    def coalition_effort(self) -> int:
+        return max(model_class.coalition_effort for model_class in self.classes.values())
+
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 
@@ -62,7 +66,13 @@ class Problem:
         split = self.split(index)
         return self.once(
             ("draws", index),
-            lambda: Draws(split.training, split.held_out, budget=self.coalition_budget, seed=self.seed + index),
+            lambda: Draws(
+                split.training,
+                split.held_out,
+                budget=self.coalition_budget,
+                seed=self.seed + index,
+                effort=self.coalition_effort,
+            ),
         )
 
     def resampled_weights(self, index: int) -> np.ndarray:

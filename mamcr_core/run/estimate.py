@@ -35,7 +35,7 @@ def explaining_seconds(problem: Problem, recipe: Recipe, engine: str) -> float:
     rows = len(held_out) * held_out.n_outputs
     swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4)
     explained = min(rows * MOST_ROUNDS, max(rows, Draws.enough_rows * held_out.n_outputs))
-    made_up = min(problem.coalition_budget, explained * 2 * d * BLOCK)
+    made_up = min(problem.coalition_budget, problem.coalition_effort * explained * 2 * d * BLOCK)
     made_up = max(made_up, min(rows, FEWEST_ROWS * held_out.n_outputs) * 2 * d * FEWEST_DONORS)
     coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
     return lofo + swaps + coalitions + (LIBRARY_SECONDS_A_FEATURE * d if engine == "libraries" else 0)

@@ -67,9 +67,11 @@ class Explanations:
         )
 
     def _key(self, name: str, recipes: list[Recipe]) -> str:
-        engine, budget = self.settings.engine, self.workers.problem.coalition_budget
+        engine, problem = self.settings.engine, self.workers.problem
         method = self.settings.skater_method if name == "skater" else None
-        return self.workers.key(name, engine, versions(engine), method, budget, recipes)
+        return self.workers.key(
+            name, engine, versions(engine), method, problem.coalition_budget, problem.coalition_effort, recipes
+        )
 
     def _finish(self, batch: list[ModelRecord], results: dict[str, list[Any]]) -> None:
         for position, record in enumerate(batch):

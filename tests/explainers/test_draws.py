@@ -8,6 +8,8 @@ from problems import LINEAR, TASKS, problem_of
 
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, explain
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.metrics import log_loss
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -42,3 +44,15 @@ def test_all_models_of_a_split_see_the_same_draws():
     first, second = (problem.subject(replace(LINEAR, size=100, seed=seed)) for seed in (1, 2))
     assert first.draws is second.draws
     assert not np.array_equal(first.training.values, second.training.values)
+
+
+def test_sage_sums_to_the_loss_saved_also_where_a_forest_is_certain_and_wrong():
+    problem = problem_of(mixed(rows=2000), model_classes=("forest",))
+    subject = problem.subject(Recipe("forest", {"leaf_rows": 1, "columns_power": 1.0}))
+    rows, mean = subject.held_out, subject.model.predict(subject.training).mean()
+    assert ((subject.predicted[:, 0] > 1 - 1e-9) & (rows.target == 0)).any()
+    assert not subject.draws.coalitions.exact
+    without_features, with_all = (
+        log_loss(rows.target, p, rows.weights) for p in (mean + 0 * subject.predicted, subject.predicted)
+    )
+    assert explain(subject, "sage").sum() == pytest.approx(without_features - with_all, abs=0.006)
