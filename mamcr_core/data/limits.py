@@ -10,6 +10,7 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 125_000_000
 MAX_SHEET_CELLS = 25_000_000  # a sheet is read whole, at far more memory a cell than text is
 MAX_CLASSES = 50
+FEWEST_ROWS = 20  # with a target
 
 
 def check_bytes(size: int) -> None:

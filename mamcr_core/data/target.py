@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns import FEW_VALUES, Column, as_category
 from mamcr_core.data.dataset import Task
-from mamcr_core.data.limits import MAX_CLASSES
+from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES
 from mamcr_core.data.table import fold
 from mamcr_core.data.wording import counted, listed, number_label, quoted
 from mamcr_core.errors import InputError
@@ -40,7 +40,7 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
         hint = " If a blank means no, fill the blanks in." if len(rows) < len(column.values) else ""
         raise InputError(f"{subject} has only one value, {quoted(only)}, so there is nothing to predict.{hint}")
     if len(rows) < MIN_ROWS:
-        raise InputError(f"{subject} has a value in only {counted(len(rows), 'row')}. An audit needs {MIN_ROWS}.")
+        raise InputError(f"{subject} has a value in only {counted(len(rows), 'row')}. An audit needs {FEWEST_ROWS}.")
     if choices.cut is not None and choices.positive is not None:
         raise InputError("Give either a positive class or a cut, not both.")
     two_sided = choices.cut is not None or choices.positive is not None

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.models.base import ModelClass
@@ -14,7 +15,6 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.splitting import affordable_rows, default_splits, held_out_parts, stratified_subset
 from mamcr_core.run.settings import Settings
 
-FEWEST_ROWS = 20
 RARE_CLASS_ROWS_KEPT = 100
 
 
