@@ -6,9 +6,10 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST, FeatureRows
-from mamcr_core.charts.labels import capitalised, counted, hover, method_label
+from mamcr_core.charts.labels import capitalised, hover, method_label
 from mamcr_core.charts.layout import Column, axis, bars, figure, label_axis, numbers, percent_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREY, METHOD_COLOURS, VERMILION, translucent
+from mamcr_core.data.wording import counted
 from mamcr_core.findings.coverage import coverage
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import percent

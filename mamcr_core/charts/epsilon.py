@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST, FeatureRows
-from mamcr_core.charts.labels import counted, hover
+from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -20,6 +20,7 @@ from mamcr_core.charts.layout import (
     upright,
 )
 from mamcr_core.charts.palette import BLUE, GREY, GRID, SHADE, VERMILION, translucent
+from mamcr_core.data.wording import counted
 from mamcr_core.findings.dispersion import Dispersion, dispersion
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings

@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST, FeatureRows
-from mamcr_core.charts.labels import counted, hover, method_label
+from mamcr_core.charts.labels import hover, method_label
 from mamcr_core.charts.layout import (
     bars,
     figure,
@@ -15,6 +15,7 @@ from mamcr_core.charts.layout import (
     rows_axis,
 )
 from mamcr_core.charts.palette import METHOD_COLOURS
+from mamcr_core.data.wording import counted
 from mamcr_core.findings.agreement import explainer_similarity, top_half_shares
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import percent

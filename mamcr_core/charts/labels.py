@@ -9,6 +9,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
+from mamcr_core.data.wording import counted
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import NO_COST, Verdict, percent, percent_beside
@@ -85,10 +86,6 @@ def close_calls(findings: Findings) -> str:
         f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
         f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def out_of(count: int, total: int, noun: str) -> str:

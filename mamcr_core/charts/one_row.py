@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST
-from mamcr_core.charts.labels import capitalised, counted, hover, method_label, short_names
+from mamcr_core.charts.labels import capitalised, hover, method_label, short_names
 from mamcr_core.charts.layout import (
     Part,
     axis,
@@ -20,6 +20,7 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, translucent
 from mamcr_core.charts.whiskers import MEDIAN, sampled_key
+from mamcr_core.data.wording import counted
 from mamcr_core.explainers.draws import GOLDEN_RATIO
 from mamcr_core.findings.one_row import METHODS, Disagreement, RowFindings
 from mamcr_core.findings.summary import listing

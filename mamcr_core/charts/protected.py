@@ -3,10 +3,11 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.labels import capitalised, counted, hover, short_names, wrapped
+from mamcr_core.charts.labels import capitalised, hover, short_names, wrapped
 from mamcr_core.charts.layout import Column, axis, bars, figure, key, numbers, rows_axis, scatter
 from mamcr_core.charts.palette import BLUE, ORANGE, SLATE
 from mamcr_core.charts.whiskers import MEDIAN, range_bars
+from mamcr_core.data.wording import counted
 from mamcr_core.findings.protected import Attribute, Disparity, attributes, disparity_sentence, proxy_sentence
 from mamcr_core.findings.view import Findings
 

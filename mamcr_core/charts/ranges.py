@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import cost_label, counted, hover, out_of, short_names
+from mamcr_core.charts.labels import cost_label, hover, out_of, short_names
 from mamcr_core.charts.layout import (
     Column,
     Part,
@@ -23,6 +23,7 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
+from mamcr_core.data.wording import counted
 from mamcr_core.findings import classes
 from mamcr_core.findings.own_model import placement
 from mamcr_core.findings.summary import listing

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mamcr_core.charts.labels import counted, hover
+from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
 from mamcr_core.charts.palette import GREY, INK, PAPER, SLATE, translucent
+from mamcr_core.data.wording import counted
 from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.charts.feature_rows import MOST
-from mamcr_core.charts.labels import capitalised, cost_label, counted, method_label
+from mamcr_core.charts.labels import capitalised, cost_label, method_label
+from mamcr_core.data.wording import counted
 from mamcr_core.findings import tables
 from mamcr_core.findings.own_model import placement
 from mamcr_core.findings.protected import Disparity, attributes

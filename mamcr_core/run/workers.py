@@ -100,7 +100,9 @@ class Workers:
             return 1
         from joblib import cpu_count
 
-        return {None: min(cpu_count(), MOST_DEFAULT_JOBS), -1: cpu_count()}.get(control.jobs) or control.jobs or 1
+        if control.jobs is None:
+            return min(cpu_count(), MOST_DEFAULT_JOBS)
+        return cpu_count() if control.jobs == -1 else control.jobs
 
 
 def batched(items: Sequence[Any], seconds: Callable[[Any], float]) -> list[list[Any]]:
