@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from mamcr_core.dashboard.page_headers import PageHeaders
-from mamcr_core.dashboard.server import lifespan, main, on_script_error
+from mamcr_core.dashboard.server.app import lifespan, main, on_script_error
+from mamcr_core.dashboard.server.page_headers import PageHeaders
 
 app = st.App(main, lifespan=lifespan, middleware=[Middleware(PageHeaders)], on_script_error=on_script_error)

@@ -7,8 +7,8 @@ from timing import print_table
 from mamcr_core import Audit, audit
 from mamcr_core.consensus.ranks import tie_spans
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.findings.agreement import rankings, top_half_shares
-from mamcr_core.findings.coverage import coverage
+from mamcr_core.questions.agreement.answer import rankings, top_half_shares
+from mamcr_core.questions.checks.answer import coverage
 
 PAPER_SAMPLES = ("compas", "adult", "wine", "heart", "sonar")
 SONAR_CORRELATION = 0.8

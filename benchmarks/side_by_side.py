@@ -18,8 +18,8 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from mamcr_core.explainers.base import Subject
-from mamcr_core.explainers.bridge import every_row
 from mamcr_core.explainers.draws import Draws
+from mamcr_core.explainers.libraries import every_row
 from mamcr_core.explainers.registry import explain
 
 METHODS = ("lofo", "dalex", "shap", "sage")

@@ -16,19 +16,19 @@ from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.reading import read_table
 from mamcr_core.data.table import Table, from_frame
+from mamcr_core.document import files
+from mamcr_core.document.html import report_html
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.findings import tables
-from mamcr_core.findings.comparison import compare
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.summary import headline
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.models import registry
+from mamcr_core.questions.comparison.answer import compare
+from mamcr_core.questions.own_model.measure import place_own_model
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.report import files
-from mamcr_core.report.html import report_html
-from mamcr_core.run.control import Control, Progress
-from mamcr_core.run.own_model import place_own_model
+from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import PAPER_EPSILON, Settings

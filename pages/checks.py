@@ -1,8 +1,9 @@
 """Two tests of the audit itself."""
 
-from mamcr_core.charts.checks import coverage_chart, inclusion_chart
-from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.widgets import rows_shown
+from mamcr_core.questions.checks.charts import coverage_chart, inclusion_chart
 
 findings = state.current_audit(needs_members=True).findings
 show.title("Checks", "Two tests of the audit itself: do its ranges hold, and is its order of the features useful?")

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from mamcr_core.dashboard import drafts, settings_form, show, state, table_form
-from mamcr_core.dashboard.orders import Order
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.forms import drafts, settings_form, table_form
+from mamcr_core.dashboard.server.orders import Order
 from mamcr_core.dashboard.widgets import bound, file_drop
 from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
-from mamcr_core.data.wording import counted, quoted
 from mamcr_core.errors import InputError
 from mamcr_core.findings.summary import listing
+from mamcr_core.text import counted, quoted
 
 
 def forget() -> None:

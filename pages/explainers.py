@@ -3,11 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from mamcr_core.charts import explainers as charts
-from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
-from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.widgets import explainer_questions, rows_shown, split_by_class
 from mamcr_core.findings import tables
+from mamcr_core.questions.agreement import charts
+from mamcr_core.questions.agreement.rank_charts import merged_rank_bars, rank_bars
 
 findings = state.current_audit(needs_members=True).findings
 show.title("Explainers", "Each explainer asks its own question about a model. θ merges their answers.")

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mamcr_core.charts.one_row import attribution_chart, disagreement_sentence, vote_chart
-from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard import state
 from mamcr_core.dashboard.background import computed
+from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.widgets import bound, renew, renewable, rows_shown
 from mamcr_core.errors import InputError
-from mamcr_core.findings.one_row import Disagreement, RowEvidence, RowFindings, cells, locate
 from mamcr_core.findings.view import Findings
-from mamcr_core.run.one_row import collect_votes, explain_row
+from mamcr_core.questions.one_row.answer import Disagreement, RowEvidence, RowFindings, cells, locate
+from mamcr_core.questions.one_row.charts import attribution_chart, disagreement_sentence, vote_chart
+from mamcr_core.questions.one_row.measure import collect_votes, explain_row
 
 ROWS_LISTED = 200
 HEADINGS = {

@@ -4,14 +4,15 @@ import streamlit as st
 
 from mamcr_core.charts.labels import close_calls
 from mamcr_core.charts.ranges import range_chart
-from mamcr_core.dashboard import frames, model_card, show, state, verdict_cards
+from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard.drawing import frames, show, verdict_cards
 from mamcr_core.dashboard.widgets import renew, renewable, rows_shown, split_by_class
 from mamcr_core.data.prepare import BY_CHOICE
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.data.wording import counted
 from mamcr_core.findings import summary, tables
 from mamcr_core.findings.summary import cautions
 from mamcr_core.findings.view import Findings
+from mamcr_core.text import counted
 
 
 def whiskers(findings: Findings) -> None:

@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from mamcr_core.charts.protected import disparity_chart, proxy_chart
-from mamcr_core.dashboard import show, state
-from mamcr_core.dashboard.orders import Order
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.orders import Order
 from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.findings import protected, tables
+from mamcr_core.findings import tables
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.protected import answer as protected
+from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
 
 HEADINGS = {
     "attribute": "Attribute",

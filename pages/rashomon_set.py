@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from mamcr_core.charts.scores import score_histogram
-from mamcr_core.dashboard import frames, model_card, show, state
+from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard.drawing import frames, show
 from mamcr_core.dashboard.widgets import renew, renewable
 from mamcr_core.findings import summary, tables
 from mamcr_core.models.registry import class_label
+from mamcr_core.questions.good_models.charts import score_histogram
 
 SHOWN = ["model", "model_class", "score", "gap", "without", "leans_on", "training_rows", "split", "settings"]
 

@@ -5,13 +5,14 @@ from typing import Any, NoReturn
 import pandas as pd
 import streamlit as st
 
-from mamcr_core.charts.rules import grouped_matrix, rule_graph
-from mamcr_core.dashboard import model_card, show, state
+from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.widgets import guarded
-from mamcr_core.data.wording import counted
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.models.registry import class_label, model_class
+from mamcr_core.questions.rules.charts import grouped_matrix, rule_graph
+from mamcr_core.text import counted
 
 RULE_CLASSES = ("corels", "cba")
 CERTIFICATES = {

@@ -6,10 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from mamcr_core.api import Audit, load
-from mamcr_core.charts.comparison import comparison_chart
-from mamcr_core.dashboard import downloads, frames, show, state
+from mamcr_core.dashboard import downloads, state
+from mamcr_core.dashboard.drawing import frames, show
 from mamcr_core.dashboard.widgets import file_drop, rows_shown
-from mamcr_core.findings import comparison
+from mamcr_core.questions.comparison import answer as comparison
+from mamcr_core.questions.comparison.charts import comparison_chart
 
 COMPARED = [
     "feature", "first_verdict", "second_verdict", "first_median", "second_median",

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from mamcr_core.charts.ranges import group_chart
-from mamcr_core.charts.stability import split_chart, spread_chart
-from mamcr_core.dashboard import frames, show, state
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import frames, show
 from mamcr_core.dashboard.widgets import guarded, renew, renewable, rows_shown
 from mamcr_core.errors import InputError
 from mamcr_core.findings import tables
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.stability.charts import split_chart, spread_chart
 
 
 def without_an_explainer(findings: Findings) -> None:

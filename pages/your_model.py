@@ -5,13 +5,15 @@ from dataclasses import replace
 import streamlit as st
 
 from mamcr_core.charts.ranges import range_chart
-from mamcr_core.dashboard import frames, show, state
-from mamcr_core.dashboard.orders import ModelUpload, Order
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import frames, show
+from mamcr_core.dashboard.server.orders import ModelUpload, Order
 from mamcr_core.dashboard.widgets import file_drop, guarded, rows_shown
 from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.reading import read_table
-from mamcr_core.findings import own_model, tables
+from mamcr_core.findings import tables
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.own_model import answer as own_model
 from mamcr_core.store.skops_files import load_skops
 
 

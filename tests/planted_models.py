@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.evaluation.rows import Split
 from mamcr_core.models.base import Coalitions, Recipe
-from mamcr_core.models.rows import Split
 
 TASKS = ("binary", "multiclass", "regression")
 

@@ -9,7 +9,7 @@ import pytest
 
 from mamcr_core import audit
 from mamcr_core.cli import main
-from mamcr_core.cli_options import run_parser
+from mamcr_core.cli.parser import run_parser
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

@@ -9,11 +9,11 @@ import numpy as np
 
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
-from mamcr_core.data.wording import counted
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import NO_COST, Verdict, percent, percent_beside
 from mamcr_core.findings.view import Findings
+from mamcr_core.text import counted
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60

@@ -23,13 +23,13 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
-from mamcr_core.data.wording import counted
-from mamcr_core.findings import classes
-from mamcr_core.findings.own_model import placement
+from mamcr_core.findings import model_classes as classes
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import NO_COST, percent
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
+from mamcr_core.questions.own_model.answer import placement
+from mamcr_core.text import counted
 
 RELIANCE = "Reliance (θ)"
 COST = "Share of the score lost without it"

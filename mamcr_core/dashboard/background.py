@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from mamcr_core.dashboard import show
-from mamcr_core.dashboard.jobs import Job
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.state import current_entry, workspace
-from mamcr_core.run.control import Control
+from mamcr_core.run.execution.control import Control
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 0.4  # work that ends this soon shows no progress bar

@@ -1,12 +1,12 @@
 """The buttons that hand over a whole audit."""
 
 from mamcr_core.api import Audit
-from mamcr_core.dashboard import show
+from mamcr_core.dashboard.drawing import show
 
 
 def report_button(audit: Audit, key: str = "report") -> None:
     def report() -> str:
-        from mamcr_core.report.html import report_html
+        from mamcr_core.document.html import report_html
 
         return report_html(audit.findings)
 

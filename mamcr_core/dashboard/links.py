@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
-from mamcr_core.dashboard.orders import Order, sample_order
-from mamcr_core.dashboard.workspace import Entry, View
+from mamcr_core.dashboard.server.orders import Order, sample_order
+from mamcr_core.dashboard.server.workspace import Entry, View
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError

@@ -4,13 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from mamcr_core.api import Audit
-from mamcr_core.dashboard import show, state
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.document.files import to_csv
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.summary import listing
 from mamcr_core.findings.verdicts import percent
 from mamcr_core.models.registry import class_label
-from mamcr_core.report.files import to_csv
-from mamcr_core.run import model_files
+from mamcr_core.questions.good_models import downloads as model_files
 
 
 def ask_for(model: int, feature: int | None = None) -> None:

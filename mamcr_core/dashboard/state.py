@@ -11,11 +11,12 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from mamcr_core.api import Audit, load
-from mamcr_core.dashboard import environment, links
-from mamcr_core.dashboard.identity import browser_id
-from mamcr_core.dashboard.orders import FIRST_SAMPLE, Order, sample_order
-from mamcr_core.dashboard.visitors import VISITORS
-from mamcr_core.dashboard.workspace import Entry, View, Workspace
+from mamcr_core.dashboard import links
+from mamcr_core.dashboard.server import environment
+from mamcr_core.dashboard.server.identity import browser_id
+from mamcr_core.dashboard.server.orders import FIRST_SAMPLE, Order, sample_order
+from mamcr_core.dashboard.server.visitors import VISITORS
+from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens

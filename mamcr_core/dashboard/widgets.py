@@ -8,7 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mamcr_core.charts.feature_rows import MOST
 from mamcr_core.dashboard import state
-from mamcr_core.dashboard.visitors import VISITORS
+from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Findings

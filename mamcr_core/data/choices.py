@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, get_args
 
 from mamcr_core.data.dataset import Task
-from mamcr_core.data.wording import listed, quoted
 from mamcr_core.errors import InputError
+from mamcr_core.text import listed, quoted
 
 TASKS: tuple[str, ...] = get_args(Task)
 DAY_FIRST = "date-day-first"

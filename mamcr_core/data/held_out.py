@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.leaks import row_hashes
+from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import check_shape
+from mamcr_core.data.screening.leaks import row_hashes
 from mamcr_core.data.table import Table, cell_text, fold
-from mamcr_core.data.typed import typed_columns
-from mamcr_core.data.wording import counted, listed
 from mamcr_core.errors import InputError
+from mamcr_core.text import counted, listed
 
 
 def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:

@@ -8,16 +8,16 @@ from typing import Literal
 import numpy as np
 
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.columns import Column
+from mamcr_core.data.columns.parse import Column
+from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.dataset import Dataset, Feature
-from mamcr_core.data.formulas import find_formula
-from mamcr_core.data.leaks import bands, count_repeated_rows, find_twins, gives_away, predicts_nearly, recodes
-from mamcr_core.data.screening import reason_it_is_useless, reason_to_leave_out
+from mamcr_core.data.screening.formulas import find_formula
+from mamcr_core.data.screening.identifiers import reason_it_is_useless, reason_to_leave_out
+from mamcr_core.data.screening.leaks import bands, count_repeated_rows, find_twins, gives_away, predicts_nearly, recodes
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, make_target
-from mamcr_core.data.typed import typed_columns
-from mamcr_core.data.wording import POSSIBLE_LEAK, counted, listed, number_label, quoted
 from mamcr_core.errors import InputError
+from mamcr_core.text import POSSIBLE_LEAK, counted, listed, number_label, quoted
 
 BLANK = "(blank)"
 BY_CHOICE = "left out by choice"

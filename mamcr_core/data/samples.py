@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.options import ReadOptions
-from mamcr_core.data.wording import listed, quoted
+from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
 from mamcr_core.paths import APP_ROOT
+from mamcr_core.text import listed, quoted
 
 if TYPE_CHECKING:
     from mamcr_core.data.table import Table

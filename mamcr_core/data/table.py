@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from mamcr_core.data.limits import check_shape
-from mamcr_core.data.options import ReadOptions
-from mamcr_core.data.wording import listed, quoted
+from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
+from mamcr_core.text import listed, quoted
 
 _PREVIEW_CHARACTERS = 200
 Remembered = TypeVar("Remembered")

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.columns import FEW_VALUES, Column, as_category
+from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category
 from mamcr_core.data.dataset import Task
 from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES
 from mamcr_core.data.table import fold
-from mamcr_core.data.wording import counted, listed, number_label, quoted
 from mamcr_core.errors import InputError
+from mamcr_core.text import counted, listed, number_label, quoted
 
 MIN_CLASS_ROWS = 5
 MIN_ROWS = 2 * MIN_CLASS_ROWS

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import Metric
+from mamcr_core.evaluation.rows import Examples
 from mamcr_core.explainers.draws import Draws, WeightedSwap
 from mamcr_core.models.base import Model, ModelClass, Recipe
-from mamcr_core.models.metrics import Metric
-from mamcr_core.models.rows import Examples
 
 
 @dataclass(eq=False)

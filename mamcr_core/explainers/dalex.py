@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import roc_auc, squared_error, weighted_mean
 from mamcr_core.explainers.base import Explainer, Subject
-from mamcr_core.explainers.bridge import every_row, library_call, prediction_function
-from mamcr_core.models.metrics import roc_auc, squared_error, weighted_mean
+from mamcr_core.explainers.libraries import every_row, library_call, prediction_function
 
 
 def _rmse(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:

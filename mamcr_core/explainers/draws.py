@@ -10,8 +10,8 @@ from math import ceil, comb
 
 import numpy as np
 
+from mamcr_core.evaluation.rows import Examples, Rows, distinct_rows
 from mamcr_core.models.base import Coalitions, Swap
-from mamcr_core.models.rows import Examples, Rows, distinct_rows
 
 BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
 FEWEST_DONORS = 16

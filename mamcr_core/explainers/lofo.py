@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.explainers.base import Explainer, Subject
-from mamcr_core.explainers.bridge import library_call
+from mamcr_core.explainers.libraries import library_call
 
 
 def native(subject: Subject) -> np.ndarray:

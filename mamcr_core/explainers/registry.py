@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.dalex import DALEX
-from mamcr_core.explainers.lime import LIME
+from mamcr_core.explainers.lime.explainer import LIME
 from mamcr_core.explainers.lofo import LOFO
 from mamcr_core.explainers.mdi import MDI
 from mamcr_core.explainers.sage import SAGE

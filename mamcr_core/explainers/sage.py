@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import cross_entropy, squared_error
 from mamcr_core.explainers.base import Explainer, Subject
-from mamcr_core.explainers.bridge import background, every_row, library_call, prediction_function
-from mamcr_core.models.metrics import cross_entropy, squared_error
+from mamcr_core.explainers.libraries import background, every_row, library_call, prediction_function
 
 MOST_PERMUTATIONS = 200_000  # the package has no limit, and never stops on a model that uses nothing
 

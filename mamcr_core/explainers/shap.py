@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.explainers.base import Explainer, Subject
-from mamcr_core.explainers.bridge import background, library_call, prediction_function
+from mamcr_core.explainers.libraries import background, library_call, prediction_function
 
 
 def native(subject: Subject) -> np.ndarray:

@@ -5,8 +5,8 @@ The package no longer installs, so both engines use this. Values are those befor
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import log_loss, weighted_mean
 from mamcr_core.explainers.base import Explainer, Subject
-from mamcr_core.models.metrics import log_loss, weighted_mean
 
 METHODS = ("model-scoring", "prediction-variance")
 

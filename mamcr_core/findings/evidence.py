@@ -11,8 +11,8 @@ import numpy as np
 
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
+from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.metrics import METRICS, Metric
 
 Origin = Literal["reference", "sampled", "without", "leaning", "own"]
 MERGES_KEPT = 16

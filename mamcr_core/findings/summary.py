@@ -5,13 +5,13 @@ They hold users' column names as typed, so whoever shows them must treat them as
 
 from collections.abc import Sequence
 
-from mamcr_core.data.wording import POSSIBLE_LEAK
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.agreement import abstentions
-from mamcr_core.findings.classes import by_class, disagreements
+from mamcr_core.findings.model_classes import by_class, disagreements
 from mamcr_core.findings.verdicts import NO_COST, percent, percent_beside
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
+from mamcr_core.questions.agreement.answer import abstentions
+from mamcr_core.text import POSSIBLE_LEAK
 
 NAMES_LISTED = 5
 LIMITS = (

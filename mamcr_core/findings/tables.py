@@ -7,10 +7,10 @@ import pandas as pd
 
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import ModelRecord
-from mamcr_core.findings.own_model import placement
-from mamcr_core.findings.protected import attributes
-from mamcr_core.findings.stability import SOURCES, changes_without_an_explainer, spread_sources
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.questions.own_model.answer import placement
+from mamcr_core.questions.protected.answer import attributes
+from mamcr_core.questions.stability.answer import SOURCES, changes_without_an_explainer, spread_sources
 from mamcr_core.rashomon.membership import is_member
 
 _FIGURES = ("lower", "upper", "sampled_lower", "sampled_upper", "median", "break_even", "break_even_error")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.data.dataset import Task
-from mamcr_core.models.rows import Examples, Rows
+from mamcr_core.evaluation.rows import Examples, Rows
 
 ALL_TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
 CELLS_PER_CALL = 2_000_000

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn import config_context
 
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Coalitions
 from mamcr_core.models.estimator import FittedEstimator
-from mamcr_core.models.rows import Rows
 
 TILE_SIDE = 64  # the bits of a machine word
 TILE_COALITIONS = 32  # few enough for a tile's scores to stay in the processor's cache

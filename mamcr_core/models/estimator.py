@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import Constant, Model, ModelClass, Recipe
-from mamcr_core.models.quiet import quiet_single_thread
-from mamcr_core.models.rows import Examples, Rows
+from mamcr_core.threads import quiet_single_thread
 
 
 class FittedEstimator(Model):

@@ -8,12 +8,12 @@ from mamcr_core.models.base import ModelClass
 
 # name: (label, where it is defined)
 MODEL_CLASSES = {
-    "logistic": ("Linear", "linear:Linear"),
-    "forest": ("Random forest", "forest:Forest"),
-    "boosting": ("Gradient boosting", "boosting:Boosting"),
-    "mlp": ("Neural network", "mlp:Mlp"),
-    "corels": ("CORELS rule list", "corels:Corels"),
-    "cba": ("CBA rule list", "cba:Cba"),
+    "logistic": ("Linear", "linear.logistic:Linear"),
+    "forest": ("Random forest", "trees.forest:Forest"),
+    "boosting": ("Gradient boosting", "trees.boosting:Boosting"),
+    "mlp": ("Neural network", "mlp.network:Mlp"),
+    "corels": ("CORELS rule list", "rules.corels:Corels"),
+    "cba": ("CBA rule list", "rules.cba:Cba"),
 }
 ALIASES = {"linear": "logistic", "ridge": "logistic"}
 

@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from mamcr_core.models.rows import Examples
+from mamcr_core.evaluation.rows import Examples
 
 GROUP_ASSOCIATION = 0.7
 MOST_ROWS = 5000

@@ -8,12 +8,12 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import METRICS, Metric
+from mamcr_core.evaluation.rows import Examples, Split
+from mamcr_core.evaluation.splitting import stratified_subset
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Model, ModelClass, Recipe
-from mamcr_core.models.metrics import METRICS, Metric
-from mamcr_core.models.rows import Examples, Split
-from mamcr_core.rashomon.splitting import stratified_subset
 
 RESAMPLES = 100
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.evaluation.rows import Examples
+from mamcr_core.evaluation.splitting import folds, stratified_subset
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.rows import Examples
 from mamcr_core.rashomon.problem import Problem, Runner
-from mamcr_core.rashomon.splitting import folds, stratified_subset
 
 CV_FOLDS = 3
 CV_ROWS = 20_000

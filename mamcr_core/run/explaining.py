@@ -11,11 +11,11 @@ from mamcr_core.explainers.registry import explain
 from mamcr_core.findings.evidence import ExplainedModels, Failure, ModelRecord
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.backends import Call
-from mamcr_core.run.estimate import explaining_seconds
+from mamcr_core.run.costs import explaining_seconds
+from mamcr_core.run.execution.backends import Call
+from mamcr_core.run.execution.workers import Workers, batched
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.versions import versions
-from mamcr_core.run.workers import Workers, batched
 
 DETAILS = "details"
 

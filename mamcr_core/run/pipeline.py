@@ -7,6 +7,8 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.findings.evidence import About, Evidence, ModelRecord, Omission, Origin, Rejected, SplitRecord
+from mamcr_core.questions.checks.measure import inclusion_curves
+from mamcr_core.questions.protected.measure import examine_protected
 from mamcr_core.rashomon.groups import association, find_groups
 from mamcr_core.rashomon.leaning import find_leaning
 from mamcr_core.rashomon.membership import Scored, judge
@@ -14,15 +16,13 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import References, find_references, measure_all
 from mamcr_core.rashomon.sampling import Sampler
 from mamcr_core.rashomon.witnesses import find_witnesses
-from mamcr_core.run.control import Control
-from mamcr_core.run.estimate import fresh_quotas, quotas, run_seconds
+from mamcr_core.run.costs import fresh_quotas, quotas, run_seconds
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.explaining import Explanations
-from mamcr_core.run.inclusion import inclusion_curves
 from mamcr_core.run.problems import positions_of
-from mamcr_core.run.protected import examine_protected
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.versions import versions
-from mamcr_core.run.workers import Workers
 
 
 def run_audit(dataset: Dataset, problem: Problem, settings: Settings, control: Control) -> Evidence:

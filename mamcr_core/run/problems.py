@@ -6,13 +6,13 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_ROWS
-from mamcr_core.data.outliers import wild_value_notices
+from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import choose_metric
+from mamcr_core.evaluation.splitting import affordable_rows, default_splits, held_out_parts, stratified_subset
 from mamcr_core.models.base import ModelClass
-from mamcr_core.models.metrics import choose_metric
 from mamcr_core.models.registry import model_class
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.splitting import affordable_rows, default_splits, held_out_parts, stratified_subset
 from mamcr_core.run.settings import Settings
 
 RARE_CLASS_ROWS_KEPT = 100

@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from platform import python_version
 
-ENGINE_FOLDERS = ("data", "models", "explainers", "rashomon", "run")
+ENGINE_FOLDERS = ("data", "evaluation", "models", "explainers", "rashomon", "run", "questions")
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
 LIBRARIES = ("shap", "sage-importance", "dalex", "lofo-importance", "lime")
 

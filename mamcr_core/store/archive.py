@@ -19,10 +19,11 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings import own_model, protected
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.summary import headline
 from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.questions.own_model import answer as own_model
+from mamcr_core.questions.protected import answer as protected
 
 FORMAT = "mamcr-audit"
 VERSION = 1

@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 from mamcr_core import InputError, audit, load
 from mamcr_core.cli import main
-from mamcr_core.findings.own_model import placement
+from mamcr_core.questions.own_model.answer import placement
 from mamcr_core.store.skops_files import load_skops
 
 

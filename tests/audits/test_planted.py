@@ -11,8 +11,8 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.tree import DecisionTreeClassifier
 
 from mamcr_core import InputError, audit
+from mamcr_core.evaluation import splitting
 from mamcr_core.findings.summary import headline
-from mamcr_core.rashomon import splitting
 
 
 @pytest.fixture(scope="module")

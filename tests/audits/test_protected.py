@@ -5,8 +5,8 @@ from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_r
 from planted import labels, mixed
 
 from mamcr_core import InputError, audit
-from mamcr_core.findings.protected import NOT_FAIRNESS, attributes, cost_interval, sentences, without_all
-from mamcr_core.run.model_files import held_out_predictions
+from mamcr_core.questions.good_models.downloads import held_out_predictions
+from mamcr_core.questions.protected.answer import NOT_FAIRNESS, attributes, cost_interval, sentences, without_all
 
 
 @pytest.fixture(scope="module")

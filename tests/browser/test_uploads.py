@@ -11,8 +11,8 @@ from browser.driver import go, press, settle, visit, whisker_ends
 from playwright.sync_api import expect
 
 import mamcr_core
-from mamcr_core.dashboard.identity import COOKIE
-from mamcr_core.store.cache import folder_of
+from mamcr_core.dashboard.server.identity import COOKIE
+from mamcr_core.run.execution.cache import folder_of
 
 
 def ends_of(audit):

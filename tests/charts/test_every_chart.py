@@ -9,10 +9,17 @@ import plotly.graph_objects as go
 import pytest
 from charts.audits import KINDS, by_hand, real, wide
 
-from mamcr_core.charts import checks, epsilon, explainers, protected, ranges, ranks, scores, stability
-from mamcr_core.charts.comparison import comparison_chart
+from mamcr_core.charts import ranges
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.agreement import charts as explainers
+from mamcr_core.questions.agreement import rank_charts as ranks
+from mamcr_core.questions.checks import charts as checks
+from mamcr_core.questions.comparison.charts import comparison_chart
+from mamcr_core.questions.dispersion import charts as epsilon
+from mamcr_core.questions.good_models import charts as scores
+from mamcr_core.questions.protected import charts as protected
+from mamcr_core.questions.stability import charts as stability
 
 BY_FEATURE = {
     "range": ranges.range_chart,

@@ -6,15 +6,7 @@ import numpy as np
 import pytest
 from charts.audits import ABOUT, by_hand, explained, real, record
 
-from mamcr_core.charts.checks import coverage_chart, inclusion_chart
-from mamcr_core.charts.comparison import comparison_chart
-from mamcr_core.charts.epsilon import dispersion_chart, set_size_chart
-from mamcr_core.charts.explainers import model_path, similarity_heatmap, top_half_heatmap
-from mamcr_core.charts.protected import disparity_chart, proxy_chart
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
-from mamcr_core.charts.ranks import merged_rank_bars, rank_bars
-from mamcr_core.charts.scores import score_histogram
-from mamcr_core.charts.stability import split_chart, spread_chart
 from mamcr_core.findings.evidence import (
     ExplainedModels,
     GroupRates,
@@ -25,6 +17,14 @@ from mamcr_core.findings.evidence import (
     Rejected,
     SplitRecord,
 )
+from mamcr_core.questions.agreement.charts import model_path, similarity_heatmap, top_half_heatmap
+from mamcr_core.questions.agreement.rank_charts import merged_rank_bars, rank_bars
+from mamcr_core.questions.checks.charts import coverage_chart, inclusion_chart
+from mamcr_core.questions.comparison.charts import comparison_chart
+from mamcr_core.questions.dispersion.charts import dispersion_chart, set_size_chart
+from mamcr_core.questions.good_models.charts import score_histogram
+from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
+from mamcr_core.questions.stability.charts import split_chart, spread_chart
 
 
 def named(chart, name):

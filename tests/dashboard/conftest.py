@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mamcr_core.dashboard import orders, state
-from mamcr_core.dashboard.visitors import VISITORS
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.server import orders
+from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.errors import Cancelled
 
 
@@ -13,7 +14,7 @@ class Visitor:
     """One person's dashboard, without a browser."""
 
     def __init__(self, **query):
-        self.app = AppTest.from_string("from mamcr_core.dashboard.server import main\nmain()", default_timeout=120)
+        self.app = AppTest.from_string("from mamcr_core.dashboard.server.app import main\nmain()", default_timeout=120)
         self.app.query_params.update(query)
         self.draw()
 

@@ -3,8 +3,8 @@
 import planted
 import pytest
 
-from mamcr_core.dashboard.launch import serve
-from mamcr_core.dashboard.table_form import edited
+from mamcr_core.dashboard.forms.table_form import edited
+from mamcr_core.dashboard.server.launch import serve
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.table import from_frame

@@ -10,7 +10,7 @@ import skops.io
 from sklearn.linear_model import LogisticRegression
 
 import mamcr_core
-from mamcr_core.dashboard.shell import PAGES
+from mamcr_core.dashboard.frame.shell import PAGES
 
 STEMS = [stem for pages in PAGES.values() for stem, _ in pages]
 CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "checks")

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import planted
 
-from mamcr_core.dashboard import orders
-from mamcr_core.dashboard.visitors import VISITORS
-from mamcr_core.store.cache import folder_of
+from mamcr_core.dashboard.server import orders
+from mamcr_core.dashboard.server.visitors import VISITORS
+from mamcr_core.run.execution.cache import folder_of
 
 
 def test_moving_controls_starts_no_run(visitor):

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from mamcr_core.data import typed
 from mamcr_core.data.choices import Choices
+from mamcr_core.data.columns import whole_table as typed
 from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.reading import read_table

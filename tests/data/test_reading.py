@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from mamcr_core.data.choices import Choices
+from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.reading import ReadOptions, read_table, sheet_names
-from mamcr_core.data.typed import typed_columns
 from mamcr_core.errors import InputError
 
 WORDS = ["red", "Zoë", "café", "O'Neil", "north-east", "Größe"]

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 from planted import mixed
 from problems import LINEAR, TASKS, problem_of
 
+from mamcr_core.evaluation.metrics import log_loss
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, explain
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.metrics import log_loss
 
 
 @pytest.mark.parametrize("task", TASKS)

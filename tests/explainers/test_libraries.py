@@ -10,7 +10,7 @@ from planted import labels, mixed
 from problems import LINEAR, TASKS, problem_of
 
 from mamcr_core import audit
-from mamcr_core.explainers import bridge
+from mamcr_core.explainers import libraries as bridge
 from mamcr_core.explainers.registry import explain
 
 dalex, lofo, sage, shap = map(pytest.importorskip, ["dalex", "lofo", "sage", "shap"])

@@ -12,10 +12,10 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.dataset import Feature
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
-from mamcr_core.explainers import lime
-from mamcr_core.explainers.bins import Bins
+from mamcr_core.explainers.lime import explainer as lime
+from mamcr_core.explainers.lime.bins import Bins
+from mamcr_core.explainers.lime.surrogates import Surrogates, bins_of
 from mamcr_core.explainers.registry import explain
-from mamcr_core.explainers.surrogates import Surrogates, bins_of
 from mamcr_core.models.base import Model, Recipe
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings

@@ -9,14 +9,14 @@ import pytest
 from numpy.testing import assert_allclose
 from problems import LINEAR, dataset_of
 
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.metrics import choose_metric
+from mamcr_core.evaluation.rows import examples_of
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import explain
-from mamcr_core.models.encoding import Encoder
-from mamcr_core.models.linear import Linear
-from mamcr_core.models.linear_model import LinearModel
-from mamcr_core.models.metrics import choose_metric
-from mamcr_core.models.rows import examples_of
+from mamcr_core.models.linear.fitted import LinearModel
+from mamcr_core.models.linear.logistic import Linear
 
 FOLDER = Path(__file__).parents[1] / "reference"
 RECORDED = json.loads((FOLDER / "skater.json").read_text())

@@ -8,12 +8,12 @@ from numpy.testing import assert_allclose
 from problems import LINEAR
 
 from mamcr_core.errors import InputError
-from mamcr_core.findings.agreement import explainer_similarity, rank_counts, top_half_shares
-from mamcr_core.findings.coverage import coverage
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, ModelRecord, Omission, SplitRecord
-from mamcr_core.findings.stability import changes_without_an_explainer, spread_sources
 from mamcr_core.findings.verdicts import Cost, judge
 from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.questions.agreement.answer import explainer_similarity, rank_counts, top_half_shares
+from mamcr_core.questions.checks.answer import coverage
+from mamcr_core.questions.stability.answer import changes_without_an_explainer, spread_sources
 
 ABOUT = About(
     "t", "", 100, 100, "y", "binary", ("0", "1"), "accuracy", ("logistic",), 0.1, 0, "native", None, "", {}, (), {}

@@ -11,9 +11,9 @@ from planted_models import TASKS, exact_plan, mixed_split, recipe_for, sampled_p
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.models.base import Model, Recipe, Swap
-from mamcr_core.models.boosting import Boosting
-from mamcr_core.models.forest import Forest
-from mamcr_core.models.mlp import Mlp
+from mamcr_core.models.mlp.network import Mlp
+from mamcr_core.models.trees.boosting import Boosting
+from mamcr_core.models.trees.forest import Forest
 
 
 @pytest.fixture(params=[Forest, Boosting, Mlp])
@@ -87,7 +87,7 @@ def test_more_coalitions_than_a_tile_holds(model_class):
 
 
 def test_a_large_table_in_single_precision(model_class, monkeypatch):
-    monkeypatch.setattr("mamcr_core.models.encoding.SINGLE_PRECISION_CELLS", 0)
+    monkeypatch.setattr("mamcr_core.evaluation.encoding.SINGLE_PRECISION_CELLS", 0)
     split = mixed_split("binary", rows=7000)
     model = model_class.build(split.training, recipe_for(model_class))
     assert np.mean(model.predict(split.held_out)[:, 0].round() == split.held_out.target) > 0.92

@@ -4,8 +4,8 @@ from planted_models import TASKS, mixed_split, recipe_for, split_of
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from mamcr_core.data.dataset import Feature
-from mamcr_core.models.forest import MOST_LEAVES, Forest
-from mamcr_core.models.rows import Rows
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.models.trees.forest import MOST_LEAVES, Forest
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -7,8 +7,9 @@ from planted import mixed
 from problems import LINEAR, TASKS, problem_of
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from mamcr_core.models import encoding, glm
+from mamcr_core.evaluation import encoding
 from mamcr_core.models.base import Model
+from mamcr_core.models.linear import glm
 
 
 def scikit_learn_predictions(problem, recipe):

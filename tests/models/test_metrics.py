@@ -7,7 +7,7 @@ from problems import dataset_of
 from sklearn import metrics as theirs
 
 from mamcr_core.errors import InputError
-from mamcr_core.models.metrics import METRICS, choose_metric, decide
+from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide
 
 
 @pytest.mark.parametrize("classes", [2, 4])

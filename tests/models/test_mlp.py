@@ -2,7 +2,7 @@ import pytest
 from planted_models import mixed_split, recipe_for
 from sklearn.neural_network import MLPClassifier
 
-from mamcr_core.models.mlp import Mlp
+from mamcr_core.models.mlp.network import Mlp
 
 
 def test_an_interrupted_fit_gives_no_half_trained_network(monkeypatch):

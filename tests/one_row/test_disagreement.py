@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from mamcr_core.charts.one_row import disagreement_sentence
 from mamcr_core.data.dataset import Dataset, Feature
 from mamcr_core.errors import InputError
-from mamcr_core.findings.one_row import Disagreement, SplitVotes, Votes, cells, locate
+from mamcr_core.questions.one_row.answer import Disagreement, SplitVotes, Votes, cells, locate
+from mamcr_core.questions.one_row.charts import disagreement_sentence
 
 FEATURES = (Feature("age"), Feature("town", ("Ely", "Rye")))
 VALUES = np.array([[30, 0], [40, 1], [40, 1], [np.nan, 0], [60, 1.0]])

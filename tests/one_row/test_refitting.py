@@ -11,17 +11,17 @@ from planted import mixed, oddly_named
 from sklearn.neighbors import KNeighborsClassifier
 
 from mamcr_core import audit
-from mamcr_core.charts.one_row import attribution_chart, vote_chart
 from mamcr_core.consensus.merge import merge
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import Cancelled
-from mamcr_core.findings.one_row import Disagreement, RowFindings
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.rows import Rows
-from mamcr_core.run.control import Control
-from mamcr_core.run.one_row import collect_votes, explain_row, local_shap, shapley_plans
+from mamcr_core.questions.one_row.answer import Disagreement, RowFindings
+from mamcr_core.questions.one_row.charts import attribution_chart, vote_chart
+from mamcr_core.questions.one_row.measure import collect_votes, explain_row, local_shap, shapley_plans
+from mamcr_core.run.execution.control import Control
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings
 

@@ -10,10 +10,10 @@ from planted import mixed
 
 from mamcr_core import audit
 from mamcr_core.api import Audit
-from mamcr_core.findings.protected import NOT_FAIRNESS
+from mamcr_core.document.html import report_html
 from mamcr_core.findings.summary import LIMITS, headline
 from mamcr_core.findings.view import Findings
-from mamcr_core.report.html import report_html
+from mamcr_core.questions.protected.answer import NOT_FAIRNESS
 
 
 def text(findings):
@@ -58,7 +58,7 @@ def test_another_process_writes_the_same_bytes_without_plotlys_figures(tmp_path)
     findings = real("odd names")
     Audit(findings.evidence, findings.lens).save(tmp_path / "audit.mamcr")
     code = (
-        "import sys, mamcr_core; from mamcr_core.report.html import report_html\n"
+        "import sys, mamcr_core; from mamcr_core.document.html import report_html\n"
         "sys.stdout.buffer.write(report_html(mamcr_core.load('audit.mamcr').findings).encode())\n"
         "assert 'plotly.basedatatypes' not in sys.modules"
     )

@@ -6,7 +6,7 @@ import pytest
 from charts.audits import real
 from planted import ODD_NAMES
 
-from mamcr_core.report.html import report_html
+from mamcr_core.document.html import report_html
 
 A4_POINTS = (595, 842)
 

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from mamcr_core.charts.rules import grouped_matrix, rule_graph
+from mamcr_core.questions.rules.charts import grouped_matrix, rule_graph
 
 CLASSES = ("poor", "good", "fine")
 both_charts = pytest.mark.parametrize("chart", [grouped_matrix, rule_graph])

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.rows import Rows, examples_of
 from mamcr_core.models.base import Coalitions, Model, Recipe, Swap
-from mamcr_core.models.cba import Cba
-from mamcr_core.models.corels import Corels
-from mamcr_core.models.encoding import Encoder
-from mamcr_core.models.rows import Rows, examples_of
 from mamcr_core.models.rules.binning import short_number
+from mamcr_core.models.rules.cba import Cba
+from mamcr_core.models.rules.corels import Corels
 
 SETTINGS = {"corels": {"penalty": 0.004, "bins": 4}, "cba": {"min_support": 0.03, "max_length": 3, "bins": 4}}
 both_classes = pytest.mark.parametrize("model_class", [Corels(), Cba()], ids=["corels", "cba"])

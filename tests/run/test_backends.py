@@ -12,8 +12,8 @@ from problems import dataset_of
 
 from mamcr_core import InputError, audit
 from mamcr_core.errors import Cancelled
-from mamcr_core.run import cluster, workers
-from mamcr_core.run.control import Control
+from mamcr_core.run.execution import cluster, workers
+from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings

@@ -6,7 +6,7 @@ from planted import mixed, oddly_named
 
 from mamcr_core import audit, load
 from mamcr_core.cli import main
-from mamcr_core.report.files import to_csv
+from mamcr_core.document.files import to_csv
 
 COLUMNS = {
     "ranges.csv": "feature verdict lower upper sampled_lower sampled_upper median break_even",

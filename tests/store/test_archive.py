@@ -9,8 +9,8 @@ import pytest
 from planted import oddly_named
 
 from mamcr_core import InputError, audit, load
-from mamcr_core.report.files import text_files
-from mamcr_core.run.model_files import held_out_predictions
+from mamcr_core.document.files import text_files
+from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.store import archive
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

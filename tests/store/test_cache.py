@@ -9,9 +9,10 @@ from planted import mixed
 from mamcr_core import audit
 from mamcr_core.errors import Cancelled
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.models.linear import Linear
-from mamcr_core.run import explaining, workers
-from mamcr_core.store.cache import Cache, folder_of, forget
+from mamcr_core.models.linear.logistic import Linear
+from mamcr_core.run import explaining
+from mamcr_core.run.execution import workers
+from mamcr_core.run.execution.cache import Cache, folder_of, forget
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ import numpy as np
 from mamcr_core.models.rules.binning import Training, candidate_conditions
 from mamcr_core.models.rules.bits import bit_table
 from mamcr_core.models.rules.conditions import combinable, matches
-from mamcr_core.models.rules.coverage import prune, ranked_rules
 from mamcr_core.models.rules.mining import mine, rows_needed
+from mamcr_core.models.rules.pruning import prune, ranked_rules
 from mamcr_core.models.rules.rule_list import RuleList
 from mamcr_core.models.rules.search import equivalence_table, search
 

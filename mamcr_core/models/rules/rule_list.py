@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Coalitions, Model, Swap
-from mamcr_core.models.rows import Rows
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import WORD, lowest_bit, pack
 from mamcr_core.models.rules.coalitions import mean_over_donors

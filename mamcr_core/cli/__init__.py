@@ -1,0 +1,136 @@
+"""The `mamcr` command: it starts the dashboard, or runs an audit and writes its files."""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mamcr_core.cli.parser import Parser, run_parser
+from mamcr_core.errors import InputError
+
+if TYPE_CHECKING:
+    from mamcr_core.api import Audit
+    from mamcr_core.data.table import Table
+    from mamcr_core.run.execution.control import Progress
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # not every terminal has ε
+    try:
+        if arguments[:1] == ["run"]:
+            # Before NumPy loads: the engine uses one thread a process, and starting more only costs time.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            return _run(run_parser().parse_args(arguments[1:]))
+        return _serve(arguments)
+    except (InputError, OSError) as error:
+        print(f"mamcr: {_printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("\nmamcr: Stopped. The same command resumes from the cache.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _serve(arguments: list[str]) -> int:
+    parser = Parser(
+        prog="mamcr",
+        description="Open the dashboard. Flags such as --server.address=... go to Streamlit.",
+        epilog="To audit from the command line, see: mamcr run --help",
+        allow_abbrev=False,
+    )
+    parser.add_argument("saved", nargs="?", type=Path, metavar="FILE.mamcr", help="a saved audit to open")
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    streamlit_flags = [flag for flag in arguments if flag.startswith("--") and "." in flag.partition("=")[0]]
+    if bare := [flag for flag in streamlit_flags if "=" not in flag]:
+        raise InputError(f"Write {bare[0]}=VALUE.")
+    options = parser.parse_args([argument for argument in arguments if argument not in streamlit_flags])
+    if options.port is not None and not 0 < options.port < 2**16:
+        raise InputError(f"A port lies between 1 and 65535, not {options.port}.")
+    if options.saved:
+        from mamcr_core.api import load
+
+        load(options.saved)  # a bad file is refused here, where the user is looking
+    from mamcr_core.dashboard.server.launch import serve
+
+    return serve(options.port, not options.no_browser, options.saved, streamlit_flags)
+
+
+def _run(namespace: argparse.Namespace) -> int:
+    from mamcr_core.api import audit
+    from mamcr_core.store.skops_files import load_skops
+
+    options = vars(namespace)
+    out, save_rows = options.pop("out"), options.pop("save_rows", False)
+    table = _table(options)
+    for name in ("kinds", "rename"):
+        options[name] = dict(options.get(name, ()))
+    if "own_model" in options:
+        options["model"] = load_skops(options.pop("own_model").read_bytes())
+    _check_writable(out)
+    result = audit(table, progress=_ProgressLine(), **options)
+    result.export(out, rows=save_rows)
+    print(_printable(_verdicts(result)))
+    print(f"\nThe results are in {out}.")
+    return 0
+
+
+def _table(options: dict[str, Any]) -> "Table":
+    """The table that the options name. A sample's own target and cut are filled in."""
+    from mamcr_core.data.reading import ReadOptions, read_table
+    from mamcr_core.data.samples import SAMPLES, load_sample
+
+    file, sample = options.pop("file"), options.pop("sample", None)
+    reading = {name: options.pop(name, None) for name in ("sheet", "encoding", "delimiter", "header", "decimal")}
+    if (file is None) == (sample is None):
+        raise InputError("Give either a FILE with --target, or --sample.")
+    if sample is None:
+        options.setdefault("target", None)  # refused later, with the list of columns
+        return read_table(file, file.name, ReadOptions(**reading))
+    table, choices = load_sample(sample), SAMPLES[sample].choices
+    own_target = table.find(options.setdefault("target", choices.target)) == choices.target
+    if own_target and options.get("task", "binary") == "binary" and not {"cut", "positive"} & set(options):
+        options |= {"cut": choices.cut, "positive": choices.positive}
+    return table
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the work, not after it."""
+    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"The results cannot be written to {folder}: {nearest} is not a writable folder.")
+
+
+class _ProgressLine:
+    """On a terminal, one line that is drawn over. Elsewhere a line a stage, and one more every few seconds."""
+
+    def __init__(self) -> None:
+        self._stage, self._shown = "", 0.0
+
+    def __call__(self, progress: "Progress") -> None:
+        terminal, now = sys.stderr.isatty(), time.monotonic()
+        if progress.stage != self._stage or now - self._shown > (0.2 if terminal else 10):
+            self._stage, self._shown = progress.stage, now
+            line = f"{progress.fraction:4.0%} {progress.stage}"
+            print(f"\033[K{line}\r" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+
+
+def _verdicts(result: "Audit") -> str:
+    from mamcr_core.document.terminal import terminal_text
+
+    if sys.stderr.isatty():
+        print("\033[K", end="", file=sys.stderr, flush=True)
+    return terminal_text(result.findings)
+
+
+def _printable(text: str) -> str:
+    """A column's name must not be able to send commands to the terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

@@ -1,0 +1,1 @@
+"""How text, tables and charts reach the browser."""

@@ -1,0 +1,122 @@
+"""How pages show things. Streamlit reads labels, alerts, captions and headings as Markdown; these functions never do.
+
+Pass anything that holds a user's names or values through them, or as the options of a selectbox or multiselect.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any, Literal
+
+import pandas as pd
+import streamlit as st
+
+from mamcr_core.charts.chart import Chart
+from mamcr_core.dashboard.drawing.quick_figure import QuickFigure
+from mamcr_core.document.files import to_csv
+from mamcr_core.document.glossary import TERMS, TITLES
+
+Tone = Literal["info", "warning", "error"]
+LONG_TABLE = 15
+
+
+def title(words: str, *lines: str) -> None:
+    """A page's title and the lines below it."""
+    below = "".join(f'<p class="mamcr-quiet">{escape(line)}</p>' for line in lines)
+    st.html(f'<h1 class="mamcr-title">{escape(words)}</h1>{below}')
+
+
+def heading(words: str) -> None:
+    st.html(f'<h2 class="mamcr-heading">{escape(words)}</h2>')
+
+
+def text(*sentences: str, style: Literal["plain", "lead", "quiet"] = "plain") -> None:
+    """One paragraph."""
+    st.html(f'<p class="mamcr-{style}">{escape(" ".join(sentences))}</p>')
+
+
+def bullets(sentences: Iterable[str]) -> None:
+    if items := "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences):
+        st.html(f'<ul class="mamcr-list">{items}</ul>')
+
+
+def note(message: str, tone: Tone = "info") -> None:
+    """A coloured box."""
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
+
+
+def terms(*keys: str) -> None:
+    """The meanings of these keys of the glossary, in small print."""
+    st.html("".join(f'<p class="mamcr-quiet"><b>{TITLES[key]}.</b> {escape(TERMS[key])}</p>' for key in keys))
+
+
+def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Callable[[], None] | None = None) -> None:
+    """A chart under its question and answer, or the hint `otherwise` where there is none.
+
+    `key` is unique on the page. `on_select` is called at a click on a point, which `st.session_state[key]` then holds.
+    """
+    if drawn is None:
+        if otherwise:
+            note(otherwise)
+        return
+    heading(drawn.question)
+    text(drawn.sentence)
+    fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
+    st.plotly_chart(
+        QuickFigure(drawn.figure, clickable=on_select is not None),
+        key=key,
+        theme=None,
+        on_select=on_select or "ignore",
+        selection_mode="points",
+        alt=f"{drawn.question} {drawn.sentence}",
+        config={
+            "modeBarButtons": [["toImage", *([] if fixed else ["zoom2d", "pan2d", "resetScale2d"])]],
+            "toImageButtonOptions": {"filename": key.rstrip("_0123456789"), "scale": 2},
+            "displaylogo": False,
+        },
+    )
+
+
+def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    """A table and its download as `name`.csv. `columns` is a `column_config`; `options` go to `st.dataframe`."""
+    options = {"key": f"{name}_table", "alt": name.replace("_", " ")} | options
+    # The grid cuts a percentage short rather than rounding it, and would then disagree with the sentences.
+    shares = [name for name, config in (columns or {}).items() if _is_percentage(config) and name in frame]
+    rounded = frame.round(dict.fromkeys(shares, 3))
+    shown = st.dataframe(rounded, hide_index=True, column_config=columns, placeholder="", **options)
+    csv_button(lambda: frame, name)
+    return shown
+
+
+def prose_table(cells: pd.DataFrame) -> None:
+    """A table of text that wraps, for sentences which a grid would clip."""
+    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in cells.columns)
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in cells.itertuples(index=False))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    whole = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
+    if len(cells) <= LONG_TABLE:
+        st.html(f'<div class="mamcr-table">{whole}</div>')
+    else:
+        st.html(
+            f'<div class="mamcr-table mamcr-long" tabindex="0">{whole}</div>'
+            f'<p class="mamcr-quiet">{len(cells)} rows: scroll the table for the rest.</p>'
+        )
+
+
+def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV") -> None:
+    download(label, lambda: to_csv(frame()), f"{name}.csv", type="tertiary")
+
+
+def download(label: str, content: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
+    """A button whose file is made only at a click, in a thread that cannot call Streamlit."""
+    options = {"key": f"download_{file_name}", "icon": ":material/download:"} | options
+    st.download_button(label, content, file_name, on_click="ignore", **options)
+
+
+def percent_column(label: str, meaning: str | None = None) -> Any:
+    """For `columns`: a share, shown as a percentage."""
+    return st.column_config.NumberColumn(label, format="percent", step=0.001, help=meaning)
+
+
+def _is_percentage(config: Any) -> bool:
+    return isinstance(config, dict) and config.get("type_config", {}).get("format") == "percent"

@@ -1,0 +1,1 @@
+"""The Data page's controls, and the draft that they edit."""

@@ -1,0 +1,191 @@
+"""The Data page's controls for the table: how it is read, its target and its columns."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.forms import drafts
+from mamcr_core.dashboard.server.workspace import Upload
+from mamcr_core.dashboard.widgets import bound, guarded, renew, renewable
+from mamcr_core.data.choices import KINDS, Choices
+from mamcr_core.data.columns.parse import as_category
+from mamcr_core.data.columns.whole_table import typed_columns
+from mamcr_core.data.limits import MAX_CLASSES
+from mamcr_core.data.prepare import ColumnInfo, describe_columns
+from mamcr_core.data.table import Table
+from mamcr_core.errors import InputError
+
+GUESS = "Guess"
+DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Spaces": " "}
+DECIMALS = {"Point": ".", "Comma": ","}
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
+TASKS = {"Two classes": "binary", "Several classes": "multiclass", "A quantity": "regression"}
+ROLES = {"feature": "feature", "ignored": "left out", "target": "target"}
+
+
+def reading_options(upload: Upload) -> None:
+    options = upload.options
+    with st.container(horizontal=True):
+        if upload.sheets:
+            _guess_or("Sheet", {name: name for name in upload.sheets}, "sheet", options.sheet)
+        else:
+            _guess_or("Separator", DELIMITERS, "delimiter", options.delimiter)
+            _guess_or("Encoding", {name: name for name in ENCODINGS}, "encoding", options.encoding, typed=True)
+        _guess_or("Decimal mark", DECIMALS, "decimal", options.decimal)
+        row = None if options.header is None else int(options.header)
+        st.number_input(
+            "Header row (0 for none)",
+            min_value=0,
+            value=None,
+            placeholder=GUESS,
+            **bound("header", row, lambda row: drafts.reread(header=False if row == 0 else row)),
+        )
+
+
+def _guess_or(label: str, values: dict[str, str], option: str, value: Any, *, typed: bool = False) -> None:
+    shown = next((name for name in values if values[name] == value), value)
+    st.selectbox(
+        label,
+        values if shown is None or shown in values else [*values, shown],
+        index=None,
+        placeholder=GUESS,
+        accept_new_options=typed,
+        **bound(option, shown, lambda name: drafts.reread(**{option: values.get(name, name)})),
+    )
+
+
+def target(table: Table, choices: Choices) -> None:
+    name = None if choices.target is None else table.find(choices.target)
+    with st.container(horizontal=True):
+        st.selectbox(
+            "Target: the column to predict",
+            table.columns,
+            index=None,
+            placeholder="Choose a column",
+            **bound("target", name, lambda name: drafts.change_choices(target=name)),
+        )
+        if name is None:
+            return
+        info = next(info for info in describe_columns(table, choices) if info.name == name)
+        st.selectbox(
+            "It holds",
+            TASKS,
+            index=None,
+            placeholder=GUESS,
+            **bound(
+                "task",
+                next((label for label, task in TASKS.items() if task == choices.task), None),
+                lambda label: drafts.change_choices(task=TASKS.get(label), positive=None, cut=None),
+            ),
+        )
+        if info.kind in ("number", "category") and 2 <= info.distinct <= MAX_CLASSES:
+            labels = as_category(typed_columns(table, choices)[0][name]).levels
+            st.selectbox(
+                "Positive class",
+                labels if choices.positive in (None, *labels) else [*labels, choices.positive],
+                index=None,
+                placeholder=GUESS if info.distinct == 2 else "None",
+                help="The outcome of interest. Among more than two classes, it stands against all the rest.",
+                **bound(
+                    "positive", choices.positive, lambda it: drafts.change_choices(positive=it, cut=None, task=None)
+                ),
+            )
+        if info.kind == "number" and info.distinct > 2:
+            st.number_input(
+                "Or a cut: positive from",
+                value=None,
+                step=1.0,
+                format="%g",
+                placeholder="None",
+                help="Turns a number into two classes: this value or more, and less.",
+                **bound("cut", choices.cut, lambda cut: drafts.change_choices(cut=cut, positive=None, task=None)),
+            )
+
+
+def columns(table: Table, choices: Choices) -> None:
+    infos = describe_columns(table, choices)
+    frame = pd.DataFrame(
+        {
+            "column": info.name,
+            "shown_as": info.display_name,
+            "role": ROLES[info.role],
+            "kind": info.kind,
+            "missing": info.missing_share,
+            "distinct": info.distinct,
+            "why": " ".join(filter(None, [info.reason and f"{info.reason[0].upper()}{info.reason[1:]}.", info.note])),
+        }
+        for info in infos
+    )
+    key, config = renewable(drafts.COLUMN_EDITOR), st.column_config
+    st.data_editor(
+        frame,
+        key=key,
+        on_change=guarded(lambda: _apply_edits(st.session_state[key]["edited_rows"])),
+        hide_index=True,
+        disabled=["column", "missing", "distinct", "why"],
+        column_config={
+            "column": config.TextColumn("Column", pinned=True),
+            "shown_as": config.TextColumn("Shown as"),
+            "role": config.SelectboxColumn("Role", options=list(ROLES.values()), required=True),
+            "kind": config.SelectboxColumn("Kind", options=KINDS, required=True),
+            "missing": show.percent_column("Missing"),
+            "distinct": config.NumberColumn("Values", help="How many different values it holds."),
+            "why": config.TextColumn("Why left out, and remarks", width="large"),
+        },
+    )
+    show.csv_button(lambda: frame, "columns")
+
+
+def missing_values(choices: Choices) -> None:
+    st.multiselect(
+        "Further spellings of missing",
+        choices.missing,
+        accept_new_options=True,
+        placeholder="Type one and press Enter",
+        help="Blanks, NA, ? and the like are known already.",
+        **bound("missing", list(choices.missing), lambda words: drafts.change_choices(missing=words)),
+    )
+    st.toggle(
+        "Take a far-off number such as -999 to mean missing",
+        **bound("markers", choices.guess_markers, lambda on: drafts.change_choices(guess_markers=on)),
+    )
+
+
+def _apply_edits(edited_rows: dict[int, dict[str, Any]]) -> None:
+    table, (choices, _) = drafts.table(), drafts.current()
+    if table is None:
+        return
+    try:
+        drafts.change_choices(**edited(choices, describe_columns(table, choices), edited_rows))
+        after = describe_columns(table, drafts.current()[0])
+        for row, cells in edited_rows.items():
+            if cells.get("role") == "feature" and after[int(row)].role == "ignored":
+                raise InputError(f"'{after[int(row)].name}' cannot be used: {after[int(row)].reason}.")
+    except InputError:
+        renew(drafts.COLUMN_EDITOR)  # so that it does not show an edit which was refused
+        raise
+
+
+def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dict[str, Any]]) -> dict[str, Any]:
+    """The changes to the choices that the edits of the table of columns stand for."""
+    target, rename, kinds = choices.target, dict(choices.rename), dict(choices.kinds)
+    ignore, keep = dict.fromkeys(choices.ignore), dict.fromkeys(choices.keep)
+    for row, cells in edited_rows.items():
+        info = infos[int(row)]
+        if "shown_as" in cells:
+            rename[info.name] = cells["shown_as"] or ""
+        if cells.get("kind"):
+            kinds[info.name] = cells["kind"]
+        role = cells.get("role")
+        if role == "target":
+            target = info.name
+        elif role:
+            joins, leaves = (keep, ignore) if role == "feature" else (ignore, keep)
+            joins[info.name] = None
+            leaves.pop(info.name, None)
+            if info.role == "target" and target == choices.target:
+                target = None
+    rename = {name: shown for name, shown in rename.items() if shown.strip() not in ("", name)}
+    return {"target": target, "rename": rename, "kinds": kinds, "ignore": tuple(ignore), "keep": tuple(keep)}

@@ -1,0 +1,1 @@
+"""What outlives a page: the process, its visitors, their workspaces and their runs."""

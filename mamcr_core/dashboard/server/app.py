@@ -1,0 +1,65 @@
+"""What `app.py` hands to Streamlit. Heavy imports wait, so that the browser can load while they happen."""
+
+import asyncio
+import gc
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+
+from mamcr_core.dashboard.server import environment
+from mamcr_core.errors import InputError
+
+SWEEP_SECONDS = 60
+STOPPING_SECONDS = 5
+_imported = threading.Lock()  # packages with circular imports break when two threads import them at once
+
+
+def main() -> None:
+    with _imported:
+        from mamcr_core.dashboard.frame import shell
+
+    shell.draw()
+
+
+def on_script_error(error: Exception) -> bool:
+    from mamcr_core.dashboard.drawing import show
+
+    if isinstance(error, InputError):
+        show.note(str(error), "error")
+    else:
+        st.error(
+            "This page could not be drawn. Your audits are unharmed: reload it or try another page. "
+            "The server's log has the details."
+        )
+    return True
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    keep_seconds, stopping = environment.keep_seconds(), threading.Event()
+    threading.Thread(target=_warm_up_then_sweep, args=(keep_seconds, stopping), daemon=True).start()
+    yield
+    stopping.set()
+    await asyncio.to_thread(_forget_all)
+
+
+def _warm_up_then_sweep(keep_seconds: float, stopping: threading.Event) -> None:
+    with _imported:
+        from mamcr_core.dashboard.frame import shell  # noqa: F401
+        from mamcr_core.dashboard.server import jobs, orders, visitors
+
+        gc.freeze()  # modules live for ever, and a collection that walked them would stall a redraw
+    if environment.saved_audit() is None:
+        jobs.Job(lambda control: orders.carry_out(orders.sample_order(orders.FIRST_SAMPLE), control))
+    while not stopping.wait(min(SWEEP_SECONDS, keep_seconds)):
+        visitors.VISITORS.expire(keep_seconds)
+
+
+def _forget_all() -> None:
+    with _imported:
+        from mamcr_core.dashboard.server import jobs, visitors
+
+    visitors.VISITORS.expire(0)
+    jobs.wait_for_all(STOPPING_SECONDS)  # so that cancelled runs end their workers and clear their caches

@@ -1,0 +1,81 @@
+"""Work in a thread of its own. It never calls Streamlit, so it outlives clicks, page switches and reloads."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from mamcr_core.dashboard.server import environment
+from mamcr_core.errors import Cancelled, InputError
+from mamcr_core.run.execution.control import Control, Progress
+
+Status = Literal["running", "done", "cancelled", "failed"]
+POLL_SECONDS = 0.05
+_THREAD_NAME = "mamcr job"
+_log = logging.getLogger(__name__)
+
+
+class Job:
+    """Starts at once. `work` reports progress through the `Control` that it is given, and heeds its `cancel`."""
+
+    def __init__(self, work: Callable[[Control], Any], cache_scope: str | None = None) -> None:
+        self.progress = Progress("Starting", 0.0)
+        self.status: Status = "running"
+        self.result: Any = None
+        self.error = ""
+        self.control = Control(scheduler=environment.scheduler(), cache_scope=cache_scope, on_progress=self._report)
+        self._thread = threading.Thread(target=self._run, args=(work,), name=_THREAD_NAME, daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self.status == "running"
+
+    def cancel(self) -> None:
+        self.control.cancel.set()
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
+
+    def _report(self, progress: Progress) -> None:
+        self.progress = progress
+
+    def _run(self, work: Callable[[Control], Any]) -> None:
+        status: Status = "failed"
+        try:
+            self.result = work(self.control)
+            status = "done"
+        except Cancelled:
+            status = "cancelled"
+        except InputError as error:
+            self.error = str(error)
+        except MemoryError:
+            self.error = "The server ran out of memory. Use fewer rows, columns or models."
+        except Exception as error:
+            _log.exception("A job failed")
+            self.error = f"Something unexpected went wrong ({type(error).__name__}). The server's log has the details."
+        finally:
+            self.progress = Progress("Ended", self.progress.fraction)  # lets go of the provisional evidence
+            self.status = status
+
+
+def wait_for_all(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    for thread in threading.enumerate():
+        if thread.name == _THREAD_NAME:
+            thread.join(max(0.0, deadline - time.monotonic()))
+
+
+@contextmanager
+def turn_at(gate: threading.Semaphore, control: Control) -> Iterator[None]:
+    """Wait for the gate, or until cancelled."""
+    while not gate.acquire(timeout=POLL_SECONDS):
+        control.on_progress(Progress("Waiting for another run to finish", 0.0))
+        if control.cancel.is_set():
+            raise Cancelled
+    try:
+        yield
+    finally:
+        gate.release()

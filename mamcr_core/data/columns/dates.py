@@ -1,0 +1,102 @@
+"""Text becomes dates, as days since 1970, and times of day, as hours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mamcr_core.data.columns.spellings import matches, parts, to_floats
+
+_TIME = (
+    r"(?P<hour>\d{1,2})[:.](?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?"
+)
+_DAY = (
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}[-/]\d\d|\d\d?/\d{4}"
+    r"|(?:\d{1,2}(?:st|nd|rd|th)?[-/. ]*)?[a-z]{3,9}[-/. ]*(?:\d{1,2}(?:st|nd|rd|th)?[-/, ]+)?\d{2,4}"
+)
+_STAMP = rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{_DAY})(?:(?:t|,? +)(?P<time>\d.*))?"
+_COMPACT = r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)"
+_CENTURY = np.timedelta64(36_525, "D")
+_DOUBTFUL_YEAR = 2030  # from here, spreadsheets too take two digits for the century before
+_DAY_FIRST = ("%d-%m-%Y", "%d-%m-%y")
+_MONTH_FIRST = ("%m-%d-%Y", "%m-%d-%y")
+_UNMISTAKABLE = ("%Y-%m-%d", "%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y", "%Y-%m", "%m-%Y", "%b-%Y")
+
+
+@dataclass(frozen=True)
+class Dates:
+    values: np.ndarray  # NaN where a text is no date
+    order: str = ""  # "day first" or "month first", where the texts needed one
+    unsure: str | None = None  # a text whose day and month nothing in the column tells apart
+
+
+def looks_dated(texts: pa.Array) -> np.ndarray:
+    """A quick test of shape alone."""
+    lower = _spelt_out(texts)
+    month = matches(lower, r"[^a-z]*|.*(?:\d[t ]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*")
+    return (matches(lower, _STAMP) & month) | matches(lower, _TIME)
+
+
+def read_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
+    found = parts(_spelt_out(texts), _STAMP)
+    encoded = found["day"].dictionary_encode()
+    days = pd.Series(encoded.dictionary.to_pylist(), dtype=object)
+    days = days.str.replace(r"(?<=\d)(?:st|nd|rd|th)", "", regex=True)
+    days = days.str.replace(r"([a-z]{3})[a-z]*", r"-\1-", regex=True)
+    days = days.str.replace(r"[-/., ]+", "-", regex=True).str.strip("-")
+    codes = np.asarray(encoded.indices)
+    month_and_year = days.str.fullmatch(r"[a-z]{3}-(?:00|3[2-9]|[4-9]\d)").any()  # Jan-12 alone may be a day
+    clear = _days(days, (*_UNMISTAKABLE, "%b-%y") if month_and_year else _UNMISTAKABLE)[codes]
+    by_day, by_month = _days(days, _DAY_FIRST)[codes], _days(days, _MONTH_FIRST)[codes]
+
+    only_day, only_month = (np.isnan(by_month) > np.isnan(by_day)).any(), (np.isnan(by_day) > np.isnan(by_month)).any()
+    differing = np.flatnonzero(np.abs(by_day - by_month) > 0)
+    unsure = texts[differing[0]].as_py() if day_first is None and only_day == only_month and len(differing) else None
+    if day_first is None:
+        day_first = bool(only_day)
+    ordered = by_day if day_first else by_month
+    order = "" if np.isnan(ordered).all() else "day first" if day_first else "month first"
+    hours = np.where(matches(found["time"], ""), 0.0, read_times(found["time"]))
+    return Dates(np.where(np.isnan(clear), ordered, clear) + hours / 24, order, unsure)
+
+
+def read_times(texts: pa.Array) -> np.ndarray:
+    """Hours since midnight, in UTC where a text gives its offset."""
+    found = parts(pc.utf8_lower(texts), _TIME)
+    hour, minute, second, zone, zone_minute = (
+        to_floats(found[name], ~matches(found[name], ""))
+        for name in ("hour", "minute", "second", "zone", "zone_minute")
+    )
+    hour = np.where(matches(found["half"], ""), hour, hour % 12 + 12 * matches(found["half"], "pm"))
+    offset = np.nan_to_num(zone + np.copysign(np.nan_to_num(zone_minute), zone) / 60)
+    return hour + minute / 60 + np.nan_to_num(second) / 3600 - offset
+
+
+def _spelt_out(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(texts), _COMPACT, r"\1-\2-\3t\4:\5:\6")
+
+
+def _in_one_span(stamps: np.ndarray) -> np.ndarray:
+    """Two-digit years are read as 1969 to 2068, which puts those born in 55 after those born in 75."""
+    years = stamps.astype("datetime64[Y]").astype(np.int64) + 1970
+    seen = np.unique(years[~np.isnat(stamps)])
+    if len(seen) < 2:
+        return stamps
+    gaps = np.diff(seen, prepend=seen[-1] - 100)
+    earliest = seen[gaps.argmax()]
+    if not gaps.argmax() or seen[-1] < _DOUBTFUL_YEAR:
+        return stamps
+    return np.where(years >= earliest, stamps - _CENTURY, stamps)
+
+
+def _days(texts: pd.Series, formats: tuple[str, ...]) -> np.ndarray:
+    days = np.full(len(texts), np.nan)
+    for layout in formats:
+        unread = np.isnan(days)
+        stamps = pd.to_datetime(texts[unread], format=layout, errors="coerce").to_numpy().astype("datetime64[D]")
+        stamps = _in_one_span(stamps) if "%y" in layout else stamps
+        days[unread] = (stamps - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    return days

@@ -1,0 +1,189 @@
+"""A column of cells gets a kind and becomes numbers or category codes. The work is done on its distinct values."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api import types
+
+from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
+from mamcr_core.data.columns.dates import looks_dated, read_dates, read_times
+from mamcr_core.data.columns.numerals import read_numbers
+from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, is_among, matches
+from mamcr_core.data.table import cell_text, fold
+from mamcr_core.text import counted, listed, number_label, quoted
+
+READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
+FEW_VALUES = 10
+_FEW_CODES = 30
+_LARGEST = 1e100  # sums of squares must stay finite
+_GLANCE = 200  # distinct values that rule a kind out before all are parsed
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    kind: str  # "number", "category", "date" or "time"
+    values: np.ndarray  # float64, NaN where missing; a category's are codes into its levels
+    distinct: int
+    levels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # how the cells were read
+    warnings: tuple[str, ...] = ()  # the readings that changed or dropped something
+    unusable: str | None = None  # why the values cannot be trusted until the user says more
+
+
+def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tuple[str, ...]) -> Column:
+    """`kind` overrides the guess, and `missing` adds to the usual spellings."""
+    if isinstance(cells.dtype, pd.CategoricalDtype) and types.is_numeric_dtype(cells.dtype.categories):
+        kind = kind or "category"
+    if types.is_any_real_numeric_dtype(cells) and kind in (None, "number", "category"):
+        column = _measured("number", cells.to_numpy(dtype=float, na_value=np.nan))
+    elif types.is_timedelta64_dtype(cells):
+        column = _measured("number", (cells / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan))
+    else:
+        column = _from_text(*_distinct_texts(cells), kind, decimal, frozenset(fold(word) for word in missing))
+    if column.kind == "number" and missing:
+        column = without_values(column, read_numbers(pa.array(missing), decimal).values)
+    return as_category(column) if kind == "category" else column
+
+
+def as_category(column: Column) -> Column:
+    if column.kind == "category":
+        return column
+    codes, distinct = pd.factorize(column.values, sort=True)
+    levels = tuple(number_label(value) for value in distinct)
+    return replace(column, kind="category", values=np.where(codes < 0, np.nan, codes), levels=levels)
+
+
+def without_values(column: Column, markers: np.ndarray) -> Column:
+    values = np.where(np.isin(column.values, markers), np.nan, column.values)
+    return replace(column, values=values, distinct=count_distinct(values))
+
+
+def count_distinct(values: np.ndarray) -> int:
+    return len(np.unique(values[~np.isnan(values)]))
+
+
+def _measured(kind: str, values: np.ndarray) -> Column:
+    boundless = np.abs(values) > _LARGEST
+    finite, infinite = np.where(boundless, np.nan, values), int(boundless.sum())
+    warnings = (
+        (f"Infinity, or a number beyond {_LARGEST:g}, counts as blank ({counted(infinite, 'cell')}).",)
+        if infinite
+        else ()
+    )
+    return Column(kind, finite, count_distinct(finite), warnings=warnings)
+
+
+def _distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pa.Array]:
+    """Each row's code, and the trimmed texts that the codes point to."""
+    if cells.dtype == pd.ArrowDtype(pa.string()):
+        encoded = pa.chunked_array(pa.array(cells)).combine_chunks().fill_null("").dictionary_encode()
+        return np.asarray(encoded.indices), pc.utf8_trim_whitespace(encoded.dictionary)
+    if types.infer_dtype(cells) not in ("string", "categorical", "boolean", "datetime64"):
+        cells = pd.Series([cell_text(cell) for cell in cells], dtype=object)  # lists have no hash, and 1 equals True
+    codes, distinct = pd.factorize(cells)
+    texts = [cell_text(value).strip() for value in distinct]
+    return np.where(codes < 0, len(texts), codes), pa.array([*texts, ""], pa.string())
+
+
+def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: str, missing: frozenset[str]) -> Column:
+    counts = np.bincount(codes, minlength=len(texts))
+    filled = ~is_among(texts, MISSING_AMONG_NUMBERS | missing) & (counts > 0)
+    present, weights = texts.filter(pa.array(filled)), counts[filled]
+    guessing = kind in (None, "category")
+    for reading in _plausible_kinds(present, kind):
+        column = _read_as(reading, present, decimal)
+        unread = np.isnan(column.values)
+        if guessing and not _mostly_read(unread, weights, strict=kind == "category"):
+            continue
+        values = np.full(len(texts), np.nan)
+        values[filled] = column.values
+        warnings = column.warnings
+        if unread.any():
+            examples = listed(present.filter(pa.array(unread))[:3].to_pylist())
+            lost = int(weights[unread].sum())
+            warnings += (
+                f"Text that is not a {column.kind}, such as {examples}, counts as blank ({counted(lost, 'cell')}).",
+            )
+        return replace(column, values=values[codes], warnings=warnings)
+    return _category(codes, texts, counts, missing)
+
+
+def _plausible_kinds(texts: pa.Array, kind: str | None) -> list[str]:
+    if kind not in (None, "category"):
+        return [kind]
+    glance = texts.take(np.arange(0, len(texts), len(texts) // _GLANCE + 1))
+    if not matches(glance, r".*\pN.*").any():
+        return []
+    if kind is None and looks_dated(glance).mean() > 0.5:
+        return ["number", "date", "time"]
+    return ["number"] if len(texts) <= _GLANCE or not np.isnan(read_numbers(glance).values).all() else []
+
+
+def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
+    if kind == "time":
+        return replace(_measured(kind, read_times(texts)), notes=("Used as hours since midnight.",))
+    if kind == "number":
+        numerals = read_numbers(texts, decimal)
+        column = _measured(kind, numerals.values)
+        if numerals.unsure:
+            read = number_label(read_numbers(pa.array([numerals.unsure]), decimal).values[0])
+            doubt = f"{quoted(numerals.unsure)} was read as {read}. If that is wrong, set the decimal mark."
+            column = replace(column, warnings=(*column.warnings, doubt))
+        return replace(column, notes=(f"Read without its {quoted(numerals.unit)}.",) if numerals.unit else ())
+    dates = read_dates(texts, {DAY_FIRST: True, MONTH_FIRST: False}.get(kind))
+    column = _measured("date", dates.values)
+    if dates.unsure:
+        return replace(
+            column,
+            unusable=f"dates such as {quoted(dates.unsure)} may be day first or month first; "
+            f"set its kind to {DAY_FIRST} or {MONTH_FIRST}",
+        )
+    return replace(column, notes=(f"Used as days since 1970{', read ' + dates.order if dates.order else ''}.",))
+
+
+def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bool:
+    if not unread.any():
+        return True
+    if strict:
+        return False
+    share = weights[~unread].sum() / weights.sum()
+    if (~unread).sum() <= FEW_VALUES:  # in 0, 1, 2 and 3+ the odd one is a level, unless it is a rare slip
+        return bool(share >= 0.98)
+    if (~unread).sum() <= _FEW_CODES and (weights[unread] > 2).sum() > 2:  # lifeboats 1 to 16 and A to D
+        return bool(share >= 0.9)
+    return bool(share >= READABLE_SHARE or (share >= 0.5 and unread.sum() <= 2))
+
+
+def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: frozenset[str]) -> Column:
+    labels = [unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
+    spellings: dict[str, list[int]] = defaultdict(list)
+    for code in np.flatnonzero(counts).tolist():
+        spellings[fold(labels[code])].append(code)
+    for key in [key for key in spellings if key.endswith(".") and key[-2:-1].isalnum() and key[:-1] in spellings]:
+        spellings[key[:-1]] += spellings.pop(key)
+    real = [key for key in spellings if key not in MISSING]
+    # Beside EU and AS, NA is a place.
+    among_codes = len(real) > 1 and all(len(key) == 2 and labels[spellings[key][0]].isupper() for key in real)
+    blanks = (MISSING - {"na"} if among_codes else MISSING) | missing
+    if "+" not in spellings:
+        blanks |= {"-", "--", "."}
+
+    values = np.full(len(labels), np.nan)
+    levels: list[str] = []
+    merged: list[str] = []
+    for key in sorted(spellings.keys() - blanks):
+        group = spellings[key]
+        if len(group) > 1:
+            group.sort(key=lambda code: (-counts[code], labels[code]))
+            if len(variants := {labels[code] for code in group}) > 1:
+                merged = merged or sorted(variants)
+        for code in group:
+            values[code] = len(levels)
+        levels.append(labels[group[0]])
+    warnings = (f"Spellings that differ in case, spacing or a last dot, such as {listed(merged)}, are one category.",)
+    return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings if merged else ())

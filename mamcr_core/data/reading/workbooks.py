@@ -1,0 +1,106 @@
+"""Excel workbooks. A small one can unpack to any size, so each is measured before it is read."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from mamcr_core.data.limits import check_sheet, check_unpacked_bytes
+from mamcr_core.data.table import fold
+from mamcr_core.errors import InputError
+from mamcr_core.text import listed, quoted
+
+ZIP_SIGNATURE = b"PK\x03\x04"
+XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_BLOCK_BYTES = 4_000_000
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
+_SHARED_START = re.compile(rb"<(?:\w+:)?si[\s>/]")
+
+
+def workbook_sheets(data: bytes) -> tuple[str, ...]:
+    with _opened(data) as book:
+        return tuple(map(str, book.sheet_names))
+
+
+def read_sheet(data: bytes, sheet: str | int | None) -> tuple[pa.Table, str, tuple[str, ...]]:
+    """The grid of one sheet, its name and all the names. Unless told, take the first that holds a real table."""
+    with _opened(data) as book:
+        names = tuple(map(str, book.sheet_names))
+        best, best_name, most = pd.DataFrame(), names[0], -1
+        for name in names if sheet is None else (_find_sheet(names, sheet),):
+            if data.startswith(ZIP_SIGNATURE):
+                _measure_sheet(data, name)
+            cells = pd.read_excel(book, name, header=None, dtype=str, na_filter=False).fillna("")
+            filled = cells.to_numpy() != ""
+            table_rows = int((filled.sum(axis=1) > 1).sum())
+            if table_rows > most:
+                best, best_name, most = cells, name, table_rows
+            if table_rows > 20 and filled.any(axis=0).sum() > 2:  # more than a cover sheet or a list of notes
+                break
+    if best.empty:
+        raise InputError(f"Sheet {quoted(best_name)} is empty.")
+    return pa.table({str(j): pa.array(best[j].to_numpy(), pa.string()) for j in best}), best_name, names
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[pd.ExcelFile]:
+    from python_calamine import CalamineError
+
+    try:
+        if data.startswith(ZIP_SIGNATURE):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
+                if "xl/workbook.xml" not in archive.namelist():
+                    raise InputError("The file is an archive, but not an .xlsx workbook. Unpack it or save it as one.")
+        with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
+            yield book
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, RuntimeError) as error:
+        raise InputError("The workbook is damaged or has a password. Save it again without one.") from error
+
+
+def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
+    for name in names:
+        if fold(name) == fold(str(wanted)):
+            return name
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise InputError(f"The workbook has no sheet {quoted(str(wanted))}. Its sheets are {listed(names, most=12)}.")
+
+
+def _measure_sheet(data: bytes, sheet: str) -> None:
+    """The reader fills the whole rectangle up to the farthest cell, and copies shared text into each cell."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        shared = archive.read("xl/sharedStrings.xml") if "xl/sharedStrings.xml" in archive.namelist() else b""
+        lengths = np.diff([*(start.start() for start in _SHARED_START.finditer(shared)), len(shared)])
+        rows = columns = text_bytes = 0
+        with archive.open(_sheet_path(archive, sheet)) as stream:
+            overlap = b""
+            while block := stream.read(_BLOCK_BYTES):
+                block, overlap = overlap + block, block[-200:]
+                if cells := _FILLED_CELL.findall(block):
+                    rows = max(rows, *{int(row) for _, row in cells})
+                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                text_bytes += int(lengths[[int(index) for index in _SHARED_TEXT.findall(block)]].sum())
+                check_sheet(sheet, rows, columns)
+                check_unpacked_bytes(text_bytes)
+
+
+def _sheet_path(archive: zipfile.ZipFile, sheet: str) -> str:
+    entries = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    attributes = {entry.get("name"): entry.attrib for entry in entries}[sheet]
+    ids = [value for key, value in attributes.items() if key.endswith("}id")]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    path = {link.get("Id"): link.attrib["Target"] for link in links}[ids[0]]
+    return path[1:] if path.startswith("/") else f"xl/{path}"
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

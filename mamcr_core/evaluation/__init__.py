@@ -1,0 +1,1 @@
+"""What every model is fitted and judged on: rows, their encoding, their splits, and metrics."""

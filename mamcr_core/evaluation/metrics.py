@@ -1,0 +1,164 @@
+"""Scores of predictions on weighted rows.
+
+Each function takes `weights` as (rows,) or as (resamples, rows), and gives one score for each set of weights.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset, Task
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.rows import Examples
+
+Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+IMBALANCED_SHARE = 0.8
+SMALLEST_PROBABILITY = 1e-12
+
+
+def decide(predicted: np.ndarray) -> np.ndarray:
+    """Class codes from probabilities."""
+    return (predicted[..., 0] > 0.5).astype(np.intp) if predicted.shape[-1] == 1 else predicted.argmax(-1)
+
+
+def cross_entropy(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Each row's loss. `target` broadcasts against all but the last axis of `predicted`."""
+    if predicted.shape[-1] == 1:
+        likelihood = np.abs(predicted[..., 0] - (1 - target).astype(predicted.dtype))
+    else:
+        codes = np.broadcast_to(target, predicted.shape[:-1])
+        likelihood = np.take_along_axis(predicted, codes[..., None], -1)[..., 0]
+    return -np.log(np.maximum(likelihood, SMALLEST_PROBABILITY))
+
+
+def squared_error(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    return (predicted[..., 0] - target) ** 2
+
+
+def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ values / weights.sum(-1)
+
+
+def accuracy(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weighted_mean((decide(predicted) == target).astype(float), weights)
+
+
+def log_loss(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weighted_mean(cross_entropy(target, predicted), weights)
+
+
+def r2(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    centred = target - target.mean()
+    variance = weighted_mean(centred**2, weights) - weighted_mean(centred, weights) ** 2
+    error = weighted_mean(squared_error(target, predicted), weights)
+    return np.where(variance > 0, 1 - _ratio(error, variance), 0.0)
+
+
+def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """With several classes, the mean of each class present against the rest."""
+    if predicted.shape[-1] == 1:
+        return _auc(target == 1, predicted[:, 0], weights)
+    return np.mean([_auc(target == k, predicted[:, k], weights) for k in np.unique(target)], axis=0)
+
+
+def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    scores = scores.round(12)  # equal rows reached by different sums must still tie
+    order = np.argsort(scores)
+    ordered, weights = scores[order], weights[..., order]
+    positives = weights * positive[order]
+    negatives = weights - positives
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    if len(starts) < len(scores):
+        positives, negatives = np.add.reduceat(positives, starts, -1), np.add.reduceat(negatives, starts, -1)
+    below = np.cumsum(negatives, -1)
+    pairs = positives.sum(-1) * below[..., -1]
+    return np.where(pairs > 0, _ratio(np.vecdot(positives, below - negatives / 2), pairs), 0.5)
+
+
+def _from_counts(formula: Callable[..., np.ndarray], *, every_class: bool = False) -> Scorer:
+    """A score of (hits, actual, called) counts: the positive class's, or the mean over the classes present."""
+
+    def scorer(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        binary = predicted.shape[-1] == 1 and not every_class
+        classes = np.array([1]) if binary else np.unique(target)
+        actual, called = target[:, None] == classes, decide(predicted)[:, None] == classes
+        return formula(weights @ (actual & called), weights @ actual, weights @ called).mean(-1)
+
+    return scorer
+
+
+def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    return numerator / np.where(denominator > 0, denominator, np.inf)
+
+
+balanced_accuracy = _from_counts(lambda hits, actual, called: _ratio(hits, actual), every_class=True)
+recall = _from_counts(lambda hits, actual, called: _ratio(hits, actual))
+precision = _from_counts(lambda hits, actual, called: _ratio(hits, called))
+f1 = _from_counts(lambda hits, actual, called: _ratio(2 * hits, actual + called))
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    function: Scorer
+    tasks: tuple[Task, ...] = ("binary", "multiclass")
+    is_loss: bool = False
+
+    @property
+    def sign(self) -> int:
+        """Multiply by this, and higher is better."""
+        return -1 if self.is_loss else 1
+
+    def score(self, rows: Examples, predicted: np.ndarray) -> float:
+        return float(self.function(rows.target, predicted, rows.weights))
+
+    def gap(self, score: np.ndarray | float, reference: np.ndarray | float) -> np.ndarray:
+        """How far a score falls short of the reference's, as a share of it."""
+        return self.sign * (reference - score) / np.maximum(np.abs(reference), 1e-12) + 0.0
+
+    def beats(self, score: float, other: float) -> bool:
+        return self.sign * (score - other) > 1e-12
+
+    def baseline(self, training: Examples, held_out: Examples) -> float:
+        """The score of guessing without looking at any feature."""
+        if self.name in ("precision", "recall", "f1"):
+            # The majority guess scores 0 on these, which would let any model pass.
+            if held_out.task == "multiclass":
+                return 1 / len(np.unique(held_out.target))
+            share = float(held_out.mean_target()[0])
+            return 2 * share / (1 + share) if self.name == "f1" else share
+        if self.name == "r2":
+            return 0.0
+        return self.score(held_out, np.tile(training.mean_target(), (len(held_out), 1)))
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "accuracy", accuracy),
+        Metric("roc_auc", "ROC AUC", roc_auc),
+        Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy),
+        Metric("f1", "F1", f1),
+        Metric("precision", "precision", precision),
+        Metric("recall", "recall", recall),
+        Metric("log_loss", "log loss", log_loss, is_loss=True),
+        Metric("r2", "R²", r2, tasks=("regression",)),
+    )
+}
+
+
+def metrics_for(task: Task) -> list[str]:
+    return [name for name, metric in METRICS.items() if task in metric.tasks]
+
+
+def choose_metric(dataset: Dataset, name: str | None = None) -> Metric:
+    """The named metric, or the default for the table."""
+    fitting = metrics_for(dataset.task)
+    if name is None:
+        imbalanced = dataset.classes and np.bincount(dataset.target).max() > IMBALANCED_SHARE * len(dataset.target)
+        name = "roc_auc" if imbalanced else fitting[0]
+    if name not in fitting:
+        raise InputError(f"The metric {name!r} is not one for a {dataset.task} target. Use {', '.join(fitting)}.")
+    return METRICS[name]

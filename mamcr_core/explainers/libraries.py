@@ -1,0 +1,46 @@
+"""What the `libraries` engine needs in order to hand our models and rows to other packages."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.explainers.base import Subject
+
+BACKGROUND_ROWS = 100  # shap's own default
+_one_at_a_time = threading.Lock()
+
+
+@contextmanager
+def library_call(subject: Subject) -> Iterator[int]:
+    """Yields a seed. The packages reseed NumPy's global generator, so they run singly and it is put back."""
+    with _one_at_a_time, warnings.catch_warnings(action="ignore"):
+        state = np.random.get_state()  # noqa: NPY002
+        try:
+            yield int(subject.draws.rng("libraries").integers(2**31))
+        finally:
+            np.random.set_state(state)  # noqa: NPY002
+
+
+def every_row(rows: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """Values and target with equal rows written out again."""
+    index = np.repeat(np.arange(len(rows)), rows.weights.astype(int))
+    return rows.values[index], rows.target[index]
+
+
+def background(subject: Subject) -> np.ndarray:
+    values = subject.draws.training.values
+    return subject.draws.rng("background").permutation(values)[:BACKGROUND_ROWS]
+
+
+def prediction_function(subject: Subject) -> Callable[[np.ndarray], np.ndarray]:
+    """Feature values in; a vector out, or a matrix for several classes."""
+
+    def predict(values: np.ndarray) -> np.ndarray:
+        predicted = subject.model.predict(Rows(np.asarray(values, float), subject.held_out.encoder))
+        return predicted[:, 0] if predicted.shape[1] == 1 else predicted
+
+    return predict

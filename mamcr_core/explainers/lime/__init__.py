@@ -1,0 +1,1 @@
+"""LIME: bins, local surrogates, and the explainer made of them."""

@@ -1,0 +1,1 @@
+"""Models whose logit is a sum of one term a feature."""

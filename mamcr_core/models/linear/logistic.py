@@ -1,0 +1,145 @@
+"""The linear class: logistic regression, multinomial for several classes, and ridge for a numeric target."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.linear.fitted import LinearModel
+from mamcr_core.models.linear.glm import Objective, Solution, inverse_link, solve
+
+REMEMBERED_NUMBERS = 4_000_000
+_solutions: WeakKeyDictionary[Encoder, dict[bytes, Solution]] = WeakKeyDictionary()
+
+
+def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
+    """A candidate is fitted to be scored, and again to be explained. A split's encoder keeps as many as is cheap."""
+    known = _solutions.setdefault(encoder, {})
+    solution = known.get(key) or solve(objective)
+    if len(known) * solution.inverse_hessian.size < REMEMBERED_NUMBERS:
+        known[key] = solution
+    return solution
+
+
+class _FreeFit:
+    """The fit with no coefficient held, from which witnesses and LOFO's refits start."""
+
+    def __init__(self, training: Examples, inverse_penalty: float, without: tuple[int, ...]) -> None:
+        rows = training.collapsed
+        self.task, self.encoder = rows.task, rows.encoder
+        self.columns = rows.encoder.columns_without(without)
+        self.centre, self.scale = 0.0, 1.0
+        if rows.task == "regression":
+            self.centre, self.scale = float(training.target.mean()), float(training.target.std()) or 1.0
+        if rows.task == "multiclass":
+            wanted = np.eye(rows.n_classes)[rows.target]
+        else:
+            wanted = (rows.target[:, None] - self.centre) / self.scale
+        design = rows.design[:, self.columns] if without else rows.design
+        self.objective = Objective(rows.task, design, wanted, rows.weights, 1 / inverse_penalty)
+        content = hashlib.sha256(repr((rows.task, inverse_penalty, without)).encode())
+        for part in (rows.patterns, rows.weights, rows.target):
+            content.update(part.tobytes())
+        self.solution = _solve_once(rows.encoder, content.digest(), self.objective)
+
+    def hold(self, feature: int, push: float | None) -> tuple[np.ndarray, np.ndarray]:
+        """The feature's columns and their coefficients: zero, or a multiple that widens its term by `push` s.d."""
+        columns = np.flatnonzero(self.encoder.owner[self.columns] == feature)
+        fitted = self.solution.coefficients[:, columns]
+        if push is None:
+            return columns, np.zeros_like(fitted)
+        term, weights = self.objective.design[:, columns] @ fitted.T, self.objective.weights
+        spread = np.sqrt(np.average((term - np.average(term, 0, weights)) ** 2, 0, weights).sum())
+        return columns, fitted * (1 + push / spread if spread > 1e-9 else 1)
+
+    def slopes_and_intercepts(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        slopes = np.zeros((*coefficients.shape[:-1], len(self.encoder.columns)))
+        slopes[..., self.columns] = coefficients[..., :-1] * self.scale
+        return slopes, coefficients[..., -1] * self.scale + self.centre
+
+    def predict_each(self, refits: Iterable[np.ndarray], rows: Rows) -> Iterator[np.ndarray]:
+        """The predictions of each refit, a stack of them at a time."""
+        for stack in refits:
+            slopes, intercepts = self.slopes_and_intercepts(stack)
+            flat = slopes.reshape(-1, slopes.shape[-1]).astype(rows.design.dtype) @ rows.design.T
+            for logits, intercept in zip(flat.reshape(*intercepts.shape, -1), intercepts, strict=True):
+                yield inverse_link(self.task, logits.T + intercept)
+
+
+@dataclass
+class _Refittable(LinearModel):
+    free: _FreeFit
+    solution: Solution
+    recipe: Recipe
+
+    def __post_init__(self) -> None:
+        free = self.free
+        super().__init__(free.task, free.encoder, *free.slopes_and_intercepts(self.solution.coefficients))
+
+
+# The latest free fit on each set of rows, since all of a split's witnesses start from the same one.
+_latest: WeakKeyDictionary[Examples, tuple[object, _FreeFit]] = WeakKeyDictionary()
+
+
+def _free_fit(training: Examples, inverse_penalty: float, without: tuple[int, ...]) -> _FreeFit:
+    key, fit = _latest.get(training, (None, None))
+    if fit is None or key != (inverse_penalty, without):
+        fit = _FreeFit(training, inverse_penalty, without)
+        _latest[training] = ((inverse_penalty, without), fit)
+    return fit
+
+
+class Linear(ModelClass):
+    name = "logistic"
+    default_models = 200
+    coalition_budget = 24_000_000
+    leaning_search = "coefficients"
+
+    def grid(self) -> list[dict[str, Any]]:
+        return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]
+
+    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+        # Not around the best: on a small subset the same C is a far stronger penalty.
+        return {"C": round(10 ** rng.uniform(-1.25, 1), 4)}
+
+    def fit(self, training: Examples, recipe: Recipe) -> Model:
+        few_dropped = len(recipe.without) <= 1
+        free = _free_fit(training, recipe.settings["C"], () if few_dropped else recipe.without)
+        solution = free.solution
+        if recipe.without and few_dropped:
+            solution = solution.holding(free.objective, *free.hold(recipe.without[0], None))
+        if recipe.leaning:
+            solution = solution.holding(free.objective, *free.hold(*recipe.leaning))
+        return _Refittable(free, solution, recipe)
+
+    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
+        a_row = 4e-9 * (columns + 30) * outputs**1.5 + 5e-11 * columns**2 * outputs
+        return 7e-4 + rows * a_row + 2e-7 * columns**2 * outputs
+
+    def predict_variants(
+        self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
+    ) -> Iterator[np.ndarray]:
+        if not isinstance(model, _Refittable):
+            yield from super().predict_variants(model, training, recipes, rows)
+            return
+        holds = [_further_hold(model, recipe) for recipe in recipes]
+        together = [hold for hold in holds if hold]
+        predictions = model.free.predict_each(model.solution.refits(model.free.objective, together), rows)
+        for recipe, hold in zip(recipes, holds, strict=True):
+            yield next(predictions) if hold else self.build(training, recipe).predict(rows)
+
+
+def _further_hold(model: _Refittable, variant: Recipe) -> tuple[np.ndarray, np.ndarray] | None:
+    """The one hold that turns the model into the variant, if one does."""
+    dropped = set(variant.without) - set(model.recipe.without)
+    if len(dropped) == 1 and variant.leaning == model.recipe.leaning:
+        return model.free.hold(dropped.pop(), None)
+    if not dropped and variant.leaning and not model.recipe.leaning:
+        return model.free.hold(*variant.leaning)
+    return None

@@ -1,0 +1,93 @@
+"""Neural networks with one hidden layer."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.base import Model, Recipe, Swap
+from mamcr_core.models.compiled import CompiledModel, Tile
+from mamcr_core.models.estimator import ScikitClass
+from mamcr_core.models.mlp.kernels import pair_scores
+
+MOST_FULL_BATCH_ROWS = 5000
+FULL_BATCH_STEPS = 50
+BATCH_ROWS = 256
+LEAST_BATCHES = 500
+
+
+class MlpModel(CompiledModel):
+    def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
+        super()._learn(design, target)
+        self._first, self._last = (weights.astype(float) for weights in self.estimator.coefs_)
+        self._first_bias, self._last_bias = (biases.astype(float) for biases in self.estimator.intercepts_)
+
+    def _predict(self, inputs: np.ndarray) -> np.ndarray:
+        return self._from_hidden(inputs.T @ self._first + self._first_bias)
+
+    def _from_hidden(self, sums: np.ndarray) -> np.ndarray:
+        return self._link(self._last.T @ np.maximum(sums, 0, out=sums).T + self._last_bias[:, None])
+
+    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+        inputs = self._inputs(rows.design)
+        whole = inputs.T @ self._first + self._first_bias
+        for swap in swaps:
+            swapped = self.owners == swap.feature
+            part = inputs[swapped].T @ self._first[swapped]
+            yield self._finish(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
+
+    def _predict_tile(self, tile: Tile) -> np.ndarray:
+        dtype = tile.weights.dtype
+        first = self._first.T.astype(dtype)
+        kept = first * tile.keeps[:, None]
+        own = kept @ tile.rows.astype(dtype) + self._first_bias[:, None].astype(dtype)
+        lent = (first - kept) @ tile.donors.astype(dtype)
+        scores = pair_scores(own, lent, self._last.astype(dtype), self._last_bias.astype(dtype))
+        return self._link(scores) @ tile.weights
+
+
+class Mlp(ScikitClass):
+    """The hidden layer has `units`, a multiple of 4. `penalty` weighs the squared weights against the summed loss."""
+
+    name = "mlp"
+    default_models = 60
+    coalition_budget = 20_000_000
+
+    def grid(self) -> list[dict[str, Any]]:
+        return [{"units": 32, "penalty": 5.0}, {"units": 32, "penalty": 1.0}, {"units": 32, "penalty": 0.1}]
+
+    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+        return {
+            "units": int(rng.choice([16, 24, 32, 40])),
+            "penalty": round(best["penalty"] * 10 ** rng.uniform(-0.5, 0.5), 4),
+        }
+
+    def _fit(self, training: Examples, recipe: Recipe) -> Model:
+        estimator = (MLPRegressor if training.task == "regression" else MLPClassifier)(
+            hidden_layer_sizes=(recipe.settings["units"],),
+            random_state=recipe.seed,
+            **_solver_settings(len(training), recipe.settings["penalty"]),
+        )
+        return MlpModel(estimator, training, recipe)
+
+    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
+        if rows <= MOST_FULL_BATCH_ROWS:
+            return 0.014 + rows * (1.7e-5 + 1e-7 * columns)
+        return 0.15 + columns * (1e-3 + 1e-8 * rows)
+
+
+def _solver_settings(rows: int, penalty: float) -> dict[str, Any]:
+    if rows <= MOST_FULL_BATCH_ROWS:
+        return {"solver": "lbfgs", "max_iter": FULL_BATCH_STEPS, "alpha": penalty}
+    epochs = math.ceil(LEAST_BATCHES * BATCH_ROWS / rows)
+    return {
+        "solver": "adam",
+        "batch_size": BATCH_ROWS,
+        "learning_rate_init": 0.005,
+        "max_iter": epochs,
+        "n_iter_no_change": epochs,
+        "alpha": penalty * BATCH_ROWS / rows,  # scikit-learn charges it in full to every batch
+    }

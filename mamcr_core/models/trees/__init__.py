@@ -1,0 +1,1 @@
+"""Forests and boosting, and the compiled loops that evaluate them."""

@@ -1,0 +1,179 @@
+"""Compiled loops over trees.
+
+The made-up rows that reach a node are all pairs of some rows with some donors, as a fork tests the row's value or the
+donor's but never both. So two bit masks carry up to 64 x 64 made-up rows down a tree at once. The loops avoid branches
+that depend on the data, which a processor cannot predict. Inputs are (columns, rows).
+"""
+
+import numpy as np
+from numba import njit
+
+from mamcr_core.models.trees.flat import Trees
+
+ONE = np.uint64(1)
+EVERY_BIT = ~np.uint64(0)
+
+
+@njit(cache=True, nogil=True)
+def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
+    """For each fork, a bit for each row that it sends left."""
+    masks = np.empty(len(trees.column), np.uint64)
+    for fork in range(len(masks)):
+        column, threshold, mask = trees.column[fork], trees.threshold[fork], np.uint64(0)
+        for row in range(inputs.shape[1]):
+            mask |= np.uint64(inputs[column, row] <= threshold) << np.uint64(row)
+        masks[fork] = mask
+    return masks
+
+
+@njit(cache=True, nogil=True)
+def _lowest_bits(count: int) -> np.uint64:
+    return EVERY_BIT >> np.uint64(64 - count)
+
+
+@njit(cache=True, nogil=True)
+def _count_bits(mask: np.uint64) -> np.uint64:
+    # The compiler knows this sequence, and makes one instruction of it.
+    mask -= (mask >> ONE) & np.uint64(0x5555555555555555)
+    mask = (mask & np.uint64(0x3333333333333333)) + ((mask >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    mask = (mask + (mask >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return (mask * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+
+@njit(cache=True, nogil=True)
+def _lowest_position(mask: np.uint64) -> np.uint64:
+    return _count_bits((mask - ONE) & ~mask)
+
+
+@njit(cache=True, nogil=True)
+def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
+    roots, column, threshold, children, values = trees
+    forks, nodes = np.uint32(len(column)), np.empty(64, np.uint32)
+    for start in range(0, inputs.shape[1], 64):
+        first, size = np.uint64(start), min(64, inputs.shape[1] - start)
+        for root in roots:
+            for i in range(size):
+                nodes[i] = root
+            moving = _lowest_bits(size) * np.uint64(root < forks)
+            # All rows step down a level together, so that no step waits for the one before.
+            while moving:
+                waiting = moving
+                while waiting:
+                    row = _lowest_position(waiting)
+                    waiting &= waiting - ONE
+                    fork = nodes[row]
+                    node = children[fork, np.uint8(inputs[column[fork], first + row] > threshold[fork])]
+                    nodes[row] = node
+                    moving ^= np.uint64(node >= forks) << row
+            for output in range(len(values)):
+                for i in range(size):
+                    sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
+
+
+@njit(cache=True, nogil=True)
+def _reach(
+    trees: Trees,
+    rows_left: np.ndarray,
+    donors_left: np.ndarray,
+    all_rows: np.uint64,
+    all_donors: np.uint64,
+    keeps: np.ndarray,
+    visits: np.ndarray,
+) -> np.ndarray:
+    """(leaves reached, 3): each one's position, rows and donors under one coalition, written into `visits`."""
+    roots, column, _, children, _ = trees
+    forks = len(column)
+    from_donor = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
+    for i in range(len(keeps)):
+        from_donor[i] = np.uint64(keeps[i]) - ONE
+    for root in roots:
+        visits[root, 1], visits[root, 2] = all_rows, all_donors
+    for fork in range(forks):
+        rows, donors = visits[fork, 1], visits[fork, 2]
+        tests_donors = from_donor[column[fork]]
+        row_side, donor_side, left, right = rows_left[fork], donors_left[fork], children[fork, 0], children[fork, 1]
+        visits[left, 1], visits[left, 2] = rows & (row_side | tests_donors), donors & (donor_side | ~tests_donors)
+        visits[right, 1], visits[right, 2] = rows & (~row_side | tests_donors), donors & ~(donor_side & tests_donors)
+    leaves, count = visits[forks:], np.uint64(0)
+    for leaf in range(len(leaves)):
+        rows, donors = leaves[leaf, 1], leaves[leaf, 2]
+        leaves[count, 0], leaves[count, 1], leaves[count, 2] = leaf, rows, donors
+        count += np.uint64(rows != 0) & np.uint64(donors != 0)
+    return leaves[:count]
+
+
+@njit(cache=True, nogil=True)
+def _room_for_visits(trees: Trees) -> np.ndarray:
+    return np.empty((len(trees.column) + trees.values.shape[1], 3), np.uint64)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def sum_over_donors(
+    trees: Trees, rows: np.ndarray, donors: np.ndarray, weights: np.ndarray, keeps: np.ndarray
+) -> np.ndarray:
+    """(outputs, coalitions, rows): the leaves' sum for each made-up row, weighted and summed over the donors."""
+    outputs, leaves = trees.values.shape
+    rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
+    all_rows, all_donors = _lowest_bits(rows.shape[1]), _lowest_bits(donors.shape[1])
+    visits = _room_for_visits(trees)
+    byte_weights = np.zeros((8, 256))  # the weight of the donors that each byte of a mask stands for
+    equal_weights = True
+    for donor in range(len(weights)):
+        equal_weights &= weights[donor] == weights[0]
+        bit = 1 << (donor % 8)
+        for lower in range(bit):
+            byte_weights[donor // 8, bit + lower] = byte_weights[donor // 8, lower] + weights[donor]
+
+    sums = np.empty((outputs, len(keeps), rows.shape[1]))
+    halves = np.empty((2, leaves), np.uint32)  # of the row masks: as wide as a float32, to share its vector lanes
+    reaching, amounts = np.empty(leaves), np.empty(leaves, weights.dtype)
+    nothing = weights.dtype.type(0)
+    for coalition in range(len(keeps)):
+        found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
+        for i in range(len(found)):
+            halves[0, i], halves[1, i] = found[i, 1], found[i, 1] >> np.uint64(32)
+            if equal_weights:
+                reaching[i] = np.int64(_count_bits(found[i, 2])) * weights[0]
+            else:
+                reaching[i] = 0
+                for byte in range(8):
+                    reaching[i] += byte_weights[byte, np.uint8(found[i, 2] >> np.uint64(8 * byte))]
+        for output in range(outputs):
+            for i in range(len(found)):
+                amounts[i] = reaching[i] * trees.values[output, found[i, 0]]
+            for row in range(rows.shape[1]):
+                half, row_bit, total = halves[row // 32], np.uint32(1 << (row % 32)), nothing
+                for i in range(len(found)):
+                    amount = amounts[i]
+                    total += amount if np.uint32(half[i] & row_bit) else nothing
+                sums[output, coalition, row] = total
+    return sums
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: np.ndarray, sums: np.ndarray) -> None:
+    """Write to `sums`, (coalitions, rows, donors), the leaves' sum for each made-up row. The trees have one output."""
+    n_rows, n_donors = rows.shape[1], donors.shape[1]
+    rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
+    all_rows, all_donors = _lowest_bits(n_rows), _lowest_bits(n_donors)
+    visits = _room_for_visits(trees)
+    # A leaf adds one line of numbers to each of its rows or, where they are fewer, to each of its donors.
+    tables, line = np.empty((2, 64, 64), sums.dtype), np.empty(64, sums.dtype)
+    for coalition in range(len(keeps)):
+        tables.fill(0)
+        found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
+        for i in range(len(found)):
+            value = sums.dtype.type(trees.values[0, found[i, 0]])
+            by_donor = np.uint64(_count_bits(found[i, 2]) < _count_bits(found[i, 1]))
+            fewer, more = found[i, ONE + by_donor], found[i, np.uint64(2) - by_donor]
+            for k in range(64):
+                line[k] = value * ((more >> np.uint64(k)) & ONE != 0)
+            while fewer:
+                position = _lowest_position(fewer)
+                fewer &= fewer - ONE
+                for k in range(64):
+                    tables[by_donor, position, k] += line[k]
+        for row in range(n_rows):
+            for donor in range(n_donors):
+                sums[coalition, row, donor] = tables[0, row, donor] + tables[1, donor, row]

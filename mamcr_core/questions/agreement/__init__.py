@@ -1,0 +1,1 @@
+"""How do the explainers rank the features, and how are they merged?"""

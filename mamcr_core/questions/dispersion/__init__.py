@@ -1,0 +1,1 @@
+"""How do the findings change with ε?"""

@@ -1,0 +1,60 @@
+"""What can be downloaded of one model: its recipe and its held-out predictions."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.evaluation.metrics import decide
+from mamcr_core.findings.evidence import Evidence, ModelRecord
+from mamcr_core.rashomon.leaning import SEARCHES
+from mamcr_core.rashomon.problem import Problem
+
+
+def search_used(record: ModelRecord) -> str | None:
+    """How a `leaning` witness was found, in words."""
+    if record.origin != "leaning":
+        return None
+    return SEARCHES["coefficients" if record.recipe.leaning else "drop"]
+
+
+def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None = None) -> str:
+    """With the audit's rows at hand, it lists the training rows, numbered from 1 as in the table."""
+    recipe, names = record.recipe, evidence.features
+    described = {
+        "model": record.name,
+        "origin": record.origin,
+        "model_class": recipe.model_class,
+        "settings": recipe.settings,
+        "features": sorted(name for j, name in enumerate(names) if j not in recipe.without),
+        "without": [names[j] for j in recipe.without],
+        "leaning": recipe.leaning and {"feature": names[recipe.leaning[0]], "push": recipe.leaning[1]},
+        "search": search_used(record),
+        "seed": recipe.seed,
+        "split": recipe.split + 1,
+        "metric": evidence.about.metric,
+        "score": record.score,
+        "gap": record.gap,
+        "score_is_mean_of_splits": 1 if record.is_sampled else len(evidence.splits),
+        "table_sha256": evidence.about.fingerprint,
+        **record.details,
+    }
+    if problem is not None:
+        rows = problem.split(recipe.split).training_index[problem.training_positions(recipe)]
+        described["training_rows"] = (problem.dataset.source_rows[rows] + 1).tolist()
+    return json.dumps(described, indent=1, ensure_ascii=False)
+
+
+def held_out_predictions(problem: Problem, record: ModelRecord) -> pd.DataFrame:
+    """The model fitted again, on the held-out rows of its split, numbered from 1 as in the table."""
+    dataset, split = problem.dataset, problem.split(record.recipe.split)
+    predicted = problem.fit(record.recipe).predict(split.held_out)[split.held_out_position]
+    truth = dataset.target[split.held_out_index]
+    frame = pd.DataFrame({"row": dataset.source_rows[split.held_out_index] + 1})
+    if dataset.task == "regression":
+        return frame.assign(actual=truth, predicted=predicted[:, 0])
+    labels = np.array(dataset.classes, object)
+    columns = [f"probability of {label}" for label in dataset.classes[-predicted.shape[1] :]]
+    return frame.assign(actual=labels[truth], predicted=labels[decide(predicted)]).join(
+        pd.DataFrame(predicted, columns=columns)
+    )

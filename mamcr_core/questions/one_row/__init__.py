@@ -1,0 +1,1 @@
+"""Would another good model decide this row differently?"""

@@ -1,0 +1,159 @@
+"""The user's own fitted estimator or pipeline as a model. It is given cells as the user's table has them."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.table import fold
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import roc_auc
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.base import Model, ModelClass, Recipe
+
+PROBE_ROWS = 500
+
+
+class Cells:
+    """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
+
+    def __init__(self, estimator: Any, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int]) -> None:
+        self.frame = frame[_input_columns(estimator, list(frame.columns), feature_of)]
+        self.by_name = hasattr(estimator, "feature_names_in_") or not hasattr(estimator, "n_features_in_")
+        self.feature_of = feature_of
+        self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
+
+    @property
+    def unaudited(self) -> list[str]:
+        return [name for name in self.frame.columns if name not in self.feature_of]
+
+    def __call__(self, values: np.ndarray, constant: tuple[int, ...] = ()) -> Any:
+        """Columns that are not features, and the `constant` features, hold one value throughout."""
+        columns = {}
+        for name, cells in self.frame.items():
+            feature = self.feature_of.get(str(name))
+            if feature is None or feature in constant:
+                source = np.full(len(values), cells.notna().argmax())
+            else:
+                distinct, example = self._example_of[feature]
+                source = example[np.searchsorted(distinct, values[:, feature])]
+            columns[name] = cells.take(source).reset_index(drop=True)
+        return self.as_input(pd.DataFrame(columns))
+
+    def as_input(self, frame: pd.DataFrame) -> Any:
+        return frame if self.by_name else frame.to_numpy()
+
+
+def _input_columns(estimator: Any, columns: list[str], feature_of: dict[str, int]) -> list[str]:
+    if hasattr(estimator, "feature_names_in_"):
+        if absent := [name for name in estimator.feature_names_in_ if name not in columns]:
+            raise InputError(f"Your model needs the column {absent[0]!r}, which is not among the table's features.")
+        return list(estimator.feature_names_in_)
+    wanted = getattr(estimator, "n_features_in_", len(columns))
+    for candidate in (columns, [name for name in columns if name in feature_of]):
+        if len(candidate) == wanted:
+            return candidate
+    raise InputError(
+        f"Your model takes {wanted} columns, and the table has {len(columns)} besides the target. "
+        "Give a pipeline that starts from the table's own columns."
+    )
+
+
+class OwnClass(ModelClass):
+    """Fits copies of the user's estimator for LOFO. A pipeline cannot lose a column, so the column is made constant."""
+
+    def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples) -> None:
+        self.estimator, self.cells, self.task = estimator, cells, dataset.task
+        self.name = type(estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator).__name__
+        self.notes: list[str] = []
+        if not hasattr(estimator, "predict"):
+            raise InputError(f"{self.name} is not a fitted model: it cannot predict.")
+        self._check_inputs()
+        if hasattr(estimator, "classes_") == (dataset.task == "regression"):
+            kind = "a classifier" if hasattr(estimator, "classes_") else "not a classifier"
+            raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}.")
+        self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
+
+    def grid(self) -> list[dict[str, Any]]:
+        return [{}]
+
+    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+        return best
+
+    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
+        return 1.0  # nothing is known of the estimator
+
+    def fit(self, training: Examples, recipe: Recipe) -> Model:
+        from sklearn.base import clone
+
+        copy = clone(self.estimator)
+        unseeded = [key for key, value in copy.get_params().items() if key.endswith("random_state") and value is None]
+        copy.set_params(**dict.fromkeys(unseeded, recipe.seed))
+        target = training.target if self.labels is None else self.labels[training.target]
+        _guarded(copy.fit, self.cells(training.values, recipe.without), target)
+        return OwnFitted(copy, self, recipe.without)
+
+    def _check_inputs(self) -> None:
+        probe = self.cells.frame.head(PROBE_ROWS)
+        before = _outputs(self.estimator, self.cells.as_input(probe))
+        for name in self.cells.unaudited:
+            shuffled = probe.assign(**{name: probe[name].array[::-1]})
+            if not np.allclose(before, _outputs(self.estimator, self.cells.as_input(shuffled))):
+                raise InputError(f"Your model relies on {name!r}, which the audit left out. Restore it as a feature.")
+
+    def _match_labels(self, dataset: Dataset, training: Examples) -> np.ndarray:
+        """The estimator's label for each of our class codes."""
+        theirs = np.asarray(self.estimator.classes_)
+        position = {_label_key(label): i for i, label in enumerate(theirs.tolist())}
+        if len(theirs) == len(dataset.classes) and all(_label_key(label) in position for label in dataset.classes):
+            return theirs[[position[_label_key(label)] for label in dataset.classes]]
+        if len(theirs) != len(dataset.classes) or theirs.tolist() != list(range(len(theirs))):
+            raise InputError(f"Your model's classes {theirs.tolist()} are not the target's, {list(dataset.classes)}.")
+        if dataset.task == "binary":
+            rows = training.take(np.arange(0, len(training), -(-len(training) // (10 * PROBE_ROWS))))
+            second = _outputs(self.estimator, self.cells(rows.values))[:, 1:]
+            theirs = theirs if roc_auc(rows.target, second, rows.weights) >= 0.5 else theirs[::-1]
+        pairs = ", ".join(f"{code} as {label}" for code, label in zip(theirs.tolist(), dataset.classes, strict=True))
+        self.notes.append(f"Its classes are coded, and were read so: {pairs}.")
+        return theirs
+
+
+class OwnFitted(Model):
+    def __init__(self, estimator: Any, own_class: OwnClass, constant: tuple[int, ...] = ()) -> None:
+        self.estimator, self.own_class, self.constant = estimator, own_class, constant
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        outputs, labels = (
+            _outputs(self.estimator, self.own_class.cells(rows.values, self.constant)),
+            self.own_class.labels,
+        )
+        if labels is None:
+            return outputs
+        by_code = outputs @ (np.asarray(self.estimator.classes_)[:, None] == labels)
+        return by_code[:, 1:] if self.own_class.task == "binary" else by_code
+
+
+def _outputs(estimator: Any, inputs: Any) -> np.ndarray:
+    """A column for each of the estimator's classes, or one for a regressor."""
+    if hasattr(estimator, "predict_proba"):
+        return np.asarray(_guarded(estimator.predict_proba, inputs), float)
+    predicted = np.reshape(_guarded(estimator.predict, inputs), (len(inputs), -1))
+    return (predicted == estimator.classes_ if hasattr(estimator, "classes_") else predicted).astype(float)
+
+
+def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return method(*arguments)
+    except Exception as error:
+        raise InputError(f"Your model fails on the table's rows: {str(error).strip().splitlines()[0]}") from error
+
+
+def _label_key(label: Any) -> str | float:
+    try:
+        return float(str(label))
+    except ValueError:
+        return fold(str(label))

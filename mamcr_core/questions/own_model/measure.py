@@ -1,0 +1,121 @@
+"""The stage that scores and explains the user's own model on the audit's held-out rows."""
+
+import threading
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.columns.whole_table import typed_columns
+from mamcr_core.data.prepare import describe_columns
+from mamcr_core.data.table import Table
+from mamcr_core.errors import InputError
+from mamcr_core.explainers.base import Subject
+from mamcr_core.explainers.draws import Draws
+from mamcr_core.explainers.registry import EXPLAINERS, explain
+from mamcr_core.findings.evidence import Evidence, ExplainedModels, ModelRecord, OwnModel
+from mamcr_core.models.base import Recipe
+from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
+from mamcr_core.rashomon.membership import judge
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.reference import measure
+from mamcr_core.run.execution.backends import Inline, Processes, one_thread
+from mamcr_core.store.skops_files import SkopsFile, load_skops
+
+__all__ = ["load_skops", "place_own_model"]
+COALITION_BUDGET = 1_000_000
+
+
+def place_own_model(
+    evidence: Evidence,
+    problem: Problem,
+    model: Any,
+    table: Table,
+    choices: Choices,
+    cancel: threading.Event | None = None,
+) -> Evidence:
+    """The evidence with the model in it. `problem` must have been posed with the rows that the model never saw.
+
+    `model` is a fitted estimator or what `load_skops` gives. An upload runs in a process of its own, so that it cannot
+    bring the server down.
+    """
+    infos = describe_columns(table, choices)
+    names = problem.dataset.feature_names
+    feature_of = {info.name: names.index(info.display_name) for info in infos if info.role == "feature"}
+    frame = _as_pandas_reads_it(table, choices)[[info.name for info in infos if info.role != "target"]]
+    frame = frame.take(problem.dataset.source_rows).reset_index(drop=True)
+    arguments = (
+        model,
+        frame,
+        feature_of,
+        evidence.explainers,
+        evidence.about.skater_method,
+        evidence.models.records[0],
+    )
+    backend = Processes(problem, 1) if isinstance(model, SkopsFile) else Inline(problem)
+    try:
+        with closing(backend), one_thread:
+            ((_, own_model),) = backend.run([(_examine, arguments)], cancel or threading.Event())
+    except BrokenExecutor as error:
+        raise InputError("The model crashed the process that ran it. Its file may be damaged.") from error
+    return replace(evidence, own_model=own_model)
+
+
+def _as_pandas_reads_it(table: Table, choices: Choices) -> pd.DataFrame:
+    """A file's cells are all text, but a model was trained on numbers, booleans and NaN."""
+    if table.options.decimal is None:  # a DataFrame or a Parquet file has its own types
+        return table.frame
+    columns = {}
+    for name, column in typed_columns(table, replace(choices, kinds={}, guess_markers=False))[0].items():
+        cells = table.frame[name].astype(object).where(~np.isnan(column.values) | (table.frame[name] == "?"), np.nan)
+        numbers = pd.to_numeric(cells, errors="coerce")
+        if column.kind == "number":
+            columns[name] = pd.Series(column.values)
+        elif cells.str.lower().isin(["true", "false"]).all():
+            columns[name] = cells.str.lower() == "true"
+        else:
+            columns[name] = numbers if numbers.count() == cells.count() else cells
+    return pd.DataFrame(columns)
+
+
+def _examine(
+    problem: Problem,
+    model: Any,
+    frame: pd.DataFrame,
+    feature_of: dict[str, int],
+    explainers: tuple[str, ...],
+    skater_method: str,
+    reference: ModelRecord,
+) -> OwnModel:
+    estimator = model.load() if isinstance(model, SkopsFile) else model
+    split, metric = problem.split(0), problem.metric
+    own_class = OwnClass(
+        estimator, problem.dataset, Cells(estimator, problem.dataset, frame, feature_of), split.training
+    )
+    recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
+    draws = Draws(
+        split.training, split.held_out, budget=min(problem.coalition_budget, COALITION_BUDGET), seed=problem.seed
+    )
+    subject = Subject(OwnFitted(estimator, own_class), own_class, recipe, split.training, draws, metric, skater_method)
+    if not np.isfinite(subject.predicted).all() or subject.predicted.shape[1] != split.held_out.n_outputs:
+        raise InputError("Your model must give one finite prediction for each held-out row.")
+
+    raw, notes = np.full((1, len(explainers), problem.n_features), np.nan), own_class.notes
+    for row, name in zip(raw[0], explainers, strict=True):
+        try:
+            # LOFO compares refits, so its full model is refitted on the same rows too.
+            explained = replace(subject, model=own_class.fit(split.training, recipe)) if name == "lofo" else subject
+            importances = explain(explained, name)
+            row[:] = np.nan if importances is None else importances
+        except Exception as error:  # the other explainers go on, and the notes show this
+            notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote: {error}")
+
+    scored = judge(problem, recipe, metric.score(split.held_out, subject.predicted), reference.score)
+    resampled = metric.function(split.held_out.target, subject.predicted, problem.resampled_weights(0))
+    gaps = metric.gap(resampled, np.array(measure(problem, reference.recipe)["resampled"]))
+    record = ModelRecord("your model", "own", recipe, scored.score, scored.gap, scored.beats_baseline)
+    return OwnModel(ExplainedModels((record,), raw), float(np.std(gaps, ddof=1)), tuple(notes))

@@ -1,0 +1,1 @@
+"""Can a good model do without the protected attributes, and how are their groups treated?"""

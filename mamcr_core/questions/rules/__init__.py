@@ -1,0 +1,1 @@
+"""What do the good rule lists say?"""

@@ -1,0 +1,1 @@
+"""Would the verdicts hold with other rows, or without one of the explainers?"""

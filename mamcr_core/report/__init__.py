@@ -1,1 +1,0 @@
-"""Findings in, a document or a table file out."""

@@ -1,0 +1,1 @@
+"""Where and when tasks run. Nothing here can change a result."""

@@ -1,0 +1,122 @@
+"""Runs a problem's tasks in batches: from the cache where it can, with progress, until cancelled."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from mamcr_core.errors import Cancelled
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.models.registry import MODEL_CLASSES
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes, one_thread
+from mamcr_core.run.execution.cache import Cache
+from mamcr_core.run.execution.cluster import Cluster
+from mamcr_core.run.execution.control import Control, Progress
+from mamcr_core.run.versions import engine_version
+
+BATCH_SECONDS = 0.1
+WORTH_PROCESSES_SECONDS = 3.0
+MOST_DEFAULT_JOBS = 8  # each holds a copy of the table
+
+
+class Workers:
+    """A `Runner`, and a context manager that ends whatever it started. `seconds` estimates the whole run."""
+
+    def __init__(self, problem: Problem, control: Control, seconds: float) -> None:
+        self.problem, self.control, self._seconds = problem, control, seconds
+        self.so_far: Callable[[], Evidence] | None = None
+        self._backend: Backend | None = None
+        self._stage, self._reached, self._stage_end = "", 0.0, 0.0
+
+    def __enter__(self) -> "Workers":
+        problem, control = self.problem, self.control
+        # A user's estimator has no fingerprint that is sure to change with its behaviour.
+        cacheable = control.cache and set(problem.classes) <= set(MODEL_CLASSES)
+        splits = hashlib.sha256(b"|".join(part.tobytes() for part in problem.held_out)).hexdigest()
+        self._problem_key = repr(
+            (engine_version(), problem.dataset.fingerprint, splits, problem.metric_name, problem.seed)
+        )
+        self.cache = Cache((control.cache_scope or problem.dataset.fingerprint) if cacheable else None)
+        self._cleanup = ExitStack()
+        self._cleanup.callback(self.cache.close)
+        self._cleanup.enter_context(one_thread)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def __call__(
+        self, task: Callable[[Problem, Any], Any], items: Sequence[Any], seconds: Callable[[Any], float]
+    ) -> list[Any]:
+        batches = batched(items, seconds)
+        keys = [self.key(task.__module__, task.__qualname__, batch) for batch in batches]
+        results = [self.cache.get(key) for key in keys]
+        missing = [i for i, result in enumerate(results) if result is None]
+        calls: list[Call] = [(_each, (task, batches[i])) for i in missing]
+        # A search calls several times in a stage, so no call may use up the stage's share of the bar.
+        for position, result in self.run(calls, sum(seconds(item) for i in missing for item in batches[i]), share=0.3):
+            results[missing[position]] = result
+            self.cache.set(keys[missing[position]], result)
+        return [result for batch in results for result in batch]
+
+    def key(self, *parts: object) -> str:
+        return self._problem_key + repr(parts)
+
+    def stage(self, name: str, until: float) -> None:
+        """Begin a stage that ends at this fraction of the run."""
+        self._stage, self._reached, self._stage_end = name, self._stage_end, until
+        self._report()
+
+    def run(self, calls: Sequence[Call], seconds: float, share: float = 1.0) -> Iterator[tuple[int, Any]]:
+        worth_sending = seconds > BATCH_SECONDS or (calls and self.control.scheduler)
+        backend = self._chosen_backend() if worth_sending else Inline(self.problem)
+        step = (self._stage_end - self._reached) * share / max(len(calls), 1)
+        for finished in backend.run(calls, self.control.cancel):
+            yield finished
+            self._reached += step
+            self._report()
+
+    def _report(self) -> None:
+        self.control.on_progress(Progress(self._stage, min(self._reached, 1.0), self.so_far))
+        if self.control.cancel.is_set():
+            raise Cancelled
+
+    def _chosen_backend(self) -> Backend:
+        """Started on first need, so that a cached audit starts nothing."""
+        if self._backend is None:
+            if self.control.scheduler:
+                self._backend = Cluster(self.problem, self.control.scheduler)
+            elif (jobs := self.jobs(self.control, self._seconds)) > 1:
+                self._backend = Processes(self.problem, jobs)
+            else:
+                self._backend = Inline(self.problem)
+            self._cleanup.callback(self._backend.close)
+        return self._backend
+
+    @staticmethod
+    def jobs(control: Control, seconds: float) -> int:
+        if control.jobs == 1 or (control.jobs is None and seconds < WORTH_PROCESSES_SECONDS):
+            return 1
+        from joblib import cpu_count
+
+        if control.jobs is None:
+            return min(cpu_count(), MOST_DEFAULT_JOBS)
+        return cpu_count() if control.jobs == -1 else control.jobs
+
+
+def batched(items: Sequence[Any], seconds: Callable[[Any], float]) -> list[list[Any]]:
+    """Runs of items that take about as long as each other. They never depend on the number of workers."""
+    batches: list[list[Any]] = []
+    filled = BATCH_SECONDS
+    for item in items:
+        if filled >= BATCH_SECONDS:
+            batches.append([])
+            filled = 0.0
+        batches[-1].append(item)
+        filled += seconds(item)
+    return batches
+
+
+def _each(problem: Problem, task: Callable[[Problem, Any], Any], items: list[Any]) -> list[Any]:
+    return [task(problem, item) for item in items]
