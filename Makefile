@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: run test check
+.PHONY: run test check docs
 
 run: .venv-run/installed
 	.venv-run/bin/mamcr $(ARGS)
@@ -13,6 +13,9 @@ check: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: .venv/installed
+	.venv/bin/python -m mamcr_core.cli.reference > docs/options.md
 
 .venv-run/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv-run

@@ -17,8 +17,8 @@ from playwright.sync_api import BrowserContext, Locator, Page, sync_playwright
 from timing import compile_bytecode
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from browser import driver
 from conftest import CHROMIUM_FLAGS
+from support import driver
 
 OVERVIEW_SHOWN = "document.querySelector('[class*=st-key-ranges] .point')?.checkVisibility({visibilityProperty: true})"
 # Runs in the page, so that the time is the browser's own.

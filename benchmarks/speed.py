@@ -13,6 +13,7 @@ from timing import explained_models, print_table, timed_run
 
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.samples import SAMPLES, load_sample
+from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings
 
@@ -34,7 +35,7 @@ def side_by_side(sample: str, model_class: str) -> None:
     records = run.audit.evidence.models.records
     recipes = [r.recipe for r in records if r.is_sampled and (r.recipe.size or FEWEST_ROWS) >= FEWEST_ROWS]
     picked = np.linspace(0, len(recipes) - 1, MODELS_TIMED).astype(int).tolist()
-    results = [compare(problem.subject(recipes[i]), seed=i) for i in picked]
+    results = [compare(subject_of(problem, recipes[i]), seed=i) for i in picked]
 
     def mean(name: str, side: int, figure: str) -> float:
         return float(np.mean([getattr(result[name][side], figure) for result in results]))

@@ -1,46 +1,43 @@
 """The Python interface: `audit` and its result."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.choices import Choices
-from mamcr_core.data.dataset import Task
-from mamcr_core.data.held_out import join_held_out
-from mamcr_core.data.prepare import prepare
-from mamcr_core.data.reading import read_table
-from mamcr_core.data.table import Table, from_frame
-from mamcr_core.document import files
-from mamcr_core.document.html import report_html
+from mamcr_core.charts.chart import Chart
+from mamcr_core.document.blocks import Figure
 from mamcr_core.errors import InputError
-from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
-from mamcr_core.findings import tables
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.findings.summary import headline
 from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.keywords import Source, read_keywords, with_every_option
 from mamcr_core.models import registry
+from mamcr_core.options import as_names
+from mamcr_core.outlets import files
+from mamcr_core.outlets.report import report_html, report_sections
 from mamcr_core.questions.comparison.answer import compare
-from mamcr_core.questions.own_model.measure import place_own_model
+from mamcr_core.questions.good_models.answer import good_models
+from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
+from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.control import Control, Progress
+from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import run_audit
-from mamcr_core.run.problems import pose
-from mamcr_core.run.settings import PAPER_EPSILON, Settings
+from mamcr_core.run.spec import AuditSpec
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import write_atomically
-
-Source: TypeAlias = pd.DataFrame | Table | str | PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit:
-    """A finished audit, seen at one ε. It never changes: `at` gives another view of it, without computing."""
+    """A finished audit, seen at one ε. It never changes: `at` gives another view of it, without computing.
+
+    Each CSV file of `export` is a DataFrame here, under its name: `ranges`, `groups`, `models` and so on.
+    """
 
     evidence: Evidence
     lens: Lens
@@ -54,7 +51,7 @@ class Audit:
         rbo_p: float | None = None,
         materiality: float | None = None,
     ) -> "Audit":
-        names = None if explainers is None else _names(explainers)
+        names = None if explainers is None else as_names(explainers)
         changes: dict[str, Any] = {"epsilon": epsilon, "explainers": names, "rbo_p": rbo_p, "materiality": materiality}
         findings = self.findings.with_lens(**{name: value for name, value in changes.items() if value is not None})
         return replace(self, lens=findings.lens)
@@ -72,45 +69,27 @@ class Audit:
         """`raw[model, explainer, feature]`, in the order of `models`, `evidence.explainers` and `evidence.features`."""
         return self.evidence.models.raw
 
-    @property
-    def ranges(self) -> pd.DataFrame:
-        return tables.ranges(self.findings)
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            return object.__getattribute__(self, name)  # raises as usual, also from within a property
+        return TABLES[name](self.findings)
 
-    @property
-    def groups(self) -> pd.DataFrame:
-        return tables.groups(self.findings)
-
-    @property
-    def stability(self) -> pd.DataFrame:
-        return tables.stability(self.findings)
-
-    @property
-    def models(self) -> pd.DataFrame:
-        return tables.models(self.findings)
-
-    @property
-    def importances(self) -> pd.DataFrame:
-        return tables.importances(self.findings)
-
-    @property
-    def theta(self) -> pd.DataFrame:
-        return tables.theta(self.findings)
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *TABLES]
 
     @property
     def summary(self) -> dict[str, Any]:
         return files.summary(self.findings)
 
     @property
-    def protected(self) -> pd.DataFrame:
-        return tables.protected(self.findings)
-
-    @property
-    def own_model(self) -> pd.DataFrame:
-        return tables.own_model(self.findings)
+    def charts(self) -> dict[str, Chart]:
+        """Every chart of the report, by name."""
+        blocks = (block for section in report_sections(self.findings) for block in section.blocks)
+        return {block.name: block.chart for block in blocks if isinstance(block, Figure)}
 
     def good_models(self, *, without: Iterable[str] = (), within: float | None = None) -> pd.DataFrame:
         """The members that were fitted without these features, and whose gap is at most `within`."""
-        return tables.good_models(self.findings, without=_names(without), within=within)
+        return good_models(self.findings, without=as_names(without), within=within)
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first."""
@@ -123,7 +102,7 @@ class Audit:
         if self.problem is None:
             raise InputError("This audit was saved without its rows, so it has none to save.")
         return archive.pack(
-            archive.Saved(self.evidence, self.lens, archive.Rows(self.problem.dataset, self.problem.held_out))
+            archive.Saved(self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.held_out))
         )
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
@@ -144,86 +123,22 @@ class Audit:
         )
 
 
-def audit(
-    frame: Source,
-    target: str | int,
-    *,
-    task: Task | None = None,
-    positive: Any = None,
-    cut: float | None = None,
-    ignore: Iterable[str] = (),
-    keep: Iterable[str] = (),
-    kinds: Mapping[str, Any] | None = None,
-    rename: Mapping[str, str] | None = None,
-    missing: Iterable[str] = (),
-    guess_markers: bool = True,
-    epsilon: float | None = None,
-    max_epsilon: float | None = None,
-    models: int | None = None,
-    explainers: Iterable[str] = DEFAULT_EXPLAINERS,
-    model_class: Any = "logistic",
-    metric: str | None = None,
-    splits: int | None = None,
-    groups: Iterable[Iterable[str]] | None = None,
-    protected: Iterable[str] = (),
-    model: Any = None,
-    held_out: Source | None = None,
-    preset: str | None = None,
-    engine: str = "native",
-    skater_method: str = "model-scoring",
-    rbo_p: float = Lens.rbo_p,
-    materiality: float = Lens.materiality,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    cache: bool = True,
-    progress: Callable[[Progress], None] | None = None,
-) -> Audit:
-    """Audit a table: which features do its good models rely on? docs/python.md describes each option.
+@with_every_option
+def audit(frame: Source, target: str | int, **options: Any) -> Audit:
+    """Audit a table: which features do its good models rely on?
 
-    Bad input raises `InputError`, whose message names the cause.
+    `frame` is a DataFrame, a file's path or what `read_table` gives. `progress` is called with an object that has
+    `stage` and `fraction`. None stands for an option's default. Bad input raises `InputError`, whose message names
+    the cause.
     """
-    if epsilon is None:
-        epsilon = PAPER_EPSILON if preset == "paper" else min(Lens.epsilon, max_epsilon or 1)
-    lens = Lens(epsilon, None, rbo_p, materiality)
-    if max_epsilon is not None and epsilon > max_epsilon:
-        raise InputError(f"ε = {epsilon:g} is beyond the widest ε, {max_epsilon:g}.")
-    if model is not None and held_out is None:
-        raise InputError("Give `held_out` too: rows that your model was not trained on, with the table's columns.")
-    table, held_out_rows = (_table(frame), None) if held_out is None else join_held_out(_table(frame), _table(held_out))
-    choices = Choices(
-        target=target,
-        task=task,
-        positive=positive,
-        cut=cut,
-        ignore=_names(ignore),
-        keep=_names(keep),
-        kinds=dict(kinds or {}),
-        rename=dict(rename or {}),
-        missing=_names(missing),
-        guess_markers=guess_markers,
-    )
-    settings = Settings(
-        models=models,
-        explainers=_names(explainers),
-        model_classes=_names(model_class) if isinstance(model_class, str | list | tuple) else (model_class,),
-        metric=metric,
-        max_epsilon=max(epsilon, Settings.max_epsilon) if max_epsilon is None else max_epsilon,
-        splits=splits,
-        groups=None if groups is None else tuple(_shown_names(table, choices, group) for group in groups),
-        protected=_shown_names(table, choices, protected),
-        preset=preset,
-        engine=engine,
-        skater_method=skater_method,
-        seed=seed,
-    )
-    control = Control(jobs, scheduler, cache, on_progress=progress or (lambda _: None))
-    dataset = prepare(table, choices)
-    problem = pose(dataset, settings, held_out_rows)
-    evidence = run_audit(dataset, problem, settings, control)
-    if model is not None:
-        evidence = place_own_model(evidence, problem, model, table, choices)
-    return Audit(evidence, lens, problem)
+    spec, lens, control = read_keywords(frame, options | {"target": target})
+    return replace(carry_out(spec, control), lens=lens)
+
+
+def carry_out(spec: AuditSpec, control: Control) -> Audit:
+    """The one way to run an audit."""
+    evidence, problem = run_audit(spec, control, QUESTION_STAGES)
+    return Audit(evidence, spec.settings.first_lens, problem)
 
 
 def load(source: str | PathLike[str] | bytes) -> Audit:
@@ -234,21 +149,3 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
         return Audit(saved.evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
     return Audit(saved.evidence, saved.lens, Problem(rows.dataset, rows.held_out, about.metric, classes, about.seed))
-
-
-def _shown_names(table: Table, choices: Choices, columns: Iterable[str]) -> tuple[str, ...]:
-    """A column may be given by its own name, its position or the name that it is shown under."""
-    shown = {table.find(column): name for column, name in choices.rename.items()}
-    found = (column if column in shown.values() else table.find(column) for column in _names(columns))
-    return tuple(shown.get(column, column) for column in found)
-
-
-def _table(source: Source) -> Table:
-    if isinstance(source, str | PathLike):
-        return read_table(Path(source), Path(source).name)
-    return source if isinstance(source, Table) else from_frame(source)
-
-
-def _names(names: Iterable[Any]) -> tuple[Any, ...]:
-    """One name on its own is a list of one, not of its letters."""
-    return (names,) if isinstance(names, str) else tuple(names)

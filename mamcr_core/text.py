@@ -1,8 +1,8 @@
-"""Small phrases that the notices and messages share."""
+"""Small phrases and figures that messages, answers and charts share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-POSSIBLE_LEAK = "Possible leak"  # starts the notices that are shown beside the conclusions
+NAMES_LISTED = 5
 _LONGEST_QUOTE = 60
 
 
@@ -14,14 +14,38 @@ def quoted(text: str) -> str:
     return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}…'"
 
 
-def listed(texts: Iterable[str], most: int = 5) -> str:
-    """'a', 'b' and 'c', or the first few and how many more."""
-    items = list(texts)
-    shown = [quoted(text) for text in items[:most]]
-    if len(items) > most:
-        shown.append(f"{len(items) - most:,} more")
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+def listing(names: Sequence[str], most: int = NAMES_LISTED) -> str:
+    """ "a", "a and b", "a, b and c", or the first few and a count."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted_listing(texts: Iterable[str], most: int = NAMES_LISTED) -> str:
+    return listing([quoted(text) for text in texts], most)
 
 
 def number_label(value: float) -> str:
     return f"{value + 0.0:.15g}"
+
+
+def percent(share: float) -> str:
+    return f"{share:z.1%}".replace(".0%", "%")
+
+
+def percent_beside(share: float, epsilon: float) -> str:
+    """With as many digits as it takes to show on which side of ε it lies."""
+    if percent(share) != percent(epsilon) or abs(share - epsilon) < 1e-9:
+        return percent(share)
+    digits = next(digits for digits in range(2, 10) if f"{share:.{digits}%}" != f"{epsilon:.{digits}%}")
+    return f"{share:.{digits}%}"
+
+
+def out_of(count: int, total: int, noun: str) -> str:
+    if count == total:
+        return f"all {counted(total, noun)}" if total > 1 else f"the one {noun}"
+    return f"{f'{count:,}' if count else 'none'} of {counted(total, noun)}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves ROC AUC alone."""
+    return text[:1].upper() + text[1:]

@@ -1,49 +1,73 @@
-"""Run scikit-learn on one thread and without warnings, from any number of our own threads."""
+"""Holds numerical libraries to one thread. More would change the order of sums, and with it the last digits."""
 
+import sys
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import lru_cache
 
 from threadpoolctl import ThreadpoolController
 
-
-@cache
-def _pools(api: str) -> ThreadpoolController:
-    # Finding the loaded libraries takes milliseconds, too long to repeat for every fit.
-    return ThreadpoolController().select(user_api=api)
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
-class _ProcessSettings:
-    """Warning filters and BLAS threads belong to the process: the first thread in sets them, the last out restores."""
+class _ProcessSetting:
+    """What belongs to the whole process: the first of our threads in sets it, and the last one out restores it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
         self._undo = ExitStack()
+        self._applied: set[Callable[[], AbstractContextManager]] = set()
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def held(self, apply: Callable[[], AbstractContextManager]) -> Iterator[None]:
         with self._lock:
-            if not self._users:
-                self._undo.enter_context(warnings.catch_warnings(action="ignore"))
-                warnings.filterwarnings("error", "Training interrupted by user")
-                self._undo.enter_context(_pools("blas").limit(limits=1))
+            if apply not in self._applied:
+                self._undo.enter_context(apply())
+                self._applied.add(apply)
             self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._applied.clear()
+                    self._undo.close()
 
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if not self._users:
-                self._undo.close()
+
+_blas_threads, _warning_filters = _ProcessSetting(), _ProcessSetting()
 
 
-_process_settings = _ProcessSettings()
+@lru_cache(maxsize=2)
+def _limiter(api: str, modules_loaded: int) -> Callable[[], AbstractContextManager]:
+    """Finding the loaded libraries takes milliseconds, so it is done again only after an import."""
+    pools = ThreadpoolController().select(user_api=api)
+    return lambda: pools.limit(limits=1)
 
 
 @contextmanager
-def quiet_single_thread() -> Iterator[None]:
-    with _process_settings, _pools("openmp").limit(limits=1):
+def one_thread() -> Iterator[None]:
+    loaded = len(sys.modules)
+    with _blas_threads.held(_limiter("blas", loaded)), _limiter("openmp", loaded)():
+        yield
+
+
+@contextmanager
+def _no_warnings() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"):
+        warnings.filterwarnings("error", "Training interrupted by user")
+        yield
+
+
+@contextmanager
+def one_quiet_thread() -> Iterator[None]:
+    """For scikit-learn, which warns of much that a search expects."""
+    with _warning_filters.held(_no_warnings), one_thread():
         try:
             yield
         except UserWarning as warning:

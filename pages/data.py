@@ -5,14 +5,13 @@ import streamlit as st
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
-from mamcr_core.dashboard.server.orders import Order
 from mamcr_core.dashboard.widgets import bound, file_drop
 from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
-from mamcr_core.findings.summary import listing
-from mamcr_core.text import counted, quoted
+from mamcr_core.run.spec import AuditSpec
+from mamcr_core.text import counted, listing, quoted
 
 
 def forget() -> None:
@@ -59,7 +58,7 @@ def chosen_table() -> Table | None:
     return table
 
 
-def checked_order(table: Table) -> Order | None:
+def checked_spec(table: Table) -> AuditSpec | None:
     choices = drafts.current()[0]
     if choices.target is None:
         show.note("Choose the target to go on.")
@@ -75,16 +74,19 @@ def checked_order(table: Table) -> Order | None:
     elif outline.task == "multiclass":
         aim = f"tell {len(classes)} classes apart ({listing(classes)})"
     show.text(f"The models will {aim}, using {counted(len(outline.features), 'feature')} and {outline.rows:,} rows.")
-    return drafts.order(table)
+    spec, set_aside = drafts.runnable(table)
+    for sentence in set_aside:
+        show.note(sentence, "warning")
+    return spec
 
 
-def run_button(order: Order) -> None:
-    seconds = drafts.seconds_on_one_core(order)
+def run_button(spec: AuditSpec) -> None:
+    seconds = drafts.seconds_on_one_core(spec)
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Run the audit", type="primary", icon=":material/play_arrow:")
         show.text(settings_form.time_estimate(seconds))
     if clicked:
-        state.start(order)
+        state.start(spec)
         st.switch_page(state.page_path("overview"))
 
 
@@ -97,21 +99,21 @@ choices = drafts.current()[0]
 show.heading("What should the models predict?")
 with st.spinner("Looking at the columns"):
     table_form.target(table, choices)
-    order = checked_order(table)
+    spec = checked_spec(table)
 
 show.heading("How will each column be used?")
 show.text(
     "Double-click a cell to rename a column, to change its kind, to leave it out or to restore it.", style="quiet"
 )
 table_form.columns(table, choices)
-show.bullets(drafts.outline(table, choices).notices if order else table.notices)
+show.bullets(notice.text for notice in (drafts.outline(table, choices) if spec else table).notices)
 with st.expander("Missing values"):
     table_form.missing_values(choices)
 
-if order:
+if spec:
     show.heading("Which models should be searched?")
-    settings_form.draw(order.settings, drafts.outline(table, choices).task)
+    settings_form.draw(spec.settings, drafts.outline(table, choices).task)
     try:
-        run_button(order)
+        run_button(spec)
     except InputError as error:
         show.note(str(error), "error")

@@ -3,18 +3,19 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.drawing import show
-from mamcr_core.dashboard.widgets import bound, renew, renewable, rows_shown
+from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.dashboard.widgets import bound, focus_controls, renew, renewable
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.one_row.answer import Disagreement, RowEvidence, RowFindings, cells, locate
-from mamcr_core.questions.one_row.charts import attribution_chart, disagreement_sentence, vote_chart
+from mamcr_core.questions.one_row.charts import disagreement_sentence
 from mamcr_core.questions.one_row.measure import collect_votes, explain_row
+from mamcr_core.questions.one_row.section import fired_table, laid_open
 
 ROWS_LISTED = 200
 HEADINGS = {
@@ -87,29 +88,11 @@ def one_row(evidence: RowEvidence, findings: Findings) -> None:
         label = "Explain the probability of"
         towards = controls.selectbox(label, codes, row.towards, dataset.classes.__getitem__, key=key, width=240)
         row = RowFindings(evidence, findings, towards)
-    show.chart(vote_chart(row), "row_votes")
-    chart_place = st.container()
-    chart_rows = rows_shown(findings)
-    with chart_place:
-        show.chart(attribution_chart(row, **chart_rows), "row_attributions")
-    show.text(
-        "SHAP shares out the distance from an average prediction among the row's values. LIME compares made-up rows "
-        "that have a similar value with those that do not. θ merges their sizes, as in the rest of the audit, "
-        "whichever explainers are ticked.",
-        style="quiet",
-    )
+    with controls:
+        focus = focus_controls(findings)
+    render(laid_open(row, focus))
     show.csv_button(row.attribution_table, f"row_{row.number}", "Download each model's values as CSV")
-    fired_rules(row.fired_rules())
-
-
-def fired_rules(fired: pd.DataFrame) -> None:
-    if fired.empty:
-        return
-    show.heading("Which rule decides this row, in each good rule list?")
-    fired = fired.assign(conditions=fired.conditions.replace("", "(no other rule fits: the default)"))
-    columns = {"model": "Model", "rule": "Rule", "conditions": "If", "predicts": "Then"}
-    shares = {name: show.percent_column(name.capitalize()) for name in ("support", "confidence")}
-    show.table(fired, "fired_rules", columns=columns | shares)
+    render([fired_table(row)])
 
 
 show.title(

@@ -1,24 +1,36 @@
 """The good models: their scores, and a table to filter."""
 
-from functools import partial
-
 import streamlit as st
 
 from mamcr_core.dashboard import model_card, state
-from mamcr_core.dashboard.drawing import frames, show
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import renew, renewable
-from mamcr_core.findings import summary, tables
+from mamcr_core.document.blocks import terms
+from mamcr_core.document.glossary import TERMS
 from mamcr_core.models.registry import class_label
-from mamcr_core.questions.good_models.charts import score_histogram
+from mamcr_core.questions.good_models import answer
+from mamcr_core.questions.good_models.section import section
+from mamcr_core.questions.question import Focus
+from mamcr_core.questions.reliance.sentences import good_model
 
-SHOWN = ["model", "model_class", "score", "gap", "without", "leans_on", "training_rows", "split", "settings"]
+COLUMNS = {
+    "model": "Model",
+    "model_class": "Model class",
+    "score": "Score",
+    "gap": show.percent_column("Gap", TERMS["gap"]),
+    "without": st.column_config.TextColumn("Without", width=150),
+    "leans_on": st.column_config.TextColumn("Leans on", width=150),
+    "training_rows": "Training rows",
+    "split": "Split",
+    "settings": "Settings",
+}
 
 findings = state.current_audit().findings
 evidence, audit_key = findings.evidence, state.current_entry().key
 show.title("Rashomon set", "The good models: all those that predict nearly as well as the best one.")
-show.text(summary.good_model(findings))
-show.chart(score_histogram(findings), "scores")
-show.terms("reference", "baseline", "gap")
+show.text(good_model(findings))
+render(section(findings, Focus()))
 
 show.heading("Is there a good model that suits you?")
 if not findings.members.any():
@@ -34,7 +46,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if len(evidence.about.model_classes) > 1:
         classes = st.multiselect("Of class", evidence.about.model_classes, format_func=class_label, placeholder="Any")
 
-models = tables.good_models(findings, without=tuple(without), within=None if within is None else within / 100)
+models = answer.good_models(findings, without=tuple(without), within=None if within is None else within / 100)
 if classes:
     models = models[models.model_class.isin(classes)]
 if models.empty:
@@ -51,17 +63,16 @@ else:
         renew("members")
 
     show.text(f"{len(models)} of {findings.members.sum()} good models pass, witnesses included. Tick one to see it.")
-    wide = partial(st.column_config.TextColumn, width=150)
     score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
-    frames.table(
+    show.table(
         models,
         "good_models",
-        SHOWN,
-        columns={"score": score, "without": wide("Without"), "leans_on": wide("Leans on")},
+        column_order=list(COLUMNS),
+        columns=COLUMNS | {"score": score},
         key=key,
         on_select=show_ticked_model,
         selection_mode="single-row",
     )
-show.csv_button(lambda: tables.models(findings), "models", "Download all models as CSV, good or not")
-show.terms("sampled", "witness")
+show.csv_button(lambda: answer.models(findings), "models", "Download all models as CSV, good or not")
+render([terms("sampled", "witness")])
 model_card.open_if_asked()

@@ -2,20 +2,14 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
 from mamcr_core.api import Audit, load
 from mamcr_core.dashboard import downloads, state
-from mamcr_core.dashboard.drawing import frames, show
-from mamcr_core.dashboard.widgets import file_drop, rows_shown
-from mamcr_core.questions.comparison import answer as comparison
-from mamcr_core.questions.comparison.charts import comparison_chart
-
-COMPARED = [
-    "feature", "first_verdict", "second_verdict", "first_median", "second_median",
-    "first_break_even", "second_break_even",
-]  # fmt: skip
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.dashboard.widgets import file_drop, focus_controls
+from mamcr_core.questions.comparison.section import side_by_side
 
 
 def open_saved(name: str, content: bytes) -> None:
@@ -57,17 +51,7 @@ def compare(audit: Audit) -> None:
         (replace(other, lens=state.fitted_lens(other.evidence)) if alike else other).findings,
     )
     show.text(f"The first is {entry.title}, and the second is {title}.")
-    no_match = "The two have no feature in common with a range to draw. Choose two audits of like tables."
-    show.chart(comparison_chart(first, second, **rows_shown(first)), "comparison", otherwise=no_match)
-    frames.prose(comparison.compare(first, second), "comparison", COMPARED)
-    show.heading("How were they made differently?")
-    if differences := comparison.differences(first, second):
-        rows = [(name, *values) for name, values in differences.items()]
-        frames.prose(
-            pd.DataFrame(rows, columns=["setting", "first", "second"]), "differences", ["setting", "first", "second"]
-        )
-    else:
-        show.text("They have the same data and settings.")
+    render(side_by_side(first, second, focus_controls(first)))
 
 
 show.title("Save and compare", "Audits stay on the server only for a while. Save one to keep it or to hand it on.")

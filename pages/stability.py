@@ -2,27 +2,14 @@
 
 import streamlit as st
 
-from mamcr_core.charts.ranges import group_chart
 from mamcr_core.dashboard import state
-from mamcr_core.dashboard.drawing import frames, show
-from mamcr_core.dashboard.widgets import guarded, renew, renewable, rows_shown
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.dashboard.widgets import focus_controls, guarded, renew, renewable
 from mamcr_core.errors import InputError
-from mamcr_core.findings import tables
-from mamcr_core.findings.summary import listing
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.stability.charts import split_chart, spread_chart
-
-
-def without_an_explainer(findings: Findings) -> None:
-    stability = tables.stability(findings).sort_values("survives_any_explainer", kind="stable")
-    show.heading("Does a verdict rest on one explainer?")
-    if len(findings.explainers) == 1:
-        show.text("Only one explainer is ticked, so every verdict does. Tick more in the sidebar.")
-        return
-    shaky = stability.feature[~stability.survives_any_explainer].tolist()
-    survivors = f"{len(stability) - len(shaky)} of {len(stability)} verdicts survive leaving out any one explainer."
-    show.text(survivors, f"Not so for {listing(shaky)}." if shaky else "")
-    frames.prose(stability, "stability", ["feature", "verdict", "survives_any_explainer", "changes"])
+from mamcr_core.questions.reliance.section import group_table
+from mamcr_core.questions.stability.section import section
 
 
 def group_editor(findings: Findings) -> None:
@@ -52,32 +39,11 @@ def group_editor(findings: Findings) -> None:
 
 findings = state.current_audit(needs_members=True).findings
 show.title("Stability", "Would the verdicts hold with other held-out rows, or without one of the explainers?")
-rows = rows_shown(findings)
-
-if len(findings.evidence.splits) > 1:
-    show.chart(split_chart(findings, **rows), "splits")
-else:
-    show.heading("Do the splits agree?")
-    show.text(
-        f"This audit has one split, with {findings.evidence.splits[0].held_out_rows:,} held-out rows. "
-        "To compare several, set their number under More settings on the Data page."
-    )
-show.terms("split")
-show.chart(spread_chart(findings, **rows), "spread")
-show.terms("explainer", "share")
-without_an_explainer(findings)
-
-order = state.current_entry().order
-if findings.groups:
-    show.chart(group_chart(findings), "groups")
-    frames.prose(tables.groups(findings), "groups", ["features", "verdict", "break_even", "reason"])
-else:
-    show.heading("Is at least one feature of each related group needed?")
-    show.text("This audit has no groups of strongly related features.")
-show.text("Near-copies hide each other: any one of them can go, though perhaps not all together.", style="quiet")
-if order is None:
+render([*section(findings, focus_controls(findings)), group_table(findings)])
+spec = state.current_entry().spec
+if spec is None:
     show.text("To edit the groups of a saved audit, run its table again from the Data page.", style="quiet")
-elif order.settings.is_paper:
+elif spec.settings.is_paper:
     show.text("The paper preset tests no groups.", style="quiet")
 else:
     group_editor(findings)

@@ -1,15 +1,14 @@
 """The examples in the docs run, and the docs name every option and link only to what exists."""
 
-import inspect
 import re
 import shlex
 from pathlib import Path
 
 import pytest
 
-from mamcr_core import audit
 from mamcr_core.cli import main
 from mamcr_core.cli.parser import run_parser
+from mamcr_core.cli.reference import options_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -48,14 +47,16 @@ def test_command_line_examples(line):
         assert Path(arguments[arguments.index("--out") + 1], name).is_file()
 
 
-def test_every_option_is_documented():
-    flags = set(re.findall(r"--[a-z-]+", run_parser().format_usage()))
-    assert flags <= set(re.findall(r"--[a-z-]+", text("command-line.md")))
-    keywords = list(inspect.signature(audit).parameters)[2:]
-    assert [name for name in keywords if f"`{name}`" not in text("python.md")] == []
-
-
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", text(page))
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+
+
+def test_the_page_of_options_is_up_to_date():
+    assert text("options.md") == options_page(), "Run: make docs"
+
+
+def test_the_commands_own_flags_are_documented():
+    flags = set(re.findall(r"--[a-z-]+", run_parser().format_usage()))
+    assert flags <= set(re.findall(r"--[a-z-]+", text("command-line.md") + text("options.md")))

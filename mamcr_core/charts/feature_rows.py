@@ -6,11 +6,19 @@ import numpy as np
 
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.labels import short_names, verdict_label
-from mamcr_core.charts.layout import Column, Part, row_band, rows_axis, stroke
+from mamcr_core.charts.layout import Part, SideColumn, row_band, rows_axis, stroke
 from mamcr_core.charts.palette import CLEAR, ORANGE
 from mamcr_core.findings.view import Finding, Findings
 
-MOST = 20
+MOST_FEATURES = 20
+
+
+def first_rows(names: Sequence[str], highlight: str | None, most: int) -> list[int]:
+    """Positions of the first names. The highlighted one takes the last place if it would be left out."""
+    places = list(range(min(max(1, most), len(names))))
+    if highlight in names[len(places) :]:
+        places[-1] = names.index(highlight)
+    return places
 
 
 class FeatureRows:
@@ -27,10 +35,9 @@ class FeatureRows:
     ) -> None:
         ranked = ranked or findings.features
         self._chosen_as = chosen_as
-        self.shown = ranked[: max(1, most)]
-        self._added = [finding for finding in ranked[len(self.shown) :] if finding.name == highlight]
-        if self._added:
-            self.shown[-1:] = self._added
+        places = first_rows([finding.name for finding in ranked], highlight, most)
+        self.shown = [ranked[place] for place in places]
+        self._added = places[-1] >= len(places)
         self.total = len(ranked)
         self.names = [finding.name for finding in self.shown]
         self.positions = [finding.features[0] for finding in self.shown]  # in `Evidence.features`
@@ -63,5 +70,5 @@ class FeatureRows:
         return f"{sentence} Shown: {len(self)} of {self.total} features, {self._chosen_as}{chosen}."
 
 
-def verdict_column(shown: Sequence[Finding]) -> Column:
-    return Column("Verdict", [verdict_label(finding.verdict) for finding in shown], 104)
+def verdict_column(shown: Sequence[Finding]) -> SideColumn:
+    return SideColumn("Verdict", [verdict_label(finding.verdict) for finding in shown], 104)

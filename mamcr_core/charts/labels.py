@@ -5,15 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from os.path import commonprefix
 
-import numpy as np
-
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import NO_COST, Verdict, percent, percent_beside
-from mamcr_core.findings.view import Findings
-from mamcr_core.text import counted
+from mamcr_core.findings.verdicts import Verdict
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
@@ -64,36 +59,3 @@ def method_label(name: str) -> str:
 def verdict_label(verdict: Verdict) -> str:
     """The word, after its coloured symbol."""
     return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {verdict}'
-
-
-def cost_label(break_even: float, epsilon: float) -> str:
-    """A witness that scored better than the reference costs nothing."""
-    if np.isnan(break_even):
-        return "–"
-    return "none" if break_even < NO_COST else percent_beside(break_even, epsilon)
-
-
-def close_calls(findings: Findings) -> str:
-    """Names the features that are replaceable by less than the sampling error of their cost, if there are any."""
-    close = [
-        f"{finding.name} ({cost_label(finding.break_even, findings.epsilon)} ± {percent(finding.break_even_error)})"
-        for finding in findings.features
-        if finding.verdict == "replaceable" and finding.break_even + finding.break_even_error > findings.epsilon
-    ]
-    if not close:
-        return ""
-    return (
-        f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
-        f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
-    )
-
-
-def out_of(count: int, total: int, noun: str) -> str:
-    if count == total:
-        return f"all {counted(total, noun)}" if total > 1 else f"the one {noun}"
-    return f"{f'{count:,}' if count else 'none'} of {counted(total, noun)}"
-
-
-def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves ROC AUC alone."""
-    return text[:1].upper() + text[1:]

@@ -27,7 +27,7 @@ _LEGEND = {
 }
 
 
-class Column(NamedTuple):
+class SideColumn(NamedTuple):
     """Text to the right of the plot, one cell a row."""
 
     title: str
@@ -42,7 +42,7 @@ def numbers(values: ArrayLike) -> Any:
 
 
 def figure(
-    traces: Sequence[Part], height: float, *, headroom: int = 0, columns: Sequence[Column] = (), **layout: Any
+    traces: Sequence[Part], height: float, *, headroom: int = 0, columns: Sequence[SideColumn] = (), **layout: Any
 ) -> Part:
     """`headroom` is the pixels that headings take above the plot; the legend adds to `height`."""
     notes, right = [*layout.pop("annotations", [])], 12

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import cost_label, hover, out_of, short_names
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows, verdict_column
+from mamcr_core.charts.labels import hover, short_names
 from mamcr_core.charts.layout import (
-    Column,
     Part,
+    SideColumn,
     figure,
     key,
     level,
@@ -23,13 +23,12 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
-from mamcr_core.findings import model_classes as classes
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import NO_COST, percent
+from mamcr_core.findings import model_classes
+from mamcr_core.findings.placement import placement
+from mamcr_core.findings.verdicts import NO_COST, cost_label
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
-from mamcr_core.questions.own_model.answer import placement
-from mamcr_core.text import counted
+from mamcr_core.text import counted, listing, out_of, percent
 
 RELIANCE = "Reliance (θ)"
 COST = "Share of the score lost without it"
@@ -37,12 +36,12 @@ THRESHOLD = stroke(dash="dash")
 
 
 def range_chart(
-    findings: Findings, *, highlight: str | None = None, most: int = MOST, by_class: bool = False
+    findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES, by_class: bool = False
 ) -> Chart | None:
     if not findings.sampled.any():
         return None
     rows = FeatureRows(findings, highlight, most)
-    present = [found for found in classes.by_class(findings) if found.members.any()] if by_class else []
+    present = [found for found in model_classes.by_class(findings) if found.members.any()] if by_class else []
     shapes, keys = rows.band(), []
     if len(present) > 1:
         whiskers = _class_whiskers(findings, rows, present)
@@ -96,7 +95,7 @@ def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
     return Chart("Is at least one feature of each related group needed?", sentence + left_out, drawn)
 
 
-def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     known = [finding for finding in findings.features if not np.isnan(finding.break_even)]
     if not known or not findings.evidence.has_skill:
         return None
@@ -130,7 +129,9 @@ def _whisker(findings: Findings, finding: Finding, place: int) -> Whisker:
     )
 
 
-def _class_whiskers(findings: Findings, rows: FeatureRows, present: Sequence[classes.ClassFindings]) -> list[Whisker]:
+def _class_whiskers(
+    findings: Findings, rows: FeatureRows, present: Sequence[model_classes.ClassFindings]
+) -> list[Whisker]:
     whiskers = []
     for index, found in enumerate(present):
         offset = 0.84 * ((index + 0.5) / len(present) - 0.5)
@@ -175,7 +176,7 @@ def _range_sentence(findings: Findings) -> str:
     )
 
 
-def _class_sentence(findings: Findings, present: Sequence[classes.ClassFindings]) -> str:
+def _class_sentence(findings: Findings, present: Sequence[model_classes.ClassFindings]) -> str:
     sampled = [found for found in present if found.sampled.any()]
     if len(sampled) < 2:
         return _range_sentence(findings)
@@ -210,10 +211,10 @@ def _cost(findings: Findings, finding: Finding) -> str:
     return cost_label(finding.break_even, findings.epsilon)
 
 
-def _beside(findings: Findings, shown: Sequence[Finding]) -> list[Column]:
+def _beside(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
     if findings.evidence.provisional:
         return []
-    costs = Column("Cost to<br>drop it", [_cost(findings, finding) for finding in shown], 60)
+    costs = SideColumn("Cost to<br>drop it", [_cost(findings, finding) for finding in shown], 60)
     return [verdict_column(shown), *([costs] if findings.evidence.omissions else [])]
 
 

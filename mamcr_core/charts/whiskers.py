@@ -11,9 +11,8 @@ from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
 from mamcr_core.charts.palette import GREY, INK, PAPER, SLATE, translucent
 from mamcr_core.findings.evidence import ModelRecord
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
-from mamcr_core.text import counted
+from mamcr_core.text import counted, percent
 
 MOST_TICKS = 40
 MEDIAN = {"symbol": "diamond", "size": 9, "color": PAPER, "line": {"color": INK, "width": 1.2}}

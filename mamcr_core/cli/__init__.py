@@ -1,6 +1,5 @@
 """The `mamcr` command: it starts the dashboard, or runs an audit and writes its files."""
 
-import argparse
 import os
 import sys
 import time
@@ -8,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.cli.parser import Parser, run_parser
 from mamcr_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments[:1] == ["run"]:
             # Before NumPy loads: the engine uses one thread a process, and starting more only costs time.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            return _run(run_parser().parse_args(arguments[1:]))
+            return _run(arguments[1:])
         return _serve(arguments)
     except (InputError, OSError) as error:
         print(f"mamcr: {_printable(str(error))}", file=sys.stderr)
@@ -40,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _serve(arguments: list[str]) -> int:
+    from mamcr_core.cli.parser import Parser
+
     parser = Parser(
         prog="mamcr",
         description="Open the dashboard. Flags such as --server.address=... go to Streamlit.",
@@ -64,37 +64,32 @@ def _serve(arguments: list[str]) -> int:
     return serve(options.port, not options.no_browser, options.saved, streamlit_flags)
 
 
-def _run(namespace: argparse.Namespace) -> int:
-    from mamcr_core.api import audit
-    from mamcr_core.store.skops_files import load_skops
+def _run(arguments: list[str]) -> int:
+    from mamcr_core.cli.parser import run_parser
 
-    options = vars(namespace)
+    options = vars(run_parser().parse_args(arguments))
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
-    table = _table(options)
-    for name in ("kinds", "rename"):
-        options[name] = dict(options.get(name, ()))
-    if "own_model" in options:
-        options["model"] = load_skops(options.pop("own_model").read_bytes())
     _check_writable(out)
-    result = audit(table, progress=_ProgressLine(), **options)
+
+    from mamcr_core.api import audit
+
+    result = audit(_source(options), progress=_ProgressLine(), **options)
     result.export(out, rows=save_rows)
     print(_printable(_verdicts(result)))
     print(f"\nThe results are in {out}.")
     return 0
 
 
-def _table(options: dict[str, Any]) -> "Table":
-    """The table that the options name. A sample's own target and cut are filled in."""
-    from mamcr_core.data.reading import ReadOptions, read_table
+def _source(options: dict[str, Any]) -> "Path | Table":
+    """The file or the sample that the options name. A sample's own target and cut are filled in."""
     from mamcr_core.data.samples import SAMPLES, load_sample
 
     file, sample = options.pop("file"), options.pop("sample", None)
-    reading = {name: options.pop(name, None) for name in ("sheet", "encoding", "delimiter", "header", "decimal")}
     if (file is None) == (sample is None):
         raise InputError("Give either a FILE with --target, or --sample.")
     if sample is None:
         options.setdefault("target", None)  # refused later, with the list of columns
-        return read_table(file, file.name, ReadOptions(**reading))
+        return file
     table, choices = load_sample(sample), SAMPLES[sample].choices
     own_target = table.find(options.setdefault("target", choices.target)) == choices.target
     if own_target and options.get("task", "binary") == "binary" and not {"cut", "positive"} & set(options):
@@ -124,7 +119,7 @@ class _ProgressLine:
 
 
 def _verdicts(result: "Audit") -> str:
-    from mamcr_core.document.terminal import terminal_text
+    from mamcr_core.outlets.terminal import terminal_text
 
     if sys.stderr.isatty():
         print("\033[K", end="", file=sys.stderr, flush=True)

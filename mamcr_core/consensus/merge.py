@@ -24,7 +24,7 @@ def shares(raw: np.ndarray) -> np.ndarray:
     return positive / np.where(total > 0, total, np.nan)
 
 
-def weighted_mean(values: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+def similarity_weighted(values: np.ndarray, similarity: np.ndarray) -> np.ndarray:
     """Eq. 7: the mean of (models, explainers, features) over the explainers that vote, weighted by similarity."""
     weights = np.nan_to_num(similarity)[..., None]
     total = weights.sum(-2)
@@ -36,7 +36,7 @@ def merge(raw: np.ndarray, *, p: float = 0.9) -> Consensus:
     share = shares(raw)
     points = borda(share)
     similarity = rbo(share, points[..., None, :], p=p)
-    theta = weighted_mean(share, similarity)
+    theta = similarity_weighted(share, similarity)
     return Consensus(share, np.where(np.isnan(theta), np.nan, points), similarity, theta)
 
 

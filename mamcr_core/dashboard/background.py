@@ -7,7 +7,9 @@ import streamlit as st
 
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.jobs import Job
+from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.state import current_entry, workspace
+from mamcr_core.errors import InputError
 from mamcr_core.run.execution.control import Control
 
 Result = TypeVar("Result")
@@ -19,10 +21,17 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
     """`work(control)`, run once in the background for the current audit and this key.
 
     Until it is done the page stops here, with progress and Cancel. `key` must hold all else that the result depends
-    on, such as `audit.lens`. `work` must not call Streamlit. It may call `control.on_progress(Progress(...))`, and
+    on, such as `audit.lens`. Its result has `nbytes`. `work` must not call Streamlit.
+    It may call `control.on_progress(Progress(...))`, and
     should raise `Cancelled` once `control.cancel` is set. The message of an `InputError` is shown as it is.
     """
     entry = current_entry()
+    if key not in entry.side_jobs:
+        try:
+            VISITORS.check_room()
+        except InputError as error:
+            show.note(str(error), "error")
+            st.stop()
     job = workspace().side_job(entry, key, work)
     job.wait(PATIENCE_SECONDS)
     status = job.status

@@ -6,7 +6,7 @@ from mamcr_core.dashboard.drawing import show
 
 def report_button(audit: Audit, key: str = "report") -> None:
     def report() -> str:
-        from mamcr_core.document.html import report_html
+        from mamcr_core.outlets.report import report_html
 
         return report_html(audit.findings)
 

@@ -5,31 +5,36 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
-from mamcr_core.dashboard.server.orders import Order, sample_order
+from mamcr_core.dashboard.server.specs import (
+    sample_of,
+    sample_spec,
+)
 from mamcr_core.dashboard.server.workspace import Entry, View
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Lens
+from mamcr_core.options import options_of
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.spec import AuditSpec
 
-Record = TypeVar("Record", Choices, Settings)
-_NUMBERS = ("epsilon", "rbo_p", "materiality")
+Linked = TypeVar("Linked", Choices, Settings)
+_NUMBERS = tuple(options_of(Lens))
 
 
 def to_query(view: View, entry: Entry) -> dict[str, str]:
-    order = entry.latest_order
-    if order and order.sample:
-        default = sample_order(order.sample)
+    spec = entry.latest_spec
+    if spec and (sample := sample_of(spec)):
+        default = sample_spec(sample)
         query = {
-            "sample": order.sample,
-            "choices": _differences(order.choices, default.choices),
-            "settings": _differences(order.settings, default.settings),
+            "sample": sample,
+            "choices": _differences(spec.choices, default.choices),
+            "settings": _differences(spec.settings, default.settings),
         }
     else:
         query = {"audit": entry.key}
-    usual = order.first_lens if order else None
+    usual = spec.settings.first_lens if spec else None
     for name in _NUMBERS:
         if getattr(view.lens, name) != getattr(usual, name, None):
             query[name] = f"{getattr(view.lens, name):g}"
@@ -38,14 +43,14 @@ def to_query(view: View, entry: Entry) -> dict[str, str]:
     return {name: value for name, value in query.items() if value}
 
 
-def order_in(query: Mapping[str, str]) -> Order:
+def spec_in(query: Mapping[str, str]) -> AuditSpec:
     if query["sample"] not in SAMPLES:
         raise InputError(f"There is no sample {query['sample']!r}.")
-    order = sample_order(query["sample"])
+    spec = sample_spec(query["sample"])
     return replace(
-        order,
-        choices=_changed(order.choices, query.get("choices")),
-        settings=_changed(order.settings, query.get("settings")),
+        spec,
+        choices=_changed(spec.choices, query.get("choices")),
+        settings=_changed(spec.settings, query.get("settings")),
     )
 
 
@@ -59,18 +64,14 @@ def view_in(query: Mapping[str, str], key: str, usual: Lens) -> View:
     return View(key, replace(usual, explainers=ticked or usual.explainers, **numbers), highlight)
 
 
-def _differences(record: Record, default: Record) -> str:
+def _differences(record: Linked, default: Linked) -> str:
     usual = asdict(default)
     changed = {name: value for name, value in asdict(record).items() if value != usual[name]}
     return json.dumps(changed, separators=(",", ":")) if changed else ""
 
 
-def _changed(default: Record, differences: str | None) -> Record:
+def _changed(default: Linked, differences: str | None) -> Linked:
     try:
-        return replace(default, **{name: _frozen(value) for name, value in json.loads(differences or "{}").items()})
+        return replace(default, **json.loads(differences or "{}"))
     except (json.JSONDecodeError, TypeError, AttributeError, RecursionError) as error:
         raise InputError("Its settings cannot be read; it may have been cut short.") from error
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -14,13 +14,18 @@ from mamcr_core.api import Audit, load
 from mamcr_core.dashboard import links
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.identity import browser_id
-from mamcr_core.dashboard.server.orders import FIRST_SAMPLE, Order, sample_order
+from mamcr_core.dashboard.server.specs import (
+    FIRST_SAMPLE,
+    is_default,
+    sample_spec,
+)
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens
 from mamcr_core.paths import APP_ROOT
+from mamcr_core.run.spec import AuditSpec
 
 _load_once = cache(load)
 _NOT_HERE = (
@@ -114,19 +119,19 @@ def change_lens(**changes: Any) -> None:
 def look_at(entry: Entry) -> None:
     """Turn to another audit. ε stays as it is, unless the audit was saved with its own or follows the paper."""
     usual, lens = _usual_lens(entry), replace(current_view().lens, explainers=None)
-    st.session_state.view = View(entry.key, usual if entry.order is None or entry.order.settings.is_paper else lens)
+    st.session_state.view = View(entry.key, usual if entry.spec is None or entry.spec.settings.is_paper else lens)
 
 
-def start(order: Order) -> None:
-    """Run an order as an audit of its own, and turn to it."""
-    look_at(_open(order))
+def start(spec: AuditSpec) -> None:
+    """Run a spec as an audit of its own, and turn to it."""
+    look_at(_open(spec))
 
 
 def amend(**settings: Any) -> None:
     """Run the current audit again with these settings changed. Until that succeeds, it stays as it is."""
     entry = current_entry()
-    if entry.latest_order is not None:
-        workspace().run(entry, entry.latest_order.with_settings(**settings))
+    if entry.latest_spec is not None:
+        workspace().run(entry, entry.latest_spec.with_settings(**settings))
 
 
 def forget() -> None:
@@ -148,13 +153,13 @@ def first_entry() -> Entry:
         return entries[-1]
     if saved:
         return space.keep(saved.name, _load_once(saved))
-    return space.open(sample_order(FIRST_SAMPLE))
+    return space.open(sample_spec(FIRST_SAMPLE))
 
 
-def _open(order: Order) -> Entry:
-    if not order.is_default and workspace().find(order) is None:
+def _open(spec: AuditSpec) -> Entry:
+    if not is_default(spec) and workspace().find(spec) is None:
         VISITORS.check_room()
-    return workspace().open(order)
+    return workspace().open(spec)
 
 
 def _arrival() -> View:
@@ -162,7 +167,7 @@ def _arrival() -> View:
     space, query = workspace(), st.query_params.to_dict()
     try:
         if "sample" in query:
-            entry = _open(links.order_in(query))
+            entry = _open(links.spec_in(query))
         elif "audit" in query:
             if query["audit"] not in space.entries:
                 tell(_NOT_HERE)
@@ -180,4 +185,4 @@ def _arrival() -> View:
 
 
 def _usual_lens(entry: Entry) -> Lens:
-    return entry.order.first_lens if entry.order else entry.audit.lens if entry.audit else Lens()
+    return entry.spec.settings.first_lens if entry.spec else entry.audit.lens if entry.audit else Lens()

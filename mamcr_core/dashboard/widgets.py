@@ -6,12 +6,13 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from mamcr_core.charts.feature_rows import MOST
+from mamcr_core.charts.feature_rows import MOST_FEATURES
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.question import Focus
 
 
 def guarded(action: Callable[[], Any]) -> Callable[[], None]:
@@ -57,17 +58,14 @@ def file_drop(label: str, name: str, receive: Callable[[str, bytes], None], **op
     st.file_uploader(label, key=key, on_change=guarded(hand_over), **options)
 
 
-def rows_shown(findings: Findings) -> dict[str, Any]:
-    """The `highlight` and `most` arguments of charts. Where there are many features, a switch shows them all."""
-    count = len(findings.evidence.features)
-    every = count > MOST and st.toggle(f"Show all {count} features", key="all_features", persist_state="session")
-    return {"highlight": state.highlighted(), "most": count if every else MOST}
-
-
-def split_by_class(findings: Findings) -> bool:
-    """The `by_class` argument of charts. Where there are several model classes, a switch sets it."""
-    several = len(findings.evidence.about.model_classes) > 1
-    return several and st.toggle("Split by model class", key="by_class", persist_state="session")
+def focus_controls(findings: Findings, *, classes: bool = False) -> Focus:
+    """A switch to show every feature where there are many and, with `classes`, one to split charts by model class."""
+    count, several = len(findings.evidence.features), classes and len(findings.evidence.about.model_classes) > 1
+    by_class = several and st.toggle("Split by model class", key="by_class", persist_state="session")
+    every = count > MOST_FEATURES and st.toggle(
+        f"Show all {count} features", key="all_features", persist_state="session"
+    )
+    return Focus(state.highlighted(), count if every else MOST_FEATURES, by_class)
 
 
 def explainer_questions(names: Iterable[str]) -> str:

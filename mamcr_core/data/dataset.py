@@ -8,6 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from mamcr_core.notices import Notice
+
 Task = Literal["binary", "multiclass", "regression"]
 RANKED_ROWS = 2000
 
@@ -35,7 +37,7 @@ class Dataset:
     source_rows: np.ndarray  # each row's position in the table as read, from 0
     name: str = "table"
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it was left out
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     @property
     def feature_names(self) -> tuple[str, ...]:

@@ -17,10 +17,10 @@ from mamcr_core.data.screening.leaks import bands, count_repeated_rows, find_twi
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, make_target
 from mamcr_core.errors import InputError
-from mamcr_core.text import POSSIBLE_LEAK, counted, listed, number_label, quoted
+from mamcr_core.notices import Notice, Severity
+from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
 BLANK = "(blank)"
-BY_CHOICE = "left out by choice"
 _NUMBER_BLANKS = "get the median of the training rows, and a flag that counts as part of the same feature."
 _CATEGORY_BLANKS = f"form a category of their own, {BLANK}."
 _NEAR_LEAK = "Alone it predicts the target almost perfectly. Leave it out if it is not known before the outcome."
@@ -52,13 +52,16 @@ class _Judgement:
 
 def prepare(table: Table, choices: Choices) -> Dataset:
     if choices.target is None:
-        raise InputError(f"Choose the target, the column to predict. The columns are {listed(table.columns, most=12)}.")
+        raise InputError(
+            f"Choose the target, the column to predict. The columns are {quoted_listing(table.columns, most=12)}."
+        )
     columns, markers = typed_columns(table, choices)
     target_name = table.find(choices.target)
     if target_name in map(table.find, choices.ignore):
         raise InputError(f"{quoted(target_name)} is the target, so it cannot be left out.")
     target = _target(table, choices, target_name)
     infos = describe_columns(table, choices)
+    _check_restored(table, choices, infos)
     used = [info for info in infos if info.role == "feature"]
     ignored = {info.name: info.reason for info in infos if info.role == "ignored"}
     if not used:
@@ -67,7 +70,9 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         raise InputError(f"The table has no column to predict {quoted(target_name)} from. {hint}")
     shown = {info.name: info.display_name for info in infos if info.role != "ignored"}
     if repeated := [name for name, count in Counter(shown.values()).items() if count > 1]:
-        raise InputError(f"More than one column would be shown as {listed(repeated)}. Give each a name of its own.")
+        raise InputError(
+            f"More than one column would be shown as {quoted_listing(repeated)}. Give each a name of its own."
+        )
 
     values = np.empty((len(target.rows), len(used)))
     features = []
@@ -76,10 +81,10 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         features.append(Feature(info.display_name, levels))
     notices = (
         *table.notices,
-        *_reading_notices({name: columns[name] for name in shown}, markers),
+        *map(Notice, _reading_remarks({name: columns[name] for name in shown}, markers)),
         *target.notices,
-        *_feature_notices(used, columns, target),
-        *_formula_notices(_judge_all(table, columns, target_name, target), shown),
+        *map(Notice, _feature_remarks(used, columns, target)),
+        *_leak_notices(used, _judge_all(table, columns, target_name, target), shown),
     )
     return Dataset(
         features=tuple(features),
@@ -111,7 +116,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
     infos = []
     for name, column in columns.items():
         judged = judgements[name]
-        reason = BY_CHOICE if name in ignore else column.unusable or (None if name in keep else judged.reason)
+        reason = "by choice" if name in ignore else column.unusable or (None if name in keep else judged.reason)
         role: Literal["target", "feature", "ignored"] = "ignored" if reason else "feature"
         notes = [*column.notes, *column.warnings]
         near_leak = judged.near_leak and not reason
@@ -137,6 +142,13 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
             )
         )
     return infos
+
+
+def _check_restored(table: Table, choices: Choices, infos: list[ColumnInfo]) -> None:
+    wanted = set(map(table.find, choices.keep))
+    for info in infos:
+        if info.name in wanted and info.role == "ignored":
+            raise InputError(f"{quoted(info.name)} cannot be kept: {info.reason}.")
 
 
 def _target(table: Table, choices: Choices, name: str) -> Target:
@@ -179,7 +191,7 @@ def _judge_all(
     formula = table.remember("formula", (target, *usable.values()), search)
     # Where nothing else is left, the parts are what the user came to compare.
     leaks = formula.is_total and len(formula.columns) < len(usable)
-    reason = f"a leak: {listed(formula.columns)} add up to the target" if leaks else None
+    reason = f"a leak: {quoted_listing(formula.columns)} add up to the target" if leaks else None
     return judged | {name: replace(judged[name], reason=reason, in_formula=True) for name in formula.columns}
 
 
@@ -193,13 +205,13 @@ def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple
     return (np.cumsum(present) - 1)[codes], tuple(labels[code] for code in np.flatnonzero(present))
 
 
-def _reading_notices(columns: dict[str, Column], markers: dict[str, float]) -> list[str]:
+def _reading_remarks(columns: dict[str, Column], markers: dict[str, float]) -> list[str]:
     warned = [name for name, column in columns.items() if column.warnings]
     notices = [f"In {quoted(name)}: {' '.join(columns[name].warnings)}" for name in warned[:_MOST_COLUMN_NOTICES]]
     if rest := warned[_MOST_COLUMN_NOTICES:]:
-        notices.append(f"Cells of {listed(rest)} also needed interpreting; the table of columns says how.")
+        notices.append(f"Cells of {quoted_listing(rest)} also needed interpreting; the table of columns says how.")
     for marker in sorted({markers[name] for name in columns if name in markers}):
-        where = listed(name for name in columns if markers.get(name) == marker)
+        where = quoted_listing(name for name in columns if markers.get(name) == marker)
         notices.append(
             f"{number_label(marker)} lies far from the other values of {where}, and was taken to mean missing. "
             "If it is a real value, turn off the guessing of markers."
@@ -207,28 +219,26 @@ def _reading_notices(columns: dict[str, Column], markers: dict[str, float]) -> l
     return notices
 
 
-def _formula_notices(judgements: dict[str, _Judgement], shown: dict[str, str]) -> list[str]:
+def _leak_notices(used: list[ColumnInfo], judgements: dict[str, _Judgement], shown: dict[str, str]) -> list[Notice]:
+    signs = []
+    if near := [info.display_name for info in used if info.near_leak]:
+        signs.append(f"is predicted almost perfectly by {'each of ' * (len(near) > 1)}{quoted_listing(near)} alone")
     terms = [name for name, judged in judgements.items() if judged.in_formula]
-    if not terms or not shown.keys() >= set(terms):
-        return []
-    return [
-        f"{POSSIBLE_LEAK}: the target can be worked out exactly from {listed(shown[name] for name in terms)}. "
-        "Leave out any column that is not known before the outcome."
-    ]
+    if terms and shown.keys() >= set(terms):
+        signs.append(f"can be worked out exactly from {quoted_listing(shown[name] for name in terms)}")
+    advice = "Leave out any column that is not known before the outcome."
+    return [Notice(f"Possible leak: the target {sign}. {advice}", Severity.CAUTION) for sign in signs]
 
 
-def _feature_notices(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
+def _feature_remarks(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
     notices = []
     gappy = [info for info in used if info.missing_share and np.isnan(columns[info.name].values[target.rows]).any()]
     for is_category, treatment in ((False, _NUMBER_BLANKS), (True, _CATEGORY_BLANKS)):
         if names := [info.display_name for info in gappy if (info.kind == "category") == is_category]:
-            notices.append(f"Blanks in {listed(names)} {treatment}")
+            notices.append(f"Blanks in {quoted_listing(names)} {treatment}")
     if dated := [info.display_name for info in used if columns[info.name].kind == "date"]:
-        notices.append(f"The dates in {listed(dated)} are used as days since 1970. Rows are still split at random.")
-    if near := [info.display_name for info in used if info.near_leak]:
         notices.append(
-            f"{POSSIBLE_LEAK}: the target is predicted almost perfectly by {'each of ' * (len(near) > 1)}"
-            f"{listed(near)} alone. Leave out any column that is not known before the outcome."
+            f"The dates in {quoted_listing(dated)} are used as days since 1970. Rows are still split at random."
         )
     if twins := find_twins({info.display_name: columns[info.name] for info in used}):
         pairs = "; ".join(f"{quoted(first)} and {quoted(twin)}" for twin, first in list(twins.items())[:5])

@@ -1,6 +1,6 @@
 """The tables that come with the app. sample_data/README.md gives their sources and coding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
 from mamcr_core.paths import APP_ROOT
-from mamcr_core.text import listed, quoted
+from mamcr_core.text import quoted, quoted_listing
 
 if TYPE_CHECKING:
     from mamcr_core.data.table import Table
@@ -87,6 +87,9 @@ def load_sample(key: str) -> "Table":
     from mamcr_core.data.reading import read_table  # listing the samples, as --help does, needs no pandas
 
     if key not in SAMPLES:
-        raise InputError(f"There is no sample {quoted(key)}. The samples are {listed(SAMPLES, most=len(SAMPLES))}.")
+        raise InputError(
+            f"There is no sample {quoted(key)}. The samples are {quoted_listing(SAMPLES, most=len(SAMPLES))}."
+        )
     sample = SAMPLES[key]
-    return read_table(sample.path, sample.title, ReadOptions(encoding="utf_8", delimiter=",", header=1, decimal="."))
+    known = ReadOptions(encoding="utf_8", delimiter=",", header=1, decimal=".")
+    return replace(read_table(sample.path, sample.title, known), asked=ReadOptions())  # we asked, and not the user

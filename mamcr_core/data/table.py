@@ -11,7 +11,8 @@ import pandas as pd
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
-from mamcr_core.text import listed, quoted
+from mamcr_core.notices import Notice
+from mamcr_core.text import quoted, quoted_listing
 
 _PREVIEW_CHARACTERS = 200
 Remembered = TypeVar("Remembered")
@@ -22,9 +23,9 @@ class Table:
     name: str
     frame: pd.DataFrame  # unique string names, rows numbered from 0; text files and sheets give text cells
     guesses: tuple[str, ...] = ()  # how the file was read, in words
-    notices: tuple[str, ...] = ()  # what was skipped or renamed on the way
+    notices: tuple[Notice, ...] = ()  # what was skipped or renamed on the way
     options: ReadOptions = field(default_factory=ReadOptions)  # as used, with the guesses filled in
-    sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+    asked: ReadOptions = field(default_factory=ReadOptions)  # those of them that were given, not guessed
     _memo: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -49,7 +50,9 @@ class Table:
             return names[int(wanted) - 1]
         folded = {fold(name): name for name in names}
         near = alike or [folded[match] for match in difflib.get_close_matches(wanted, folded)]
-        hint = f"Near matches: {listed(near)}." if near else f"The columns are {listed(names, most=12)}."
+        hint = (
+            f"Near matches: {quoted_listing(near)}." if near else f"The columns are {quoted_listing(names, most=12)}."
+        )
         raise InputError(f"The table has no column {quoted(str(column))}. {hint}")
 
     def remember(self, slot: Hashable, inputs: Hashable, compute: Callable[[], Remembered]) -> Remembered:
@@ -74,7 +77,7 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
     return Table(name, cells, notices=notices)
 
 
-def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[str, ...]]:
+def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[Notice, ...]]:
     """Names as typed, on one line. A blank one gets its position and a repeat gets a count."""
     tidy = [unicodedata.normalize("NFC", " ".join(name.strip().splitlines())) for name in typed]
     reserved = set(tidy)
@@ -89,7 +92,7 @@ def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[str, ...]]:
         names.append(unique)
         if name and unique != name:
             repeats.append(unique)
-    return names, (f"Repeated column names were numbered: {listed(repeats)}.",) if repeats else ()
+    return names, (Notice(f"Repeated column names were numbered: {quoted_listing(repeats)}."),) if repeats else ()
 
 
 def cell_text(cell: object) -> str:

@@ -11,7 +11,8 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
-from mamcr_core.text import counted, listed, number_label, quoted
+from mamcr_core.notices import Notice
+from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
 MIN_CLASS_ROWS = 5
 MIN_ROWS = 2 * MIN_CLASS_ROWS
@@ -25,7 +26,7 @@ class Target:
     values: np.ndarray  # one for each of the rows
     rows: np.ndarray
     classes: tuple[str, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 def make_target(name: str, column: Column, choices: Choices) -> Target:
@@ -48,7 +49,7 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
         raise InputError(f"A positive class or a cut makes the task binary, so it cannot be {choices.task}.")
     if column.kind != "number" and (choices.cut is not None or choices.task == "regression"):
         raise InputError(
-            f"{subject} holds labels such as {listed(column.levels[-3:])}, and "
+            f"{subject} holds labels such as {quoted_listing(column.levels[-3:])}, and "
             f"{'regression' if choices.cut is None else 'a cut'} needs numbers. "
             "If it is meant to hold numbers, set its kind to number."
         )
@@ -62,14 +63,14 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
     else:
         target = _classes(subject, column, rows, choices)
     blank = len(column.values) - len(rows)
-    notices: tuple[str, ...] = (f"Left out {counted(blank, 'row')} with no value for the target.",) if blank else ()
+    remarks = [f"Left out {counted(blank, 'row')} with no value for the target."] if blank else []
     if choices.task is None and not two_sided and column.kind == "number" and 2 < column.distinct <= 2 * FEW_VALUES:
         taken, other = ("a quantity", "multiclass") if target.task == "regression" else ("classes", "regression")
-        notices += (
+        remarks.append(
             f"{subject} has only {column.distinct} different numbers, which were taken as {taken}. "
-            f"To change that, set the task to {other} or give a cut.",
+            f"To change that, set the task to {other} or give a cut."
         )
-    return replace(target, notices=notices + target.notices)
+    return replace(target, notices=(*map(Notice, remarks), *target.notices))
 
 
 def _is_quantity(column: Column, numbers: np.ndarray) -> bool:
@@ -93,19 +94,20 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
         return _binary(subject, codes == code, rows, (f"not {labels[code]}", labels[code]))
 
     common = counts >= MIN_CLASS_ROWS
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     if len(labels) > 2 and not common.all():
-        rare = listed(label for label, keep in zip(labels, common, strict=True) if not keep)
+        rare = quoted_listing(label for label, keep in zip(labels, common, strict=True) if not keep)
         too_rare = f"too rare to split, with fewer than {MIN_CLASS_ROWS} rows"
         if common.sum() < 2:
             raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
-        notices = (f"Left out {counted(int(counts[~common].sum()), 'row')} of classes that are {too_rare}: {rare}.",)
+        left_out = counted(int(counts[~common].sum()), "row")
+        notices = (Notice(f"Left out {left_out} of classes that are {too_rare}: {rare}."),)
         labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
         rows, codes, counts = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]], counts[common]
     if len(labels) > 2:
         if choices.task == "binary":
             raise InputError(
-                f"{subject} has {len(labels)} classes: {listed(labels)}. "
+                f"{subject} has {len(labels)} classes: {quoted_listing(labels)}. "
                 "For a binary task, name the positive class or give a cut."
             )
         return Target("multiclass", codes, rows, labels, notices)
@@ -140,7 +142,7 @@ def _find_class(subject: str, labels: tuple[str, ...], wanted: str) -> int:
     for code, label in enumerate(labels):
         if fold(label) == fold(wanted) or (number is not None and _as_number(label) == number):
             return code
-    raise InputError(f"{subject} has no class {quoted(wanted)}. Its classes are {listed(labels, most=12)}.")
+    raise InputError(f"{subject} has no class {quoted(wanted)}. Its classes are {quoted_listing(labels, most=12)}.")
 
 
 def _as_number(label: str) -> float | None:

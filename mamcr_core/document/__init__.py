@@ -1,1 +1,1 @@
-"""What an answer is made of, and the report, files and text that are made of it."""
+"""What an answer is made of, whoever draws it."""

@@ -15,7 +15,7 @@ SINGLE_PRECISION_CELLS = 500_000
 
 
 @dataclass(frozen=True)
-class Column:
+class DesignColumn:
     """A model column, and the user's feature that it comes from."""
 
     feature: int
@@ -41,9 +41,9 @@ class _Scaled:
         span = float(np.ptp(filled))
         self.scale = span * float((filled / span).std()) if span else 1.0  # squares of tiny units would vanish
         label = f"{feature.name} = {feature.levels[-1]}" if feature.is_category else feature.name
-        self.columns = [Column(index, label, self.scale)]
+        self.columns = [DesignColumn(index, label, self.scale)]
         if len(known) < len(values):
-            self.columns.append(Column(index, f"{feature.name} is blank"))
+            self.columns.append(DesignColumn(index, f"{feature.name} is blank"))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         blank = np.isnan(values)
@@ -59,9 +59,9 @@ class _OneHot:
         kept = np.sort(commonest[counts[commonest] >= MIN_LEVEL_ROWS])
         self.position = np.full(len(counts), len(kept))
         self.position[kept] = np.arange(len(kept))
-        self.columns = [Column(index, f"{feature.name} = {feature.levels[level]}") for level in kept]
+        self.columns = [DesignColumn(index, f"{feature.name} = {feature.levels[level]}") for level in kept]
         if len(kept) < len(counts):
-            self.columns.append(Column(index, f"{feature.name} is a rare value"))
+            self.columns.append(DesignColumn(index, f"{feature.name} is a rare value"))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         out[np.arange(len(values)), self.position[values.astype(np.intp)]] = 1

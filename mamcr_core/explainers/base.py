@@ -22,7 +22,6 @@ class Subject:
     training: Examples  # the rows that this model was fitted on
     draws: Draws
     metric: Metric
-    skater_method: str = "model-scoring"
 
     @property
     def held_out(self) -> Examples:
@@ -53,7 +52,7 @@ class Subject:
         return np.array([loss(swap.target, predicted, swap.weights) - before for swap, predicted in self.swapped])
 
 
-Method = Callable[[Subject], np.ndarray | None]
+Method = Callable[..., np.ndarray | None]  # of a subject, and of its explainer's options as keywords
 
 
 @dataclass(frozen=True)
@@ -66,3 +65,6 @@ class Explainer:
     native: Method
     library: Method | None = None  # None where both engines use the native method
     package: str | None = None  # the module that `library` imports
+    distribution: str | None = None  # the name under which that is installed, where it differs
+    options: tuple[str, ...] = ()  # the settings that its methods take
+    only_for: str = ""  # the models that it applies to, in words, where that is not all

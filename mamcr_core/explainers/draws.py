@@ -15,12 +15,12 @@ from mamcr_core.models.base import Coalitions, Swap
 
 BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
 FEWEST_DONORS = 16
-FEWEST_ROWS = 1000
+FEWEST_EXPLAINED = 1000
 MOST_ROUNDS = 12
 SWAPS_PER_FEATURE = 10_000
 EXACT_COST = 4  # it needs double precision, and sampling seldom spends the whole budget
 GUIDE_ROWS = 5000
-GOLDEN_RATIO = (5**0.5 - 1) / 2
+GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no random draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class Draws:
     def _sampled_orders(self, budget: int) -> ShapleyPlan:
         """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
         rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
-        fewest_rows = min(len(rows), FEWEST_ROWS)
+        fewest_rows = min(len(rows), FEWEST_EXPLAINED)
         n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, self.most_donors))
         affordable = max(budget // (2 * d * n_donors), fewest_rows)
         if len(rows) > affordable:

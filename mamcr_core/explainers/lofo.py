@@ -46,5 +46,11 @@ def library(subject: Subject) -> np.ndarray:
 
 
 LOFO = Explainer(
-    "lofo", "LOFO", "How much worse is the model when it is trained again without the feature?", native, library, "lofo"
+    "lofo",
+    "LOFO",
+    "How much worse is the model when it is trained again without the feature?",
+    native,
+    library,
+    "lofo",
+    "lofo-importance",
 )

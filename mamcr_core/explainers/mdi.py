@@ -7,4 +7,5 @@ MDI = Explainer(
     "MDI",
     "How much did splits on the feature help while a forest was grown? (Forests only.)",
     lambda subject: subject.model.impurity_importances(),
+    only_for="forests",
 )

@@ -17,11 +17,11 @@ ENGINES = ("native", "libraries")
 ROUNDING_ERROR = 1e-12
 
 
-def explain(subject: Subject, name: str, engine: str = "native") -> np.ndarray | None:
+def explain(subject: Subject, name: str, engine: str = "native", **options: object) -> np.ndarray | None:
     """One importance a feature, or None where the explainer does not apply to the model."""
     explainer = EXPLAINERS[name]
     method = explainer.library if engine == "libraries" and explainer.library else explainer.native
-    result = method(subject)
+    result = method(subject, **options)
     if result is None:
         return None
     importances = np.array(result, float)

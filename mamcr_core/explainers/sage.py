@@ -28,5 +28,11 @@ def library(subject: Subject) -> np.ndarray:
 
 
 SAGE = Explainer(
-    "sage", "SAGE", "How much of the model's predictive power is owed to the feature?", native, library, "sage"
+    "sage",
+    "SAGE",
+    "How much of the model's predictive power is owed to the feature?",
+    native,
+    library,
+    "sage",
+    "sage-importance",
 )

@@ -5,17 +5,22 @@ Features are referred to by their position in `Evidence.features`. Nothing here 
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
+import msgspec
 import numpy as np
 
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.description import Description
+from mamcr_core.notices import Notice
 
 Origin = Literal["reference", "sampled", "without", "leaning", "own"]
+FRESH_MEMBERS = 50
 MERGES_KEPT = 16
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,9 @@ class About:
     model_classes: tuple[str, ...]
     max_epsilon: float
     seed: int
-    engine: str
-    preset: str | None
-    skater_method: str
+    options: dict[str, Any]  # as given, by name; one that an earlier release did not record is absent
     ignored: dict[str, str]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     versions: dict[str, str]
 
 
@@ -61,7 +64,8 @@ class ModelRecord:
     gap: float
     beats_baseline: bool
     witness_for: tuple[int, ...] = ()
-    details: dict[str, Any] = field(default_factory=dict)  # see `Model.describe`
+    details: Description = field(default_factory=Description)
+    training_rows: int | None = None  # None where an earlier release did not record it
 
     @property
     def is_sampled(self) -> bool:
@@ -128,35 +132,6 @@ class Failure:
     message: str
 
 
-@dataclass(frozen=True)
-class Inclusion:
-    """The reference's held-out score when fitted on the first features of an order."""
-
-    sizes: tuple[int, ...]
-    scores: dict[str, tuple[float, ...]]  # by explainer, and "mamcr" for the θ of all that were computed
-    orders: dict[str, tuple[int, ...]]
-
-
-@dataclass(frozen=True)
-class GroupRates:
-    """How one model treats the groups of a protected attribute, on its held-out rows."""
-
-    may_use_protected: bool  # False where every protected column was dropped from its recipe
-    gap: float
-    beats_baseline: bool
-    rates: tuple[tuple[float | None, ...], ...]  # (measures, groups); None where a group has too few rows
-
-
-@dataclass(frozen=True)
-class Protected:
-    feature: int
-    groups: tuple[str, ...]
-    measures: tuple[str, ...]
-    models: tuple[GroupRates, ...]
-    proxy_auc: float | None  # how well all unprotected features together tell the groups apart
-    proxies: tuple[tuple[int, float], ...]  # the same for each feature alone, best first
-
-
 @dataclass(frozen=True, eq=False)
 class OwnModel:
     """The user's fitted model, scored and explained on the held-out rows. It takes no part in the ranges."""
@@ -179,8 +154,7 @@ class Evidence:
     omissions: tuple[Omission, ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
     failures: tuple[Failure, ...] = ()
-    inclusion: Inclusion | None = None
-    protected: tuple[Protected, ...] = ()
+    measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts
 
@@ -202,7 +176,29 @@ class Evidence:
         error = np.mean([split.reference_error for split in self.splits])
         return float(error / max(abs(self.reference_score), 1e-12))
 
+    def names(self, features: tuple[int, ...]) -> str:
+        """As the output files list them."""
+        return "; ".join(self.features[j] for j in features)
+
+    def training_rows(self, record: ModelRecord) -> int:
+        return record.training_rows or record.recipe.size or self.splits[record.recipe.split].training_rows
+
     @cached_property
     def position(self) -> dict[str, int]:
         """Where each model's name lies in `models`."""
         return {record.name: index for index, record in enumerate(self.models.records)}
+
+
+@dataclass(frozen=True)
+class Measurement(Generic[Kept]):
+    """What one question keeps in the evidence. It is held as JSON values, so saving it needs nothing further."""
+
+    name: str
+    kind: Any  # a dataclass, or any other type that msgspec converts
+
+    def of(self, evidence: Evidence) -> Kept | None:
+        return msgspec.convert(evidence.measured[self.name], self.kind) if self.name in evidence.measured else None
+
+    def holding(self, value: Kept) -> dict[str, Any]:
+        """Its entry in `Evidence.measured`."""
+        return {self.name: msgspec.to_builtins(value)}

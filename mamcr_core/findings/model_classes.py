@@ -6,8 +6,8 @@ import numpy as np
 
 from mamcr_core.findings.view import Findings
 
-FEWEST_MEMBERS = 5
-MOST, FEW = 0.75, 0.25
+FEWEST_OF_A_CLASS = 5
+MOSTLY, SELDOM = 0.75, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class ClassFindings:
 
 
 @dataclass(frozen=True)
-class Disagreement:
+class ClassConflict:
     feature: str
     relied_on_by: tuple[str, ...]
     ignored_by: tuple[str, ...]
@@ -33,15 +33,15 @@ def by_class(findings: Findings) -> list[ClassFindings]:
     ]
 
 
-def disagreements(findings: Findings) -> list[Disagreement]:
+def class_conflicts(findings: Findings) -> list[ClassConflict]:
     """Features that most members of one class rely on, and few of another."""
     relies = findings.consensus.theta >= findings.lens.materiality
-    use = {c.name: relies[c.sampled].mean(0) for c in by_class(findings) if c.sampled.sum() >= FEWEST_MEMBERS}
+    use = {c.name: relies[c.sampled].mean(0) for c in by_class(findings) if c.sampled.sum() >= FEWEST_OF_A_CLASS}
     candidates = [
-        Disagreement(
+        ClassConflict(
             findings.evidence.features[j],
-            tuple(name for name, share in use.items() if share[j] >= MOST),
-            tuple(name for name, share in use.items() if share[j] <= FEW),
+            tuple(name for name, share in use.items() if share[j] >= MOSTLY),
+            tuple(name for name, share in use.items() if share[j] <= SELDOM),
         )
         for j in findings.order
     ]

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from mamcr_core.text import percent, percent_beside
+
 Verdict = Literal["essential", "replaceable", "contested", "minor", "unclear"]
 MEANINGS: dict[Verdict, str] = {
     "essential": "We found no good model without it.",
@@ -27,7 +31,7 @@ class Cost:
     beats_baseline: bool = True
 
 
-def judge(relying: int, members: int, cost: Cost | None, epsilon: float) -> tuple[Verdict, str]:
+def verdict_for(relying: int, members: int, cost: Cost | None, epsilon: float) -> tuple[Verdict, str]:
     """The first rule that applies, given how many of the sampled members rely on the feature."""
     use = _use(relying, members)
     if cost and cost.break_even - cost.error > epsilon + 1e-12:
@@ -46,18 +50,6 @@ def judge(relying: int, members: int, cost: Cost | None, epsilon: float) -> tupl
     return "contested", use
 
 
-def percent(share: float) -> str:
-    return f"{share:z.1%}".replace(".0%", "%")
-
-
-def percent_beside(share: float, epsilon: float) -> str:
-    """With as many digits as it takes to show on which side of ε it lies."""
-    if percent(share) != percent(epsilon) or abs(share - epsilon) < 1e-9:
-        return percent(share)
-    digits = next(digits for digits in range(2, 10) if f"{share:.{digits}%}" != f"{epsilon:.{digits}%}")
-    return f"{share:.{digits}%}"
-
-
 def _use(relying: int, members: int) -> str:
     if relying == members:
         return f"All {members} good models that we sampled rely on it."
@@ -67,3 +59,10 @@ def _use(relying: int, members: int) -> str:
 
 def _at_cost(break_even: float, epsilon: float) -> str:
     return "at no cost" if break_even < NO_COST else f"{percent_beside(break_even, epsilon)} behind m*"
+
+
+def cost_label(break_even: float, epsilon: float) -> str:
+    """A witness that scored better than the reference costs nothing."""
+    if np.isnan(break_even):
+        return "–"
+    return "none" if break_even < NO_COST else percent_beside(break_even, epsilon)

@@ -8,20 +8,28 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence, ExplainedModels, Omission
-from mamcr_core.findings.verdicts import FEWEST_MEMBERS, Cost, Verdict, judge
+from mamcr_core.findings.verdicts import FEWEST_MEMBERS, Cost, Verdict, verdict_for
+from mamcr_core.options import Record, option
 from mamcr_core.rashomon.membership import is_member
 
 
 @dataclass(frozen=True)
-class Lens:
-    """The controls that need no computing."""
+class Lens(Record):
+    """How the result is seen (each can be changed afterwards, without computing)"""
 
-    epsilon: float = 0.05
+    epsilon: float = option(
+        0.05, "ε", "How far behind the reference a good model may be, as a share of the reference's score.", metavar="E"
+    )
     explainers: tuple[str, ...] | None = None  # None for all that were computed
-    rbo_p: float = 0.9
-    materiality: float = 0.05  # a model relies on a feature from this θ up
+    rbo_p: float = option(
+        0.9, "RBO's p", "The lower it is, the more the top places count when two rankings are compared.", metavar="P"
+    )
+    materiality: float = option(
+        0.05, "Materiality threshold", "The θ from which a model is said to rely on a feature.", metavar="T"
+    )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not 0 <= self.epsilon < 1:
             raise InputError(f"ε is a share of the best score, from 0 to below 1 (0.05 is 5%), not {self.epsilon:g}.")
         for label, value in (("RBO's p", self.rbo_p), ("The materiality threshold", self.materiality)):
@@ -193,7 +201,7 @@ class Findings:
         """The verdict, its reason, each split's own verdict, and how many of those agree with the pooled one."""
         if self.obstacle:
             return "unclear", self.obstacle, (), 0
-        verdict, reason = judge(int(relies[self.sampled].sum()), int(self.sampled.sum()), cost, self.epsilon)
+        verdict, reason = verdict_for(int(relies[self.sampled].sum()), int(self.sampled.sum()), cost, self.epsilon)
         if len(self.evidence.splits) == 1:
             return verdict, reason, (verdict,), 1
         by_split: list[Verdict] = []
@@ -201,7 +209,7 @@ class Findings:
             members = self.sampled & (self.splits == split)
             # The pooled verdict has allowed for noise already, so a split only has to fall on the same side of ε.
             own_cost = Cost(omission.split_gaps[split], 0, cost.beats_baseline) if omission and cost else None
-            own = judge(int(relies[members].sum()), int(members.sum()), own_cost, self.epsilon)[0]
+            own = verdict_for(int(relies[members].sum()), int(members.sum()), own_cost, self.epsilon)[0]
             by_split.append(own if members.any() else "unclear")
         support = by_split.count(verdict)
         if verdict != "unclear" and 2 * support <= len(by_split):

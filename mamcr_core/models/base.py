@@ -1,21 +1,23 @@
 """The interface of a model class and of a fitted model.
 
-Only `fit` and `predict` are needed. The other methods have general forms here, which a class overrides
-where its structure allows a faster one.
+A class needs only `fit`, and its model only `predict`. The other methods have general forms here, which a class
+overrides where it has settings to search or its structure allows a faster way.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.description import Description
 
 ALL_TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
 CELLS_PER_CALL = 2_000_000
+LeaningSearch = Literal["coefficients", "drop"]
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,12 @@ class Model(ABC):
         """Mean decrease in impurity for each feature, for the models that have one."""
         return None
 
-    def describe(self) -> dict[str, Any]:
-        """What a person can read of the model, as JSON values: its `coefficients` or its `rules`."""
-        return {}
+    def describe(self) -> Description:
+        return Description()
+
+    def fired(self, rows: Rows) -> np.ndarray | None:
+        """For a model that describes itself by rules, the position of the one that decides each row."""
+        return None
 
 
 class Constant(Model):
@@ -107,23 +112,24 @@ class ModelClass(ABC):
     default_models: int = 40  # members sampled when the user names no number
     coalition_budget: int = 400_000  # made-up rows that SHAP and SAGE may spend on one model
     coalition_effort: int = 1  # multiplies the feature orders that each row gets, as far as the budget allows
-    leaning_search: str = "drop"  # "coefficients" where `fit` honours `Recipe.leaning`
+    leaning_search: LeaningSearch = "drop"  # "coefficients" where `fit` honours `Recipe.leaning`
+    sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and made-up rows cheap
 
-    @abstractmethod
     def grid(self) -> list[dict[str, Any]]:
         """The settings among which cross-validation picks the class's best. The first wins a tie."""
+        return [{}]
 
-    @abstractmethod
     def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
         """Random settings for a sampled model, given the class's best."""
+        return dict(best)
 
     @abstractmethod
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         """Fit on these rows, each of weight 1. The recipe leaves at least one feature; a class may be absent."""
 
-    @abstractmethod
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        """A rough time for one fit on one core, for the estimate shown before a run."""
+        """A guess at one fit on one core. It sizes batches and the estimate before a run, and decides no result."""
+        return 0.02 + 2e-6 * rows * columns
 
     def build(self, training: Examples, recipe: Recipe) -> Model:
         """`fit`, or the constant model where the recipe leaves no feature."""

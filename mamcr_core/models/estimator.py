@@ -9,7 +9,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import Constant, Model, ModelClass, Recipe
-from mamcr_core.threads import quiet_single_thread
+from mamcr_core.threads import one_quiet_thread
 
 
 class FittedEstimator(Model):
@@ -26,7 +26,7 @@ class FittedEstimator(Model):
         if self.task != "regression":
             # Some estimators need the classes numbered without gaps.
             self.classes_seen, target = np.unique(target, return_inverse=True)
-        with quiet_single_thread():
+        with one_quiet_thread():
             self._learn(training.design[:, self.columns], target)
 
     def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
@@ -34,7 +34,7 @@ class FittedEstimator(Model):
 
     def predict(self, rows: Rows) -> np.ndarray:
         design = rows.design[:, self.columns]
-        with quiet_single_thread():
+        with one_quiet_thread():
             if self.task == "regression":
                 return np.asarray(self.estimator.predict(design), float).reshape(-1, 1)
             if hasattr(self.estimator, "predict_proba"):
@@ -95,12 +95,6 @@ class EstimatorClass(ScikitClass):
             raise InputError(f"{self.name} is neither a classifier nor a regressor.")
         self.tasks = ("binary", "multiclass") if classifies else ("regression",)
 
-    def grid(self) -> list[dict[str, Any]]:
-        return [{}]
-
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
-        return dict(best)
-
     def _fit(self, training: Examples, recipe: Recipe) -> Model:
         estimator = clone(self.estimator)
         for path, value in estimator.get_params().items():
@@ -116,7 +110,3 @@ class EstimatorClass(ScikitClass):
         except Exception as error:
             raise InputError(f"{self.name} could not be fitted on {len(training):,} rows: {error}") from error
         return model
-
-    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        """A guess, since nothing is known of the estimator."""
-        return 0.02 + 2e-6 * rows * columns

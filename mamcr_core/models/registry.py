@@ -1,19 +1,30 @@
 """The model classes by name. Each is imported on first use, since most bring scikit-learn or numba with them."""
 
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
 from mamcr_core.errors import InputError
 from mamcr_core.models.base import ModelClass
 
-# name: (label, where it is defined)
+
+@dataclass(frozen=True)
+class Listed:
+    """What must be known of a class without importing it."""
+
+    label: str
+    place: str  # "module:class", below `mamcr_core.models`
+    gives_rules: bool = False
+    packages: tuple[str, ...] = ()  # further distributions whose versions can change its models
+
+
 MODEL_CLASSES = {
-    "logistic": ("Linear", "linear.logistic:Linear"),
-    "forest": ("Random forest", "trees.forest:Forest"),
-    "boosting": ("Gradient boosting", "trees.boosting:Boosting"),
-    "mlp": ("Neural network", "mlp.network:Mlp"),
-    "corels": ("CORELS rule list", "rules.corels:Corels"),
-    "cba": ("CBA rule list", "rules.cba:Cba"),
+    "logistic": Listed("Linear", "linear.logistic:Linear"),
+    "forest": Listed("Random forest", "trees.forest:Forest"),
+    "boosting": Listed("Gradient boosting", "trees.boosting:Boosting"),
+    "mlp": Listed("Neural network", "mlp.network:Mlp"),
+    "corels": Listed("CORELS rule list", "rules.corels:Corels", gives_rules=True),
+    "cba": Listed("CBA rule list", "rules.cba:Cba", gives_rules=True),
 }
 ALIASES = {"linear": "logistic", "ridge": "logistic"}
 
@@ -25,8 +36,8 @@ def model_class(wanted: Any) -> ModelClass:
     name = ALIASES.get(wanted, wanted)
     if name not in MODEL_CLASSES:
         raise InputError(f"There is no model class {wanted!r}. Use {', '.join(MODEL_CLASSES)}.")
-    return resolve_name(f"mamcr_core.models.{MODEL_CLASSES[name][1]}")()
+    return resolve_name(f"mamcr_core.models.{MODEL_CLASSES[name].place}")()
 
 
 def class_label(name: str) -> str:
-    return MODEL_CLASSES[name][0] if name in MODEL_CLASSES else name
+    return MODEL_CLASSES[name].label if name in MODEL_CLASSES else name

@@ -1,1 +1,1 @@
-"""The questions that an audit answers."""
+"""The questions that an audit answers, one a folder. registry.py lists them."""

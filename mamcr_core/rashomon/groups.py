@@ -7,7 +7,7 @@ import numpy as np
 from mamcr_core.evaluation.rows import Examples
 
 GROUP_ASSOCIATION = 0.7
-MOST_ROWS = 5000
+ASSOCIATION_ROWS = 5000
 
 
 def association(rows: Examples) -> np.ndarray:
@@ -16,7 +16,7 @@ def association(rows: Examples) -> np.ndarray:
     That is |Pearson's r| for two numbers, the correlation ratio for a number and a category, and Cramér's V for two
     categories. What chance alone gives to many levels is taken off.
     """
-    design = rows.design[:: ceil(len(rows) / MOST_ROWS)].astype(float)
+    design = rows.design[:: ceil(len(rows) / ASSOCIATION_ROWS)].astype(float)
     design -= design.mean(0)
     bases = [_orthonormal(design[:, _value_columns(rows, j)]) for j in range(len(rows.encoder.features))]
     widths = np.array([basis.shape[1] for basis in bases])

@@ -33,7 +33,9 @@ def find_leaning(
     }
     for search in SEARCHES:
         good = [
-            name for name in pooled if problem.classes[name].leaning_search == search and pooled[name].within(widest)
+            name
+            for name in pooled
+            if problem.model_classes[name].leaning_search == search and pooled[name].within(widest)
         ]
         if good and problem.n_features > 1:
             bases = [fit.recipe for fit in references.best[min(good, key=lambda name: pooled[name].gap)]]
@@ -66,7 +68,7 @@ def push_to_the_edge(
 ) -> list[tuple[int, float, float]]:
     """For each feature and ε: (feature, the largest push found that keeps a member, its score)."""
     bases, features, levels, reference = item
-    model_class, models = problem.classes[bases[0].model_class], [problem.fit(base) for base in bases]
+    model_class, models = problem.model_classes[bases[0].model_class], [problem.fit(base) for base in bases]
     tried: dict[int, dict[float, Scored]] = {feature: {} for feature in features}
 
     def attempt(pushes: list[tuple[int, float]]) -> None:

@@ -11,8 +11,6 @@ from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.rows import Examples, Split
 from mamcr_core.evaluation.splitting import stratified_subset
-from mamcr_core.explainers.base import Subject
-from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Model, ModelClass, Recipe
 
 RESAMPLES = 100
@@ -23,7 +21,7 @@ class Problem:
     dataset: Dataset
     held_out: tuple[np.ndarray, ...]  # for each split, the positions of its held-out rows
     metric_name: str
-    classes: dict[str, ModelClass]
+    model_classes: dict[str, ModelClass]
     seed: int
     _built: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -43,15 +41,6 @@ class Problem:
     def n_features(self) -> int:
         return len(self.dataset.features)
 
-    @property
-    def coalition_budget(self) -> int:
-        """The slowest class sets it, since all models see the same draws."""
-        return min(model_class.coalition_budget for model_class in self.classes.values())
-
-    @property
-    def coalition_effort(self) -> int:
-        return max(model_class.coalition_effort for model_class in self.classes.values())
-
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 
@@ -61,19 +50,6 @@ class Problem:
             return Split(self.dataset, training, self.held_out[index])
 
         return self.once(("split", index), build)
-
-    def draws(self, index: int) -> Draws:
-        split = self.split(index)
-        return self.once(
-            ("draws", index),
-            lambda: Draws(
-                split.training,
-                split.held_out,
-                budget=self.coalition_budget,
-                seed=self.seed + index,
-                effort=self.coalition_effort,
-            ),
-        )
 
     def resampled_weights(self, index: int) -> np.ndarray:
         """(resamples, held-out rows): Bayesian bootstrap weights, never 0. All models share them."""
@@ -98,6 +74,10 @@ class Problem:
             return np.arange(len(training))
         return stratified_subset(training.target, training.task, recipe.size, np.random.default_rng(recipe.seed))
 
+    def training_rows(self, recipe: Recipe) -> int:
+        """More than the recipe asks for where a rare class would otherwise be absent."""
+        return len(self.training_positions(recipe))
+
     def training(self, recipe: Recipe) -> Examples:
         training = self.split(recipe.split).training
         return training if recipe.size is None else training.take(self.training_positions(recipe))
@@ -106,14 +86,9 @@ class Problem:
         return self.class_of(recipe).build(self.training(recipe), recipe)
 
     def class_of(self, recipe: Recipe) -> ModelClass:
-        if recipe.model_class not in self.classes:
+        if recipe.model_class not in self.model_classes:
             raise InputError(f"A saved audit holds no code, so its {recipe.model_class} models cannot be fitted again.")
-        return self.classes[recipe.model_class]
-
-    def subject(self, recipe: Recipe, skater_method: str = "model-scoring") -> Subject:
-        model_class, training = self.class_of(recipe), self.training(recipe)
-        model = model_class.build(training, recipe)
-        return Subject(model, model_class, recipe, training, self.draws(recipe.split), self.metric, skater_method)
+        return self.model_classes[recipe.model_class]
 
     def fit_seconds(self, recipe: Recipe) -> float:
         training = self.split(0).training

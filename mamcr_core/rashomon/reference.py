@@ -48,7 +48,7 @@ class References:
 def find_references(problem: Problem, run: Runner) -> References:
     recipes = [
         Recipe(name, settings, split, seed=int(problem.rng("reference", split).integers(2**31)))
-        for name, model_class in problem.classes.items()
+        for name, model_class in problem.model_classes.items()
         for split in range(problem.n_splits)
         for settings in model_class.grid()
     ]
@@ -59,7 +59,7 @@ def find_references(problem: Problem, run: Runner) -> References:
         name: measure_all(
             problem, run, [next(r for r in ranked if (r.model_class, r.split) == (name, s)) for s in splits]
         )
-        for name in problem.classes
+        for name in problem.model_classes
     }
     return References(best, [best[next(r for r in ranked if r.split == s).model_class][s] for s in splits])
 
@@ -71,7 +71,7 @@ def cross_validate(problem: Problem, recipe: Recipe) -> float:
     scores = []
     for part in folds(training.target, training.task, CV_FOLDS, rng):
         rest = training.take(np.setdiff1d(np.arange(len(training)), part, assume_unique=True))
-        model, tested = problem.classes[recipe.model_class].build(rest, recipe), training.take(part)
+        model, tested = problem.model_classes[recipe.model_class].build(rest, recipe), training.take(part)
         scores.append(problem.metric.score(tested, model.predict(tested)))
     return float(np.mean(scores))
 

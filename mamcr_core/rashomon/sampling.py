@@ -28,7 +28,7 @@ class _Stream:
 class Sampler:
     def __init__(self, problem: Problem, run: Runner, references: References, widest: float) -> None:
         self.problem, self.run, self.references, self.widest = problem, run, references, widest
-        self._smallest = {name: self._smallest_useful_size(name) for name in problem.classes}
+        self._smallest = {name: self._smallest_useful_size(name) for name in problem.model_classes}
 
     def sample(self, quotas: dict[str, int], *, purpose: str, within: float, best_of_all: bool = False) -> list[Scored]:
         """Candidates, members or not, until each class has its quota within that ε or seems unable to.
@@ -66,7 +66,7 @@ class Sampler:
             # Evenly spread on a log scale: every doubling of the rows gets as many candidates.
             rows = len(self.problem.split(best.split).training)
             size = round(rows * (self._smallest[best.model_class] / rows) ** rng.random())
-        settings = self.problem.classes[best.model_class].vary(best.settings, rng)
+        settings = self.problem.model_classes[best.model_class].vary(best.settings, rng)
         return replace(best, settings=settings, size=size, seed=int(rng.integers(2**31)))
 
     def _smallest_useful_size(self, name: str) -> int:

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from mamcr_core.explainers.registry import explain
+from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.findings.evidence import ExplainedModels, Failure, ModelRecord
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.description import Description
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.costs import explaining_seconds
 from mamcr_core.run.execution.backends import Call
@@ -17,7 +21,18 @@ from mamcr_core.run.execution.workers import Workers, batched
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.versions import versions
 
-DETAILS = "details"
+
+@dataclass(frozen=True)
+class Failed:
+    message: str
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Of a batch of recipes. An explainer gives each its importances, or None where it does not apply."""
+
+    descriptions: list[Any] | None  # as JSON values; None where the cache has none
+    importances: dict[str, list[list[float] | Failed | None]]
 
 
 class Explanations:
@@ -28,29 +43,31 @@ class Explanations:
         self._finished: dict[str, tuple[ModelRecord, np.ndarray]] = {}
         self._errors: dict[str, tuple[str, ...]] = {}
 
-    def add(self, *lists: Sequence[ModelRecord]) -> None:
-        """Each list is batched apart, so that a change to one leaves the cache of the others in use."""
+    def add(self, records: Sequence[ModelRecord]) -> None:
+        """Explain those that are new. Each kind is batched apart, so that a change to one leaves the others cached."""
         workers, settings = self.workers, self.settings
 
         def seconds(record: ModelRecord) -> float:
             return explaining_seconds(workers.problem, record.recipe, settings.engine)
 
+        new = (record for record in records if record.name not in self._finished)
+        kinds = groupby(new, lambda record: (record.origin, len(record.witness_for) > 1))
         waiting, calls = [], list[Call]()
-        for batch in (batch for records in lists for batch in batched(records, seconds)):
+        for batch in (batch for _, kind in kinds for batch in batched(list(kind), seconds)):
             recipes = [record.recipe for record in batch]
-            keys = {name: self._key(name, recipes) for name in (DETAILS, *settings.explainers)}
-            known = {name: workers.cache.get(key) for name, key in keys.items()}
-            if missing := [name for name in known if known[name] is None]:
-                waiting.append((batch, keys, known))
-                calls.append((explain_batch, (recipes, missing, settings.engine, settings.skater_method)))
+            known = self._cached(recipes)
+            missing = {
+                name: settings.options_for(name) for name in settings.explainers if name not in known.importances
+            }
+            if missing or known.descriptions is None:
+                waiting.append((batch, recipes, known))
+                calls.append((explain_batch, (recipes, missing, settings.engine)))
             else:
                 self._finish(batch, known)
         for position, computed in workers.run(calls, sum(seconds(r) for batch, *_ in waiting for r in batch)):
-            batch, keys, known = waiting[position]
-            for name, results in computed.items():
-                if not any(isinstance(result, str) for result in results):  # a failure may be passing
-                    workers.cache.set(keys[name], results)
-            self._finish(batch, known | computed)
+            batch, recipes, known = waiting[position]
+            self._remember(recipes, computed)
+            self._finish(batch, replace(computed, importances=known.importances | computed.importances))
 
     def of(self, records: Sequence[ModelRecord]) -> ExplainedModels:
         """Those of the records that are finished."""
@@ -67,38 +84,47 @@ class Explanations:
         )
 
     def _key(self, name: str, recipes: list[Recipe]) -> str:
-        engine, problem = self.settings.engine, self.workers.problem
-        method = self.settings.skater_method if name == "skater" else None
-        return self.workers.key(
-            name, engine, versions(engine), method, problem.coalition_budget, problem.coalition_effort, recipes
-        )
+        engine = self.settings.engine
+        return self.workers.key("importances", name, engine, versions(engine), self.settings.options_for(name), recipes)
 
-    def _finish(self, batch: list[ModelRecord], results: dict[str, list[Any]]) -> None:
+    def _cached(self, recipes: list[Recipe]) -> Explained:
+        cache = self.workers.cache
+        found = {name: cache.get(self._key(name, recipes)) for name in self.settings.explainers}
+        descriptions = cache.get(self.workers.key("descriptions", recipes))
+        return Explained(descriptions, {name: results for name, results in found.items() if results is not None})
+
+    def _remember(self, recipes: list[Recipe], computed: Explained) -> None:
+        self.workers.cache.set(self.workers.key("descriptions", recipes), computed.descriptions)
+        for name, results in computed.importances.items():
+            if not any(isinstance(result, Failed) for result in results):  # a failure may be passing
+                self.workers.cache.set(self._key(name, recipes), results)
+
+    def _finish(self, batch: list[ModelRecord], explained: Explained) -> None:
+        descriptions = msgspec.convert(explained.descriptions, list[Description])
         for position, record in enumerate(batch):
             raw = np.full((len(self.settings.explainers), self.workers.problem.n_features), np.nan)
             for row, name in zip(raw, self.settings.explainers, strict=True):
-                result = results[name][position]
-                if isinstance(result, str):
-                    self._errors[name] = (*self._errors.get(name, ()), result)
+                result = explained.importances[name][position]
+                if isinstance(result, Failed):
+                    self._errors[name] = (*self._errors.get(name, ()), result.message)
                 elif result is not None:
                     row[:] = result
-            self._finished[record.name] = (replace(record, details=results[DETAILS][position]), raw)
+            self._finished[record.name] = (replace(record, details=descriptions[position]), raw)
 
 
 def explain_batch(
-    problem: Problem, recipes: list[Recipe], names: list[str], engine: str, skater_method: str
-) -> dict[str, list[Any]]:
-    """For each name, one result a recipe: importances, None where it does not apply, or the text of its error."""
-    results: dict[str, list[Any]] = {name: [] for name in names}
+    problem: Problem, recipes: list[Recipe], explainers: dict[str, dict[str, Any]], engine: str
+) -> Explained:
+    """`explainers` holds each one's options."""
+    descriptions, importances = [], dict[str, list[Any]]()
     for recipe in recipes:
-        subject = problem.subject(recipe, skater_method)
-        for name in names:
-            if name == DETAILS:
-                results[name].append(subject.model.describe())
-                continue
+        subject = subject_of(problem, recipe)
+        descriptions.append(msgspec.to_builtins(subject.model.describe()))
+        for name, options in explainers.items():
             try:
-                importances = explain(subject, name, engine)
-                results[name].append(None if importances is None else importances.tolist())
+                values = explain(subject, name, engine, **options)
+                result = None if values is None else values.tolist()
             except Exception as error:  # the other explainers go on, and the result shows this
-                results[name].append(f"{type(error).__name__}: {error}")
-    return results
+                result = Failed(f"{type(error).__name__}: {error}")
+            importances.setdefault(name, []).append(result)
+    return Explained(descriptions, importances)

@@ -1,194 +1,111 @@
-"""The run, stage by stage: from a table to the evidence."""
+"""The one way from a spec to its evidence: the stages that every question rests on, then the questions' own."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
-from mamcr_core.data.dataset import Dataset
-from mamcr_core.findings.evidence import About, Evidence, ModelRecord, Omission, Origin, Rejected, SplitRecord
-from mamcr_core.questions.checks.measure import inclusion_curves
-from mamcr_core.questions.protected.measure import examine_protected
+from mamcr_core.data.held_out import join_held_out
+from mamcr_core.data.prepare import prepare
+from mamcr_core.findings.evidence import Evidence
 from mamcr_core.rashomon.groups import association, find_groups
 from mamcr_core.rashomon.leaning import find_leaning
 from mamcr_core.rashomon.membership import Scored, judge
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.reference import References, find_references, measure_all
+from mamcr_core.rashomon.reference import find_references, measure_all
 from mamcr_core.rashomon.sampling import Sampler
-from mamcr_core.rashomon.witnesses import find_witnesses
-from mamcr_core.run.costs import fresh_quotas, quotas, run_seconds
+from mamcr_core.run.costs import quotas, run_seconds
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
-from mamcr_core.run.explaining import Explanations
-from mamcr_core.run.problems import positions_of
-from mamcr_core.run.settings import Settings
-from mamcr_core.run.versions import versions
+from mamcr_core.run.problems import pose, positions_of, with_shown_names
+from mamcr_core.run.record import about
+from mamcr_core.run.spec import AuditSpec
+from mamcr_core.run.stage import Run, Stage
 
 
-def run_audit(dataset: Dataset, problem: Problem, settings: Settings, control: Control) -> Evidence:
-    """`problem` is the one posed from this table and these settings."""
-    settings = settings.resolved()
-    with Workers(problem, control, run_seconds(problem, settings)) as workers:
-        return _Run(_about(dataset, problem, settings), settings, workers).evidence()
+def run_audit(spec: AuditSpec, control: Control, further: Sequence[Stage]) -> tuple[Evidence, Problem]:
+    spec, held_out = with_shown_names(spec), spec.brought.held_out
+    table, held_out_rows = (spec.table, None) if held_out is None else join_held_out(spec.table, held_out)
+    dataset = prepare(table, spec.choices)
+    problem = pose(dataset, spec.settings, held_out_rows)
+    stages = (*STAGES, *further)
+    ends = np.cumsum([stage.weight for stage in stages])
+    with Workers(problem, control, run_seconds(problem, spec.settings.resolved())) as workers:
+        run = Run(spec, table, about(spec, dataset, problem), workers)
+        for stage, end in zip(stages, (ends / ends[-1]).tolist(), strict=True):
+            if stage.wanted(run):
+                workers.stage(stage.label, until=end)
+                stage.carry_out(run)
+        return run.evidence(), problem
 
 
-class _Run:
-    def __init__(self, about: About, settings: Settings, workers: Workers) -> None:
-        self.about, self.settings, self.workers, self.problem = about, settings, workers, workers.problem
-        self.widest = settings.max_epsilon
-        self.explanations = Explanations(workers, settings)
-        self.models: list[ModelRecord] = []
-        self.rejected: list[Scored] = []
-        self._numbers: dict[str, count] = {}
-
-    def evidence(self) -> Evidence:
-        problem, workers, settings = self.problem, self.workers, self.settings
-        groups, protected = self._groups(), positions_of(problem, settings.protected)
-        workers.stage("Choosing the reference model", until=0.04)
-        references = find_references(problem, workers)
-        if not (references.beats_baseline(problem) and (settings.is_paper or references.follows_the_truth())):
-            self.explanations.add(self._keep("reference", self._judged(references, chosen=True)))
-            return self._gathered(references, has_skill=False)
-
-        workers.stage("Sampling good models", until=0.12)
-        sampler = Sampler(problem, workers, references, self.widest)
-        sampled = self._sample(sampler)
-        references = sampler.references
-        chosen = self._keep("reference", self._judged(references, chosen=True))
-        workers.so_far = lambda: replace(self._gathered(references), provisional=True)
-        workers.stage("Explaining the sampled models", until=0.5)
-        self.explanations.add(chosen, self._keep("sampled", sampled))
-
-        omissions = [] if settings.is_paper else self._witnesses(references, groups, protected)
-
-        workers.stage("Checking the ranges on fresh models", until=0.95)
-        within = self.widest if settings.is_paper else self.widest / 2
-        candidates = sampler.sample(fresh_quotas(problem, settings), purpose="fresh", within=within)
-        fresh = [self._record("sampled", scored, prefix="fresh") for scored in candidates if scored.within(self.widest)]
-        self.explanations.add(fresh)
-
-        if protected:
-            workers.stage("Comparing the groups of protected attributes", until=0.98)
-        sampled_records = [record for record in self.models if record.is_sampled]
-        attributes = examine_protected(problem, workers, references, sampled_records, protected)
-
-        workers.stage("Adding features in each explainer's order", until=1.0)
-        return replace(
-            self._gathered(references),
-            fresh=self.explanations.of(fresh),
-            omissions=tuple(omissions),
-            groups=tuple(groups),
-            protected=attributes,
-            inclusion=inclusion_curves(problem, workers, self.explanations.of(chosen), settings.explainers),
-        )
-
-    def _groups(self) -> list[tuple[int, ...]]:
-        if self.settings.groups is None:
-            return find_groups(association(self.problem.split(0).training))
-        named = dict.fromkeys(positions_of(self.problem, names) for names in self.settings.groups)
-        return [group for group in named if len(group) > 1]
-
-    def _judged(self, references: References, *, chosen: bool) -> list[Scored]:
-        """Each split's m*, or else each class's best recipes that are not an m*."""
-        others = [fit for fits in references.best.values() for fit in fits if fit not in references.chosen]
-        return [
-            judge(self.problem, fit.recipe, fit.score, references.chosen[fit.recipe.split].score)
-            for fit in (references.chosen if chosen else others)
-        ]
-
-    def _sample(self, sampler: Sampler) -> list[Scored]:
-        """The sampled members besides m*. In the paper's recipe the best of them becomes the sampler's m*."""
-        references, wanted = sampler.references, quotas(self.problem, self.settings)
-        for scored in self._judged(references, chosen=True) + self._judged(references, chosen=False):
-            wanted[scored.recipe.model_class] -= scored.within(self.widest)
-        paper = self.settings.is_paper
-        candidates = sampler.sample(wanted, purpose="sampled", within=self.widest, best_of_all=paper)
-        best = max(candidates, key=lambda scored: scored.score, default=None)
-        if paper and best and best.score > references.score:
-            candidates.remove(best)
-            sampler.references = replace(references, chosen=measure_all(self.problem, self.workers, [best.recipe]))
-        candidates = self._judged(sampler.references, chosen=False) + candidates
-        self.rejected = [scored for scored in candidates if not scored.within(self.widest)]
-        return [scored for scored in candidates if scored.within(self.widest)]
-
-    def _witnesses(
-        self, references: References, groups: list[tuple[int, ...]], protected: tuple[int, ...]
-    ) -> list[Omission]:
-        problem, workers = self.problem, self.workers
-        workers.stage("Searching for good models without each feature", until=0.55)
-        omissions, lists = [], []
-        together = [protected] if len(protected) > 1 and protected not in groups else []
-        singles: list[tuple[int, ...]] = [(j,) for j in range(problem.n_features)]
-        for sets in (singles, groups, together):
-            witnesses = find_witnesses(problem, workers, references, sets)
-            lists.append(self._keep("without", [witness.scored for witness in witnesses], sets))
-            omissions += [
-                Omission(features, record.name, witness.error, witness.split_gaps)
-                for features, record, witness in zip(sets, lists[-1], witnesses, strict=True)
-            ]
-        workers.stage("Searching for good models that lean on each feature", until=0.62)
-        least_needed_first = np.argsort([record.gap for record in lists[0]], kind="stable").tolist()
-        leaning = find_leaning(problem, workers, references, self.widest, least_needed_first)
-        lists.append(self._keep("leaning", [scored for _, scored in leaning], [(j,) for j, _ in leaning]))
-        workers.stage("Explaining the witnesses", until=0.84)
-        self.explanations.add(*lists)
-        return omissions
-
-    def _keep(
-        self, origin: Origin, found: list[Scored], witness_for: list[tuple[int, ...]] | None = None
-    ) -> list[ModelRecord]:
-        records = [
-            self._record(origin, scored, witness_for[i] if witness_for else ()) for i, scored in enumerate(found)
-        ]
-        self.models = self.models + records  # a new list, since other threads read it for provisional evidence
-        return records
-
-    def _record(
-        self, origin: Origin, scored: Scored, witness_for: tuple[int, ...] = (), prefix: str = ""
-    ) -> ModelRecord:
-        prefix = prefix or origin
-        name = f"{prefix}-{next(self._numbers.setdefault(prefix, count(1)))}"
-        return ModelRecord(name, origin, scored.recipe, scored.score, scored.gap, scored.beats_baseline, witness_for)
-
-    def _gathered(self, references: References, *, has_skill: bool = True) -> Evidence:
-        problem = self.problem
-        rows = len(problem.dataset.target)
-        splits = tuple(
-            SplitRecord(
-                rows - len(part), len(part), fit.score, float(np.std(fit.resampled, ddof=1)), problem.baseline(i)
-            )
-            for i, (part, fit) in enumerate(zip(problem.held_out, references.chosen, strict=True))
-        )
-        return Evidence(
-            about=self.about,
-            features=problem.dataset.feature_names,
-            explainers=self.settings.explainers,
-            splits=splits,
-            has_skill=has_skill,
-            models=self.explanations.of(self.models),
-            fresh=self.explanations.of([]),
-            rejected=tuple(Rejected(s.recipe.model_class, s.recipe.split, s.score, s.gap) for s in self.rejected),
-            failures=self.explanations.failures(),
-        )
+def _choose_reference(run: Run) -> None:
+    run.references = references = find_references(run.problem, run.workers)
+    run.has_skill = references.beats_baseline(run.problem) and (run.settings.is_paper or references.follows_the_truth())
+    if not run.has_skill:
+        run.explanations.add(run.keep("reference", _judged(run, chosen=True)))
 
 
-def _about(dataset: Dataset, problem: Problem, settings: Settings) -> About:
-    return About(
-        name=dataset.name,
-        fingerprint=dataset.fingerprint,
-        rows=len(dataset.target),
-        rows_used=len(problem.dataset.target),
-        target=dataset.target_name,
-        task=dataset.task,
-        classes=dataset.classes,
-        metric=problem.metric_name,
-        model_classes=tuple(problem.classes),
-        max_epsilon=settings.max_epsilon,
-        seed=settings.seed,
-        engine=settings.engine,
-        preset=settings.preset,
-        skater_method=settings.skater_method,
-        ignored=dict(dataset.ignored),
-        notices=problem.dataset.notices,
-        versions=dict(versions(settings.engine)),
-    )
+def _sample(run: Run) -> None:
+    """In the paper's recipe the best sampled model becomes m*."""
+    problem, widest, paper = run.problem, run.settings.max_epsilon, run.settings.is_paper
+    run.sampler = Sampler(problem, run.workers, run.references, widest)
+    wanted = quotas(problem, run.settings)
+    for scored in _judged(run, chosen=True) + _judged(run, chosen=False):
+        wanted[scored.recipe.model_class] -= scored.within(widest)
+    candidates = run.sampler.sample(wanted, purpose="sampled", within=widest, best_of_all=paper)
+    best = max(candidates, key=lambda scored: scored.score, default=None)
+    if paper and best and best.score > run.references.score:
+        candidates.remove(best)
+        chosen = measure_all(problem, run.workers, [best.recipe])
+        run.references = run.sampler.references = replace(run.references, chosen=chosen)
+    candidates = _judged(run, chosen=False) + candidates
+    run.rejected = [scored for scored in candidates if not scored.within(widest)]
+    run.keep("reference", _judged(run, chosen=True))
+    run.keep("sampled", [scored for scored in candidates if scored.within(widest)])
+    run.workers.so_far = run.so_far
+
+
+def _judged(run: Run, *, chosen: bool) -> list[Scored]:
+    """Each split's m*, or else each class's best recipes that are not an m*."""
+    references = run.references
+    others = [fit for fits in references.best.values() for fit in fits if fit not in references.chosen]
+    return [
+        judge(run.problem, fit.recipe, fit.score, references.chosen[fit.recipe.split].score)
+        for fit in (references.chosen if chosen else others)
+    ]
+
+
+def _explain(run: Run) -> None:
+    run.explanations.add(run.models)
+
+
+def _search_without(run: Run) -> None:
+    problem, named = run.problem, run.settings.groups
+    if named is None:
+        run.groups = find_groups(association(problem.split(0).training))
+    else:
+        run.groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in named))
+    run.search_without([(j,) for j in range(problem.n_features)])
+    run.search_without(run.groups)
+
+
+def _search_leaning(run: Run) -> None:
+    gaps = [record.gap for record in run.models if record.origin == "without" and len(record.witness_for) == 1]
+    least_needed_first = np.argsort(gaps, kind="stable").tolist()
+    leaning = find_leaning(run.problem, run.workers, run.references, run.settings.max_epsilon, least_needed_first)
+    run.keep("leaning", [scored for _, scored in leaning], [(j,) for j, _ in leaning])
+
+
+def _seeks_witnesses(run: Run) -> bool:
+    return run.has_skill and not run.settings.is_paper
+
+
+STAGES = (
+    Stage("Choosing the reference model", 4, _choose_reference, wanted=lambda run: True),
+    Stage("Sampling good models", 8, _sample),
+    Stage("Explaining the sampled models", 38, _explain),
+    Stage("Searching for good models without each feature", 5, _search_without, _seeks_witnesses),
+    Stage("Searching for good models that lean on each feature", 7, _search_leaning, _seeks_witnesses),
+    Stage("Explaining the witnesses", 22, _explain, _seeks_witnesses),
+)

@@ -1,6 +1,8 @@
 """A table and settings become a problem: rows, splits, metric and model classes, checked before any work."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +14,11 @@ from mamcr_core.evaluation.metrics import choose_metric
 from mamcr_core.evaluation.splitting import affordable_rows, default_splits, held_out_parts, stratified_subset
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
+from mamcr_core.notices import Notice
+from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.spec import AuditSpec
 
 RARE_CLASS_ROWS_KEPT = 100
 
@@ -27,6 +32,8 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
         )
     if settings.is_paper and dataset.task == "regression":
         raise InputError("The paper preset scores by accuracy, so it needs a target with classes.")
+    for features in named_features(settings).values():
+        positions_of(dataset, features)
     classes = _classes(dataset, settings)
     metric = choose_metric(dataset, settings.metric)
     rng = np.random.default_rng([settings.seed, 1])
@@ -43,8 +50,28 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
     return Problem(dataset, held_out, metric.name, classes, settings.seed)
 
 
-def positions_of(problem: Problem, names: tuple[str, ...]) -> tuple[int, ...]:
-    dataset = problem.dataset
+def named_features(settings: Settings) -> dict[str, list[str]]:
+    """For each setting that names features, those that it names."""
+    declared = options_of(Settings)
+    return {name: names_in(value) for name, value in settings.given.items() if declared[name].names_features}
+
+
+def with_shown_names(spec: AuditSpec) -> AuditSpec:
+    """A setting may give a feature by its column's name, its position or the name that it is shown under."""
+    shown = {spec.table.find(column): name.strip() for column, name in spec.choices.rename.items() if name.strip()}
+
+    def as_shown(given: Any) -> Any:
+        if isinstance(given, tuple):
+            return tuple(map(as_shown, given))
+        column = given if given in shown.values() else spec.table.find(given)
+        return shown.get(column, column)
+
+    return spec.with_settings(
+        **{name: as_shown(getattr(spec.settings, name)) for name in named_features(spec.settings)}
+    )
+
+
+def positions_of(dataset: Dataset, names: Sequence[str]) -> tuple[int, ...]:
     for name in names:
         if name not in dataset.feature_names:
             why = (
@@ -73,4 +100,4 @@ def _subsampled(dataset: Dataset, rng: np.random.Generator) -> Dataset:
         return dataset
     kept = dataset.take(stratified_subset(dataset.target, dataset.task, affordable, rng, RARE_CLASS_ROWS_KEPT))
     notice = f"The audit used a random sample of {len(kept.target):,} of the {rows:,} rows."
-    return replace(kept, notices=(*dataset.notices, notice))
+    return replace(kept, notices=(*dataset.notices, Notice(notice)))

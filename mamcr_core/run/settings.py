@@ -5,44 +5,103 @@ from importlib.util import find_spec
 from typing import Any
 
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINERS
-from mamcr_core.explainers.skater import METHODS
+from mamcr_core.explainers.skater import SKATER_METHODS
+from mamcr_core.findings.view import Lens
+from mamcr_core.models.registry import ALIASES, MODEL_CLASSES
+from mamcr_core.options import NamedGroups, Names, NamesOrObjects, Record, option, options_of
+from mamcr_core.text import quoted
 
-PRESETS = ("paper",)
 PAPER_EPSILON = 0.10
-MOST_MODELS = 5000
-MOST_SPLITS = 10
+PAPER_SETTINGS: dict[str, Any] = {
+    "model_classes": ("logistic",),
+    "metric": "accuracy",
+    "splits": 1,
+    "groups": (),
+    "protected": (),
+}
 
 
 @dataclass(frozen=True)
-class Settings:
-    models: int | None = None  # sampled members at the widest ε; None for each class's default
-    explainers: tuple[str, ...] = DEFAULT_EXPLAINERS
-    model_classes: tuple[Any, ...] = ("logistic",)  # names, or scikit-learn-compatible estimators
-    metric: str | None = None
-    max_epsilon: float = 0.10
-    splits: int | None = None  # None for one, or five where the held-out part would be small
-    groups: tuple[tuple[str, ...], ...] | None = None  # None to find them
-    protected: tuple[str, ...] = ()  # features such as race or sex
-    preset: str | None = None
-    engine: str = "native"
-    skater_method: str = METHODS[0]
-    seed: int = 0
+class Settings(Record):
+    """The audit"""
+
+    model_classes: NamesOrObjects = option(
+        ("logistic",),
+        "Model classes",
+        "The kinds of model to search. A finding that holds across several is stronger, and takes longer.",
+        keyword="model_class",
+        choices=(*MODEL_CLASSES, *ALIASES),
+    )
+    metric: str | None = option(
+        None,
+        "Metric",
+        "How models are scored: by default accuracy, ROC AUC where one class holds over 80% of the rows, "
+        "and R² for a quantity.",
+        choices=tuple(METRICS),
+    )
+    explainers: Names = option(
+        DEFAULT_EXPLAINERS, "Explainers to compute", "The methods that measure reliance.", choices=tuple(EXPLAINERS)
+    )
+    models: int | None = option(
+        None,
+        "Good models to sample",
+        "How many good models to sample at the widest ε. By default each class has its own number.",
+        limits=(1, 5000),
+    )
+    splits: int | None = option(
+        None,
+        "Splits",
+        "One split holds out a quarter of the rows. N splits each hold out 1/N of them, so two train on only half. "
+        "By default one, or five where a quarter would be few.",
+        limits=(1, 10),
+    )
+    max_epsilon: float = option(
+        0.10, "Widest ε", "The widest ε that can be chosen afterwards. A larger ε raises the default.", metavar="E"
+    )
+    groups: NamedGroups | None = option(
+        None,
+        "Groups of features",
+        "Features to judge together, in place of the groups that would be found.",
+        flag="--group",
+        names_features=True,
+    )
+    protected: Names = option((), "Protected attributes", "Features such as race or sex.", names_features=True)
+    preset: str | None = option(
+        None,
+        "Preset",
+        "The paper's literal recipe, for comparison: logistic models, accuracy, one split and no witnesses, "
+        "so no feature is called essential or replaceable.",
+        choices=("paper",),
+        unset="none",
+    )
+    engine: str = option(
+        ENGINES[0],
+        "Engine",
+        "The libraries engine calls shap, sage, dalex and the others themselves, to check ours. It is far slower.",
+        choices=ENGINES,
+    )
+    skater_method: str = option(
+        SKATER_METHODS[0],
+        "Skater's method",
+        "Whether Skater watches the score or the predictions change when a feature is shuffled.",
+        choices=SKATER_METHODS,
+    )
+    seed: int = option(
+        0, "Seed", "The same input and seed give the same result, on any number of workers.", limits=(0, 2**32)
+    )
 
     def __post_init__(self) -> None:
-        for name in self.explainers:
-            _one_of("explainer", name, tuple(EXPLAINERS))
-        _one_of("engine", self.engine, ENGINES)
-        _one_of("Skater method", self.skater_method, METHODS)
-        if self.preset is not None:
-            _one_of("preset", self.preset, PRESETS)
+        super().__post_init__()
         if not self.explainers or not self.model_classes:
             raise InputError("Choose at least one explainer and one model class.")
-        _whole_number("The number of models", self.models, 1, MOST_MODELS)
-        _whole_number("The number of splits", self.splits, 1, MOST_SPLITS)
-        _whole_number("The seed", self.seed, 0, 2**32)
         if not 0 < self.max_epsilon < 1:
             raise InputError(f"The widest ε must lie between 0 and 1, not {self.max_epsilon:g}.")
+        for group in self.groups or ():
+            if len(set(group)) < 2:
+                held = f"only {quoted(group[0])}" if group else "none"
+                raise InputError(f"A group needs at least two features, and one holds {held}. Give each as a list.")
         packages = [EXPLAINERS[name].package for name in self.explainers if self.engine == "libraries"]
         if missing := [package for package in packages if package and not find_spec(package)]:
             raise InputError(
@@ -54,25 +113,27 @@ class Settings:
     def is_paper(self) -> bool:
         return self.preset == "paper"
 
+    @property
+    def first_lens(self) -> Lens:
+        return Lens(min(PAPER_EPSILON if self.is_paper else Lens.epsilon, self.max_epsilon))
+
+    def options_for(self, explainer: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in EXPLAINERS[explainer].options}
+
+    def without_effect(self) -> dict[str, str]:
+        """The settings that were given but that others overrule, each with the reason."""
+        reasons, declared = {}, options_of(Settings)
+        for name, value in PAPER_SETTINGS.items() if self.is_paper else ():
+            if self.given.get(name, value) != value:
+                reasons[name] = f"the paper preset sets it to {declared[name].in_words(value)}"
+        for explainer in EXPLAINERS.values():
+            if explainer.name not in self.explainers:
+                reasons |= dict.fromkeys(explainer.options, f"{explainer.label} is not among the explainers")
+        if not any(EXPLAINERS[name].library for name in self.explainers):
+            reasons["engine"] = "none of the explainers has a library"
+        return {name: reason for name, reason in reasons.items() if name in self.given}
+
     def resolved(self) -> "Settings":
         """With the preset applied, and the explainers once each in their usual order."""
-        settings = replace(self, explainers=tuple(name for name in EXPLAINERS if name in self.explainers))
-        if not self.is_paper:
-            return settings
-        if self.model_classes != ("logistic",) or self.metric not in (None, "accuracy") or self.splits not in (None, 1):
-            raise InputError(
-                "The paper preset means logistic models, accuracy and one split. Drop it to choose others."
-            )
-        if self.protected:
-            raise InputError("The paper preset searches for no witnesses, so it cannot check protected attributes.")
-        return replace(settings, metric="accuracy", splits=1, groups=())
-
-
-def _one_of(what: str, value: str, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise InputError(f"There is no {what} {value!r}. Use {', '.join(allowed)}.")
-
-
-def _whole_number(what: str, value: int | None, lowest: int, highest: int) -> None:
-    if value is not None and not (lowest <= value <= highest and value == int(value)):
-        raise InputError(f"{what} must be a whole number from {lowest} to {highest:,}, not {value}.")
+        explainers = tuple(name for name in EXPLAINERS if name in self.explainers)
+        return replace(self, explainers=explainers, **(PAPER_SETTINGS if self.is_paper else {}))

@@ -1,1 +1,1 @@
-"""The cache and saved audits. Nothing here reads or writes a pickle."""
+"""Saved audits. Nothing here reads or writes a pickle."""

@@ -1,7 +1,7 @@
 """Saved audits: a ZIP of JSON and NumPy arrays, with no pickle. docs/saved-audits.md describes the format.
 
 The JSON mirrors the dataclasses that `Saved` reaches. A new field with a default needs no new version; any other
-change to them needs a new `VERSION`, a migration here, and a file of the old version among the tests' fixtures.
+change to them needs a step in migrations.py, and a file of the old version among the tests' fixtures.
 """
 
 import io
@@ -20,13 +20,11 @@ from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.findings.summary import headline
 from mamcr_core.findings.view import Findings, Lens
-from mamcr_core.questions.own_model import answer as own_model
-from mamcr_core.questions.protected import answer as protected
+from mamcr_core.outlets.report import report_sections
+from mamcr_core.store.migrations import VERSION, migrated
 
 FORMAT = "mamcr-audit"
-VERSION = 1
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE
 MAX_JSON_BYTES = 200 * MEGABYTE
 _DAMAGE = (
@@ -36,7 +34,7 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class SavedRows:
     dataset: Dataset
     held_out: tuple[np.ndarray, ...]
 
@@ -45,7 +43,7 @@ class Rows:
 class Saved:
     evidence: Evidence
     lens: Lens
-    rows: Rows | None = None
+    rows: SavedRows | None = None
 
 
 def pack(saved: Saved) -> bytes:
@@ -106,7 +104,9 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
             f"This audit was saved by a newer MAMCR (format {header['version']}; this one reads up to {VERSION}). "
             "Upgrade MAMCR to open it."
         )
-    saved = msgspec.convert(json.loads(content("audit.json", MAX_JSON_BYTES)), Saved, dec_hook=array)
+    saved = msgspec.convert(
+        migrated(json.loads(content("audit.json", MAX_JSON_BYTES)), header["version"]), Saved, dec_hook=array
+    )
     _check_consistent(saved)
     return saved
 
@@ -138,6 +138,4 @@ def _check_consistent(saved: Saved) -> None:
         )
         if not fits or any(part.min() < 0 or part.max() >= count for part in rows.held_out):
             raise ValueError("its rows do not fit its features and splits")
-    findings = Findings(evidence, saved.lens)
-    for sentences in (headline, protected.sentences, own_model.sentences):
-        sentences(findings)
+    report_sections(Findings(evidence, saved.lens))

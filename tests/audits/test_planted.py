@@ -5,14 +5,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from planted import labels, mixed, planted, xor
-from problems import TASKS
 from sklearn.datasets import load_breast_cancer
 from sklearn.tree import DecisionTreeClassifier
+from support.planted import labels, mixed, planted, xor
+from support.problems import TASKS
 
 from mamcr_core import InputError, audit
 from mamcr_core.evaluation import splitting
-from mamcr_core.findings.summary import headline
+from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.questions.reliance.sentences import headline
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +76,7 @@ def test_every_metric_finds_the_driver(metric):
     assert audit(planted(), "y", metric=metric, models=40).verdicts["strong"] == "essential"
 
 
-@pytest.mark.parametrize("name", ["forest", "boosting", "mlp", "corels", "cba"])
+@pytest.mark.parametrize("name", [name for name in MODEL_CLASSES if not model_class(name).sums_terms])
 def test_each_class_finds_exactly_the_two_features_of_an_xor(name):
     found = audit(xor(), "y", model_class=name, models=20, splits=1, jobs=1)
     assert {feature for feature, verdict in found.verdicts.items() if verdict == "essential"} == {"a", "b"}

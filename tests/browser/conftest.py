@@ -1,5 +1,5 @@
 import pytest
-from browser.driver import serving
+from support.driver import serving
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,9 @@ import re
 
 import pandas as pd
 import pytest
-from browser.driver import download, epsilon_slider, go, press, run_upload, settle, visit
-from planted import oddly_named
 from playwright.sync_api import expect
+from support.driver import download, epsilon_slider, go, press, run_upload, settle, visit
+from support.planted import oddly_named
 
 
 def heading(page, text):

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
-from browser import driver
-from browser.driver import go, press, settle, visit, whisker_ends
 from playwright.sync_api import expect
+from support import driver
+from support.driver import go, press, settle, visit, whisker_ends
 
 
 def test_a_deep_link_opens_every_page_and_nothing_leaves_loopback(page, server):

@@ -4,11 +4,10 @@ import io
 
 import numpy as np
 import pandas as pd
-import planted
 import pytest
-from browser import driver
-from browser.driver import go, press, settle, visit, whisker_ends
 from playwright.sync_api import expect
+from support import driver, planted
+from support.driver import go, press, settle, visit, whisker_ends
 
 import mamcr_core
 from mamcr_core.dashboard.server.identity import COOKIE

@@ -1,17 +1,11 @@
-import numpy as np
-import pandas as pd
 import pytest
-from charts.audits import by_hand
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import mamcr_core
-from mamcr_core.charts.labels import LONGEST_LABEL, close_calls, cost_label, hover, short_names
+from mamcr_core.charts.labels import LONGEST_LABEL, hover, short_names
 from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.evidence import Omission
-from mamcr_core.findings.summary import cautions
-from mamcr_core.findings.verdicts import VERDICTS
+from mamcr_core.findings.verdicts import VERDICTS, cost_label
 
 PIECES = st.lists(st.sampled_from(["a", "b", "the same long phrase "]), min_size=1, max_size=7).map("".join)
 
@@ -49,15 +43,3 @@ def test_no_class_has_a_verdicts_colour():
 )
 def test_a_cost_shows_its_side_of_epsilon(cost, label):
     assert cost_label(cost, 0.05) == label
-
-
-def test_a_close_call_is_named():
-    assert "high (3% ± 2.5%)" in close_calls(by_hand(omissions=(Omission((1,), "without-1", 0.025, (0.03,)),)))
-    assert close_calls(by_hand(0.05)) == ""
-
-
-def test_a_possible_leak_is_a_warning():
-    x, other, noise = np.random.default_rng(0).normal(size=(3, 400))
-    frame = pd.DataFrame({"twin": x + 0.15 * noise, "other": other, "y": x})
-    found = cautions(mamcr_core.audit(frame, "y", models=10, explainers=["shap"], jobs=1).findings)
-    assert "leak" in found[0] and "twin" in found[0]

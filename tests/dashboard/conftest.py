@@ -5,7 +5,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mamcr_core.dashboard import state
-from mamcr_core.dashboard.server import orders
+from mamcr_core.dashboard.server import turns
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.errors import Cancelled
 
@@ -84,9 +84,9 @@ def visitor(arrive):
 @pytest.fixture
 def held_runs(monkeypatch):
     """Real runs pause once they have explained their sampled models, until cancelled or until `release` is set."""
-    run_audit, reached, release = orders.run_audit, threading.Event(), threading.Event()
+    carry_out, reached, release = turns.carry_out, threading.Event(), threading.Event()
 
-    def held(dataset, problem, settings, control):
+    def held(spec, control):
         def report(progress):
             control.on_progress(progress)
             while progress.fraction >= 0.5 and not release.wait(0.01):
@@ -94,8 +94,8 @@ def held_runs(monkeypatch):
                 if control.cancel.is_set():
                     raise Cancelled
 
-        return run_audit(dataset, problem, settings, replace(control, on_progress=report))
+        return carry_out(spec, replace(control, on_progress=report))
 
-    monkeypatch.setattr(orders, "run_audit", held)
+    monkeypatch.setattr(turns, "carry_out", held)
     yield reached, release
     release.set()

@@ -1,7 +1,7 @@
 """Links, edits of the table of columns, and server-side settings."""
 
-import planted
 import pytest
+from support import planted
 
 from mamcr_core.dashboard.forms.table_form import edited
 from mamcr_core.dashboard.server.launch import serve

@@ -4,15 +4,15 @@ import io
 
 import numpy as np
 import pandas as pd
-import planted
 import pytest
 import skops.io
 from sklearn.linear_model import LogisticRegression
+from support import planted
 
 import mamcr_core
 from mamcr_core.dashboard.frame.shell import PAGES
 
-STEMS = [stem for pages in PAGES.values() for stem, _ in pages]
+STEMS = [page.stem for page in PAGES]
 CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "checks")
 
 
@@ -131,3 +131,20 @@ def test_bad_input_on_the_data_page_names_its_cause(visitor):
     assert "this one is regression" in visitor.text
     assert "at least one explainer and one model class" in visitor.set("pills", "setting_model_classes", []).text
     assert "must lie between 0 and 1" in visitor.set("number_input", "setting_max_epsilon", 150.0).text
+
+
+def test_a_setting_that_no_longer_fits_is_set_aside_in_words(visitor):
+    visitor.go("data").set("pills", "setting_model_classes", ["forest"]).set("toggle", "setting_preset", True)
+    assert "Model classes: your choice (forest) is set aside, since the paper preset" in visitor.text
+    assert "set aside" not in visitor.set("toggle", "setting_preset", False).text
+
+
+def test_held_out_rows_are_read_as_the_table_was(visitor):
+    def saved(frame):
+        return f"first,second,third,fourth,fifth\n{frame.to_csv(index=False)}".encode()
+
+    visitor.go("data").upload("a.csv", saved(planted.planted(300))).set("number_input", "header", 2)
+    visitor.set("selectbox", "target", "y").set("number_input", "setting_models", 12).press("Run the audit").wait()
+    visitor.go("your_model").upload("b.csv", saved(planted.planted(100, seed=1)), 1)
+    assert visitor.workspace.held_out.table.asked.header == 2
+    assert "b.csv: 100 rows" in visitor.text

@@ -1,12 +1,11 @@
 """Runs in the background: their states, and what is and is not computed again."""
 
-from dataclasses import replace
+from support import planted
 
-import planted
-
-from mamcr_core.dashboard.server import orders
+from mamcr_core.dashboard.server import specs, turns
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.run.execution.cache import folder_of
+from mamcr_core.run.execution.control import Control
 
 
 def test_moving_controls_starts_no_run(visitor):
@@ -46,7 +45,7 @@ def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monk
     def fail(*_):
         raise RuntimeError("secret cell")
 
-    monkeypatch.setattr(orders, "run_audit", fail)
+    monkeypatch.setattr(turns, "carry_out", fail)
     visitor.set("pills", "explainers", ["shap", "lime"]).wait()
     assert "The run failed" in visitor.text and "secret" not in visitor.text
     assert "relies most on" in visitor.text
@@ -91,7 +90,19 @@ def test_a_link_restores_a_samples_settings(visitor, arrive):
     visitor.go("data").set("selectbox", "source", "Sample: Heart disease").set("number_input", "setting_models", 20)
     visitor.set("number_input", "setting_seed", 7).press("Run the audit").wait().set("slider", "epsilon", 8.0)
     guest = arrive(**visitor.app.query_params).wait()
-    heart = orders.sample_order("heart")
-    assert guest.entry.order == replace(heart, settings=replace(heart.settings, models=20, seed=7))
+    heart = specs.sample_spec("heart")
+    assert guest.entry.spec == heart.with_settings(models=20, seed=7)
     assert guest.entry.last_seen.ranges.equals(visitor.entry.last_seen.ranges)
     assert guest.entry.last_seen.lens.epsilon == 0.08
+
+
+def test_one_row_waits_its_turn_and_counts_towards_the_memory(visitor, monkeypatch):
+    monkeypatch.setenv("MAMCR_MOST_RUNS", "1")
+    with turns.turn(Control()):
+        assert "waiting for another run to finish" in visitor.go("one_row").text
+    assert visitor.workspace.held_bytes == 0
+    visitor.wait().wait()
+    assert visitor.charts and visitor.workspace.held_bytes > 50_000
+    monkeypatch.setenv("MAMCR_MEMORY_MB", "0.01")
+    visitor.app.number_input(key="row_number").increment()
+    assert "as many tables and results as it may" in visitor.draw().text

@@ -35,7 +35,7 @@ def info(table, name, choices):
 
 
 def says(dataset, *phrases):
-    return any(all(phrase in notice for phrase in phrases) for notice in dataset.notices)
+    return any(all(phrase in notice.text for phrase in phrases) for notice in dataset.notices)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,9 @@ def test_a_date_is_one_number_in_any_spelling(rng, layout):
 
 def test_day_and_month_are_never_guessed():
     table = saved(when=["01/02/1970", "02/03/1970", "01/01/1970"] * 100)
-    assert "day first or month first" in prepare(table, Choices("y", keep=("when",))).ignored["when"]
+    assert "day first or month first" in prepare(table, Choices("y")).ignored["when"]
+    with pytest.raises(InputError, match=r"cannot be kept.*day first or month first"):
+        prepare(table, Choices("y", keep=("when",)))
     for kind, days in (("date-day-first", [31, 60, 0]), ("date-month-first", [1, 33, 0])):
         assert column(prepare(table, Choices("y", kinds={"when": kind})), "when")[:3].tolist() == days
 

@@ -59,7 +59,7 @@ def test_any_column_labels_become_unique_names():
 def test_choices_survive_json():
     choices = Choices(3, "binary", cut=6, ignore=["a"], kinds={"b": "date"}, rename={"b": "B"}, missing=[-1])
     assert {choices: 1}[Choices(**json.loads(json.dumps(asdict(choices))))] == 1
-    with pytest.raises(InputError, match="no kind 'nmber'"):
+    with pytest.raises(InputError, match="no 'nmber'"):
         Choices("y", kinds={"a": "nmber"})
 
 
@@ -89,7 +89,7 @@ def test_held_out_rows_that_the_table_holds_are_found_in_it():
     held_out = read_table(FIRST.iloc[[7, 2, 12]].to_csv(index=False).encode(), "held.csv")
     joined, positions = join_held_out(from_frame(FIRST), held_out)
     assert (len(joined.frame), positions.tolist()) == (20, [7, 2, 12])
-    assert "also occur" in joined.notices[-1]
+    assert "also occur" in joined.notices[-1].text
     assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist() == [20, 21]
 
 

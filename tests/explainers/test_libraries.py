@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from planted import labels, mixed
-from problems import LINEAR, TASKS, problem_of
+from support.planted import labels, mixed
+from support.problems import LINEAR, TASKS, problem_of
 
 from mamcr_core import audit
 from mamcr_core.explainers import libraries as bridge
 from mamcr_core.explainers.registry import explain
+from mamcr_core.explainers.subjects import subject_of
 
 dalex, lofo, sage, shap = map(pytest.importorskip, ["dalex", "lofo", "sage", "shap"])
 
@@ -28,7 +29,7 @@ def discrete(task):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_exact_shap_equals_the_library(task, whole_background):
-    subject = problem_of(discrete(task)).subject(LINEAR)
+    subject = subject_of(problem_of(discrete(task)), LINEAR)
     assert subject.draws.coalitions.exact
     assert_allclose(explain(subject, "shap"), explain(subject, "shap", "libraries"), atol=1e-6)
 
@@ -37,7 +38,7 @@ def test_exact_shap_equals_the_library(task, whole_background):
 def test_exact_sage_equals_the_librarys_imputer_and_loss_over_every_order(task):
     from itertools import permutations
 
-    subject = problem_of(discrete(task)).subject(LINEAR)
+    subject = subject_of(problem_of(discrete(task)), LINEAR)
     values, target = bridge.every_row(subject.held_out)
     imputer = sage.MarginalImputer(bridge.prediction_function(subject), subject.training.values)
     loss = sage.utils.get_loss("mse" if task == "regression" else "cross entropy", reduction="mean")
@@ -51,7 +52,7 @@ def test_exact_sage_equals_the_librarys_imputer_and_loss_over_every_order(task):
 @pytest.mark.parametrize("task", TASKS)
 def test_lofo_equals_the_library(task):
     metric = "r2" if task == "regression" else "log_loss"
-    subject = problem_of(mixed(task), metric=metric).subject(replace(LINEAR, size=200))
+    subject = subject_of(problem_of(mixed(task), metric=metric), replace(LINEAR, size=200))
     assert_allclose(explain(subject, "lofo"), explain(subject, "lofo", "libraries"), atol=1e-6)
 
 
@@ -70,13 +71,13 @@ def test_lofo_equals_the_library_refitting_scikit_learns_own_model():
         cv=[(split.training_index, split.held_out_index)],
     ).get_importance()
     expected = theirs.set_index("feature").loc[names, "importance_mean"]
-    assert_allclose(explain(problem.subject(LINEAR), "lofo"), expected, atol=1e-6)
+    assert_allclose(explain(subject_of(problem, LINEAR), "lofo"), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(("name", "tolerance"), [("dalex", 0.08), ("shap", 0.02), ("sage", 0.08)])
 def test_sampled_estimates_agree_within_sampling_error(task, name, tolerance, whole_background):
-    subject = problem_of(mixed(task, rows=800)).subject(LINEAR)
+    subject = subject_of(problem_of(mixed(task, rows=800)), LINEAR)
     subject.draws.budget = 600_000
     assert not subject.draws.coalitions.exact
     theirs = explain(subject, name, "libraries")

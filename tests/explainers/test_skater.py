@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from problems import LINEAR, dataset_of
+from support.problems import LINEAR, dataset_of
 
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import choose_metric
@@ -38,7 +38,9 @@ def importances(run):
         dataset.task, encoder, slopes, recorded["intercept"] + dataset.values.mean(0) @ np.c_[recorded["coef"]]
     )
     draws = Draws(rows, rows.collapsed, budget=0, seed=0)
-    return explain(Subject(model, Linear(), LINEAR, rows, draws, choose_metric(dataset), run["method"]), "skater")
+    return explain(
+        Subject(model, Linear(), LINEAR, rows, draws, choose_metric(dataset)), "skater", skater_method=run["method"]
+    )
 
 
 def test_every_table_has_a_run_of_each_method():

@@ -3,7 +3,6 @@ import pickle
 import cloudpickle
 import numpy as np
 import pytest
-from planted_models import mixed_split, recipe_for
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
@@ -11,6 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from support.splits import mixed_split, recipe_for
 
 from mamcr_core.errors import InputError
 from mamcr_core.models.estimator import EstimatorClass

@@ -1,19 +1,14 @@
 import io
-import json
 import zipfile
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
-from planted import oddly_named
+from support.planted import oddly_named
 
 from mamcr_core import InputError, audit, load
-from mamcr_core.document.files import text_files
+from mamcr_core.outlets.files import text_files
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.store import archive
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +70,7 @@ def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("format.json", lambda data: data.replace(b"1", b"2"), "newer MAMCR"),
+        ("format.json", lambda data: data.replace(b"}", b"0}"), "newer MAMCR"),
         ("audit.json", lambda data: data[:-50], "damaged"),
         ("audit.json", lambda data: data.replace(b'"witness": "', b'"witness": "x'), "damaged"),
         ("audit.json", lambda data: data.replace(b'"has_skill": true', b'"has_skill": "yes"'), "damaged"),
@@ -106,30 +101,3 @@ def test_a_file_that_unpacks_too_large_is_refused(result, monkeypatch):
     monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 2_000_000)
     with pytest.raises(InputError, match="too large"):
         load(repacked(result.to_bytes(), "audit.json", lambda data: data + b" " * 3_000_000))
-
-
-def test_a_version_1_file_opens_whole():
-    content = (FIXTURES / "version-1.mamcr").read_bytes()
-    opened = load(content)
-    expected = pd.read_csv(FIXTURES / "version-1-ranges.csv")
-    pd.testing.assert_frame_equal(opened.ranges[expected.columns], expected, check_dtype=False)
-    assert contains(
-        json.loads(members_of(opened.to_bytes(rows=True))["audit.json"]), json.loads(members_of(content)["audit.json"])
-    )
-    assert len(opened.protected) and len(opened.own_model) and len(opened.groups)
-
-
-def contains(new, old):
-    """Whether all that the old file held is still there; new fields may have joined it."""
-    if isinstance(old, dict):
-        return all(key in new and contains(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(contains, new, old))
-    return new == old
-
-
-def test_a_comparison_puts_changed_verdicts_first(result):
-    table = result.compare(audit(oddly_named(), "y", models=30, epsilon=0.07, ignore=["noise"]))
-    assert table.changed.is_monotonic_decreasing
-    assert table.set_index("feature").loc["noise", ["changed", "second_verdict"]].tolist() == [True, "not audited"]
-    assert not result.compare(result).changed.any()

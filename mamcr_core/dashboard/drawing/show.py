@@ -12,11 +12,9 @@ import streamlit as st
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.dashboard.drawing.quick_figure import QuickFigure
-from mamcr_core.document.files import to_csv
-from mamcr_core.document.glossary import TERMS, TITLES
+from mamcr_core.document.spreadsheets import to_csv
 
 Tone = Literal["info", "warning", "error"]
-LONG_TABLE = 15
 
 
 def title(words: str, *lines: str) -> None:
@@ -45,20 +43,11 @@ def note(message: str, tone: Tone = "info") -> None:
     st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
 
 
-def terms(*keys: str) -> None:
-    """The meanings of these keys of the glossary, in small print."""
-    st.html("".join(f'<p class="mamcr-quiet"><b>{TITLES[key]}.</b> {escape(TERMS[key])}</p>' for key in keys))
-
-
-def chart(drawn: Chart | None, key: str, *, otherwise: str = "", on_select: Callable[[], None] | None = None) -> None:
-    """A chart under its question and answer, or the hint `otherwise` where there is none.
+def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None) -> None:
+    """A chart under its question and answer.
 
     `key` is unique on the page. `on_select` is called at a click on a point, which `st.session_state[key]` then holds.
     """
-    if drawn is None:
-        if otherwise:
-            note(otherwise)
-        return
     heading(drawn.question)
     text(drawn.sentence)
     fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
@@ -86,21 +75,6 @@ def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None =
     shown = st.dataframe(rounded, hide_index=True, column_config=columns, placeholder="", **options)
     csv_button(lambda: frame, name)
     return shown
-
-
-def prose_table(cells: pd.DataFrame) -> None:
-    """A table of text that wraps, for sentences which a grid would clip."""
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in cells.columns)
-    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in cells.itertuples(index=False))
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    whole = f"<table><thead><tr>{head}</tr></thead>{body}</table>"
-    if len(cells) <= LONG_TABLE:
-        st.html(f'<div class="mamcr-table">{whole}</div>')
-    else:
-        st.html(
-            f'<div class="mamcr-table mamcr-long" tabindex="0">{whole}</div>'
-            f'<p class="mamcr-quiet">{len(cells)} rows: scroll the table for the rest.</p>'
-        )
 
 
 def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Download as CSV") -> None:

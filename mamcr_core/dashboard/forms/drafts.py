@@ -6,7 +6,13 @@ from typing import Any
 import streamlit as st
 
 from mamcr_core.dashboard import state
-from mamcr_core.dashboard.server.orders import FIRST_SAMPLE, Order, sample_order, sample_table
+from mamcr_core.dashboard.server.specs import (
+    FIRST_SAMPLE,
+    sample_holding,
+    sample_of,
+    sample_spec,
+    sample_table,
+)
 from mamcr_core.dashboard.server.workspace import Upload
 from mamcr_core.dashboard.widgets import renew
 from mamcr_core.data.choices import Choices
@@ -14,9 +20,13 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.table import Table
 from mamcr_core.evaluation.metrics import metrics_for
+from mamcr_core.notices import Notice
+from mamcr_core.options import options_of
 from mamcr_core.run.costs import run_seconds
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import named_features, pose
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.spec import AuditSpec
+from mamcr_core.text import quoted
 
 UPLOAD = "upload"
 COLUMN_EDITOR = "columns"
@@ -30,16 +40,16 @@ class Outline:
     classes: tuple[str, ...]
     rows: int
     features: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def source() -> str:
     """A sample's key, or `UPLOAD`."""
-    has_upload, order = state.workspace().upload is not None, state.current_entry().order
+    has_upload, spec = state.workspace().upload is not None, state.current_entry().spec
     chosen = st.session_state.get("data_source")
     if chosen and (chosen != UPLOAD or has_upload):
         return chosen
-    return UPLOAD if has_upload else (order and order.sample) or FIRST_SAMPLE
+    return UPLOAD if has_upload else (sample_of(spec)) or FIRST_SAMPLE
 
 
 def choose_source(key: str) -> None:
@@ -47,10 +57,10 @@ def choose_source(key: str) -> None:
     renew(COLUMN_EDITOR)
 
 
-def follow(order: Order | None) -> None:
+def follow(spec: AuditSpec | None) -> None:
     """Turn the Data page to the table of the audit that is being looked at."""
-    if order:
-        choose_source(order.source if isinstance(order.source, str) else UPLOAD)
+    if spec:
+        choose_source(sample_holding(spec.table) or UPLOAD)
 
 
 def receive(name: str, content: bytes) -> None:
@@ -81,8 +91,8 @@ def current() -> tuple[Choices, Settings]:
         return state.workspace().drafts[key]
     if key == UPLOAD:
         return Choices(), Settings()
-    order = entry.order if entry.audit and entry.order and entry.order.sample == key else sample_order(key)
-    return order.choices, order.settings
+    spec = entry.spec if entry.audit and entry.spec and sample_of(entry.spec) == key else sample_spec(key)
+    return spec.choices, spec.settings
 
 
 def change_choices(**changes: Any) -> None:
@@ -110,21 +120,25 @@ def outline(read: Table, choices: Choices) -> Outline:
     return read.remember("outline", choices, work_out)
 
 
-def order(read: Table) -> Order:
-    """The draft, less the settings that its table no longer fits."""
+def runnable(read: Table) -> tuple[AuditSpec, list[str]]:
+    """The draft without the settings that it no longer fits, and a sentence for each of those."""
     choices, settings = current()
-    shape = outline(read, choices)
-    if settings.is_paper:
-        settings = replace(settings, model_classes=Settings.model_classes, metric=None, splits=None, protected=())
-    if settings.metric not in metrics_for(shape.task):
-        settings = replace(settings, metric=None)
-    if any(name not in shape.features for group in settings.groups or () for name in group):
-        settings = replace(settings, groups=None)
-    settings = replace(settings, protected=tuple(name for name in settings.protected if name in shape.features))
-    return Order(read if source() == UPLOAD else source(), choices, settings)
+    shape, reasons = outline(read, choices), settings.without_effect()
+    if settings.metric not in (None, *metrics_for(shape.task)):
+        reasons["metric"] = f"it is not one for a {shape.task} target"
+    for name, features in named_features(settings).items():
+        if absent := [feature for feature in features if feature not in shape.features]:
+            reasons[name] = f"{quoted(absent[0])} is no longer a feature"
+    declared = options_of(Settings)
+    said = [
+        f"{declared[name].label}: your choice ({declared[name].in_words(getattr(settings, name))}) is set aside, "
+        f"since {reason}."
+        for name, reason in reasons.items()
+    ]
+    return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons))), said  # type: ignore[arg-type]
 
 
-def seconds_on_one_core(wanted: Order) -> float:
+def seconds_on_one_core(wanted: AuditSpec) -> float:
     def estimate() -> float:
         settings = wanted.settings.resolved()
         return run_seconds(pose(prepare(wanted.table, wanted.choices), settings), settings)

@@ -1,5 +1,6 @@
 """The Data page's controls for the table: how it is read, its target and its columns."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,44 +15,53 @@ from mamcr_core.data.columns.parse import as_category
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import MAX_CLASSES
 from mamcr_core.data.prepare import ColumnInfo, describe_columns
+from mamcr_core.data.reading import ReadOptions, options_that_fit
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
+from mamcr_core.options import options_of
 
 GUESS = "Guess"
 DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Spaces": " "}
 DECIMALS = {"Point": ".", "Comma": ","}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 TASKS = {"Two classes": "binary", "Several classes": "multiclass", "A quantity": "regression"}
+CHOICES = options_of(Choices)
 ROLES = {"feature": "feature", "ignored": "left out", "target": "target"}
 
 
 def reading_options(upload: Upload) -> None:
-    options = upload.options
+    """Those that this kind of file can take."""
+    fitting = options_that_fit(upload.content)
+    offered = {
+        "sheet": {name: name for name in upload.sheets},
+        "delimiter": DELIMITERS,
+        "encoding": {name: name for name in ENCODINGS},
+        "decimal": DECIMALS,
+    }
+    if not fitting:
+        show.text("A Parquet file says itself how it is to be read.", style="quiet")
+        return
     with st.container(horizontal=True):
-        if upload.sheets:
-            _guess_or("Sheet", {name: name for name in upload.sheets}, "sheet", options.sheet)
-        else:
-            _guess_or("Separator", DELIMITERS, "delimiter", options.delimiter)
-            _guess_or("Encoding", {name: name for name in ENCODINGS}, "encoding", options.encoding, typed=True)
-        _guess_or("Decimal mark", DECIMALS, "decimal", options.decimal)
-        row = None if options.header is None else int(options.header)
+        for name in (name for name in offered if name in fitting):
+            _guess_or(name, offered[name], getattr(upload.options, name))
+        row = None if upload.options.header is None else int(upload.options.header)
         st.number_input(
             "Header row (0 for none)",
             min_value=0,
             value=None,
             placeholder=GUESS,
-            **bound("header", row, lambda row: drafts.reread(header=False if row == 0 else row)),
+            **bound("header", row, lambda row: drafts.reread(header=row)),
         )
 
 
-def _guess_or(label: str, values: dict[str, str], option: str, value: Any, *, typed: bool = False) -> None:
+def _guess_or(option: str, values: dict[str, str], value: Any) -> None:
     shown = next((name for name in values if values[name] == value), value)
     st.selectbox(
-        label,
+        options_of(ReadOptions)[option].label,
         values if shown is None or shown in values else [*values, shown],
         index=None,
         placeholder=GUESS,
-        accept_new_options=typed,
+        accept_new_options=option == "encoding",
         **bound(option, shown, lambda name: drafts.reread(**{option: values.get(name, name)})),
     )
 
@@ -83,11 +93,11 @@ def target(table: Table, choices: Choices) -> None:
         if info.kind in ("number", "category") and 2 <= info.distinct <= MAX_CLASSES:
             labels = as_category(typed_columns(table, choices)[0][name]).levels
             st.selectbox(
-                "Positive class",
+                CHOICES["positive"].label,
                 labels if choices.positive in (None, *labels) else [*labels, choices.positive],
                 index=None,
                 placeholder=GUESS if info.distinct == 2 else "None",
-                help="The outcome of interest. Among more than two classes, it stands against all the rest.",
+                help=CHOICES["positive"].help,
                 **bound(
                     "positive", choices.positive, lambda it: drafts.change_choices(positive=it, cut=None, task=None)
                 ),
@@ -99,7 +109,7 @@ def target(table: Table, choices: Choices) -> None:
                 step=1.0,
                 format="%g",
                 placeholder="None",
-                help="Turns a number into two classes: this value or more, and less.",
+                help=CHOICES["cut"].help,
                 **bound("cut", choices.cut, lambda cut: drafts.change_choices(cut=cut, positive=None, task=None)),
             )
 
@@ -140,15 +150,15 @@ def columns(table: Table, choices: Choices) -> None:
 
 def missing_values(choices: Choices) -> None:
     st.multiselect(
-        "Further spellings of missing",
+        CHOICES["missing"].label,
         choices.missing,
         accept_new_options=True,
         placeholder="Type one and press Enter",
-        help="Blanks, NA, ? and the like are known already.",
+        help=CHOICES["missing"].help,
         **bound("missing", list(choices.missing), lambda words: drafts.change_choices(missing=words)),
     )
     st.toggle(
-        "Take a far-off number such as -999 to mean missing",
+        CHOICES["guess_markers"].label,
         **bound("markers", choices.guess_markers, lambda on: drafts.change_choices(guess_markers=on)),
     )
 
@@ -158,11 +168,12 @@ def _apply_edits(edited_rows: dict[int, dict[str, Any]]) -> None:
     if table is None:
         return
     try:
-        drafts.change_choices(**edited(choices, describe_columns(table, choices), edited_rows))
-        after = describe_columns(table, drafts.current()[0])
+        changes = edited(choices, describe_columns(table, choices), edited_rows)
+        after = describe_columns(table, replace(choices, **changes))
         for row, cells in edited_rows.items():
             if cells.get("role") == "feature" and after[int(row)].role == "ignored":
                 raise InputError(f"'{after[int(row)].name}' cannot be used: {after[int(row)].reason}.")
+        drafts.change_choices(**changes)
     except InputError:
         renew(drafts.COLUMN_EDITOR)  # so that it does not show an edit which was refused
         raise

@@ -41,7 +41,7 @@ def draw(entry: Entry, was_running: bool, *, provisional: bool) -> None:
 
 def _provisional_seconds(entry: Entry) -> float:
     """Merging the explainers takes longer on a wide table, and that time is lost to the run."""
-    columns = len(entry.order.table.columns) if entry.order else 0
+    columns = len(entry.spec.table.columns) if entry.spec else 0
     return max(PROVISIONAL_SECONDS, columns * SECONDS_A_COLUMN)
 
 
@@ -73,8 +73,8 @@ def _stopped(entry: Entry, error: str) -> None:
 
 def _resume(key: str) -> None:
     entry = state.workspace().entries.get(key)
-    if entry and entry.job_order:
-        state.workspace().run(entry, entry.job_order)
+    if entry and entry.job_spec:
+        state.workspace().run(entry, entry.job_spec)
 
 
 def _dismiss(key: str) -> None:

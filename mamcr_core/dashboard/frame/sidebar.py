@@ -5,14 +5,16 @@ import streamlit as st
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import downloads, state
 from mamcr_core.dashboard.forms import drafts
-from mamcr_core.dashboard.server.orders import sample_order
+from mamcr_core.dashboard.server.specs import (
+    sample_spec,
+)
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.dashboard.widgets import bound, explainer_questions
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.verdicts import percent
+from mamcr_core.text import percent
 
 EPSILON_STEPS = 20
 
@@ -39,8 +41,8 @@ def _audit_picker(entry: Entry) -> None:
         if known := state.workspace().entries.get(key):
             state.look_at(known)
         elif key in SAMPLES:
-            state.start(sample_order(key))
-        drafts.follow(state.current_entry().order)
+            state.start(sample_spec(key))
+        drafts.follow(state.current_entry().spec)
 
     st.selectbox(
         "Sample or audit",
@@ -73,8 +75,8 @@ def _epsilon(audit: Audit) -> None:
 
 
 def _explainers(entry: Entry, audit: Audit) -> None:
-    order, computed = entry.latest_order, audit.evidence.explainers
-    coming = order.settings.explainers if order else computed
+    spec, computed = entry.latest_spec, audit.evidence.explainers
+    coming = spec.settings.explainers if spec else computed
     ticked = [name for name in state.current_view().lens.explainers or coming if name in coming] or list(computed)
 
     def tick(names: list[str]) -> None:
@@ -85,7 +87,7 @@ def _explainers(entry: Entry, audit: Audit) -> None:
             state.amend(explainers=tuple(name for name in EXPLAINERS if name in (*names, *coming)))
         state.change_lens(explainers=in_order)
 
-    offered = list(EXPLAINERS) if order else list(computed)
+    offered = list(EXPLAINERS) if spec else list(computed)
     st.pills(
         "Explainers",
         offered,

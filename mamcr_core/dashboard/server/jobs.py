@@ -3,8 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, Literal
 
 from mamcr_core.dashboard.server import environment
@@ -12,7 +11,6 @@ from mamcr_core.errors import Cancelled, InputError
 from mamcr_core.run.execution.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
-POLL_SECONDS = 0.05
 _THREAD_NAME = "mamcr job"
 _log = logging.getLogger(__name__)
 
@@ -21,7 +19,7 @@ class Job:
     """Starts at once. `work` reports progress through the `Control` that it is given, and heeds its `cancel`."""
 
     def __init__(self, work: Callable[[Control], Any], cache_scope: str | None = None) -> None:
-        self.progress = Progress("Starting", 0.0)
+        self.progress = Progress("Preparing the table", 0.0)
         self.status: Status = "running"
         self.result: Any = None
         self.error = ""
@@ -66,16 +64,3 @@ def wait_for_all(seconds: float) -> None:
     for thread in threading.enumerate():
         if thread.name == _THREAD_NAME:
             thread.join(max(0.0, deadline - time.monotonic()))
-
-
-@contextmanager
-def turn_at(gate: threading.Semaphore, control: Control) -> Iterator[None]:
-    """Wait for the gate, or until cancelled."""
-    while not gate.acquire(timeout=POLL_SECONDS):
-        control.on_progress(Progress("Waiting for another run to finish", 0.0))
-        if control.cancel.is_set():
-            raise Cancelled
-    try:
-        yield
-    finally:
-        gate.release()

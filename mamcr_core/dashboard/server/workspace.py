@@ -10,7 +10,13 @@ from typing import Any
 
 from mamcr_core.api import Audit
 from mamcr_core.dashboard.server.jobs import Job
-from mamcr_core.dashboard.server.orders import Order, carry_out
+from mamcr_core.dashboard.server.specs import (
+    is_default,
+    sample_holding,
+    sample_of,
+    title_of,
+)
+from mamcr_core.dashboard.server.turns import audit_in_turn, turn
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.data.reading import read_table, sheet_names
@@ -18,10 +24,11 @@ from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Lens
+from mamcr_core.questions.own_model.skops_files import SkopsFile
 from mamcr_core.run.execution import cache
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.settings import Settings
-from mamcr_core.store.skops_files import SkopsFile
+from mamcr_core.run.spec import AuditSpec
 
 MOST_AUDITS = 20
 MOST_SIDE_JOBS = 24
@@ -64,11 +71,11 @@ class Entry:
 
     key: str
     title: str
-    order: Order | None = None  # that of `audit`, or of the first run; None for an audit opened from a file
+    spec: AuditSpec | None = None  # that of `audit`, or of the first run; None for an audit opened from a file
     audit: Audit | None = None
     last_seen: Audit | None = None  # `audit` through the latest lens, with its findings worked out
     job: Job | None = None
-    job_order: Order | None = None
+    job_spec: AuditSpec | None = None
     side_jobs: dict[Hashable, Job] = field(default_factory=dict)
 
     @property
@@ -76,8 +83,8 @@ class Entry:
         return self.job is not None and self.job.running
 
     @property
-    def latest_order(self) -> Order | None:
-        return self.job_order if self.running else self.order
+    def latest_spec(self) -> AuditSpec | None:
+        return self.job_spec if self.running else self.spec
 
     @property
     def jobs(self) -> list[Job]:
@@ -95,26 +102,26 @@ class Workspace:
         self.entries: dict[str, Entry] = {}  # the least recently viewed first
         self.upload: Upload | None = None
         self.drafts: dict[str, tuple[Choices, Settings]] = {}  # what the Data page would run, for each table
-        self.model_file: tuple[str, SkopsFile] | None = None  # the user's own model, by name, until it is run
-        self.held_out: Table | None = None
+        self.model_file: SkopsFile | None = None  # the user's own model, until it is run
+        self.held_out: Upload | None = None
         self.last_view: View | None = None
         self.last_seen = time.monotonic()
         self._forgotten = threading.Event()
         self._lock = threading.RLock()  # a browser's tabs run in threads of their own
 
-    def find(self, order: Order) -> Entry | None:
-        return next((entry for entry in self.listed() if entry.latest_order == order), None)
+    def find(self, spec: AuditSpec) -> Entry | None:
+        return next((entry for entry in self.listed() if entry.latest_spec == spec), None)
 
-    def open(self, order: Order) -> Entry:
-        """The entry for this order, whose run is started unless it is running or done."""
+    def open(self, spec: AuditSpec) -> Entry:
+        """The entry for this spec, whose run is started unless it is running or done."""
         with self._lock:
-            entry = self.find(order)
+            entry = self.find(spec)
             if entry is None:
-                is_sample = order.is_default and order.sample not in self.entries
-                entry = self._add(order.name, order.sample if is_sample else None)
-                entry.order = order
+                is_sample = is_default(spec) and sample_of(spec) not in self.entries
+                entry = self._add(title_of(spec), sample_of(spec) if is_sample else None)
+                entry.spec = spec
             if entry.audit is None and not entry.running:
-                self.run(entry, order)
+                self.run(entry, spec)
             return entry
 
     def keep(self, title: str, audit: Audit) -> Entry:
@@ -123,25 +130,30 @@ class Workspace:
             entry.audit = audit
             return entry
 
-    def run(self, entry: Entry, order: Order) -> None:
+    def run(self, entry: Entry, spec: AuditSpec) -> None:
         def work(control: Control) -> None:
-            audit = carry_out(order, control)
+            audit = audit_in_turn(spec, control)
             with self._lock:
-                if entry.job_order is order:
+                if entry.job_spec is spec:
                     for job in entry.side_jobs.values():
                         job.cancel()
-                    entry.audit, entry.order, entry.side_jobs = audit, order, {}
+                    entry.audit, entry.spec, entry.side_jobs = audit, spec, {}
 
         with self._lock:
             if entry.job:
                 entry.job.cancel()
-            entry.job_order = order
-            entry.job = self._start(work, order)
+            entry.job_spec = spec
+            entry.job = self._start(work, spec)
 
     def side_job(self, entry: Entry, key: Hashable, work: Callable[[Control], Any]) -> Job:
-        """A computation on a finished audit, started once for each key."""
+        """A computation on a finished audit, started once for each key. Its result says its size, as `nbytes`."""
+
+        def work_in_turn(control: Control) -> Any:
+            with turn(control):
+                return work(control)
+
         with self._lock:
-            entry.side_jobs[key] = job = entry.side_jobs.pop(key, None) or self._start(work, entry.order)
+            entry.side_jobs[key] = job = entry.side_jobs.pop(key, None) or self._start(work_in_turn, entry.spec)
             for old in list(entry.side_jobs)[:-MOST_SIDE_JOBS]:
                 entry.side_jobs.pop(old).cancel()
             return job
@@ -175,16 +187,18 @@ class Workspace:
     @property
     def held_bytes(self) -> int:
         """Roughly, and without the samples' default audits, which everybody shares."""
-        own = [entry for entry in self.listed() if not (entry.order and entry.order.is_default)]
-        orders = [entry.order for entry in own if entry.order]
-        models = [order.own_model for order in orders if order.own_model]
-        upload, model_file = self.upload, self.model_file
-        tables = {*(o.source for o in orders), *(m.held_out for m in models), upload and upload.table, self.held_out}
-        files = {*(m.file.content for m in models), upload and upload.content, model_file and model_file[1].content}
+        entries = self.listed()
+        own = [entry for entry in entries if not is_default(entry.spec)]
+        specs = [entry.spec for entry in own if entry.spec]
+        uploads = [upload for upload in (self.upload, self.held_out) if upload]
+        tables = {*(t for spec in specs for t in (spec.table, spec.brought.held_out)), *(u.table for u in uploads)}
+        files = {file.content for file in (*uploads, self.model_file, *(s.brought.model for s in specs)) if file}
+        side_results = [job.result for entry in entries for job in list(entry.side_jobs.values())]
         return (
-            sum(len(content) for content in files if isinstance(content, bytes))
-            + sum(_table_bytes(table) for table in tables if isinstance(table, Table))
+            sum(map(len, files))
+            + sum(_table_bytes(table) for table in tables if table and not sample_holding(table))
             + sum(_audit_bytes(entry.audit) for entry in own if entry.audit)
+            + sum(result.nbytes for result in side_results if result is not None)
         )
 
     def _add(self, name: str, sample: str | None = None) -> Entry:
@@ -197,7 +211,7 @@ class Workspace:
             self.remove(old)
         return entry
 
-    def _start(self, work: Callable[[Control], Any], order: Order | None) -> Job:
+    def _start(self, work: Callable[[Control], Any], spec: AuditSpec | None) -> Job:
         forgotten = self._forgotten
 
         def work_then_tidy(control: Control) -> Any:
@@ -207,7 +221,7 @@ class Workspace:
                 if forgotten.is_set():  # it may have written to the cache since
                     cache.forget(self.cache_scope)
 
-        return Job(work_then_tidy, None if order and order.sample else self.cache_scope)
+        return Job(work_then_tidy, None if sample_of(spec) else self.cache_scope)
 
 
 def _table_bytes(table: Table) -> int:

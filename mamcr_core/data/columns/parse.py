@@ -15,7 +15,7 @@ from mamcr_core.data.columns.dates import looks_dated, read_dates, read_times
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, is_among, matches
 from mamcr_core.data.table import cell_text, fold
-from mamcr_core.text import counted, listed, number_label, quoted
+from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
 FEW_VALUES = 10
@@ -104,7 +104,7 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
         values[filled] = column.values
         warnings = column.warnings
         if unread.any():
-            examples = listed(present.filter(pa.array(unread))[:3].to_pylist())
+            examples = quoted_listing(present.filter(pa.array(unread))[:3].to_pylist())
             lost = int(weights[unread].sum())
             warnings += (
                 f"Text that is not a {column.kind}, such as {examples}, counts as blank ({counted(lost, 'cell')}).",
@@ -185,5 +185,7 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
         for code in group:
             values[code] = len(levels)
         levels.append(labels[group[0]])
-    warnings = (f"Spellings that differ in case, spacing or a last dot, such as {listed(merged)}, are one category.",)
+    warnings = (
+        f"Spellings that differ in case, spacing or a last dot, such as {quoted_listing(merged)}, are one category.",
+    )
     return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings if merged else ())

@@ -13,6 +13,7 @@ from mamcr_core.data.reading.header import find_start, start_below
 from mamcr_core.data.reading.stray_rows import end_of_data, find_broken, find_subtotals
 from mamcr_core.data.table import unique_names
 from mamcr_core.errors import InputError
+from mamcr_core.notices import Notice
 from mamcr_core.text import counted, quoted
 
 _BARE_SEPARATORS = "[,;]*"  # what a spreadsheet pads rows with when it mistakes the delimiter
@@ -22,7 +23,7 @@ _BARE_SEPARATORS = "[,;]*"  # what a spreadsheet pads rows with when it mistakes
 class Layout:
     frame: pd.DataFrame
     header_row: int  # in the file, from 1; 0 if there is none
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Layout:
@@ -66,7 +67,7 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    return Layout(frame, header_row, (*notices, *about_short_rows, *renamed))
+    return Layout(frame, header_row, (*map(Notice, notices + about_short_rows), *renamed))
 
 
 def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from mamcr_core.data.limits import check_sheet, check_unpacked_bytes
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
-from mamcr_core.text import listed, quoted
+from mamcr_core.text import quoted, quoted_listing
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -72,7 +72,9 @@ def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
             return name
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise InputError(f"The workbook has no sheet {quoted(str(wanted))}. Its sheets are {listed(names, most=12)}.")
+    raise InputError(
+        f"The workbook has no sheet {quoted(str(wanted))}. Its sheets are {quoted_listing(names, most=12)}."
+    )
 
 
 def _measure_sheet(data: bytes, sheet: str) -> None:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
-from mamcr_core.text import listed
+from mamcr_core.notices import Notice
+from mamcr_core.text import quoted_listing
 
 WILD_SPANS = 20
 
@@ -15,7 +16,7 @@ def fences(known: np.ndarray, spans: float) -> tuple[float, float]:
     return (low - spans * (high - low), high + spans * (high - low)) if high > low else (-np.inf, np.inf)
 
 
-def wild_value_notices(dataset: Dataset) -> tuple[str, ...]:
+def wild_value_notices(dataset: Dataset) -> tuple[Notice, ...]:
     columns = {
         f.name: column for f, column in zip(dataset.features, dataset.values.T, strict=True) if not f.is_category
     }
@@ -28,5 +29,5 @@ def wild_value_notices(dataset: Dataset) -> tuple[str, ...]:
         if ((known < low) | (known > high)).any():
             wild.append(name)
     effect = "They can dominate a regression" if dataset.task == "regression" else "Their pull on the models is capped"
-    notice = f"A few values of {listed(wild)} lie very far from the rest. {effect}; check that they are real."
-    return (notice,) if wild else ()
+    notice = f"A few values of {quoted_listing(wild)} lie very far from the rest. {effect}; check that they are real."
+    return (Notice(notice),) if wild else ()

@@ -12,7 +12,7 @@ from mamcr_core.explainers.libraries import library_call
 from mamcr_core.explainers.lime.surrogates import SAMPLES, Surrogates, bins_of
 
 MOST_WEIGHTS = 3000  # rows x features x outputs: each row keeps a features x features matrix
-FEWEST_ROWS, MOST_ROWS = 16, 200
+FEWEST_SURROGATES, MOST_SURROGATES = 16, 200
 
 _prepared: WeakKeyDictionary[Draws, tuple[Surrogates, np.ndarray]] = WeakKeyDictionary()
 
@@ -20,7 +20,7 @@ _prepared: WeakKeyDictionary[Draws, tuple[Surrogates, np.ndarray]] = WeakKeyDict
 def explained_rows(draws: Draws) -> Examples:
     """The held-out rows, or as many as can be afforded, drawn in proportion to their weights."""
     rows, rng = draws.rows, draws.rng("lime rows")
-    count = int(np.clip(MOST_WEIGHTS // (draws.n_features * rows.n_outputs), FEWEST_ROWS, MOST_ROWS))
+    count = int(np.clip(MOST_WEIGHTS // (draws.n_features * rows.n_outputs), FEWEST_SURROGATES, MOST_SURROGATES))
     if len(rows) <= count:
         return rows
     every = np.repeat(np.arange(len(rows)), rows.weights.astype(int))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Coalitions, Model, Swap
+from mamcr_core.models.description import Coefficient, Description
 from mamcr_core.models.linear.glm import inverse_link
 
 PAIRS_AT_ONCE = 40_000  # stays in a core's cache
@@ -56,15 +56,14 @@ class LinearModel(Model):
             means = (_mean_logistic if self.task == "binary" else _mean_softmax)(own, donors, plan.donor_weights)
         return means.reshape(*plan.masks.shape[:2], *means.shape[1:])
 
-    def describe(self) -> dict[str, Any]:
-        """Coefficients are for one of the user's own units; there is one for each output."""
-        return {
-            "coefficients": [
-                {"term": column.label, "values": [float(f"{slope / column.scale:.6g}") for slope in slopes]}
+    def describe(self) -> Description:
+        return Description(
+            tuple(
+                Coefficient(column.label, tuple(float(f"{slope / column.scale:.6g}") for slope in slopes))
                 for column, slopes in zip(self.encoder.columns, self.slopes.T.tolist(), strict=True)
                 if any(slopes)
-            ]
-        }
+            )
+        )
 
 
 def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:

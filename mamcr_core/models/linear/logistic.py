@@ -100,6 +100,7 @@ class Linear(ModelClass):
     default_models = 200
     coalition_budget = 24_000_000
     leaning_search = "coefficients"
+    sums_terms = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]

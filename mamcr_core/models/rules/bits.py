@@ -1,12 +1,11 @@
 """Sets of rows as bit vectors, and the one counting loop that screening, mining and search share."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 
-WORD = 64
+from mamcr_core.models.bits import WORD, popcount
 
 
 class BitTable(NamedTuple):
@@ -29,18 +28,6 @@ def bit_table(matches: np.ndarray, groups: np.ndarray, n_groups: int) -> BitTabl
 def pack(matches: np.ndarray) -> np.ndarray:
     """(words, sets of rows), with row i at bit i."""
     return bit_table(matches, np.zeros(len(matches), np.int64), 1).words
-
-
-def _popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-popcount: Any = intrinsic(_popcount)  # the processor's own count of set bits; only compiled code can call it
-
-
-@njit(cache=True)
-def lowest_bit(word: np.uint64) -> int:
-    return popcount(~word & (word - np.uint64(1)))
 
 
 @njit(cache=True)

@@ -8,7 +8,7 @@ from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import Model, ModelClass, Recipe
 
 MAX_CONDITIONS = {2: 128, 3: 56}  # by the longest rule: at most 8,256 and 29,316 antecedents
-FEWEST_ROWS = 3  # behind a rule, however small the subset
+FEWEST_RULE_ROWS = 3  # behind a rule, however small the subset
 
 
 class Cba(ModelClass):
@@ -39,7 +39,7 @@ class Cba(ModelClass):
         settings = recipe.settings
         return learn_cba(
             Training.of(training, recipe.without),
-            min_support=max(settings["min_support"], FEWEST_ROWS / len(training)),
+            min_support=max(settings["min_support"], FEWEST_RULE_ROWS / len(training)),
             min_confidence=1 / training.n_classes,
             max_length=settings["max_length"],
             bins=settings["bins"],

@@ -7,7 +7,7 @@ a set of rows crossed with a set of donors, and each set is a few machine words.
 import numpy as np
 from numba import njit
 
-from mamcr_core.models.rules.bits import WORD, lowest_bit
+from mamcr_core.models.bits import WORD, first_bits, lowest_bit
 
 BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 
@@ -49,8 +49,8 @@ def _accumulate(
     one = np.uint64(1)
     undecided = np.empty(WORD, np.uint64)  # for each row, the donors that no rule has matched yet
     for block, coalition, r, d in np.ndindex(len(own), keeps_own.shape[1], own.shape[1], other.shape[1]):
-        open_rows = _first_bits(n_rows - WORD * r)
-        undecided[:] = _first_bits(n_donors - WORD * d)
+        open_rows = first_bits(n_rows - WORD * r)
+        undecided[:] = first_bits(n_donors - WORD * d)
         for rule in range(len(antecedents)):
             rows, donors = open_rows, ~np.uint64(0)
             for place in range(antecedents.shape[1]):
@@ -74,8 +74,3 @@ def _accumulate(
                         weight += byte_weights[d, byte, matched >> np.uint64(8 * byte) & np.uint64(255)]
                     for output in range(outputs.shape[1]):
                         means[block, coalition, WORD * r + row, output] += weight * outputs[rule, output]
-
-
-@njit(cache=True)
-def _first_bits(count: int) -> np.uint64:
-    return ~np.uint64(0) >> np.uint64(max(WORD - count, 0))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import OrdinalEncoder
@@ -54,7 +55,7 @@ class _RuleListClassifier(ClassifierMixin, BaseEstimator, ABC):
         levels = {j: tuple(map(str, encoder.categories_[0])) for j, encoder in self._encoders.items()}
         features = tuple(Feature(name, levels.get(j, ())) for j, name in enumerate(names))
         self.rule_list_ = self._learn(Training(self._values(X), target, len(self.classes_), features), settings)
-        self.rules_ = self.rule_list_.describe()["rules"]
+        self.rules_ = msgspec.to_builtins(list(self.rule_list_.describe().rules))
         return self
 
     def apply(self, X: Any) -> np.ndarray:

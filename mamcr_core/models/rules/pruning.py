@@ -3,7 +3,8 @@
 import numpy as np
 from numba import njit
 
-from mamcr_core.models.rules.bits import BitTable, narrow, popcount
+from mamcr_core.models.bits import popcount
+from mamcr_core.models.rules.bits import BitTable, narrow
 
 
 def ranked_rules(counts: np.ndarray, *, fewest_rows: int, min_confidence: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,15 +1,16 @@
 """A fitted rule list: the first rule whose conditions all hold decides, and the last rule has none."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numba import njit
 
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Coalitions, Model, Swap
+from mamcr_core.models.bits import WORD, lowest_bit
+from mamcr_core.models.description import Description, Rule
 from mamcr_core.models.rules.binning import Training
-from mamcr_core.models.rules.bits import WORD, lowest_bit, pack
+from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_donors
 from mamcr_core.models.rules.conditions import Condition, matches
 
@@ -83,7 +84,7 @@ class RuleList(Model):
             donor_weights=plan.donor_weights,
         )
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Description:
         texts = [condition.text(self.features[condition.feature]) for condition in self.conditions]
         totals = self.captured.sum(0)
         rules = []
@@ -92,16 +93,16 @@ class RuleList(Model):
         ):
             confidence = judged[label] / judged.sum()
             rules.append(
-                {
-                    "conditions": [texts[c] for c in antecedent if c >= 0],
-                    "class": int(label),
-                    "support": float(judged[label] / totals.sum()),
-                    "confidence": float(confidence),
-                    "lift": float(confidence * totals.sum() / totals[label]),
-                    "captured": int(captured.sum()),
-                }
+                Rule(
+                    conditions=[texts[c] for c in antecedent if c >= 0],
+                    predicts=int(label),
+                    support=float(judged[label] / totals.sum()),
+                    confidence=float(confidence),
+                    lift=float(confidence * totals.sum() / totals[label]),
+                    captured=int(captured.sum()),
+                )
             )
-        return {"rules": rules} if self.certified is None else {"rules": rules, "certified": self.certified}
+        return Description(rules=tuple(rules), certified=self.certified)
 
     def _owner(self) -> np.ndarray:
         return np.array([condition.feature for condition in self.conditions], np.intp)

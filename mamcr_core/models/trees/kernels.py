@@ -8,10 +8,10 @@ that depend on the data, which a processor cannot predict. Inputs are (columns, 
 import numpy as np
 from numba import njit
 
+from mamcr_core.models.bits import first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.flat import Trees
 
 ONE = np.uint64(1)
-EVERY_BIT = ~np.uint64(0)
 
 
 @njit(cache=True, nogil=True)
@@ -27,25 +27,6 @@ def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _lowest_bits(count: int) -> np.uint64:
-    return EVERY_BIT >> np.uint64(64 - count)
-
-
-@njit(cache=True, nogil=True)
-def _count_bits(mask: np.uint64) -> np.uint64:
-    # The compiler knows this sequence, and makes one instruction of it.
-    mask -= (mask >> ONE) & np.uint64(0x5555555555555555)
-    mask = (mask & np.uint64(0x3333333333333333)) + ((mask >> np.uint64(2)) & np.uint64(0x3333333333333333))
-    mask = (mask + (mask >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return (mask * np.uint64(0x0101010101010101)) >> np.uint64(56)
-
-
-@njit(cache=True, nogil=True)
-def _lowest_position(mask: np.uint64) -> np.uint64:
-    return _count_bits((mask - ONE) & ~mask)
-
-
-@njit(cache=True, nogil=True)
 def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
     roots, column, threshold, children, values = trees
@@ -55,12 +36,12 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
         for root in roots:
             for i in range(size):
                 nodes[i] = root
-            moving = _lowest_bits(size) * np.uint64(root < forks)
+            moving = first_bits(size) * np.uint64(root < forks)
             # All rows step down a level together, so that no step waits for the one before.
             while moving:
                 waiting = moving
                 while waiting:
-                    row = _lowest_position(waiting)
+                    row = np.uint64(lowest_bit(waiting))
                     waiting &= waiting - ONE
                     fork = nodes[row]
                     node = children[fork, np.uint8(inputs[column[fork], first + row] > threshold[fork])]
@@ -115,7 +96,7 @@ def sum_over_donors(
     """(outputs, coalitions, rows): the leaves' sum for each made-up row, weighted and summed over the donors."""
     outputs, leaves = trees.values.shape
     rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
-    all_rows, all_donors = _lowest_bits(rows.shape[1]), _lowest_bits(donors.shape[1])
+    all_rows, all_donors = first_bits(rows.shape[1]), first_bits(donors.shape[1])
     visits = _room_for_visits(trees)
     byte_weights = np.zeros((8, 256))  # the weight of the donors that each byte of a mask stands for
     equal_weights = True
@@ -134,7 +115,7 @@ def sum_over_donors(
         for i in range(len(found)):
             halves[0, i], halves[1, i] = found[i, 1], found[i, 1] >> np.uint64(32)
             if equal_weights:
-                reaching[i] = np.int64(_count_bits(found[i, 2])) * weights[0]
+                reaching[i] = popcount(found[i, 2]) * weights[0]
             else:
                 reaching[i] = 0
                 for byte in range(8):
@@ -156,7 +137,7 @@ def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: n
     """Write to `sums`, (coalitions, rows, donors), the leaves' sum for each made-up row. The trees have one output."""
     n_rows, n_donors = rows.shape[1], donors.shape[1]
     rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
-    all_rows, all_donors = _lowest_bits(n_rows), _lowest_bits(n_donors)
+    all_rows, all_donors = first_bits(n_rows), first_bits(n_donors)
     visits = _room_for_visits(trees)
     # A leaf adds one line of numbers to each of its rows or, where they are fewer, to each of its donors.
     tables, line = np.empty((2, 64, 64), sums.dtype), np.empty(64, sums.dtype)
@@ -165,12 +146,12 @@ def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: n
         found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
         for i in range(len(found)):
             value = sums.dtype.type(trees.values[0, found[i, 0]])
-            by_donor = np.uint64(_count_bits(found[i, 2]) < _count_bits(found[i, 1]))
+            by_donor = np.uint64(popcount(found[i, 2]) < popcount(found[i, 1]))
             fewer, more = found[i, ONE + by_donor], found[i, np.uint64(2) - by_donor]
             for k in range(64):
                 line[k] = value * ((more >> np.uint64(k)) & ONE != 0)
             while fewer:
-                position = _lowest_position(fewer)
+                position = np.uint64(lowest_bit(fewer))
                 fewer &= fewer - ONE
                 for k in range(64):
                     tables[by_donor, position, k] += line[k]

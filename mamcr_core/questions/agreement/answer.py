@@ -3,6 +3,7 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
 from mamcr_core.consensus.merge import Consensus
 from mamcr_core.consensus.ranks import in_top, rbo
@@ -57,7 +58,20 @@ def _pair_similarity(findings: Findings) -> np.ndarray:
     return _pair_similarities[consensus]
 
 
-def abstentions(findings: Findings) -> dict[str, int]:
-    """For each explainer, the members on which it has no vote: it failed, does not apply or found nothing positive."""
-    counts = np.isnan(findings.consensus.similarity[findings.members]).sum(0)
-    return dict(zip(findings.explainers, counts.tolist(), strict=True))
+def importances(findings: Findings) -> pd.DataFrame:
+    evidence, consensus = findings.evidence, findings.consensus
+    axes = {"model": list(evidence.position), "explainer": findings.explainers, "feature": evidence.features}
+    return _long(axes).assign(
+        raw=evidence.models.raw[:, list(findings.explainer_positions)].ravel(),
+        share=consensus.shares.ravel(),
+        similarity=np.repeat(consensus.similarity.ravel(), len(evidence.features)),
+    )
+
+
+def theta(findings: Findings) -> pd.DataFrame:
+    axes = {"model": list(findings.evidence.position), "feature": findings.evidence.features}
+    return _long(axes).assign(theta=findings.consensus.theta.ravel())
+
+
+def _long(axes: dict) -> pd.DataFrame:
+    return pd.MultiIndex.from_product(list(axes.values()), names=list(axes)).to_frame(index=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.feature_rows import MOST, FeatureRows
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover, method_label
 from mamcr_core.charts.layout import (
     bars,
@@ -15,14 +15,12 @@ from mamcr_core.charts.layout import (
     rows_axis,
 )
 from mamcr_core.charts.palette import METHOD_COLOURS
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.agreement.answer import explainer_similarity, top_half_shares
-from mamcr_core.text import counted
+from mamcr_core.text import counted, listing, percent
 
 
-def top_half_heatmap(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def top_half_heatmap(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     if not findings.sampled.any():
         return None
     rows, shares = FeatureRows(findings, highlight, most), top_half_shares(findings)
@@ -78,7 +76,9 @@ def similarity_heatmap(findings: Findings) -> Chart | None:
     return Chart("How far do the explainers agree with each other?", sentence, drawn)
 
 
-def model_path(findings: Findings, model: int, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def model_path(
+    findings: Findings, model: int, *, highlight: str | None = None, most: int = MOST_FEATURES
+) -> Chart | None:
     """`model` is a position in `Evidence.models`."""
     evidence, consensus = findings.evidence, findings.consensus
     if not 0 <= model < len(evidence.models) or np.isnan(consensus.theta[model]).any():

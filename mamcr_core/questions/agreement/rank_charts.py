@@ -5,16 +5,15 @@ from collections import defaultdict
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST, FeatureRows
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover, method_label
-from mamcr_core.charts.layout import LINE_HEIGHT, Column, Part, bars, figure, label_axis, note, numbers
+from mamcr_core.charts.layout import LINE_HEIGHT, Part, SideColumn, bars, figure, label_axis, note, numbers
 from mamcr_core.charts.palette import RANK_COLOURS
-from mamcr_core.findings import model_classes as classes
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
+from mamcr_core.findings import model_classes
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.agreement.answer import rank_counts, rankings
+from mamcr_core.text import listing, percent
 
 BAND_ENDS = (1, 2, 3, 5, 10)  # where there are more ranks than colours
 PANEL_STEP = 1.07
@@ -22,7 +21,7 @@ TEXT_LINE = 15.6  # pixels between the lines of a note, so that each class is na
 
 
 def rank_bars(
-    findings: Findings, *, highlight: str | None = None, most: int = MOST, by_class: bool = False
+    findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES, by_class: bool = False
 ) -> Chart | None:
     values = {name: array for name, array in rankings(findings).items() if name in findings.explainers and len(array)}
     if not values:
@@ -37,7 +36,7 @@ def rank_bars(
 
 
 def merged_rank_bars(
-    findings: Findings, *, highlight: str | None = None, most: int = MOST, by_class: bool = False
+    findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES, by_class: bool = False
 ) -> Chart | None:
     if not findings.sampled.any():
         return None
@@ -61,7 +60,9 @@ def merged_rank_bars(
 
 def _groups(findings: Findings, by_class: bool) -> dict[str, np.ndarray]:
     """The sampled members of each class that has any, or all of them as one group with no label."""
-    present = {class_label(found.name): found.sampled for found in classes.by_class(findings) if found.sampled.any()}
+    present = {
+        class_label(found.name): found.sampled for found in model_classes.by_class(findings) if found.sampled.any()
+    }
     return present if by_class and len(present) > 1 else {"": findings.sampled}
 
 
@@ -120,7 +121,7 @@ def _rank_figure(rows: FeatureRows, panels: dict[str, np.ndarray], groups: dict[
         traces,
         76 + row_height * len(rows),
         headroom=LINE_HEIGHT,
-        columns=[Column("Class", ["<br>".join(map(literal, groups))] * len(rows), 110)] if split else [],
+        columns=[SideColumn("Class", ["<br>".join(map(literal, groups))] * len(rows), 110)] if split else [],
         barmode="overlay",
         xaxis=label_axis(
             [], f"Each bar is {whose} good models sampled, divided by the rank given", range=[0, float(offsets[-1]) + 1]

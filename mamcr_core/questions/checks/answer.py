@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mamcr_core.consensus.merge import bounds
+from mamcr_core.findings.evidence import FRESH_MEMBERS
 from mamcr_core.findings.view import Findings
-
-FRESH_MEMBERS = 50
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,21 +5,20 @@ from itertools import cycle
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.feature_rows import MOST, FeatureRows
-from mamcr_core.charts.labels import capitalised, hover, method_label
-from mamcr_core.charts.layout import Column, axis, bars, figure, label_axis, numbers, percent_axis, scatter, stroke
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
+from mamcr_core.charts.labels import hover, method_label
+from mamcr_core.charts.layout import SideColumn, axis, bars, figure, label_axis, numbers, percent_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREY, METHOD_COLOURS, VERMILION, translucent
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
+from mamcr_core.explainers.draws import GOLDEN_RATIO
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.checks.answer import coverage
-from mamcr_core.text import counted
+from mamcr_core.questions.checks.evidence import INCLUSION
+from mamcr_core.text import capitalised, counted, listing, percent
 
-GOLDEN_RATIO = 0.618034  # its multiples scatter dots evenly, with no random draw
 SYMBOLS = ("square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
 
 
-def coverage_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def coverage_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     checked = coverage(findings)
     if checked is None:
         return None
@@ -61,7 +60,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
         xaxis=percent_axis("Reliance (θ)", range=numbers([-0.02 * reach, 1.03 * reach])),
         yaxis=rows.axis(),
         shapes=rows.band(),
-        columns=[Column("Inside", [f"{inside} of {len(theta)}" for inside in (~missed).sum(0)], 66)],
+        columns=[SideColumn("Inside", [f"{inside} of {len(theta)}" for inside in (~missed).sum(0)], 66)],
     )
     sentence = (
         f"For {counted(len(theta), 'good model')} that took no part in the ranges, {percent(checked.covered)} of θ "
@@ -73,7 +72,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
 
 def inclusion_chart(findings: Findings) -> Chart | None:
     evidence = findings.evidence
-    inclusion = evidence.inclusion
+    inclusion = INCLUSION.of(evidence)
     if inclusion is None or "mamcr" not in inclusion.scores:
         return None
     rivals = [name for name in findings.explainers if name in inclusion.scores]

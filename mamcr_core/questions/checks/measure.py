@@ -1,21 +1,40 @@
-"""The reference's score as features are added in each explainer's order and in MAMCR's (fig. 6)."""
+"""Fresh members to test the ranges on (fig. 7), and the reference's score as features are added (fig. 6)."""
 
 import numpy as np
 
 from mamcr_core.consensus.merge import merge
-from mamcr_core.findings.evidence import ExplainedModels, Inclusion
+from mamcr_core.findings.evidence import ExplainedModels
+from mamcr_core.questions.checks.evidence import INCLUSION, Inclusion
 from mamcr_core.rashomon.problem import Problem, Runner, held_out_score
+from mamcr_core.run.costs import fresh_quotas
+from mamcr_core.run.stage import Run, Stage
 
 EVERY_SIZE_UP_TO = 8
-SECONDS_FOR_ALL_SPLITS = 0.02
+
+
+def _sample_fresh(run: Run) -> None:
+    widest = run.settings.max_epsilon
+    within = widest if run.settings.is_paper else widest / 2
+    candidates = run.sampler.sample(fresh_quotas(run.problem, run.settings), purpose="fresh", within=within)
+    run.fresh = [run.record("sampled", scored, prefix="fresh") for scored in candidates if scored.within(widest)]
+    run.explanations.add(run.fresh)
+
+
+def _add_features(run: Run) -> None:
+    references = run.explanations.of([record for record in run.models if record.origin == "reference"])
+    run.measured |= INCLUSION.holding(inclusion_curves(run.problem, run.workers, references, run.settings.explainers))
+
+
+FRESH = Stage("Checking the ranges on fresh models", 11, _sample_fresh)
+CURVES = Stage("Adding features in each explainer's order", 2, _add_features)
 
 
 def inclusion_curves(
     problem: Problem, run: Runner, references: ExplainedModels, explainers: tuple[str, ...]
 ) -> Inclusion:
-    """Orders come from the mean importances of the splits' references; slow models use the first split only."""
+    """Orders come from the mean importances of the splits' references; classes with dear refits use the first only."""
     bases = [record.recipe for record in references.records]
-    if problem.fit_seconds(bases[0]) > SECONDS_FOR_ALL_SPLITS:
+    if not all(problem.class_of(base).sums_terms for base in bases):
         bases = bases[:1]
     raw = references.raw[: len(bases)]
     values = dict(zip(explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.run.record import NOT_RECORDED, made_with
 
 ABSENT = "not audited"
 _FIGURES = ("median", "sampled_lower", "sampled_upper", "lower", "upper", "break_even")
@@ -22,30 +23,30 @@ def compare(first: Findings, second: Findings) -> pd.DataFrame:
 
 
 def differences(first: Findings, second: Findings) -> dict[str, tuple[str, str]]:
-    """The data and settings in which the two audits differ."""
-    a, b = _made_with(first), _made_with(second)
-    return {name: (a[name], b[name]) for name in a if a[name] != b[name]}
+    """The data and options in which the two audits are known to differ."""
+    return {
+        name: pair
+        for name, pair in _side_by_side(first, second).items()
+        if NOT_RECORDED not in pair and pair[0] != pair[1]
+    }
+
+
+def unrecorded(first: Findings, second: Findings) -> list[str]:
+    """The options that an earlier release did not save, so that the two may differ in them."""
+    return [name for name, pair in _side_by_side(first, second).items() if NOT_RECORDED in pair]
+
+
+def _side_by_side(first: Findings, second: Findings) -> dict[str, tuple[str, str]]:
+    a, b = _facts(first), _facts(second)
+    return {name: (a[name], b[name]) for name in a}
+
+
+def _facts(findings: Findings) -> dict[str, str]:
+    about = findings.evidence.about
+    data = {"Table": f"{about.name} ({about.fingerprint[:8]})", "Rows": f"{about.rows:,}"}
+    return data | {fact.label: fact.value for fact in made_with(findings)}
 
 
 def _side(prefix: str, finding: Finding | None) -> dict[str, object]:
     figures = {f"{prefix}_{name}": getattr(finding, name, np.nan) for name in _FIGURES}
     return {f"{prefix}_verdict": finding.verdict if finding else ABSENT, **figures}
-
-
-def _made_with(findings: Findings) -> dict[str, str]:
-    about = findings.evidence.about
-    return {
-        "Table": f"{about.name} ({about.fingerprint[:8]})",
-        "Rows": f"{about.rows:,}",
-        "Target": about.target,
-        "Metric": findings.evidence.metric.label,
-        "ε": f"{findings.epsilon:g}",
-        "Explainers": ", ".join(findings.explainers),
-        "Model classes": ", ".join(about.model_classes),
-        "Splits": str(len(findings.evidence.splits)),
-        "Materiality threshold": f"{findings.lens.materiality:g}",
-        "RBO p": f"{findings.lens.rbo_p:g}",
-        "Preset": about.preset or "none",
-        "Engine": about.engine,
-        "Seed": str(about.seed),
-    }

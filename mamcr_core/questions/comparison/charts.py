@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST
-from mamcr_core.charts.labels import hover, out_of, short_names, verdict_label
+from mamcr_core.charts.feature_rows import MOST_FEATURES, first_rows
+from mamcr_core.charts.labels import hover, short_names, verdict_label
 from mamcr_core.charts.layout import (
-    Column,
     Part,
+    SideColumn,
     figure,
     key,
     percent_axis,
@@ -20,26 +20,25 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import GREEN, INDIGO, SLATE
 from mamcr_core.charts.whiskers import MEDIAN, range_bars
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.comparison.answer import ABSENT, compare
+from mamcr_core.text import out_of, percent
 
 SIDES = (("first", INDIGO, -0.19), ("second", GREEN, 0.19))
 
 
 def comparison_chart(
-    first: Findings, second: Findings, *, highlight: str | None = None, most: int = MOST
+    first: Findings, second: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES
 ) -> Chart | None:
     """Changed verdicts come first."""
     table = compare(first, second)
     if table.first_median.isna().all() and table.second_median.isna().all():
         return None
     table["label"] = [literal(label) for label in short_names(table.feature.tolist())]
-    shown = table.sort_values("feature", key=lambda names: names != highlight, kind="stable").head(max(1, most))
-    shown = shown.sort_index()
+    shown = table.iloc[first_rows(table.feature.tolist(), highlight, most)]
     names = shown.feature.tolist()
     columns = [
-        Column(side.capitalize(), [v if v == ABSENT else verdict_label(v) for v in shown[f"{side}_verdict"]], 98)
+        SideColumn(side.capitalize(), [v if v == ABSENT else verdict_label(v) for v in shown[f"{side}_verdict"]], 98)
         for side, _, _ in SIDES
     ]
     drawn = figure(

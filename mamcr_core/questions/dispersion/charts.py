@@ -3,11 +3,11 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.feature_rows import MOST, FeatureRows
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import (
-    Column,
     Part,
+    SideColumn,
     area,
     axis,
     figure,
@@ -20,10 +20,9 @@ from mamcr_core.charts.layout import (
     upright,
 )
 from mamcr_core.charts.palette import BLUE, GREY, GRID, SHADE, VERMILION, translucent
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.dispersion.answer import Dispersion, dispersion
-from mamcr_core.text import counted
+from mamcr_core.text import counted, percent
 
 EPSILON = "ε: how far a good model may fall behind m*"
 CURRENT = stroke(dash="dash", width=2)
@@ -31,7 +30,7 @@ FLOOR, STRIP = 0.42, 0.84  # where θ = 0 lies below the middle of a row, and th
 HOVER_EVERY = 4
 
 
-def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     """One strip a feature, all on one scale of θ and one axis of ε."""
     curves = dispersion(findings)
     if np.isnan(curves.upper).all():
@@ -61,7 +60,7 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
         xaxis=_epsilon_axis(findings, f"{EPSILON}<br>Each strip shows θ, from 0 at its foot to {top:.0%} at its top"),
         yaxis=rows.axis(),
         shapes=[*rows.band(), *_epsilon_shapes(findings)],
-        columns=[Column("Range at<br>this ε", now, 84)],
+        columns=[SideColumn("Range at<br>this ε", now, 84)],
     )
     return Chart("How do the ranges depend on ε?", rows.told(_dispersion_sentence(findings, curves)), drawn)
 

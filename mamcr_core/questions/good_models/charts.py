@@ -3,12 +3,12 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.labels import capitalised, hover
+from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import Part, axis, figure, key, numbers, scatter, stroke, upright
 from mamcr_core.charts.palette import BLUE, CLASS_COLOURS, GREY, SLATE, VERMILION, translucent
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
-from mamcr_core.text import counted
+from mamcr_core.text import capitalised, counted
 
 BINS = 26
 

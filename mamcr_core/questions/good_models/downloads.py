@@ -2,20 +2,14 @@
 
 import json
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.findings.evidence import Evidence, ModelRecord
-from mamcr_core.rashomon.leaning import SEARCHES
+from mamcr_core.questions.good_models.answer import search_used
 from mamcr_core.rashomon.problem import Problem
-
-
-def search_used(record: ModelRecord) -> str | None:
-    """How a `leaning` witness was found, in words."""
-    if record.origin != "leaning":
-        return None
-    return SEARCHES["coefficients" if record.recipe.leaning else "drop"]
 
 
 def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None = None) -> str:
@@ -37,7 +31,7 @@ def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None
         "gap": record.gap,
         "score_is_mean_of_splits": 1 if record.is_sampled else len(evidence.splits),
         "table_sha256": evidence.about.fingerprint,
-        **record.details,
+        **msgspec.to_builtins(record.details),
     }
     if problem is not None:
         rows = problem.split(recipe.split).training_index[problem.training_positions(recipe)]

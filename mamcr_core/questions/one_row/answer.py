@@ -18,7 +18,7 @@ from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rows import distinct_rows
 from mamcr_core.findings.view import Findings
 
-METHODS = ("shap", "lime")
+ROW_METHODS = ("shap", "lime")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,10 @@ class Votes:
 
     dataset: Dataset
     splits: tuple[SplitVotes, ...]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(split.votes.nbytes for split in self.splits)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -116,8 +120,12 @@ class RowEvidence:
     models: np.ndarray  # positions in `Evidence.models`
     predicted: np.ndarray  # (models, outputs)
     background_mean: np.ndarray  # (models, outputs): the SHAP values sum to `predicted` less this
-    attributions: np.ndarray  # (models, METHODS, features, outputs), signed
+    attributions: np.ndarray  # (models, ROW_METHODS, features, outputs), signed
     fired: tuple[int | None, ...]  # for a rule list, the position of the rule that decides the row
+
+    @property
+    def nbytes(self) -> int:
+        return self.attributions.nbytes
 
 
 class RowFindings:
@@ -136,7 +144,7 @@ class RowFindings:
             self.towards = output = int(self.tally.argmax()) if towards is None else towards
         self.predicted = evidence.predicted[self._kept, output]
         self.background_mean = evidence.background_mean[self._kept, output]
-        self.attributions = evidence.attributions[self._kept, :, :, output]  # (members, METHODS, features)
+        self.attributions = evidence.attributions[self._kept, :, :, output]  # (members, ROW_METHODS, features)
 
     @cached_property
     def consensus(self) -> Consensus:
@@ -164,7 +172,7 @@ class RowFindings:
                 "background_mean": np.repeat(self.background_mean, d),
                 "feature": self.dataset.feature_names * members,
                 "value": self.values * members,
-                **{method: self.attributions[:, i].ravel() for i, method in enumerate(METHODS)},
+                **{method: self.attributions[:, i].ravel() for i, method in enumerate(ROW_METHODS)},
                 "theta": self.consensus.theta.ravel(),
             }
         )
@@ -175,9 +183,9 @@ class RowFindings:
         lines = []
         for record, position in zip(self.records, fired, strict=True):
             if position is not None:
-                rule = record.details["rules"][position]
-                conditions, label = " and ".join(rule["conditions"]), self.dataset.classes[rule["class"]]
-                lines.append((record.name, position + 1, conditions, label, rule["support"], rule["confidence"]))
+                rule = record.details.rules[position]
+                label = self.dataset.classes[rule.predicts]
+                lines.append((record.name, position + 1, rule.text, label, rule.support, rule.confidence))
         return pd.DataFrame(lines, columns=["model", "rule", "conditions", "predicts", "support", "confidence"])
 
 

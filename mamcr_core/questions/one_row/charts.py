@@ -3,8 +3,8 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST
-from mamcr_core.charts.labels import capitalised, hover, method_label, short_names
+from mamcr_core.charts.feature_rows import MOST_FEATURES, first_rows
+from mamcr_core.charts.labels import hover, method_label, short_names
 from mamcr_core.charts.layout import (
     Part,
     axis,
@@ -21,11 +21,9 @@ from mamcr_core.charts.layout import (
 from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, translucent
 from mamcr_core.charts.whiskers import MEDIAN, sampled_key
 from mamcr_core.explainers.draws import GOLDEN_RATIO
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.models.registry import class_label
-from mamcr_core.questions.one_row.answer import METHODS, Disagreement, RowFindings
-from mamcr_core.text import counted
+from mamcr_core.questions.one_row.answer import ROW_METHODS, Disagreement, RowFindings
+from mamcr_core.text import capitalised, counted, listing, percent
 
 COLOURS = (BLUE, ORANGE, GREEN, PINK, INDIGO, OLIVE)
 SHAPES = ("circle", "diamond", "square", "triangle-up", "cross")
@@ -108,12 +106,10 @@ def _votes_told(row: RowFindings) -> str:
     return f"The vote of {models} on {dataset.target_name}: {votes}. The true outcome is “{outcome}”."
 
 
-def attribution_chart(row: RowFindings, highlight: str | None = None, most: int = MOST) -> Chart:
+def attribution_chart(row: RowFindings, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart:
     """Signed SHAP values and LIME weights, and their merged θ, each as a range across the members."""
     names, values = row.dataset.feature_names, row.values
-    shown = row.order[:most]
-    if highlight in names and names.index(highlight) not in shown:
-        shown[-1] = names.index(highlight)
+    shown = [row.order[place] for place in first_rows([names[j] for j in row.order], highlight, most)]
     short = short_names(names)
     labels = [literal(f"{short[j]} = {short_names([values[j]], LONGEST_VALUE)[0]}") for j in shown]
     full = [f"{names[j]} = {values[j]}" for j in shown]
@@ -121,7 +117,7 @@ def attribution_chart(row: RowFindings, highlight: str | None = None, most: int 
     traces = sampled_key("Sampled good models")
     layout: Part = {"shapes": [], "annotations": [], "yaxis": rows_axis(labels, showgrid=True), "barmode": "overlay"}
     measures = [*row.attributions.transpose(1, 0, 2), np.nan_to_num(row.consensus.theta)]
-    for method, measure, (suffix, domain) in zip((*METHODS, "theta"), measures, PANELS.items(), strict=True):
+    for method, measure, (suffix, domain) in zip((*ROW_METHODS, "theta"), measures, PANELS.items(), strict=True):
         quantiles = np.quantile(measure[:, shown], [0, 0.25, 0.5, 0.75, 1], axis=0)
         told = percent if method == "theta" else lambda value: _effect(row, value)
         texts = [
@@ -158,7 +154,7 @@ def _ranges(quantiles: np.ndarray, texts: list[str], colour: str, x_axis: str) -
 
 def _reasons_told(row: RowFindings) -> str:
     first, theta = row.order[0], np.nan_to_num(row.consensus.theta)
-    shap = row.attributions[:, METHODS.index("shap"), first]
+    shap = row.attributions[:, ROW_METHODS.index("shap"), first]
     effect = _effect(row, np.median(shap))
     leading = int((theta.argmax(1) == first).sum())
     return (

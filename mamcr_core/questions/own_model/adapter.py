@@ -77,15 +77,6 @@ class OwnClass(ModelClass):
             raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}.")
         self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
 
-    def grid(self) -> list[dict[str, Any]]:
-        return [{}]
-
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
-        return best
-
-    def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return 1.0  # nothing is known of the estimator
-
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         from sklearn.base import clone
 

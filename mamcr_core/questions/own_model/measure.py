@@ -1,6 +1,5 @@
 """The stage that scores and explains the user's own model on the audit's held-out rows."""
 
-import threading
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -17,52 +16,38 @@ from mamcr_core.errors import InputError
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import EXPLAINERS, explain
-from mamcr_core.findings.evidence import Evidence, ExplainedModels, ModelRecord, OwnModel
+from mamcr_core.findings.evidence import ExplainedModels, ModelRecord, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
+from mamcr_core.questions.own_model.skops_files import SkopsFile
 from mamcr_core.rashomon.membership import judge
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import measure
-from mamcr_core.run.execution.backends import Inline, Processes, one_thread
-from mamcr_core.store.skops_files import SkopsFile, load_skops
+from mamcr_core.run.execution.backends import Inline, Processes
+from mamcr_core.run.stage import Run, Stage
 
-__all__ = ["load_skops", "place_own_model"]
 COALITION_BUDGET = 1_000_000
 
 
-def place_own_model(
-    evidence: Evidence,
-    problem: Problem,
-    model: Any,
-    table: Table,
-    choices: Choices,
-    cancel: threading.Event | None = None,
-) -> Evidence:
-    """The evidence with the model in it. `problem` must have been posed with the rows that the model never saw.
-
-    `model` is a fitted estimator or what `load_skops` gives. An upload runs in a process of its own, so that it cannot
-    bring the server down.
-    """
-    infos = describe_columns(table, choices)
+def _place(run: Run) -> None:
+    """A file's model runs in a process of its own, so that an upload cannot bring the server down."""
+    problem, model, choices = run.problem, run.spec.brought.model, run.spec.choices
+    infos = describe_columns(run.table, choices)
     names = problem.dataset.feature_names
     feature_of = {info.name: names.index(info.display_name) for info in infos if info.role == "feature"}
-    frame = _as_pandas_reads_it(table, choices)[[info.name for info in infos if info.role != "target"]]
+    frame = _as_pandas_reads_it(run.table, choices)[[info.name for info in infos if info.role != "target"]]
     frame = frame.take(problem.dataset.source_rows).reset_index(drop=True)
-    arguments = (
-        model,
-        frame,
-        feature_of,
-        evidence.explainers,
-        evidence.about.skater_method,
-        evidence.models.records[0],
-    )
+    explainers = {name: run.settings.options_for(name) for name in run.settings.explainers}
+    call = (_examine, (model, frame, feature_of, explainers, run.models[0]))
     backend = Processes(problem, 1) if isinstance(model, SkopsFile) else Inline(problem)
     try:
-        with closing(backend), one_thread:
-            ((_, own_model),) = backend.run([(_examine, arguments)], cancel or threading.Event())
+        with closing(backend):
+            ((_, run.own_model),) = backend.run([call], run.workers.control.cancel)
     except BrokenExecutor as error:
         raise InputError("The model crashed the process that ran it. Its file may be damaged.") from error
-    return replace(evidence, own_model=own_model)
+
+
+STAGE = Stage("Scoring and explaining your model", 3, _place, lambda run: run.spec.brought.model is not None)
 
 
 def _as_pandas_reads_it(table: Table, choices: Choices) -> pd.DataFrame:
@@ -87,8 +72,7 @@ def _examine(
     model: Any,
     frame: pd.DataFrame,
     feature_of: dict[str, int],
-    explainers: tuple[str, ...],
-    skater_method: str,
+    explainers: dict[str, dict[str, Any]],
     reference: ModelRecord,
 ) -> OwnModel:
     estimator = model.load() if isinstance(model, SkopsFile) else model
@@ -97,10 +81,8 @@ def _examine(
         estimator, problem.dataset, Cells(estimator, problem.dataset, frame, feature_of), split.training
     )
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
-    draws = Draws(
-        split.training, split.held_out, budget=min(problem.coalition_budget, COALITION_BUDGET), seed=problem.seed
-    )
-    subject = Subject(OwnFitted(estimator, own_class), own_class, recipe, split.training, draws, metric, skater_method)
+    draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
+    subject = Subject(OwnFitted(estimator, own_class), own_class, recipe, split.training, draws, metric)
     if not np.isfinite(subject.predicted).all() or subject.predicted.shape[1] != split.held_out.n_outputs:
         raise InputError("Your model must give one finite prediction for each held-out row.")
 
@@ -109,7 +91,7 @@ def _examine(
         try:
             # LOFO compares refits, so its full model is refitted on the same rows too.
             explained = replace(subject, model=own_class.fit(split.training, recipe)) if name == "lofo" else subject
-            importances = explain(explained, name)
+            importances = explain(explained, name, **explainers[name])
             row[:] = np.nan if importances is None else importances
         except Exception as error:  # the other explainers go on, and the notes show this
             notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote: {error}")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from mamcr_core.findings.evidence import Protected
-from mamcr_core.findings.summary import listing
-from mamcr_core.findings.verdicts import percent
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.questions.protected.evidence import PROTECTED, Protected
 from mamcr_core.rashomon.membership import is_member
+from mamcr_core.text import listing, percent
 
 NOT_FAIRNESS = (
     "A model that does not use a protected attribute is not thereby fair. Other columns can stand in for it, "
@@ -51,13 +51,13 @@ def attributes(findings: Findings) -> list[Attribute]:
             [(names[feature], auc) for feature, auc in found.proxies],
             _disparities(found, findings.epsilon),
         )
-        for found in sorted(findings.evidence.protected, key=lambda found: names[found.feature])
+        for found in sorted(PROTECTED.of(findings.evidence) or (), key=lambda found: names[found.feature])
     ]
 
 
 def without_all(findings: Findings) -> Finding:
     """The finding for all protected attributes together: its witness uses none of them."""
-    features = tuple(found.feature for found in findings.evidence.protected)
+    features = tuple(found.feature for found in PROTECTED.of(findings.evidence) or ())
     return findings.about(features, listing(sorted(findings.evidence.features[j] for j in features)))
 
 
@@ -101,14 +101,6 @@ def disparity_sentence(findings: Findings, attribute: Attribute) -> str:
     return f"The {measure} typically differs between the groups of {attribute.name} by {', and by '.join(parts)}."
 
 
-def sentences(findings: Findings) -> list[str]:
-    """The whole answer, ending with what it does not mean. Empty where nothing is marked as protected."""
-    if not findings.evidence.protected:
-        return []
-    each = [s for a in attributes(findings) for s in (proxy_sentence(a), disparity_sentence(findings, a))]
-    return [cost_sentence(findings, without_all(findings)), *each, NOT_FAIRNESS]
-
-
 def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
     good = [model for model in found.models if is_member(model.gap, model.beats_baseline, epsilon)]
     results = []
@@ -124,3 +116,15 @@ def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
                 }
                 results.append(Disparity(measure, may_use, np.nanmax(rates, 1) - np.nanmin(rates, 1), typical))
     return results
+
+
+def protected(findings: Findings) -> pd.DataFrame:
+    """For each attribute and measure, the difference between groups across the good models."""
+    rows = [
+        (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread)
+        for attribute in attributes(findings)
+        for found in attribute.disparities
+    ]
+    return pd.DataFrame(
+        rows, columns=["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper"]
+    )

@@ -3,13 +3,13 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.labels import capitalised, hover, short_names, wrapped
-from mamcr_core.charts.layout import Column, axis, bars, figure, key, numbers, rows_axis, scatter
+from mamcr_core.charts.labels import hover, short_names, wrapped
+from mamcr_core.charts.layout import SideColumn, axis, bars, figure, key, numbers, rows_axis, scatter
 from mamcr_core.charts.palette import BLUE, ORANGE, SLATE
 from mamcr_core.charts.whiskers import MEDIAN, range_bars
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.protected.answer import Attribute, Disparity, attributes, disparity_sentence, proxy_sentence
-from mamcr_core.text import counted
+from mamcr_core.text import capitalised, counted
 
 GUESSING = 0.5
 MOST_PROXIES = 10
@@ -37,7 +37,7 @@ def proxy_chart(findings: Findings, attribute: str) -> Chart | None:
         88 + 28 * len(values),
         xaxis=axis("AUC: 0.5 is guessing, 1 is certain", range=numbers([min(GUESSING, values.min()), 1])),
         yaxis=rows_axis([f"<b>{together}</b>", *map(literal, short_names(names))]),
-        columns=[Column("AUC", [f"{auc:.2f}" for auc in values], 40)],
+        columns=[SideColumn("AUC", [f"{auc:.2f}" for auc in values], 40)],
     )
     left_out = f" Shown: the best {len(names)} of {len(found.proxies)}." if len(names) < len(found.proxies) else ""
     return Chart(f"Which columns stand in for {attribute}?", proxy_sentence(found) + left_out, drawn)

@@ -11,12 +11,15 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.evaluation.metrics import decide, roc_auc
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.findings.evidence import GroupRates, ModelRecord, Protected
+from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.logistic import Linear
+from mamcr_core.questions.protected.evidence import PROTECTED, GroupRates, Protected
 from mamcr_core.rashomon.membership import judge
 from mamcr_core.rashomon.problem import Problem, Runner
 from mamcr_core.rashomon.reference import References
+from mamcr_core.run.problems import positions_of
+from mamcr_core.run.stage import Run, Stage
 
 MODELS_COMPARED = 60
 MOST_GROUPS = 8
@@ -27,12 +30,25 @@ PROXY_ROWS = 10_000
 Measure = Callable[[np.ndarray, np.ndarray, np.ndarray], float | None]
 
 
+def _measure(run: Run) -> None:
+    protected = positions_of(run.problem.dataset, run.settings.protected)
+    run.explanations.add(run.search_without([protected]))
+    sampled = [record for record in run.models if record.is_sampled]
+    run.measured |= PROTECTED.holding(examine_protected(run.problem, run.workers, run.references, sampled, protected))
+
+
+STAGE = Stage(
+    "Comparing the groups of protected attributes",
+    2,
+    _measure,
+    lambda run: run.has_skill and bool(run.settings.protected),
+)
+
+
 def examine_protected(
     problem: Problem, run: Runner, references: References, sampled: Sequence[ModelRecord], protected: tuple[int, ...]
 ) -> tuple[Protected, ...]:
     """Some sampled models are compared with their twins: the same recipes with every protected column dropped."""
-    if not protected:
-        return ()
     others = [record.recipe for record in sampled if record.origin != "reference"]
     recipes = [fit.recipe for fit in references.chosen] + others[:: -(-len(others) // MODELS_COMPARED) or 1]
     recipes += [recipe.dropping(*protected) for recipe in recipes]
@@ -60,12 +76,12 @@ def examine_protected(
         proxies = (
             sorted(zip(unprotected, alone, strict=True), key=lambda pair: -pair[1]) if together is not None else []
         )
-        groups = _Groups(problem.dataset, feature).labels
+        groups = _Subgroups(problem.dataset, feature).labels
         found.append(Protected(feature, groups, _measure_names(problem.dataset), models, together, tuple(proxies)))
     return tuple(found)
 
 
-class _Groups:
+class _Subgroups:
     """An attribute's commonest values, or the quarters of a number with many. Any other row is in no group."""
 
     def __init__(self, dataset: Dataset, feature: int) -> None:
@@ -134,7 +150,7 @@ def group_rates(problem: Problem, item: tuple[Recipe, tuple[int, ...]]) -> dict[
 
     rates = []
     for feature in protected:
-        groups = problem.once(("groups", feature), partial(_Groups, problem.dataset, feature))
+        groups = problem.once(("groups", feature), partial(_Subgroups, problem.dataset, feature))
         of_row = groups.of(rows)
         rates.append([[rate(m, of_row == g) for g in range(len(groups.labels))] for m in _measures(problem.dataset)])
     return {"score": problem.metric.score(rows, predicted), "rates": rates}
@@ -143,7 +159,7 @@ def group_rates(problem: Problem, item: tuple[Recipe, tuple[int, ...]]) -> dict[
 def proxy_auc(problem: Problem, item: tuple[int, tuple[int, ...]]) -> float | None:
     """The held-out AUC of a linear model that tells an attribute's groups apart from these features."""
     feature, inputs = item
-    groups = problem.once(("groups", feature), partial(_Groups, problem.dataset, feature))
+    groups = problem.once(("groups", feature), partial(_Subgroups, problem.dataset, feature))
 
     def relabelled(rows: Examples) -> Examples:
         rows = rows.take(np.flatnonzero(groups.of(rows) >= 0))

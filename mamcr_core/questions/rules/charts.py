@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.palette import BLUE, GREEN, GREY, GRID, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
+from mamcr_core.charts.layout import label_axis
+from mamcr_core.charts.palette import BLUE, GREEN, GREY, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
+from mamcr_core.models.description import Rule
 from mamcr_core.questions.rules.placing import (
     MOST_GROUPS,
+    NumberedRule,
     Point,
-    Rule,
     clusters,
     condition_uses,
     like_beside_like,
@@ -40,12 +42,12 @@ def grouped_matrix(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     if not drawn:
         return _default_only(MATRIX_QUESTION, rules, classes)
     groups = sorted(clusters(drawn, len(classes)), key=lambda group: -mean_of(group, "lift"))
-    predicted = sorted({rule["class"] for rule in drawn})
+    predicted = sorted({rule.predicts for rule in drawn})
     cells = [
         (row, column, members)
         for row, group in enumerate(groups)
         for column, code in enumerate(predicted)
-        if (members := [rule for rule in group if rule["class"] == code])
+        if (members := [rule for rule in group if rule.predicts == code])
     ]
     trace = {
         "type": "scatter",
@@ -78,16 +80,16 @@ def grouped_matrix(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     return Chart(MATRIX_QUESTION, grouping + _notable_rule(drawn, classes), {"data": [trace], "layout": layout})
 
 
-def _notable_rule(drawn: Sequence[Rule], classes: Sequence[str]) -> str:
+def _notable_rule(drawn: Sequence[NumberedRule], classes: Sequence[str]) -> str:
     """The highest lifts belong to rules that fit a few rows by luck, so those are passed over."""
-    if broad := [rule for rule in drawn if rule["support"] >= BROAD_SUPPORT]:
-        rule = max(broad, key=lambda rule: (rule["lift"], rule["support"]))
+    if broad := [rule for rule in drawn if rule.support >= BROAD_SUPPORT]:
+        rule = max(broad, key=lambda rule: (rule.lift, rule.support))
         among = "Rule" if len(broad) == len(drawn) else f"Of those with a support of {BROAD_SUPPORT:.0%} or more, rule"
-        claim = f"{among} {rule['number']} has the highest lift, {rule['lift']:.2f}"
+        claim = f"{among} {rule.number} has the highest lift, {rule.lift:.2f}"
     else:
-        rule = max(drawn, key=lambda rule: (rule["support"], rule["lift"]))
-        claim = f"Every rule is narrow. Rule {rule['number']} has the most support, {rule['support']:.1%}"
-    return f"{claim}: if {' and '.join(rule['conditions'])}, then {classes[rule['class']]}."
+        rule = max(drawn, key=lambda rule: (rule.support, rule.lift))
+        claim = f"Every rule is narrow. Rule {rule.number} has the most support, {rule.support:.1%}"
+    return f"{claim}: if {' and '.join(rule.conditions)}, then {classes[rule.predicts]}."
 
 
 def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
@@ -103,11 +105,11 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     points = rule_points(drawn, places, per_side)
     height = int(np.clip(max(110 + 19 * per_side, 36 * len(drawn) ** 0.5), 320, 900))
     largest = float(np.clip(0.6 * height / len(drawn) ** 0.5, 8, 28))
-    sizes = _diameters([rule["support"] for rule in drawn], max(5, largest / 3), largest)
+    sizes = _diameters([rule.support for rule in drawn], max(5, largest / 3), largest)
 
     edges, nodes = [], []
-    for code in sorted({rule["class"] for rule in drawn}):
-        own = [i for i, rule in enumerate(drawn) if rule["class"] == code]
+    for code in sorted({rule.predicts for rule in drawn}):
+        own = [i for i, rule in enumerate(drawn) if rule.predicts == code]
         colour = LABEL_COLOURS[code % len(LABEL_COLOURS)]
         edges.append(
             {
@@ -167,17 +169,19 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     return Chart(GRAPH_QUESTION, _sharing(uses, len(drawn)), {"data": data, "layout": layout})
 
 
-def _links(placed: Sequence[tuple[Rule, Point]], places: Mapping[str, Point]) -> list[Sequence[float | None]]:
+def _links(placed: Sequence[tuple[NumberedRule, Point]], places: Mapping[str, Point]) -> list[Sequence[float | None]]:
     """A line from each rule to each of its conditions, with a gap after each."""
-    pairs = [(point, places[c]) for rule, point in placed for c in rule["conditions"] if c in places]
+    pairs = [(point, places[c]) for rule, point in placed for c in rule.conditions if c in places]
     return [point for pair in pairs for point in (*pair, (None, None))]
 
 
-def _tracing_menu(placed: Sequence[tuple[Rule, Point]], places: Mapping[str, Point], trace: int) -> dict[str, Any]:
+def _tracing_menu(
+    placed: Sequence[tuple[NumberedRule, Point]], places: Mapping[str, Point], trace: int
+) -> dict[str, Any]:
     """Among hundreds of lines the eye cannot follow one condition's, so a menu draws them on top."""
     choices: list[tuple[str, list[Sequence[float | None]]]] = [("Trace a condition", [])]
     for condition in sorted(places):
-        links = _links([pair for pair in placed if condition in pair[0]["conditions"]], {condition: places[condition]})
+        links = _links([pair for pair in placed if condition in pair[0].conditions], {condition: places[condition]})
         choices.append((short_label(condition), links))
     buttons = [
         {"label": text, "method": "restyle", "args": [{"x": [[x for x, _ in to]], "y": [[y for _, y in to]]}, [trace]]}
@@ -209,7 +213,7 @@ def _sharing(uses: Counter[str], n_rules: int) -> str:
 
 
 def _default_only(question: str, rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
-    sentence = f"This list has only its default rule: it always predicts {classes[rules[-1]['class']]}."
+    sentence = f"This list has only its default rule: it always predicts {classes[rules[-1].predicts]}."
     layout = {"height": 60, "xaxis": {"visible": False}, "yaxis": {"visible": False}}
     return Chart(question, sentence, {"data": [], "layout": layout})
 
@@ -220,10 +224,7 @@ def _scatter(mode: str, points: Sequence[Sequence[float | None]]) -> dict[str, A
 
 
 def _labelled_axis(labels: list[str]) -> dict[str, Any]:
-    """Positions with text, since a category axis would merge labels that are equal once shortened."""
-    ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": labels}
-    look = {"automargin": True, "zeroline": False, "showgrid": True, "gridcolor": GRID, "ticklabelstandoff": 6}
-    return {**ticks, **look, "range": [-0.5, len(labels) - 0.5]}
+    return label_axis(labels) | {"showgrid": True, "ticklabelstandoff": 6, "fixedrange": False}
 
 
 def _diameters(values: Sequence[float], smallest: float, largest: float, top: float | None = None) -> list[float]:

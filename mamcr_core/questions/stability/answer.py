@@ -1,6 +1,7 @@
 """Where a feature's spread comes from, and whether its verdict rests on one explainer."""
 
 import numpy as np
+import pandas as pd
 
 from mamcr_core.findings.verdicts import Verdict
 from mamcr_core.findings.view import Findings
@@ -39,3 +40,19 @@ def changes_without_an_explainer(findings: Findings) -> dict[str, dict[str, Verd
             if verdict != verdicts[name]:
                 changes[name][left_out] = verdict
     return changes
+
+
+def stability(findings: Findings) -> pd.DataFrame:
+    sources, changes = spread_sources(findings), changes_without_an_explainer(findings)
+    return pd.DataFrame(
+        {
+            "feature": finding.name,
+            "verdict": finding.verdict,
+            "supporting_splits": finding.supporting_splits,
+            "split_verdicts": ", ".join(finding.split_verdicts),
+            **{f"spread_from_{name}": share for name, share in zip(SOURCES, sources[finding.features[0]], strict=True)},
+            "survives_any_explainer": not changes[finding.name],
+            "changes": "; ".join(f"{verdict} without {name}" for name, verdict in changes[finding.name].items()),
+        }
+        for finding in findings.features
+    )

@@ -3,20 +3,21 @@
 import numpy as np
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.feature_rows import MOST, FeatureRows, verdict_column
-from mamcr_core.charts.labels import hover, out_of
-from mamcr_core.charts.layout import Column, bars, figure, label_axis, percent_axis, scatter
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows, verdict_column
+from mamcr_core.charts.labels import hover
+from mamcr_core.charts.layout import SideColumn, bars, figure, label_axis, percent_axis, scatter
 from mamcr_core.charts.palette import GREEN, INDIGO, INK, PAPER, SKY, VERDICT_COLOURS, VERDICT_MARKERS
 from mamcr_core.findings.verdicts import VERDICTS
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.stability.answer import SOURCES, spread_sources
+from mamcr_core.text import out_of
 
 # source: (what varies, its colour, the colour of text on that)
 SOURCE_STYLES = {"model": ("Model", INDIGO, PAPER), "method": ("Explainer", SKY, INK), "split": ("Split", GREEN, INK)}
 LABELLED_FROM = 0.1
 
 
-def split_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def split_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     """None where there is only one split."""
     count = len(findings.evidence.splits)
     if count < 2 or findings.obstacle:
@@ -45,7 +46,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
         xaxis=label_axis([str(split + 1) for split in range(count)], "Split", tickangle=0),
         yaxis=rows.axis() | {"showgrid": True},
         shapes=rows.band(),
-        columns=[verdict_column(rows.shown), Column("Splits<br>agreeing", agreeing, 70)],
+        columns=[verdict_column(rows.shown), SideColumn("Splits<br>agreeing", agreeing, 70)],
     )
     unanimous = sum(len(set(finding.split_verdicts)) == 1 for finding in findings.features)
     sentence = f"All {count} splits give the same verdict on {out_of(unanimous, rows.total, 'feature')}"
@@ -55,7 +56,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
     return Chart("Would another split of the rows give the same verdicts?", rows.told(f"{sentence}."), drawn)
 
 
-def spread_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST) -> Chart | None:
+def spread_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     parts = spread_sources(findings)
     varying = ~np.isnan(parts).all(1)
     if not varying.any():

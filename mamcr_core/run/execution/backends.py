@@ -8,17 +8,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import Any, Protocol
 
-from threadpoolctl import ThreadpoolController
-
 from mamcr_core.errors import Cancelled
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.threads import ONE_THREAD
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a function of the problem and these further arguments
 POLL_SECONDS = 0.1
-# Threads would change the order of sums, and with it the last digits.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
 
 
 class Backend(Protocol):
@@ -26,29 +21,6 @@ class Backend(Protocol):
         """(position, result) of each call as it finishes. Raises `Cancelled` soon after the event is set."""
 
     def close(self) -> None: ...
-
-
-class _OneThread:
-    """Holds this process's numerical libraries to one thread for as long as any run needs it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._limits: list[Any] = []
-        self._users = 0
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._users += 1
-            self._limits.append(ThreadpoolController().limit(limits=1))
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            while self._limits and not self._users:
-                self._limits.pop().restore_original_limits()
-
-
-one_thread = _OneThread()
 
 
 class Inline:

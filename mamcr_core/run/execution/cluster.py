@@ -9,8 +9,9 @@ from typing import Any
 
 from mamcr_core.errors import Cancelled, InputError
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.backends import POLL_SECONDS, Call, one_thread
+from mamcr_core.run.execution.backends import POLL_SECONDS, Call
 from mamcr_core.run.versions import engine_version
+from mamcr_core.threads import one_thread
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
@@ -99,5 +100,5 @@ def _unwrap(wrapped: _Opaque) -> Any:
 def _call(problem: Problem, call: _Opaque) -> Any:
     function: Callable[..., Any]
     function, arguments = call.content
-    with one_thread:
+    with one_thread():
         return function(problem, *arguments)

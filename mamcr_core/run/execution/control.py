@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.options import Record, option
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,23 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Control:
-    jobs: int | None = None  # worker processes; None for one a core, where the work is worth starting them
-    scheduler: str | None = None  # the address of a Dask scheduler, to use instead
-    cache: bool = True
-    cache_scope: str | None = None  # what `store.cache.forget` takes; None for the table's fingerprint
+class Control(Record):
+    """Where it runs (none of these changes a result)"""
+
+    jobs: int | None = option(
+        None,
+        "Jobs",
+        "Worker processes, or -1 for one a core. By default one a core, at most 8, and none for a short run.",
+    )
+    scheduler: str | None = option(None, "Scheduler", "A Dask scheduler to run on instead.", metavar="ADDRESS")
+    cache: bool = option(True, "Cache", "Whether results are read from the cache and written to it.", flag="--no-cache")
+    cache_scope: str | None = None  # what `cache.forget` takes; None for the table's fingerprint
     on_progress: Callable[[Progress], None] = lambda progress: None
     cancel: threading.Event = field(default_factory=threading.Event)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
             raise InputError(f"The number of jobs must be 1 or more, or -1 for every core, not {self.jobs}.")
+        if self.jobs is not None and self.scheduler:
+            raise InputError("The number of jobs has no effect with a scheduler, whose cluster has its own workers.")

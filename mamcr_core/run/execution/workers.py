@@ -9,11 +9,12 @@ from mamcr_core.errors import Cancelled
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models.registry import MODEL_CLASSES
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes, one_thread
+from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes
 from mamcr_core.run.execution.cache import Cache
 from mamcr_core.run.execution.cluster import Cluster
 from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.versions import engine_version
+from mamcr_core.threads import one_thread
 
 BATCH_SECONDS = 0.1
 WORTH_PROCESSES_SECONDS = 3.0
@@ -32,7 +33,7 @@ class Workers:
     def __enter__(self) -> "Workers":
         problem, control = self.problem, self.control
         # A user's estimator has no fingerprint that is sure to change with its behaviour.
-        cacheable = control.cache and set(problem.classes) <= set(MODEL_CLASSES)
+        cacheable = control.cache and set(problem.model_classes) <= set(MODEL_CLASSES)
         splits = hashlib.sha256(b"|".join(part.tobytes() for part in problem.held_out)).hexdigest()
         self._problem_key = repr(
             (engine_version(), problem.dataset.fingerprint, splits, problem.metric_name, problem.seed)
@@ -40,7 +41,7 @@ class Workers:
         self.cache = Cache((control.cache_scope or problem.dataset.fingerprint) if cacheable else None)
         self._cleanup = ExitStack()
         self._cleanup.callback(self.cache.close)
-        self._cleanup.enter_context(one_thread)
+        self._cleanup.enter_context(one_thread())
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,0 +1,51 @@
+"""Bounds how much work the server does at once, and shares the samples' default audits among all visitors."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+
+from mamcr_core.api import Audit, carry_out
+from mamcr_core.dashboard.server import environment
+from mamcr_core.dashboard.server.specs import is_default, sample_of
+from mamcr_core.data.samples import SAMPLES
+from mamcr_core.errors import Cancelled
+from mamcr_core.run.execution.control import Control, Progress
+from mamcr_core.run.spec import AuditSpec
+
+POLL_SECONDS = 0.05
+_default_audits: dict[str, Audit] = {}
+_default_gates = {key: threading.Semaphore() for key in SAMPLES}
+
+
+def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
+    sample = sample_of(spec)
+    if sample is None or not is_default(spec):
+        with turn(control):
+            return carry_out(spec, control)
+    with _turn_at(_default_gates[sample], control):
+        if sample not in _default_audits:
+            _default_audits[sample] = carry_out(spec, control)
+        return _default_audits[sample]
+
+
+def turn(control: Control) -> AbstractContextManager[None]:
+    """Wait until the server has room for one more run, or until cancelled."""
+    return _turn_at(_gate(environment.most_runs()), control)
+
+
+@cache
+def _gate(most_runs: int) -> threading.Semaphore:
+    return threading.Semaphore(most_runs)
+
+
+@contextmanager
+def _turn_at(gate: threading.Semaphore, control: Control) -> Iterator[None]:
+    while not gate.acquire(timeout=POLL_SECONDS):
+        control.on_progress(Progress("Waiting for another run to finish", 0.0))
+        if control.cancel.is_set():
+            raise Cancelled
+    try:
+        yield
+    finally:
+        gate.release()

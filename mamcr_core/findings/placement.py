@@ -1,0 +1,48 @@
+"""Where the user's own model stands: in the Rashomon set or not, and where in each range."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from mamcr_core.findings.evidence import ModelRecord
+from mamcr_core.findings.view import Finding, Findings
+
+TOLERANCE = 0.005  # half a point of θ, the least that the pages show
+
+
+class Place(StrEnum):
+    UNKNOWN = "unknown"
+    FAR_BELOW = "below the range"
+    BELOW = "below the sampled range"
+    INSIDE = "inside the sampled range"
+    ABOVE = "above the sampled range"
+    FAR_ABOVE = "above the range"
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    record: ModelRecord
+    member: bool
+    theta: np.ndarray  # by feature; NaN where every explainer abstains
+    gap_error: float
+    notes: tuple[str, ...]
+
+    def place(self, finding: Finding) -> Place:
+        theta = self.theta[finding.features[0]]
+        if np.isnan(theta) or np.isnan(finding.sampled_lower):
+            return Place.UNKNOWN
+        if theta > finding.sampled_upper + TOLERANCE:
+            return Place.FAR_ABOVE if theta > finding.upper + TOLERANCE else Place.ABOVE
+        if theta < finding.sampled_lower - TOLERANCE:
+            return Place.FAR_BELOW if theta < finding.lower - TOLERANCE else Place.BELOW
+        return Place.INSIDE
+
+
+def placement(findings: Findings) -> Placement | None:
+    own = findings.evidence.own_model
+    if own is None:
+        return None
+    record = own.model.records[0]
+    member = bool(findings.members_of(own.model)[0])
+    return Placement(record, member, findings.consensus_of(own.model).theta[0], own.gap_error, own.notes)

@@ -1,0 +1,41 @@
+"""The output files of an audit, other than the report and the saved audit."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from mamcr_core.document.blocks import Prose
+from mamcr_core.document.spreadsheets import to_csv
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.registry import QUESTIONS, TABLES
+from mamcr_core.questions.reliance.sentences import headline, notices
+
+
+def summary(findings: Findings) -> dict[str, Any]:
+    """The options as given, then what the run settled on and found, then each question's answer in sentences."""
+    evidence = findings.evidence
+    found = {
+        "baseline": evidence.baseline,
+        "reference_score": evidence.reference_score,
+        "noise": evidence.noise,
+        "explainers": findings.explainers,
+        "splits": [asdict(split) for split in evidence.splits],
+        "members": int(findings.members.sum()),
+        "sampled_members": int(findings.sampled.sum()),
+        "explained_models": len(evidence.models) + len(evidence.fresh),
+        "failures": [asdict(failure) for failure in evidence.failures],
+        "headline": headline(findings),
+        "notices": notices(findings),
+    }
+    answers = {
+        name: [said for block in question.brief(findings) if isinstance(block, Prose) for said in block.sentences]
+        for name, question in QUESTIONS.items()
+        if question.brief
+    }
+    return evidence.about.options | asdict(evidence.about) | asdict(findings.lens) | found | answers
+
+
+def text_files(findings: Findings) -> dict[str, str]:
+    """File name: content."""
+    files = {f"{name}.csv": to_csv(table(findings)) for name, table in TABLES.items()}
+    return files | {"summary.json": json.dumps(summary(findings), indent=2, ensure_ascii=False) + "\n"}

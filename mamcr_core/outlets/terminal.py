@@ -1,0 +1,30 @@
+"""The findings as plain text."""
+
+from mamcr_core.document.blocks import Block, PrintedTable, Prose
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.registry import QUESTIONS
+
+WIDEST_NAME = 40
+
+
+def terminal_text(findings: Findings) -> str:
+    about = findings.evidence.about
+    opening = [f"{about.name}: predicting {about.target} ({about.task}) from {about.rows:,} rows."]
+    blocks = [block for question in QUESTIONS.values() if question.brief for block in question.brief(findings)]
+    return "\n\n".join("\n".join(lines) for lines in [opening, *map(_lines, blocks)] if lines)
+
+
+def _lines(block: Block | None) -> list[str]:
+    if isinstance(block, Prose):
+        return [f"Note: {sentence}" if block.kind == "caution" else sentence for sentence in block.sentences]
+    return _table(block) if isinstance(block, PrintedTable) else []
+
+
+def _table(table: PrintedTable) -> list[str]:
+    """Without the columns of sentences, which no terminal is wide enough for."""
+    columns = []
+    for field in (field for field in table.fields if field.kind != "sentence"):
+        cells = [field.heading, *map(field.cell, table.items)]
+        width = min(max(map(len, cells)), WIDEST_NAME)
+        columns.append([cell.rjust(width) if field.kind == "figure" else cell.ljust(width) for cell in cells])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

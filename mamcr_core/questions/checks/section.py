@@ -1,0 +1,34 @@
+"""Two tests of the audit itself."""
+
+from mamcr_core.document.blocks import Blocks, drawn, prose, terms
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.checks import measure
+from mamcr_core.questions.checks.charts import coverage_chart, inclusion_chart
+from mamcr_core.questions.question import Focus, Menu, Page, Question
+
+ABOUT_FRESH = (
+    "Fresh models are good models that took no part in the ranges. With r models in a range, chance alone leaves a "
+    "fresh one inside it (r − 1)/(r + 1) of the time, so a few misses are to be expected."
+)
+
+
+def section(findings: Findings, focus: Focus) -> Blocks:
+    coverage = coverage_chart(findings, **focus.rows)
+    yield drawn(
+        "coverage",
+        coverage,
+        "No fresh model is good at this ε, so the ranges cannot be checked. Widen ε in the sidebar.",
+    )
+    yield prose("quiet", [ABOUT_FRESH] if coverage else [])
+    yield drawn("inclusion", inclusion_chart(findings))
+    yield terms("reference", "baseline", "theta")
+
+
+QUESTION = Question(
+    "Checks of the audit itself",
+    Page("checks", "Checks", Menu.HOW),
+    section,
+    brief=None,
+    tables={},
+    stages=(measure.FRESH, measure.CURVES),
+)

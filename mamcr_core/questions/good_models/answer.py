@@ -1,0 +1,66 @@
+"""The models of an audit, in words and as data frames."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.errors import InputError
+from mamcr_core.findings.evidence import Evidence, ModelRecord
+from mamcr_core.findings.view import Findings
+from mamcr_core.rashomon.leaning import SEARCHES
+from mamcr_core.rashomon.membership import is_member
+from mamcr_core.text import listing
+
+
+def models(findings: Findings) -> pd.DataFrame:
+    def row(record: ModelRecord, member: bool) -> dict[str, object]:
+        recipe, evidence = record.recipe, findings.evidence
+        split = evidence.splits[recipe.split]
+        return {
+            "model": record.name,
+            "model_class": recipe.model_class,
+            "origin": record.origin,
+            "score": record.score,
+            "gap": record.gap,
+            "member": member,
+            "reference_score": split.reference_score if record.is_sampled else evidence.reference_score,
+            "split": recipe.split + 1,
+            "training_rows": evidence.training_rows(record),
+            "settings": json.dumps(recipe.settings),
+            "without": findings.evidence.names(recipe.without),
+            "leans_on": findings.evidence.names(record.witness_for if record.origin == "leaning" else ()),
+        }
+
+    return pd.DataFrame(map(row, findings.evidence.models.records, findings.members.tolist()))
+
+
+def good_models(findings: Findings, *, without: tuple[str, ...] = (), within: float | None = None) -> pd.DataFrame:
+    """Members, best first, that were fitted without these features and whose gap is at most `within`."""
+    evidence = findings.evidence
+    if unknown := [name for name in without if name not in evidence.features]:
+        raise InputError(f"The audit has no feature {unknown[0]!r}.")
+    absent = {evidence.features.index(name) for name in without}
+    lacks = np.array([absent <= set(record.recipe.without) for record in evidence.models.records], bool)
+    near = is_member(evidence.models.column("gap"), True, findings.epsilon if within is None else within)
+    return models(findings)[findings.members & lacks & near].sort_values("gap", kind="stable", ignore_index=True)
+
+
+def provenance(evidence: Evidence, record: ModelRecord) -> str:
+    """Which search found the model."""
+    features = listing([evidence.features[j] for j in record.witness_for])
+    if record.origin == "without":
+        return f"It is a witness: the best model found that does without {features}."
+    if record.origin == "leaning":
+        return f"It is a witness, pushed to rely on {features}: {search_used(record)}."
+    if record.origin == "reference":
+        return f"It is the reference of split {record.recipe.split + 1}."
+    rows = f"{evidence.training_rows(record):,} of" if record.recipe.size else "all"
+    return f"It was sampled: trained in the ordinary way, on {rows} the training rows."
+
+
+def search_used(record: ModelRecord) -> str | None:
+    """How a `leaning` witness was found, in words."""
+    if record.origin != "leaning":
+        return None
+    return SEARCHES["coefficients" if record.recipe.leaning else "drop"]

@@ -1,0 +1,1 @@
+"""What was audited, and how?"""

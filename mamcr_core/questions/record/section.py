@@ -1,0 +1,42 @@
+"""What was done, so that it can be judged and done again."""
+
+import pandas as pd
+
+from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, prose, text_table
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.question import Focus, Menu, Page, Question
+from mamcr_core.questions.record import answer
+
+
+def brief(findings: Findings) -> Blocks:
+    yield prose("list", answer.remarks(findings), "How was the table used?")
+
+
+def limits() -> Prose:
+    return Prose("list", answer.LIMITS, "What can this audit not say?")
+
+
+def split_table(findings: Findings) -> PrintedTable:
+    numbered = list(enumerate(findings.evidence.splits, 1))
+    fields = [
+        Field("Split", lambda item: str(item[0])),
+        Field("Training rows", lambda item: f"{item[1].training_rows:,}"),
+        Field("Held-out rows", lambda item: f"{item[1].held_out_rows:,}"),
+        Field("Score of m*", lambda item: f"{item[1].reference_score:.3f} ± {item[1].reference_error:.3f}"),
+        Field("Score of guessing", lambda item: f"{item[1].baseline:.3f}"),
+    ]
+
+    def full() -> pd.DataFrame:
+        return pd.DataFrame([{"split": number, **vars(split)} for number, split in numbered])
+
+    return PrintedTable("splits", "How the rows were split", fields, numbered, full, "± is one standard error.")
+
+
+def section(findings: Findings, focus: Focus) -> Blocks:
+    yield text_table("settings", "Data and settings", ("Item", "Value"), list(answer.facts(findings).items()))
+    yield split_table(findings)
+    yield from brief(findings)
+    yield limits()
+
+
+QUESTION = Question("What was done", Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={})

@@ -1,0 +1,26 @@
+"""The one list of questions. It drives the run, the navigation, the report, the output files and the terminal."""
+
+from importlib import import_module
+
+from mamcr_core.questions.question import Question
+
+# Each is a folder here, whose section.py holds its QUESTION.
+_FOLDERS = (
+    "reliance",
+    "protected",
+    "own_model",
+    "stability",
+    "one_row",
+    "rules",
+    "good_models",
+    "agreement",
+    "dispersion",
+    "checks",
+    "record",
+    "comparison",
+)
+QUESTIONS: dict[str, Question] = {
+    name: import_module(f"mamcr_core.questions.{name}.section").QUESTION for name in _FOLDERS
+}
+TABLES = {name: table for question in QUESTIONS.values() for name, table in question.tables.items()}
+QUESTION_STAGES = tuple(stage for question in QUESTIONS.values() for stage in question.stages)

@@ -1,0 +1,1 @@
+"""Which features do the good models rely on?"""

@@ -1,0 +1,41 @@
+"""The verdicts and their figures, as data frames."""
+
+import pandas as pd
+
+from mamcr_core.findings.view import Finding, Findings
+
+_RANGE_FIGURES = ("lower", "upper", "sampled_lower", "sampled_upper", "median", "break_even", "break_even_error")
+
+
+def _figures(findings: Findings, finding: Finding) -> dict[str, object]:
+    return {
+        "verdict": finding.verdict,
+        **{name: getattr(finding, name) for name in _RANGE_FIGURES},
+        "relying": finding.relying,
+        "sampled_members": int(findings.sampled.sum()),
+        "supporting_splits": finding.supporting_splits,
+        "splits": len(findings.evidence.splits),
+        "reason": finding.reason,
+    }
+
+
+def ranges(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame([{"feature": finding.name, **_figures(findings, finding)} for finding in findings.features])
+
+
+def groups(findings: Findings) -> pd.DataFrame:
+    rows = [
+        {"group": group.name, "features": findings.evidence.names(group.features), **_figures(findings, group)}
+        for group in findings.groups
+    ]
+    columns = [
+        "group",
+        "features",
+        "break_even",
+        "verdict",
+        "break_even_error",
+        "median",
+        "supporting_splits",
+        "reason",
+    ]
+    return pd.DataFrame(rows, columns=columns)

@@ -1,0 +1,94 @@
+"""The conclusions, the ranges behind them, and the reason for each verdict."""
+
+from mamcr_core.charts.ranges import range_chart
+from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Tally, prose, terms
+from mamcr_core.findings.verdicts import VERDICTS, cost_label
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.question import Focus, Menu, Page, Question
+from mamcr_core.questions.reliance import answer
+from mamcr_core.questions.reliance.sentences import cautions, close_calls, good_model, headline
+from mamcr_core.text import listing
+
+
+def conclusions(findings: Findings) -> Blocks:
+    yield prose("quiet", [good_model(findings)] if findings.evidence.has_skill else [])
+    yield prose("lead", headline(findings))
+    if not findings.obstacle:
+        yield Tally({verdict: [f.name for f in findings.features if f.verdict == verdict] for verdict in VERDICTS})
+    yield prose("caution", cautions(findings))
+
+
+def ranges(findings: Findings, focus: Focus) -> Blocks:
+    return focus.by_classes("ranges", range_chart, findings)
+
+
+def reasons(findings: Findings, focus: Focus) -> Blocks:
+    if findings.sampled.any():
+        yield terms("theta", "sampled", "witness", "break-even")
+    yield verdict_table(findings, focus.most)
+    yield prose("plain", [close_calls(findings)])
+    yield group_table(findings)
+
+
+def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
+    """Past the first rows, minor features are only named, and the download has the rest."""
+    if findings.obstacle:
+        return None
+    minor = [finding.name for finding in findings.features[most:] if finding.verdict == "minor"]
+    fields = [
+        Field("Feature", lambda finding: finding.name, "name"),
+        Field("Verdict", lambda finding: finding.verdict, "verdict"),
+        Field("Typical reliance", lambda finding: f"{finding.median:.0%}"),
+        Field("Full range", lambda finding: f"{finding.lower:.0%}–{finding.upper:.0%}"),
+        Field("Cost to drop it", lambda finding: cost_label(finding.break_even, findings.epsilon)),
+        Field("Why", lambda finding: finding.reason, "sentence"),
+    ]
+    return PrintedTable(
+        "ranges",
+        "Why did each feature get its verdict?",
+        fields,
+        [finding for finding in findings.features if finding.name not in minor],
+        lambda: answer.ranges(findings),
+        f"Also minor: {listing(minor, 12)}. The CSV file has them all." if minor else "",
+    )
+
+
+def group_table(findings: Findings) -> PrintedTable | None:
+    if findings.obstacle or not findings.groups:
+        return None
+    fields = [
+        Field("Features", lambda group: findings.evidence.names(group.features), "name"),
+        Field("Verdict", lambda group: group.verdict, "verdict"),
+        Field("Cost to drop all", lambda group: cost_label(group.break_even, findings.epsilon)),
+        Field("Why", lambda group: group.reason, "sentence"),
+    ]
+    return PrintedTable(
+        "groups",
+        "Related features, judged together",
+        fields,
+        findings.groups,
+        lambda: answer.groups(findings),
+        "Related features can stand in for each other. Where a group is essential, at least one of them is needed.",
+    )
+
+
+def section(findings: Findings, focus: Focus) -> Blocks:
+    yield from conclusions(findings)
+    yield from ranges(findings, focus)
+    yield from reasons(findings, focus)
+    yield terms("rashomon set", "reference", "epsilon", "materiality")
+
+
+def brief(findings: Findings) -> Blocks:
+    yield from conclusions(findings)
+    yield verdict_table(findings, len(findings.features))
+    yield group_table(findings)
+
+
+QUESTION = Question(
+    "Conclusions",
+    Page("overview", "Overview", Menu.TOP),
+    section,
+    brief,
+    {"ranges": answer.ranges, "groups": answer.groups},
+)

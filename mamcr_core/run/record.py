@@ -1,0 +1,80 @@
+"""How an audit was made: written into its evidence, and read back for the report and for Compare."""
+
+from typing import Any, NamedTuple
+
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.findings.evidence import About
+from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.options import options_of
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.spec import RECORDS, AuditSpec
+from mamcr_core.run.versions import versions
+
+NOT_RECORDED = "not recorded"
+
+
+def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
+    """`dataset` is the whole table, of which the problem may hold a sample."""
+    settings = spec.settings.resolved()
+    records = (spec.reading, spec.choices, settings, spec.brought)
+    options = {name: getattr(record, name) for record in records for name in options_of(type(record))}
+    return About(
+        name=dataset.name,
+        fingerprint=dataset.fingerprint,
+        rows=len(dataset.target),
+        rows_used=len(problem.dataset.target),
+        target=dataset.target_name,
+        task=dataset.task,
+        classes=dataset.classes,
+        metric=problem.metric_name,
+        model_classes=tuple(problem.model_classes),
+        max_epsilon=settings.max_epsilon,
+        seed=settings.seed,
+        options={name: _plain(value) for name, value in options.items()},
+        ignored=dict(dataset.ignored),
+        notices=problem.dataset.notices,
+        versions=dict(versions(settings.engine)),
+    )
+
+
+class Fact(NamedTuple):
+    label: str
+    value: str
+    worth_saying: bool  # False for an option that was left alone
+
+
+def made_with(findings: Findings) -> list[Fact]:
+    """Each option that bears on the result. Where one was left open, this gives what the run settled on."""
+    evidence, about = findings.evidence, findings.evidence.about
+    settled = {
+        "target": about.target,
+        "task": about.task,
+        "metric": about.metric,
+        "model_classes": about.model_classes,
+        "explainers": evidence.explainers,
+        "splits": len(evidence.splits),
+        "max_epsilon": about.max_epsilon,
+        "seed": about.seed,
+        **({"positive": about.classes[1]} if about.task == "binary" else {}),
+        **{name: getattr(findings.lens, name) for name in options_of(Lens)},
+    }
+    values, facts = about.options | settled, []
+    for record in (record for record in RECORDS if record is not Control):
+        for name, declared in options_of(record).items():
+            words = declared.in_words(values[name]) if name in values else NOT_RECORDED
+            usual = words in (NOT_RECORDED, declared.in_words(declared.default))
+            facts.append(Fact(declared.label, words, name in settled or not usual))
+    return [
+        *facts,
+        Fact("Explainers merged", ", ".join(findings.explainers), findings.explainers != evidence.explainers),
+    ]
+
+
+def _plain(value: Any) -> Any:
+    """As JSON values. A table or a file is recorded by its name, and an estimator by its type's."""
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, str | int | float | dict | None):
+        return value
+    return str(getattr(value, "name", type(value).__name__))

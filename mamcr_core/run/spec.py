@@ -1,0 +1,72 @@
+"""The one record of what to audit. The library, the command line and the dashboard each fill it in."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.read_options import ReadOptions
+from mamcr_core.errors import InputError
+from mamcr_core.findings.view import Lens
+from mamcr_core.options import Record, option, options_of
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.settings import Settings
+
+if TYPE_CHECKING:  # `mamcr --help` lists the options, and needs no pandas
+    from mamcr_core.data.table import Table
+
+
+@dataclass(frozen=True)
+class Brought(Record):
+    """Your own model"""
+
+    model: Any = option(
+        None,
+        "Your model",
+        "A fitted scikit-learn model or pipeline, or a skops file of one. It needs held-out rows.",
+        flag="--own-model",
+        metavar="FILE.skops",
+        unset="none",
+    )
+    held_out: Any = option(
+        None,
+        "Held-out rows",
+        "A second table with the same columns, read with the same options. Its rows are the only ones held out.",
+        metavar="FILE",
+        unset="none",
+    )
+
+
+# Every option lies in one of these. Each one's docstring is its heading.
+RECORDS: tuple[type[Record], ...] = (ReadOptions, Choices, Settings, Brought, Lens, Control)
+
+
+@dataclass(frozen=True)
+class AuditSpec:
+    """All that decides a result. An option that could not take effect is refused here."""
+
+    table: "Table"
+    choices: Choices
+    settings: Settings = field(default_factory=Settings)
+    brought: Brought = field(default_factory=Brought)  # its held-out rows as a `Table`
+
+    def __post_init__(self) -> None:
+        if self.brought.model is not None and self.brought.held_out is None:
+            raise InputError(
+                "Give `held_out` (--held-out) too: rows that your model was not trained on, with the table's columns."
+            )
+        for name, reason in without_effect(self.settings, self.brought).items():
+            raise InputError(f"{options_of(Settings)[name].label} cannot be chosen: {reason}.")
+
+    @property
+    def reading(self) -> ReadOptions:
+        held_out = self.brought.held_out
+        return ReadOptions(**(held_out.asked.given if held_out else {}) | self.table.asked.given)
+
+    def with_settings(self, **changes: Any) -> "AuditSpec":
+        return replace(self, settings=replace(self.settings, **changes))
+
+
+def without_effect(settings: Settings, brought: Brought) -> dict[str, str]:
+    """The settings that were given but could not take effect, each with the reason."""
+    overruled = brought.held_out is not None and settings.splits not in (None, 1)
+    return settings.without_effect() | ({"splits": "the held-out rows are the only split"} if overruled else {})

@@ -1,0 +1,77 @@
+"""What every registered model class must do, for each task that it takes."""
+
+import json
+
+import msgspec
+import numpy as np
+import pytest
+from support.problems import CLASSES_AND_TASKS
+from support.splits import exact_plan, mixed_split, recipe_for, sampled_plan
+
+from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.models import registry
+from mamcr_core.models.base import Model, Recipe, Swap
+from mamcr_core.models.description import Description
+
+
+@pytest.fixture(params=CLASSES_AND_TASKS, ids="-".join)
+def case(request):
+    name, task = request.param
+    model_class = registry.model_class(name)
+    assert model_class.name == name
+    return model_class, mixed_split(task)
+
+
+def test_it_learns_a_strong_signal_and_gives_one_column_an_output(case):
+    model_class, split = case
+    rows = split.held_out
+    predicted = model_class.build(split.training, recipe_for(model_class)).predict(rows)
+    assert predicted.shape == (len(rows), rows.n_outputs)
+    assert METRICS["r2" if rows.task == "regression" else "accuracy"].score(rows, predicted) > 0.6
+    if rows.task != "regression":
+        assert predicted.min() >= 0 and predicted.max() <= 1
+    if rows.task == "multiclass":
+        np.testing.assert_allclose(predicted.sum(1), 1, atol=1e-6)
+
+
+def test_its_fast_paths_equal_the_general_forms(case):
+    model_class, split = case
+    model, rows = model_class.build(split.training, recipe_for(model_class)), split.held_out
+    swaps = [Swap(j, *np.random.default_rng(j).integers(len(rows), size=(2, 90))) for j in range(4)]
+    general = list(Model.predict_swapped(model, rows, swaps))
+    np.testing.assert_allclose(list(model.predict_swapped(rows, swaps)), general, atol=1e-9)
+    for plan in (exact_plan(split), sampled_plan(split)):
+        np.testing.assert_allclose(model.predict_coalitions(plan), Model.predict_coalitions(model, plan), atol=2e-5)
+    recipes = [recipe_for(model_class, without=(j,)) for j in range(4)]
+    refitted = [model_class.build(split.training, recipe).predict(rows) for recipe in recipes]
+    variants = list(model_class.predict_variants(model, split.training, recipes, rows))
+    np.testing.assert_allclose(variants, refitted, atol=1e-3)
+
+
+def test_a_dropped_feature_has_no_effect(case):
+    model_class, split = case
+    model, order = model_class.build(split.training, recipe_for(model_class, without=(1,))), np.arange(100)
+    kept, dropped = model.predict_swapped(split.held_out, [Swap(feature, order, order[::-1]) for feature in (0, 1)])
+    np.testing.assert_allclose(dropped, model.predict(split.held_out), atol=1e-12)
+    assert np.abs(kept - dropped).max() > 0.5
+
+
+def test_a_recipe_survives_json_and_gives_the_same_model_again(case):
+    model_class, split = case
+    settings = model_class.vary(model_class.grid()[-1], np.random.default_rng(0))
+    first, again = (
+        model_class.build(mixed_split(split.training.task).training, Recipe(model_class.name, each, seed=7))
+        for each in (settings, json.loads(json.dumps(settings)))
+    )
+    np.testing.assert_array_equal(first.predict(split.held_out), again.predict(split.held_out))
+    described = json.dumps(msgspec.to_builtins(first.describe()), allow_nan=False)
+    assert msgspec.convert(json.loads(described), Description) == again.describe()
+    assert bool(first.describe().rules) == registry.MODEL_CLASSES[model_class.name].gives_rules
+
+
+def test_a_few_rows_that_lack_a_class_give_finite_predictions(case):
+    model_class, split = case
+    training = split.training
+    few = training.take(np.flatnonzero(training.target != training.target.max())[:12])
+    for settings in model_class.grid():
+        assert np.isfinite(model_class.build(few, Recipe(model_class.name, settings)).predict(split.held_out)).all()

@@ -1,0 +1,68 @@
+"""The pages' hints, which the browser test does not reach."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+from support.planted import mixed, xor
+
+from mamcr_core import audit
+
+SCRIPT = """
+import runpy
+import streamlit as st
+from mamcr_core.dashboard import state
+
+if "view" not in st.session_state:
+    st.session_state.view = state.View(state.workspace().keep("kept", st.session_state.audit).key)
+runpy.run_path(state.page_path(st.session_state.stem))
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_links(monkeypatch):
+    """A page drawn on its own has no others to link to."""
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
+    monkeypatch.setattr("mamcr_core.dashboard.background.PATIENCE_SECONDS", 60)
+
+
+def audit_of(frame, **options):
+    return audit(frame, "y", explainers=["dalex"], models=20, splits=1, jobs=1, cache=False, **options)
+
+
+def drawn(stem, result):
+    app = AppTest.from_string(SCRIPT, default_timeout=120)
+    app.session_state.stem, app.session_state.audit = stem, result
+    assert not app.run().exception
+    return app
+
+
+def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
+    saved = replace(audit_of(xor(400), model_class="corels"), problem=None)
+    assert "saved without them" in drawn("one_row", saved).info[0].value
+    rules = drawn("rules", saved)
+    assert any("otherwise" in block.proto.body for block in rules.get("html"))
+    assert set(saved.rules[saved.rules.model == "reference-1"].groupby("model").rows_decided.sum()) == {300}
+    assert len(rules.get("plotly_chart")) == 2
+
+
+def test_regression_has_no_rules_and_its_rows_step_past_the_training_rows():
+    result = audit_of(mixed("regression"))
+    assert "this target is a number" in drawn("rules", result).info[0].value
+    app, held_out = drawn("one_row", result), (result.problem.held_out[0] + 1).tolist()
+    assert app.number_input[0].value == app.dataframe[0].value.Row[0]
+    start = next(number for number in held_out[5:] if number + 1 not in held_out)
+    app.number_input[0].set_value(start).run().number_input[0].increment().run()
+    assert app.number_input[0].value == held_out[held_out.index(start) + 1]
+    assert len(app.get("plotly_chart")) == 2
+
+
+def test_features_may_share_a_name_with_the_tables_own_columns():
+    frame = mixed("multiclass").rename(columns={"size": "Row", "weight": "Models dissenting"})
+    app = drawn("one_row", audit_of(frame))
+    listed = app.dataframe[0].value
+    assert listed["Row (feature)"].tolist() == frame.Row[listed.Row - 1].tolist()
+    for code, label in enumerate(app.selectbox[0].options):
+        votes = json.loads(app.selectbox[0].set_value(code).run().get("plotly_chart")[0].proto.spec)
+        assert votes["layout"]["xaxis"]["title"]["text"] == f"Probability that y is “{label}”"

@@ -1,0 +1,53 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn import metrics as theirs
+from support.planted import mixed
+from support.problems import dataset_of
+
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("name", [name for name in METRICS if name != "r2"])
+def test_weighted_scores_equal_scikit_learns(name, classes):
+    rng = np.random.default_rng(classes)
+    target, weights = rng.integers(classes, size=300), rng.integers(1, 4, (3, 300)).astype(float)
+    probabilities = rng.dirichlet(np.ones(classes), 20)[rng.integers(20, size=300)]  # with ties
+    predicted = probabilities[:, 1:] if classes == 2 else probabilities
+    average = "binary" if classes == 2 else "macro"
+    function, given = {
+        "accuracy": (theirs.accuracy_score, decide(predicted)),
+        "balanced_accuracy": (theirs.balanced_accuracy_score, decide(predicted)),
+        "f1": (partial(theirs.f1_score, average=average), decide(predicted)),
+        "precision": (partial(theirs.precision_score, average=average), decide(predicted)),
+        "recall": (partial(theirs.recall_score, average=average), decide(predicted)),
+        "log_loss": (theirs.log_loss, probabilities),
+        "roc_auc": (partial(theirs.roc_auc_score, multi_class="ovr"), predicted.squeeze()),
+    }[name]
+    expected = [function(target, given, sample_weight=row) for row in weights]
+    assert METRICS[name].function(target, predicted, weights) == pytest.approx(expected)
+
+
+def test_r2_equals_scikit_learns_far_from_zero():
+    rng = np.random.default_rng(0)
+    target, weights = 1e9 + rng.normal(size=50), rng.uniform(1, 3, 50)
+    predicted = target + 0.5 * rng.normal(size=50)
+    expected = theirs.r2_score(target, predicted, sample_weight=weights)
+    assert METRICS["r2"].function(target, predicted[:, None], weights) == pytest.approx(expected)
+
+
+def test_a_gap_is_positive_for_the_worse_model():
+    assert METRICS["accuracy"].gap(0.76, 0.8) == pytest.approx(0.05)
+    assert METRICS["log_loss"].gap(0.55, 0.5) == pytest.approx(0.1)
+
+
+def test_the_default_metric_follows_the_task_and_the_balance():
+    frame = mixed()
+    assert choose_metric(dataset_of(frame)).name == "accuracy"
+    assert choose_metric(dataset_of(frame.assign(y=frame.index % 10 == 3))).name == "roc_auc"
+    assert choose_metric(dataset_of(mixed("regression"))).name == "r2"
+    with pytest.raises(InputError, match="binary target"):
+        choose_metric(dataset_of(frame), "r2")

@@ -1,0 +1,89 @@
+import multiprocessing
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from support.driver import free_port
+from support.planted import mixed, planted
+
+from mamcr_core import InputError, audit
+from mamcr_core.api import carry_out
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.table import from_frame
+from mamcr_core.errors import Cancelled
+from mamcr_core.run.execution import cluster, workers
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.spec import AuditSpec
+
+OPTIONS = {"models": 40, "cache": False}
+
+
+@pytest.fixture(autouse=True)
+def many_batches(monkeypatch):
+    monkeypatch.setattr(workers, "BATCH_SECONDS", 0.01)
+
+
+def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind():
+    cancel, fractions = threading.Event(), []
+    control = Control(
+        2, cache=False, cancel=cancel, on_progress=lambda progress: progress.fraction > 0.2 and cancel.set()
+    )
+    with ThreadPoolExecutor(2) as threads:
+        cancelled = threads.submit(carry_out, AuditSpec(from_frame(planted()), Choices("y")), control)
+        other = threads.submit(audit, mixed(), "y", jobs=2, progress=lambda p: fractions.append(p.fraction), **OPTIONS)
+    assert isinstance(cancelled.exception(), Cancelled)
+    assert other.result().to_bytes() == audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
+    assert fractions == pytest.approx(sorted(fractions))
+    assert not multiprocessing.active_children()
+
+
+@pytest.fixture
+def dask_cluster(tmp_path):
+    """A real scheduler and two worker processes on loopback."""
+    distributed = pytest.importorskip("distributed")
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [
+        ["scheduler", "--port", str(port), *local],
+        *[["worker", address, "--nthreads", "1", "--no-nanny", *local]] * 2,
+    ]
+    with ExitStack() as stack:
+        processes = []
+        for command in commands:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *command], cwd=tmp_path, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            processes.append(process)
+        client = stack.enter_context(distributed.Client(address, timeout=90, set_as_default=False))
+        client.wait_for_workers(2, timeout=90)
+        yield address, client, processes
+
+
+def test_a_cluster_gives_the_local_result_also_when_a_worker_is_killed(dask_cluster):
+    address, client, (scheduler, victim, _) = dask_cluster
+    local = audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
+    assert audit(mixed(), "y", scheduler=address, **OPTIONS).to_bytes() == local
+    executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert min(executed.values()) > 0
+
+    def killing(process):
+        return lambda progress: progress.fraction > 0.2 and process.kill()
+
+    assert audit(mixed(), "y", scheduler=address, progress=killing(victim), **OPTIONS).to_bytes() == local
+    assert victim.poll() is not None
+    client.close()
+    with pytest.raises(InputError, match="Run again to resume"):
+        audit(mixed(), "y", scheduler=address, progress=killing(scheduler), **OPTIONS)
+
+
+def test_an_unreachable_scheduler_gives_a_clear_error(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    with pytest.raises(InputError, match="cannot be reached"):
+        audit(mixed(), "y", scheduler=f"tcp://127.0.0.1:{free_port()}", **OPTIONS)

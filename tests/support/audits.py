@@ -1,0 +1,140 @@
+"""Audits to draw: one worked by hand, and small real ones of every kind."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from support.planted import mixed, oddly_named, planted
+
+from mamcr_core import audit
+from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, ModelRecord, Omission, SplitRecord
+from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.models.base import Recipe
+
+ABOUT = About(
+    name="By hand",
+    fingerprint="0" * 64,
+    rows=100,
+    rows_used=100,
+    target="y",
+    task="binary",
+    classes=("no", "yes"),
+    metric="accuracy",
+    model_classes=("logistic",),
+    max_epsilon=0.1,
+    seed=0,
+    options={},
+    ignored={},
+    notices=(),
+    versions={},
+)
+
+
+def record(name, gap, origin="sampled", reference=0.8, **recipe):
+    return ModelRecord(name, origin, Recipe("logistic", **recipe), reference * (1 - gap), gap, True)
+
+
+def explained(records, shares):
+    """Both explainers give these shares, so θ equals them."""
+    return ExplainedModels(tuple(records), np.repeat(np.array(shares, float)[:, None], 2, 1))
+
+
+def by_hand(epsilon=0.05, **changes):
+    """Features are stored as (low, high, nil). Models 0 to 10 are sampled: `high` runs from 60% to 80% as their gap
+    runs from 0 to 4%. Model 11 does without `high` at a gap of 3%, 12 leans on it (95%), and 13 has a gap of 8%."""
+    high = [*np.linspace(0.6, 0.8, 11), 0, 0.95, 0.3]
+    records = [
+        *(record(f"sampled-{i}", 0.004 * i, "sampled" if i else "reference") for i in range(11)),
+        record("without-1", 0.03, "without", without=(1,)),
+        record("leaning-1", 0.02, "leaning"),
+        record("sampled-far", 0.08),
+    ]
+    evidence = Evidence(
+        about=ABOUT,
+        features=("low", "high", "nil"),
+        explainers=("lofo", "shap"),
+        splits=(SplitRecord(75, 25, 0.8, 0.016, 0.5),),
+        has_skill=True,
+        models=explained(records, [(1 - share, share, 0) for share in high]),
+        fresh=explained([record("in", 0.01), record("out", 0.01)], [(0.3, 0.7, 0), (0.1, 0.9, 0)]),
+        omissions=(Omission((1,), "without-1", 0.01, (0.03,)),),
+    )
+    return Findings(replace(evidence, **changes), Lens(epsilon))
+
+
+def two_features(raw, splits=1, split_gaps=None, fresh=()):
+    """Features a and b, with `raw` from Dalex and SHAP. `split_gaps` adds a witness without a."""
+
+    def sampled(values):
+        records = [record(f"m{i}", 0, split=i % splits) for i in range(len(values))]
+        return ExplainedModels(tuple(records), np.reshape(np.array(values, float), (-1, 2, 2)))
+
+    models, omissions = sampled(raw), ()
+    if split_gaps:
+        witness = record("w", float(np.mean(split_gaps)), "without", without=(0,))
+        models = ExplainedModels((*models.records, witness), np.concatenate([models.raw, [[[0, 1], [0, 1]]]]))
+        omissions = (Omission((0,), "w", 0.01, split_gaps),)
+    return by_hand(
+        features=("a", "b"),
+        explainers=("dalex", "shap"),
+        splits=by_hand().evidence.splits * splits,
+        models=models,
+        fresh=sampled(fresh),
+        omissions=omissions,
+    )
+
+
+def wide(count=200):
+    rng = np.random.default_rng(0)
+    names = tuple(f"how much the household spent on item {i} in the last twelve months" for i in range(count))
+    models = explained([record(f"sampled-{i}", 0.003 * i) for i in range(12)], rng.dirichlet(np.ones(count), 12))
+    return by_hand(features=names, models=models, fresh=models, omissions=())
+
+
+@cache
+def real(kind):
+    quick = {"models": 30, "jobs": 1, "cache": False}
+    if kind == "odd names":
+        frame = oddly_named().assign(**{"2019": np.arange(400) % 7, "</script>": np.arange(400) % 5})
+        return audit(frame, "y", protected=["=1+1"], groups=[["<b>x</b>", "a*b*c"]], **quick).findings
+    if kind in ("regression", "multiclass"):
+        return audit(mixed(kind), "y", protected=["colour"], splits=2, **quick).findings
+    if kind == "no skill":
+        rng = np.random.default_rng(0)
+        frame = pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
+        return audit(frame, "y", protected=["a"], **quick).findings
+    if kind == "one feature":
+        return audit(planted(600)[["strong", "y"]], "y", splits=1, **quick).findings
+    if kind == "own model":
+        from sklearn.linear_model import LogisticRegression
+
+        frame = planted(900)
+        model = LogisticRegression().fit(frame.iloc[:600, :-1], frame.y[:600])
+        return audit(frame[:600], "y", model=model, held_out=frame[600:], **quick).findings
+    options = {
+        "rule lists": {"model_class": "corels", "explainers": ["shap"], "splits": 1, "models": 12},
+        "paper": {"preset": "paper"},
+        "log loss": {"metric": "log_loss", "splits": 1, "explainers": ["shap"]},
+        "two classes": {
+            "model_class": ["logistic", "forest"],
+            "explainers": ["shap", "mdi"],
+            "splits": 1,
+            "models": 16,
+        },
+    }
+    return audit(planted(500), "y", **quick | options[kind]).findings
+
+
+KINDS = [
+    "odd names",
+    "regression",
+    "multiclass",
+    "no skill",
+    "one feature",
+    "own model",
+    "paper",
+    "log loss",
+    "two classes",
+    "rule lists",
+]

@@ -1,0 +1,157 @@
+"""Starts the dashboard on loopback, and does in a browser what a person would."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.request import urlopen
+
+from playwright.sync_api import expect
+
+from mamcr_core.questions.registry import QUESTIONS
+
+PATIENCE_MS = 90_000
+PAGES = {question.page.title: question.page.menu.value for question in QUESTIONS.values()}
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(cache, *arguments, port=None):
+    """Runs `mamcr`, and gives its address."""
+    port = port or free_port()
+    command = [sys.executable, "-c", "from mamcr_core.cli import main; raise SystemExit(main())"]
+    server = subprocess.Popen(
+        [*command, *arguments, "--port", str(port), "--no-browser"],
+        env=os.environ | {"MAMCR_CACHE_DIR": str(cache)},
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        address = f"http://127.0.0.1:{port}"
+        _wait_until_up(server, address)
+        yield address
+    finally:
+        server.terminate()
+        try:
+            server.wait(20)
+        except subprocess.TimeoutExpired:
+            server.kill()
+
+
+def _wait_until_up(server, address):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            with urlopen(f"{address}/_stcore/health", timeout=5):
+                return
+        except OSError:
+            time.sleep(0.02)
+    raise RuntimeError("The dashboard did not start.")
+
+
+def settle(page):
+    """Wait until the page is drawn and nothing runs in the background, and check that it shows no crash."""
+    page.wait_for_function(
+        """() => {
+            const idle = document.querySelector('.stApp[data-test-script-state=notRunning] [data-testid=stSidebar]')
+                && !document.querySelector('.stProgress, [data-testid=stSkeleton], [data-stale=true]');
+            window.calm = idle ? (window.calm ?? performance.now()) : undefined;
+            if (!idle || performance.now() - window.calm < 300) return false;
+            window.calm = undefined;
+            return true;
+        }""",
+        polling=30,
+        timeout=PATIENCE_MS,
+    )
+    assert "could not be drawn" not in page.inner_text("body")
+
+
+def visit(page, address):
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(address)
+    settle(page)
+
+
+def go(page, title):
+    """Switch page through the navigation, which keeps the session."""
+    if PAGES[title]:
+        page.get_by_test_id("stHeader").get_by_text(PAGES[title], exact=True).locator("visible=true").first.click()
+    page.locator("a[data-testid*=TopNav]:visible").get_by_text(title, exact=True).first.click()
+    expect(page).to_have_title(f"{title} · MAMCR")
+    settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def upload(page, name, content, position=0):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    page.locator("input[type=file]").nth(position).set_input_files(file)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        press(page, name)
+    return started.value.path().read_bytes()
+
+
+def prepare_upload(page, name, content, target):
+    go(page, "Data")
+    upload(page, name, content)
+    expect(page.get_by_text("Choose the target to go on.")).to_be_visible()
+    settle(page)
+    choose(page, "Target: the column to predict", target)
+    expect(page.get_by_text("It should take")).to_be_visible()
+    settle(page)
+
+
+def run_upload(page, name, content, target):
+    prepare_upload(page, name, content, target)
+    press(page, "Run the audit")
+    expect(page.get_by_role("heading", level=1)).to_contain_text(name)
+    settle(page)
+
+
+def epsilon_slider(page):
+    return page.get_by_test_id("stSidebar").get_by_role("slider")
+
+
+WHISKER_ENDS = """() => document.querySelector('[class*=st-key-ranges] .js-plotly-plot')
+    ?.data?.find(trace => trace.customdata)?.x"""
+
+
+def whisker_ends(page):
+    """Each feature's lower and upper bound, as the overview's chart draws them."""
+    return page.wait_for_function(WHISKER_ENDS).json_value()
+
+
+def click_upper_end(page, row):
+    """Click the upper end of the whisker in this row of the overview, from 0."""
+    chart = page.locator("[class*=st-key-ranges] .js-plotly-plot")
+    chart.scroll_into_view_if_needed()
+    x, y = chart.evaluate(
+        """(plot, row) => {
+            const {xaxis, yaxis} = plot._fullLayout, end = plot.data.find(trace => trace.customdata).x[2 * row + 1];
+            return [xaxis._offset + xaxis.l2p(end), yaxis._offset + yaxis.l2p(row)];
+        }""",
+        row,
+    )
+    corner = chart.bounding_box()
+    page.mouse.move(corner["x"] + x, corner["y"] + y, steps=3)
+    expect(chart.locator(".hovertext")).to_contain_text("Highest reliance")
+    page.mouse.click(corner["x"] + x, corner["y"] + y)

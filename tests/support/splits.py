@@ -1,0 +1,54 @@
+"""Small tables with known structure, and coalition plans, for the tests of model classes."""
+
+import itertools
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.evaluation.rows import Split
+from mamcr_core.models.base import Coalitions, Recipe
+
+
+def split_of(features, values, target, task):
+    classes = () if task == "regression" else tuple(map(str, range(target.max() + 1)))
+    rows = np.arange(len(target))
+    dataset = Dataset(features, values, target, "target", task, classes, rows)
+    return Split(dataset, *np.split(rows, [len(rows) * 4 // 5]))
+
+
+def mixed_split(task, rows=500):
+    """A strong number, a category of four levels, a number with blanks and a flag. The last two are noise."""
+    rng = np.random.default_rng(0)
+    size, colour, flag = rng.normal(size=rows), rng.integers(4, size=rows), rng.integers(2, size=rows)
+    patchy = np.where(rng.random(rows) < 0.2, np.nan, rng.normal(size=rows).round(1))
+    signal = 2 * size + (colour == 2) + 0.3 * rng.normal(size=rows)
+    target = {"binary": np.digitize(signal, [0]), "multiclass": np.digitize(signal, [-1, 0, 1.5]), "regression": signal}
+    features = (Feature("size"), Feature("colour", tuple("rgby")), Feature("patchy"), Feature("flag", ("no", "yes")))
+    return split_of(features, np.column_stack([size, colour, patchy, flag]), target[task], task)
+
+
+def recipe_for(model_class, **fields):
+    return Recipe(model_class.name, model_class.grid()[0], **fields)
+
+
+def sampled_plan(split, rows=64, donors=64, blocks=2):
+    rng = np.random.default_rng(1)
+    features = len(split.encoder.features)
+    prefixes = np.array([rng.permutation(features) < np.arange(features + 1)[:, None] for _ in range(blocks)])
+    return Coalitions(
+        split.held_out,
+        split.training,
+        rng.integers(len(split.held_out), size=(blocks, rows)),
+        rng.integers(len(split.training), size=(blocks, donors)),
+        np.full(donors, 1 / donors),
+        np.concatenate([prefixes, ~prefixes[:, 1:-1]], axis=1),
+        exact=False,
+    )
+
+
+def exact_plan(split, rows=70, donors=131):
+    masks = np.array([list(itertools.product([False, True], repeat=len(split.encoder.features)))])
+    weights = np.random.default_rng(2).dirichlet(np.ones(donors))
+    return Coalitions(
+        split.held_out, split.training, np.arange(rows)[None], np.arange(donors)[None], weights, masks, exact=True
+    )
