@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.charts.chart import Chart
+from mamcr_core.data.saved_rows import as_table
 from mamcr_core.document.blocks import Figure
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence
@@ -26,7 +27,8 @@ from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import run_audit
+from mamcr_core.run.pipeline import STAGES, run_audit
+from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import write_atomically
@@ -95,6 +97,19 @@ class Audit:
         """The two audits side by side, with changed verdicts first."""
         return compare(self.findings, other.findings)
 
+    def again(self, **options: Any) -> "Audit":
+        """A new audit of the same rows, with today's defaults and these options of `audit`."""
+        spec = self.spec_of_rows()
+        return audit(spec.table, **spec.choices.given | spec.settings.given | options)
+
+    def spec_of_rows(self) -> AuditSpec:
+        if self.problem is None:
+            raise InputError("This audit was saved without its rows, so they cannot be audited again.")
+        about = self.evidence.about
+        kept = {name: about.options[name] for name in ("groups", "protected") if about.options.get(name)}
+        settings = Settings(explainers=self.evidence.explainers, max_epsilon=about.max_epsilon, seed=about.seed, **kept)
+        return AuditSpec(*as_table(self.problem.dataset), settings)
+
     def to_bytes(self, *, rows: bool = False) -> bytes:
         """The content of a saved audit. It holds the table's rows only if asked."""
         if not rows:
@@ -102,7 +117,7 @@ class Audit:
         if self.problem is None:
             raise InputError("This audit was saved without its rows, so it has none to save.")
         return archive.pack(
-            archive.Saved(self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.held_out))
+            archive.Saved(self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.plan))
         )
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
@@ -137,7 +152,7 @@ def audit(frame: Source, target: str | int, **options: Any) -> Audit:
 
 def carry_out(spec: AuditSpec, control: Control) -> Audit:
     """The one way to run an audit."""
-    evidence, problem = run_audit(spec, control, QUESTION_STAGES)
+    evidence, problem = run_audit(spec, control, (*STAGES, *QUESTION_STAGES))
     return Audit(evidence, spec.settings.first_lens, problem)
 
 
@@ -148,4 +163,4 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
     if rows is None:
         return Audit(saved.evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
-    return Audit(saved.evidence, saved.lens, Problem(rows.dataset, rows.held_out, about.metric, classes, about.seed))
+    return Audit(saved.evidence, saved.lens, Problem(rows.dataset, rows.plan, about.metric, classes, about.seed))

@@ -81,7 +81,8 @@ def checked_spec(table: Table) -> AuditSpec | None:
 
 
 def run_button(spec: AuditSpec) -> None:
-    seconds = drafts.seconds_on_one_core(spec)
+    how_split, seconds = drafts.forecast(spec)
+    show.text(how_split)
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Run the audit", type="primary", icon=":material/play_arrow:")
         show.text(settings_form.time_estimate(seconds))
@@ -103,7 +104,9 @@ with st.spinner("Looking at the columns"):
 
 show.heading("How will each column be used?")
 show.text(
-    "Double-click a cell to rename a column, to change its kind, to leave it out or to restore it.", style="quiet"
+    "Double-click a cell to rename a column, or to change its kind or its role: a feature, left out, the entity "
+    "whose rows belong together, the time, or the sample weight.",
+    style="quiet",
 )
 table_form.columns(table, choices)
 show.bullets(notice.text for notice in (drafts.outline(table, choices) if spec else table).notices)

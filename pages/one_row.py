@@ -120,7 +120,7 @@ controls.number_input(
     **bound("row_number", number, lambda typed: step_or_choose(numbers, typed)),
 )
 try:
-    locate(problem.dataset, problem.held_out, number)
+    locate(problem.dataset, problem.plan.held_out_rows, number)
 except InputError as error:
     show.note(str(error))
     st.stop()

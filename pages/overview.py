@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard.again import other_splits
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.specs import (
@@ -46,7 +47,8 @@ def whisker_end_picker(findings: Findings) -> None:
             st.button(label, on_click=model_card.ask_for, args=(model, finding.features[0]))
 
 
-findings = state.current_audit().findings
+audit = state.current_audit()
+findings = audit.findings
 about, entry = findings.evidence.about, state.current_entry()
 sample = SAMPLES.get((sample_of(entry.spec)) or "")
 
@@ -56,11 +58,14 @@ if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
 show.title(f"{entry.title}: which features do the good models rely on?", predicts)
 render(section.conclusions(findings))
+other_splits(entry, audit)
 if findings.sampled.any():
     render(section.reasons(findings, whiskers(findings)))
     if findings.groups:
         st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
-elif not findings.evidence.has_skill:
+elif findings.evidence.has_skill:
+    render(section.reasons(findings, focus_controls(findings)))
+else:
     st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
 
 render([*record.brief(findings), record.limits()])

@@ -9,13 +9,11 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.models.registry import RULE_CLASSES, model_class
 from mamcr_core.questions.good_models.answer import provenance
-from mamcr_core.questions.rules.answer import good_lists, list_label
+from mamcr_core.questions.rules.answer import list_label, readable_lists
 from mamcr_core.questions.rules.section import one_list
-from mamcr_core.text import counted, percent
-
-RULE_CLASSES = tuple(name for name, listed in MODEL_CLASSES.items() if listed.gives_rules)
+from mamcr_core.text import counted
 
 
 def say_how_to_get_them(evidence: Evidence) -> NoReturn:
@@ -28,34 +26,28 @@ def say_how_to_get_them(evidence: Evidence) -> NoReturn:
             "data",
         )
     if set(RULE_CLASSES) & set(about.model_classes):
-        gaps = [r.gap for r in evidence.models.records if r.recipe.model_class in RULE_CLASSES and r.beats_baseline]
-        remedy = (
-            f"The best is {percent(min(gaps))} behind the reference: widen ε that far, in the sidebar."
-            if gaps and min(gaps) <= about.max_epsilon
-            else "None beat guessing and came within the widest ε. To read some anyway, audit rule lists on their own."
-        )
-        state.stop_with(f"No rule list is a good model at this ε. {remedy}", "data")
+        state.stop_with("This audit kept no rule list. To read some, audit rule lists on their own.", "data")
     names = " or ".join(name.upper() for name in fitting)
     show.note(f"This audit has no rule lists. To get them, run it with {names} among the model classes.")
     if spec and not spec.settings.is_paper:
-        wider = spec.with_settings(model_classes=(*spec.settings.model_classes, *fitting))
+        wider = spec.with_settings(model_classes=(*spec.settings.classes, *fitting))
         st.button("Run it with rule lists too", type="primary", on_click=guarded(lambda: state.start(wider)))
     st.page_link(state.page_path("data"), label="Choose the model classes", icon=":material/arrow_forward:")
     st.stop()
 
 
 show.title(
-    "What do the good rule lists say?",
+    "What do the rule lists say?",
     "A rule list is a model that a person can read: the first rule that fits a row decides it.",
 )
 findings = state.current_audit(needs_skill=True).findings
 evidence = findings.evidence
-lists = {record.name: record for record in good_lists(findings)}
+lists = {record.name: record for record in readable_lists(findings)}
 if not lists:
     say_how_to_get_them(evidence)
 
 chosen = st.selectbox(
-    f"Choose among {counted(len(lists), 'good rule list')}",
+    f"Choose among {counted(len(lists), 'rule list')}",
     lists,
     format_func=lambda name: list_label(evidence, lists[name]),
     key=f"rule list of {state.current_entry().key}",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.planted import labels, mixed
+from support.problems import quick_audit
 
 from mamcr_core import InputError, audit, load
 from mamcr_core.cli import main
@@ -16,7 +17,7 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.keywords import DECLARED
 from mamcr_core.models.registry import MODEL_CLASSES
 
-QUICK = {"models": 12, "explainers": ["shap"], "jobs": 1}
+QUICK = {"model_class": "logistic", "models": 12, "explainers": ["shap"], "jobs": 1}
 
 
 def test_every_option_is_in_the_signature_and_in_both_helps():
@@ -30,12 +31,12 @@ def test_every_option_is_in_the_signature_and_in_both_helps():
 
 
 def test_whole_numbers_may_come_as_floats_and_none_is_the_default():
-    given = audit(mixed(), "y", **QUICK | {"models": 12.0, "seed": np.int64(1), "splits": 2.0, "epsilon": None})
-    assert given.to_bytes() == audit(mixed(), "y", **QUICK, seed=1, splits=2).to_bytes()
+    given = quick_audit(mixed(), "y", **QUICK | {"models": 12.0, "seed": np.int64(1), "splits": 2.0, "epsilon": None})
+    assert given.to_bytes() == quick_audit(mixed(), "y", **QUICK, seed=1, splits=2).to_bytes()
 
 
 def test_the_presets_epsilon_gives_way_to_the_widest():
-    assert audit(mixed(), "y", preset="paper", max_epsilon=0.05, **QUICK).summary["epsilon"] == 0.05
+    assert quick_audit(mixed(), "y", preset="paper", max_epsilon=0.05, **QUICK).summary["epsilon"] == 0.05
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,9 @@ def test_the_presets_epsilon_gives_way_to_the_widest():
         ({"groups": [["size", "weight"]], "preset": "paper"}, "Groups of features cannot be chosen: the paper preset"),
         ({"protected": ["size"], "preset": "paper"}, "Protected attributes cannot be chosen"),
         ({"splits": 3, "held_out": mixed(seed=1)}, "the held-out rows are the only split"),
+        ({"split_by": "future", "held_out": mixed(seed=1)}, "the held-out rows are the only split"),
+        ({"weight": "noise", "preset": "paper"}, "takes no weight"),
+        ({"split_by": "entity", "preset": "paper"}, "Split by cannot be chosen"),
         ({"skater_method": "prediction-variance"}, "Skater is not among the explainers"),
         ({"engine": "libraries", "explainers": ["skater"]}, "none of the explainers has a library"),
         ({"scheduler": "tcp://127.0.0.1:1"}, "no effect with a scheduler"),
@@ -61,7 +65,7 @@ def test_the_presets_epsilon_gives_way_to_the_widest():
 )
 def test_an_option_that_cannot_take_effect_is_refused(options, message):
     with pytest.raises(InputError, match=message):
-        audit(mixed(), "y", **QUICK | options)
+        quick_audit(mixed(), "y", **QUICK | options)
 
 
 def towns(rows, seed):
@@ -90,18 +94,20 @@ def test_the_held_out_file_is_read_with_the_same_options(tmp_path, save, reading
     first, second = tmp_path / "a.xlsx", tmp_path / "b.xlsx"
     save(towns(600, 0), first)
     save(towns(300, 1), second)
-    expected = audit(towns(600, 0), "y", held_out=towns(300, 1), **QUICK)
+    expected = quick_audit(towns(600, 0), "y", held_out=towns(300, 1), **QUICK)
     assert expected.verdicts["size"] == "essential"
 
-    flags = [f"--{name}={value}" for name, value in (reading | QUICK | {"explainers": "shap"}).items()]
+    flags = [
+        f"--{name.replace('_', '-')}={value}" for name, value in (reading | QUICK | {"explainers": "shap"}).items()
+    ]
     assert main(["run", str(first), "--held-out", str(second), "--target=y", f"--out={tmp_path}", *flags]) == 0
     table = read_table(first, "a", ReadOptions(**reading))
-    for found in (load(tmp_path / "audit.mamcr"), audit(table, "y", held_out=second, **QUICK)):
+    for found in (load(tmp_path / "audit.mamcr"), quick_audit(table, "y", held_out=second, **QUICK)):
         pd.testing.assert_frame_equal(found.ranges, expected.ranges)
     assert reading.items() <= json.loads((tmp_path / "summary.json").read_text("utf-8"))["options"].items()
 
 
 def test_an_option_that_fits_only_the_held_out_file_is_used_for_it(tmp_path):
     as_workbook(towns(300, 1), tmp_path / "b.xlsx")
-    found = audit(towns(600, 0), "y", held_out=tmp_path / "b.xlsx", sheet="new", **QUICK)
-    assert found.ranges.equals(audit(towns(600, 0), "y", held_out=towns(300, 1), **QUICK).ranges)
+    found = quick_audit(towns(600, 0), "y", held_out=tmp_path / "b.xlsx", sheet="new", **QUICK)
+    assert found.ranges.equals(quick_audit(towns(600, 0), "y", held_out=towns(300, 1), **QUICK).ranges)

@@ -6,7 +6,7 @@ from mamcr_core.findings.verdicts import Verdict
 
 BLUE, SKY, GREEN, ORANGE, VERMILION, PINK = "#1F7FC1", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
 INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#75818F"
-PLUM, CYAN, BROWN = "#B03A8F", "#4CCFE0", "#96603D"
+PLUM, CYAN, BROWN, TEAL = "#B03A8F", "#4CCFE0", "#96603D", "#13808C"
 INK, PAPER = "#1B232E", "#FFFFFF"  # only for marks and text that lie on a fill of known colour
 GRID = "rgba(128,136,148,0.22)"
 SHADE = "rgba(128,136,148,0.16)"
@@ -56,7 +56,7 @@ METHOD_COLOURS = Colours(
     mamcr=BLUE,
 )
 # None is a verdict's colour, since the range chart shows both.
-CLASS_COLOURS = Colours(logistic=INDIGO, forest=GREEN, boosting=OLIVE, mlp=PLUM, corels=CYAN, cba=BROWN)
+CLASS_COLOURS = Colours(logistic=INDIGO, additive=TEAL, forest=GREEN, boosting=OLIVE, mlp=PLUM, corels=CYAN, cba=BROWN)
 # From the first rank down, ever lighter; the last fades into the page.
 RANK_COLOURS = ("#5E3C9E", "#2F74BD", "#22A39A", "#7CC96B", "#DDE06E", "rgba(145,153,163,0.3)")
 HEAT_SCALE = ((0, "#F1F6FB"), (1, "#58A3DB"))  # pale enough for dark text throughout

@@ -25,13 +25,12 @@ from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_C
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
 from mamcr_core.findings import model_classes
 from mamcr_core.findings.placement import placement
-from mamcr_core.findings.verdicts import NO_COST, cost_label
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label, cost_with_span
 from mamcr_core.models.registry import class_label
 from mamcr_core.text import counted, listing, out_of, percent
 
 RELIANCE = "Reliance (θ)"
-COST = "Share of the score lost without it"
 THRESHOLD = stroke(dash="dash")
 
 
@@ -103,13 +102,13 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     rows = FeatureRows(findings, highlight, most, ranked=by_cost, chosen_as="the costliest")
     drawn = _cost_figure(findings, rows.shown, rows.names, rows.axis(), 28, "Break-even", [], rows.band())
     costliest = by_cost[0]
-    within = sum(finding.break_even <= findings.epsilon for finding in known)
+    within = sum(finding.needed == "no" for finding in known)
     sentence = "Any one feature can be dropped at no cost."
     if costliest.break_even >= NO_COST:
         sentence = (
-            f"Losing {costliest.name} costs most, {_cost(findings, costliest)} ± "
-            f"{percent(costliest.break_even_error)} of the score; for {out_of(within, len(known), 'feature')}, "
-            f"dropped one at a time, the cost is within ε = {percent(findings.epsilon)}."
+            f"Losing {costliest.name} costs most, {_spanned(findings, costliest)}; for "
+            f"{out_of(within, len(known), 'feature')}, dropped one at a time, the cost is surely within "
+            f"ε = {percent(findings.epsilon)}."
         )
     return Chart("What does it cost to do without each feature?", rows.told(sentence), drawn)
 
@@ -211,11 +210,16 @@ def _cost(findings: Findings, finding: Finding) -> str:
     return cost_label(finding.break_even, findings.epsilon)
 
 
+def _spanned(findings: Findings, finding: Finding) -> str:
+    return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
+
+
 def _beside(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
     if findings.evidence.provisional:
         return []
+    needed = SideColumn("Needed?", [NEED_WORDS[finding.needed] for finding in shown], 70)
     costs = SideColumn("Cost to<br>drop it", [_cost(findings, finding) for finding in shown], 60)
-    return [verdict_column(shown), *([costs] if findings.evidence.omissions else [])]
+    return [verdict_column(shown), *([needed, costs] if findings.evidence.omissions else [])]
 
 
 def _cost_figure(
@@ -230,24 +234,34 @@ def _cost_figure(
 ) -> Part:
     for verdict in dict.fromkeys(finding.verdict for finding in shown):
         places = [place for place, finding in enumerate(shown) if finding.verdict == verdict]
-        costs, errors = np.transpose([(shown[place].break_even, shown[place].break_even_error) for place in places])
-        texts = [
-            hover(titles[place], f"Break-even {percent(cost)} ± {percent(error)}", shown[place].reason)
-            for place, cost, error in zip(places, costs, errors, strict=True)
-        ]
+        these = [shown[place] for place in places]
+        costs, lows, highs = np.transpose([(f.break_even, f.break_even_low, f.break_even_high) for f in these])
+        texts = [hover(titles[place], finding.reason) for place, finding in zip(places, these, strict=True)]
         colour = VERDICT_COLOURS[verdict]
-        error_bars = {"type": "data", "array": numbers(errors), "color": colour, "thickness": 2, "width": 4}
+        error_bars = {
+            "type": "data",
+            "array": numbers(highs - costs),
+            "arrayminus": numbers(costs - lows),
+            "color": colour,
+            "thickness": 2,
+            "width": 4,
+        }
         traces.append(
             scatter(costs, places, "markers", texts, marker={"size": 10, "color": colour}, error_x=error_bars)
         )
     keys = [
-        key(f"{name} ± its sampling error", line=stroke(width=2), marker={"size": 10, "color": THRESHOLD["color"]}),
+        key(f"{name}, 95% sure on each side", line=stroke(width=2), marker={"size": 10, "color": THRESHOLD["color"]}),
         key(f"ε = {percent(findings.epsilon)}", line=THRESHOLD),
     ]
     return figure(
         [*keys, *traces],
         108 + row_height * len(shown),
-        xaxis=percent_axis(COST, zeroline=True, zerolinecolor=THRESHOLD["color"], rangemode="tozero"),
+        xaxis=percent_axis(
+            f"Share of {findings.evidence.metric.whole} that is lost",
+            zeroline=True,
+            zerolinecolor=THRESHOLD["color"],
+            rangemode="tozero",
+        ),
         yaxis=rows,
         shapes=[*shapes, upright(findings.epsilon, THRESHOLD)],
         columns=_beside(findings, shown),

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import streamlit as st
 
+from mamcr_core.dashboard.again import offer_saved_rows
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.visitors import VISITORS
@@ -37,6 +38,9 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
     status = job.status
     if status == "running":
         watch(job, label, key="side_job")
+        st.stop()
+    if job.unrepeatable and entry.audit:
+        offer_saved_rows(entry.audit, job.error)
         st.stop()
     if status != "done":
         show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")

@@ -5,16 +5,20 @@ import streamlit as st
 
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import state
+from mamcr_core.dashboard.again import offer_saved_rows
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.spreadsheets import to_csv
+from mamcr_core.errors import Unrepeatable
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.good_models.answer import provenance
 from mamcr_core.questions.good_models.downloads import held_out_predictions, recipe_json
 from mamcr_core.questions.rules.section import rule_table
+from mamcr_core.run.refitting import refitted_predictions
 from mamcr_core.text import percent
+from mamcr_core.threads import one_thread
 
 
 def ask_for(model: int, feature: int | None = None) -> None:
@@ -59,6 +63,13 @@ def _score(evidence: Evidence, record: ModelRecord) -> str:
 
 def _downloads(audit: Audit, record: ModelRecord) -> None:
     problem = audit.problem
+    if problem and state.current_entry().spec is None:  # opened from a file, perhaps an earlier release's
+        try:
+            with one_thread():
+                refitted_predictions(problem, audit.evidence, record)
+        except Unrepeatable as error:
+            offer_saved_rows(audit, str(error))
+            return
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download("Recipe", lambda: recipe_json(audit.evidence, record, problem), f"{record.name}-recipe.json")
         if problem is None:
@@ -66,7 +77,7 @@ def _downloads(audit: Audit, record: ModelRecord) -> None:
         else:
             show.download(
                 "Held-out predictions",
-                lambda: to_csv(held_out_predictions(problem, record)),
+                lambda: to_csv(held_out_predictions(problem, audit.evidence, record)),
                 f"{record.name}-predictions.csv",
             )
 
@@ -80,7 +91,7 @@ def _insides(findings: Findings, record: ModelRecord) -> None:
         show.table(pd.DataFrame(rows, columns=["Term", *outputs]), "model_coefficients", columns=figures)
         units = {"regression": "the prediction", "multiclass": "the class's logit"}
         unit = units.get(about.task) or f"the log-odds of class {about.classes[-1]}"
-        show.text(f"A coefficient is the change in {unit} for one unit of its term.", style="quiet")
+        show.text(f"A coefficient is the change in {unit} for one unit of its term. Terms add up.", style="quiet")
     elif details.rules:
         render([rule_table(findings, record)])
     else:

@@ -9,6 +9,7 @@ from mamcr_core.options import ByColumn, Names, Record, option
 
 DAY_FIRST = "date-day-first"
 MONTH_FIRST = "date-month-first"
+ROLE_OPTIONS = ("entity", "time", "weight")
 KINDS = ("number", "category", "date", DAY_FIRST, MONTH_FIRST, "time")
 
 
@@ -38,6 +39,21 @@ class Choices(Record):
         choices=KINDS,
     )
     rename: ByColumn = option({}, "Names for display", "The name to show a column under.", metavar="COLUMN=NAME")
+    entity: str | int | None = option(
+        None,
+        "Entity",
+        "The column that names each row's person, customer or machine. It is not a feature. Guessed by default.",
+        metavar="COLUMN",
+    )
+    time: str | int | None = option(
+        None, "Time", "The column that puts the rows in order of time. By default each date is tried.", metavar="COLUMN"
+    )
+    weight: str | int | None = option(
+        None,
+        "Sample weight",
+        "The column that says how much each row counts. By default one named as a sample or survey weight.",
+        metavar="COLUMN",
+    )
     missing: Names = option(
         (), "Further spellings of missing", "Texts that mean missing, besides blanks, NA, ? and the like."
     )

@@ -20,10 +20,23 @@ class Feature:
 
     name: str
     levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
+    is_date: bool = False  # then its number is days since 1970
 
     @property
     def is_category(self) -> bool:
         return bool(self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class RoleColumn:
+    """A column that says how rows are to be weighed or kept together."""
+
+    name: str
+    values: np.ndarray
+    named: bool = False  # by the user, and not guessed
+
+    def take(self, rows: np.ndarray) -> "RoleColumn":
+        return replace(self, values=self.values[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +51,17 @@ class Dataset:
     name: str = "table"
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it was left out
     notices: tuple[Notice, ...] = ()
+    weights: RoleColumn | None = None  # positive sample weights, with a mean of 1
+    entities: RoleColumn | None = None  # a code for each row's person, customer or machine
+    times: tuple[RoleColumn, ...] = ()  # the time that the user named, else each that might be one; NaN where blank
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        return self.weights.values if self.weights else np.ones(len(self.target))
 
     @cached_property
     def _column_hashes(self) -> list[str]:
@@ -51,10 +71,11 @@ class Dataset:
     def fingerprint(self) -> str:
         """A hash of all that can change a result, whatever the order of the columns."""
         columns = sorted(
-            (content, feature.name, feature.levels)
+            (content, feature.name, feature.levels, *["date"] * feature.is_date)
             for content, feature in zip(self._column_hashes, self.features, strict=True)
         )
-        described = json.dumps([columns, _digest(self.target), self.task, self.classes])
+        roles = [_digest(role.values) for role in (self.weights, self.entities) if role]
+        described = json.dumps([columns, _digest(self.target), self.task, self.classes, *roles])
         return hashlib.sha256(described.encode()).hexdigest()
 
     def in_content_order(self) -> "Dataset":
@@ -65,7 +86,15 @@ class Dataset:
         return replace(self, features=tuple(self.features[j] for j in order), values=self.values[:, order])
 
     def take(self, rows: np.ndarray) -> "Dataset":
-        return replace(self, values=self.values[rows], target=self.target[rows], source_rows=self.source_rows[rows])
+        return replace(
+            self,
+            values=self.values[rows],
+            target=self.target[rows],
+            source_rows=self.source_rows[rows],
+            weights=self.weights and self.weights.take(rows),
+            entities=self.entities and self.entities.take(rows),
+            times=tuple(time.take(rows) for time in self.times),
+        )
 
 
 def _digest(column: np.ndarray) -> str:

@@ -10,7 +10,7 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.reading import ReadOptions, read_with_fitting, sheet_names
-from mamcr_core.data.screening.leaks import row_hashes
+from mamcr_core.data.screening.copies import row_hashes
 from mamcr_core.data.table import Table, cell_text, fold
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice

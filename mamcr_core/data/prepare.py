@@ -1,53 +1,25 @@
 """A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from mamcr_core.data.choices import Choices
+from mamcr_core.data.column_roles import BLANK, CATEGORY_BLANKS, NUMBER_BLANKS, ColumnInfo, describe_columns, target_of
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import typed_columns
-from mamcr_core.data.dataset import Dataset, Feature
-from mamcr_core.data.screening.formulas import find_formula
-from mamcr_core.data.screening.identifiers import reason_it_is_useless, reason_to_leave_out
-from mamcr_core.data.screening.leaks import bands, count_repeated_rows, find_twins, gives_away, predicts_nearly, recodes
+from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
+from mamcr_core.data.screening.leaks import find_twins
+from mamcr_core.data.screening.roles import entity_codes, guess_times
 from mamcr_core.data.table import Table
-from mamcr_core.data.target import Target, make_target
+from mamcr_core.data.target import Target
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice, Severity
-from mamcr_core.text import counted, number_label, quoted, quoted_listing
+from mamcr_core.text import counted, listing, number_label, quoted, quoted_listing
 
-BLANK = "(blank)"
-_NUMBER_BLANKS = "get the median of the training rows, and a flag that counts as part of the same feature."
-_CATEGORY_BLANKS = f"form a category of their own, {BLANK}."
-_NEAR_LEAK = "Alone it predicts the target almost perfectly. Leave it out if it is not known before the outcome."
+__all__ = ["describe_columns", "prepare"]
+
 _MOST_COLUMN_NOTICES = 10
-
-
-@dataclass(frozen=True)
-class ColumnInfo:
-    name: str
-    kind: str  # one of choices.KINDS
-    missing_share: float
-    distinct: int
-    role: Literal["target", "feature", "ignored"]
-    reason: str = ""  # why it is left out
-    note: str = ""
-    near_leak: bool = False
-    display_name: str = ""
-
-
-@dataclass(frozen=True)
-class _Judgement:
-    """What a column's own values say, before the user's `ignore` and `keep`."""
-
-    missing_share: float
-    reason: str | None = None
-    near_leak: bool = False
-    in_formula: bool = False
 
 
 def prepare(table: Table, choices: Choices) -> Dataset:
@@ -59,16 +31,16 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     target_name = table.find(choices.target)
     if target_name in map(table.find, choices.ignore):
         raise InputError(f"{quoted(target_name)} is the target, so it cannot be left out.")
-    target = _target(table, choices, target_name)
+    target = target_of(table, choices)
     infos = describe_columns(table, choices)
     _check_restored(table, choices, infos)
-    used = [info for info in infos if info.role == "feature"]
-    ignored = {info.name: info.reason for info in infos if info.role == "ignored"}
+    used = [info for info in infos if info.is_feature]
+    ignored = {info.name: info.reason for info in infos if info.reason}
     if not used:
         reasons = "; ".join(f"{quoted(name)}: {reason}" for name, reason in list(ignored.items())[:5])
         hint = f"Restore one that was left out ({reasons})." if ignored else "If it has more, set the delimiter."
         raise InputError(f"The table has no column to predict {quoted(target_name)} from. {hint}")
-    shown = {info.name: info.display_name for info in infos if info.role != "ignored"}
+    shown = {info.name: info.display_name for info in infos if not info.reason}
     if repeated := [name for name, count in Counter(shown.values()).items() if count > 1]:
         raise InputError(
             f"More than one column would be shown as {quoted_listing(repeated)}. Give each a name of its own."
@@ -78,14 +50,15 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     features = []
     for j, info in enumerate(used):
         values[:, j], levels = _feature_values(columns[info.name], target.rows)
-        features.append(Feature(info.display_name, levels))
+        features.append(Feature(info.display_name, levels, columns[info.name].kind == "date"))
     notices = (
         *table.notices,
         *map(Notice, _reading_remarks({name: columns[name] for name in shown}, markers)),
         *target.notices,
         *map(Notice, _feature_remarks(used, columns, target)),
-        *_leak_notices(used, _judge_all(table, columns, target_name, target), shown),
+        *_leak_notices(infos),
     )
+    special = {info.role: info for info in infos}
     return Dataset(
         features=tuple(features),
         values=values,
@@ -97,102 +70,50 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         name=table.name,
         ignored=ignored,
         notices=notices,
+        weights=_weights(special["weight"], columns, target) if "weight" in special else None,
+        entities=_entities(special["entity"], columns, target, choices) if "entity" in special else None,
+        times=_times(special.get("time"), columns, target),
     )
-
-
-def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
-    """One entry a column. Leaks are looked for only once there is a usable target."""
-    columns, _ = typed_columns(table, choices)
-    target_name = None if choices.target is None else table.find(choices.target)
-    ignore, keep = set(map(table.find, choices.ignore)), set(map(table.find, choices.keep))
-    rename = {table.find(column): shown.strip() for column, shown in choices.rename.items()}
-    kinds = {table.find(column): kind for column, kind in choices.kinds.items()}
-    try:
-        target = None if target_name is None else _target(table, choices, target_name)
-    except InputError:
-        target = None  # `prepare` says why
-
-    judgements = _judge_all(table, columns, target_name, target)
-    infos = []
-    for name, column in columns.items():
-        judged = judgements[name]
-        reason = "by choice" if name in ignore else column.unusable or (None if name in keep else judged.reason)
-        role: Literal["target", "feature", "ignored"] = "ignored" if reason else "feature"
-        notes = [*column.notes, *column.warnings]
-        near_leak = judged.near_leak and not reason
-        if name == target_name:
-            role, reason, near_leak = "target", None, False
-            notes += ["Rows where it is blank are left out."] if judged.missing_share else []
-        elif not reason:
-            notes += [_NEAR_LEAK] if near_leak else []
-            notes += ["With other columns it gives the target exactly."] if judged.in_formula else []
-            if judged.missing_share:
-                notes.append(f"Blanks {_CATEGORY_BLANKS if column.kind == 'category' else _NUMBER_BLANKS}")
-        infos.append(
-            ColumnInfo(
-                name=name,
-                kind=kinds.get(name, column.kind),
-                missing_share=judged.missing_share,
-                distinct=column.distinct,
-                role=role,
-                reason=reason or "",
-                note=" ".join(notes),
-                near_leak=near_leak,
-                display_name=rename.get(name) or name,
-            )
-        )
-    return infos
 
 
 def _check_restored(table: Table, choices: Choices, infos: list[ColumnInfo]) -> None:
     wanted = set(map(table.find, choices.keep))
     for info in infos:
-        if info.name in wanted and info.role == "ignored":
+        if info.name in wanted and info.reason:
             raise InputError(f"{quoted(info.name)} cannot be kept: {info.reason}.")
 
 
-def _target(table: Table, choices: Choices, name: str) -> Target:
-    column = typed_columns(table, choices)[0][name]
-    inputs = (column, choices.task, choices.positive, choices.cut)
-    return table.remember("target", inputs, lambda: make_target(name, column, choices))
-
-
-def _judge(
-    table: Table, name: str, columns: dict[str, Column], target_name: str | None, target: Target | None
-) -> _Judgement:
-    column = columns[name]
-    missing_share = float(np.isnan(column.values).mean())
-    reason = reason_it_is_useless(column.values[target.rows] if target else column.values)
-    reason = reason or reason_to_leave_out(
-        name, column, unnamed_first=name == "column 1" and bool(table.options.header)
+def _weights(info: ColumnInfo, columns: dict[str, Column], target: Target) -> RoleColumn:
+    column = columns[info.name]
+    values = column.values[target.rows]
+    faults = (
+        {"blank": np.isnan(values), "negative": values < 0}
+        if column.kind == "number"
+        else {"not a number": np.ones(len(values), bool)}
     )
-    if reason or target is None or target_name is None or name == target_name:
-        return _Judgement(missing_share, reason)
-    if recodes(column, columns[target_name], target):
-        return _Judgement(missing_share, "a leak: it only recodes the target", near_leak=True)
-    if bands(column, columns[target_name], target):
-        return _Judgement(missing_share, "a leak: it only cuts the target into ranges", near_leak=True)
-    if how := gives_away(column, target):
-        return _Judgement(missing_share, f"a leak: {how}", near_leak=True)
-    return _Judgement(missing_share, near_leak=predicts_nearly(column, target))
+    for fault, marked in faults.items():
+        if marked.any():
+            raise InputError(
+                f"The sample weight {quoted(info.name)} is {fault} in {counted(int(marked.sum()), 'row')}, starting at "
+                f"row {target.rows[marked][0] + 1:,}. Mend the column, leave it out, or make it a feature."
+            )
+    return RoleColumn(info.display_name, values / values.mean())
 
 
-def _judge_all(
-    table: Table, columns: dict[str, Column], target_name: str | None, target: Target | None
-) -> dict[str, _Judgement]:
-    judged = {}
-    for name, column in columns.items():
-        judge = partial(_judge, table, name, columns, target_name, target)
-        judged[name] = table.remember(("judged", name), (column, target), judge)
-    if target is None or target_name is None:
-        return judged
-    usable = {name: column for name, column in columns.items() if name != target_name and not judged[name].reason}
-    search = partial(find_formula, usable, columns[target_name], target.rows)
-    formula = table.remember("formula", (target, *usable.values()), search)
-    # Where nothing else is left, the parts are what the user came to compare.
-    leaks = formula.is_total and len(formula.columns) < len(usable)
-    reason = f"a leak: {quoted_listing(formula.columns)} add up to the target" if leaks else None
-    return judged | {name: replace(judged[name], reason=reason, in_formula=True) for name in formula.columns}
+def _entities(info: ColumnInfo, columns: dict[str, Column], target: Target, choices: Choices) -> RoleColumn:
+    return RoleColumn(
+        info.display_name, entity_codes(columns[info.name].values[target.rows]), choices.entity is not None
+    )
+
+
+def _times(info: ColumnInfo | None, columns: dict[str, Column], target: Target) -> tuple[RoleColumn, ...]:
+    if info is None:
+        return tuple(time.take(target.rows) for time in guess_times(columns))
+    column = columns[info.name]
+    if column.unusable or column.kind == "category":
+        why = column.unusable or "it holds labels; set its kind to date or number"
+        raise InputError(f"{quoted(info.name)} cannot put the rows in order of time: {why}.")
+    return (RoleColumn(info.display_name, column.values[target.rows], named=True),)
 
 
 def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -205,48 +126,47 @@ def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple
     return (np.cumsum(present) - 1)[codes], tuple(labels[code] for code in np.flatnonzero(present))
 
 
-def _reading_remarks(columns: dict[str, Column], markers: dict[str, float]) -> list[str]:
+def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[str]:
     warned = [name for name, column in columns.items() if column.warnings]
     notices = [f"In {quoted(name)}: {' '.join(columns[name].warnings)}" for name in warned[:_MOST_COLUMN_NOTICES]]
     if rest := warned[_MOST_COLUMN_NOTICES:]:
         notices.append(f"Cells of {quoted_listing(rest)} also needed interpreting; the table of columns says how.")
-    for marker in sorted({markers[name] for name in columns if name in markers}):
-        where = quoted_listing(name for name in columns if markers.get(name) == marker)
+    for found in sorted({markers[name] for name in columns if name in markers}):
+        where = quoted_listing(name for name in columns if markers.get(name) == found)
+        lie, were, they_are = (
+            ("lies", "was", "it is a real value") if len(found) == 1 else ("lie", "were", "they are real")
+        )
         notices.append(
-            f"{number_label(marker)} lies far from the other values of {where}, and was taken to mean missing. "
-            "If it is a real value, turn off the guessing of markers."
+            f"{listing(list(map(number_label, found)))} {lie} far from the other values of {where}, and {were} "
+            f"taken to mean missing. If {they_are}, turn off the guessing of markers."
         )
     return notices
 
 
-def _leak_notices(used: list[ColumnInfo], judgements: dict[str, _Judgement], shown: dict[str, str]) -> list[Notice]:
+def _leak_notices(infos: list[ColumnInfo]) -> list[Notice]:
     signs = []
-    if near := [info.display_name for info in used if info.near_leak]:
-        signs.append(f"is predicted almost perfectly by {'each of ' * (len(near) > 1)}{quoted_listing(near)} alone")
-    terms = [name for name, judged in judgements.items() if judged.in_formula]
-    if terms and shown.keys() >= set(terms):
-        signs.append(f"can be worked out exactly from {quoted_listing(shown[name] for name in terms)}")
+    for sign in sorted({info.leak_sign for info in infos} - {""}):
+        names = [info.display_name for info in infos if info.leak_sign == sign]
+        signs.append(f"{'each of ' * (len(names) > 1)}{quoted_listing(names)} {sign}")
+    terms = [info for info in infos if info.in_formula]
+    if terms and all(info.is_feature for info in terms):
+        signs.append(f"the target can be worked out exactly from {quoted_listing(info.display_name for info in terms)}")
     advice = "Leave out any column that is not known before the outcome."
-    return [Notice(f"Possible leak: the target {sign}. {advice}", Severity.CAUTION) for sign in signs]
+    return [Notice(f"Possible leak: {sign}. {advice}", Severity.CAUTION) for sign in signs]
 
 
 def _feature_remarks(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
-    notices = []
+    notices = [f"{quoted(info.display_name)} {info.remark}" for info in used if info.remark]
     gappy = [info for info in used if info.missing_share and np.isnan(columns[info.name].values[target.rows]).any()]
-    for is_category, treatment in ((False, _NUMBER_BLANKS), (True, _CATEGORY_BLANKS)):
+    for is_category, treatment in ((False, NUMBER_BLANKS), (True, CATEGORY_BLANKS)):
         if names := [info.display_name for info in gappy if (info.kind == "category") == is_category]:
             notices.append(f"Blanks in {quoted_listing(names)} {treatment}")
     if dated := [info.display_name for info in used if columns[info.name].kind == "date"]:
         notices.append(
-            f"The dates in {quoted_listing(dated)} are used as days since 1970. Rows are still split at random."
+            f"In {quoted_listing(dated)}, a date is one feature with several parts: "
+            "a trend and, where they vary, the month, weekday and hour."
         )
     if twins := find_twins({info.display_name: columns[info.name] for info in used}):
         pairs = "; ".join(f"{quoted(first)} and {quoted(twin)}" for twin, first in list(twins.items())[:5])
         notices.append(f"These columns hold the same information, so either can stand in for the other: {pairs}.")
-    repeats = count_repeated_rows([columns[info.name] for info in used], target)
-    if repeats > len(target.rows) / 100:
-        notices.append(
-            f"The features of {counted(repeats, 'row')} repeat those of an earlier row. "
-            "All are kept, which can flatter the held-out scores of flexible models."
-        )
     return notices

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category
+from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category, count_distinct
 from mamcr_core.data.dataset import Task
 from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES
+from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
@@ -16,6 +17,8 @@ from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
 MIN_CLASS_ROWS = 5
 MIN_ROWS = 2 * MIN_CLASS_ROWS
+_LABEL_WORDS = {"class", "label", "type", "category", "kind", "cluster", "segment", "species", "digit", "code", "group"}
+_QUANTITY_WORDS = {"count", "counts", "quantity", "qty", "rating", "score", "stars", "visits", "days", "times"}
 _YES = re.compile(r"y|t|yes|true|pos|positive|present|\+|ja|oui|s[ií]|sim|wahr|vrai")
 _NO = re.compile(r"n|no|false|neg|negative|absent|none|-|nein|non|não|falsch|faux|(no|not|non)[-_ ].*")
 
@@ -28,9 +31,16 @@ class Target:
     classes: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
 
+    def take(self, positions: np.ndarray) -> "Target":
+        return replace(self, values=self.values[positions], rows=self.rows[positions])
 
-def make_target(name: str, column: Column, choices: Choices) -> Target:
-    subject = f"The target {quoted(name)}"
+
+def make_target(name: str, column: Column, choices: Choices, weightless: np.ndarray) -> Target:
+    """`weightless` marks the rows whose sample weight is 0."""
+    subject, blank = f"The target {quoted(name)}", np.isnan(column.values)
+    if weightless.any():
+        values = np.where(weightless, np.nan, column.values)
+        column = replace(column, values=values, distinct=count_distinct(values))
     rows = np.flatnonzero(~np.isnan(column.values))
     if column.kind in ("date", "time"):
         raise InputError(f"{subject} holds {column.kind}s. Choose a column of classes or numbers.")
@@ -58,12 +68,17 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
     if choices.cut is not None:
         cut = number_label(choices.cut)
         target = _binary(subject, numbers >= choices.cut, rows, (f"< {cut}", f">= {cut}"))
-    elif choices.task == "regression" or (choices.task is None and not two_sided and _is_quantity(column, numbers)):
+    elif choices.task == "regression" or (
+        choices.task is None and not two_sided and _is_quantity(name, column, numbers)
+    ):
         target = Target("regression", numbers, rows)
     else:
         target = _classes(subject, column, rows, choices)
-    blank = len(column.values) - len(rows)
-    remarks = [f"Left out {counted(blank, 'row')} with no value for the target."] if blank else []
+    remarks = [
+        f"Left out {counted(int(marked.sum()), 'row')} with {what}."
+        for marked, what in ((blank, "no value for the target"), (weightless & ~blank, "a sample weight of 0"))
+        if marked.any()
+    ]
     if choices.task is None and not two_sided and column.kind == "number" and 2 < column.distinct <= 2 * FEW_VALUES:
         taken, other = ("a quantity", "multiclass") if target.task == "regression" else ("classes", "regression")
         remarks.append(
@@ -73,13 +88,21 @@ def make_target(name: str, column: Column, choices: Choices) -> Target:
     return replace(target, notices=(*map(Notice, remarks), *target.notices))
 
 
-def _is_quantity(column: Column, numbers: np.ndarray) -> bool:
+def _is_quantity(name: str, column: Column, numbers: np.ndarray) -> bool:
     if column.kind != "number" or column.distinct == 2:
         return False
     if column.distinct > FEW_VALUES or (numbers % 1).any():
         return True
-    # A thin tail of rare values is the mark of a count.
-    return bool((np.unique(numbers, return_counts=True)[1] < MIN_CLASS_ROWS).sum() > 1 and column.distinct > 4)
+    words, (values, counts) = set(name_words(name)), np.unique(numbers, return_counts=True)
+    if words & (_LABEL_WORDS | _QUANTITY_WORDS):
+        return not words & _LABEL_WORDS
+    if (counts < MIN_CLASS_ROWS).sum() > 1 and len(counts) > 4:
+        return True
+    # Counts and marks run without a gap and thin out from one peak. Codes have no reason to.
+    peak, steps = counts.argmax(), np.diff(counts)
+    against = np.where(np.arange(len(steps)) < peak, -steps, steps)[:-1]  # the last may stand for "or more"
+    one_peak = (against <= 2 * np.sqrt(counts[1:] + counts[:-1])[:-1]).all()
+    return bool(len(values) > 3 and np.ptp(values) == len(values) - 1 and one_peak and 2 * counts.min() < counts.max())
 
 
 def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -> Target:

@@ -9,13 +9,18 @@ _ENTRIES = {
     ),
     "epsilon": (
         "ε (epsilon)",
-        "How far a model may fall behind the reference and still count as good. At ε = 5%, a model must reach 95% of "
-        "the reference's score.",
+        "How much a model may give up and still count as good. At ε = 5%, it must reach 95% of the reference's score: "
+        "with skill or R², 95% of its gain over guessing.",
     ),
     "reference": (
         "Reference model (m*)",
         "The model that was chosen as the best, against which all others are measured. Like them, it is scored on "
         "rows that it never saw.",
+    ),
+    "skill": (
+        "Skill",
+        "The share of guessing's error that a model's probabilities remove, measured by log loss: 0 is guessing and "
+        "1 is certain and right. It is to classes what R² is to a quantity.",
     ),
     "baseline": (
         "Baseline",
@@ -69,17 +74,17 @@ _ENTRIES = {
     "break-even": (
         "Break-even",
         "The cost of doing without a feature: how far the best model found without it falls behind the reference. "
-        "From that ε up, the feature can be dropped.",
+        "A feature is needed when all of its interval lies above ε, and a close call when the interval holds ε.",
     ),
     "split": (
         "Split",
-        "One division of the rows into those that train the models and those held out to judge them. Small tables "
-        "are split several times, so that one lucky division cannot decide a verdict.",
+        "One division of the rows into those that train the models and those held out to judge them. On a small table "
+        "every row takes a turn at being held out, and that is repeated, so that luck cannot decide a verdict.",
     ),
     "noise": (
         "Noise",
-        "How much a score would move by chance with other held-out rows: one standard error. With ε below it, luck "
-        "has a large part in which models count as good.",
+        "How much a model's gap would move by chance with other held-out rows: one standard error. With ε below it, "
+        "luck has a large part in which models count as good.",
     ),
 }
 TERMS: dict[str, str] = {key: meaning for key, (_, meaning) in _ENTRIES.items()}

@@ -1,17 +1,21 @@
 """Features become model columns: scaled, imputed and one-hot encoded, as learnt from training rows."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.data.screening.outliers import fences
+from mamcr_core.evaluation.date_parts import DatePart, parts_of
 
 MIN_LEVEL_ROWS = 5
 MAX_LEVELS = 50
 CAP_SPANS = 3
 ONE_HOT_COLUMNS = 1000  # shared among all categories, since a linear fit is cubic in its columns
 SINGLE_PRECISION_CELLS = 500_000
+Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,31 @@ class DesignColumn:
     feature: int
     label: str
     scale: float = 1.0  # the user's units in one unit of this column
+    bends: bool = False  # it only lets a number's effect leave its straight line
+
+
+class Piece(Protocol):
+    """Some of one feature's columns."""
+
+    columns: list[DesignColumn]
+
+    def write(self, values: np.ndarray, out: np.ndarray) -> None: ...
+
+
+def centre_and_scale(target: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """What standardises a numeric target."""
+    centre = float(np.average(target, weights=weights))
+    return centre, float(np.average((target - centre) ** 2, weights=weights)) ** 0.5 or 1.0
+
+
+def common_levels(feature: Feature, values: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The levels that are told apart, and each level's place among them. The rarer ones share the place after."""
+    counts = np.bincount(values.astype(np.intp), minlength=len(feature.levels))
+    commonest = np.argsort(-counts, kind="stable")[:most]
+    kept = np.sort(commonest[counts[commonest] >= MIN_LEVEL_ROWS])
+    position = np.full(len(counts), len(kept))
+    position[kept] = np.arange(len(kept))
+    return kept, position
 
 
 def levels_kept(features: tuple[Feature, ...]) -> int:
@@ -29,7 +58,7 @@ def levels_kept(features: tuple[Feature, ...]) -> int:
     return int(np.clip(ONE_HOT_COLUMNS // max(categories, 1), 4, MAX_LEVELS))
 
 
-class _Scaled:
+class Scaled:
     """A number, or a category of two levels. Blanks get the median and a flag."""
 
     def __init__(self, index: int, feature: Feature, values: np.ndarray, capped: bool) -> None:
@@ -54,17 +83,22 @@ class _Scaled:
 
 class _OneHot:
     def __init__(self, index: int, feature: Feature, values: np.ndarray, most_levels: int) -> None:
-        counts = np.bincount(values.astype(np.intp), minlength=len(feature.levels))
-        commonest = np.argsort(-counts, kind="stable")[:most_levels]
-        kept = np.sort(commonest[counts[commonest] >= MIN_LEVEL_ROWS])
-        self.position = np.full(len(counts), len(kept))
-        self.position[kept] = np.arange(len(kept))
+        kept, self.position = common_levels(feature, values, most_levels)
         self.columns = [DesignColumn(index, f"{feature.name} = {feature.levels[level]}") for level in kept]
-        if len(kept) < len(counts):
+        if len(kept) < len(feature.levels):
             self.columns.append(DesignColumn(index, f"{feature.name} is a rare value"))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         out[np.arange(len(values)), self.position[values.astype(np.intp)]] = 1
+
+
+class _Cycle:
+    def __init__(self, index: int, feature: Feature, part: DatePart) -> None:
+        self.part = part
+        self.columns = [DesignColumn(index, f"{feature.name}: {part.name} = {label}") for label in part.labels]
+
+    def write(self, values: np.ndarray, out: np.ndarray) -> None:
+        out[:] = self.part.codes(values)[:, None] == np.arange(len(self.columns))
 
 
 class Encoder:
@@ -72,25 +106,36 @@ class Encoder:
 
     def __init__(self, features: tuple[Feature, ...], training_values: np.ndarray, *, capped: bool = False) -> None:
         """`capped` pulls far values in. That suits classes, whose probability is flat out there anyway."""
+        self.features, self.training_values, self.capped = features, training_values, capped
         most_levels = levels_kept(features)
-        self.features = features
-        self._parts = [
-            _OneHot(j, feature, values, most_levels) if len(feature.levels) > 2 else _Scaled(j, feature, values, capped)
-            for j, (feature, values) in enumerate(zip(features, training_values.T, strict=True))
-        ]
-        self.columns = tuple(column for part in self._parts for column in part.columns)
+        self._pieces: list[tuple[int, Piece]] = []
+        for j, (feature, values) in enumerate(zip(features, training_values.T, strict=True)):
+            pieces = [_OneHot(j, feature, values, most_levels)] if len(feature.levels) > 2 else self._number(j, values)
+            cycles = [_Cycle(j, feature, part) for part in parts_of(values)] if feature.is_date else []
+            self._pieces += [(j, piece) for piece in (*pieces, *cycles)]
+        self.columns = tuple(column for _, piece in self._pieces for column in piece.columns)
         self.owner = np.array([column.feature for column in self.columns])
         # Single precision halves the time of the large fits, where sampling error dwarfs its rounding.
         large = len(training_values) * len(self.columns) > SINGLE_PRECISION_CELLS
         self.dtype: type[np.floating] = np.float32 if large else np.float64
+        self._kept: dict[Callable[[Encoder], Any], Any] = {}
+
+    def _number(self, index: int, values: np.ndarray) -> Sequence[Piece]:
+        return [Scaled(index, self.features[index], values, self.capped)]
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         design = np.zeros((len(values), len(self.columns)), self.dtype)
         start = 0
-        for part, column in zip(self._parts, values.T, strict=True):
-            part.write(column, design[:, start : start + len(part.columns)])
-            start += len(part.columns)
+        for feature, piece in self._pieces:
+            piece.write(values[:, feature], design[:, start : start + len(piece.columns)])
+            start += len(piece.columns)
         return design
+
+    def derived(self, learn: Callable[["Encoder"], Derived]) -> Derived:
+        """What a model class learns once from the same training rows, such as a coding of its own."""
+        if learn not in self._kept:
+            self._kept[learn] = learn(self)
+        return self._kept[learn]
 
     def columns_without(self, features: tuple[int, ...]) -> np.ndarray:
         """Positions of the columns that remain when these features are dropped."""

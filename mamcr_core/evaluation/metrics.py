@@ -48,11 +48,8 @@ def log_loss(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> 
     return weighted_mean(cross_entropy(target, predicted), weights)
 
 
-def r2(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    centred = target - target.mean()
-    variance = weighted_mean(centred**2, weights) - weighted_mean(centred, weights) ** 2
-    error = weighted_mean(squared_error(target, predicted), weights)
-    return np.where(variance > 0, 1 - _ratio(error, variance), 0.0)
+def mean_squared_error(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weighted_mean(squared_error(target, predicted), weights)
 
 
 def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -105,21 +102,34 @@ class Metric:
     function: Scorer
     tasks: tuple[Task, ...] = ("binary", "multiclass")
     is_loss: bool = False
+    reads_probabilities: bool = False  # so a model that is certain and wrong pays without bound
 
     @property
     def sign(self) -> int:
         """Multiply by this, and higher is better."""
         return -1 if self.is_loss else 1
 
+    @property
+    def whole(self) -> str:
+        """What a gap, and so ε, is a share of."""
+        return f"the best model's {self.label}"
+
     def score(self, rows: Examples, predicted: np.ndarray) -> float:
-        return float(self.function(rows.target, predicted, rows.weights))
+        return float(self.scores(rows, predicted, rows.weights))
+
+    def scores(self, rows: Examples, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self.function(rows.target, predicted, weights)
+
+    def mass(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
+        """What these rows' score counts for, where it is pooled with other rows'."""
+        return weights.sum(-1)
 
     def gap(self, score: np.ndarray | float, reference: np.ndarray | float) -> np.ndarray:
         """How far a score falls short of the reference's, as a share of it."""
         return self.sign * (reference - score) / np.maximum(np.abs(reference), 1e-12) + 0.0
 
     def beats(self, score: float, other: float) -> bool:
-        return self.sign * (score - other) > 1e-12
+        return bool(self.sign * (score - other) > 1e-12)
 
     def baseline(self, training: Examples, held_out: Examples) -> float:
         """The score of guessing without looking at any feature."""
@@ -129,22 +139,42 @@ class Metric:
                 return 1 / len(np.unique(held_out.target))
             share = float(held_out.mean_target()[0])
             return 2 * share / (1 + share) if self.name == "f1" else share
-        if self.name == "r2":
-            return 0.0
         return self.score(held_out, np.tile(training.mean_target(), (len(held_out), 1)))
+
+
+class Gain(Metric):
+    """The share of guessing's loss that a model saves. `function` is the loss."""
+
+    @property
+    def whole(self) -> str:
+        return "the best model's gain over guessing"
+
+    def scores(self, rows: Examples, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        guessing = self._guessing(rows, weights)
+        return np.where(guessing > 0, 1 - _ratio(self.function(rows.target, predicted, weights), guessing), 0.0)
+
+    def mass(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
+        return self._guessing(rows, weights) * weights.sum(-1)
+
+    def baseline(self, training: Examples, held_out: Examples) -> float:
+        return 0.0
+
+    def _guessing(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
+        return self.function(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))), weights)
 
 
 METRICS = {
     metric.name: metric
     for metric in (
+        Gain("skill", "skill", log_loss, reads_probabilities=True),
         Metric("accuracy", "accuracy", accuracy),
         Metric("roc_auc", "ROC AUC", roc_auc),
         Metric("balanced_accuracy", "balanced accuracy", balanced_accuracy),
         Metric("f1", "F1", f1),
         Metric("precision", "precision", precision),
         Metric("recall", "recall", recall),
-        Metric("log_loss", "log loss", log_loss, is_loss=True),
-        Metric("r2", "R²", r2, tasks=("regression",)),
+        Metric("log_loss", "log loss", log_loss, is_loss=True, reads_probabilities=True),
+        Gain("r2", "R²", mean_squared_error, tasks=("regression",)),
     )
 }
 
@@ -154,11 +184,14 @@ def metrics_for(task: Task) -> list[str]:
 
 
 def choose_metric(dataset: Dataset, name: str | None = None) -> Metric:
-    """The named metric, or the default for the table."""
+    """The named metric, or the default for the task."""
     fitting = metrics_for(dataset.task)
-    if name is None:
-        imbalanced = dataset.classes and np.bincount(dataset.target).max() > IMBALANCED_SHARE * len(dataset.target)
-        name = "roc_auc" if imbalanced else fitting[0]
-    if name not in fitting:
+    if name not in (None, *fitting):
         raise InputError(f"The metric {name!r} is not one for a {dataset.task} target. Use {', '.join(fitting)}.")
-    return METRICS[name]
+    return METRICS[name or fitting[0]]
+
+
+def familiar_metric(dataset: Dataset) -> Metric:
+    """The one to show beside skill, since people know it. Accuracy says little where one class is most of the rows."""
+    shares = np.bincount(dataset.target, dataset.row_weights) / dataset.row_weights.sum()
+    return METRICS["roc_auc" if shares.max() > IMBALANCED_SHARE else "accuracy"]

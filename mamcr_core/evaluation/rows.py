@@ -1,12 +1,19 @@
-"""Rows as models see them, and a table's division into training and held-out rows."""
+"""Rows as models see them, and one fold's training and held-out rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.plan import Fold
+
+
+class Coding(Protocol):
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """A row for each row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,43 +26,60 @@ class Rows:
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
+    @property
     def design(self) -> np.ndarray:
-        return self.encoder.encode(self.values)
+        return self.coded(self.encoder)
+
+    def coded(self, coding: Coding) -> np.ndarray:
+        """Rows that were taken from others slice theirs, so each coding is worked out once a fold."""
+        known = vars(self).setdefault("_coded", {})
+        if coding not in known:
+            whole, index = vars(self).get("_taken_from", (None, None))
+            known[coding] = coding.encode(self.values) if whole is None else whole.coded(coding).take(index, 0)
+        return known[coding]
 
 
 @dataclass(frozen=True, eq=False)
 class Examples(Rows):
-    """Rows with their target. A row of weight 3 stands for three equal rows."""
+    """Rows with their target. One may stand for several equal rows."""
 
     target: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray  # the sum of their sample weights, each of which is 1 on average
+    counts: np.ndarray  # how many they are
     patterns: np.ndarray  # equal rows, target included, share a number
     task: Task
     n_classes: int  # 0 for regression
+    guess: np.ndarray  # (outputs,): the prediction that skill and R² are measured against
 
     @property
     def n_outputs(self) -> int:
         """Columns of a prediction: P(positive), the regression value, or one probability a class."""
         return self.n_classes if self.task == "multiclass" else 1
 
-    def take(self, index: np.ndarray, weights: np.ndarray | None = None) -> "Examples":
+    @property
+    def is_weighted(self) -> bool:
+        return not np.array_equal(self.weights, self.counts)
+
+    def take(
+        self, index: np.ndarray, weights: np.ndarray | None = None, counts: np.ndarray | None = None
+    ) -> "Examples":
         taken = replace(
             self,
             values=self.values.take(index, 0),
             target=self.target[index],
             weights=self.weights[index] if weights is None else weights,
+            counts=self.counts[index] if counts is None else counts,
             patterns=self.patterns[index],
         )
-        if "design" in vars(self):
-            vars(taken)["design"] = self.design.take(index, 0)
+        whole, own = vars(self).get("_taken_from", (self, None))
+        vars(taken)["_taken_from"] = whole, index if own is None else own[index]
         return taken
 
     @cached_property
     def collapsed(self) -> "Examples":
-        """Each distinct row once, weighted by its count, in the order of `patterns`."""
+        """Each distinct row once, in the order of `patterns`."""
         _, first, inverse = np.unique(self.patterns, return_index=True, return_inverse=True)
-        return self.take(first, np.bincount(inverse, self.weights))
+        return self.take(first, np.bincount(inverse, self.weights), np.bincount(inverse, self.counts).astype(int))
 
     def mean_target(self) -> np.ndarray:
         """The prediction, (outputs,), of a model that sees no feature."""
@@ -63,25 +87,48 @@ class Examples(Rows):
             return np.bincount(self.target, self.weights, self.n_classes) / self.weights.sum()
         return np.array([np.average(self.target, weights=self.weights)])
 
+    def never_certain(self) -> np.ndarray:
+        """The same, with half a row of any class that is absent."""
+        if self.task == "regression":
+            return self.mean_target()
+        sums = np.bincount(self.target, self.weights, self.n_classes)
+        sums[sums == 0] = 0.5
+        return (sums / sums.sum())[-self.n_outputs :]
 
-class Split:
-    """One division of a table. `training` has a row for each of `training_index`; `held_out` is collapsed."""
 
-    def __init__(self, dataset: Dataset, training_index: np.ndarray, held_out_index: np.ndarray) -> None:
-        self.training_index = training_index
-        self.held_out_index = held_out_index
-        self.encoder = Encoder(dataset.features, dataset.values[training_index], capped=dataset.task != "regression")
-        self.training = examples_of(dataset.take(training_index), self.encoder)
-        self.training.design  # noqa: B018 - encoded now, so that subsets slice it instead of encoding again
-        held_out = examples_of(dataset.take(held_out_index), self.encoder)
+class FoldRows:
+    """`training` has a row for each of the fold's training rows; `held_out` is collapsed."""
+
+    def __init__(self, dataset: Dataset, fold: Fold, centre: float | None = None) -> None:
+        """R² is measured against `centre`, or else against the held-out rows' own mean."""
+        self.training_index, self.held_out_index = fold.training, fold.held_out
+        training = dataset.take(fold.training)
+        self.encoder = Encoder(dataset.features, training.values, capped=dataset.task != "regression")
+        self.training = examples_of(training, self.encoder)
+        held_out = examples_of(dataset.take(fold.held_out), self.encoder)
+        if dataset.task != "regression":
+            held_out = replace(held_out, guess=self.training.guess)
+        elif centre is not None:
+            held_out = replace(held_out, guess=np.array([centre]))
         self.held_out = held_out.collapsed
         self.held_out_position = held_out.patterns  # where each of `held_out_index` lies in `held_out`
 
 
 def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
     patterns = distinct_rows(np.column_stack([dataset.target, dataset.values]))
-    weights = np.ones(len(patterns))
-    return Examples(dataset.values, encoder, dataset.target, weights, patterns, dataset.task, len(dataset.classes))
+    ones, n_classes = np.ones(len(patterns), int), len(dataset.classes)
+    rows = Examples(
+        dataset.values,
+        encoder,
+        dataset.target,
+        dataset.row_weights,
+        ones,
+        patterns,
+        dataset.task,
+        n_classes,
+        np.empty(0),
+    )
+    return replace(rows, guess=rows.never_certain())
 
 
 def distinct_rows(values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,8 @@ import numpy as np
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.explainers.draws import Draws, WeightedSwap
-from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 
 
 @dataclass(eq=False)

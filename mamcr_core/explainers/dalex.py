@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mamcr_core.evaluation.metrics import roc_auc, squared_error, weighted_mean
+from mamcr_core.evaluation.metrics import mean_squared_error, roc_auc
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import every_row, library_call, prediction_function
 
 
 def _rmse(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return np.sqrt(weighted_mean(squared_error(target, predicted), weights))
+    return np.sqrt(mean_squared_error(target, predicted, weights))
 
 
 def _one_minus_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from math import ceil, comb
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples, Rows, distinct_rows
-from mamcr_core.models.base import Coalitions, Swap
+from mamcr_core.models.fitted import Coalitions, Swap
 
 BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
 FEWEST_DONORS = 16
@@ -61,9 +61,12 @@ class Draws:
     swaps_a_row = 10
     swaps_a_feature = SWAPS_PER_FEATURE
 
-    def __init__(self, training: Examples, rows: Examples, *, budget: int, seed: int, effort: int = 1) -> None:
-        self.training, self.rows, self.budget, self.seed = training, rows, budget, seed
-        self.effort = effort
+    def __init__(
+        self, training: Examples, rows: Examples, *, budget: int, seed: int, effort: int = 1, folds: int = 1
+    ) -> None:
+        """Where a model's importances are the mean over several folds, those share the work."""
+        self.training, self.rows, self.budget, self.seed = training, rows, budget // folds, seed
+        self.effort, self.folds = effort, folds
         self.n_features = rows.values.shape[1]
 
     def rng(self, purpose: str) -> np.random.Generator:
@@ -73,7 +76,7 @@ class Draws:
     def swaps(self) -> list[WeightedSwap]:
         """For each feature, the rows with its value drawn from the column independently of the row."""
         rows, rng = self.rows, self.rng("swaps")
-        budget = min(self.swaps_a_feature, self.swaps_a_row * rows.weights.sum())
+        budget = min(self.swaps_a_feature / self.folds, self.swaps_a_row * rows.counts.sum())
         budget *= min(1, 2 / rows.n_outputs)  # each class is ranked apart, and their mean averages the noise out
         order = self._spread_order(rows)
         repeats = np.ceil(rows.weights[order] * budget / rows.weights.sum()).astype(int)
@@ -98,9 +101,10 @@ class Draws:
         budget = self.budget // self.rows.n_outputs
         affordable = budget // EXACT_COST
         if 2**self.n_features * len(self.rows) <= affordable:
-            _, first, counts = np.unique(distinct_rows(self.training.values), return_index=True, return_counts=True)
+            patterns = distinct_rows(self.training.values)
+            first, shares = np.unique(patterns, return_index=True)[1], np.bincount(patterns, self.training.weights)
             if 2**self.n_features * len(self.rows) * len(first) <= affordable:
-                return self._every_coalition(first, counts / counts.sum())
+                return self._every_coalition(first, shares / shares.sum())
         return self._sampled_orders(budget)
 
     def _every_coalition(self, donors: np.ndarray, donor_weights: np.ndarray) -> ShapleyPlan:
@@ -114,7 +118,7 @@ class Draws:
     def _sampled_orders(self, budget: int) -> ShapleyPlan:
         """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
         rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
-        fewest_rows = min(len(rows), FEWEST_EXPLAINED)
+        fewest_rows = min(len(rows), FEWEST_EXPLAINED // self.folds)
         n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, self.most_donors))
         affordable = max(budget // (2 * d * n_donors), fewest_rows)
         if len(rows) > affordable:
@@ -123,7 +127,8 @@ class Draws:
             rows = rows.take(*np.unique(picked, return_counts=True))
         per_round = ceil(len(rows) / BLOCK)
         shape = (per_round, ceil(len(rows) / per_round))
-        rounds = min(affordable // len(rows), self.effort * min(self.most_rounds, ceil(self.enough_rows / len(rows))))
+        wanted = self.effort * min(self.most_rounds, ceil(self.enough_rows / len(rows)))
+        rounds = min(affordable // len(rows), ceil(wanted / self.folds))
         blocks = np.concatenate([np.resize(rng.permutation(len(rows)), shape) for _ in range(rounds)])
 
         # Each block takes one donor from each stratum, and the blocks together cover every stratum evenly.

@@ -27,7 +27,7 @@ def library_call(subject: Subject) -> Iterator[int]:
 
 def every_row(rows: Examples) -> tuple[np.ndarray, np.ndarray]:
     """Values and target with equal rows written out again."""
-    index = np.repeat(np.arange(len(rows)), rows.weights.astype(int))
+    index = np.repeat(np.arange(len(rows)), rows.counts)
     return rows.values[index], rows.target[index]
 
 

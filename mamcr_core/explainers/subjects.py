@@ -2,20 +2,19 @@
 
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
-from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
 
 
-def draws_of(problem: Problem, split: int, model_class: ModelClass) -> Draws:
-    """Each class spends its own budget, so that adding a class changes nothing about the others' models."""
-    rows, budget, effort = problem.split(split), model_class.coalition_budget, model_class.coalition_effort
-    return problem.once(
-        ("draws", split, budget, effort),
-        lambda: Draws(rows.training, rows.held_out, budget=budget, seed=problem.seed + split, effort=effort),
-    )
-
-
 def subject_of(problem: Problem, recipe: Recipe) -> Subject:
+    """In the recipe's own fold."""
     model_class, training = problem.class_of(recipe), problem.training(recipe)
-    draws = draws_of(problem, recipe.split, model_class)
+    rows, folds = problem.fold(recipe.split, recipe.fold), len(problem.plan.splits[recipe.split])
+    # Each class spends its own budget, so that adding a class changes nothing about the others' models.
+    budget, effort = model_class.coalition_budget, model_class.coalition_effort
+    seed = problem.seed + recipe.split * folds + recipe.fold
+    draws = problem.once(
+        ("draws", recipe.split, recipe.fold, budget, effort),
+        lambda: Draws(rows.training, rows.held_out, budget=budget, seed=seed, effort=effort, folds=folds),
+    )
     return Subject(model_class.build(training, recipe), model_class, recipe, training, draws, problem.metric)

@@ -3,6 +3,7 @@
 Features are referred to by their position in `Evidence.features`. Nothing here holds a row of the user's table.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
@@ -13,6 +14,7 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.metrics import METRICS, Metric
+from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 from mamcr_core.notices import Notice
@@ -38,6 +40,10 @@ class About:
     model_classes: tuple[str, ...]
     max_epsilon: float
     seed: int
+    split_by: SplitBy
+    split_sentence: str
+    weight: str | None  # the column of sample weights
+    familiar_metric: str | None  # shown beside the metric, where the target has classes
     options: dict[str, Any]  # as given, by name; one that an earlier release did not record is absent
     ignored: dict[str, str]
     notices: tuple[Notice, ...]
@@ -46,17 +52,18 @@ class About:
 
 @dataclass(frozen=True)
 class SplitRecord:
-    training_rows: int
-    held_out_rows: int
+    training_rows: int  # of its first fold
+    held_out_rows: int  # of all its folds
     reference_score: float
     reference_error: float  # standard error of that score
     baseline: float
+    folds: int = 1
+    weight: float = 1.0  # what it counts for where the splits are pooled
+    familiar_score: float | None = None  # of m*
 
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """A witness's score and gap are means over all splits; any other model's come from its own split."""
-
     name: str
     origin: Origin
     recipe: Recipe
@@ -66,6 +73,7 @@ class ModelRecord:
     witness_for: tuple[int, ...] = ()
     details: Description = field(default_factory=Description)
     training_rows: int | None = None  # None where an earlier release did not record it
+    split_score: float | None = None  # in its own split, where `score` and `gap` are pooled over all
 
     @property
     def is_sampled(self) -> bool:
@@ -110,9 +118,22 @@ class Omission:
     """The search for a good model without some features."""
 
     features: tuple[int, ...]
-    witness: str  # the name of the best model found
-    error: float  # standard error of its gap
+    witness: str | None  # the name of the best model found; None where that is too poor to have been explained
+    gap: float  # of that model: the break-even
+    error: float  # its standard error
+    low: float  # the bounds of the break-even, each 95% sure
+    high: float
+    beats_baseline: bool
     split_gaps: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Challenger:
+    """The best boosted model, where boosting is not among the classes."""
+
+    score: float
+    gap: float
+    has_skill: bool
 
 
 @dataclass(frozen=True)
@@ -154,6 +175,9 @@ class Evidence:
     omissions: tuple[Omission, ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
     failures: tuple[Failure, ...] = ()
+    class_gaps: dict[str, float] = field(default_factory=dict)  # of each class's best, pooled over the splits
+    challenger: Challenger | None = None
+    gap_error: float | None = None  # the standard error of a typical sampled model's gap
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts
@@ -164,17 +188,22 @@ class Evidence:
 
     @property
     def reference_score(self) -> float:
-        return float(np.mean([split.reference_score for split in self.splits]))
+        return self.pooled([split.reference_score for split in self.splits])
 
     @property
     def baseline(self) -> float:
-        return float(np.mean([split.baseline for split in self.splits]))
+        return self.pooled([split.baseline for split in self.splits])
 
     @property
     def noise(self) -> float:
-        """One standard error of m*'s score in one split, as a gap. A smaller ε sorts models mostly by luck."""
+        """One standard error of a model's gap, or failing that of m*'s score. A smaller ε sorts mostly by luck."""
+        if self.gap_error is not None:
+            return self.gap_error
         error = np.mean([split.reference_error for split in self.splits])
         return float(error / max(abs(self.reference_score), 1e-12))
+
+    def pooled(self, by_split: Sequence[float]) -> float:
+        return float(np.average(by_split, weights=[split.weight for split in self.splits]))
 
     def names(self, features: tuple[int, ...]) -> str:
         """As the output files list them."""

@@ -1,68 +1,53 @@
-"""The rules that turn reliance and break-even into a verdict, each with its reason in plain words."""
+"""The whole rule: whether a feature is needed, how widely it is used, and the verdict that follows from the two."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from mamcr_core.text import percent, percent_beside
+from mamcr_core.findings.evidence import Omission
+from mamcr_core.rashomon.membership import ROUNDING
 
+Needed = Literal["yes", "no", "close"]
+Used = Literal["most", "some", "few"]
 Verdict = Literal["essential", "replaceable", "contested", "minor", "unclear"]
-MEANINGS: dict[Verdict, str] = {
-    "essential": "We found no good model without it.",
-    "replaceable": "Nearly all good models rely on it, yet one does without it.",
-    "contested": "Some good models rely on it and others do not.",
-    "minor": "Hardly any good model relies on it.",
-    "unclear": "The evidence cannot say.",
-}
-VERDICTS = tuple(MEANINGS)
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 GENERAL_USE = 0.9
-RARE_USE = 0.05
+RARE_USE = 0.25
 FEWEST_MEMBERS = 10
-NO_COST = 0.0005  # less would print as 0%
 
 
-@dataclass(frozen=True)
-class Cost:
-    """What doing without a feature costs: the gap of its `without` witness."""
-
-    break_even: float
-    error: float
-    beats_baseline: bool = True
-
-
-def verdict_for(relying: int, members: int, cost: Cost | None, epsilon: float) -> tuple[Verdict, str]:
-    """The first rule that applies, given how many of the sampled members rely on the feature."""
-    use = _use(relying, members)
-    if cost and cost.break_even - cost.error > epsilon + 1e-12:
-        return "essential", f"The best model that we found without it is {percent(cost.break_even)} behind m*. {use}"
-    if relying >= GENERAL_USE * members:
-        if cost is None:
-            return "unclear", f"{use} No model without it was searched for."
-        if cost.break_even > epsilon + 1e-12:
-            spread = f"{percent_beside(cost.break_even, epsilon)} ± {percent(cost.error)}"
-            return "unclear", f"{use} Doing without it costs {spread}, which is within noise of ε."
-        if not cost.beats_baseline:
-            return "unclear", f"{use} Without it no model beat guessing, but guessing is itself within ε."
-        return "replaceable", f"{use} Yet a good model does without it, {_at_cost(cost.break_even, epsilon)}."
-    if relying <= RARE_USE * members:
-        return "minor", use
-    return "contested", use
+def need_of(omission: Omission | None, epsilon: float) -> Needed | None:
+    """None where no model without the features was searched for."""
+    if omission is None:
+        return None
+    if omission.low > epsilon + ROUNDING:
+        return "yes"
+    return "no" if omission.high <= epsilon + ROUNDING and omission.beats_baseline else "close"
 
 
-def _use(relying: int, members: int) -> str:
-    if relying == members:
-        return f"All {members} good models that we sampled rely on it."
-    count = "None" if relying == 0 else str(relying)
-    return f"{count} of the {members} good models that we sampled {'relies' if relying <= 1 else 'rely'} on it."
+def rows_to_settle(omission: Omission, epsilon: float, rows: int) -> float:
+    """How many rows would shrink a close call's interval to one side of ε, if its break-even stayed where it is."""
+    distance = abs(omission.gap - epsilon)
+    reach = omission.gap - omission.low if omission.gap > epsilon else omission.high - omission.gap
+    return rows * (reach / distance) ** 2 if reach > distance > 0 else np.nan
 
 
-def _at_cost(break_even: float, epsilon: float) -> str:
-    return "at no cost" if break_even < NO_COST else f"{percent_beside(break_even, epsilon)} behind m*"
+def member_weights(model_classes: np.ndarray) -> np.ndarray:
+    """Each class counts alike, so that quotas decide nothing. One that barely reaches the set counts for less."""
+    _, place, counts = np.unique(model_classes, return_inverse=True, return_counts=True)
+    weights = 1 / np.maximum(counts, FEWEST_MEMBERS)[place]
+    return weights / weights.sum()
 
 
-def cost_label(break_even: float, epsilon: float) -> str:
-    """A witness that scored better than the reference costs nothing."""
-    if np.isnan(break_even):
-        return "–"
-    return "none" if break_even < NO_COST else percent_beside(break_even, epsilon)
+def use_of(share: float) -> Used:
+    """From the weighted share of the sampled members that rely on a feature."""
+    return "most" if share >= GENERAL_USE - ROUNDING else "few" if share <= RARE_USE + ROUNDING else "some"
+
+
+def verdict_for(needed: Needed | None, used: Used | None, *, a_member_ignores_it: bool = False) -> Verdict:
+    """`used` is None where there are too few members to say."""
+    if needed == "yes":
+        return "unclear" if a_member_ignores_it else "essential"
+    if used == "most":
+        return "replaceable" if needed == "no" else "unclear"
+    return "unclear" if used is None else "minor" if used == "few" else "contested"

@@ -8,7 +8,18 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence, ExplainedModels, Omission
-from mamcr_core.findings.verdicts import FEWEST_MEMBERS, Cost, Verdict, verdict_for
+from mamcr_core.findings.verdicts import (
+    FEWEST_MEMBERS,
+    Needed,
+    Used,
+    Verdict,
+    member_weights,
+    need_of,
+    rows_to_settle,
+    use_of,
+    verdict_for,
+)
+from mamcr_core.findings.wording import need_sentence, use_sentence
 from mamcr_core.options import Record, option
 from mamcr_core.rashomon.membership import is_member
 
@@ -18,7 +29,10 @@ class Lens(Record):
     """How the result is seen (each can be changed afterwards, without computing)"""
 
     epsilon: float = option(
-        0.05, "ε", "How far behind the reference a good model may be, as a share of the reference's score.", metavar="E"
+        0.05,
+        "ε",
+        "What a good model may give up: by default, this share of the best model's gain over guessing.",
+        metavar="E",
     )
     explainers: tuple[str, ...] | None = None  # None for all that were computed
     rbo_p: float = option(
@@ -44,6 +58,8 @@ class Finding:
     name: str
     features: tuple[int, ...]
     verdict: Verdict
+    needed: Needed | None
+    used: Used | None
     reason: str
     lower: float
     upper: float
@@ -51,8 +67,12 @@ class Finding:
     sampled_upper: float
     quartiles: tuple[float, ...]  # of sampled members
     relying: int  # sampled members that rely on it
+    use_share: float  # the same as a share, with each class counting alike
     break_even: float  # NaN where no witness was searched for
     break_even_error: float
+    break_even_low: float
+    break_even_high: float
+    rows_to_settle: float  # NaN unless its need is a close call
     witness: int | None  # positions in `Evidence.models`
     lower_model: int | None
     upper_model: int | None
@@ -113,10 +133,13 @@ class Findings:
             return "No model beats guessing."
         if self.evidence.provisional:
             return "The audit is still running."
+        return None
+
+    @cached_property
+    def shortage(self) -> str | None:
+        """Why nothing can be said of use, if so. Need does not depend on it."""
         if self.sampled.sum() < FEWEST_MEMBERS:
-            return (
-                f"Too few good models: {self.sampled.sum()} explained at this ε, and a verdict needs {FEWEST_MEMBERS}."
-            )
+            return f"Too few good models to judge use: {self.sampled.sum()} explained at this ε, of {FEWEST_MEMBERS}."
         return None
 
     @cached_property
@@ -142,46 +165,58 @@ class Findings:
         return {finding.name: finding.verdict for finding in self.features}
 
     def about(self, features: tuple[int, ...], name: str | None = None) -> Finding:
-        theta = self.consensus.theta[:, list(features)].sum(1)
+        evidence, theta = self.evidence, self.consensus.theta[:, list(features)].sum(1)
         in_range = np.flatnonzero(self.members & ~np.isnan(theta))
         sampled, relies = theta[self.sampled], theta >= self.lens.materiality
+        (lower, upper), (sampled_lower, sampled_upper) = bounds(theta[in_range]), bounds(sampled)
         omission = self._best_omission(features)
-        witness = self.evidence.position[omission.witness] if omission else None
-        cost = None
-        if omission and witness is not None:
-            record = self.evidence.models.records[witness]
-            cost = Cost(record.gap, omission.error, record.beats_baseline)
-        verdict, reason, by_split, support = self._verdict(relies, cost, omission)
-        lower, upper = bounds(theta[in_range])
-        if verdict == "essential" and lower == 0:  # such as a rule list that happens never to test it
-            verdict, reason = (
-                "unclear",
-                "Fitting again without it gave no good model, yet one found shows no reliance on it.",
-            )
-        sampled_lower, sampled_upper = bounds(sampled)
+        witness = evidence.position[omission.witness] if omission and omission.witness else None
         lower_model = upper_model = None
         if len(in_range):
             # Of the models at 0, the witness shows best that one can do without it.
             lower_model = witness if witness in in_range else int(in_range[theta[in_range].argmin()])
             upper_model = int(in_range[theta[in_range].argmax()])
+
+        needed, relying = need_of(omission, self.epsilon), int(relies[self.sampled].sum())
+        share = float(self._weights[None] @ relies) if len(sampled) else np.nan
+        used = None if self.obstacle or self.shortage else use_of(share)
+        verdict = verdict_for(needed, used, a_member_ignores_it=bool(lower == 0))
+        settle = (
+            rows_to_settle(omission, self.epsilon, evidence.about.rows_used)
+            if omission and needed == "close"
+            else np.nan
+        )
+        said = [
+            need_sentence(needed, omission, self.epsilon, settle),
+            self.shortage or use_sentence(relying, len(sampled), share),
+        ]
+        if needed == "yes" and verdict != "essential":  # such as a rule list that happens never to test it
+            said.append("Yet one good model shows no reliance on it.")
+        by_split = () if self.obstacle else self._split_verdicts(relies, omission, verdict)
         return Finding(
-            name=name or self.evidence.features[features[0]],
+            name=name or evidence.features[features[0]],
             features=features,
             verdict=verdict,
-            reason=reason,
+            needed=needed,
+            used=used,
+            reason=self.obstacle or " ".join(said),
             lower=float(lower),
             upper=float(upper),
             sampled_lower=float(sampled_lower),
             sampled_upper=float(sampled_upper),
             quartiles=tuple(np.quantile(sampled, [0.25, 0.5, 0.75]).tolist() if len(sampled) else [np.nan] * 3),
-            relying=int(relies[self.sampled].sum()),
-            break_even=cost.break_even if cost else np.nan,
-            break_even_error=cost.error if cost else np.nan,
+            relying=relying,
+            use_share=share,
+            break_even=omission.gap if omission else np.nan,
+            break_even_error=omission.error if omission else np.nan,
+            break_even_low=omission.low if omission else np.nan,
+            break_even_high=omission.high if omission else np.nan,
+            rows_to_settle=settle,
             witness=witness,
             lower_model=lower_model,
             upper_model=upper_model,
             split_verdicts=by_split,
-            supporting_splits=support,
+            supporting_splits=by_split.count(verdict),
         )
 
     @cached_property
@@ -189,33 +224,32 @@ class Findings:
         """Each model's split."""
         return np.array([record.recipe.split for record in self.evidence.models.records], int)
 
+    @cached_property
+    def _weights(self) -> dict[int | None, np.ndarray]:
+        """What each model counts for in a share of the sampled members: of each split, and under None of all."""
+        classes = np.array([record.recipe.model_class for record in self.evidence.models.records])
+        weights = {}
+        for split in (None, *range(len(self.evidence.splits))):
+            counted = self.sampled if split is None else self.sampled & (self.splits == split)
+            weights[split] = np.zeros(len(counted))
+            weights[split][counted] = member_weights(classes[counted]) if counted.any() else 0
+        return weights
+
     def _best_omission(self, features: tuple[int, ...]) -> Omission | None:
         """A model that lacks a whole group lacks each of its features too."""
         lacking = [omission for omission in self.evidence.omissions if all(j in omission.features for j in features)]
-        records, position = self.evidence.models.records, self.evidence.position
-        return min(lacking, key=lambda omission: records[position[omission.witness]].gap, default=None)
+        return min(lacking, key=lambda omission: (omission.gap, len(omission.features)), default=None)
 
-    def _verdict(
-        self, relies: np.ndarray, cost: Cost | None, omission: Omission | None
-    ) -> tuple[Verdict, str, tuple[Verdict, ...], int]:
-        """The verdict, its reason, each split's own verdict, and how many of those agree with the pooled one."""
-        if self.obstacle:
-            return "unclear", self.obstacle, (), 0
-        verdict, reason = verdict_for(int(relies[self.sampled].sum()), int(self.sampled.sum()), cost, self.epsilon)
+    def _split_verdicts(self, relies: np.ndarray, omission: Omission | None, pooled: Verdict) -> tuple[Verdict, ...]:
+        """Each split's own verdict. It only has to fall on one side of ε, since the pooled one allows for noise."""
         if len(self.evidence.splits) == 1:
-            return verdict, reason, (verdict,), 1
-        by_split: list[Verdict] = []
+            return (pooled,)
+        verdicts = []
         for split in range(len(self.evidence.splits)):
-            members = self.sampled & (self.splits == split)
-            # The pooled verdict has allowed for noise already, so a split only has to fall on the same side of ε.
-            own_cost = Cost(omission.split_gaps[split], 0, cost.beats_baseline) if omission and cost else None
-            own = verdict_for(int(relies[members].sum()), int(members.sum()), own_cost, self.epsilon)[0]
-            by_split.append(own if members.any() else "unclear")
-        support = by_split.count(verdict)
-        if verdict != "unclear" and 2 * support <= len(by_split):
-            reason = f"The splits conflict: only {support} of {len(by_split)} find it {verdict}. {reason}"
-            verdict = "unclear"
-        return verdict, reason, tuple(by_split), support
+            own = omission and replace(omission, low=omission.split_gaps[split], high=omission.split_gaps[split])
+            used = use_of(self._weights[split] @ relies) if self._weights[split].any() else None
+            verdicts.append(verdict_for(need_of(own, self.epsilon), used))
+        return tuple(verdicts)
 
 
 def _by_median(findings: list[Finding]) -> list[Finding]:

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.utils.validation import has_fit_parameter
 
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.base import Constant, Model, ModelClass, Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Constant, Model
 from mamcr_core.threads import one_quiet_thread
 
 
@@ -27,10 +29,14 @@ class FittedEstimator(Model):
             # Some estimators need the classes numbered without gaps.
             self.classes_seen, target = np.unique(target, return_inverse=True)
         with one_quiet_thread():
-            self._learn(training.design[:, self.columns], target)
+            self._learn(
+                training.design[:, self.columns],
+                target,
+                {"sample_weight": training.weights} if training.is_weighted else {},
+            )
 
-    def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
-        self.estimator.fit(design, target)
+    def _learn(self, design: np.ndarray, target: np.ndarray, weighting: dict[str, np.ndarray]) -> None:
+        self.estimator.fit(design, target, **weighting)
 
     def predict(self, rows: Rows) -> np.ndarray:
         design = rows.design[:, self.columns]
@@ -83,6 +89,7 @@ class EstimatorClass(ScikitClass):
     """The user's own estimator. Its models differ in their training rows and seeds, never in their settings."""
 
     coalition_budget = 100_000
+    can_be_certain = True
 
     def __init__(self, estimator: Any, name: str | None = None) -> None:
         self.name = name or getattr(estimator, "__name__", type(estimator).__name__)
@@ -94,6 +101,7 @@ class EstimatorClass(ScikitClass):
         if not (classifies or regresses):
             raise InputError(f"{self.name} is neither a classifier nor a regressor.")
         self.tasks = ("binary", "multiclass") if classifies else ("regression",)
+        self.takes_weights = has_fit_parameter(self.estimator, "sample_weight")
 
     def _fit(self, training: Examples, recipe: Recipe) -> Model:
         estimator = clone(self.estimator)

@@ -20,12 +20,16 @@ class Listed:
 
 MODEL_CLASSES = {
     "logistic": Listed("Linear", "linear.logistic:Linear"),
+    "additive": Listed("Additive", "linear.additive:Additive"),
     "forest": Listed("Random forest", "trees.forest:Forest"),
     "boosting": Listed("Gradient boosting", "trees.boosting:Boosting"),
     "mlp": Listed("Neural network", "mlp.network:Mlp"),
     "corels": Listed("CORELS rule list", "rules.corels:Corels", gives_rules=True),
     "cba": Listed("CBA rule list", "rules.cba:Cba", gives_rules=True),
 }
+RULE_CLASSES = tuple(name for name, listed in MODEL_CLASSES.items() if listed.gives_rules)
+DEFAULT_CLASSES = ("logistic", "additive", "boosting")
+CHALLENGER = "boosting"  # fitted all the same where the user leaves it out
 ALIASES = {"linear": "logistic", "ridge": "logistic"}
 
 

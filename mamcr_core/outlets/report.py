@@ -10,8 +10,8 @@ from jinja2 import Environment, StrictUndefined, Template
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.document.blocks import Block, Hint, PrintedTable, Terms
 from mamcr_core.document.spreadsheets import to_csv
-from mamcr_core.findings.verdicts import MEANINGS
 from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import MEANINGS
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.registry import QUESTIONS
 

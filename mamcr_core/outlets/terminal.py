@@ -26,5 +26,8 @@ def _table(table: PrintedTable) -> list[str]:
     for field in (field for field in table.fields if field.kind != "sentence"):
         cells = [field.heading, *map(field.cell, table.items)]
         width = min(max(map(len, cells)), WIDEST_NAME)
-        columns.append([cell.rjust(width) if field.kind == "figure" else cell.ljust(width) for cell in cells])
+        if field.kind == "figure":
+            columns.append([cell.rjust(width) for cell in cells])
+        else:  # a long name gets a line of its own
+            columns.append([f"{cell}\n{'':{width}}" if len(cell) > width else cell.ljust(width) for cell in cells])
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

@@ -20,6 +20,7 @@ class Scored:
     score: float
     gap: float
     beats_baseline: bool
+    split_score: float | None = None  # in its own split, where `score` is pooled over all
 
     def within(self, epsilon: float) -> bool:
         return bool(is_member(self.gap, self.beats_baseline, epsilon))
@@ -31,9 +32,3 @@ def judge(problem: Problem, recipe: Recipe, score: float, reference: float) -> S
     return Scored(
         recipe, score, float(metric.gap(score, reference)), metric.beats(score, problem.baseline(recipe.split))
     )
-
-
-def judge_pooled(problem: Problem, recipe: Recipe, scores: list[float], reference: float) -> Scored:
-    """A witness by its mean score over all splits, so that one lucky split cannot admit it."""
-    metric, score = problem.metric, float(np.mean(scores))
-    return Scored(recipe, score, float(metric.gap(score, reference)), metric.beats(score, problem.mean_baseline))

@@ -1,101 +1,134 @@
-"""The reference model m*, chosen without looking at held-out rows, and whether it beats guessing."""
+"""The reference model m*, and whether it beats guessing."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.evaluation.splitting import folds, stratified_subset
-from mamcr_core.models.base import Recipe
+from mamcr_core.models.base import Recipe, Trial
+from mamcr_core.rashomon.intervals import errors_needed
 from mamcr_core.rashomon.problem import Problem, Runner
 
-CV_FOLDS = 3
-CV_ROWS = 20_000
-SKILL_Z = 3.0
+TUNING_ROWS = 40_000
+LUCK = 0.00135  # three standard errors
+FITS_TO_TUNE = 12  # roughly
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measured:
-    """A recipe's held-out score, with what is needed to judge its sampling error."""
+    """A recipe's held-out score in its split, and then that score's resamples."""
 
     recipe: Recipe
-    score: float
-    resampled: list[float]
-    covariance: float = 0.0  # of predictions and truth, summed over rows
-    covariance_variance: float = 0.0  # its variance if the two were unrelated
+    scores: np.ndarray
+
+    @property
+    def score(self) -> float:
+        return float(self.scores[0])
 
 
 @dataclass(frozen=True)
 class References:
     best: dict[str, list[Measured]]  # for each class, its best recipe in each split
     chosen: list[Measured]  # m* of each split
+    scores: np.ndarray  # of m*, pooled over the splits
 
     @property
     def score(self) -> float:
-        return float(np.mean([reference.score for reference in self.chosen]))
+        return float(self.scores[0])
 
-    def beats_baseline(self, problem: Problem) -> bool:
-        return problem.metric.beats(self.score, problem.mean_baseline)
-
-    def follows_the_truth(self) -> bool:
-        """Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept."""
-        covariance = sum(reference.covariance for reference in self.chosen)
-        variance = sum(reference.covariance_variance for reference in self.chosen)
-        return variance > 0 and covariance > SKILL_Z * variance**0.5
+    @property
+    def model_class(self) -> str:
+        return self.chosen[0].recipe.model_class
 
 
 def find_references(problem: Problem, run: Runner) -> References:
-    recipes = [
-        Recipe(name, settings, split, seed=int(problem.rng("reference", split).integers(2**31)))
-        for name, model_class in problem.model_classes.items()
+    """Settings are chosen within each fold's training rows, and the class by cross-validation over all the folds.
+
+    A plan of one fold is no cross-validation, so there the inner folds choose the class too.
+    """
+    tuned = {name: tune_class(problem, run, name) for name in problem.model_classes}
+    best = {name: measure_all(problem, run, recipes) for name, (recipes, _) in tuned.items()}
+    several = sum(map(len, problem.plan.splits)) > 1
+    scores = {name: pooled_scores(problem, best[name])[0] if several else tuned[name][1] for name in tuned}
+    chosen = best[max(scores, key=lambda name: problem.metric.sign * round(scores[name], 12))]
+    return References(best, chosen, pooled_scores(problem, chosen))
+
+
+def pooled_scores(problem: Problem, by_split: Sequence[Measured]) -> np.ndarray:
+    return problem.pooled([fit.scores for fit in by_split])
+
+
+def tune_class(problem: Problem, run: Runner, name: str) -> tuple[list[Recipe], float]:
+    """The class's best recipe in each split, and its mean score on the inner folds."""
+    bases = [
+        Recipe(name, split=split, seed=int(problem.rng("reference", split).integers(2**31)))
         for split in range(problem.n_splits)
-        for settings in model_class.grid()
     ]
-    scores = run(cross_validate, recipes, lambda recipe: CV_FOLDS * problem.fit_seconds(recipe))
-    ranked = [recipes[i] for i in np.argsort(-problem.metric.sign * np.round(scores, 12), kind="stable")]
-    splits = range(problem.n_splits)
-    best = {
-        name: measure_all(
-            problem, run, [next(r for r in ranked if (r.model_class, r.split) == (name, s)) for s in splits]
-        )
-        for name in problem.model_classes
-    }
-    return References(best, [best[next(r for r in ranked if r.split == s).model_class][s] for s in splits])
+    by_fold = [problem.in_folds(base) for base in bases]
+    seconds = FITS_TO_TUNE * problem.fit_seconds(bases[0]) / len(by_fold[0])
+    results = run(tune_in_fold, [recipe for recipes in by_fold for recipe in recipes], lambda _: seconds)
+    chosen = iter(settings for settings, _ in results)
+    recipes = []
+    for base, folds in zip(bases, by_fold, strict=True):
+        settings = tuple(next(chosen) for _ in folds)
+        recipes.append(replace(base, settings=settings[0], by_fold=settings if len(settings) > 1 else ()))
+    return recipes, float(np.mean([score for _, score in results]))
 
 
-def cross_validate(problem: Problem, recipe: Recipe) -> float:
-    training, rng = problem.split(recipe.split).training, problem.rng("cross-validation", recipe.split)
-    if len(training) > CV_ROWS:
-        training = training.take(stratified_subset(training.target, training.task, CV_ROWS, rng))
-    scores = []
-    for part in folds(training.target, training.task, CV_FOLDS, rng):
-        rest = training.take(np.setdiff1d(np.arange(len(training)), part, assume_unique=True))
-        model, tested = problem.model_classes[recipe.model_class].build(rest, recipe), training.take(part)
-        scores.append(problem.metric.score(tested, model.predict(tested)))
-    return float(np.mean(scores))
+def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], float]:
+    fold, rng = problem.fold(recipe.split, recipe.fold), problem.rng("cross-validation", recipe.split + recipe.fold)
+    used = np.arange(len(fold.training))
+    if len(used) > TUNING_ROWS and problem.plan.by == "row":
+        used = problem.plan.subset(problem.dataset, fold.training_index, TUNING_ROWS, rng)
+    trials = [
+        Trial(fold.training.take(used[inner.training]), fold.training.take(used[inner.held_out]).collapsed)
+        for inner in problem.plan.inner_folds(problem.dataset, fold.training_index[used], rng)
+    ]
+    return problem.class_of(recipe).tune(trials, problem.metric, recipe.seed)
 
 
-def measure_all(problem: Problem, run: Runner, recipes: list[Recipe]) -> list[Measured]:
+def measure_all(problem: Problem, run: Runner, recipes: Sequence[Recipe]) -> list[Measured]:
     results = run(measure, recipes, problem.fit_seconds)
-    return [Measured(recipe, **result) for recipe, result in zip(recipes, results, strict=True)]
+    return [Measured(recipe, np.array(scores)) for recipe, scores in zip(recipes, results, strict=True)]
 
 
-def measure(problem: Problem, recipe: Recipe) -> dict[str, Any]:
-    held_out = problem.split(recipe.split).held_out
-    predicted = problem.fit(recipe).predict(held_out)
-    resampled = problem.metric.function(held_out.target, predicted, problem.resampled_weights(recipe.split))
-    return {
-        "score": problem.metric.score(held_out, predicted),
-        "resampled": resampled.tolist(),
-        **_covariance(held_out, predicted),
-    }
+def measure(problem: Problem, recipe: Recipe) -> list[float]:
+    return problem.scores(recipe.split, problem.predictions(recipe)).tolist()
 
 
-def _covariance(rows: Examples, predicted: np.ndarray) -> dict[str, float]:
+@dataclass(frozen=True)
+class Standing:
+    """How a recipe compares with guessing."""
+
+    beats_baseline: bool
+    beyond_luck: bool
+    familiar_scores: list[float | None]  # by split: accuracy or AUC, where the target has classes
+
+
+def standing(problem: Problem, run: Runner, by_split: Sequence[Measured]) -> Standing:
+    """Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept."""
+    results = run(against_the_truth, [fit.recipe for fit in by_split], problem.fit_seconds)
+    scores, needed = pooled_scores(problem, by_split), errors_needed(problem.plan.held_out_units, LUCK)
+    covariance = np.sum([covariances for covariances, _ in results], 0)
+    beats = problem.metric.beats(scores[0], problem.mean_baseline)
+    signs = (covariance, problem.metric.sign * (scores - problem.mean_baseline))
+    beyond_luck = beats and any(sign[0] > needed * sign[1:].std() + 1e-12 * abs(sign).max() for sign in signs)
+    return Standing(beats, bool(beyond_luck), [familiar for _, familiar in results])
+
+
+def against_the_truth(problem: Problem, recipe: Recipe) -> tuple[list[float], float | None]:
+    """The covariance of predictions and truth with its resamples, and the familiar score."""
+    predictions, split = problem.predictions(recipe), recipe.split
+    parts = zip(problem.folds(split), predictions, problem.resampled_weights(split), strict=True)
+    covariance = np.sum([_covariance(fold.held_out, predicted, weights) for fold, predicted, weights in parts], 0)
+    familiar = problem.score(split, predictions, familiar_metric(problem.dataset)) if problem.dataset.classes else None
+    return covariance.tolist(), familiar
+
+
+def _covariance(rows: Examples, predicted: np.ndarray, resampled: np.ndarray) -> np.ndarray:
     truth = np.eye(rows.n_classes)[rows.target] if rows.task == "multiclass" else rows.target[:, None]
     truth, predicted = (part - np.average(part, 0, rows.weights) for part in (truth, predicted))
-    weighted_truth, weighted_predicted = truth.T * rows.weights, predicted.T * rows.weights
-    # The mean and variance of this sum over all reorderings of the rows are known exactly.
-    variance = ((weighted_truth @ truth) * (weighted_predicted @ predicted)).sum() / max(rows.weights.sum() - 1, 1)
-    return {"covariance": float(np.trace(weighted_truth @ predicted)), "covariance_variance": float(variance)}
+    return np.vstack([rows.weights, resampled]) @ (truth * predicted).sum(1)

@@ -1,6 +1,7 @@
 """Sampled models: random row subsets and settings, sized so that gaps fill the range up to the widest ε."""
 
 from dataclasses import dataclass, field, replace
+from math import ceil, log2
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from mamcr_core.rashomon.reference import References
 SMALLEST_SUBSET = 10
 PILOT_MODELS = 10
 PILOT_MEMBER_SHARE = 0.5
-TRIES_PER_MEMBER = 20
+TRIES_PER_MEMBER = 6
+PAPER_TRIES_PER_MEMBER = 20
 TRIES_WITHOUT_A_MEMBER = 16
 
 
@@ -28,14 +30,16 @@ class _Stream:
 class Sampler:
     def __init__(self, problem: Problem, run: Runner, references: References, widest: float) -> None:
         self.problem, self.run, self.references, self.widest = problem, run, references, widest
-        self._smallest = {name: self._smallest_useful_size(name) for name in problem.model_classes}
+        self._rows = len(problem.fold(0).training)
+        self._smallest: dict[str, int] = {}
 
     def sample(self, quotas: dict[str, int], *, purpose: str, within: float, best_of_all: bool = False) -> list[Scored]:
         """Candidates, members or not, until each class has its quota within that ε or seems unable to.
 
         With `best_of_all`, gaps are from the best held-out score seen so far, as in the paper.
         """
-        n_splits = self.problem.n_splits
+        n_splits, tries = self.problem.n_splits, PAPER_TRIES_PER_MEMBER if best_of_all else TRIES_PER_MEMBER
+        self._smallest |= {name: self._smallest_useful_size(name) for name in quotas if name not in self._smallest}
         streams = [
             _Stream(measured.recipe, len(range(measured.recipe.split, quota, n_splits)))
             for name, quota in quotas.items()
@@ -46,7 +50,7 @@ class Sampler:
             batch = [
                 (stream, self._candidate(stream.best, purpose, len(stream.tried) + i))
                 for stream, candidates in zip(streams, judged, strict=True)
-                for i in range(_more_to_try(stream, sum(candidate.within(within) for candidate in candidates)))
+                for i in range(_more_to_try(stream, sum(candidate.within(within) for candidate in candidates), tries))
             ]
             if not batch:
                 return [candidate for candidates in judged for candidate in candidates]
@@ -62,32 +66,33 @@ class Sampler:
 
     def _candidate(self, best: Recipe, purpose: str, index: int, size: int | None = None) -> Recipe:
         rng = self.problem.rng(purpose, best.model_class, best.split, index, size)
+        rows = len(self.problem.plan.splits[best.split][0].training)
         if size is None:
             # Evenly spread on a log scale: every doubling of the rows gets as many candidates.
-            rows = len(self.problem.split(best.split).training)
             size = round(rows * (self._smallest[best.model_class] / rows) ** rng.random())
-        settings = self.problem.model_classes[best.model_class].vary(best.settings, rng)
-        return replace(best, settings=settings, size=size, seed=int(rng.integers(2**31)))
+        typical = best.by_fold[index % len(best.by_fold)] if best.by_fold else best.settings
+        settings = typical | self.problem.class_of(best).vary(typical, min(size / rows, 1), rng)
+        return replace(best, settings=settings, by_fold=(), size=size, seed=int(rng.integers(2**31)))
 
     def _smallest_useful_size(self, name: str) -> int:
-        """Double a tiny subset until half of its models fall within the widest ε, then step back once."""
+        """Halve the subset for as long as half of its models fall within the widest ε."""
         problem, best = self.problem, self.references.best[name]
-        rows = len(problem.split(0).training)
-        last = size = min(rows, max(SMALLEST_SUBSET, 4 * len(problem.dataset.classes)))
-        while size < rows:
+        least = min(self._rows, max(SMALLEST_SUBSET, 4 * len(problem.dataset.classes)))
+        size = least << max(ceil(log2(self._rows / least)) - 1, 0)
+        while size > least:
             pilots = [self._candidate(best[i % len(best)].recipe, "pilot", i, size) for i in range(PILOT_MODELS)]
             scores = self.run(held_out_score, pilots, problem.fit_seconds)
             members = [
                 judge(problem, recipe, score, self.references.chosen[recipe.split].score).within(self.widest)
                 for recipe, score in zip(pilots, scores, strict=True)
             ]
-            if np.mean(members) >= PILOT_MEMBER_SHARE:
+            if np.mean(members) < PILOT_MEMBER_SHARE:
                 break
-            last, size = size, 2 * size
-        return last
+            size //= 2
+        return size
 
 
-def _more_to_try(stream: _Stream, members: int) -> int:
+def _more_to_try(stream: _Stream, members: int, tries: int) -> int:
     """Never more than are missing, so that no member has to be thrown away."""
-    allowed = max(stream.wanted * (TRIES_PER_MEMBER if members else 2), TRIES_WITHOUT_A_MEMBER)
+    allowed = max(stream.wanted * (tries if members else 2), TRIES_WITHOUT_A_MEMBER)
     return min(stream.wanted - members, allowed - len(stream.tried))

@@ -115,15 +115,19 @@ class Explanations:
 def explain_batch(
     problem: Problem, recipes: list[Recipe], explainers: dict[str, dict[str, Any]], engine: str
 ) -> Explained:
-    """`explainers` holds each one's options."""
+    """`explainers` holds each one's options. A model's importances are the mean over its split's folds."""
     descriptions, importances = [], dict[str, list[Any]]()
     for recipe in recipes:
-        subject = subject_of(problem, recipe)
-        descriptions.append(msgspec.to_builtins(subject.model.describe()))
+        subjects = [subject_of(problem, each) for each in problem.in_folds(recipe)]
+        descriptions.append(msgspec.to_builtins(subjects[0].model.describe()))
         for name, options in explainers.items():
             try:
-                values = explain(subject, name, engine, **options)
-                result = None if values is None else values.tolist()
+                found = [(explain(each, name, engine, **options), each.held_out.weights.sum()) for each in subjects]
+                values, weights = (
+                    [each for each, _ in found if each is not None],
+                    [w for each, w in found if each is not None],
+                )
+                result = np.average(values, 0, weights).tolist() if values else None
             except Exception as error:  # the other explainers go on, and the result shows this
                 result = Failed(f"{type(error).__name__}: {error}")
             importances.setdefault(name, []).append(result)

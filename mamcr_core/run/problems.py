@@ -1,4 +1,4 @@
-"""A table and settings become a problem: rows, splits, metric and model classes, checked before any work."""
+"""A table and settings become a problem: rows, plan, metric and model classes, checked before any work."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,15 +10,18 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.budget import affordable_rows
 from mamcr_core.evaluation.metrics import choose_metric
-from mamcr_core.evaluation.splitting import affordable_rows, default_splits, held_out_parts, stratified_subset
+from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_A_MODEL, Fold, Plan, make_plan
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
-from mamcr_core.notices import Notice
+from mamcr_core.notices import Notice, Severity
 from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.planning import PLAIN_ROWS, choose_unit
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
+from mamcr_core.text import quoted
 
 RARE_CLASS_ROWS_KEPT = 100
 
@@ -34,20 +37,52 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
         raise InputError("The paper preset scores by accuracy, so it needs a target with classes.")
     for features in named_features(settings).values():
         positions_of(dataset, features)
-    classes = _classes(dataset, settings)
-    metric = choose_metric(dataset, settings.metric)
-    rng = np.random.default_rng([settings.seed, 1])
-    dataset = _subsampled(dataset, rng).in_content_order()
-    dataset = replace(dataset, notices=dataset.notices + wild_value_notices(dataset))
+    if settings.is_paper and dataset.weights:
+        unused = Notice(f"The paper preset knows no sample weights, so {quoted(dataset.weights.name)} is not used.")
+        dataset = replace(dataset, weights=None, notices=(*dataset.notices, unused))
+    classes, metric = _classes(dataset, settings), choose_metric(dataset, settings.metric)
+    dataset, rng = dataset.in_content_order(), np.random.default_rng([settings.seed, 1])
+    unit = PLAIN_ROWS if settings.is_paper else choose_unit(dataset, settings.split_by)
+    dataset, units = _subsampled(dataset, unit.of_row, rng)
     if held_out_rows is None:
-        held_out = held_out_parts(dataset, settings.splits or default_splits(dataset), rng)
+        plan = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence)
+        notices = unit.notices
     else:
-        held_out = (np.flatnonzero(np.isin(dataset.source_rows, held_out_rows)),)
-        if min(len(held_out[0]), len(dataset.target) - len(held_out[0])) < FEWEST_ROWS // 2:
-            raise InputError(
-                f"The table and the held-out part each need {FEWEST_ROWS // 2} rows of their own with a target."
-            )
-    return Problem(dataset, held_out, metric.name, classes, settings.seed)
+        plan = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
+        notices = _given_notices(dataset, plan)
+    _check_plan(plan)
+    dataset = replace(dataset, notices=(*dataset.notices, *notices, *wild_value_notices(dataset)))
+    return Problem(dataset, plan, metric.name, classes, settings.seed)
+
+
+def _given_fold(dataset: Dataset, held_out_rows: np.ndarray) -> Fold:
+    held_out = np.isin(dataset.source_rows, held_out_rows)
+    if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS // 2:
+        raise InputError(
+            f"The table and the held-out part each need {FEWEST_ROWS // 2} rows of their own with a target."
+        )
+    return Fold(np.flatnonzero(~held_out), np.flatnonzero(held_out))
+
+
+def _given_notices(dataset: Dataset, plan: Plan) -> tuple[Notice, ...]:
+    fold = plan.splits[0][0]
+    seen = np.isin(plan.units_of(fold.held_out), plan.units_of(fold.training)).mean()
+    if plan.by == "period" or seen < 0.05:
+        return ()
+    twin = (
+        f"share their {quoted(dataset.entities.name)} with"
+        if plan.by == "entity" and dataset.entities
+        else "are copies of"
+    )
+    return (
+        Notice(f"{seen:.0%} of the held-out rows {twin} training rows, which flatters every score.", Severity.CAUTION),
+    )
+
+
+def _check_plan(plan: Plan) -> None:
+    for fold in (fold for split in plan.splits for fold in split):
+        if not len(fold.held_out) or len(np.unique(plan.units_of(fold.training))) < 2:
+            raise InputError("Splitting this way leaves too few entities or periods to train on or to hold out.")
 
 
 def named_features(settings: Settings) -> dict[str, list[str]]:
@@ -83,21 +118,35 @@ def positions_of(dataset: Dataset, names: Sequence[str]) -> tuple[int, ...]:
 
 def _classes(dataset: Dataset, settings: Settings) -> dict[str, ModelClass]:
     classes: dict[str, ModelClass] = {}
-    for wanted in settings.model_classes:
+    for wanted in settings.classes:
         found = model_class(wanted)
         if dataset.task not in found.tasks:
             fits = " and ".join(found.tasks)
             raise InputError(f"The model class {found.name} fits {fits} targets, and this one is {dataset.task}.")
+        if dataset.weights and not found.takes_weights:
+            raise InputError(
+                f"The model class {found.name} cannot take the sample weights in {quoted(dataset.weights.name)}. "
+                "Leave out the class or the column."
+            )
         if found.name in classes and not isinstance(wanted, str):
             found.name = f"{found.name} {len(classes) + 1}"
         classes[found.name] = found
+    if dataset.weights and settings.engine == "libraries":
+        raise InputError(f"The libraries cannot take the sample weights in {quoted(dataset.weights.name)}.")
     return classes
 
 
-def _subsampled(dataset: Dataset, rng: np.random.Generator) -> Dataset:
+def _subsampled(
+    dataset: Dataset, units: np.ndarray | None, rng: np.random.Generator
+) -> tuple[Dataset, np.ndarray | None]:
+    """Whole units are drawn. Where that would leave few of them, every unit stays and loses some rows."""
     rows, affordable = len(dataset.target), affordable_rows(dataset)
     if rows <= affordable:
-        return dataset
-    kept = dataset.take(stratified_subset(dataset.target, dataset.task, affordable, rng, RARE_CLASS_ROWS_KEPT))
-    notice = f"The audit used a random sample of {len(kept.target):,} of the {rows:,} rows."
-    return replace(kept, notices=(*dataset.notices, Notice(notice)))
+        return dataset, units
+    whole = units is not None and units.max() * affordable / rows >= ENOUGH_TO_JUDGE_A_MODEL
+    kept = Plan("row", units if whole else None, ()).subset(
+        dataset, np.arange(rows), affordable, rng, RARE_CLASS_ROWS_KEPT
+    )
+    notice = Notice(f"The audit used a random sample of {len(kept):,} of the {rows:,} rows.")
+    dataset = replace(dataset.take(kept), notices=(*dataset.notices, notice))
+    return dataset, None if units is None else np.unique(units[kept], return_inverse=True)[1]

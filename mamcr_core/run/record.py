@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.findings.evidence import About
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.options import options_of
@@ -31,6 +32,10 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
         model_classes=tuple(problem.model_classes),
         max_epsilon=settings.max_epsilon,
         seed=settings.seed,
+        split_by=problem.plan.by,
+        split_sentence=problem.plan.sentence,
+        weight=problem.dataset.weights.name if problem.dataset.weights else None,
+        familiar_metric=familiar_metric(problem.dataset).name if dataset.classes else None,
         options={name: _plain(value) for name, value in options.items()},
         ignored=dict(dataset.ignored),
         notices=problem.dataset.notices,
@@ -53,6 +58,8 @@ def made_with(findings: Findings) -> list[Fact]:
         "metric": about.metric,
         "model_classes": about.model_classes,
         "explainers": evidence.explainers,
+        "split_by": about.split_by,
+        **({"weight": about.weight} if about.weight else {}),
         "splits": len(evidence.splits),
         "max_epsilon": about.max_epsilon,
         "seed": about.seed,

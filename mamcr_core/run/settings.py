@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, get_args
 
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINERS
 from mamcr_core.explainers.skater import SKATER_METHODS
 from mamcr_core.findings.view import Lens
-from mamcr_core.models.registry import ALIASES, MODEL_CLASSES
+from mamcr_core.models.registry import ALIASES, DEFAULT_CLASSES, MODEL_CLASSES
 from mamcr_core.options import NamedGroups, Names, NamesOrObjects, Record, option, options_of
-from mamcr_core.text import quoted
+from mamcr_core.text import listing, quoted
 
 PAPER_EPSILON = 0.10
 PAPER_SETTINGS: dict[str, Any] = {
     "model_classes": ("logistic",),
     "metric": "accuracy",
+    "split_by": "row",
     "splits": 1,
     "groups": (),
     "protected": (),
@@ -27,18 +29,19 @@ PAPER_SETTINGS: dict[str, Any] = {
 class Settings(Record):
     """The audit"""
 
-    model_classes: NamesOrObjects = option(
-        ("logistic",),
+    model_classes: NamesOrObjects | None = option(
+        None,
         "Model classes",
-        "The kinds of model to search. A finding that holds across several is stronger, and takes longer.",
+        f"The kinds of model to search: by default {listing(DEFAULT_CLASSES)}. Each takes part only as far as its "
+        "models are good.",
         keyword="model_class",
         choices=(*MODEL_CLASSES, *ALIASES),
     )
     metric: str | None = option(
         None,
         "Metric",
-        "How models are scored: by default accuracy, ROC AUC where one class holds over 80% of the rows, "
-        "and R² for a quantity.",
+        "How models are scored: by default skill for classes and R² for a quantity. Both are the share of "
+        "guessing's loss that a model saves.",
         choices=tuple(METRICS),
     )
     explainers: Names = option(
@@ -50,11 +53,18 @@ class Settings(Record):
         "How many good models to sample at the widest ε. By default each class has its own number.",
         limits=(1, 5000),
     )
+    split_by: str | None = option(
+        None,
+        "Split by",
+        "What is never parted between training and held-out rows: a row with its copies, an entity, or a period of "
+        "time. With future, training always comes before the held-out rows. By default it is chosen from the table.",
+        choices=get_args(SplitBy),
+    )
     splits: int | None = option(
         None,
         "Splits",
         "One split holds out a quarter of the rows. N splits each hold out 1/N of them, so two train on only half. "
-        "By default one, or five where a quarter would be few.",
+        "By default as many rows are held out as precision asks.",
         limits=(1, 10),
     )
     max_epsilon: float = option(
@@ -94,7 +104,7 @@ class Settings(Record):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.explainers or not self.model_classes:
+        if not self.explainers or not self.classes:
             raise InputError("Choose at least one explainer and one model class.")
         if not 0 < self.max_epsilon < 1:
             raise InputError(f"The widest ε must lie between 0 and 1, not {self.max_epsilon:g}.")
@@ -112,6 +122,10 @@ class Settings(Record):
     @property
     def is_paper(self) -> bool:
         return self.preset == "paper"
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        return DEFAULT_CLASSES if self.model_classes is None else self.model_classes
 
     @property
     def first_lens(self) -> Lens:

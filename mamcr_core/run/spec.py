@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.data.choices import Choices
+from mamcr_core.data.choices import ROLE_OPTIONS, Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Lens
@@ -56,6 +56,9 @@ class AuditSpec:
             )
         for name, reason in without_effect(self.settings, self.brought).items():
             raise InputError(f"{options_of(Settings)[name].label} cannot be chosen: {reason}.")
+        for role in ROLE_OPTIONS if self.settings.is_paper else ():
+            if role in self.choices.given:
+                raise InputError(f"The paper preset splits plain rows at random, so it takes no {role}.")
 
     @property
     def reading(self) -> ReadOptions:
@@ -68,5 +71,8 @@ class AuditSpec:
 
 def without_effect(settings: Settings, brought: Brought) -> dict[str, str]:
     """The settings that were given but could not take effect, each with the reason."""
-    overruled = brought.held_out is not None and settings.splits not in (None, 1)
-    return settings.without_effect() | ({"splits": "the held-out rows are the only split"} if overruled else {})
+    reasons = settings.without_effect()
+    for name, overruled in (("splits", settings.splits not in (None, 1)), ("split_by", settings.split_by == "future")):
+        if overruled and brought.held_out is not None:
+            reasons[name] = "the held-out rows are the only split"
+    return reasons

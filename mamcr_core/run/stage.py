@@ -8,19 +8,31 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.data.table import Table
-from mamcr_core.findings.evidence import About, Evidence, ModelRecord, Omission, Origin, OwnModel, Rejected, SplitRecord
+from mamcr_core.findings.evidence import (
+    About,
+    Challenger,
+    Evidence,
+    ModelRecord,
+    Omission,
+    Origin,
+    OwnModel,
+    Rejected,
+    SplitRecord,
+)
 from mamcr_core.rashomon.membership import Scored
-from mamcr_core.rashomon.reference import References
+from mamcr_core.rashomon.reference import References, Standing
 from mamcr_core.rashomon.sampling import Sampler
-from mamcr_core.rashomon.witnesses import find_witnesses
+from mamcr_core.rashomon.score_table import Features, ScoreTable
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.explaining import Explanations
 from mamcr_core.run.spec import AuditSpec
 
 
 class Run:
-    references: References  # from the first stage on
-    sampler: Sampler  # from the second
+    # These come from the first stage.
+    references: References
+    standing: Standing
+    scores: ScoreTable
 
     def __init__(self, spec: AuditSpec, table: Table, about: About, workers: Workers) -> None:
         """`table` holds the held-out rows too, where the spec has some."""
@@ -31,27 +43,28 @@ class Run:
         self.models: list[ModelRecord] = []
         self.fresh: list[ModelRecord] = []
         self.rejected: list[Scored] = []
-        self.omissions: list[Omission] = []
+        self.searched: list[Features] = []
+        self.sampler: Sampler | None = None
+        self.quotas: dict[str, int] = {}
+        self.challenger: Challenger | None = None
+        self.gap_error: float | None = None
         self.groups: list[tuple[int, ...]] = []
         self.own_model: OwnModel | None = None
         self.measured: dict[str, Any] = {}
         self._numbers: dict[str, count] = {}
 
-    def record(
-        self, origin: Origin, scored: Scored, witness_for: tuple[int, ...] = (), prefix: str = ""
-    ) -> ModelRecord:
+    def record(self, origin: Origin, scored: Scored, witness_for: Features = (), prefix: str = "") -> ModelRecord:
         prefix = prefix or origin
-        name = f"{prefix}-{next(self._numbers.setdefault(prefix, count(1)))}"
-        rows = self.problem.training_rows(scored.recipe)
         return ModelRecord(
-            name,
+            f"{prefix}-{next(self._numbers.setdefault(prefix, count(1)))}",
             origin,
             scored.recipe,
             scored.score,
             scored.gap,
             scored.beats_baseline,
             witness_for,
-            training_rows=rows,
+            training_rows=len(self.problem.training_positions(scored.recipe)),
+            split_score=scored.split_score,
         )
 
     def keep(
@@ -61,16 +74,19 @@ class Run:
         self.models = self.models + records  # a new list, since other threads read it for provisional evidence
         return records
 
-    def search_without(self, sets: Sequence[tuple[int, ...]]) -> list[ModelRecord]:
-        """Find and keep the best model that lacks each set of features, unless that has been done."""
-        sets = [features for features in sets if all(features != known.features for known in self.omissions)]
-        witnesses = find_witnesses(self.problem, self.workers, self.references, sets)
-        records = self.keep("without", [witness.scored for witness in witnesses], sets)
-        self.omissions += [
-            Omission(features, record.name, witness.error, witness.split_gaps)
-            for features, record, witness in zip(sets, records, witnesses, strict=True)
-        ]
-        return records
+    def search_without(self, sets: Sequence[Features]) -> None:
+        """Put fits that lack each set of features into the table of scores."""
+        self.scores.search(sets)
+        self.searched = list(dict.fromkeys([*self.searched, *sets]))
+
+    def keep_witnesses(self) -> list[ModelRecord]:
+        """For each set that was searched, the best fit without it, if that is good at the widest ε and is new."""
+        known, found = [record.recipe for record in self.models], {}
+        for features in self.searched:
+            scored = self.scores.best(features).scored
+            if scored.within(self.settings.max_epsilon) and scored.recipe not in known:
+                found[scored.recipe.model_class, scored.recipe.without] = scored
+        return self.keep("without", list(found.values()), [without for _, without in found])
 
     def so_far(self) -> Evidence:
         """The ranges as far as they are known. Safe from any thread."""
@@ -78,17 +94,33 @@ class Run:
 
     def evidence(self) -> Evidence:
         return self._evidence(
-            omissions=tuple(self.omissions), groups=tuple(self.groups), measured=self.measured, own_model=self.own_model
+            omissions=tuple(map(self._omission, self.searched)),
+            groups=tuple(self.groups),
+            measured=self.measured,
+            own_model=self.own_model,
         )
+
+    def _omission(self, features: Features) -> Omission:
+        best, gap = self.scores.best(features), self.problem.metric.gap
+        witness = next((record.name for record in self.models if record.recipe == best.recipe), None)
+        references = [fit.score for fit in self.references.chosen]
+        split_gaps = tuple(gap(np.array(best.split_scores), np.array(references)).tolist())
+        return Omission(features, witness, *self.scores.break_even(features), best.beats_baseline, split_gaps)
 
     def _evidence(self, **further: Any) -> Evidence:
         problem = self.problem
-        rows = len(problem.dataset.target)
         splits = tuple(
             SplitRecord(
-                rows - len(part), len(part), fit.score, float(np.std(fit.resampled, ddof=1)), problem.baseline(i)
+                training_rows=len(folds[0].training),
+                held_out_rows=sum(len(fold.held_out) for fold in folds),
+                reference_score=fit.score,
+                reference_error=float(np.std(fit.scores[1:], ddof=1)),
+                baseline=problem.baseline(split),
+                folds=len(folds),
+                weight=float(problem.mass(split)[0] / problem.mass(0)[0]) if problem.mass(0)[0] else 1.0,
+                familiar_score=self.standing.familiar_scores[split],
             )
-            for i, (part, fit) in enumerate(zip(problem.held_out, self.references.chosen, strict=True))
+            for split, (folds, fit) in enumerate(zip(problem.plan.splits, self.references.chosen, strict=True))
         )
         return Evidence(
             about=self.about,
@@ -100,6 +132,9 @@ class Run:
             fresh=self.explanations.of(self.fresh),
             rejected=tuple(Rejected(s.recipe.model_class, s.recipe.split, s.score, s.gap) for s in self.rejected),
             failures=self.explanations.failures(),
+            class_gaps=self.scores.class_gaps if self.has_skill else {},
+            challenger=self.challenger,
+            gap_error=self.gap_error,
             **further,
         )
 

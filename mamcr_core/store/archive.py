@@ -18,6 +18,7 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.plan import Plan
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings, Lens
@@ -36,7 +37,7 @@ _DAMAGE = (
 @dataclass(frozen=True, eq=False)
 class SavedRows:
     dataset: Dataset
-    held_out: tuple[np.ndarray, ...]
+    plan: Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,9 @@ def pack(saved: Saved) -> bytes:
     """The same audit always gives the same bytes."""
     members = {"format.json": json.dumps({"format": FORMAT, "version": VERSION}).encode()}
 
-    def add_array(array: np.ndarray) -> str:
+    def add_array(array: np.ndarray | np.generic) -> Any:
+        if isinstance(array, np.generic):
+            return array.item()
         name, buffer = f"arrays/{len(members)}.npy", io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
         members[name] = buffer.getvalue()
@@ -93,7 +96,9 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
         with archive.open(name) as member:
             return member.read(size + 1)  # no more than it declares, and to its end, where the checksum is tested
 
-    def array(_: type, name: Any) -> np.ndarray:
+    def array(name: Any) -> np.ndarray:
+        if isinstance(name, np.ndarray):  # one that a migration made
+            return name
         return np.lib.format.read_array(io.BytesIO(content(name)), allow_pickle=False)
 
     header = json.loads(content("format.json", MEGABYTE))
@@ -105,7 +110,9 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
             "Upgrade MAMCR to open it."
         )
     saved = msgspec.convert(
-        migrated(json.loads(content("audit.json", MAX_JSON_BYTES)), header["version"]), Saved, dec_hook=array
+        migrated(json.loads(content("audit.json", MAX_JSON_BYTES)), header["version"], array),
+        Saved,
+        dec_hook=lambda _, name: array(name),
     )
     _check_consistent(saved)
     return saved
@@ -133,9 +140,15 @@ def _check_consistent(saved: Saved) -> None:
             raise ValueError("a model names a split that is not there")
     if rows is not None:
         count = len(rows.dataset.target)
-        fits = rows.dataset.values.shape == (count, len(evidence.features)) and len(rows.held_out) == len(
-            evidence.splits
-        )
-        if not fits or any(part.min() < 0 or part.max() >= count for part in rows.held_out):
+        dataset, plan = rows.dataset, rows.plan
+        roles = [role.values for role in (dataset.weights, dataset.entities, *dataset.times) if role]
+        by_row = [dataset.source_rows, *roles, *([] if plan.units is None else [plan.units])]
+        drawn = [part for split in plan.splits for fold in split for part in (fold.training, fold.held_out)]
+        fits = dataset.values.shape == (count, len(evidence.features)) and len(plan.splits) == len(evidence.splits)
+        if (
+            not fits
+            or any(each.shape != (count,) for each in by_row)
+            or any(part.min() < 0 or part.max() >= count for part in drawn)
+        ):
             raise ValueError("its rows do not fit its features and splits")
     report_sections(Findings(evidence, saved.lens))

@@ -1,28 +1,57 @@
 """Brings the JSON of an earlier format up to today's, one version at a time."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from mamcr_core.evaluation.metrics import METRICS
+
 Json = dict[str, Any]
+ReadArray = Callable[[str], np.ndarray]
+ERRORS_A_SIDE = 1.645
+EARLIER_RELEASE = (
+    "An earlier release saved this audit. Its figures are as saved, but today's rules read them, so a verdict may "
+    "differ from the one shown then."
+)
 
 
-def _from_version_1(saved: Json) -> None:
-    evidence = saved["evidence"]
-    about = evidence["about"]
+def _from_version_1(saved: Json, array: ReadArray) -> None:
+    evidence, rows = saved["evidence"], saved.get("rows")
+    about, splits = evidence["about"], evidence["splits"]
     about["options"] = {name: about.pop(name) for name in ("engine", "preset", "skater_method")}
+    about |= {"split_by": "row", "split_sentence": "Rows are split at random.", "weight": None, "familiar_metric": None}
     evidence["measured"] = {name: kept for name in ("inclusion", "protected") if (kept := evidence.pop(name, None))}
-    for holder in (about, *([saved["rows"]["dataset"]] if saved.get("rows") else [])):
+    for holder in (about, *([rows["dataset"]] if rows else [])):
         holder["notices"] = [
             {"text": text, "severity": "caution" if text.startswith("Possible leak") else "remark"}
             for text in holder["notices"]
         ]
+    about["notices"].append({"text": EARLIER_RELEASE, "severity": "caution"})
+
+    records = {record["name"]: record for record in evidence["models"]["records"]}
+    for record in records.values():
+        if len(splits) > 1 and record["origin"] in ("without", "leaning"):
+            record["split_score"] = math.nan
+    reference, sign = splits[0]["reference_score"], METRICS[about["metric"]].sign
+    for omission in evidence.get("omissions", ()):
+        witness, reach = records[omission["witness"]], ERRORS_A_SIDE * omission["error"]
+        gap = witness["gap"]
+        omission |= {"gap": gap, "low": gap - reach, "high": gap + reach, "beats_baseline": witness["beats_baseline"]}
+        if len(splits) > 1:
+            witness["split_score"] = reference - sign * omission["split_gaps"][0] * abs(reference)
+    if rows:
+        every = np.arange(len(array(rows["dataset"]["target"])))
+        folds = [{"training": np.setdiff1d(every, array(part)), "held_out": part} for part in rows.pop("held_out")]
+        rows["plan"] = {"by": "row", "units": None, "splits": [[fold] for fold in folds]}
 
 
-_STEPS: list[Callable[[Json], None]] = [_from_version_1]
+_STEPS: list[Callable[[Json, ReadArray], None]] = [_from_version_1]
 VERSION = len(_STEPS) + 1
 
 
-def migrated(saved: Json, version: int) -> Json:
+def migrated(saved: Json, version: int, array: ReadArray) -> Json:
     for step in _STEPS[version - 1 :]:
-        step(saved)
+        step(saved, array)
     return saved

@@ -1,4 +1,4 @@
-"""The default audit of each sample, from the command line."""
+"""Each sample from the command line. The slow ones sample fewer models; benchmarks/scale.py runs them in full."""
 
 import json
 
@@ -8,18 +8,26 @@ import pytest
 from mamcr_core.cli import main
 from mamcr_core.data.samples import SAMPLES
 
+IN_FULL = ("compas", "diabetes")
+
 
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_the_default_audit(sample, tmp_path):
-    assert main(["run", "--sample", sample, "--out", str(tmp_path), "--jobs", "1"]) == 0
-    order = pd.read_csv(tmp_path / "ranges.csv").feature.tolist()
-    models, summary = pd.read_csv(tmp_path / "models.csv"), json.loads((tmp_path / "summary.json").read_text("utf-8"))
-    assert models.origin.isin(["reference", "sampled"]).sum() == 200
-    assert (summary["failures"], summary["ignored"], len(summary["explainers"])) == ([], {}, 5)
+def test_the_audit(sample, tmp_path):
+    shorter = [] if sample in IN_FULL else ["--models", "18", "--splits", "1", "--explainers", "dalex,shap"]
+    assert main(["run", "--sample", sample, "--out", str(tmp_path), "--jobs", "1", *shorter]) == 0
+    ranges = pd.read_csv(tmp_path / "ranges.csv").set_index("feature")
+    order, needed = ranges.index.tolist(), set(ranges.index[ranges.needed == "yes"])
+    summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))
+    assert (summary["failures"], summary["ignored"], summary["split_by"]) == ([], {}, "row")
+    assert summary["model_classes"] == ["logistic", "additive", "boosting"]
     if sample == "compas":
-        assert set(order[:2]) == {"no_prior_offenses", "no_juvenile_offenses"}
+        assert order[:2] == ["no_prior_offenses", "no_juvenile_offenses"] and set(order[:2]) <= needed
+        assert ranges.break_even.no_prior_offenses == pytest.approx(0.29, abs=0.03)
+        assert summary["sampled_members"] > 100
     elif sample == "wine":
-        assert order[0] == "alcohol"
+        assert order[0] == "alcohol" and "copies" in summary["split_sentence"]
     elif sample == "adult":
-        assert "marital-status" in order[:2]
-        assert "race" in order[-3:]
+        assert needed == {"capital-gain"} and "race" in order[-4:]
+        assert summary["reference_score"] > 0.49
+    elif sample == "diabetes":
+        assert "bmi" in needed

@@ -4,7 +4,7 @@ import re
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from support.driver import download, epsilon_slider, go, press, run_upload, settle, visit
+from support.driver import choose, download, epsilon_slider, go, prepare_upload, press, settle, visit
 from support.planted import oddly_named
 
 
@@ -21,7 +21,15 @@ def table(page, name):
 def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     frame = oddly_named(rows=300)
     visit(page, server)
-    run_upload(page, "odd.csv", frame.to_csv(index=False).encode(), "y")
+    prepare_upload(page, "odd.csv", frame.to_csv(index=False).encode(), "y")
+    choose(page, "Metric", "accuracy")  # by which rule lists are good models of this table
+    settle(page)
+    for name in ("Additive", "Gradient boosting"):
+        press(page, name)
+        settle(page)
+    press(page, "Run the audit")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("odd.csv")
+    settle(page)
 
     go(page, "Rules")
     expect(page.get_by_text("This audit has no rule lists.")).to_be_visible()
@@ -29,7 +37,7 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     expect(heading(page, "Which conditions do the rules share?")).to_be_visible()
     epsilon_slider(page).press("End")
     settle(page)
-    page.get_by_role("combobox", name="good rule list").fill("CORELS")
+    page.get_by_role("combobox", name="rule list").fill("CORELS")
     page.get_by_role("option").first.click()
     expect(page.get_by_text(re.compile("CORELS (certified|did not certify) this list"))).to_be_visible()
     settle(page)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from sklearn.metrics import d2_log_loss_score
 from support import driver
 from support.driver import go, press, settle, visit, whisker_ends
 
@@ -61,12 +62,16 @@ def test_a_whiskers_end_shows_its_model(page, server):
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text(f"gives no_prior_offenses {upper:.1%}".replace(".0%", "%"))
     recipe = json.loads(driver.download(page, "Recipe"))
-    expect(dialog).to_contain_text(f"accuracy {recipe['score']:.3f}")
+    expect(dialog).to_contain_text(f"skill {recipe['score']:.3f}")
     predictions = pd.read_csv(io.BytesIO(driver.download(page, "Held-out predictions")))
-    assert (predictions.actual == predictions.predicted).mean() == pytest.approx(recipe["score"])
+    assert recipe["score_is_mean_of_splits"] == 1
+    skill = d2_log_loss_score(predictions.actual, predictions["probability of 1"])
+    assert skill == pytest.approx(recipe["score"], abs=1e-4)
 
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
     page.locator("summary", has_text="from a list").press("Enter")
+    driver.choose(page, "Feature", "charge_misdemeanor")
+    settle(page)
     page.get_by_role("button", name="Relies least").press("Enter")
-    expect(dialog).to_contain_text("the best model found that does without no_prior_offenses")
+    expect(dialog).to_contain_text("the best model found that does without charge_misdemeanor")

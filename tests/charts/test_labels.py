@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from mamcr_core.charts.labels import LONGEST_LABEL, hover, short_names
 from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.verdicts import VERDICTS, cost_label
+from mamcr_core.findings.verdicts import VERDICTS
+from mamcr_core.findings.wording import cost_label
 
 PIECES = st.lists(st.sampled_from(["a", "b", "the same long phrase "]), min_size=1, max_size=7).map("".join)
 

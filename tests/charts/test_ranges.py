@@ -1,11 +1,11 @@
 """Each chart against figures known beforehand; see `by_hand`."""
 
 import pytest
-from support.audits import by_hand, explained, real, record
+from support.audits import by_hand, explained, omission, real, record
 from support.figures import ends, named, notes
 
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
-from mamcr_core.findings.evidence import Omission, OwnModel
+from mamcr_core.findings.evidence import OwnModel
 
 
 def test_whisker_ends_point_at_the_witnesses():
@@ -46,12 +46,12 @@ def test_each_class_gets_its_own_whisker():
 def test_costs_carry_their_errors():
     chart = cost_chart(by_hand())
     (trace,) = [trace for trace in chart.figure["data"] if "error_x" in trace]
-    assert (trace["x"], trace["error_x"]["array"]) == ([0.03], [0.01])
+    assert (trace["x"], trace["error_x"]["array"], trace["error_x"]["arrayminus"]) == ([0.03], [0.01], [0.01])
     assert cost_chart(by_hand(omissions=())) is None
 
 
 def test_a_group_is_judged_by_its_own_witness():
-    omissions = (Omission((1,), "without-1", 0.01, (0.03,)), Omission((0, 1), "sampled-far", 0.01, (0.08,)))
+    omissions = (omission((1,), "without-1", 0.03), omission((0, 1), "sampled-far", 0.08))
     chart = group_chart(by_hand(groups=((0, 1),), omissions=omissions))
     assert chart.sentence == "Losing high and low together costs 8% of the score; 1 group is essential."
     assert named(chart, "One of its features")["x"] == [0.03, 0.08]

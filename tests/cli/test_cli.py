@@ -24,15 +24,24 @@ def run(tmp_path, monkeypatch):
 
 
 def test_the_files_have_their_public_columns_and_agree_with_each_other(run, capsys, tmp_path):
-    assert run("run t.csv --target 5 --out out --models 30 --epsilon 0.07 --seed 3") == 0
+    assert run("run t.csv --target 5 --out out --models 30 --epsilon 0.07 --seed 3 --splits 2") == 0
     printed = capsys.readouterr()
     assert "essential" in printed.out
     assert "Explaining" in printed.err
+    assert {"needed", "break_even_low", "break_even_high"} <= set(pd.read_csv("out/ranges.csv"))
     files = {name: pd.read_csv(tmp_path / "out" / name) for name in COLUMNS}
     for name, columns in COLUMNS.items():
         assert list(files[name])[: len(columns.split())] == columns.split()
     summary = json.loads((tmp_path / "out/summary.json").read_text("utf-8"))
-    expected = {"rows": 400, "task": "binary", "metric": "accuracy", "epsilon": 0.07, "seed": 3, "ignored": {}}
+    expected = {
+        "rows": 400,
+        "task": "binary",
+        "metric": "skill",
+        "split_by": "row",
+        "epsilon": 0.07,
+        "seed": 3,
+        "ignored": {},
+    }
     assert {key: summary[key] for key in expected} == expected
     assert summary["baseline"] < summary["reference_score"]
 
@@ -50,13 +59,14 @@ def test_the_files_have_their_public_columns_and_agree_with_each_other(run, caps
     assert files["ranges.csv"].set_index("feature").sort_index()[["lower", "upper"]].to_numpy() == pytest.approx(
         in_range.to_numpy()
     )
-    from_python = audit(pd.read_csv("t.csv"), "y", models=30, epsilon=0.07, seed=3)
+    from_python = audit(pd.read_csv("t.csv"), "y", models=30, epsilon=0.07, seed=3, splits=2)
     pd.testing.assert_frame_equal(load("out/audit.mamcr").ranges, from_python.ranges)
     assert "essential" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_the_choices_of_the_data_page(run):
-    assert run("run t.csv --target size --cut 0 --ignore noise --rename y=Outcome --metric f1 --models 10 --out o") == 0
+    choices = "--target size --cut 0 --ignore noise --rename y=Outcome --metric f1"
+    assert run(f"run t.csv {choices} --splits 1 --models 10 --out o") == 0
     opened = load("o/audit.mamcr")
     assert set(opened.verdicts) == {"Outcome", "weight", "colour"}
     assert (opened.summary["classes"], opened.summary["metric"]) == (("< 0", ">= 0"), "f1")
@@ -64,7 +74,7 @@ def test_the_choices_of_the_data_page(run):
 
 def test_names_are_inert_in_spreadsheets_and_as_typed_elsewhere(run, capsys, tmp_path):
     oddly_named().to_csv("t.csv", index=False)
-    assert run("run t.csv --target y --out out --models 10 --protected =1+1") == 0
+    assert run("run t.csv --target y --out out --models 10 --splits 1 --protected =1+1") == 0
     assert set(pd.read_csv("out/ranges.csv").feature) == {"<b>x</b>", "a*b*c", "'=1+1", "noise"}
     for path in (tmp_path / "out").glob("*.csv"):
         assert not pd.read_csv(path, dtype=str).map(lambda cell: str(cell).startswith("=")).any(axis=None)
@@ -97,6 +107,10 @@ def test_names_are_inert_in_spreadsheets_and_as_typed_elsewhere(run, capsys, tmp
                 "--engine fast": "no 'fast'",
                 "--preset paper --model-class forest": "paper preset",
                 "--seed -1": "Seed",
+                "--entity colour": "only 3 different values",
+                "--weight size": "is negative in",
+                "--time weight": "is blank in",
+                "--split-by period": "no date to go by",
                 "--jobs 0": "jobs",
                 "--sheet 2": "does not apply to 't.csv'",
                 "--own-model absent.skops --held-out t.csv": "absent.skops",

@@ -7,7 +7,7 @@ from support.problems import TASKS, problem_of
 
 from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.explainers.subjects import subject_of
-from mamcr_core.models.base import Recipe
+from mamcr_core.models.base import SMOOTHING, Recipe
 from mamcr_core.options import options_of
 from mamcr_core.run.settings import Settings
 
@@ -18,7 +18,8 @@ def test_it_finds_the_driver_ignores_what_was_dropped_and_repeats_itself(name, t
     def importances():
         problem = problem_of(mixed(task, rows=600), model_classes=("forest",))
         names = problem.dataset.feature_names
-        recipe = Recipe("forest", problem.model_classes["forest"].grid()[-1], without=(names.index("weight"),))
+        settings = problem.model_classes["forest"].grid()[-1] | {SMOOTHING: 0.02}
+        recipe = Recipe("forest", settings, without=(names.index("weight"),))
         found = explain(subject_of(problem, recipe), name, **Settings().options_for(name))
         return dict(zip(names, found, strict=True))
 

@@ -1,17 +1,23 @@
 """What every registered model class must do, for each task that it takes."""
 
 import json
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 import pytest
-from support.problems import CLASSES_AND_TASKS
+from support.planted import mixed
+from support.problems import CLASSES_AND_TASKS, inline, problem_of
 from support.splits import exact_plan, mixed_split, recipe_for, sampled_plan
 
+from mamcr_core import InputError
 from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.models import registry
-from mamcr_core.models.base import Model, Recipe, Swap
+from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
+from mamcr_core.models.fitted import Model, Swap
+from mamcr_core.rashomon.problem import held_out_score
+from mamcr_core.rashomon.reference import tune_class
 
 
 @pytest.fixture(params=CLASSES_AND_TASKS, ids="-".join)
@@ -58,7 +64,7 @@ def test_a_dropped_feature_has_no_effect(case):
 
 def test_a_recipe_survives_json_and_gives_the_same_model_again(case):
     model_class, split = case
-    settings = model_class.vary(model_class.grid()[-1], np.random.default_rng(0))
+    settings = model_class.vary(model_class.grid()[-1], 0.5, np.random.default_rng(0))
     first, again = (
         model_class.build(mixed_split(split.training.task).training, Recipe(model_class.name, each, seed=7))
         for each in (settings, json.loads(json.dumps(settings)))
@@ -75,3 +81,30 @@ def test_a_few_rows_that_lack_a_class_give_finite_predictions(case):
     few = training.take(np.flatnonzero(training.target != training.target.max())[:12])
     for settings in model_class.grid():
         assert np.isfinite(model_class.build(few, Recipe(model_class.name, settings)).predict(split.held_out)).all()
+
+
+def test_it_heeds_weights_if_it_says_so(case):
+    model_class, split = case
+    if not model_class.takes_weights:
+        with pytest.raises(InputError, match="cannot take the sample weights in 'sample_weight'"):
+            problem_of(mixed().assign(sample_weight=np.arange(400) % 3 + 1), model_classes=model_class.name)
+        return
+    # The rows that count hold the truth, and twice as many that hardly count hold other rows' targets.
+    training, rows = split.training, split.held_out
+    index = np.tile(np.arange(len(training)), 3)
+    target = np.concatenate([training.target, training.target[::-1], np.roll(training.target, 7)])
+    mixed_up = replace(training.take(index), target=target, patterns=np.arange(len(index)))
+    weighted = replace(mixed_up, weights=np.repeat([2.98, 0.01, 0.01], len(training)))
+    metric = METRICS["r2" if rows.task == "regression" else "skill"]
+    blind, heeding = (
+        metric.score(rows, model_class.build(each, Recipe(model_class.name, model_class.grid()[1])).predict(rows))
+        for each in (mixed_up, weighted)
+    )
+    assert heeding > blind + 0.15
+
+
+def test_its_tuned_model_has_skill_even_where_it_could_be_certain_and_wrong(case):
+    name, task = case[0].name, case[1].training.task
+    problem = problem_of(mixed(task, rows=600), model_classes=name)
+    (recipe,), _ = tune_class(problem, inline(problem), name)
+    assert held_out_score(problem, recipe) > 0.1

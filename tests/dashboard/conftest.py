@@ -67,6 +67,7 @@ class Visitor:
     def audit(self, frame, models=30, name="table.csv"):
         self.go("data").upload(name, frame.to_csv(index=False).encode())
         self.set("selectbox", "target", "y").set("number_input", "setting_models", models)
+        self.set("pills", "setting_model_classes", ["logistic"]).set("number_input", "setting_splits", 2)
         return self.press("Run the audit").go("overview")
 
 

@@ -55,3 +55,15 @@ def test_a_bad_server_setting_is_refused_before_serving(monkeypatch):
     monkeypatch.setenv("MAMCR_KEEP_HOURS", "a day")
     with pytest.raises(InputError, match="MAMCR_KEEP_HOURS must be a positive number"):
         serve(None, False, None, [])
+
+
+def test_entity_time_and_weight_are_roles():
+    table, choices = from_frame(planted.patients().assign(visit=range(1200), size=2.0)), Choices("y")
+    infos = describe_columns(table, choices)
+    row = {info.name: place for place, info in enumerate(infos)}
+    assert infos[row["patient_id"]].role == "entity"
+    edits = {row["clinic"]: {"role": "entity"}, row["visit"]: {"role": "time"}, row["size"]: {"role": "weight"}}
+    choices = Choices(**edited(choices, infos, edits))
+    assert (choices.entity, choices.time, choices.weight) == ("clinic", "visit", "size")
+    back = edited(choices, describe_columns(table, choices), {row["clinic"]: {"role": "feature"}})
+    assert (back["entity"], back["keep"], back["time"]) == (None, ("clinic",), "visit")

@@ -1,15 +1,17 @@
 """Every page on every kind of audit."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from support import planted
+from support.problems import quick_audit
 
-import mamcr_core
 from mamcr_core.dashboard.frame.shell import PAGES
 
 STEMS = [page.stem for page in PAGES]
@@ -48,7 +50,7 @@ def test_without_skill_every_page_says_so(visitor):
 
 
 def test_a_saved_audit_without_rows_says_what_needs_them(visitor):
-    saved = mamcr_core.audit(planted.mixed(), "y", models=30, epsilon=0.07, explainers=["lofo", "shap"])
+    saved = quick_audit(planted.mixed(), "y", models=30, epsilon=0.07, explainers=["lofo", "shap"])
     visitor.go("saved").upload("board.mamcr", saved.to_bytes())
     assert visitor.app.slider(key="epsilon").value == 7
     assert visitor.app.pills(key="explainers").options == ["LOFO", "SHAP"]
@@ -105,8 +107,9 @@ def test_an_uploaded_model_is_placed(visitor):
     visitor.upload("short.csv", held_out.drop(columns="strong").to_csv(index=False).encode(), 1)
     assert "The held-out rows lack" in visitor.press("Place my model").text
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
-    accuracy = model.score(held_out.drop(columns="y"), held_out.y)
-    assert f"is in the Rashomon set: its accuracy is {accuracy:.3f}" in visitor.text
+    guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
+    skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing
+    assert f"is in the Rashomon set: its skill is {skill:.3f}" in visitor.text
 
 
 def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
@@ -118,9 +121,10 @@ def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
     assert "predict a quantity" in visitor.set("selectbox", "target", "y").text
     assert visitor.app.selectbox(key="setting_metric").options == ["R²"]
     visitor.set("selectbox", "setting_metric", "r2").set("number_input", "cut", 100.0)
-    visitor.set("number_input", "setting_models", 30).press("Run the audit").wait()
+    visitor.set("number_input", "setting_models", 12).set("number_input", "setting_splits", 1)
+    visitor.press("Run the audit").wait()
     about = visitor.entry.audit.evidence.about
-    assert (about.classes, about.metric) == (("< 100", ">= 100"), "accuracy")
+    assert (about.classes, about.metric) == (("< 100", ">= 100"), "skill")
 
 
 def test_bad_input_on_the_data_page_names_its_cause(visitor):
@@ -144,7 +148,25 @@ def test_held_out_rows_are_read_as_the_table_was(visitor):
         return f"first,second,third,fourth,fifth\n{frame.to_csv(index=False)}".encode()
 
     visitor.go("data").upload("a.csv", saved(planted.planted(300))).set("number_input", "header", 2)
-    visitor.set("selectbox", "target", "y").set("number_input", "setting_models", 12).press("Run the audit").wait()
+    visitor.set("selectbox", "target", "y").set("number_input", "setting_models", 12).set(
+        "number_input", "setting_splits", 1
+    ).press("Run the audit").wait()
     visitor.go("your_model").upload("b.csv", saved(planted.planted(100, seed=1)), 1)
     assert visitor.workspace.held_out.table.asked.header == 2
     assert "b.csv: 100 rows" in visitor.text
+
+
+def test_the_split_is_stated_and_one_click_changes_it(visitor):
+    visitor.audit(planted.patients(signal=True), models=12).wait()
+    assert "Rows are split by &#x27;patient_id&#x27;" in visitor.text
+    visitor.press("Split by row instead").wait()
+    assert "Rows are split at random." in visitor.text and "fall on both sides of a split" in visitor.text
+    assert visitor.entry.audit.summary["split_by"] == "row"
+
+
+def test_models_of_an_earlier_release_that_cannot_be_fitted_lead_to_a_new_audit(visitor):
+    old = (Path(__file__).parents[1] / "fixtures/version-1-mixed.mamcr").read_bytes()
+    assert "An earlier release saved this audit" in visitor.go("saved").upload("old.mamcr", old).go("overview").text
+    assert "can no longer be fitted to its saved score" in visitor.go("one_row").wait().text and not visitor.charts
+    visitor.press("Audit the saved rows again").wait().wait()
+    assert visitor.entry.audit.summary["metric"] == "skill" and visitor.charts

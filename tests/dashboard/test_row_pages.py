@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 from support.planted import mixed, xor
-
-from mamcr_core import audit
+from support.problems import quick_audit
 
 SCRIPT = """
 import runpy
@@ -28,7 +27,7 @@ def no_links(monkeypatch):
 
 
 def audit_of(frame, **options):
-    return audit(frame, "y", explainers=["dalex"], models=20, splits=1, jobs=1, cache=False, **options)
+    return quick_audit(frame, "y", explainers=["dalex"], models=20, cache=False, **options)
 
 
 def drawn(stem, result):
@@ -50,7 +49,7 @@ def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
 def test_regression_has_no_rules_and_its_rows_step_past_the_training_rows():
     result = audit_of(mixed("regression"))
     assert "this target is a number" in drawn("rules", result).info[0].value
-    app, held_out = drawn("one_row", result), (result.problem.held_out[0] + 1).tolist()
+    app, held_out = drawn("one_row", result), (result.problem.plan.held_out_rows + 1).tolist()
     assert app.number_input[0].value == app.dataframe[0].value.Row[0]
     start = next(number for number in held_out[5:] if number + 1 not in held_out)
     app.number_input[0].set_value(start).run().number_input[0].increment().run()
@@ -66,3 +65,11 @@ def test_features_may_share_a_name_with_the_tables_own_columns():
     for code, label in enumerate(app.selectbox[0].options):
         votes = json.loads(app.selectbox[0].set_value(code).run().get("plotly_chart")[0].proto.spec)
         assert votes["layout"]["xaxis"]["title"]["text"] == f"Probability that y is “{label}”"
+
+
+def test_rule_lists_stay_readable_where_none_reaches_the_set():
+    result = audit_of(mixed(rows=2000), model_class=["logistic", "corels"])
+    assert "corels" not in set(result.good_models().model_class) and len(result.rules)
+    app = drawn("rules", result)
+    assert any("No rule list is a good model at this ε" in block.proto.body for block in app.get("html"))
+    assert len(app.get("plotly_chart")) == 2

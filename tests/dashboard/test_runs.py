@@ -88,10 +88,12 @@ def test_a_full_server_refuses_uploads_and_drops_nothing(visitor, monkeypatch):
 
 def test_a_link_restores_a_samples_settings(visitor, arrive):
     visitor.go("data").set("selectbox", "source", "Sample: Heart disease").set("number_input", "setting_models", 20)
-    visitor.set("number_input", "setting_seed", 7).press("Run the audit").wait().set("slider", "epsilon", 8.0)
+    visitor.set("number_input", "setting_seed", 7).set("number_input", "setting_splits", 1).press(
+        "Run the audit"
+    ).wait().set("slider", "epsilon", 8.0)
     guest = arrive(**visitor.app.query_params).wait()
     heart = specs.sample_spec("heart")
-    assert guest.entry.spec == heart.with_settings(models=20, seed=7)
+    assert guest.entry.spec == heart.with_settings(models=20, seed=7, splits=1)
     assert guest.entry.last_seen.ranges.equals(visitor.entry.last_seen.ranges)
     assert guest.entry.last_seen.lens.epsilon == 0.08
 

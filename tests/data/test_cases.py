@@ -87,7 +87,7 @@ def test_a_few_missing_cells_leave_a_column_numeric():
     cells = [" ", "?", "n/a", "NULL", "-", "#DIV/0!", "1e308", *X[7:]]
     dataset = prepare(saved(x=cells), Choices("y"))
     np.testing.assert_array_equal(column(dataset, "x"), [np.nan] * 7 + list(X[7:]))
-    assert says(dataset, "'x'", "median")
+    assert says(dataset, "'x'", "kept apart")
 
 
 def test_a_mistyped_number_in_the_first_row_is_blank_and_named():

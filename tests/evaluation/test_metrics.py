@@ -3,15 +3,16 @@ from functools import partial
 import numpy as np
 import pytest
 from sklearn import metrics as theirs
+from sklearn.dummy import DummyClassifier
 from support.planted import mixed
-from support.problems import dataset_of
+from support.problems import LINEAR, TASKS, dataset_of, problem_of
 
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide
+from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide, familiar_metric
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("name", [name for name in METRICS if name != "r2"])
+@pytest.mark.parametrize("name", [name for name in METRICS if name not in ("r2", "skill")])
 def test_weighted_scores_equal_scikit_learns(name, classes):
     rng = np.random.default_rng(classes)
     target, weights = rng.integers(classes, size=300), rng.integers(1, 4, (3, 300)).astype(float)
@@ -31,12 +32,20 @@ def test_weighted_scores_equal_scikit_learns(name, classes):
     assert METRICS[name].function(target, predicted, weights) == pytest.approx(expected)
 
 
-def test_r2_equals_scikit_learns_far_from_zero():
-    rng = np.random.default_rng(0)
-    target, weights = 1e9 + rng.normal(size=50), rng.uniform(1, 3, 50)
-    predicted = target + 0.5 * rng.normal(size=50)
-    expected = theirs.r2_score(target, predicted, sample_weight=weights)
-    assert METRICS["r2"].function(target, predicted[:, None], weights) == pytest.approx(expected)
+@pytest.mark.parametrize("task", TASKS)
+def test_skill_and_r2_equal_scikit_learns_also_with_weights_and_far_from_zero(task):
+    frame = mixed(task).assign(sample_weight=np.random.default_rng(0).uniform(1, 9, 400))
+    problem = problem_of(frame.assign(y=frame.y + 1e9) if task == "regression" else frame)
+    training, rows = problem.fold(0).training, problem.fold(0).held_out
+    predicted = problem.fit(LINEAR).predict(rows)
+    if task == "regression":
+        expected = theirs.r2_score(rows.target, predicted[:, 0], sample_weight=rows.weights)
+    else:
+        guess = DummyClassifier().fit(training.values, training.target, training.weights).predict_proba(rows.values)
+        loss = partial(theirs.log_loss, rows.target, sample_weight=rows.weights)
+        expected = 1 - loss(predicted.squeeze()) / loss(guess)
+    assert problem.metric.score(rows, predicted) == pytest.approx(expected)
+    assert rows.is_weighted and expected > 0.1
 
 
 def test_a_gap_is_positive_for_the_worse_model():
@@ -46,8 +55,8 @@ def test_a_gap_is_positive_for_the_worse_model():
 
 def test_the_default_metric_follows_the_task_and_the_balance():
     frame = mixed()
-    assert choose_metric(dataset_of(frame)).name == "accuracy"
-    assert choose_metric(dataset_of(frame.assign(y=frame.index % 10 == 3))).name == "roc_auc"
+    assert (choose_metric(dataset_of(frame)).name, familiar_metric(dataset_of(frame)).name) == ("skill", "accuracy")
+    assert familiar_metric(dataset_of(frame.assign(y=frame.index % 10 == 3))).name == "roc_auc"
     assert choose_metric(dataset_of(mixed("regression"))).name == "r2"
     with pytest.raises(InputError, match="binary target"):
         choose_metric(dataset_of(frame), "r2")

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from support.planted import labels, mixed
-from support.problems import LINEAR, TASKS, problem_of
+from support.problems import LINEAR, TASKS, problem_of, quick_audit
 
-from mamcr_core import audit
 from mamcr_core.explainers import libraries as bridge
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
@@ -62,7 +61,7 @@ def test_lofo_equals_the_library_refitting_scikit_learns_own_model():
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(600, 4))
     problem = problem_of(pd.DataFrame(inputs).assign(y=labels(inputs @ [2, 1, 0.5, 0], rng)), metric="log_loss")
-    split, names = problem.split(0), list("abcd")
+    split, names = problem.fold(0), list("abcd")
     frame = pd.DataFrame(split.encoder.encode(problem.dataset.values), columns=names).assign(y=problem.dataset.target)
     theirs = lofo.LOFOImportance(
         lofo.Dataset(frame, "y", names),
@@ -87,7 +86,9 @@ def test_sampled_estimates_agree_within_sampling_error(task, name, tolerance, wh
 def test_the_libraries_engine_gives_the_same_audit_and_leaves_the_global_generator_alone():
     before = np.random.get_state()[1].copy()  # noqa: NPY002
     options = {"models": 4, "preset": "paper", "jobs": 1}
-    native, libraries = (audit(discrete("binary"), "y", engine=name, **options) for name in ("native", "libraries"))
+    native, libraries = (
+        quick_audit(discrete("binary"), "y", engine=name, **options) for name in ("native", "libraries")
+    )
     assert not libraries.evidence.failures
     assert not np.array_equal(native.raw, libraries.raw)
     assert_allclose(libraries.theta.theta, native.theta.theta, atol=0.05)

@@ -15,8 +15,8 @@ from mamcr_core.evaluation.rows import examples_of
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import explain
-from mamcr_core.models.linear.fitted import LinearModel
 from mamcr_core.models.linear.logistic import Linear
+from mamcr_core.models.linear.terms import LinearModel
 
 FOLDER = Path(__file__).parents[1] / "reference"
 RECORDED = json.loads((FOLDER / "skater.json").read_text())

@@ -12,8 +12,9 @@ from support.splits import exact_plan, mixed_split, recipe_for, sampled_plan, sp
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.models import registry
-from mamcr_core.models.base import Model, Recipe, Swap
+from mamcr_core.models.base import Recipe
 from mamcr_core.models.estimator import ScikitClass
+from mamcr_core.models.fitted import Model, Swap
 from mamcr_core.models.registry import MODEL_CLASSES
 
 
@@ -68,10 +69,12 @@ def test_absent_classes_get_no_probability(model_class, present):
 
 
 @pytest.mark.parametrize(("task", "only", "expected"), [("binary", 0, [0]), ("multiclass", 2, [0, 0, 1, 0])])
-def test_one_class_alone_is_always_predicted(model_class, task, only, expected):
+def test_one_class_alone_is_predicted_but_never_with_certainty(model_class, task, only, expected):
     split = mixed_split(task)
     training = split.training.take(np.flatnonzero(split.training.target == only))
-    assert (model_class.fit(training, recipe_for(model_class)).predict(split.held_out) == expected).all()
+    predicted = model_class.fit(training, recipe_for(model_class)).predict(split.held_out)
+    np.testing.assert_allclose(predicted, np.tile(expected, (len(predicted), 1)), atol=0.02)
+    assert predicted.min() > 0 and predicted.max() < 1
 
 
 def test_a_constant_column_leaves_nothing_to_split(model_class):
@@ -114,7 +117,7 @@ def test_seeds_alone_decide_the_model_and_fits_are_silent(model_class):
     split = mixed_split("binary")
 
     def predict(seed):
-        settings = json.loads(json.dumps(model_class.vary(model_class.grid()[-1], np.random.default_rng(0))))
+        settings = json.loads(json.dumps(model_class.vary(model_class.grid()[-1], 0.5, np.random.default_rng(0))))
         return model_class.build(split.training, Recipe(model_class.name, settings, seed=seed)).predict(split.held_out)
 
     with warnings.catch_warnings(record=True, action="always") as caught:

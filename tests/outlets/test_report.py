@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from support.audits import ABOUT, KINDS, by_hand, real, wide
 from support.planted import mixed
+from support.problems import quick_audit
 
-from mamcr_core import audit
 from mamcr_core.api import Audit
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Notice
@@ -51,7 +51,7 @@ def test_past_the_first_rows_minor_features_are_only_named():
 
 def test_it_holds_no_row():
     frame = mixed().assign(size=lambda frame: (frame["size"] + 5).round(5), person=[f"person-{i}" for i in range(400)])
-    own_part = report_html(audit(frame, "y", models=12, splits=1, jobs=1).findings).partition("</footer>")[0]
+    own_part = report_html(quick_audit(frame, "y", models=12, splits=1, jobs=1).findings).partition("</footer>")[0]
     assert "person-" not in own_part
     assert not {str(value) for value in frame["size"] if len(str(value)) == 7} & set(re.findall(r"[\d.]+", own_part))
 

@@ -14,7 +14,7 @@ def test_association_is_pearsons_r_and_cramers_v():
     frame = pd.DataFrame({"a": a, "b": 0.6 * a + 0.8 * rng.normal(size=4000), "colour": colour, "shade": shade})
     problem = problem_of(frame.assign(y=rng.integers(2, size=4000)))
     names = problem.dataset.feature_names
-    found = pd.DataFrame(association(problem.split(0).training), names, names)
+    found = pd.DataFrame(association(problem.fold(0).training), names, names)
     assert found.a.b == pytest.approx(0.6, abs=0.03)
     assert found.colour.shade == pytest.approx(cramers_v(pd.crosstab(colour, shade).to_numpy()), abs=0.03)
     assert found.a.colour < 0.06

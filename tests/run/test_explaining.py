@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 from support.planted import mixed
+from support.problems import quick_audit
 
-from mamcr_core import audit
 from mamcr_core.explainers.registry import EXPLAINERS
 
 
@@ -14,7 +14,7 @@ def root(tmp_path, monkeypatch):
 
 
 def run(frame=None, **options):
-    return audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1} | options)
+    return quick_audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1} | options)
 
 
 def test_a_failing_explainer_shows_in_the_result_and_is_tried_again(monkeypatch):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.planted import labels, mixed
+from support.problems import quick_audit
 
-from mamcr_core import audit
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.models.trees.forest import Forest
 from mamcr_core.run.versions import PACKAGE_ROOT, engine_version
@@ -17,15 +17,15 @@ QUICK = {"explainers": ["lofo", "shap"], "jobs": 1, "cache": False}
 
 @pytest.mark.parametrize("seconds", [1e-9, 1e3])
 def test_a_guess_at_the_time_changes_no_result(monkeypatch, seconds):
-    expected = audit(mixed(), "y", models=12, splits=3, **QUICK).to_bytes()
+    expected = quick_audit(mixed(), "y", models=12, splits=3, **QUICK).to_bytes()
     monkeypatch.setattr(Linear, "fit_seconds", lambda *_: seconds)
-    assert audit(mixed(), "y", models=12, splits=3, **QUICK).to_bytes() == expected
+    assert quick_audit(mixed(), "y", models=12, splits=3, **QUICK).to_bytes() == expected
 
 
 def test_a_further_class_changes_nothing_about_a_models_importances(monkeypatch):
     monkeypatch.setattr(Forest, "coalition_budget", 1000)
     alone, beside = (
-        audit(mixed(), "y", model_class=classes, models=4, splits=1, **QUICK)
+        quick_audit(mixed(), "y", model_class=classes, models=4, metric="accuracy", **QUICK)
         for classes in ("logistic", ["logistic", "forest"])
     )
     place = [record.recipe for record in beside.evidence.models.records].index(alone.evidence.models.records[0].recipe)
@@ -35,7 +35,7 @@ def test_a_further_class_changes_nothing_about_a_models_importances(monkeypatch)
 def test_training_rows_are_those_used_where_a_class_is_rare():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(3000, 2)), columns=["a", "b"])
-    found = audit(frame.assign(y=labels(3 * frame.a - 7, rng)), "y", models=30, metric="roc_auc", **QUICK)
+    found = quick_audit(frame.assign(y=labels(3 * frame.a - 7, rng)), "y", models=30, metric="roc_auc", **QUICK)
     recipes = [record.recipe for record in found.evidence.models.records]
     used = [len(found.problem.training(recipe)) for recipe in recipes]
     assert found.models.training_rows.tolist() == used

@@ -4,8 +4,9 @@ import zipfile
 import numpy as np
 import pytest
 from support.planted import oddly_named
+from support.problems import quick_audit
 
-from mamcr_core import InputError, audit, load
+from mamcr_core import InputError, load
 from mamcr_core.outlets.files import text_files
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.store import archive
@@ -13,7 +14,16 @@ from mamcr_core.store import archive
 
 @pytest.fixture(scope="module")
 def result():
-    return audit(oddly_named(), "y", models=30, protected=["=1+1"], epsilon=0.07, explainers=["lofo", "shap", "mdi"])
+    return quick_audit(
+        oddly_named(),
+        "y",
+        models=30,
+        metric="accuracy",
+        splits=None,
+        protected=["=1+1"],
+        epsilon=0.07,
+        explainers=["lofo", "shap", "mdi"],
+    )
 
 
 def members_of(content):
@@ -50,8 +60,8 @@ def test_rows_are_saved_only_when_asked(result):
     assert any(cell in content for content in members_of(result.to_bytes(rows=True)).values())
     assert load(result.to_bytes()).problem is None
     record = result.evidence.models.records[9]
-    refitted = held_out_predictions(load(result.to_bytes(rows=True)).problem, record)
-    assert refitted.equals(held_out_predictions(result.problem, record))
+    refitted = held_out_predictions(load(result.to_bytes(rows=True)).problem, result.evidence, record)
+    assert refitted.equals(held_out_predictions(result.problem, result.evidence, record))
     assert (refitted.actual == refitted.predicted).mean() == pytest.approx(record.score)
 
 

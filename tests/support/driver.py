@@ -1,6 +1,7 @@
 """Starts the dashboard on loopback, and does in a browser what a person would."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -89,7 +90,7 @@ def go(page, title):
 
 
 def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label)
+    box = page.get_by_role("combobox", name=re.compile(re.escape(label)))
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()

@@ -43,3 +43,24 @@ def xor(rows=1000, seed=0):
 
 def oddly_named(rows=400, seed=0):
     return mixed(rows=rows, seed=seed).rename(columns=dict(zip(["size", "weight", "colour"], ODD_NAMES, strict=True)))
+
+
+def patients(seed=0, signal=False, count=60, visits=20):
+    """The outcome is a coin toss for each patient, unless `pulse` is to say something of each visit."""
+    rng = np.random.default_rng(seed)
+    people = pd.DataFrame(
+        {
+            "patient_id": 101 + np.arange(count),
+            "height": rng.normal(size=count).round(3),
+            "clinic": rng.choice(list("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), count),
+            "y": rng.integers(2, size=count),
+        }
+    )
+    frame = people.loc[people.index.repeat(visits)].reset_index(drop=True).assign(pulse=rng.normal(size=count * visits))
+    return frame.assign(y=labels(2 * frame.pulse + 2 * frame.y - 1, rng)) if signal else frame
+
+
+def walks(seed=0, rows=1000):
+    """Unrelated random walks."""
+    steps = np.random.default_rng(seed).normal(size=(rows, 4))
+    return pd.DataFrame(steps.cumsum(0), columns=list("abcy")).assign(date=pd.date_range("2020-01-01", periods=rows))

@@ -1,12 +1,17 @@
 """Short ways from a frame to the engine's own objects."""
 
+from mamcr_core import audit
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
+from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.pipeline import NEED_STAGES, run_audit
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.spec import AuditSpec
 
 TASKS = ["binary", "multiclass", "regression"]
 CLASSES_AND_TASKS = [(name, task) for name in MODEL_CLASSES for task in model_class(name).tasks]
@@ -18,9 +23,20 @@ def dataset_of(frame, target="y", **choices):
 
 
 def problem_of(frame, target="y", **settings):
-    return pose(dataset_of(frame, target), Settings(**{"splits": 1} | settings))
+    return pose(dataset_of(frame, target), Settings(**{"splits": 1, "model_classes": "logistic"} | settings))
 
 
 def inline(problem):
     """A runner without workers or a cache."""
     return lambda task, items, seconds: [task(problem, item) for item in items]
+
+
+def quick_audit(frame, target="y", **options):
+    """Linear models and one split, for the tests of something else."""
+    return audit(frame, target, **{"model_class": "logistic", "splits": 1, "jobs": 1} | options)
+
+
+def need_in(frame, target="y", seed=0, split_by=None, **choices):
+    """The default audit as far as need, which calls no explainer."""
+    spec = AuditSpec(from_frame(frame), Choices(target, **choices), Settings(seed=seed, split_by=split_by))
+    return Findings(run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES)[0], Lens())

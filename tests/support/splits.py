@@ -5,15 +5,17 @@ import itertools
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset, Feature
-from mamcr_core.evaluation.rows import Split
-from mamcr_core.models.base import Coalitions, Recipe
+from mamcr_core.evaluation.plan import Fold
+from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Coalitions
 
 
 def split_of(features, values, target, task):
     classes = () if task == "regression" else tuple(map(str, range(target.max() + 1)))
     rows = np.arange(len(target))
     dataset = Dataset(features, values, target, "target", task, classes, rows)
-    return Split(dataset, *np.split(rows, [len(rows) * 4 // 5]))
+    return FoldRows(dataset, Fold(*np.split(rows, [len(rows) * 4 // 5])))
 
 
 def mixed_split(task, rows=500):

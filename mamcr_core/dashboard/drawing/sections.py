@@ -9,7 +9,7 @@ import streamlit as st
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.document.blocks import Blocks, Figure, Hint, PrintedTable, Prose, Tally, Terms
-from mamcr_core.findings.verdicts import MEANINGS
+from mamcr_core.findings.wording import MEANINGS
 from mamcr_core.text import listing
 
 NAMES_ON_A_CARD = 6

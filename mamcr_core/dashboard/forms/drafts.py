@@ -15,11 +15,12 @@ from mamcr_core.dashboard.server.specs import (
 )
 from mamcr_core.dashboard.server.workspace import Upload
 from mamcr_core.dashboard.widgets import renew
-from mamcr_core.data.choices import Choices
+from mamcr_core.data.choices import ROLE_OPTIONS, Choices
 from mamcr_core.data.dataset import Task
 from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.table import Table
 from mamcr_core.evaluation.metrics import metrics_for
+from mamcr_core.models.registry import DEFAULT_CLASSES
 from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
 from mamcr_core.run.costs import run_seconds
@@ -100,6 +101,9 @@ def change_choices(**changes: Any) -> None:
     if changes.get("target", choices.target) != choices.target:
         ignore = tuple(name for name in changes.get("ignore", choices.ignore) if name != changes["target"])
         changes |= {"task": None, "positive": None, "cut": None, "ignore": ignore}
+        changes |= {
+            role: None for role in ROLE_OPTIONS if changes.get(role, getattr(choices, role)) == changes["target"]
+        }
         renew(COLUMN_EDITOR)
     choices = replace(choices, **changes)
     if (read := table()) is not None:
@@ -109,6 +113,8 @@ def change_choices(**changes: Any) -> None:
 
 def change_settings(**changes: Any) -> None:
     choices, settings = current()
+    if changes.get("model_classes") == DEFAULT_CLASSES:
+        changes["model_classes"] = None
     state.workspace().drafts[source()] = choices, replace(settings, **changes)
 
 
@@ -138,9 +144,12 @@ def runnable(read: Table) -> tuple[AuditSpec, list[str]]:
     return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons))), said  # type: ignore[arg-type]
 
 
-def seconds_on_one_core(wanted: AuditSpec) -> float:
-    def estimate() -> float:
+def forecast(wanted: AuditSpec) -> tuple[str, float]:
+    """How the rows would be split, and the seconds that the run would take on one core."""
+
+    def estimate() -> tuple[str, float]:
         settings = wanted.settings.resolved()
-        return run_seconds(pose(prepare(wanted.table, wanted.choices), settings), settings)
+        problem = pose(prepare(wanted.table, wanted.choices), settings)
+        return problem.plan.sentence, run_seconds(problem, settings)
 
     return wanted.table.remember("estimate", (wanted.choices, wanted.settings), estimate)

@@ -1,6 +1,7 @@
 """The Data page's controls for the run, and the time that it will take. Labels and help come from the options."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -23,7 +24,7 @@ SETTINGS = options_of(Settings)
 
 def draw(settings: Settings, task: Task) -> None:
     with st.container(horizontal=True):
-        _several(settings, "model_classes", MODEL_CLASSES, class_label)
+        _several(replace(settings, model_classes=settings.classes), "model_classes", MODEL_CLASSES, class_label)
         st.selectbox(
             options=metrics_for(task),
             index=None,
@@ -31,6 +32,13 @@ def draw(settings: Settings, task: Task) -> None:
             placeholder=AUTOMATIC,
             width=200,
             **_setting(settings, "metric"),
+        )
+        st.selectbox(
+            options=SETTINGS["split_by"].choices,
+            index=None,
+            placeholder=AUTOMATIC,
+            width=160,
+            **_setting(settings, "split_by"),
         )
     with st.expander("More settings"):
         _more(settings)

@@ -10,11 +10,12 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts
 from mamcr_core.dashboard.server.workspace import Upload
 from mamcr_core.dashboard.widgets import bound, guarded, renew, renewable
-from mamcr_core.data.choices import KINDS, Choices
+from mamcr_core.data.choices import KINDS, ROLE_OPTIONS, Choices
+from mamcr_core.data.column_roles import ColumnInfo
 from mamcr_core.data.columns.parse import as_category
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import MAX_CLASSES
-from mamcr_core.data.prepare import ColumnInfo, describe_columns
+from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.reading import ReadOptions, options_that_fit
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
@@ -26,7 +27,7 @@ DECIMALS = {"Point": ".", "Comma": ","}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 TASKS = {"Two classes": "binary", "Several classes": "multiclass", "A quantity": "regression"}
 CHOICES = options_of(Choices)
-ROLES = {"feature": "feature", "ignored": "left out", "target": "target"}
+ROLES = {"feature": "feature", "ignored": "left out", "target": "target"} | {role: role for role in ROLE_OPTIONS}
 
 
 def reading_options(upload: Upload) -> None:
@@ -142,7 +143,7 @@ def columns(table: Table, choices: Choices) -> None:
             "kind": config.SelectboxColumn("Kind", options=KINDS, required=True),
             "missing": show.percent_column("Missing"),
             "distinct": config.NumberColumn("Values", help="How many different values it holds."),
-            "why": config.TextColumn("Why left out, and remarks", width="large"),
+            "why": config.TextColumn("Why it is no feature, and remarks", width="large"),
         },
     )
     show.csv_button(lambda: frame, "columns")
@@ -171,9 +172,11 @@ def _apply_edits(edited_rows: dict[int, dict[str, Any]]) -> None:
         changes = edited(choices, describe_columns(table, choices), edited_rows)
         after = describe_columns(table, replace(choices, **changes))
         for row, cells in edited_rows.items():
-            if cells.get("role") == "feature" and after[int(row)].role == "ignored":
+            if cells.get("role") == "feature" and after[int(row)].reason:
                 raise InputError(f"'{after[int(row)].name}' cannot be used: {after[int(row)].reason}.")
         drafts.change_choices(**changes)
+        if any(cells.get("role") in ROLE_OPTIONS for cells in edited_rows.values()):
+            renew(drafts.COLUMN_EDITOR)  # another column may have lost that role
     except InputError:
         renew(drafts.COLUMN_EDITOR)  # so that it does not show an edit which was refused
         raise
@@ -181,22 +184,24 @@ def _apply_edits(edited_rows: dict[int, dict[str, Any]]) -> None:
 
 def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dict[str, Any]]) -> dict[str, Any]:
     """The changes to the choices that the edits of the table of columns stand for."""
-    target, rename, kinds = choices.target, dict(choices.rename), dict(choices.kinds)
+    rename, kinds = dict(choices.rename), dict(choices.kinds)
     ignore, keep = dict.fromkeys(choices.ignore), dict.fromkeys(choices.keep)
+    holders = {role: getattr(choices, role) for role in ("target", *ROLE_OPTIONS)}
     for row, cells in edited_rows.items():
         info = infos[int(row)]
         if "shown_as" in cells:
             rename[info.name] = cells["shown_as"] or ""
         if cells.get("kind"):
             kinds[info.name] = cells["kind"]
-        role = cells.get("role")
-        if role == "target":
-            target = info.name
-        elif role:
-            joins, leaves = (keep, ignore) if role == "feature" else (ignore, keep)
-            joins[info.name] = None
-            leaves.pop(info.name, None)
-            if info.role == "target" and target == choices.target:
-                target = None
+        if not (role := cells.get("role")):
+            continue
+        if info.role in holders and holders[info.role] == getattr(choices, info.role):
+            holders[info.role] = None
+        ignore.pop(info.name, None)
+        keep.pop(info.name, None)
+        if role in holders:
+            holders[role] = info.name
+        else:
+            (keep if role == "feature" else ignore)[info.name] = None
     rename = {name: shown for name, shown in rename.items() if shown.strip() not in ("", name)}
-    return {"target": target, "rename": rename, "kinds": kinds, "ignore": tuple(ignore), "keep": tuple(keep)}
+    return holders | {"rename": rename, "kinds": kinds, "ignore": tuple(ignore), "keep": tuple(keep)}

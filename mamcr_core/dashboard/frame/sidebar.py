@@ -58,7 +58,7 @@ def _epsilon(audit: Audit) -> None:
     evidence = audit.evidence
     widest = round(100 * evidence.about.max_epsilon, 6)
     st.slider(
-        "ε: how far a model may lag",
+        "ε: what a good model may give up",
         0.0,
         widest,
         step=min(0.5, widest / EPSILON_STEPS),
@@ -71,6 +71,7 @@ def _epsilon(audit: Audit) -> None:
         st.html(
             f'<div class="mamcr-noise"><div style="width: {width:.1%}"></div>'
             f'<p class="mamcr-quiet">Hatched: mere noise, to {percent(evidence.noise)}</p></div>'
+            f'<p class="mamcr-quiet">At most {percent(audit.lens.epsilon)} of {evidence.metric.whole}.</p>'
         )
 
 

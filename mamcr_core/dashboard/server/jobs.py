@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from mamcr_core.dashboard.server import environment
-from mamcr_core.errors import Cancelled, InputError
+from mamcr_core.errors import Cancelled, InputError, Unrepeatable
 from mamcr_core.run.execution.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
@@ -23,6 +23,7 @@ class Job:
         self.status: Status = "running"
         self.result: Any = None
         self.error = ""
+        self.unrepeatable = False  # it failed since a saved model cannot be fitted again
         self.control = Control(scheduler=environment.scheduler(), cache_scope=cache_scope, on_progress=self._report)
         self._thread = threading.Thread(target=self._run, args=(work,), name=_THREAD_NAME, daemon=True)
         self._thread.start()
@@ -48,7 +49,7 @@ class Job:
         except Cancelled:
             status = "cancelled"
         except InputError as error:
-            self.error = str(error)
+            self.error, self.unrepeatable = str(error), isinstance(error, Unrepeatable)
         except MemoryError:
             self.error = "The server ran out of memory. Use fewer rows, columns or models."
         except Exception as error:

@@ -32,7 +32,7 @@ from mamcr_core.run.spec import AuditSpec
 
 MOST_AUDITS = 20
 MOST_SIDE_JOBS = 24
-COPIES_OF_THE_ROWS = 3  # the values, the splits and their encoded forms
+COPIES_OF_THE_ROWS = 8  # for each fold: the values and their encoded forms
 
 
 @dataclass(frozen=True)
@@ -230,5 +230,5 @@ def _table_bytes(table: Table) -> int:
 
 
 def _audit_bytes(audit: Audit) -> int:
-    rows = audit.problem.dataset.values.nbytes * audit.problem.n_splits if audit.problem else 0
+    rows = audit.problem.dataset.values.nbytes * sum(map(len, audit.problem.plan.splits)) if audit.problem else 0
     return audit.raw.nbytes + COPIES_OF_THE_ROWS * rows

@@ -11,10 +11,12 @@ from mamcr_core.text import number_label
 
 _NINES = re.compile(r"-99+(\.9+)?|999+(\.9+)?")
 _ROUND = re.compile(r"-9|-[1-9]00+|-(77|88)[78]*")
+_CODE = re.compile(r"9+[5-9]|66+|77+|88+|-[789]|-(77+|88+|9+[789])")
+_LONGEST_SCALE = 130
 _FAR = 3  # times the width of the real values
 
 
-def find_markers(columns: Mapping[str, Column]) -> dict[str, float]:
+def find_markers(columns: Mapping[str, Column]) -> dict[str, tuple[float, ...]]:
     """A marker is a telltale number well apart from the column's other values.
 
     A loss of 100 can be real, so a number that is only somewhat apart counts when other columns share it.
@@ -22,7 +24,23 @@ def find_markers(columns: Mapping[str, Column]) -> dict[str, float]:
     suspects = {name: found for name, column in columns.items() if (found := _suspect(column))}
     sharing = Counter(marker for marker, _ in suspects.values())
     certain = {marker for marker, sure in suspects.values() if sure}
-    return {name: marker for name, (marker, _) in suspects.items() if marker in certain or sharing[marker] > 2}
+    markers = {name: (marker,) for name, (marker, _) in suspects.items() if marker in certain or sharing[marker] > 2}
+    return markers | {name: codes for name, column in columns.items() if (codes := _survey_codes(column))}
+
+
+def _survey_codes(column: Column) -> tuple[float, ...]:
+    """Codes for "refused" and "don't know": 97 to 99 or -9 beside a short scale, or 998 beside ages."""
+    if column.kind != "number" or not 3 <= column.distinct <= _LONGEST_SCALE:
+        return ()
+    values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+    coded = np.array([bool(_CODE.fullmatch(number_label(value))) for value in values])
+    for high in (10, 100):
+        apart = coded & ((values > high) | (values < 0))
+        scale, codes = values[~apart], values[apart]
+        is_scale = len(scale) > 1 and scale.min() >= 0 and not (scale % 1).any()
+        if is_scale and counts[apart].sum() > 1 and (np.where(codes < 0, FEW_VALUES, codes / 5) >= scale.max()).all():
+            return tuple(codes.tolist())
+    return ()
 
 
 def _suspect(column: Column) -> tuple[float, bool] | None:

@@ -1,38 +1,33 @@
 """Columns that no model should learn from: empty and constant ones, row numbers, identifiers and free text."""
 
-import re
-
 import numpy as np
 
 from mamcr_core.data.columns.parse import FEW_VALUES, Column
+from mamcr_core.data.screening.names import name_words, says_id
 
 _MANY_VALUES = 20
-_ID_WORDS = {"id", "uuid", "guid", "identifier", "rowid", "userid", "customerid"}
 _SERIAL_WORDS = {"number", "num", "nbr", "no", "nr", "#", "key", "code", "ref", "phone"}
 _PLACE_WORDS = {"zip", "zipcode", "postcode", "postal", "plz"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}
 _NAME_WORDS = {"name", "surname", "firstname", "lastname", "username", "email", "address"}
 _INDEX_WORDS = {"unnamed", "index", "idx", "row"}
-_RUN_TOGETHER = re.compile(
-    r"^(account|acct|client|cust|customer|emp|employee|loan|member|order|passenger|patient|student)(id|no|num|number)$"
-)
 _YEARS = (1800, 2100)
 
 
 def names_a_code(name: str, column: Column) -> bool:
     """Whether these numbers are labels, as a shop's ID or a postcode is, so that their size means nothing."""
-    words = _words(name)
-    named = _says_id(words) or bool(_PLACE_WORDS.intersection(words) and {words[-1]} <= _PLACE_WORDS | {"code"})
-    return named and column.kind == "number" and column.distinct > 2 and _whole(column.values)
+    words = name_words(name)
+    named = says_id(words) or bool(_PLACE_WORDS.intersection(words) and {words[-1]} <= _PLACE_WORDS | {"code"})
+    return named and column.kind == "number" and column.distinct > 2 and all_whole(column.values)
 
 
 def reason_to_leave_out(name: str, column: Column, *, unnamed_first: bool) -> str | None:
     """`unnamed_first` marks a first column whose header cell is blank, which is how programs save row labels."""
     known = column.values[~np.isnan(column.values)]
     if column.kind == "number":
-        return _number_reason(["unnamed"] if unnamed_first else _words(name), known, column.distinct)
+        return _number_reason(["unnamed"] if unnamed_first else name_words(name), known, column.distinct)
     if column.kind == "category":
-        return _text_reason(_words(name), column, len(known))
+        return _text_reason(name_words(name), column, len(known))
     return None
 
 
@@ -44,7 +39,7 @@ def reason_it_is_useless(values: np.ndarray) -> str | None:
 
 
 def _number_reason(words: list[str], known: np.ndarray, distinct: int) -> str | None:
-    if distinct < FEW_VALUES or not _whole(known):
+    if distinct < FEW_VALUES or not all_whole(known):
         return None
     low, high = known.min(), known.max()
     density = distinct / (high - low + 1)
@@ -75,19 +70,10 @@ def _text_reason(words: list[str], column: Column, filled: int) -> str | None:
         return "free text"
     if mostly_distinct or all_distinct:
         return f"an identifier or a name: {column.distinct:,} different values in {filled:,} rows"
-    if (_says_id(words) or _NAME_WORDS.intersection(words)) and column.distinct > _MANY_VALUES and share > 0.2:
+    if (says_id(words) or _NAME_WORDS.intersection(words)) and column.distinct > _MANY_VALUES and share > 0.2:
         return "an identifier or a name, by its heading and its many values"
     return None
 
 
-def _says_id(words: list[str]) -> bool:
-    return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
-
-
-def _words(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return re.findall(r"[^\W\d_]+|#", _RUN_TOGETHER.sub(r"\1 \2", spaced))
-
-
-def _whole(values: np.ndarray) -> bool:
+def all_whole(values: np.ndarray) -> bool:
     return not (np.abs(values - np.rint(values)) > 0).any()

@@ -1,4 +1,4 @@
-"""Columns that give the target away, and columns or rows that repeat others."""
+"""Columns that give the target away, and columns that repeat others."""
 
 import hashlib
 from collections.abc import Mapping
@@ -75,30 +75,43 @@ def bands(column: Column, target_column: Column, target: Target) -> bool:
     return bool(steps[crossing].min() <= np.quantile(within, 0.95))
 
 
+def only_marks_zeros(column: Column, target_column: Column, target: Target) -> bool:
+    """Whether a yes/no column is one way exactly where the target is 0, as a shop's being closed is for its sales."""
+    zero = target_column.values[target.rows] == 0
+    return column.distinct == 2 and np.array_equal(_codes(column.values[target.rows]), _codes(zero.astype(float)))
+
+
 def predicts_nearly(column: Column, target: Target) -> bool:
-    """Whether the column alone explains nearly all of the target, after allowing for its number of values."""
-    glance = _glance(len(target.rows))
-    values, outcome = column.values[target.rows[glance]], target.values[glance]
+    return share_explained(column, target) > _NEAR_PERFECT[target.task]
+
+
+def share_explained(column: Column, target: Target) -> float:
+    """How much of the target's variance the column explains alone."""
+    target = target.take(_glance(len(target.rows)))
+    values = column.values[target.rows]
     bins = min(len(values) // _ROWS_IN_A_GROUP, _MOST_GROUPS)
     known = np.sort(values[~np.isnan(values)])
     if column.kind != "category" and column.distinct > bins and len(known):
         edges = known[np.arange(1, bins) * len(known) // bins]
         values = np.where(np.isnan(values), np.nan, np.searchsorted(edges, values, side="right"))
-    groups = _codes(values)
-    sizes = np.bincount(groups)
-    rows = len(groups)
+    return share_explained_by(_codes(values), target)
+
+
+def share_explained_by(groups: np.ndarray, target: Target) -> float:
+    """The share of the target's variance between these groups, numbered from 0, after allowing for their number."""
+    sizes, rows = np.bincount(groups), len(groups)
     if len(sizes) > rows / 2:
-        return False
+        return 0.0
     if target.task == "regression":
-        centred = outcome - outcome.mean()
+        centred = target.values - target.values.mean()
         total = (centred**2).sum()
         within = total - (np.bincount(groups, centred) ** 2 / sizes).sum()
     else:
         classes = len(target.classes)
-        joint = np.bincount(groups * classes + outcome, minlength=len(sizes) * classes).reshape(-1, classes)
+        joint = np.bincount(groups * classes + target.values, minlength=len(sizes) * classes).reshape(-1, classes)
         total = rows - (joint.sum(axis=0) ** 2).sum() / rows
         within = rows - ((joint**2).sum(axis=1) / sizes).sum()
-    return bool(within / (rows - len(sizes)) < (1 - _NEAR_PERFECT[target.task]) * total / (rows - 1))
+    return float(1 - within / (rows - len(sizes)) / (total / (rows - 1))) if total > 0 else 0.0
 
 
 def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
@@ -111,21 +124,6 @@ def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
         if original != name:
             twins[name] = original
     return twins
-
-
-def count_repeated_rows(columns: list[Column], target: Target) -> int:
-    """Rows equal to an earlier one, where the columns are fine enough for that to be no accident."""
-    if sum(column.distinct > _FEW_LEVELS for column in columns) < 3:
-        return 0
-    hashes = row_hashes([column.values for column in columns])[target.rows]
-    return len(hashes) - len(pd.unique(hashes))
-
-
-def row_hashes(columns: list[np.ndarray]) -> np.ndarray:
-    hashes = np.zeros(len(columns[0]), np.uint64)
-    for values in columns:
-        hashes = pd.util.hash_array(hashes ^ np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64))
-    return hashes
 
 
 def _one_to_one(values: np.ndarray, target: np.ndarray, *, ordered: bool) -> bool:

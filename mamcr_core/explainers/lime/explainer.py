@@ -20,11 +20,13 @@ _prepared: WeakKeyDictionary[Draws, tuple[Surrogates, np.ndarray]] = WeakKeyDict
 def explained_rows(draws: Draws) -> Examples:
     """The held-out rows, or as many as can be afforded, drawn in proportion to their weights."""
     rows, rng = draws.rows, draws.rng("lime rows")
-    count = int(np.clip(MOST_WEIGHTS // (draws.n_features * rows.n_outputs), FEWEST_SURROGATES, MOST_SURROGATES))
+    count = (
+        int(np.clip(MOST_WEIGHTS // (draws.n_features * rows.n_outputs), FEWEST_SURROGATES, MOST_SURROGATES))
+        // draws.folds
+    )
     if len(rows) <= count:
         return rows
-    every = np.repeat(np.arange(len(rows)), rows.weights.astype(int))
-    return rows.take(*np.unique(rng.choice(every, count, replace=False), return_counts=True))
+    return rows.take(*np.unique(rng.choice(len(rows), count, p=rows.weights / rows.weights.sum()), return_counts=True))
 
 
 def native(subject: Subject) -> np.ndarray:

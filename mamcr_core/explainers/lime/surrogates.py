@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.lime.bins import Bins
-from mamcr_core.models.base import Model
+from mamcr_core.models.fitted import Model
 
 SAMPLES = 5000  # the explained row is one of them
 KERNEL_WIDTH = 0.75  # times the root of the number of features

@@ -40,22 +40,26 @@ def inverse_link(task: Task, logits: np.ndarray, class_axis: int = -1) -> np.nda
 
 
 class Objective:
-    """Summed loss + penalty / 2 x squared coefficients, as scikit-learn has it with C = 1 / penalty."""
+    """Summed loss + each column's penalty / 2 x its squared coefficient. Scikit-learn's C is 1 / penalty."""
 
-    def __init__(self, task: Task, design: np.ndarray, wanted: np.ndarray, weights: np.ndarray, penalty: float) -> None:
+    def __init__(
+        self, task: Task, design: np.ndarray, wanted: np.ndarray, weights: np.ndarray, penalty: np.ndarray
+    ) -> None:
         self.task = task
         self.design = np.column_stack([design, np.ones(len(design), design.dtype)])
         self.wanted = np.ascontiguousarray(wanted.T, design.dtype)  # (outputs, rows)
         self.weights = weights.astype(design.dtype)
         # The intercept's trace of a penalty keeps it finite when a class is absent.
-        self.penalty = np.append(np.full(design.shape[1], penalty), 1e-8 if task != "multiclass" else 1e-6)
+        self.penalty = np.append(penalty, 1e-8 if task != "multiclass" else 1e-6)
         # A squared distance from the optimum, in standard errors.
         self.tolerance = 1e-9 if design.dtype == np.float64 else 1e-3
 
     def thinned(self) -> "Objective":
         """The same on a few of the rows and to a loose tolerance, whose solution is a cheap start."""
         every = slice(None, None, THINNING)
-        thin = Objective(self.task, self.design[every, :-1], self.wanted.T[every], self.weights[every], self.penalty[0])
+        thin = Objective(
+            self.task, self.design[every, :-1], self.wanted.T[every], self.weights[every], self.penalty[:-1]
+        )
         thin.tolerance = 1.0
         return thin
 

@@ -4,23 +4,26 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.encoding import Encoder, centre_and_scale
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.base import Model, ModelClass, Recipe
-from mamcr_core.models.linear.fitted import LinearModel
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.glm import Objective, Solution, inverse_link, solve
+from mamcr_core.models.linear.terms import LinearModel
 
-REMEMBERED_NUMBERS = 4_000_000
-_solutions: WeakKeyDictionary[Encoder, dict[bytes, Solution]] = WeakKeyDictionary()
+REMEMBERED_NUMBERS = 500_000
+
+
+def _no_solutions(_: Encoder) -> dict[bytes, Solution]:
+    return {}
 
 
 def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
-    """A candidate is fitted to be scored, and again to be explained. A split's encoder keeps as many as is cheap."""
-    known = _solutions.setdefault(encoder, {})
+    """A candidate is fitted to be scored, and again to be explained. A fold's encoder keeps as many as is cheap."""
+    known = encoder.derived(_no_solutions)
     solution = known.get(key) or solve(objective)
     if len(known) * solution.inverse_hessian.size < REMEMBERED_NUMBERS:
         known[key] = solution
@@ -30,23 +33,26 @@ def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
 class _FreeFit:
     """The fit with no coefficient held, from which witnesses and LOFO's refits start."""
 
-    def __init__(self, training: Examples, inverse_penalty: float, without: tuple[int, ...]) -> None:
+    def __init__(
+        self, training: Examples, encoder: Encoder, settings: dict[str, Any], without: tuple[int, ...]
+    ) -> None:
         rows = training.collapsed
-        self.task, self.encoder = rows.task, rows.encoder
-        self.columns = rows.encoder.columns_without(without)
+        self.task, self.encoder = rows.task, encoder
+        self.columns = encoder.columns_without(without)
         self.centre, self.scale = 0.0, 1.0
         if rows.task == "regression":
-            self.centre, self.scale = float(training.target.mean()), float(training.target.std()) or 1.0
+            self.centre, self.scale = centre_and_scale(training.target, training.weights)
         if rows.task == "multiclass":
             wanted = np.eye(rows.n_classes)[rows.target]
         else:
             wanted = (rows.target[:, None] - self.centre) / self.scale
-        design = rows.design[:, self.columns] if without else rows.design
-        self.objective = Objective(rows.task, design, wanted, rows.weights, 1 / inverse_penalty)
-        content = hashlib.sha256(repr((rows.task, inverse_penalty, without)).encode())
+        design = rows.coded(encoder)[:, self.columns] if without else rows.coded(encoder)
+        penalty = np.array([1 / settings["bend" if column.bends else "C"] for column in encoder.columns])
+        self.objective = Objective(rows.task, design, wanted, rows.weights, penalty[self.columns])
+        content = hashlib.sha256(repr((rows.task, settings, without)).encode())
         for part in (rows.patterns, rows.weights, rows.target):
             content.update(part.tobytes())
-        self.solution = _solve_once(rows.encoder, content.digest(), self.objective)
+        self.solution = _solve_once(encoder, content.digest(), self.objective)
 
     def hold(self, feature: int, push: float | None) -> tuple[np.ndarray, np.ndarray]:
         """The feature's columns and their coefficients: zero, or a multiple that widens its term by `push` s.d."""
@@ -65,9 +71,10 @@ class _FreeFit:
 
     def predict_each(self, refits: Iterable[np.ndarray], rows: Rows) -> Iterator[np.ndarray]:
         """The predictions of each refit, a stack of them at a time."""
+        design = rows.coded(self.encoder)
         for stack in refits:
             slopes, intercepts = self.slopes_and_intercepts(stack)
-            flat = slopes.reshape(-1, slopes.shape[-1]).astype(rows.design.dtype) @ rows.design.T
+            flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
             for logits, intercept in zip(flat.reshape(*intercepts.shape, -1), intercepts, strict=True):
                 yield inverse_link(self.task, logits.T + intercept)
 
@@ -83,35 +90,27 @@ class _Refittable(LinearModel):
         super().__init__(free.task, free.encoder, *free.slopes_and_intercepts(self.solution.coefficients))
 
 
-# The latest free fit on each set of rows, since all of a split's witnesses start from the same one.
-_latest: WeakKeyDictionary[Examples, tuple[object, _FreeFit]] = WeakKeyDictionary()
-
-
-def _free_fit(training: Examples, inverse_penalty: float, without: tuple[int, ...]) -> _FreeFit:
-    key, fit = _latest.get(training, (None, None))
-    if fit is None or key != (inverse_penalty, without):
-        fit = _FreeFit(training, inverse_penalty, without)
-        _latest[training] = ((inverse_penalty, without), fit)
-    return fit
-
-
 class Linear(ModelClass):
     name = "logistic"
     default_models = 200
     coalition_budget = 24_000_000
     leaning_search = "coefficients"
     sums_terms = True
+    takes_weights = True
+
+    def coding(self, encoder: Encoder) -> Encoder:
+        return encoder
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         # Not around the best: on a small subset the same C is a far stronger penalty.
         return {"C": round(10 ** rng.uniform(-1.25, 1), 4)}
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         few_dropped = len(recipe.without) <= 1
-        free = _free_fit(training, recipe.settings["C"], () if few_dropped else recipe.without)
+        free = _FreeFit(training, self.coding(training.encoder), recipe.settings, () if few_dropped else recipe.without)
         solution = free.solution
         if recipe.without and few_dropped:
             solution = solution.holding(free.objective, *free.hold(recipe.without[0], None))

@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.utils.validation import has_fit_parameter
 
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.base import Model, Recipe, Swap
-from mamcr_core.models.compiled import CompiledModel, Tile
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
+from mamcr_core.models.fitted import Model, Swap
 from mamcr_core.models.mlp.kernels import pair_scores
+from mamcr_core.models.tiles import Tile
 
 MOST_FULL_BATCH_ROWS = 5000
 FULL_BATCH_STEPS = 50
@@ -20,8 +23,8 @@ LEAST_BATCHES = 500
 
 
 class MlpModel(CompiledModel):
-    def _learn(self, design: np.ndarray, target: np.ndarray) -> None:
-        super()._learn(design, target)
+    def _learn(self, design: np.ndarray, target: np.ndarray, weighting: dict[str, np.ndarray]) -> None:
+        super()._learn(design, target, weighting)
         self._first, self._last = (weights.astype(float) for weights in self.estimator.coefs_)
         self._first_bias, self._last_bias = (biases.astype(float) for biases in self.estimator.intercepts_)
 
@@ -54,12 +57,13 @@ class Mlp(ScikitClass):
 
     name = "mlp"
     default_models = 60
+    takes_weights = has_fit_parameter(MLPClassifier(), "sample_weight")
     coalition_budget = 20_000_000
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"units": 32, "penalty": 5.0}, {"units": 32, "penalty": 1.0}, {"units": 32, "penalty": 0.1}]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {
             "units": int(rng.choice([16, 24, 32, 40])),
             "penalty": round(best["penalty"] * 10 ** rng.uniform(-0.5, 0.5), 4),

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 
 MAX_CONDITIONS = {2: 128, 3: 56}  # by the longest rule: at most 8,256 and 29,316 antecedents
 FEWEST_RULE_ROWS = 3  # behind a rule, however small the subset
@@ -25,7 +26,7 @@ class Cba(ModelClass):
             for bins in (2, 4)
         ]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {
             "min_support": float(best["min_support"] * 2 ** rng.uniform(-1, 1)),
             "max_length": int(rng.choice([best["max_length"], *MAX_CONDITIONS])),

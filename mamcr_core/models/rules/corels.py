@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 
 MAX_CONDITIONS = 64  # so at most 2,080 antecedents
 MIN_SUPPORT = 0.01
@@ -23,7 +24,7 @@ class Corels(ModelClass):
     def grid(self) -> list[dict[str, Any]]:
         return [{"penalty": penalty, "bins": bins} for penalty in (0.02, 0.01, 0.005, 0.002) for bins in (2, 4)]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {"penalty": float(best["penalty"] * 3 ** rng.uniform(-1, 1)), "bins": int(rng.choice([2, 4, 6]))}
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:

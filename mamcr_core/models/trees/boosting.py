@@ -1,88 +1,229 @@
-"""Histogram gradient boosting."""
+"""Histogram gradient boosting, with categories and blanks split as they are."""
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from mamcr_core.evaluation.rows import Examples
-from mamcr_core.models.base import Model, Recipe
-from mamcr_core.models.compiled import CompiledModel, Tile
-from mamcr_core.models.estimator import ScikitClass
-from mamcr_core.models.trees.flat import Tree, Trees, flatten
-from mamcr_core.models.trees.kernels import add_leaves, write_pair_sums
+from mamcr_core.evaluation.encoding import centre_and_scale
+from mamcr_core.evaluation.metrics import METRICS, Metric
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.base import ModelClass, Recipe, Trial
+from mamcr_core.models.fitted import Coalitions, Model, Swap
+from mamcr_core.models.tiles import Tile, by_tiles, to_probabilities
+from mamcr_core.models.trees.bins import CodeBins
+from mamcr_core.models.trees.flat import Trees
+from mamcr_core.models.trees.growing import Grown, Lesson, Shape, grow, room_for
+from mamcr_core.models.trees.kernels import add_leaves, sum_over_donors, write_pair_sums
 
-ROUNDS = 30
+LEAVES = (4, 10, 28, 64)
+MOST_ROUNDS = 400
+ROUNDS_A_LOOK = 10
+PATIENCE_ROUNDS = 40
+WORTH_MORE_TREES = 0.003  # of the gain over guessing; less is not worth its time in thousands of refits
+MOST_PENALTY = 10.0
+MOST_LEAF_ROWS = 40
+MORE_ROUNDS_ON_ALL_ROWS = 1.15
+COLUMNS_A_TREE = 60  # a wider table offers each tree a random part
 
 
-class BoostingModel(CompiledModel):
+class _Growth:
+    """A fit that can be continued."""
+
+    def __init__(self, training: Examples, recipe: Recipe) -> None:
+        rows, settings = training.collapsed, recipe.settings
+        self.task, self.bins = rows.task, rows.encoder.derived(CodeBins)
+        self.centre, self.scale = 0.0, 1.0
+        if rows.task == "regression":
+            self.centre, self.scale = centre_and_scale(rows.target, rows.weights)
+            self.start, wanted = np.zeros(1), (rows.target[None] - self.centre) / self.scale
+        else:
+            shares = rows.never_certain()
+            self.start = np.log(shares / (1 - shares) if rows.task == "binary" else shares)
+            wanted = (rows.target == np.arange(rows.n_classes)[-rows.n_outputs :, None]).astype(float)
+        # Scaled so that the penalty counts in rows that are worth as much as these weighted ones.
+        weights = training.weights
+        effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
+        leaf_rows = np.clip(effective_rows / 30, 2, MOST_LEAF_ROWS)
+        self._lesson = Lesson(
+            rows.coded(self.bins),
+            self.bins.sizes,
+            self.bins.ordered,
+            wanted,
+            rows.weights * (effective_rows / weights.sum()),
+            rows.task == "regression",
+        )
+        penalty = float(np.clip(effective_rows / 150, 1, MOST_PENALTY))
+        self._shape = Shape(
+            settings["leaves"], float(settings["rate"]), leaf_rows / effective_rows, 1 / effective_rows, penalty
+        )
+        # Drawn whatever is dropped, so that dropping a feature which no tree uses changes nothing.
+        chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
+        share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
+        self._offered = (chances < share) & ~np.isin(self.bins.owner, recipe.without)
+        first = self.start if rows.task == "regression" else np.exp(self.start)
+        self._state = np.repeat(first[:, None], len(rows), 1)
+        self._grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
+
+    def further(self, rounds: int) -> list[Trees]:
+        """The new trees of each output."""
+        first, self.rounds = self.rounds, self.rounds + rounds
+        grow(self._lesson, self._shape, self._offered, self._state, self._grown, first, self.rounds)
+        outputs = range(len(self._state))
+        return [_flat(Grown(*(part[output, first : self.rounds] for part in self._grown))) for output in outputs]
+
+
+def _flat(grown: Grown) -> Trees:
+    first_fork = np.cumsum(grown.forks) - grown.forks
+    first_leaf = grown.forks.sum() + first_fork + np.arange(len(first_fork))
+    children = grown.children + first_fork[:, None, None]
+    children = np.where(grown.children < 0, first_leaf[:, None, None] - 1 - grown.children, children)
+    in_use = np.arange(grown.values.shape[1]) <= grown.forks[:, None]
+    return Trees(
+        roots=np.where(grown.forks > 0, first_fork, first_leaf).astype(np.uint32),
+        column=grown.column[in_use[:, 1:]],
+        threshold=grown.left_bins[in_use[:, 1:]],
+        children=children[in_use[:, 1:]].astype(np.uint32),
+        values=grown.values[in_use][None],
+    )
+
+
+class BoostedModel(Model):
+    def __init__(self, growth: _Growth, trees: list[Trees]) -> None:
+        self.task, self.bins, self.trees = growth.task, growth.bins, trees
+        self.start, self.centre, self.scale = growth.start, growth.centre, growth.scale
+
     @cached_property
-    def _trees(self) -> list[Trees]:
-        """The trees of each output. Scikit-learn has no public way to them, so the tests compare the predictions."""
-        by_output = zip(*self.estimator._predictors, strict=True)
-        ensembles = []
-        for predictors, baseline in zip(by_output, self.estimator._baseline_prediction.ravel(), strict=True):
-            trees = [_as_tree(predictor.nodes) for predictor in predictors]
-            trees[0] = trees[0]._replace(values=trees[0].values + baseline)
-            ensembles.append(flatten(trees))
-        return ensembles
+    def used(self) -> set[int]:
+        """The features that some tree tests."""
+        return set(self.bins.owner[np.concatenate([each.column for each in self.trees])].tolist())
 
-    def _predict(self, inputs: np.ndarray) -> np.ndarray:
-        scores = np.zeros((len(self._trees), inputs.shape[1]))
-        for output, trees in enumerate(self._trees):
+    def predict(self, rows: Rows) -> np.ndarray:
+        return self.predictions(self.scores(self.inputs(rows)))
+
+    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+        inputs = self.inputs(rows)
+        unchanged = self.predictions(self.scores(inputs))
+        for swap in swaps:
+            if swap.feature in self.used:
+                made_up, columns = inputs.take(swap.rows, 1), self.bins.owner == swap.feature
+                made_up[columns] = inputs[columns].take(swap.donors, 1)
+                yield self.predictions(self.scores(made_up))
+            else:
+                yield unchanged[swap.rows]
+
+    def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
+        explained, background = self.inputs(plan.explained), self.inputs(plan.background)
+        means = np.moveaxis(
+            by_tiles(plan, explained, background, self.bins.owner, self._predict_tile, np.float32), 0, -1
+        )
+        # Rounding can carry a sum of probabilities just past 1.
+        return self.centre + self.scale * means if self.task == "regression" else np.minimum(means, 1)
+
+    def inputs(self, rows: Rows) -> np.ndarray:
+        return np.ascontiguousarray(rows.coded(self.bins).T)
+
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
+        """(outputs, rows): the sum of the trees."""
+        scores = np.zeros((len(self.trees), inputs.shape[1]))
+        for output, trees in enumerate(self.trees):
             add_leaves(trees, inputs, scores[output : output + 1])
-        return self._link(scores)
+        return scores
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        scores = scores + self.start[:, None]
+        return (self.centre + self.scale * scores if self.task == "regression" else to_probabilities(scores)).T
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
-        shape = (len(self._trees), len(tile.keeps), tile.rows.shape[1], len(tile.weights))
+        if self.task == "regression":
+            return sum_over_donors(self.trees[0], *tile)
+        shape = (len(self.trees), len(tile.keeps), tile.rows.shape[1], len(tile.weights))
         scores = np.empty(shape, tile.weights.dtype)
-        for trees, sums in zip(self._trees, scores, strict=True):
+        for trees, sums, start in zip(self.trees, scores, self.start.tolist(), strict=True):
             write_pair_sums(trees, tile.rows, tile.donors, tile.keeps, sums)
-        return self._link(scores) @ tile.weights
+            sums += start
+        return to_probabilities(scores) @ tile.weights
 
 
-def _as_tree(nodes: np.ndarray) -> Tree:
-    column, threshold = nodes["feature_idx"], nodes["num_threshold"]
-    return Tree(nodes["is_leaf"], column, threshold, nodes["left"], nodes["right"], nodes["value"][:, None])
-
-
-class Boosting(ScikitClass):
-    """`leaves` is the most in a tree, and `column_share` the share of the columns that compete for each split."""
+class Boosting(ModelClass):
+    """`leaves` is the most in a tree, and `column_share` scales each column's chance of being offered to one."""
 
     name = "boosting"
     default_models = 60
     coalition_budget = 12_000_000
+    takes_weights = True
 
     def grid(self) -> list[dict[str, Any]]:
-        return [
-            {"leaves": 6, "learning_rate": 0.2, "column_share": 0.5},
-            {"leaves": 12, "learning_rate": 0.2, "column_share": 0.5},
-            {"leaves": 24, "learning_rate": 0.2, "column_share": 0.5},
-        ]
+        return [{"leaves": leaves, "rounds": 60, "rate": 0.15, "column_share": 1.0} for leaves in LEAVES]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
-        return {
-            "leaves": round(best["leaves"] * 2 ** rng.uniform(-0.6, 0.4)),
-            "learning_rate": round(best["learning_rate"] * 2 ** rng.uniform(-0.7, 0.7), 3),
-            "column_share": round(rng.uniform(0.25, 1), 2),
+    def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
+        """Larger trees are tried for as long as they help. Rounds are added while the loss on the tested rows falls."""
+
+        def tried(settings: dict[str, Any]) -> _Tried:
+            return _best_rounds(trials, Recipe(self.name, settings | {"rounds": MOST_ROUNDS}, seed=seed), metric)
+
+        smallest, *larger = self.grid()
+        best = tried(smallest)
+        for settings in (settings for settings in larger if settings["leaves"] <= len(trials[0].training) / 8):
+            other = tried(settings)
+            if other.beats(best.gain):
+                best = other
+            # Small trees that find nothing may only be too small to show the way.
+            elif settings["leaves"] > LEAVES[1] or 0.02 < best.gain > other.gain / 0.98:
+                break
+        if (other := tried(best.settings | {"column_share": 0.4})).beats(best.gain):
+            best = other
+        return best.settings | {"rounds": round(best.settings["rounds"] * MORE_ROUNDS_ON_ALL_ROWS)}, best.score
+
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
+        """Fewer rows bear smaller trees and fewer of them."""
+        rate = best["rate"] * 2 ** rng.uniform(-0.3, 0.6)
+        return best | {
+            "leaves": max(2, round(best["leaves"] * share**0.25 * 2 ** rng.uniform(-0.5, 0.4))),
+            "rounds": max(3, round(best["rounds"] * share**0.25 * best["rate"] / rate * 2 ** rng.uniform(-0.4, 0.3))),
+            "rate": round(rate, 3),
+            "column_share": round(min(best["column_share"] * 2 ** rng.uniform(-1, 0.7), 1.0), 2),
         }
 
-    def _fit(self, training: Examples, recipe: Recipe) -> Model:
-        kind = HistGradientBoostingRegressor if training.task == "regression" else HistGradientBoostingClassifier
-        estimator = kind(
-            max_iter=ROUNDS,
-            max_leaf_nodes=recipe.settings["leaves"],
-            learning_rate=recipe.settings["learning_rate"],
-            max_features=float(recipe.settings["column_share"]),
-            min_samples_leaf=int(np.clip(len(training) // 20, 2, 20)),
-            # Without it, a leaf of a rare class takes an enormous Newton step.
-            l2_regularization=1.0,
-            max_bins=127,
-            early_stopping=False,
-            random_state=recipe.seed,
-        )
-        return BoostingModel(estimator, training, recipe)
+    def fit(self, training: Examples, recipe: Recipe) -> Model:
+        growth = _Growth(training, recipe)
+        return BoostedModel(growth, growth.further(recipe.settings["rounds"]))
+
+    def predict_variants(
+        self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
+    ) -> Iterator[np.ndarray]:
+        for recipe in recipes:
+            unchanged = isinstance(model, BoostedModel) and model.used.isdisjoint(recipe.without)
+            yield (model if unchanged else self.build(training, recipe)).predict(rows)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        return outputs * (0.025 + 4e-4 * columns + 2.5e-7 * rows * columns)
+        return outputs * (0.002 + 1e-4 * min(columns, 60) + 1.5e-7 * rows * (8 + min(columns, 20)))
+
+
+class _Tried(NamedTuple):
+    settings: dict[str, Any]
+    gain: float  # over guessing
+    score: float
+
+    def beats(self, gain: float) -> bool:
+        return self.gain > gain + WORTH_MORE_TREES * abs(gain)
+
+
+def _best_rounds(trials: Sequence[Trial], recipe: Recipe, metric: Metric) -> _Tried:
+    """All trials grow in step."""
+    gain = METRICS["r2" if trials[0].training.task == "regression" else "skill"]
+    growths = [_Growth(trial.training, recipe) for trial in trials]
+    scores = [np.zeros((trial.tested.n_outputs, len(trial.tested))) for trial in trials]
+    best, rounds = None, 0
+    while best is None or rounds < min(MOST_ROUNDS, best.settings["rounds"] + PATIENCE_ROUNDS):
+        predictions, rounds = [], rounds + ROUNDS_A_LOOK
+        for growth, sums, trial in zip(growths, scores, trials, strict=True):
+            added = BoostedModel(growth, growth.further(ROUNDS_A_LOOK))
+            sums += added.scores(added.inputs(trial.tested))
+            predictions.append((trial.tested, added.predictions(sums)))
+        means = {each: float(np.mean([each.score(*pair) for pair in predictions])) for each in {gain, metric}}
+        reached = _Tried(recipe.settings | {"rounds": rounds}, means[gain], means[metric])
+        if best is None or reached.beats(best.gain):
+            best = reached
+    return best

@@ -22,7 +22,7 @@ class Trees(NamedTuple):
 
     roots: np.ndarray  # (trees,)
     column: np.ndarray  # (forks,)
-    threshold: np.ndarray  # (forks,)
+    threshold: np.ndarray  # (forks,): a number, or for binned inputs a word with a bit for each bin that goes left
     children: np.ndarray  # (forks, 2)
     values: np.ndarray  # (outputs, leaves): a prediction is the sum of the leaves reached
 

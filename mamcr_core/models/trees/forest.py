@@ -7,9 +7,11 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.models.base import Model, Recipe
-from mamcr_core.models.compiled import CompiledModel, Tile
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
+from mamcr_core.models.fitted import Model
+from mamcr_core.models.tiles import Tile
 from mamcr_core.models.trees.flat import Tree, Trees, flatten
 from mamcr_core.models.trees.kernels import add_leaves, sum_over_donors
 
@@ -72,6 +74,8 @@ class Forest(ScikitClass):
 
     name = "forest"
     default_models = 60
+    takes_weights = True
+    can_be_certain = True
     coalition_budget = 28_000_000
     coalition_effort = 5  # one row on which it is certain and wrong can carry as much loss as a whole feature saves
 
@@ -82,7 +86,7 @@ class Forest(ScikitClass):
             {"leaf_rows": 12, "columns_power": 0.7},
         ]
 
-    def vary(self, best: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
+    def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {
             "leaf_rows": max(1, round(best["leaf_rows"] * 2 ** rng.uniform(-1, 1.5))),
             "columns_power": round(float(np.clip(best["columns_power"] + rng.uniform(-0.25, 0.25), 0, 1)), 2),

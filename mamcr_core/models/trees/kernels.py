@@ -5,13 +5,28 @@ donor's but never both. So two bit masks carry up to 64 x 64 made-up rows down a
 that depend on the data, which a processor cannot predict. Inputs are (columns, rows).
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
-from numba import njit
+from numba import njit, types
+from numba.extending import overload
 
 from mamcr_core.models.bits import first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.flat import Trees
 
 ONE = np.uint64(1)
+
+
+def _goes_left(value: Any, threshold: Any) -> bool:
+    raise TypeError("Only compiled code can call this.")
+
+
+@overload(_goes_left, inline="always", strict=False)
+def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
+    if isinstance(threshold, types.Integer):
+        return lambda value, threshold: (threshold >> np.uint64(value)) & ONE != 0
+    return lambda value, threshold: value <= threshold
 
 
 @njit(cache=True, nogil=True)
@@ -21,7 +36,7 @@ def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
     for fork in range(len(masks)):
         column, threshold, mask = trees.column[fork], trees.threshold[fork], np.uint64(0)
         for row in range(inputs.shape[1]):
-            mask |= np.uint64(inputs[column, row] <= threshold) << np.uint64(row)
+            mask |= np.uint64(_goes_left(inputs[column, row], threshold)) << np.uint64(row)
         masks[fork] = mask
     return masks
 
@@ -44,7 +59,7 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
                     row = np.uint64(lowest_bit(waiting))
                     waiting &= waiting - ONE
                     fork = nodes[row]
-                    node = children[fork, np.uint8(inputs[column[fork], first + row] > threshold[fork])]
+                    node = children[fork, np.uint8(not _goes_left(inputs[column[fork], first + row], threshold[fork]))]
                     nodes[row] = node
                     moving ^= np.uint64(node >= forks) << row
             for output in range(len(values)):

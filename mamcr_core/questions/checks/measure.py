@@ -13,9 +13,9 @@ EVERY_SIZE_UP_TO = 8
 
 
 def _sample_fresh(run: Run) -> None:
+    assert run.sampler is not None
     widest = run.settings.max_epsilon
-    within = widest if run.settings.is_paper else widest / 2
-    candidates = run.sampler.sample(fresh_quotas(run.problem, run.settings), purpose="fresh", within=within)
+    candidates = run.sampler.sample(fresh_quotas(run.quotas), purpose="fresh", within=widest)
     run.fresh = [run.record("sampled", scored, prefix="fresh") for scored in candidates if scored.within(widest)]
     run.explanations.add(run.fresh)
 
@@ -32,9 +32,9 @@ CURVES = Stage("Adding features in each explainer's order", 2, _add_features)
 def inclusion_curves(
     problem: Problem, run: Runner, references: ExplainedModels, explainers: tuple[str, ...]
 ) -> Inclusion:
-    """Orders come from the mean importances of the splits' references; classes with dear refits use the first only."""
+    """Orders come from the mean importances of the splits' references; dear refits use the first only."""
     bases = [record.recipe for record in references.records]
-    if not all(problem.class_of(base).sums_terms for base in bases):
+    if not problem.class_of(bases[0]).sums_terms or len(problem.plan.splits[0]) > 1:
         bases = bases[:1]
     raw = references.raw[: len(bases)]
     values = dict(zip(explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}

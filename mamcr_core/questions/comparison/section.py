@@ -5,8 +5,8 @@ from math import isnan
 from typing import Any
 
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, drawn, text_table
-from mamcr_core.findings.verdicts import cost_label
 from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import cost_label
 from mamcr_core.questions.comparison.answer import compare, differences, unrecorded
 from mamcr_core.questions.comparison.charts import comparison_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question

@@ -9,7 +9,9 @@ from mamcr_core.questions.question import Focus, Menu, Page, Question
 
 def section(findings: Findings, focus: Focus) -> Blocks:
     yield terms("epsilon")
-    yield drawn("dispersion", dispersion_chart(findings, **focus.rows), "No good model was found at any ε.")
+    yield drawn(
+        "dispersion", dispersion_chart(findings, **focus.rows), "No good model was found and explained at any ε."
+    )
     yield terms("theta", "break-even", "noise")
     yield drawn("costs", cost_chart(findings, **focus.rows))
     yield drawn("set_size", set_size_chart(findings))

@@ -24,7 +24,7 @@ def models(findings: Findings) -> pd.DataFrame:
             "score": record.score,
             "gap": record.gap,
             "member": member,
-            "reference_score": split.reference_score if record.is_sampled else evidence.reference_score,
+            "reference_score": split.reference_score if record.split_score is None else evidence.reference_score,
             "split": recipe.split + 1,
             "training_rows": evidence.training_rows(record),
             "settings": json.dumps(recipe.settings),

@@ -10,10 +10,11 @@ from mamcr_core.evaluation.metrics import decide
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.questions.good_models.answer import search_used
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.refitting import refitted_predictions
 
 
 def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None = None) -> str:
-    """With the audit's rows at hand, it lists the training rows, numbered from 1 as in the table."""
+    """With the audit's rows at hand, it lists its first fold's training rows, numbered from 1 as in the table."""
     recipe, names = record.recipe, evidence.features
     described = {
         "model": record.name,
@@ -29,22 +30,23 @@ def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None
         "metric": evidence.about.metric,
         "score": record.score,
         "gap": record.gap,
-        "score_is_mean_of_splits": 1 if record.is_sampled else len(evidence.splits),
+        "score_is_mean_of_splits": 1 if record.split_score is None else len(evidence.splits),
+        "settings_by_fold": recipe.by_fold,
         "table_sha256": evidence.about.fingerprint,
         **msgspec.to_builtins(record.details),
     }
     if problem is not None:
-        rows = problem.split(recipe.split).training_index[problem.training_positions(recipe)]
+        rows = problem.fold(recipe.split).training_index[problem.training_positions(recipe)]
         described["training_rows"] = (problem.dataset.source_rows[rows] + 1).tolist()
     return json.dumps(described, indent=1, ensure_ascii=False)
 
 
-def held_out_predictions(problem: Problem, record: ModelRecord) -> pd.DataFrame:
+def held_out_predictions(problem: Problem, evidence: Evidence, record: ModelRecord) -> pd.DataFrame:
     """The model fitted again, on the held-out rows of its split, numbered from 1 as in the table."""
-    dataset, split = problem.dataset, problem.split(record.recipe.split)
-    predicted = problem.fit(record.recipe).predict(split.held_out)[split.held_out_position]
-    truth = dataset.target[split.held_out_index]
-    frame = pd.DataFrame({"row": dataset.source_rows[split.held_out_index] + 1})
+    dataset = problem.dataset
+    rows, predicted = problem.by_row(record.recipe.split, refitted_predictions(problem, evidence, record))
+    truth = dataset.target[rows]
+    frame = pd.DataFrame({"row": dataset.source_rows[rows] + 1})
     if dataset.task == "regression":
         return frame.assign(actual=truth, predicted=predicted[:, 0])
     labels = np.array(dataset.classes, object)

@@ -17,6 +17,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rows import distinct_rows
 from mamcr_core.findings.view import Findings
+from mamcr_core.models.description import Rule
 
 ROW_METHODS = ("shap", "lime")
 
@@ -112,16 +113,15 @@ def _tally(votes: np.ndarray, n_classes: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class RowEvidence:
-    """One held-out row, as each sampled model of its split sees it."""
+    """One held-out row, as each sampled model that never saw it sees it."""
 
     dataset: Dataset
     row: int  # position in the dataset
-    split: int
     models: np.ndarray  # positions in `Evidence.models`
     predicted: np.ndarray  # (models, outputs)
     background_mean: np.ndarray  # (models, outputs): the SHAP values sum to `predicted` less this
     attributions: np.ndarray  # (models, ROW_METHODS, features, outputs), signed
-    fired: tuple[int | None, ...]  # for a rule list, the position of the rule that decides the row
+    fired: tuple[tuple[int, Rule] | None, ...]  # for a rule list, the rule that decides the row and its position
 
     @property
     def nbytes(self) -> int:
@@ -181,9 +181,9 @@ class RowFindings:
         """For each member that is a rule list, the rule that decides the row. `rule` counts from 1."""
         fired = [rule for rule, kept in zip(self.evidence.fired, self._kept, strict=True) if kept]
         lines = []
-        for record, position in zip(self.records, fired, strict=True):
-            if position is not None:
-                rule = record.details.rules[position]
+        for record, decided in zip(self.records, fired, strict=True):
+            if decided is not None:
+                position, rule = decided
                 label = self.dataset.classes[rule.predicts]
                 lines.append((record.name, position + 1, rule.text, label, rule.support, rule.confidence))
         return pd.DataFrame(lines, columns=["model", "rule", "conditions", "predicts", "support", "confidence"])
@@ -204,12 +204,11 @@ def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFra
     return pd.DataFrame(columns)
 
 
-def locate(dataset: Dataset, held_out: tuple[np.ndarray, ...], number: int) -> tuple[int, int]:
-    """The position in the dataset, and the split, of the row with this number from 1 in the table as read."""
-    for split, rows in enumerate(held_out):
-        if len(found := rows[dataset.source_rows[rows] == number - 1]):
-            return int(found[0]), split
-    numbers = np.sort(dataset.source_rows[np.concatenate(held_out)]) + 1
+def locate(dataset: Dataset, held_out: np.ndarray, number: int) -> int:
+    """The position in the dataset of the held-out row with this number from 1 in the table as read."""
+    if len(found := held_out[dataset.source_rows[held_out] == number - 1]):
+        return int(found[0])
+    numbers = np.sort(dataset.source_rows[held_out]) + 1
     nearest = numbers[np.abs(numbers - number).argmin()]
     trained = number - 1 in dataset.source_rows
     reason = "was used for training, so no model can be judged on it" if trained else "is not among the audit's rows"

@@ -10,9 +10,10 @@ import pandas as pd
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.metrics import roc_auc
+from mamcr_core.evaluation.metrics import Metric, decide, roc_auc
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.base import Model, ModelClass, Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 
 PROBE_ROWS = 500
 
@@ -65,7 +66,7 @@ def _input_columns(estimator: Any, columns: list[str], feature_of: dict[str, int
 class OwnClass(ModelClass):
     """Fits copies of the user's estimator for LOFO. A pipeline cannot lose a column, so the column is made constant."""
 
-    def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples) -> None:
+    def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples, metric: Metric) -> None:
         self.estimator, self.cells, self.task = estimator, cells, dataset.task
         self.name = type(estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator).__name__
         self.notes: list[str] = []
@@ -76,6 +77,12 @@ class OwnClass(ModelClass):
             kind = "a classifier" if hasattr(estimator, "classes_") else "not a classifier"
             raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}.")
         self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
+        self.outcomes: np.ndarray | None = None  # (decisions, outputs)
+        if metric.reads_probabilities and not hasattr(estimator, "predict_proba"):
+            self.outcomes = self._outcomes_of_decisions(training)
+            self.notes.append(
+                "It gives no probabilities, so each decision stands for its outcomes in the training rows."
+            )
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         from sklearn.base import clone
@@ -86,6 +93,11 @@ class OwnClass(ModelClass):
         target = training.target if self.labels is None else self.labels[training.target]
         _guarded(copy.fit, self.cells(training.values, recipe.without), target)
         return OwnFitted(copy, self, recipe.without)
+
+    def _outcomes_of_decisions(self, training: Examples) -> np.ndarray:
+        tally = np.ones((training.n_classes,) * 2)
+        np.add.at(tally, (decide(OwnFitted(self.estimator, self).predict(training)), training.target), training.weights)
+        return (tally / tally.sum(1, keepdims=True))[:, -training.n_outputs :]
 
     def _check_inputs(self) -> None:
         probe = self.cells.frame.head(PROBE_ROWS)
@@ -124,6 +136,8 @@ class OwnFitted(Model):
         if labels is None:
             return outputs
         by_code = outputs @ (np.asarray(self.estimator.classes_)[:, None] == labels)
+        if self.own_class.outcomes is not None:
+            return by_code @ self.own_class.outcomes
         return by_code[:, 1:] if self.own_class.task == "binary" else by_code
 
 

@@ -20,6 +20,7 @@ from mamcr_core.findings.evidence import ExplainedModels, ModelRecord, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
 from mamcr_core.questions.own_model.skops_files import SkopsFile
+from mamcr_core.rashomon.intervals import gap_interval
 from mamcr_core.rashomon.membership import judge
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import measure
@@ -34,7 +35,7 @@ def _place(run: Run) -> None:
     problem, model, choices = run.problem, run.spec.brought.model, run.spec.choices
     infos = describe_columns(run.table, choices)
     names = problem.dataset.feature_names
-    feature_of = {info.name: names.index(info.display_name) for info in infos if info.role == "feature"}
+    feature_of = {info.name: names.index(info.display_name) for info in infos if info.is_feature}
     frame = _as_pandas_reads_it(run.table, choices)[[info.name for info in infos if info.role != "target"]]
     frame = frame.take(problem.dataset.source_rows).reset_index(drop=True)
     explainers = {name: run.settings.options_for(name) for name in run.settings.explainers}
@@ -76,9 +77,9 @@ def _examine(
     reference: ModelRecord,
 ) -> OwnModel:
     estimator = model.load() if isinstance(model, SkopsFile) else model
-    split, metric = problem.split(0), problem.metric
+    split, metric = problem.fold(0), problem.metric
     own_class = OwnClass(
-        estimator, problem.dataset, Cells(estimator, problem.dataset, frame, feature_of), split.training
+        estimator, problem.dataset, Cells(estimator, problem.dataset, frame, feature_of), split.training, metric
     )
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
     draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
@@ -97,7 +98,7 @@ def _examine(
             notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote: {error}")
 
     scored = judge(problem, recipe, metric.score(split.held_out, subject.predicted), reference.score)
-    resampled = metric.function(split.held_out.target, subject.predicted, problem.resampled_weights(0))
-    gaps = metric.gap(resampled, np.array(measure(problem, reference.recipe)["resampled"]))
+    scores, references = problem.scores(0, [subject.predicted]), np.array(measure(problem, reference.recipe))
+    gap_error = gap_interval(metric, scores, references, problem.plan.held_out_units).error
     record = ModelRecord("your model", "own", recipe, scored.score, scored.gap, scored.beats_baseline)
-    return OwnModel(ExplainedModels((record,), raw), float(np.std(gaps, ddof=1)), tuple(notes))
+    return OwnModel(ExplainedModels((record,), raw), gap_error, tuple(notes))

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.findings.wording import cost_with_span
 from mamcr_core.questions.protected.evidence import PROTECTED, Protected
 from mamcr_core.rashomon.membership import is_member
-from mamcr_core.text import listing, percent
+from mamcr_core.text import listing
 
 NOT_FAIRNESS = (
     "A model that does not use a protected attribute is not thereby fair. Other columns can stand in for it, "
     "the target itself may record unequal treatment, and groups can still be treated differently."
 )
-Z_95 = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +61,12 @@ def without_all(findings: Findings) -> Finding:
     return findings.about(features, listing(sorted(findings.evidence.features[j] for j in features)))
 
 
-def cost_interval(finding: Finding) -> tuple[float, float]:
-    """A 95% interval for the share of the score that is lost without the features."""
-    return finding.break_even - Z_95 * finding.break_even_error, finding.break_even + Z_95 * finding.break_even_error
-
-
 def cost_sentence(findings: Findings, finding: Finding) -> str:
-    low, high = cost_interval(finding)
-    side = "behind" if finding.break_even >= 0 else "ahead of"
-    cost = (
-        f"{percent(abs(finding.break_even))} {side} m* (95% interval for the cost: {percent(low)} to {percent(high)})"
-    )
+    cost = cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
+    close = " That is a close call." if finding.needed == "close" else ""
     if finding.witness is not None and findings.members[finding.witness]:
-        return f"There is a good model without {finding.name}: it is {cost}."
-    return f"We found no good model without {finding.name}: the best is {cost}."
+        return f"There is a good model without {finding.name}. Its cost: {cost}.{close}"
+    return f"We found no good model without {finding.name}. The lowest cost: {cost}.{close}"
 
 
 def proxy_sentence(attribute: Attribute) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.evaluation.metrics import decide, roc_auc
+from mamcr_core.evaluation.plan import FOLDS
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.models.base import Recipe
@@ -32,8 +33,9 @@ Measure = Callable[[np.ndarray, np.ndarray, np.ndarray], float | None]
 
 def _measure(run: Run) -> None:
     protected = positions_of(run.problem.dataset, run.settings.protected)
-    run.explanations.add(run.search_without([protected]))
-    sampled = [record for record in run.models if record.is_sampled]
+    run.search_without([protected])
+    run.explanations.add(run.keep_witnesses())
+    sampled = [record for record in run.models if record.is_sampled and record.split_score is None]
     run.measured |= PROTECTED.holding(examine_protected(run.problem, run.workers, run.references, sampled, protected))
 
 
@@ -97,9 +99,9 @@ class _Subgroups:
             self.spans = list(pairwise([-np.inf, *cuts]))
             self.labels = tuple(f"{values[values > low][0]:g} to {high:g}" for low, high in self.spans)
 
-    def of(self, rows: Examples) -> np.ndarray:
+    def of(self, values: np.ndarray) -> np.ndarray:
         """Each row's group, or -1."""
-        column = rows.values[:, self.feature]
+        column = values[:, self.feature]
         return np.select(
             [(low < column) & (column <= high) for low, high in self.spans], list(range(len(self.spans))), -1
         )
@@ -118,7 +120,7 @@ def _measures(dataset: Dataset) -> list[Measure]:
     from fairlearn import metrics
 
     def among(function: Any, wanted: int, truth: np.ndarray, called: np.ndarray, weights: np.ndarray) -> float | None:
-        enough = weights[truth == wanted].sum() >= FEWEST_GROUP_ROWS
+        enough = (truth == wanted).sum() >= FEWEST_GROUP_ROWS
         return function(truth, called, weights, pos_label=1) if enough else None
 
     def selection(code: int, truth: np.ndarray, called: np.ndarray, weights: np.ndarray) -> float:
@@ -139,21 +141,22 @@ def _measures(dataset: Dataset) -> list[Measure]:
 def group_rates(problem: Problem, item: tuple[Recipe, tuple[int, ...]]) -> dict[str, Any]:
     """A model's score, and its rates as (attributes, measures, groups)."""
     recipe, protected = item
-    rows = problem.split(recipe.split).held_out
-    predicted = problem.fit(recipe).predict(rows)
+    predictions = problem.predictions(recipe)
+    positions, predicted = problem.by_row(recipe.split, predictions)
+    rows = problem.dataset.take(positions)
     called = predicted[:, 0] if rows.task == "regression" else decide(predicted)
 
     def rate(measure: Measure, inside: np.ndarray) -> float | None:
-        weights = rows.weights[inside]
-        value = measure(rows.target[inside], called[inside], weights) if weights.sum() >= FEWEST_GROUP_ROWS else None
+        enough = inside.sum() >= FEWEST_GROUP_ROWS
+        value = measure(rows.target[inside], called[inside], rows.row_weights[inside]) if enough else None
         return None if value is None else float(value)
 
     rates = []
     for feature in protected:
         groups = problem.once(("groups", feature), partial(_Subgroups, problem.dataset, feature))
-        of_row = groups.of(rows)
+        of_row = groups.of(rows.values)
         rates.append([[rate(m, of_row == g) for g in range(len(groups.labels))] for m in _measures(problem.dataset)])
-    return {"score": problem.metric.score(rows, predicted), "rates": rates}
+    return {"score": problem.score(recipe.split, predictions), "rates": rates}
 
 
 def proxy_auc(problem: Problem, item: tuple[int, tuple[int, ...]]) -> float | None:
@@ -162,13 +165,15 @@ def proxy_auc(problem: Problem, item: tuple[int, tuple[int, ...]]) -> float | No
     groups = problem.once(("groups", feature), partial(_Subgroups, problem.dataset, feature))
 
     def relabelled(rows: Examples) -> Examples:
-        rows = rows.take(np.flatnonzero(groups.of(rows) >= 0))
+        rows = rows.take(np.flatnonzero(groups.of(rows.values) >= 0))
         count = len(groups.labels)
-        return replace(rows, target=groups.of(rows), task="binary" if count == 2 else "multiclass", n_classes=count)
+        return replace(
+            rows, target=groups.of(rows.values), task="binary" if count == 2 else "multiclass", n_classes=count
+        )
 
     recipe = Recipe("logistic", {"C": 1.0}, without=tuple(j for j in range(problem.n_features) if j not in inputs))
     scores = []
-    for split in map(problem.split, range(problem.n_splits)):
+    for split in [fold for index in range(problem.n_splits) for fold in problem.folds(index)][:FOLDS]:
         every = -(-len(split.training) // PROXY_ROWS)
         training = relabelled(split.training.take(np.arange(0, len(split.training), every)))
         held_out = relabelled(split.held_out)

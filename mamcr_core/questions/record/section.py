@@ -20,6 +20,7 @@ def split_table(findings: Findings) -> PrintedTable:
     numbered = list(enumerate(findings.evidence.splits, 1))
     fields = [
         Field("Split", lambda item: str(item[0])),
+        Field("Folds", lambda item: str(item[1].folds)),
         Field("Training rows", lambda item: f"{item[1].training_rows:,}"),
         Field("Held-out rows", lambda item: f"{item[1].held_out_rows:,}"),
         Field("Score of m*", lambda item: f"{item[1].reference_score:.3f} ± {item[1].reference_error:.3f}"),
@@ -29,7 +30,14 @@ def split_table(findings: Findings) -> PrintedTable:
     def full() -> pd.DataFrame:
         return pd.DataFrame([{"split": number, **vars(split)} for number, split in numbered])
 
-    return PrintedTable("splits", "How the rows were split", fields, numbered, full, "± is one standard error.")
+    return PrintedTable(
+        "splits",
+        "How the rows were split",
+        fields,
+        numbered,
+        full,
+        f"{findings.evidence.about.split_sentence} ± is one standard error.",
+    )
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:

@@ -5,6 +5,7 @@ import pandas as pd
 from mamcr_core.findings.view import Finding, Findings
 
 _RANGE_FIGURES = ("lower", "upper", "sampled_lower", "sampled_upper", "median", "break_even", "break_even_error")
+_NEED_AND_USE = ("needed", "break_even_low", "break_even_high", "rows_to_settle", "used", "use_share")
 
 
 def _figures(findings: Findings, finding: Finding) -> dict[str, object]:
@@ -16,6 +17,7 @@ def _figures(findings: Findings, finding: Finding) -> dict[str, object]:
         "supporting_splits": finding.supporting_splits,
         "splits": len(findings.evidence.splits),
         "reason": finding.reason,
+        **{name: getattr(finding, name) for name in _NEED_AND_USE},
     }
 
 
@@ -37,5 +39,8 @@ def groups(findings: Findings) -> pd.DataFrame:
         "median",
         "supporting_splits",
         "reason",
+        "needed",
+        "break_even_low",
+        "break_even_high",
     ]
     return pd.DataFrame(rows, columns=columns)

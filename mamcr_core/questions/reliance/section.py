@@ -1,21 +1,24 @@
 """The conclusions, the ranges behind them, and the reason for each verdict."""
 
+from math import isnan
+
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Tally, prose, terms
-from mamcr_core.findings.verdicts import VERDICTS, cost_label
-from mamcr_core.findings.view import Findings
+from mamcr_core.findings.verdicts import VERDICTS
+from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.findings.wording import NEED_WORDS, cost_with_span
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer
-from mamcr_core.questions.reliance.sentences import cautions, close_calls, good_model, headline
+from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split
 from mamcr_core.text import listing
 
 
 def conclusions(findings: Findings) -> Blocks:
-    yield prose("quiet", [good_model(findings)] if findings.evidence.has_skill else [])
     yield prose("lead", headline(findings))
     if not findings.obstacle:
         yield Tally({verdict: [f.name for f in findings.features if f.verdict == verdict] for verdict in VERDICTS})
     yield prose("caution", cautions(findings))
+    yield prose("quiet", [good_model(findings) if findings.evidence.has_skill else "", how_split(findings)])
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:
@@ -24,9 +27,10 @@ def ranges(findings: Findings, focus: Focus) -> Blocks:
 
 def reasons(findings: Findings, focus: Focus) -> Blocks:
     if findings.sampled.any():
-        yield terms("theta", "sampled", "witness", "break-even")
+        yield terms(
+            *["skill"] * (findings.evidence.about.metric == "skill"), "theta", "sampled", "witness", "break-even"
+        )
     yield verdict_table(findings, focus.most)
-    yield prose("plain", [close_calls(findings)])
     yield group_table(findings)
 
 
@@ -38,9 +42,9 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
     fields = [
         Field("Feature", lambda finding: finding.name, "name"),
         Field("Verdict", lambda finding: finding.verdict, "verdict"),
-        Field("Typical reliance", lambda finding: f"{finding.median:.0%}"),
-        Field("Full range", lambda finding: f"{finding.lower:.0%}–{finding.upper:.0%}"),
-        Field("Cost to drop it", lambda finding: cost_label(finding.break_even, findings.epsilon)),
+        *_need_fields(findings, "Cost to drop it"),
+        Field("Used by", lambda finding: "–" if finding.used is None else f"{finding.use_share:.0%}"),
+        Field("Reliance (range)", _reliance),
         Field("Why", lambda finding: finding.reason, "sentence"),
     ]
     return PrintedTable(
@@ -53,13 +57,24 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
     )
 
 
+def _need_fields(findings: Findings, cost_heading: str) -> list[Field]:
+    def cost(finding: Finding) -> str:
+        return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
+
+    return [Field("Needed?", lambda finding: NEED_WORDS[finding.needed]), Field(cost_heading, cost)]
+
+
+def _reliance(finding: Finding) -> str:
+    return "–" if isnan(finding.median) else f"{finding.median:.0%} ({finding.lower:.0%} to {finding.upper:.0%})"
+
+
 def group_table(findings: Findings) -> PrintedTable | None:
     if findings.obstacle or not findings.groups:
         return None
     fields = [
         Field("Features", lambda group: findings.evidence.names(group.features), "name"),
         Field("Verdict", lambda group: group.verdict, "verdict"),
-        Field("Cost to drop all", lambda group: cost_label(group.break_even, findings.epsilon)),
+        *_need_fields(findings, "Cost to drop all"),
         Field("Why", lambda group: group.reason, "sentence"),
     ]
     return PrintedTable(

@@ -5,92 +5,123 @@ They hold users' column names as typed, so whoever shows them must treat them as
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.model_classes import by_class, class_conflicts
-from mamcr_core.findings.verdicts import NO_COST, cost_label
-from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import NO_COST, cost_label
 from mamcr_core.models.registry import class_label
 from mamcr_core.notices import Severity
-from mamcr_core.text import NAMES_LISTED, listing, percent, percent_beside
+from mamcr_core.text import NAMES_LISTED, listing, percent, quoted
+
+CONFLICTS_NAMED = 2
 
 
 def good_model(findings: Findings) -> str:
     """What "good model" means in this audit."""
-    evidence = findings.evidence
-    label, bound = evidence.metric.label, "at most" if evidence.metric.is_loss else "at least"
-    edge = (min if evidence.metric.is_loss else max)(findings.threshold, evidence.baseline)
-    pooled = f", on average over {len(evidence.splits)} splits" if len(evidence.splits) > 1 else ""
+    evidence, metric = findings.evidence, findings.evidence.metric
+    edge = (min if metric.is_loss else max)(findings.threshold, evidence.baseline)
     return (
-        f"A good model beats guessing ({evidence.baseline:.3f}) and comes within ε = {percent(findings.epsilon)} of "
-        f"the reference model m* ({evidence.reference_score:.3f}): its {label} on rows that it never saw is "
-        f"{bound} {edge:.3f}{pooled}."
+        f"On rows that it never saw, the best model has {metric.label} {evidence.reference_score:.3f}"
+        f"{_familiar(evidence)}, against {evidence.baseline:.3g} for guessing. A good model comes within "
+        f"ε = {percent(findings.epsilon)}: it gives up at most that share of {metric.whole}, so its {metric.label} is "
+        f"{'at most' if metric.is_loss else 'at least'} {edge:.3f}."
     )
+
+
+def _familiar(evidence: Evidence) -> str:
+    name, scores = evidence.about.familiar_metric, [split.familiar_score or 0.0 for split in evidence.splits]
+    return (
+        f" ({METRICS[name].label} {evidence.pooled(scores):.3f})"
+        if name and evidence.metric.reads_probabilities
+        else ""
+    )
+
+
+def how_split(findings: Findings) -> str:
+    about = findings.evidence.about
+    return about.split_sentence + (f" Each row counts by its {quoted(about.weight)}." if about.weight else "")
 
 
 def headline(findings: Findings) -> list[str]:
     """The conclusions, most important first."""
     evidence = findings.evidence
     if not evidence.has_skill:
+        searched = listing([class_label(name).lower() for name in evidence.about.model_classes])
         return [
-            f"No model beats guessing: the best reaches {evidence.metric.label} {evidence.reference_score:.3f} against "
-            f"{evidence.baseline:.3f}, which luck can explain. There are no verdicts.",
-            "Check the target, or try another metric or model class.",
+            f"No model beats guessing: the best reaches {evidence.metric.label} {evidence.reference_score:z.3f} "
+            f"against {evidence.baseline:.3g}, which luck can explain. There are no verdicts.",
+            *(_challenge(findings) or [f"We searched {searched} models. Check the target and the columns."]),
         ]
     if findings.obstacle:
-        return [
-            findings.obstacle,
-            *([] if evidence.provisional else ["Widen ε, sample more models or add explainers."]),
-        ]
-    leaders = findings.features[:2]
-    shares = listing([f"{finding.name} ({finding.median:.0%})" for finding in leaders])
-    return [f"The typical good model relies most on {shares}.", *_needs(findings), *_classes(findings)]
+        return [findings.obstacle]
+    if findings.shortage:
+        use = f"{findings.shortage} Widen ε, sample more models or add explainers."
+    else:
+        shares = listing([f"{finding.name} ({finding.median:.0%})" for finding in findings.features[:2]])
+        use = f"The typical good model relies most on {shares}."
+    return [*_challenge(findings), *_needs(findings), use, *_classes(findings)]
+
+
+def _challenge(findings: Findings) -> list[str]:
+    evidence, challenger = findings.evidence, findings.evidence.challenger
+    if not (challenger and challenger.has_skill and (challenger.gap < -findings.epsilon or not evidence.has_skill)):
+        return []
+    return [
+        f"A boosted model does better than the classes searched ({evidence.metric.label} {challenger.score:.3f} "
+        f"against {evidence.reference_score:z.3f}), so these findings describe weaker models. Add that class."
+    ]
 
 
 def _needs(findings: Findings) -> list[str]:
     if not findings.evidence.omissions:
         return ["No model was searched for that lacks a feature, so none is called essential or replaceable."]
-    essential = [finding.name for finding in findings.features if finding.verdict == "essential"]
-    costliest = max(findings.features, key=lambda finding: finding.break_even)
-    if essential:
-        verb, them = ("is", "it") if len(essential) == 1 else ("are", "any one of them")
-        sentences = [f"{listing(essential)} {verb} essential: we found no good model without {them}."]
+    by_cost = sorted(findings.features, key=lambda finding: -finding.break_even)
+    needed, close = ([finding for finding in by_cost if finding.needed == word] for word in ("yes", "close"))
+    # A close call whose best guess is well within ε only says that the table is small.
+    likely = [finding for finding in close if finding.break_even > findings.epsilon / 2]
+    if needed:
+        verb, them = ("is", "it") if len(needed) == 1 else ("are", "any one of them")
+        costs = listing([cost_label(finding.break_even, findings.epsilon) for finding in needed[: NAMES_LISTED - 1]])
+        first = "the first four " if len(needed) >= NAMES_LISTED else ""
+        sentences = [
+            f"{listing([finding.name for finding in needed])} {verb} needed: we found no good model without {them}, "
+            f"and dropping {first or ('it ' if len(needed) == 1 else 'them singly ')}costs {costs}."
+        ]
+    elif close:
+        sentences = ["No single feature is surely needed."]
     else:
-        sure = "" if costliest.break_even <= findings.epsilon else "clearly "
-        sentences = [f"No single feature is {sure}essential.{_highest_cost(findings, costliest)}"]
+        cost = (
+            "nothing"
+            if by_cost[0].break_even < NO_COST
+            else f"at most {cost_label(by_cost[0].break_even, findings.epsilon)}"
+        )
+        sentences = [f"No single feature is needed: doing without any one costs {cost}."]
+    if likely:
+        named = listing([f"{f.name} ({cost_label(f.break_even, findings.epsilon)})" for f in likely])
+        sentences.append(f"Too close to call: {named}.")
     for group in findings.groups:
         names = [findings.evidence.features[j] for j in group.features]
-        if group.verdict == "essential" and not set(names) & set(essential):
+        if group.needed == "yes" and not set(names) & {finding.name for finding in needed}:
             sentences.append(f"At least one of {listing(names)} is needed.")
     return sentences
 
 
-def _highest_cost(findings: Findings, costliest: Finding) -> str:
-    """A feature is named as the costliest only where noise cannot explain its lead."""
-    if costliest.break_even < NO_COST:
-        return ""
-    cost = f"{percent_beside(costliest.break_even, findings.epsilon)} of the score"
-    lowest = costliest.break_even - costliest.break_even_error
-    rivals = [f for f in findings.features if f.break_even + f.break_even_error >= lowest]
-    if len(rivals) > 1:
-        return f" Doing without any one costs at most {cost}."
-    return f" The costliest to lose is {costliest.name}, at {cost}."
-
-
 def _classes(findings: Findings) -> list[str]:
     classes = by_class(findings)
-    if len(classes) == 1:
-        return []
-    sentences = []
-    if empty := [class_label(found.name) for found in classes if not found.members.any()]:
-        sentences.append(f"No good model was found in: {listing(empty)}.")
-    conflicts = class_conflicts(findings)
-    for conflict in conflicts[:NAMES_LISTED]:
+    inside, outside = (
+        listing([class_label(found.name) for found in classes if found.members.any() == wanted], len(classes))
+        for wanted in (True, False)
+    )
+    sentences = [f"The good models are of these kinds: {inside}."] if inside else []
+    if outside:
+        sentences.append(f"No good model was found in: {outside}.")
+    for conflict in class_conflicts(findings)[:CONFLICTS_NAMED]:
         most, few = (listing([class_label(c) for c in side]) for side in (conflict.relied_on_by, conflict.ignored_by))
         sentences.append(
             f"The classes disagree on {conflict.feature}: most {most} models rely on it, few {few} models do."
         )
-    if not conflicts and len(classes) - len(empty) > 1:
-        sentences.append("No feature is relied on by most models of one class and few of another.")
     return sentences
 
 
@@ -111,7 +142,7 @@ def cautions(findings: Findings) -> list[str]:
             sentences.append(f"{EXPLAINERS[name].label} abstains on {count} of {members} good models: {why}.")
     if evidence.has_skill and findings.epsilon < evidence.noise:
         sentences.append(
-            f"ε is below the sampling error of one model's score ({percent(evidence.noise)}), "
+            f"ε is below the sampling error of one model's gap ({percent(evidence.noise)}), "
             "so luck has a large part in which sampled models count as good."
         )
     return sentences
@@ -119,7 +150,7 @@ def cautions(findings: Findings) -> list[str]:
 
 def notices(findings: Findings) -> list[str]:
     """All that a reader should know: how the table was read, and the cautions."""
-    no_verdicts = [findings.obstacle] if findings.obstacle else []
+    no_verdicts = filter(None, [findings.obstacle or findings.shortage])
     return list(
         dict.fromkeys([*no_verdicts, *cautions(findings), *(notice.text for notice in findings.evidence.about.notices)])
     )
@@ -129,18 +160,3 @@ def abstentions(findings: Findings) -> dict[str, int]:
     """For each explainer, the members on which it has no vote: it failed, does not apply or found nothing positive."""
     counts = np.isnan(findings.consensus.similarity[findings.members]).sum(0)
     return dict(zip(findings.explainers, counts.tolist(), strict=True))
-
-
-def close_calls(findings: Findings) -> str:
-    """Names the features that are replaceable by less than the sampling error of their cost, if there are any."""
-    close = [
-        f"{finding.name} ({cost_label(finding.break_even, findings.epsilon)} ± {percent(finding.break_even_error)})"
-        for finding in findings.features
-        if finding.verdict == "replaceable" and finding.break_even + finding.break_even_error > findings.epsilon
-    ]
-    if not close:
-        return ""
-    return (
-        f"A close call: for {listing(close)}, the cost to drop is within sampling error of "
-        f"ε = {percent(findings.epsilon)}. With other held-out rows it might exceed ε."
-    )

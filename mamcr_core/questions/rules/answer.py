@@ -7,7 +7,7 @@ import pandas as pd
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
-from mamcr_core.text import counted
+from mamcr_core.text import counted, percent
 
 COLUMNS = ["model", "rule", "conditions", "predicts", "support", "confidence", "lift", "rows_decided"]
 
@@ -19,8 +19,29 @@ def good_lists(findings: Findings) -> list[ModelRecord]:
     return sorted(lists, key=lambda record: (record.origin != "reference", not record.is_sampled, record.gap))
 
 
+def readable_lists(findings: Findings) -> list[ModelRecord]:
+    """The good lists or, where none is good, each class's best."""
+    best: dict[str, ModelRecord] = {}
+    for record in sorted(findings.evidence.models.records, key=lambda record: record.gap):
+        if record.details.rules and record.is_sampled:
+            best.setdefault(record.recipe.model_class, record)
+    return good_lists(findings) or list(best.values())
+
+
+def shortfall(findings: Findings, record: ModelRecord) -> str:
+    """Empty for a good list."""
+    if findings.members[findings.evidence.position[record.name]]:
+        return ""
+    behind = (
+        f"gives up {percent(record.gap)} of {findings.evidence.metric.whole}"
+        if record.beats_baseline
+        else "does not beat guessing"
+    )
+    return f"No rule list is a good model at this ε. This one {behind}, and has no part in the findings."
+
+
 def rules(findings: Findings, records: Sequence[ModelRecord] | None = None) -> pd.DataFrame:
-    """Of these lists, or of all the good ones."""
+    """Of these lists, or of all that are readable."""
     classes = findings.evidence.about.classes
     rows = [
         (
@@ -33,7 +54,7 @@ def rules(findings: Findings, records: Sequence[ModelRecord] | None = None) -> p
             rule.lift,
             rule.captured,
         )
-        for record in (good_lists(findings) if records is None else records)
+        for record in (readable_lists(findings) if records is None else records)
         for number, rule in enumerate(record.details.rules, 1)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -41,6 +41,7 @@ def rule_table(findings: Findings, record: ModelRecord, most: int | None = None)
 
 def one_list(findings: Findings, record: ModelRecord, most: int | None = None) -> Blocks:
     about = findings.evidence.about
+    yield prose("caution", [answer.shortfall(findings, record)])
     yield prose("plain", [f"It predicts {about.target}.", CERTIFICATES[record.details.certified]])
     yield rule_table(findings, record, most)
     yield drawn("rule_matrix", grouped_matrix(record.details.rules, about.classes))
@@ -54,9 +55,9 @@ def brief(findings: Findings) -> Blocks:
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
-    if lists := answer.good_lists(findings):
+    if lists := answer.readable_lists(findings):
         yield from brief(findings)
         yield from one_list(findings, lists[0], RULES_IN_PRINT)
 
 
-QUESTION = Question("A good rule list", Page("rules", "Rules", Menu.CLOSER), section, brief, {"rules": answer.rules})
+QUESTION = Question("A rule list", Page("rules", "Rules", Menu.CLOSER), section, brief, {"rules": answer.rules})

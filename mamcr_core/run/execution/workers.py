@@ -34,7 +34,10 @@ class Workers:
         problem, control = self.problem, self.control
         # A user's estimator has no fingerprint that is sure to change with its behaviour.
         cacheable = control.cache and set(problem.model_classes) <= set(MODEL_CLASSES)
-        splits = hashlib.sha256(b"|".join(part.tobytes() for part in problem.held_out)).hexdigest()
+        plan = problem.plan
+        drawn = [plan.units, *(rows for split in plan.splits for fold in split for rows in vars(fold).values())]
+        digest = hashlib.sha256(b"|".join(b"" if rows is None else rows.tobytes() for rows in drawn)).hexdigest()
+        splits = plan.by, list(map(len, plan.splits)), digest
         self._problem_key = repr(
             (engine_version(), problem.dataset.fingerprint, splits, problem.metric_name, problem.seed)
         )

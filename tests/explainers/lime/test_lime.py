@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 from support.planted import mixed
-from support.problems import TASKS
+from support.problems import TASKS, quick_audit
 
-from mamcr_core import audit
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.dataset import Feature
 from mamcr_core.data.prepare import prepare
@@ -18,7 +17,8 @@ from mamcr_core.explainers.lime.bins import Bins
 from mamcr_core.explainers.lime.surrogates import Surrogates, bins_of
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
-from mamcr_core.models.base import Model, Recipe
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.registry import MODEL_CLASSES
 from mamcr_core.run.problems import pose
 from mamcr_core.run.settings import Settings
@@ -144,6 +144,6 @@ def test_the_solves_are_shared_by_a_splits_models_and_freed_with_it():
 
 
 def test_it_can_be_ticked_in_an_audit():
-    result = audit(mixed(), "y", explainers=["lime"], models=20, splits=1, jobs=1, cache=False)
+    result = quick_audit(mixed(), "y", explainers=["lime"], models=20, splits=1, jobs=1, cache=False)
     assert not result.evidence.failures
     assert result.ranges.feature.iloc[[0, -1]].tolist() == ["size", "noise"]

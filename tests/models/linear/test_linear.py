@@ -9,12 +9,12 @@ from support.problems import LINEAR, TASKS, problem_of
 
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
-from mamcr_core.models.base import Model
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear import glm
 
 
 def scikit_learn_predictions(problem, recipe):
-    training, held_out = problem.training(recipe), problem.split(0).held_out
+    training, held_out = problem.training(recipe), problem.fold(0).held_out
     columns = training.encoder.columns_without(recipe.without)
     inputs, tested = training.design[:, columns].astype(float), held_out.design[:, columns]
     if training.task == "regression":
@@ -66,7 +66,7 @@ def test_huge_logits_do_not_overflow(task):
 
 def test_leaning_holds_a_multiple_and_fits_the_rest():
     problem = problem_of(mixed())
-    feature, training = problem.dataset.feature_names.index("size"), problem.split(0).training
+    feature, training = problem.dataset.feature_names.index("size"), problem.fold(0).training
     own = training.encoder.owner == feature
     free, pushed = problem.fit(LINEAR), problem.fit(replace(LINEAR, leaning=(feature, 1.5)))
     assert pushed.slopes[0, own] == pytest.approx(free.slopes[0, own] + 1.5)  # the column has a s.d. of 1
@@ -83,7 +83,7 @@ def test_coefficients_read_in_the_users_units():
 
 
 def test_encoding_is_learnt_from_training_rows_alone():
-    split = problem_of(mixed()).split(0)
+    split = problem_of(mixed()).fold(0)
     numbers = [i for i, column in enumerate(split.encoder.columns) if column.label in ("size", "weight", "noise")]
     assert_allclose(split.training.design[:, numbers].mean(0), 0, atol=1e-12)
     assert np.abs(split.held_out.design[:, numbers].mean(0)).min() > 1e-6

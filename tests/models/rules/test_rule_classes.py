@@ -7,7 +7,8 @@ import pytest
 from mamcr_core.data.dataset import Dataset, Feature
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows, examples_of
-from mamcr_core.models.base import Coalitions, Model, Recipe, Swap
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Coalitions, Model, Swap
 from mamcr_core.models.rules.binning import short_number
 from mamcr_core.models.rules.cba import Cba
 from mamcr_core.models.rules.corels import Corels
@@ -138,7 +139,7 @@ def test_noisy_xor_is_learnt(model_class, kind, columns, rows):
 def test_all_settings_fit_twenty_rows_that_lack_a_class(model_class, n_classes):
     table, rng = mixed(n_classes), np.random.default_rng(3)
     training = table.take(np.flatnonzero(table.target != 0)[:20])
-    for settings in [*model_class.grid(), *(model_class.vary(best, rng) for best in model_class.grid())]:
+    for settings in [*model_class.grid(), *(model_class.vary(best, 1.0, rng) for best in model_class.grid())]:
         predicted = model_class.fit(training, Recipe(model_class.name, json.loads(json.dumps(settings)))).predict(table)
         assert predicted.shape == (len(table), table.n_outputs)
         assert ((predicted > 0) & (predicted < 1)).all()

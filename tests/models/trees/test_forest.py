@@ -23,14 +23,14 @@ def test_impurity_importances_are_scikit_learns_summed_by_feature(task):
 
 
 def test_a_value_at_a_threshold_goes_the_way_that_scikit_learn_sends_it():
-    values = np.tile([-1.0, 3.0], 50)[:, None]
-    split = split_of((Feature("x"),), values, np.tile([0, 1], 50), "binary")
+    values = np.tile([-1.0, 3.0, 3.0, 3.0], 25)[:, None]
+    split = split_of((Feature("x"),), values, (values[:, 0] > 0).astype(int), "binary")
     model = Forest().build(split.training, recipe_for(Forest()))
-    # Scaled, the threshold is 0; single precision rounds what lies just above it to 0 as well.
-    rows = Rows(np.zeros((3, 1)), split.encoder)
-    vars(rows)["design"] = np.array([[0.0], [1e-60], [1e-6]])
-    np.testing.assert_allclose(model.estimator.predict_proba(rows.design)[:, 1], [0, 0, 1])
-    np.testing.assert_allclose(model.predict(rows)[:, 0], [0, 0, 1])
+    # The threshold is 1. Single precision decides on which side of it the middle three fall.
+    rows = Rows(1 + np.array([[-1e-5], [-1e-12], [0.0], [1e-12], [1e-5]]), split.encoder)
+    theirs = model.estimator.predict_proba(rows.design)[:, 1]
+    assert theirs == pytest.approx([0, theirs[2], theirs[2], theirs[2], 1])
+    np.testing.assert_allclose(model.predict(rows)[:, 0], theirs)
 
 
 def test_trees_stay_small_on_many_rows():

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from support.audits import by_hand
 from support.planted import mixed, oddly_named
+from support.problems import quick_audit
 
-from mamcr_core import audit, load
+from mamcr_core import load
 from mamcr_core.document.blocks import Prose
 from mamcr_core.questions.comparison.answer import differences
 from mamcr_core.questions.comparison.charts import comparison_chart
@@ -19,8 +20,8 @@ def test_a_comparison_puts_changed_verdicts_first():
 
 
 def test_the_table_puts_changed_verdicts_first():
-    result = audit(oddly_named(), "y", models=30, epsilon=0.07)
-    table = result.compare(audit(oddly_named(), "y", models=30, epsilon=0.07, ignore=["noise"]))
+    result = quick_audit(oddly_named(), "y", models=30, epsilon=0.07)
+    table = result.compare(quick_audit(oddly_named(), "y", models=30, epsilon=0.07, ignore=["noise"]))
     assert table.changed.is_monotonic_decreasing
     assert table.set_index("feature").loc["noise", ["changed", "second_verdict"]].tolist() == [True, "not audited"]
     assert not result.compare(result).changed.any()
@@ -37,7 +38,7 @@ def test_the_table_puts_changed_verdicts_first():
     ],
 )
 def test_every_option_that_differs_is_named(change, label, values):
-    first, second = (audit(mixed(), "y", **{"models": 12, "splits": 1} | more).findings for more in ({}, change))
+    first, second = (quick_audit(mixed(), "y", **{"models": 12, "splits": 1} | more).findings for more in ({}, change))
     assert differences(first, second) == {label: values}
 
 

@@ -55,8 +55,8 @@ def test_cells_are_the_users_own():
 
 
 def test_a_row_is_found_by_its_number_or_the_reason_is_given():
-    held_out = (np.array([0]), np.array([3]))
-    assert locate(CLASSIFIED, held_out, 8) == (3, 1)
+    held_out = np.array([0, 3])
+    assert locate(CLASSIFIED, held_out, 8) == 3
     with pytest.raises(InputError, match=r"Row 10 was used for training.* is 8\."):
         locate(CLASSIFIED, held_out, 10)
     for number in (-4, 0, 2):

@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from support.planted import mixed, oddly_named
-from support.problems import CLASSES_AND_TASKS, TASKS
+from support.problems import CLASSES_AND_TASKS, TASKS, quick_audit
 
-from mamcr_core import audit
 from mamcr_core.consensus.merge import merge
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
@@ -30,20 +29,20 @@ FITS = [*CLASSES_AND_TASKS, (KNeighborsClassifier(), "binary")]
 
 
 def audit_of(frame, **options):
-    return audit(frame, "y", explainers=["dalex"], models=25, jobs=1, cache=False, **options)
+    return quick_audit(frame, "y", explainers=["dalex"], models=25, jobs=1, cache=False, **options)
 
 
 @cache
 def audited(task):
     frame = mixed(task, rows=300)
     frame.loc[[0, 5], "y"] = None  # left out, so that positions and row numbers differ
-    return frame, audit_of(frame)
+    return frame, audit_of(frame, splits=None)
 
 
 def fitted(frame, model_class):
     problem = pose(prepare(from_frame(frame), Choices(target="y")), Settings(model_classes=(model_class,), splits=1))
     [(name, found)] = problem.model_classes.items()
-    return problem, problem.fit(Recipe(name, found.grid()[0])), problem.split(0).held_out.take(np.array([3]))
+    return problem, problem.fit(Recipe(name, found.grid()[0])), problem.fold(0).held_out.take(np.array([3]))
 
 
 def shapley_by_definition(model, row, background):
@@ -63,8 +62,8 @@ def shapley_by_definition(model, row, background):
 @pytest.mark.parametrize(("model_class", "task"), FITS, ids=str)
 def test_shap_of_a_small_table_is_exact(model_class, task):
     problem, model, row = fitted(mixed(task, rows=200), model_class)
-    values, mean = local_shap(model, shapley_plans(problem, 0, row))
-    expected_values, expected_mean = shapley_by_definition(model, row, problem.split(0).training.values)
+    values, mean = local_shap(model, shapley_plans(problem, problem.fold(0).training, row))
+    expected_values, expected_mean = shapley_by_definition(model, row, problem.fold(0).training.values)
     np.testing.assert_allclose(values, expected_values, atol=1e-6)
     np.testing.assert_allclose(mean, expected_mean, atol=1e-6)
     np.testing.assert_allclose(values.sum(0), model.predict(row)[0] - mean, atol=1e-6)
@@ -74,7 +73,7 @@ def test_shap_of_a_small_table_is_exact(model_class, task):
 def test_sampled_shap_sums_to_the_prediction_less_the_backgrounds_mean(model_class, task):
     extra = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 8))).add_prefix("extra")
     problem, model, row = fitted(mixed(task, rows=200).join(extra), model_class)
-    plans = shapley_plans(problem, 0, row)
+    plans = shapley_plans(problem, problem.fold(0).training, row)
     assert not plans[0].exact
     background = np.mean([model.predict(plan.background)[plan.donors].mean((0, 1)) for plan in plans], 0)
     values, mean = local_shap(model, plans)
@@ -85,9 +84,9 @@ def test_sampled_shap_sums_to_the_prediction_less_the_backgrounds_mean(model_cla
 def test_sampled_shap_is_close_to_exact():
     frame = mixed(rows=6000).assign(more=np.random.default_rng(1).normal(size=6000))
     problem, model, row = fitted(frame, "boosting")
-    plans = shapley_plans(problem, 0, row)
+    plans = shapley_plans(problem, problem.fold(0).training, row)
     assert not plans[0].exact
-    expected, _ = shapley_by_definition(model, row, problem.split(0).training.values)
+    expected, _ = shapley_by_definition(model, row, problem.fold(0).training.values)
     np.testing.assert_allclose(local_shap(model, plans)[0], expected, atol=0.01)
 
 
@@ -100,11 +99,13 @@ def test_disagreement_equals_a_count_made_row_by_row(task):
         findings, answers = result.at(epsilon).findings, {}
         for record, member in zip(result.evidence.models.records, findings.members, strict=True):
             if member and record.origin in ("reference", "sampled"):
-                rows, encoder = problem.held_out[record.recipe.split], problem.split(record.recipe.split).encoder
-                predictions = problem.fit(record.recipe).predict(Rows(dataset.values[rows], encoder))
-                for number, p in zip(dataset.source_rows[rows] + 1, predictions, strict=True):
-                    answer = {"binary": int(p[0] > 0.5), "multiclass": p.argmax(), "regression": p[0]}[task]
-                    answers.setdefault(number, []).append(answer)
+                for recipe, fold in zip(
+                    problem.in_folds(record.recipe), problem.folds(record.recipe.split), strict=True
+                ):
+                    predictions = problem.fit(recipe).predict(Rows(dataset.values[fold.held_out_index], fold.encoder))
+                    for number, p in zip(dataset.source_rows[fold.held_out_index] + 1, predictions, strict=True):
+                        answer = {"binary": int(p[0] > 0.5), "multiclass": p.argmax(), "regression": p[0]}[task]
+                        answers.setdefault(number, []).append(answer)
         found = Disagreement(votes, findings)
         table = found.table(1000)
         assert table.outcome.tolist() == frame.y[table.row - 1].tolist()
@@ -119,13 +120,15 @@ def test_disagreement_equals_a_count_made_row_by_row(task):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_a_row_is_explained_by_the_members_of_its_own_split(task):
+def test_a_row_is_explained_by_the_members_that_never_saw_it(task):
     frame, result = audited(task)
     number = int(frame["size"].idxmax()) + 1
     evidence = explain_row(result.problem, result.evidence, number)
     row = RowFindings(evidence, result.at(0.1, rbo_p=0.5).findings)
-    assert evidence.row in result.problem.held_out[evidence.split]
-    assert {(record.recipe.split, record.is_sampled) for record in row.records} == {(evidence.split, True)}
+    assert len(row.records) == result.at(0.1).findings.sampled.sum()  # each in the fold that holds the row out
+    if task == "binary":
+        (votes,) = collect_votes(result.problem, result.evidence).splits
+        assert votes.votes[:, votes.rows == evidence.row].ravel().tolist() == (evidence.predicted[:, 0] > 0.5).tolist()
     assert all(record.gap <= 0.01 for record in RowFindings(evidence, result.at(0.01).findings).records)
     np.testing.assert_allclose(row.attributions[:, 0].sum(1), row.predicted - row.background_mean, atol=1e-6)
     np.testing.assert_array_equal(row.consensus.theta, merge(abs(row.attributions), p=0.5).theta)
@@ -146,7 +149,7 @@ def test_a_row_is_explained_by_the_members_of_its_own_split(task):
 
 def test_the_rule_that_fires_holds_for_the_row_and_gives_its_vote():
     frame = mixed(rows=300).drop(columns=["weight", "colour"])
-    result = audit_of(frame, model_class=["corels", "cba"], splits=2, epsilon=0.1)
+    result = audit_of(frame, model_class=["corels", "cba"], splits=2, epsilon=0.1, metric="accuracy")
     for number in (1, 2, 3):
         row = RowFindings(explain_row(result.problem, result.evidence, number), result.findings)
         fired = row.fired_rules()
@@ -157,7 +160,7 @@ def test_the_rule_that_fires_holds_for_the_row_and_gives_its_vote():
 
 
 def test_charts_keep_users_text_inert():
-    result = audit_of(oddly_named(rows=200).replace({"y": {"yes": "<i>yes</i>"}}), epsilon=0.1)
+    result = audit_of(oddly_named(rows=200).replace({"y": {"yes": "<i>yes</i>"}}), epsilon=0.1, splits=2)
     row = RowFindings(explain_row(result.problem, result.evidence, 1), result.findings)
     last = row.dataset.feature_names[row.order[-1]]
     drawn = json.dumps([vote_chart(row).figure, attribution_chart(row).figure], allow_nan=False)

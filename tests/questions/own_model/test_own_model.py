@@ -14,9 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
 from support.planted import mixed
-from support.problems import TASKS
+from support.problems import TASKS, quick_audit
 
-from mamcr_core import InputError, audit, load
+from mamcr_core import InputError, load
 from mamcr_core.cli import main
 from mamcr_core.findings.placement import placement
 from mamcr_core.questions.own_model.skops_files import load_skops
@@ -37,7 +37,9 @@ def parts(task="binary"):
 def test_an_ordinary_pipeline_is_a_member_and_lies_inside_the_ranges(task):
     training, held_out = parts(task)
     model = fitted(training, Ridge() if task == "regression" else None)
-    found = audit(training, "y", model=model, held_out=held_out, models=60)
+    found = quick_audit(
+        training, "y", model=model, held_out=held_out, models=60, metric=None if task == "regression" else "accuracy"
+    )
     placed = placement(found.findings)
     assert placed.record.score == pytest.approx(model.score(held_out.drop(columns="y"), held_out.y))
     assert placed.member
@@ -48,7 +50,9 @@ def test_an_ordinary_pipeline_is_a_member_and_lies_inside_the_ranges(task):
 
 def test_a_model_without_the_driver_is_outside_the_set_and_below_its_range():
     training, held_out = parts()
-    found = audit(training, "y", model=fitted(training, numbers=["weight", "noise"]), held_out=held_out, models=30)
+    found = quick_audit(
+        training, "y", model=fitted(training, numbers=["weight", "noise"]), held_out=held_out, models=30
+    )
     assert not placement(found.findings).member
     assert found.own_model.set_index("feature").loc["size", ["theta", "place"]].tolist() == [
         pytest.approx(0, abs=0.01),
@@ -60,7 +64,7 @@ def test_a_model_without_the_driver_is_outside_the_set_and_below_its_range():
 def test_coded_labels_and_a_model_without_probabilities(coded_as_one):
     training, held_out = parts()
     model = fitted(training, LinearSVC(), target=(training.y == coded_as_one).astype(int))
-    found = audit(training, "y", model=model, held_out=held_out, models=20)
+    found = quick_audit(training, "y", model=model, held_out=held_out, models=20, metric="accuracy")
     assert placement(found.findings).record.score == pytest.approx(model.score(held_out, held_out.y == coded_as_one))
     assert np.isfinite(found.evidence.own_model.model.raw).all()
 
@@ -75,7 +79,7 @@ def test_what_cannot_be_audited_is_named():
         (fitted(training, target=training.y + "!"), {}, "classes"),
     ]:
         with pytest.raises(InputError, match=message):
-            audit(training, "y", model=model, models=10, **{"held_out": held_out} | options)
+            quick_audit(training, "y", model=model, models=10, **{"held_out": held_out} | options)
 
 
 def test_a_skops_forest_with_files_from_the_command_line(tmp_path):
@@ -85,7 +89,12 @@ def test_a_skops_forest_with_files_from_the_command_line(tmp_path):
     training.to_csv(tmp_path / "a.csv", index=False)
     held_out.to_csv(tmp_path / "b.csv", index=False)
     files = [tmp_path / "a.csv", "--held-out", tmp_path / "b.csv", "--own-model", tmp_path / "model.skops"]
-    assert main(["run", *map(str, files), "--target", "y", "--models", "10", "--out", str(tmp_path)]) == 0
+    assert (
+        main(
+            ["run", *map(str, files), "--target", "y", "--models", "10", "--metric", "accuracy", "--out", str(tmp_path)]
+        )
+        == 0
+    )
     assert placement(load(tmp_path / "audit.mamcr").findings).record.score == pytest.approx(
         model.score(held_out, held_out.y)
     )
@@ -104,3 +113,12 @@ def test_a_skops_forest_with_files_from_the_command_line(tmp_path):
 def test_only_trusted_skops_files_are_opened(content, message):
     with pytest.raises(InputError, match=message):
         load_skops(content())
+
+
+def test_by_skill_a_model_without_probabilities_is_not_charged_for_certainty():
+    training, held_out = parts()
+    placed = placement(
+        quick_audit(training, model=fitted(training, LinearSVC()), held_out=held_out, models=12).findings
+    )
+    assert 0.15 < placed.record.score < 0.5
+    assert "gives no probabilities" in placed.notes[0]

@@ -5,10 +5,11 @@ from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_r
 from support.audits import by_hand
 from support.figures import named, notes
 from support.planted import labels, mixed
+from support.problems import quick_audit
 
-from mamcr_core import InputError, audit
+from mamcr_core import InputError
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.protected.answer import NOT_FAIRNESS, attributes, cost_interval, without_all
+from mamcr_core.questions.protected.answer import NOT_FAIRNESS, attributes, without_all
 from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
 from mamcr_core.questions.protected.evidence import PROTECTED, GroupRates, Protected
 
@@ -28,13 +29,13 @@ def frame():
 
 @pytest.fixture(scope="module")
 def result(frame):
-    return audit(frame, "y", protected=["group"], models=20)
+    return quick_audit(frame, "y", protected=["group"], models=20)
 
 
 def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
-    low, high = cost_interval(without_all(result.findings))
+    cost = without_all(result.findings)
     (attribute,) = attributes(result.findings)
-    assert low <= 0 <= high
+    assert cost.needed == "no" and cost.break_even_low <= 0.001 and abs(cost.break_even) < 0.005
     assert attribute.proxies[0] == ("district", pytest.approx(0.921, abs=0.02))  # Φ(2 / √2)
     assert attribute.proxies[-1][1] == pytest.approx(0.5, abs=0.05)
     table = result.protected.set_index(["measure", "may_use_protected"])
@@ -45,7 +46,7 @@ def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
 
 
 def test_rates_equal_fairlearns_metric_frame_on_the_downloaded_predictions(frame, result):
-    predictions = held_out_predictions(result.problem, result.evidence.models.records[0])
+    predictions = held_out_predictions(result.problem, result.evidence, result.evidence.models.records[0])
     assert (frame.y[predictions.row - 1].to_numpy() == predictions.actual.astype(int)).all()
     expected = MetricFrame(
         metrics={f.__name__: f for f in (selection_rate, false_positive_rate, false_negative_rate)},
@@ -63,21 +64,21 @@ def test_good_models_can_be_filtered(result):
 
 @pytest.mark.parametrize("task", ["multiclass", "regression"])
 def test_several_attributes_and_a_numeric_one_on_other_tasks(task):
-    found = audit(mixed(task), "y", protected=["colour", "weight"], models=20)
+    found = quick_audit(mixed(task), "y", protected=["colour", "weight"], models=20, splits=None)
     assert [
         len(attribute.groups) for attribute in sorted(PROTECTED.of(found.evidence), key=lambda a: len(a.groups))
     ] == [
         3,
         4,
     ]
-    witness = found.evidence.models.records[without_all(found.findings).witness]
-    assert {found.evidence.features[j] for j in witness.recipe.without} == {"colour", "weight"}
+    costs = found.ranges.set_index("feature").break_even
+    assert without_all(found.findings).break_even > max(costs.colour, costs.weight) > 0
     assert set(found.protected.attribute) == {"colour", "weight"}
 
 
 def test_an_attribute_that_was_left_out_is_named():
     with pytest.raises(InputError, match="'colour' cannot be used: it was left out"):
-        audit(mixed(), "y", protected=["colour"], ignore=["colour"])
+        quick_audit(mixed(), "y", protected=["colour"], ignore=["colour"])
 
 
 def test_protected_charts_compare_models_with_and_without():

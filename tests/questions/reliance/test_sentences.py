@@ -1,19 +1,42 @@
 import numpy as np
 import pandas as pd
-from support.audits import by_hand
+import pytest
+from support.audits import by_hand, omission
+from support.planted import mixed
+from support.problems import quick_audit
 
-import mamcr_core
-from mamcr_core.findings.evidence import Omission
-from mamcr_core.questions.reliance.sentences import cautions, close_calls
-
-
-def test_a_close_call_is_named():
-    assert "high (3% ± 2.5%)" in close_calls(by_hand(omissions=(Omission((1,), "without-1", 0.025, (0.03,)),)))
-    assert close_calls(by_hand(0.05)) == ""
+from mamcr_core.findings.evidence import Challenger
+from mamcr_core.questions.reliance.sentences import cautions, good_model, headline
 
 
 def test_a_possible_leak_is_a_warning():
     x, other, noise = np.random.default_rng(0).normal(size=(3, 400))
     frame = pd.DataFrame({"twin": x + 0.15 * noise, "other": other, "y": x})
-    found = cautions(mamcr_core.audit(frame, "y", models=10, explainers=["shap"], jobs=1).findings)
+    found = cautions(quick_audit(frame, "y", models=10, explainers=["shap"], jobs=1).findings)
     assert "leak" in found[0] and "twin" in found[0]
+
+
+@pytest.mark.parametrize(
+    ("gap", "reach", "said"),
+    [
+        (0.2, 0.05, ["high is needed: we found no good model without it, and dropping it costs 20%."]),
+        (0.06, 0.03, ["No single feature is surely needed.", "Too close to call: high (6%)."]),
+        (0.03, 0.01, ["No single feature is needed: doing without any one costs at most 3%."]),
+    ],
+)
+def test_the_headline_leads_with_need_and_names_the_classes(gap, reach, said):
+    omissions = (omission((1,), None, gap, reach), omission((0,), None, 0), omission((2,), None, 0))
+    *needs, use, classes = headline(by_hand(omissions=omissions))
+    assert needs == said
+    assert use.startswith("The typical good model relies most on high") and classes.endswith("kinds: Linear.")
+
+
+@pytest.mark.parametrize(("gap", "told"), [(-0.06, True), (-0.04, False)])
+def test_a_challenger_is_named_only_where_it_is_over_epsilon_ahead(gap, told):
+    assert ("A boosted model does better" in headline(by_hand(challenger=Challenger(0.85, gap, True)))[0]) == told
+
+
+def test_skill_is_shown_with_a_familiar_score_and_epsilon_in_words():
+    findings = quick_audit(mixed(), models=12, explainers=["shap"]).findings
+    assert f"(accuracy {findings.evidence.splits[0].familiar_score:.3f})" in good_model(findings)
+    assert "share of the best model's gain over guessing" in good_model(findings)

@@ -8,8 +8,9 @@ from contextlib import ExitStack
 import pytest
 from support.driver import free_port
 from support.planted import mixed, planted
+from support.problems import quick_audit
 
-from mamcr_core import InputError, audit
+from mamcr_core import InputError
 from mamcr_core.api import carry_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
@@ -18,7 +19,7 @@ from mamcr_core.run.execution import cluster, workers
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.spec import AuditSpec
 
-OPTIONS = {"models": 40, "cache": False}
+OPTIONS = {"splits": 3, "models": 40, "cache": False}
 
 
 @pytest.fixture(autouse=True)
@@ -33,9 +34,11 @@ def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind():
     )
     with ThreadPoolExecutor(2) as threads:
         cancelled = threads.submit(carry_out, AuditSpec(from_frame(planted()), Choices("y")), control)
-        other = threads.submit(audit, mixed(), "y", jobs=2, progress=lambda p: fractions.append(p.fraction), **OPTIONS)
+        other = threads.submit(
+            quick_audit, mixed(), "y", jobs=2, progress=lambda p: fractions.append(p.fraction), **OPTIONS
+        )
     assert isinstance(cancelled.exception(), Cancelled)
-    assert other.result().to_bytes() == audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
+    assert other.result().to_bytes() == quick_audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
     assert fractions == pytest.approx(sorted(fractions))
     assert not multiprocessing.active_children()
 
@@ -67,23 +70,25 @@ def dask_cluster(tmp_path):
 
 def test_a_cluster_gives_the_local_result_also_when_a_worker_is_killed(dask_cluster):
     address, client, (scheduler, victim, _) = dask_cluster
-    local = audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
-    assert audit(mixed(), "y", scheduler=address, **OPTIONS).to_bytes() == local
+    local = quick_audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
+    assert quick_audit(mixed(), "y", scheduler=address, jobs=None, **OPTIONS).to_bytes() == local
     executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert min(executed.values()) > 0
 
     def killing(process):
         return lambda progress: progress.fraction > 0.2 and process.kill()
 
-    assert audit(mixed(), "y", scheduler=address, progress=killing(victim), **OPTIONS).to_bytes() == local
+    assert (
+        quick_audit(mixed(), "y", scheduler=address, jobs=None, progress=killing(victim), **OPTIONS).to_bytes() == local
+    )
     assert victim.poll() is not None
     client.close()
     with pytest.raises(InputError, match="Run again to resume"):
-        audit(mixed(), "y", scheduler=address, progress=killing(scheduler), **OPTIONS)
+        quick_audit(mixed(), "y", scheduler=address, jobs=None, progress=killing(scheduler), **OPTIONS)
 
 
 def test_an_unreachable_scheduler_gives_a_clear_error(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     with pytest.raises(InputError, match="cannot be reached"):
-        audit(mixed(), "y", scheduler=f"tcp://127.0.0.1:{free_port()}", **OPTIONS)
+        quick_audit(mixed(), "y", scheduler=f"tcp://127.0.0.1:{free_port()}", jobs=None, **OPTIONS)

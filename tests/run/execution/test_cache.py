@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 from support.planted import mixed
+from support.problems import quick_audit
 
-from mamcr_core import audit
 from mamcr_core.errors import Cancelled
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.run import explaining
@@ -27,7 +27,7 @@ def recording(monkeypatch, owner, name):
 
 
 def run(frame=None, **options):
-    return audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1} | options)
+    return quick_audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1} | options)
 
 
 def execute(statement, *values):

@@ -8,8 +8,8 @@ import numpy as np
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.models.base import Coalitions, Model, Swap
 from mamcr_core.models.description import Coefficient, Description
+from mamcr_core.models.fitted import Coalitions, Model, Swap
 from mamcr_core.models.linear.glm import inverse_link
 
 PAIRS_AT_ONCE = 40_000  # stays in a core's cache
@@ -25,24 +25,25 @@ class LinearModel(Model):
         self.intercepts = intercepts
 
     def predict(self, rows: Rows) -> np.ndarray:
-        return inverse_link(self.task, rows.design @ self.slopes.T.astype(rows.design.dtype) + self.intercepts)
+        design = rows.coded(self.encoder)
+        return inverse_link(self.task, design @ self.slopes.T.astype(design.dtype) + self.intercepts)
 
-    def terms(self, design: np.ndarray) -> np.ndarray:
+    def terms(self, rows: Rows) -> np.ndarray:
         """(features, rows, outputs): each feature's part of the logit."""
-        outputs, columns = self.slopes.shape
+        design, (outputs, columns) = rows.coded(self.encoder), self.slopes.shape
         by_feature = np.zeros((len(self.encoder.features), outputs, columns), design.dtype)
         by_feature[self.encoder.owner, :, np.arange(columns)] = self.slopes.T
         return (by_feature.reshape(-1, columns) @ design.T).reshape(-1, outputs, len(design)).transpose(0, 2, 1)
 
     def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        terms = self.terms(rows.design).astype(float)
+        terms = self.terms(rows).astype(float)
         logits = terms.sum(0) + self.intercepts
         for swap in swaps:
             term = terms[swap.feature]
             yield inverse_link(self.task, (logits - term).take(swap.rows, 0) + term.take(swap.donors, 0))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        own_terms, donor_terms = self.terms(plan.explained.design), self.terms(plan.background.design)
+        own_terms, donor_terms = self.terms(plan.explained), self.terms(plan.background)
         # Offsets cancel between rows and donors, so they are taken out before any exponential.
         centre = donor_terms.mean(1, keepdims=True)
         dtype = np.float64 if plan.exact or self.task == "regression" else np.float32

@@ -1,0 +1,38 @@
+"""Running the current audit's rows again: split another way, or because its saved models cannot be fitted."""
+
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from mamcr_core.api import Audit
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.workspace import Entry
+from mamcr_core.dashboard.widgets import guarded
+from mamcr_core.evaluation.plan import SplitBy
+
+SPLIT_WORDS = dict(zip(get_args(SplitBy), ("by row", "by entity", "by period", "into past and future"), strict=True))
+
+
+def offer_saved_rows(audit: Audit, why: str) -> None:
+    show.note(why, "warning")
+    if st.button("Audit the saved rows again", type="primary"):
+        guarded(lambda: state.start(audit.spec_of_rows()))()
+        st.rerun()
+
+
+def other_splits(entry: Entry, audit: Audit) -> None:
+    """A button for each other way in which this table can be split."""
+    spec = entry.spec
+    if spec is None or audit.problem is None or spec.settings.is_paper or spec.brought.held_out:
+        return
+    dataset = audit.problem.dataset
+    possible = {"row": True, "entity": dataset.entities, "period": dataset.times, "future": dataset.times}
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
+        for by, words in SPLIT_WORDS.items():
+            if possible[by] and by != audit.evidence.about.split_by:
+                change = guarded(partial(state.amend, split_by=by))
+                st.button(f"Split {words} instead", type="tertiary", icon=":material/call_split:", on_click=change)
+        label = "Name an entity, a time or a weight"
+        st.page_link(state.page_path("data"), label=label, icon=":material/arrow_forward:")

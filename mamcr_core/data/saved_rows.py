@@ -1,0 +1,39 @@
+"""A data set as a table again, so that the rows of a saved audit can be audited anew."""
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.choices import Choices
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.table import Table, from_frame
+
+
+def as_table(dataset: Dataset) -> tuple[Table, Choices]:
+    """With the choices under which nothing is guessed again."""
+    cells: dict[str, object] = {}
+    kinds = {}
+    for feature, values in zip(dataset.features, dataset.values.T, strict=True):
+        if feature.is_category:
+            cells[feature.name], kinds[feature.name] = np.array(feature.levels, object)[values.astype(int)], "category"
+        elif feature.is_date:
+            cells[feature.name] = np.round(values * 86_400).astype("datetime64[s]")
+        else:
+            cells[feature.name], kinds[feature.name] = values, "number"
+    cells[dataset.target_name] = (
+        np.array(dataset.classes, object)[dataset.target] if dataset.classes else dataset.target
+    )
+    time = next((time for time in dataset.times if time.named), None)
+    roles = {"weight": dataset.weights, "entity": dataset.entities, "time": time}
+    for role in roles.values():
+        if role and role.name not in cells:
+            cells[role.name] = role.values
+    choices = Choices(
+        dataset.target_name,
+        dataset.task,
+        positive=dataset.classes[1] if dataset.task == "binary" else None,
+        keep=dataset.feature_names,
+        kinds=kinds | ({dataset.target_name: "category"} if dataset.classes else {}),
+        guess_markers=False,
+        **{name: role.name for name, role in roles.items() if role},  # type: ignore[arg-type]
+    )
+    return from_frame(pd.DataFrame(cells), dataset.name), choices

@@ -1,0 +1,48 @@
+"""The parts of a date that come round again. With its trend, they make one feature."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_HALF_A_SECOND = 0.5 / 86_400  # in days, so that rounding cannot put 17:00 into the hour before
+
+
+@dataclass(frozen=True)
+class DatePart:
+    name: str
+    labels: tuple[str, ...]
+    days: float  # after which it comes round
+    _code: Callable[[np.ndarray], np.ndarray]
+
+    def codes(self, days: np.ndarray) -> np.ndarray:
+        """A blank gets the code after the last label's."""
+        blank = np.isnan(days)
+        return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + _HALF_A_SECOND))
+
+
+def _month(days: np.ndarray) -> np.ndarray:
+    return np.floor(days).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+
+
+def _weekday(days: np.ndarray) -> np.ndarray:
+    return (np.floor(days).astype(np.int64) + 3) % 7  # 1970 began on a Thursday
+
+
+def _hour(days: np.ndarray) -> np.ndarray:
+    return np.floor(days * 24).astype(np.int64) % 24
+
+
+DATE_PARTS = (
+    DatePart("month", tuple(_MONTHS.split()), 365, _month),
+    DatePart("weekday", tuple(_WEEKDAYS.split()), 7, _weekday),
+    DatePart("hour", tuple(map(str, range(24))), 1, _hour),
+)
+
+
+def parts_of(days: np.ndarray) -> list[DatePart]:
+    """Those that vary in these dates, and that come round within them."""
+    known = days[~np.isnan(days)]
+    return [part for part in DATE_PARTS if len(known) and np.ptp(known) > part.days and np.ptp(part.codes(known))]

@@ -1,0 +1,153 @@
+"""The plan owns every draw of rows: outer folds, inner folds, training subsets and the bootstrap.
+
+Its unit is a row with its copies, an entity or a period. No draw cuts a unit.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset
+
+SplitBy = Literal["row", "entity", "period", "future"]
+FOLDS = 5
+MOST_REPEATS = 5
+REPEAT_UP_TO_UNITS = 6000  # held out in all
+REPEAT_UP_TO_ROWS = 15_000
+ENOUGH_TO_JUDGE_A_MODEL = 500  # held-out units; a fifth as many rows outside the largest class
+ENOUGH_TO_JUDGE_NEED = 20_000  # the same; a tenth as many
+ENOUGH_TO_TUNE = 15_000  # tested rows, over all the outer folds
+LARGE_FOLD_ROWS = 2000
+ONE_SPLIT_SHARE = 0.25
+FUTURE_SHARE = 0.4
+RESAMPLES = 200
+MOST_RESAMPLED_UNITS = 4096  # more are bundled at random, which leaves the errors as they are
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: np.ndarray
+    held_out: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A split is one or more folds with different held-out rows. A model is fitted in each, and judged on all."""
+
+    by: SplitBy
+    units: np.ndarray | None  # each row's, from 0, and for periods in order of time; None where every row is its own
+    splits: tuple[tuple[Fold, ...], ...]
+    sentence: str = ""  # how the rows are split, for a reader
+
+    def units_of(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.units is None else self.units[rows]
+
+    @property
+    def held_out_rows(self) -> np.ndarray:
+        """Every row that some fold holds out."""
+        return np.unique(np.concatenate([fold.held_out for split in self.splits for fold in split]))
+
+    @property
+    def held_out_units(self) -> int:
+        return len(np.unique(self.units_of(self.held_out_rows)))
+
+    def inner_folds(self, dataset: Dataset, rows: np.ndarray, rng: np.random.Generator) -> list[Fold]:
+        """Folds of some training rows, as positions among them. The more rows, the fewer folds it takes."""
+        units = np.unique(self.units_of(rows), return_inverse=True)[1]
+        if self.by == "future":
+            return _forward(units, 1, ONE_SPLIT_SHARE)
+        if self.units is None:
+            return _dealt(dataset.take(rows), self.by, units, 3, rng)
+        folds = _dealt(dataset.take(rows), self.by, units, min(4, units.max() + 1), rng)
+        enough = ENOUGH_TO_TUNE // max(sum(map(len, self.splits)), 1)
+        return folds[: _folds_for(dataset.take(rows), np.arange(len(rows)), folds, enough, 5)]
+
+    def subset(
+        self, dataset: Dataset, rows: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 2
+    ) -> np.ndarray:
+        """Positions of about `size` of these rows, with each class in proportion but never below `at_least` rows.
+
+        The same generator prefers the same units whichever rows are offered, so a split's folds get like subsets.
+        """
+        strata = np.zeros(len(rows), int) if dataset.task == "regression" else dataset.target[rows]
+        counts = np.bincount(strata)
+        wanted = np.minimum(counts, np.maximum(at_least, np.round(size * counts / len(rows)))).astype(int)
+        if self.units is None:
+            parts = [np.flatnonzero(strata == k)[rng.choice(n, wanted[k], replace=False)] for k, n in enumerate(counts)]
+            return np.sort(np.concatenate(parts))
+        units, turns = self.units[rows], rng.random(self.units.max() + 1)
+        turn, drawn = turns[units], np.zeros(len(turns), bool)
+        last = np.array([np.partition(turn[strata == k], n - 1)[n - 1] if n else 0 for k, n in enumerate(wanted)])
+        drawn[units[turn <= last[strata]]] = True
+        return np.flatnonzero(drawn[units])
+
+    def resampling(self, n_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """A Bayesian bootstrap of the units: weights (resamples, bundles), never 0, and each row's bundle."""
+        units = self.units_of(np.arange(n_rows))
+        bundles = (rng.permutation(units.max() + 1) % MOST_RESAMPLED_UNITS)[units]
+        return rng.exponential(size=(RESAMPLES, bundles.max() + 1)), bundles
+
+
+def make_plan(
+    dataset: Dataset,
+    by: SplitBy,
+    units: np.ndarray | None,
+    splits: int | None,
+    rng: np.random.Generator,
+    sentence: str = "",
+) -> Plan:
+    """With a number of splits, each is one fold. Otherwise as many rows are held out as precision asks."""
+    own = np.arange(len(dataset.target)) if units is None else units
+    if by == "future":
+        folds = _forward(own, splits or FOLDS, ONE_SPLIT_SHARE if splits == 1 else FUTURE_SHARE)
+    else:
+        folds = _dealt(dataset, by, own, round(1 / ONE_SPLIT_SHARE) if splits == 1 else splits or FOLDS, rng)
+    if splits is not None:
+        return Plan(by, units, tuple((fold,) for fold in folds[:splits]), sentence)
+    if _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_A_MODEL, 5) == 1 or (
+        by != "period" and min(len(fold.held_out) for fold in folds) >= LARGE_FOLD_ROWS
+    ):
+        enough = len(folds) if by == "future" else _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_NEED, 10)
+        return Plan(by, units, tuple((fold,) for fold in folds[:enough]), sentence)
+    wanted = min(-(-REPEAT_UP_TO_UNITS // (own.max() + 1)), REPEAT_UP_TO_ROWS // len(own), MOST_REPEATS)
+    repeats = [] if by == "future" else [_dealt(dataset, by, own, FOLDS, rng) for _ in range(wanted - 1)]
+    return Plan(by, units, tuple(map(tuple, [folds, *repeats])), sentence)
+
+
+def _folds_for(dataset: Dataset, units: np.ndarray, folds: list[Fold], enough: int, rare_part: int) -> int:
+    """How many of the folds hold out enough units, and enough rows outside the largest class."""
+    count, rows = len(np.unique(units[folds[0].held_out])), folds[0].held_out
+    if dataset.task != "regression":
+        count = min(count, rare_part * (len(rows) - np.bincount(dataset.target[rows]).max()))
+    return min(len(folds), -(-enough // max(count, 1)))
+
+
+def _dealt(dataset: Dataset, by: SplitBy, units: np.ndarray, count: int, rng: np.random.Generator) -> list[Fold]:
+    """Folds that hold out every unit once. Each gets its share of every class, of the target's range or of time."""
+    n_units = units.max() + 1
+    if by == "period":
+        kinds = np.arange(n_units, dtype=float)
+    elif dataset.task == "regression":
+        kinds = np.bincount(units, dataset.target) / np.bincount(units)
+    else:  # a unit counts as the rarest class that it holds
+        commonest_first = np.argsort(-np.bincount(dataset.target)[dataset.target], kind="stable")
+        kinds = np.empty(n_units, int)
+        kinds[units[commonest_first]] = dataset.target[commonest_first]
+    shuffled = rng.permutation(n_units)
+    turns = np.arange(n_units) % count
+    if kinds.dtype == float:  # or the same fold would always get the largest of each run
+        turns = rng.permuted(np.tile(np.arange(count), (n_units // count + 1, 1)), axis=1).ravel()[:n_units]
+    fold_of = np.empty(n_units, int)
+    fold_of[shuffled[np.argsort(kinds[shuffled], kind="stable")]] = turns
+    return [Fold(np.flatnonzero(fold_of[units] != k), np.flatnonzero(fold_of[units] == k)) for k in range(count)]
+
+
+def _forward(periods: np.ndarray, count: int, share: float) -> list[Fold]:
+    """The last periods, in runs. Each run is predicted from all that came before it."""
+    n_periods = periods.max() + 1
+    last = np.arange(min(round(n_periods * (1 - share)), n_periods - 1), n_periods)
+    return [
+        Fold(np.flatnonzero(periods < run[0]), np.flatnonzero(np.isin(periods, run)))
+        for run in np.array_split(last, min(count, len(last)))
+    ]

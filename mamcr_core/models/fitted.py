@@ -1,0 +1,106 @@
+"""The interface of a fitted model. Only `predict` is needed: the rest have general forms."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.description import Description
+
+CELLS_PER_CALL = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Swap:
+    """Made-up rows: row `rows[i]` with one feature's value taken from row `donors[i]`."""
+
+    feature: int
+    rows: np.ndarray
+    donors: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Coalitions:
+    """Blocks of made-up rows. Each pairs some rows with some background rows, under some sets of features."""
+
+    explained: Rows
+    background: Rows
+    rows: np.ndarray  # (blocks, rows a block): positions in `explained`
+    donors: np.ndarray  # (blocks, donors a block): positions in `background`
+    donor_weights: np.ndarray  # (donors a block,), summing to 1
+    masks: np.ndarray  # bool (blocks, coalitions, features): True where the row keeps its own value
+    exact: bool  # every coalition and the whole background: keep double precision
+
+
+class Model(ABC):
+    @abstractmethod
+    def predict(self, rows: Rows) -> np.ndarray:
+        """(rows, outputs): P(positive), the regression value, or one probability a class."""
+
+    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+        """The predictions for each swap's made-up rows."""
+        for swap in swaps:
+            values = rows.values[swap.rows]
+            values[:, swap.feature] = rows.values[swap.donors, swap.feature]
+            yield self.predict(Rows(values, rows.encoder))
+
+    def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
+        """(blocks, coalitions, rows a block, outputs): the weighted mean prediction over each block's donors."""
+        encoder = plan.explained.encoder
+        step = max(1, CELLS_PER_CALL // (plan.rows.shape[1] * plan.donors.shape[1] * len(encoder.columns)))
+        means = []
+        for rows, donors, masks in zip(plan.rows, plan.donors, plan.masks, strict=True):
+            own, other = plan.explained.values[rows][:, None], plan.background.values[donors]
+            for start in range(0, len(masks), step):
+                mixed = np.where(masks[start : start + step, None, None], own, other)
+                predicted = self.predict(Rows(mixed.reshape(-1, mixed.shape[-1]), encoder))
+                means.append(plan.donor_weights @ predicted.reshape(*mixed.shape[:3], -1))
+        return np.concatenate(means).reshape(*plan.masks.shape[:2], plan.rows.shape[1], -1)
+
+    def impurity_importances(self) -> np.ndarray | None:
+        """Mean decrease in impurity for each feature, for the models that have one."""
+        return None
+
+    def describe(self) -> Description:
+        return Description()
+
+    def fired(self, rows: Rows) -> np.ndarray | None:
+        """For a model that describes itself by rules, the position of the one that decides each row."""
+        return None
+
+
+class Constant(Model):
+    """The model that is left when no feature is."""
+
+    def __init__(self, training: Examples) -> None:
+        self.value = training.never_certain()
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return np.tile(self.value, (len(rows), 1))
+
+
+def smooth(predicted: np.ndarray, guess: np.ndarray, amount: float) -> np.ndarray:
+    return (1 - amount) * predicted + amount * guess
+
+
+@dataclass
+class Smoothed(Model):
+    """A model's probabilities, drawn towards the training rows' class shares."""
+
+    model: Model
+    guess: np.ndarray
+    amount: float
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return smooth(self.model.predict(rows), self.guess, self.amount)
+
+    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+        return (smooth(predicted, self.guess, self.amount) for predicted in self.model.predict_swapped(rows, swaps))
+
+    def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
+        return smooth(self.model.predict_coalitions(plan), self.guess, self.amount)
+
+    def impurity_importances(self) -> np.ndarray | None:
+        return self.model.impurity_importances()

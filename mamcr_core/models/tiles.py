@@ -1,0 +1,63 @@
+"""A coalition plan in tiles that compiled loops can take, and scores turned into predictions in place."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from mamcr_core.models.fitted import Coalitions
+
+TILE_SIDE = 64  # the bits of a machine word
+TILE_COALITIONS = 32  # few enough for a tile's scores to stay in the processor's cache
+
+
+class Tile(NamedTuple):
+    """A part of a coalition plan, in the model's own columns."""
+
+    rows: np.ndarray  # (columns, rows)
+    donors: np.ndarray  # (columns, donors)
+    weights: np.ndarray  # (donors,), in the precision that is wanted of the result
+    keeps: np.ndarray  # bool (coalitions, columns): True where the row keeps its own value
+
+
+def by_tiles(
+    plan: Coalitions,
+    explained: np.ndarray,
+    background: np.ndarray,
+    owners: np.ndarray,
+    predict: Callable[[Tile], np.ndarray],
+    sampled_dtype: type[np.floating],
+) -> np.ndarray:
+    """(outputs, blocks, coalitions, rows a block), from the plan's rows as (columns, rows) and each column's feature.
+
+    `predict` gives (outputs, coalitions, rows): the weighted sum of the predictions over a tile's donors.
+    """
+    weights = plan.donor_weights.astype(np.float64 if plan.exact else sampled_dtype)
+    means = np.empty(0)
+    for block, (rows, donors, masks) in enumerate(zip(plan.rows, plan.donors, plan.masks, strict=True)):
+        own = [(part, explained.take(rows[part], 1)) for part in _parts(len(rows), TILE_SIDE)]
+        lent = [(background.take(donors[part], 1), weights[part]) for part in _parts(len(donors), TILE_SIDE)]
+        keeps = [(part, masks[part].take(owners, axis=1)) for part in _parts(len(masks), TILE_COALITIONS)]
+        for (row_part, values), (mask_part, kept) in product(own, keeps):
+            sums = np.sum([predict(Tile(values, *some_donors, kept)) for some_donors in lent], axis=0, dtype=float)
+            if not means.size:
+                means = np.empty((len(sums), *plan.masks.shape[:2], plan.rows.shape[1]))
+            means[:, block, mask_part, row_part] = sums
+    return means
+
+
+def to_probabilities(scores: np.ndarray) -> np.ndarray:
+    """The outputs lie on the first axis. One alone is a log-odds."""
+    if len(scores) > 1:
+        scores -= scores.max(axis=0)
+        np.exp(scores, out=scores)
+        return np.divide(scores, scores.sum(axis=0), out=scores)
+    with np.errstate(over="ignore"):
+        np.exp(np.negative(scores, out=scores), out=scores)
+    scores += 1
+    return np.divide(1, scores, out=scores)
+
+
+def _parts(length: int, most: int) -> list[slice]:
+    return [slice(start, start + most) for start in range(0, length, most)]

@@ -1,0 +1,126 @@
+"""The table of scores: every fit that lacks some features, in every split. No explainer touches it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon.intervals import GapInterval, gap_interval
+from mamcr_core.rashomon.membership import Scored
+from mamcr_core.rashomon.problem import Problem, Runner
+from mamcr_core.rashomon.reference import References, pooled_scores
+
+SETS_A_TASK = 8
+ERROR_OF_THE_SEARCH = 0.01  # shared among the fits that were not chosen beforehand
+Features = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreRow:
+    """A class's best recipe without some features."""
+
+    recipe: Recipe  # in the first split
+    split_scores: tuple[float, ...]
+    scores: np.ndarray  # pooled over the splits, and then resampled
+    interval: GapInterval
+    beats_baseline: bool
+
+    @property
+    def scored(self) -> Scored:
+        return Scored(self.recipe, float(self.scores[0]), self.interval.gap, self.beats_baseline, self.split_scores[0])
+
+
+class ScoreTable:
+    def __init__(self, problem: Problem, run: Runner, references: References, widest: float) -> None:
+        self.problem, self.run, self.references, self.widest = problem, run, references, widest
+        self.growth: dict[Features, float] = {}  # of a cost, from half of the training rows to all
+        self.units = problem.plan.held_out_units
+        self.rows: dict[tuple[str, Features], ScoreRow] = {}
+        self.class_gaps = {
+            name: float(problem.metric.gap(pooled_scores(problem, fits)[0], references.score))
+            for name, fits in references.best.items()
+        }
+
+    def search(self, sets: Sequence[Features]) -> None:
+        """Fit m*'s class without each set. Fit another class too, unless even with every feature it would be behind."""
+        own = self.references.model_class
+        self.add(own, sets)
+        self._measure_growth([features for features in sets if self.rows[own, features].interval.high <= self.widest])
+        for name in sorted(self.class_gaps.keys() - {own}, key=lambda name: (self.class_gaps[name], name)):
+            self.add(name, [features for features in sets if self.class_gaps[name] < self.best(features).interval.gap])
+
+    def add(self, model_class: str, sets: Sequence[Features]) -> None:
+        problem, bases = self.problem, [fit.recipe for fit in self.references.best[model_class]]
+        sets = [features for features in dict.fromkeys(sets) if (model_class, features) not in self.rows]
+        for features, by_split in zip(sets, self._scores(bases, sets), strict=True):
+            scores = problem.pooled(list(by_split))
+            self.rows[model_class, features] = ScoreRow(
+                bases[0].dropping(*features),
+                tuple(by_split[:, 0].tolist()),
+                scores,
+                gap_interval(problem.metric, scores, self.references.scores, self.units),
+                problem.metric.beats(scores[0], problem.mean_baseline),
+            )
+
+    def _scores(self, bases: list[Recipe], sets: list[Features]) -> list[np.ndarray]:
+        """For each set, (splits, the score and its resamples)."""
+        problem = self.problem
+        size = SETS_A_TASK if problem.class_of(bases[0]).sums_terms else SETS_A_TASK // 2
+        chunks = [sets[start : start + size] for start in range(0, len(sets), size)]
+        items = [(base, chunk) for chunk in chunks for base in bases]
+        results = iter(self.run(scores_without, items, lambda item: len(item[1]) * problem.fit_seconds(item[0])))
+        return [by_split for _ in chunks for by_split in np.stack([next(results) for _ in bases], 1)]
+
+    def _measure_growth(self, sets: list[Features]) -> None:
+        """Learning a feature's effect uses up some of its worth, and less so the more rows there are."""
+        problem, own = self.problem, self.references.model_class
+        if not (sets := [features for features in sets if features not in self.growth]):
+            return
+        halves = [
+            replace(fit.recipe, size=len(problem.plan.splits[fit.recipe.split][0].training) // 2)
+            for fit in self.references.chosen
+        ]
+        whole, *without = (problem.pooled(list(each))[0] for each in self._scores(halves, [(), *sets]))
+        # An effect that neither size can learn shows no growth, so each has at least its share of m*'s own.
+        a_share = max(float(problem.metric.gap(whole, self.references.score)), 0.0) / problem.n_features
+        for features, score in zip(sets, without, strict=True):
+            on_half = problem.metric.sign * (whole - score) / abs(self.references.score)
+            self.growth[features] = max(self.rows[own, features].interval.gap - float(on_half), a_share)
+
+    def lacking(self, features: Features) -> list[ScoreRow]:
+        """A fit that lacks more features lacks these too."""
+        wanted = set(features)
+        return [row for (_, without), row in self.rows.items() if wanted.issubset(without)]
+
+    def best(self, features: Features) -> ScoreRow:
+        return min(self.lacking(features), key=lambda row: (not row.beats_baseline, row.interval.gap))
+
+    def break_even(self, features: Features) -> GapInterval:
+        """The best fit's gap, with bounds that a long search cannot flatter.
+
+        To be needed, the features must be missed by every fit, so the lowest lower bound stands as it is. To be done
+        without, one fit suffices, and the luckiest of many would find one too often. So the upper bound is that of m*'s
+        own class, which was chosen on training rows, unless another fit is lower by a far stricter bound. It then rises
+        by what the cost grew from half of the rows to all, which is about what it would still grow with unlimited rows.
+        """
+        rows, chosen = self.lacking(features), self.rows[self.references.model_class, features]
+        others = [row for row in rows if row is not chosen and row.beats_baseline]
+        chance = ERROR_OF_THE_SEARCH / max(len(others), 1)
+        strict = [
+            gap_interval(self.problem.metric, row.scores, self.references.scores, self.units, chance) for row in others
+        ]
+        best = self.best(features).interval
+        high = min(interval.high for interval in (chosen.interval, *strict)) + self.growth.get(features, 0.0)
+        return best._replace(low=min(row.interval.low for row in rows), high=max(high, best.gap))
+
+
+def scores_without(problem: Problem, item: tuple[Recipe, list[Features]]) -> list[list[float]]:
+    base, sets = item
+    model_class, by_fold = problem.class_of(base), []
+    for recipe in problem.in_folds(base):
+        fold, variants = problem.fold(recipe.split, recipe.fold), [recipe.dropping(*features) for features in sets]
+        model = problem.once(("fitted", repr(recipe)), partial(problem.fit, recipe))
+        by_fold.append(list(model_class.predict_variants(model, problem.training(recipe), variants, fold.held_out)))
+    return [problem.scores(base.split, predictions).tolist() for predictions in zip(*by_fold, strict=True)]

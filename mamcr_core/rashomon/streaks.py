@@ -1,0 +1,73 @@
+"""Whether a model's errors run in streaks along a time, and the periods that outlast them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.limits import FEWEST_UNITS
+from mamcr_core.evaluation.plan import Fold
+from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.linear.additive import Additive
+from mamcr_core.threads import one_thread
+
+PROBE_ROWS = 10_000
+PROBE_STRETCHES, PROBE_FOLDS = 20, 4
+PROBE = Recipe(Additive.name, {"C": 0.3, "bend": 0.1})
+LAGS = (1, 5, 25)
+SURE_ERRORS = 4
+LEAST_MEMORY = 1.5
+MEMORIES_A_PERIOD = 5
+MOST_PERIODS = 100
+
+
+@dataclass(frozen=True)
+class Streaks:
+    found: bool
+    memory: float  # how many rows in a row tell as much as one independent row
+
+
+def find_streaks(dataset: Dataset, times: np.ndarray) -> Streaks:
+    """From an additive model's errors on stretches of time that it never saw. The seed plays no part."""
+    dated = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(times)))  # so file order breaks no tie
+    every = -(-len(dated) // PROBE_ROWS)
+    probed = dataset.take(dated[np.argsort(times[dated], kind="stable")][::every])
+    errors = _errors(probed)
+    errors -= errors.mean(0)
+    n = len(errors)
+    spectrum = np.abs(np.fft.rfft(errors, 2 * n, 0)) ** 2
+    covariances = np.fft.irfft(spectrum.sum(1))[: n // 2 * 2]
+    if covariances[0] <= 0:
+        return Streaks(False, 1.0)
+    correlations = covariances / covariances[0]
+    # Geyer's rule: sum pairs of lags for as long as they are positive.
+    pairs = correlations.reshape(-1, 2).sum(1)
+    memory = max(2 * pairs[: np.append(pairs <= 0, True).argmax()].sum() - 1, 1.0)
+    sure = any(correlations[1 : lag + 1].mean() * (n * lag) ** 0.5 > SURE_ERRORS for lag in LAGS if lag <= n / 10)
+    return Streaks(bool(sure and memory >= LEAST_MEMORY), float(1 + (memory - 1) * every))
+
+
+def periods_of(times: np.ndarray, memory: float, fewest: int = FEWEST_UNITS) -> np.ndarray:
+    """Each row's period, from 0. Equal times are never parted, and undated rows come last."""
+    count = int(np.clip(len(times) / (MEMORIES_A_PERIOD * memory), fewest, MOST_PERIODS))
+    _, moment, rows = np.unique(times, return_inverse=True, return_counts=True)
+    by_rows = np.unique((np.cumsum(rows) - rows) * count // len(times), return_inverse=True)[1]
+    # Where a few moments hold most of the rows, equal numbers of rows would give too few periods.
+    by_moments = np.arange(len(rows)) * min(count, len(rows)) // len(rows)
+    return (by_rows if by_rows.max() + 1 >= fewest else by_moments)[moment]
+
+
+def _errors(dataset: Dataset) -> np.ndarray:
+    """(rows, outputs), of rows in order of time."""
+    n = len(dataset.target)
+    fold_of = np.arange(n) * PROBE_STRETCHES // n % PROBE_FOLDS
+    truth = np.eye(len(dataset.classes))[dataset.target] if dataset.task == "multiclass" else dataset.target[:, None]
+    errors = truth.astype(float)
+    with one_thread():
+        for k in range(PROBE_FOLDS):
+            fold = FoldRows(dataset, Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)))
+            errors[fold.held_out_index] -= (
+                Additive().build(fold.training, PROBE).predict(fold.held_out)[fold.held_out_position]
+            )
+    return errors

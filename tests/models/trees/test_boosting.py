@@ -1,0 +1,73 @@
+"""Our booster against hand-worked trees, scikit-learn's and LightGBM's."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor
+from support.planted import labels, xor
+from support.problems import TASKS, inline, problem_of
+from support.splits import split_of
+
+from mamcr_core.data.dataset import Feature
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.trees import boosting
+from mamcr_core.models.trees.boosting import Boosting
+from mamcr_core.rashomon.problem import held_out_score
+from mamcr_core.rashomon.reference import tune_class
+
+
+def fit(training, leaves, rounds, rate=0.3, **fields):
+    settings = {"leaves": leaves, "rounds": rounds, "rate": rate, "column_share": 1.0}
+    return Boosting().build(training, Recipe("boosting", settings, **fields))
+
+
+def test_on_few_distinct_values_it_grows_scikit_learns_trees():
+    rng = np.random.default_rng(0)
+    values = rng.integers(12, size=(2000, 3)).astype(float)
+    target = np.sin(values[:, 0]) * values[:, 1] + np.abs(values[:, 2] - 4) + rng.normal(size=2000)
+    split = split_of(tuple(map(Feature, "abc")), values, target, "regression")
+    theirs = HistGradientBoostingRegressor(
+        learning_rate=0.3,
+        max_iter=15,
+        max_leaf_nodes=7,
+        min_samples_leaf=boosting.MOST_LEAF_ROWS,
+        l2_regularization=boosting.MOST_PENALTY,
+    ).fit(split.training.values, split.training.target)
+    predicted = fit(split.training, 7, 15).predict(split.held_out)[:, 0]
+    np.testing.assert_allclose(predicted, theirs.predict(split.held_out.values), atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["levels", "blanks"])
+def test_one_split_parts_any_set_of_levels_and_sends_blanks_to_either_side(kind):
+    codes = np.random.default_rng(0).integers(8, size=1000)
+    if kind == "levels":
+        feature, values, high = Feature("c", tuple("abcdefgh")), codes, np.isin(codes, [0, 3, 4, 7])
+    else:
+        feature, values, high = Feature("x"), np.where(codes == 7, np.nan, codes), (codes < 2) | (codes == 7)
+    split = split_of((feature,), values[:, None].astype(float), 10.0 * high, "regression")
+    predicted = fit(split.training, 2, 1, rate=1).predict(split.held_out)[:, 0]
+    np.testing.assert_allclose(predicted, split.held_out.target, atol=0.15)
+
+
+def test_dropping_a_feature_that_no_tree_tests_gives_the_very_same_model():
+    training = problem_of(xor().assign(y=lambda frame: frame.a > 0.1), model_classes="boosting").fold(0).training
+    model = fit(training, 2, 5)
+    (unused, *_) = set(range(4)) - model.used
+    np.testing.assert_array_equal(fit(training, 2, 5, without=(unused,)).predict(training), model.predict(training))
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_tuned_it_keeps_up_with_lightgbm_on_deep_interactions(task):
+    lightgbm, rng = pytest.importorskip("lightgbm"), np.random.default_rng(1)
+    x = pd.DataFrame(rng.normal(size=(8000, 8))).add_prefix("x")
+    signal = 4 * (x.iloc[:, :4] > -0.5).all(axis=1) + 2 * np.tanh(2 * x.x4 * x.x5) - 1
+    noisy = signal + rng.logistic(size=8000)
+    target = {"binary": labels(signal, rng), "multiclass": pd.qcut(noisy, 3, list("abc")), "regression": noisy}[task]
+    problem = problem_of(x.assign(y=target), model_classes="boosting")
+    (recipe,), _ = tune_class(problem, inline(problem), "boosting")
+    training, rows = problem.fold(0).training, problem.fold(0).held_out
+    rival = (lightgbm.LGBMRegressor if task == "regression" else lightgbm.LGBMClassifier)(n_jobs=1, verbose=-1)
+    rival.fit(training.values, training.target)
+    predicted = rival.predict(rows.values)[:, None] if task == "regression" else rival.predict_proba(rows.values)
+    assert held_out_score(problem, recipe) > 0.98 * problem.metric.score(rows, predicted[:, -rows.n_outputs :])
+    assert recipe.settings["leaves"] > 4
