@@ -58,9 +58,9 @@ def redraw_seconds(page: Page, control: Locator, key: str) -> float:
     return milliseconds / 1000
 
 
-def report(work: str, seconds: list[float], target: float) -> None:
+def report(work: str, seconds: list[float]) -> None:
     spread = f"median of {len(seconds)}, {min(seconds):.2f} to {max(seconds):.2f}" if len(seconds) > 1 else "once"
-    print(f"{work:<40}{statistics.median(seconds):6.2f} s  (target {target:g} s; {spread})", flush=True)
+    print(f"{work:<40}{statistics.median(seconds):6.2f} s  ({spread})", flush=True)
 
 
 def main() -> None:
@@ -77,18 +77,18 @@ def main() -> None:
             args=CHROMIUM_FLAGS,
             viewport={"width": 1280, "height": 720},
         )
-        report("First start to the COMPAS overview", [start_seconds(browser, cache, port)], 10)
-        report("Later starts", [start_seconds(browser, cache, port) for _ in range(3)], 3)
+        report("First start to the COMPAS overview", [start_seconds(browser, cache, port)])
+        report("Later starts", [start_seconds(browser, cache, port) for _ in range(3)])
         with driver.serving(cache) as address:
             page = browser.new_page()
             driver.visit(page, f"{address}/?sample={sample}")
             driver.whisker_ends(page)
             slider = driver.epsilon_slider(page)
-            report(f"ε moved, {sample}", [redraw_seconds(page, slider, key) for key in ["End", "Home"] * 4], 0.3)
+            report(f"ε moved, {sample}", [redraw_seconds(page, slider, key) for key in ["End", "Home"] * 4])
             slider.press("End")
             driver.settle(page)
             pills = [page.get_by_role("button", name=name, exact=True) for name in ("LOFO", "Dalex", "SHAP", "SAGE")]
-            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill, "Space") for pill in pills * 2], 0.3)
+            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill, "Space") for pill in pills * 2])
         browser.close()
 
 

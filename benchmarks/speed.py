@@ -1,4 +1,4 @@
-"""Our whole default run against shap, sage-importance, dalex and lofo-importance, side by side on one core.
+"""A whole run of one class and one split against shap, sage-importance, dalex and lofo-importance, side by side on one core.
 
 python benchmarks/speed.py [compas] [adult] [wine-forest] [wine-mlp] [rules] [cores]
 """
@@ -28,10 +28,11 @@ FEWEST_ROWS = 40  # lofo-importance cuts a model's training rows into four folds
 
 
 def side_by_side(sample: str, model_class: str) -> None:
-    arguments = ("--sample", sample, "--model-class", model_class)
-    timed_run(*arguments, "--models", "1", "--splits", "1", "--explainers", "shap")  # compiles and caches the loops
+    arguments = ("--sample", sample, "--model-class", model_class, "--splits", "1")
+    timed_run(*arguments, "--models", "1", "--explainers", "shap")  # compiles and caches the loops
     run = timed_run(*arguments, repeats=3 if model_class == "logistic" else 1)
-    problem = pose(prepare(load_sample(sample), SAMPLES[sample].choices), Settings(model_classes=(model_class,)))
+    settings = Settings(model_classes=(model_class,), splits=1)
+    problem = pose(prepare(load_sample(sample), SAMPLES[sample].choices), settings)
     records = run.audit.evidence.models.records
     recipes = [r.recipe for r in records if r.is_sampled and (r.recipe.size or FEWEST_ROWS) >= FEWEST_ROWS]
     picked = np.linspace(0, len(recipes) - 1, MODELS_TIMED).astype(int).tolist()

@@ -4,6 +4,7 @@ import re
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from support import driver
 from support.driver import choose, download, epsilon_slider, go, prepare_upload, press, settle, visit
 from support.planted import oddly_named
 
@@ -24,9 +25,8 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     prepare_upload(page, "odd.csv", frame.to_csv(index=False).encode(), "y")
     choose(page, "Metric", "accuracy")  # by which rule lists are good models of this table
     settle(page)
-    for name in ("Additive", "Gradient boosting"):
-        press(page, name)
-        settle(page)
+    driver.keep_linear_models_only(page)
+    driver.set_more(page, {"Splits": 5})
     press(page, "Run the audit")
     expect(page.get_by_role("heading", level=1)).to_contain_text("odd.csv")
     settle(page)

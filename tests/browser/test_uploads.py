@@ -64,10 +64,8 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
         )
         visit(person, server)
         driver.prepare_upload(person, name, wide.round(3).to_csv(index=False).encode(), "y")
-        person.get_by_text("More settings").click()
-        person.get_by_role("spinbutton", name="Good models to sample").fill("5000")  # long enough to be interrupted
-        person.keyboard.press("Enter")
-        settle(person)
+        driver.keep_linear_models_only(person)
+        driver.set_more(person, {"Good models to sample": 5000, "Splits": 1})  # long enough to be interrupted
     for person in (page, stranger):
         press(person, "Run the audit")
     expect(page.get_by_text("sampling good models")).to_be_visible()

@@ -121,6 +121,20 @@ def prepare_upload(page, name, content, target):
     settle(page)
 
 
+def keep_linear_models_only(page):
+    for name in ("Additive", "Gradient boosting"):
+        press(page, name)
+        settle(page)
+
+
+def set_more(page, numbers):
+    page.get_by_text("More settings").click()
+    for label, number in numbers.items():
+        page.get_by_role("spinbutton", name=label).fill(str(number))
+        page.keyboard.press("Enter")
+        settle(page)
+
+
 def run_upload(page, name, content, target):
     prepare_upload(page, name, content, target)
     press(page, "Run the audit")
