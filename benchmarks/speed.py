@@ -1,4 +1,4 @@
-"""A whole run of one class and one split against shap, sage-importance, dalex and lofo-importance, side by side on one core.
+"""A whole run of one class and one split against shap, sage-importance, dalex and lofo-importance, on one core.
 
 python benchmarks/speed.py [compas] [adult] [wine-forest] [wine-mlp] [rules] [cores]
 """

@@ -14,6 +14,8 @@ from mamcr_core.rashomon.reference import References, pooled_scores
 
 SETS_A_TASK = 8
 ERROR_OF_THE_SEARCH = 0.01  # shared among the fits that were not chosen beforehand
+# With unlimited rows a cost would grow by 1 to 2.4 times its last doubling's growth, as errors fall with n or its root.
+GROWTH_TO_COME = 2.0
 Features = tuple[int, ...]
 
 
@@ -103,7 +105,7 @@ class ScoreTable:
         To be needed, the features must be missed by every fit, so the lowest lower bound stands as it is. To be done
         without, one fit suffices, and the luckiest of many would find one too often. So the upper bound is that of m*'s
         own class, which was chosen on training rows, unless another fit is lower by a far stricter bound. It then rises
-        by what the cost grew from half of the rows to all, which is about what it would still grow with unlimited rows.
+        by what the cost would still grow with unlimited rows.
         """
         rows, chosen = self.lacking(features), self.rows[self.references.model_class, features]
         others = [row for row in rows if row is not chosen and row.beats_baseline]
@@ -112,7 +114,8 @@ class ScoreTable:
             gap_interval(self.problem.metric, row.scores, self.references.scores, self.units, chance) for row in others
         ]
         best = self.best(features).interval
-        high = min(interval.high for interval in (chosen.interval, *strict)) + self.growth.get(features, 0.0)
+        to_come = GROWTH_TO_COME * self.growth.get(features, 0.0)
+        high = min(interval.high for interval in (chosen.interval, *strict)) + to_come
         return best._replace(low=min(row.interval.low for row in rows), high=max(high, best.gap))
 
 
