@@ -6,9 +6,7 @@ from mamcr_core.dashboard import model_card, state
 from mamcr_core.dashboard.again import other_splits
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.server.specs import (
-    sample_of,
-)
+from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import focus_controls, renew, renewable
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.findings.view import Findings
@@ -50,7 +48,7 @@ def whisker_end_picker(findings: Findings) -> None:
 audit = state.current_audit()
 findings = audit.findings
 about, entry = findings.evidence.about, state.current_entry()
-sample = SAMPLES.get((sample_of(entry.spec)) or "")
+sample = SAMPLES.get(sample_of(entry.spec) or "")
 
 features = counted(len(findings.evidence.features), "feature")
 predicts = f"The models predict {about.target} from {features}, in {about.rows:,} rows."

@@ -5,9 +5,7 @@ import streamlit as st
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.server.specs import (
-    sample_of,
-)
+from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import terms

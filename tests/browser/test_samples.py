@@ -71,6 +71,7 @@ def test_a_whiskers_end_shows_its_model(page, server):
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
     page.locator("summary", has_text="from a list").press("Enter")
+    settle(page)
     driver.choose(page, "Feature", "charge_misdemeanor")
     settle(page)
     page.get_by_role("button", name="Relies least").press("Enter")

@@ -5,9 +5,7 @@ import streamlit as st
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import downloads, state
 from mamcr_core.dashboard.forms import drafts
-from mamcr_core.dashboard.server.specs import (
-    sample_spec,
-)
+from mamcr_core.dashboard.server.specs import sample_spec
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.dashboard.widgets import bound, explainer_questions
 from mamcr_core.data.samples import SAMPLES
