@@ -28,10 +28,10 @@ FEWEST_ROWS = 40  # lofo-importance cuts a model's training rows into four folds
 
 
 def side_by_side(sample: str, model_class: str) -> None:
-    arguments = ("--sample", sample, "--model-class", model_class, "--splits", "1")
+    arguments = ("--sample", sample, "--model-class", model_class, "--splits", "1", "--metric", "accuracy")
     timed_run(*arguments, "--models", "1", "--explainers", "shap")  # compiles and caches the loops
     run = timed_run(*arguments, repeats=3 if model_class == "logistic" else 1)
-    settings = Settings(model_classes=(model_class,), splits=1)
+    settings = Settings(model_classes=(model_class,), splits=1, metric="accuracy")  # as side_by_side.py scores LOFO
     problem = pose(prepare(load_sample(sample), SAMPLES[sample].choices), settings)
     records = run.audit.evidence.models.records
     recipes = [r.recipe for r in records if r.is_sampled and (r.recipe.size or FEWEST_ROWS) >= FEWEST_ROWS]
