@@ -1,4 +1,4 @@
-"""One good rule list: its rules in spec, the grouped matrix and the graph."""
+"""One good rule list: its rules in order, the grouped matrix and the graph."""
 
 from typing import NoReturn
 

@@ -26,7 +26,7 @@ from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
 from mamcr_core.findings import model_classes
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label, cost_with_span
+from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label
 from mamcr_core.models.registry import class_label
 from mamcr_core.text import counted, listing, out_of, percent
 
@@ -106,7 +106,7 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     sentence = "Any one feature can be dropped at no cost."
     if costliest.break_even >= NO_COST:
         sentence = (
-            f"Losing {costliest.name} costs most, {_spanned(findings, costliest)}; for "
+            f"Losing {costliest.name} costs most, {findings.cost_in_words(costliest)}; for "
             f"{out_of(within, len(known), 'feature')}, dropped one at a time, the cost is surely within "
             f"ε = {percent(findings.epsilon)}."
         )
@@ -208,10 +208,6 @@ def _reliance_axis(findings: Findings, reaches: Sequence[float]) -> Part:
 
 def _cost(findings: Findings, finding: Finding) -> str:
     return cost_label(finding.break_even, findings.epsilon)
-
-
-def _spanned(findings: Findings, finding: Finding) -> str:
-    return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
 
 
 def _beside(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:

@@ -54,10 +54,6 @@ class ColumnInfo:
         """The time may be one too, and so may an entity that is kept."""
         return self.role != "target" and not self.reason
 
-    @property
-    def near_leak(self) -> bool:
-        return bool(self.leak_sign)
-
 
 @dataclass(frozen=True)
 class _Judgement:

@@ -19,7 +19,7 @@ from mamcr_core.findings.verdicts import (
     use_of,
     verdict_for,
 )
-from mamcr_core.findings.wording import need_sentence, use_sentence
+from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
 from mamcr_core.options import Record, option
 from mamcr_core.rashomon.membership import is_member
 
@@ -163,6 +163,10 @@ class Findings:
     @property
     def verdicts(self) -> dict[str, Verdict]:
         return {finding.name: finding.verdict for finding in self.features}
+
+    def cost_in_words(self, finding: Finding) -> str:
+        """Its break-even with the interval."""
+        return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, self.epsilon)
 
     def about(self, features: tuple[int, ...], name: str | None = None) -> Finding:
         evidence, theta = self.evidence, self.consensus.theta[:, list(features)].sum(1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -106,7 +105,9 @@ class Problem:
 
     def resampled_weights(self, split: int) -> list[np.ndarray]:
         """For each fold, (resamples, held-out rows). A unit has the same weights in every split and for every model."""
-        draw = partial(self.plan.resampling, len(self.dataset.target), self.rng("resamples"))
+
+        def draw() -> tuple[np.ndarray, np.ndarray]:
+            return self.plan.resampling(len(self.dataset.target), self.rng("resamples"))
 
         def of_fold(fold: FoldRows) -> np.ndarray:
             weights, bundles = self.once("resampling", draw)

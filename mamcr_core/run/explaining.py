@@ -122,11 +122,11 @@ def explain_batch(
         descriptions.append(msgspec.to_builtins(subjects[0].model.describe()))
         for name, options in explainers.items():
             try:
-                found = [(explain(each, name, engine, **options), each.held_out.weights.sum()) for each in subjects]
-                values, weights = (
-                    [each for each, _ in found if each is not None],
-                    [w for each, w in found if each is not None],
-                )
+                values, weights = [], []
+                for subject in subjects:
+                    if (found := explain(subject, name, engine, **options)) is not None:
+                        values.append(found)
+                        weights.append(subject.held_out.weights.sum())
                 result = np.average(values, 0, weights).tolist() if values else None
             except Exception as error:  # the other explainers go on, and the result shows this
                 result = Failed(f"{type(error).__name__}: {error}")

@@ -199,7 +199,7 @@ def test_near_perfect_predictors_stay_and_are_flagged(rng):
     table = saved(almost=np.r_[1 - Y[:3], Y[3:]], separates=Y * 10 + rng.random(ROWS))
     dataset = prepare(table, Choices("y"))
     assert dataset.feature_names == ("x", "almost", "separates")
-    assert [entry.name for entry in describe_columns(table, Choices("y")) if entry.near_leak] == ["almost", "separates"]
+    assert [entry.name for entry in describe_columns(table, Choices("y")) if entry.leak_sign] == ["almost", "separates"]
     assert says(dataset, "Possible leak", "'almost'")
 
 

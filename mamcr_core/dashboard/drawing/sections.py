@@ -71,8 +71,7 @@ def _table(table: PrintedTable) -> None:
     whole, long = f"<table><thead><tr>{head}</tr></thead>{body}</table>", len(table.items) > LONG_TABLE
     if table.items:
         st.html(f'<div class="mamcr-table{" mamcr-long" * long}" tabindex="0">{whole}</div>')
-    if notes := [f"{len(table.items)} rows: scroll the table for the rest."] * long + [table.footnote] * bool(
-        table.footnote
-    ):
+    scroll = f"{len(table.items)} rows: scroll the table for the rest." if long else ""
+    if notes := [note for note in (scroll, table.footnote) if note]:
         show.text(*notes, style="quiet")
     show.csv_button(table.frame, table.name)

@@ -50,7 +50,7 @@ def source() -> str:
     chosen = st.session_state.get("data_source")
     if chosen and (chosen != UPLOAD or has_upload):
         return chosen
-    return UPLOAD if has_upload else (sample_of(spec)) or FIRST_SAMPLE
+    return UPLOAD if has_upload else sample_of(spec) or FIRST_SAMPLE
 
 
 def choose_source(key: str) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import cost_with_span
 from mamcr_core.questions.protected.evidence import PROTECTED, Protected
 from mamcr_core.rashomon.membership import is_member
 from mamcr_core.text import listing
@@ -62,7 +61,7 @@ def without_all(findings: Findings) -> Finding:
 
 
 def cost_sentence(findings: Findings, finding: Finding) -> str:
-    cost = cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
+    cost = findings.cost_in_words(finding)
     close = " That is a close call." if finding.needed == "close" else ""
     if finding.witness is not None and findings.members[finding.witness]:
         return f"There is a good model without {finding.name}. Its cost: {cost}.{close}"

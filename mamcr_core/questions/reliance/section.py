@@ -6,7 +6,7 @@ from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Tally, prose, terms
 from mamcr_core.findings.verdicts import VERDICTS
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS, cost_with_span
+from mamcr_core.findings.wording import NEED_WORDS
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer
 from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split
@@ -58,10 +58,7 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
 
 
 def _need_fields(findings: Findings, cost_heading: str) -> list[Field]:
-    def cost(finding: Finding) -> str:
-        return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, findings.epsilon)
-
-    return [Field("Needed?", lambda finding: NEED_WORDS[finding.needed]), Field(cost_heading, cost)]
+    return [Field("Needed?", lambda finding: NEED_WORDS[finding.needed]), Field(cost_heading, findings.cost_in_words)]
 
 
 def _reliance(finding: Finding) -> str:
