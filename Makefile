@@ -17,9 +17,9 @@ check: .venv/installed
 docs: .venv/installed
 	.venv/bin/python -m mamcr_core.cli.reference > docs/options.md
 
-.venv-run/installed: pyproject.toml requirements.txt
+.venv-run/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-run
-	.venv-run/bin/pip install -r requirements.txt
+	.venv-run/bin/pip install -e .
 	touch $@
 
 .venv/installed: pyproject.toml

@@ -13,14 +13,14 @@ import pandas as pd
 from mamcr_core.charts.chart import Chart
 from mamcr_core.data.saved_rows import as_table
 from mamcr_core.document.blocks import Figure
-from mamcr_core.errors import InputError
+from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings, Lens
-from mamcr_core.keywords import Source, read_keywords, with_every_option
+from mamcr_core.keywords import Source, files_among, read_keywords, with_every_option
 from mamcr_core.models import registry
 from mamcr_core.options import as_names
 from mamcr_core.outlets import files
-from mamcr_core.outlets.report import report_html, report_sections
+from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.good_models.answer import good_models
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
@@ -31,7 +31,7 @@ from mamcr_core.run.pipeline import STAGES, run_audit
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.store import archive
-from mamcr_core.store.atomic import write_atomically
+from mamcr_core.store.atomic import check_spared, write_together
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +44,7 @@ class Audit:
     evidence: Evidence
     lens: Lens
     problem: Problem | None = None  # the rows and splits, from which any model can be fitted again
+    inputs: tuple[Path, ...] = ()  # the files that it was made from, which it never overwrites
 
     def at(
         self,
@@ -121,16 +122,17 @@ class Audit:
         )
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
-        write_atomically(Path(path), self.to_bytes(rows=rows))
+        check_spared(self.inputs, [Path(path)])
+        write_together({Path(path): self.to_bytes(rows=rows)})
 
     def export(self, directory: str | PathLike[str], *, rows: bool = False) -> None:
-        """Write the files that `mamcr run` writes."""
+        """Write the files that `mamcr run` writes: all of them, or none."""
         folder = Path(directory)
+        check_spared(self.inputs, (folder / name for name in files.NAMES))
+        contents = {name: text.encode() for name, text in files.text_files(self.findings).items()}
+        contents[files.SAVED_AUDIT] = self.to_bytes(rows=rows)
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.text_files(self.findings).items():
-            write_atomically(folder / name, content.encode())
-        write_atomically(folder / "report.html", report_html(self.findings).encode())
-        self.save(folder / "audit.mamcr", rows=rows)
+        write_together({folder / name: content for name, content in contents.items()})
 
     def __repr__(self) -> str:
         return (
@@ -147,12 +149,15 @@ def audit(frame: Source, target: str | int, **options: Any) -> Audit:
     the cause.
     """
     spec, lens, control = read_keywords(frame, options | {"target": target})
-    return replace(carry_out(spec, control), lens=lens)
+    return replace(carry_out(spec, control), lens=lens, inputs=files_among(frame, options))
 
 
 def carry_out(spec: AuditSpec, control: Control) -> Audit:
     """The one way to run an audit."""
-    evidence, problem = run_audit(spec, control, (*STAGES, *QUESTION_STAGES))
+    try:
+        evidence, problem = run_audit(spec, control, (*STAGES, *QUESTION_STAGES))
+    except MemoryError as error:
+        raise RunFailed(OUT_OF_MEMORY) from error
     return Audit(evidence, spec.settings.first_lens, problem)
 
 

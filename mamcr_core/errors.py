@@ -1,5 +1,7 @@
 """The errors that are meant for users."""
 
+OUT_OF_MEMORY = "There is too little memory. Use fewer jobs (--jobs 1), or fewer rows, columns or models."
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and, where there is one, the fix."""
@@ -7,6 +9,10 @@ class InputError(ValueError):
 
 class Unrepeatable(InputError):
     """A saved audit's model cannot be fitted again as it was."""
+
+
+class RunFailed(InputError):
+    """The machine, and not the input, stopped a run. The message says what to do."""
 
 
 class Cancelled(Exception):

@@ -72,6 +72,11 @@ def read_keywords(frame: Source, keywords: dict[str, Any]) -> tuple[AuditSpec, L
     return AuditSpec(table, choices, settings, Brought(model, held_out)), lens, control
 
 
+def files_among(frame: Source, keywords: dict[str, Any]) -> tuple[Path, ...]:
+    given = (frame, keywords.get("held_out"), keywords.get("model"))
+    return tuple(Path(each).resolve() for each in given if isinstance(each, str | PathLike))
+
+
 def _tables(frame: Source, held_out: Source | None, reading: ReadOptions) -> tuple[Table, Table | None]:
     files = []
 

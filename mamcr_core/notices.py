@@ -13,3 +13,8 @@ class Severity(StrEnum):
 class Notice:
     text: str
     severity: Severity = Severity.REMARK
+    cells: str = ""  # some that it is about. Only the Data page shows them: an audit drops them, as it is handed on
+
+    @property
+    def with_cells(self) -> str:
+        return f"{self.text} For example: {self.cells}." if self.cells else self.text

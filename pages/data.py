@@ -1,11 +1,15 @@
 """From a file to a run: the table, its target and columns, and the settings."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
-from mamcr_core.dashboard.widgets import bound, file_drop
+from mamcr_core.dashboard.server.drafts import Draft
+from mamcr_core.dashboard.widgets import file_drop
 from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
@@ -19,12 +23,26 @@ def forget() -> None:
     st.toast("Your uploads, your audits and all that was cached from your files are gone.")
 
 
-def chosen_table() -> Table | None:
-    upload = state.workspace().upload
-    # The options are the titles themselves: the browser would go on sending the title of an earlier upload.
-    titles = {drafts.UPLOAD: f"Upload: {upload.name}"} if upload else {}
-    titles |= {key: f"Sample: {sample.title}" for key, sample in SAMPLES.items()}
-    keys = {title: key for key, title in titles.items()}
+def remove_table(source: str) -> None:
+    state.workspace().remove_table(source)
+    if state.current_view().key not in state.workspace().entries:
+        state.look_at(state.first_entry())
+
+
+def ask_first(label: str, consequence: str, answer: str, action: Callable[[], None], owner: str = "") -> None:
+    asking = controls.shown(label, owner=owner)
+
+    def agreed() -> None:
+        controls.renew(label)  # which closes it
+        action()
+
+    with st.popover(label, icon=":material/delete:", type="tertiary", key=asking.key):
+        show.text(consequence)
+        st.button(answer, type="primary", key=f"yes {asking.key}", on_click=agreed)
+
+
+def choose_table(draft: Draft) -> None:
+    source = draft.upload.source
     left, right = st.columns([3, 2])
     with left:
         file_drop(
@@ -35,31 +53,31 @@ def chosen_table() -> Table | None:
             f"columns and {limits.MAX_CLASSES} classes. Only this browser can reach the file and its results.",
         )
     with right:
-        st.selectbox(
-            "Table", keys, **bound("source", titles[drafts.source()], lambda it: drafts.choose_source(keys[it]))
-        )
-        st.button(
-            "Forget my data",
-            on_click=forget,
-            icon=":material/delete:",
-            type="tertiary",
-            help="Cancels your runs, and removes your uploads, your audits and all that was cached from your files.",
-        )
+        controls.select("Table", "source", drafts.sources(), source, partial(state.change_detail, "table"))
+        with st.container(horizontal=True):
+            if source not in SAMPLES:
+                consequence = f"This removes {draft.upload.name} and its audits from the list."
+                ask_first("Remove this table", consequence, "Yes, remove it", partial(remove_table, source), source)
+            consequence = "This cancels your runs, and removes your uploads, your audits and all that was cached."
+            ask_first("Forget my data", consequence, "Yes, forget it all", forget)
+
+
+def read(draft: Draft) -> Table | None:
     with st.spinner("Reading the file"):
-        table = drafts.table()
-    if table is not None:
+        table = draft.upload.read()
+    if table is None:
+        show.note(draft.upload.error, "error")
+    else:
         show.text(f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *(f"{g}." for g in table.guesses))
         st.dataframe(table.preview(), height=167, hide_index=True, alt="The first rows of the table")
-    if upload and drafts.source() == drafts.UPLOAD:
-        if table is None:
-            show.note(upload.error, "error")
-        with st.expander("Read it another way", expanded=table is None):
-            table_form.reading_options(upload)
+    if draft.upload.content:
+        with st.expander("Read it another way", expanded=table is None or bool(draft.upload.options.given)):
+            table_form.reading_options(draft)
     return table
 
 
-def checked_spec(table: Table) -> AuditSpec | None:
-    choices = drafts.current()[0]
+def checked_spec(draft: Draft, table: Table) -> AuditSpec | None:
+    choices = draft.choices
     if choices.target is None:
         show.note("Choose the target to go on.")
         return None
@@ -74,13 +92,13 @@ def checked_spec(table: Table) -> AuditSpec | None:
     elif outline.task == "multiclass":
         aim = f"tell {len(classes)} classes apart ({listing(classes)})"
     show.text(f"The models will {aim}, using {counted(len(outline.features), 'feature')} and {outline.rows:,} rows.")
-    spec, set_aside = drafts.runnable(table)
+    spec, set_aside = drafts.runnable(draft, table)
     for sentence in set_aside:
         show.note(sentence, "warning")
     return spec
 
 
-def run_button(spec: AuditSpec) -> None:
+def run_button(draft: Draft, spec: AuditSpec) -> None:
     how_split, seconds = drafts.forecast(spec)
     show.text(how_split)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -88,19 +106,21 @@ def run_button(spec: AuditSpec) -> None:
         show.text(settings_form.time_estimate(seconds))
     if clicked:
         state.start(spec)
+        state.workspace().keep_draft(draft)
         st.switch_page(state.page_path("overview"))
 
 
 show.title("Data", "Bring a table, choose what to predict, and run. It needs no cleaning beforehand.")
-table = chosen_table()
+draft = drafts.current()
+choose_table(draft)
+table = read(draft)
 if table is None:
     st.stop()
-choices = drafts.current()[0]
 
 show.heading("What should the models predict?")
 with st.spinner("Looking at the columns"):
-    table_form.target(table, choices)
-    spec = checked_spec(table)
+    table_form.target(draft, table)
+    spec = checked_spec(draft, table)
 
 show.heading("How will each column be used?")
 show.text(
@@ -108,15 +128,15 @@ show.text(
     "whose rows belong together, the time, or the sample weight.",
     style="quiet",
 )
-table_form.columns(table, choices)
-show.bullets(notice.text for notice in (drafts.outline(table, choices) if spec else table).notices)
+table_form.columns(draft, table)
+show.bullets(notice.with_cells for notice in (drafts.outline(table, draft.choices) if spec else table).notices)
 with st.expander("Missing values"):
-    table_form.missing_values(choices)
+    table_form.missing_values(draft)
 
 if spec:
     show.heading("Which models should be searched?")
-    settings_form.draw(spec.settings, drafts.outline(table, choices).task)
+    settings_form.draw(draft, spec.settings, drafts.outline(table, draft.choices).task)
     try:
-        run_button(spec)
+        run_button(draft, spec)
     except InputError as error:
         show.note(str(error), "error")

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.background import computed
+from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.widgets import bound, focus_controls, renew, renewable
+from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.one_row.answer import Disagreement, RowEvidence, RowFindings, cells, locate
@@ -34,32 +34,22 @@ FORMATS: dict[str, Any] = {
     "dissent": show.percent_column(HEADINGS["dissent"], "The share that decide otherwise than the largest group."),
     "equal_rows": st.column_config.NumberColumn(help="Held-out rows with these values and this outcome."),
 }
-CHOSEN = f"row of {state.current_entry().key}"
 
 
 def choose(number: int) -> None:
-    st.session_state[CHOSEN] = number
-
-
-def step_or_choose(held_out: np.ndarray, number: int) -> None:
-    """The box's + and − pass over the rows that are not held out."""
-    step = number - st.session_state[CHOSEN]
-    if abs(step) == 1:
-        onward = held_out[held_out >= number] if step > 0 else held_out[held_out <= number]
-        number = min(onward.tolist(), key=lambda other: abs(other - number), default=number - step)
-    choose(number)
-    renew("disputed")
+    state.change_detail("row", str(number))
 
 
 def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
     # The order changes with ε, so a selection that outlived it would point at another row.
-    listed, key = disagreement.table(ROWS_LISTED), renewable("disputed") + f" {CHOSEN} {findings.epsilon}"
+    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", findings.epsilon, findings.evidence)
     if listed.empty:
         return
 
-    def choose_clicked() -> None:
-        for place, _ in st.session_state[key].selection.cells:
+    def choose_clicked(clicked: Any) -> None:
+        for place, _ in clicked.selection.cells:
             choose(int(listed.row[place]))
+        renew("disputed")
 
     if (listed.equal_rows == 1).all():
         listed = listed.drop(columns="equal_rows")
@@ -72,9 +62,9 @@ def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
         frame,
         "disputed_rows",
         columns={HEADINGS[name]: FORMATS[name] for name in listed.columns if name in FORMATS},
-        key=key,
+        key=grid.key,
         height=min(178, 38 + 35 * len(frame)),
-        on_select=choose_clicked,
+        on_select=grid.on_change(choose_clicked),
         selection_mode="single-cell",
     )
 
@@ -84,11 +74,11 @@ def one_row(evidence: RowEvidence, findings: Findings) -> None:
     if not row.records:
         state.stop_with("None of the models that never saw this row is good at this ε. Widen it, in the sidebar.")
     if dataset.task == "multiclass":
-        codes, key = range(len(dataset.classes)), f"towards {CHOSEN} {row.number}"
+        codes, key = range(len(dataset.classes)), controls.shown("towards", row.number, evidence).key
         label = "Explain the probability of"
-        towards = controls.selectbox(label, codes, row.towards, dataset.classes.__getitem__, key=key, width=240)
+        towards = beside.selectbox(label, codes, row.towards, dataset.classes.__getitem__, key=key, width=240)
         row = RowFindings(evidence, findings, towards)
-    with controls:
+    with beside:
         focus = focus_controls(findings)
     render(laid_open(row, focus))
     show.csv_button(row.attribution_table, f"row_{row.number}", "Download each model's values as CSV")
@@ -109,15 +99,20 @@ show.text(disagreement_sentence(disagreement), style="lead")
 disputed_rows(disagreement, findings)
 
 numbers = problem.dataset.source_rows[votes.rows] + 1
-number = st.session_state.setdefault(CHOSEN, int([*numbers[disagreement.most_disputed(1)], numbers.min()][0]))
-controls = st.container(horizontal=True)
-controls.number_input(
+if not (state.detail("row") or "").removeprefix("-").isdecimal():
+    choose(int([*numbers[disagreement.most_disputed(1)], numbers.min()][0]))
+number = int((state.detail("row") or "")[:12])
+beside = st.container(horizontal=True)
+controls.enter(
+    beside.number_input,
     "Row",
+    "row_number",
+    number,
+    choose,
     step=1,
     width=160,
     help="Counted from 1 in your table, without its header and blank rows. "
     "Only sampled good models that never saw the row in training vote on it.",
-    **bound("row_number", number, lambda typed: step_or_choose(numbers, typed)),
 )
 try:
     locate(problem.dataset, problem.plan.held_out_rows, number)

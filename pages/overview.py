@@ -1,13 +1,16 @@
 """The conclusions, and the ranges behind them."""
 
+from typing import Any
+
 import streamlit as st
 
-from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard import controls, model_card, state
 from mamcr_core.dashboard.again import other_splits
+from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.specs import sample_of
-from mamcr_core.dashboard.widgets import focus_controls, renew, renewable
+from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.question import Focus
@@ -17,10 +20,10 @@ from mamcr_core.text import counted
 
 
 def whiskers(findings: Findings) -> Focus:
-    key, chart_place = renewable("ranges"), st.container()
+    chart, chart_place = controls.shown("ranges", owner=findings.evidence), st.container()
 
-    def show_clicked_model() -> None:
-        for point in st.session_state[key].selection.points:
+    def show_clicked_model(clicked: Any) -> None:
+        for point in clicked.selection.points:
             if ends := point.get("customdata"):
                 model_card.ask_for(*map(int, ends.values() if isinstance(ends, dict) else ends))
         renew("ranges")  # drops the selection, so that the same end can be clicked again
@@ -30,7 +33,7 @@ def whiskers(findings: Findings) -> Focus:
         focus = focus_controls(findings, classes=True)
     whisker_end_picker(findings)
     with chart_place:
-        render(section.ranges(findings, focus), {"ranges": (key, show_clicked_model)})
+        render(section.ranges(findings, focus), {"ranges": (chart.key, chart.on_change(show_clicked_model))})
     return focus
 
 

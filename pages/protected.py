@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.specs import sample_of
-from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import terms
 from mamcr_core.findings.view import Findings
@@ -16,7 +16,8 @@ from mamcr_core.run.spec import AuditSpec
 
 
 def marker(findings: Findings, spec: AuditSpec) -> None:
-    features, key = findings.evidence.features, f"protected_{state.current_entry().key}"
+    features, entry = findings.evidence.features, state.current_entry()
+    key = controls.shown("protected", spec.settings.protected, entry.key).key
     suggested = SAMPLES[sample].protected if (sample := sample_of(spec)) else ()
     with st.form("protected_form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
@@ -25,7 +26,7 @@ def marker(findings: Findings, spec: AuditSpec) -> None:
             [name for name in spec.settings.protected or suggested if name in features],
             key=key,
         )
-        check = guarded(lambda: state.amend(protected=tuple(st.session_state[key])))
+        check = guarded(lambda: state.amend(entry, protected=tuple(st.session_state[key])))
         st.form_submit_button("Check these", type="primary", on_click=check)
 
 

@@ -1,11 +1,13 @@
 """The good models: their scores, and a table to filter."""
 
+from typing import Any
+
 import streamlit as st
 
-from mamcr_core.dashboard import model_card, state
+from mamcr_core.dashboard import controls, model_card, state
+from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.widgets import renew, renewable
 from mamcr_core.document.blocks import terms
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.models.registry import class_label
@@ -18,6 +20,7 @@ COLUMNS = {
     "model": "Model",
     "model_class": "Model class",
     "score": "Score",
+    "reference_score": st.column_config.NumberColumn("Best on the same rows", format="%.3f"),
     "gap": show.percent_column("Gap", TERMS["gap"]),
     "without": st.column_config.TextColumn("Without", width=150),
     "leans_on": st.column_config.TextColumn("Leans on", width=150),
@@ -55,22 +58,23 @@ if models.empty:
         "To search for a model that lacks several features at once, make them a group on the Stability page."
     )
 else:
-    key, positions = renewable("members"), [evidence.position[name] for name in models.model]
+    positions = [evidence.position[name] for name in models.model]
+    grid = controls.shown("members", tuple(positions), evidence)
 
-    def show_ticked_model() -> None:
-        for row in st.session_state[key].selection.rows:
+    def show_ticked_model(ticked: Any) -> None:
+        for row in ticked.selection.rows:
             model_card.ask_for(positions[row])
         renew("members")
 
     show.text(f"{len(models)} of {findings.members.sum()} good models pass, witnesses included. Tick one to see it.")
     score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
     show.table(
-        models,
+        answer.in_words(findings, models),
         "good_models",
         column_order=list(COLUMNS),
         columns=COLUMNS | {"score": score},
-        key=key,
-        on_select=show_ticked_model,
+        key=grid.key,
+        on_select=grid.on_change(show_ticked_model),
         selection_mode="single-row",
     )
 show.csv_button(lambda: answer.models(findings), "models", "Download all models as CSV, good or not")

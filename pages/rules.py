@@ -4,10 +4,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models.registry import RULE_CLASSES, model_class
 from mamcr_core.questions.good_models.answer import provenance
@@ -46,12 +46,13 @@ lists = {record.name: record for record in readable_lists(findings)}
 if not lists:
     say_how_to_get_them(evidence)
 
-chosen = st.selectbox(
+chosen = name if (name := state.detail("model") or "") in lists else next(iter(lists))
+controls.select(
     f"Choose among {counted(len(lists), 'rule list')}",
-    lists,
-    format_func=lambda name: list_label(evidence, lists[name]),
-    key=f"rule list of {state.current_entry().key}",
-    persist_state="session",
+    "rule_list",
+    {name: list_label(evidence, record) for name, record in lists.items()},
+    chosen,
+    lambda name: state.change_detail("model", name),
     width=520,
 )
 show.text(provenance(evidence, lists[chosen]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from mamcr_core.api import Audit, load
-from mamcr_core.dashboard import downloads, state
+from mamcr_core.dashboard import state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import file_drop, focus_controls
@@ -19,19 +19,6 @@ def open_saved(name: str, content: bytes) -> None:
 def remove_current() -> None:
     state.workspace().remove(state.current_entry())
     state.look_at(state.first_entry())
-
-
-def save(audit: Audit) -> None:
-    show.heading(f"Save {state.current_entry().title}")
-    rows = st.checkbox(
-        "Include the table's rows",
-        disabled=audit.problem is None,
-        help="Whoever has the file can then read every row. Only the One row page and models' predictions need them.",
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        downloads.save_button(audit, "save_here", rows=rows and audit.problem is not None)
-        downloads.report_button(audit, "report_here")
-        st.button("Remove from the list", type="tertiary", icon=":material/delete:", on_click=remove_current)
 
 
 def compare(audit: Audit) -> None:
@@ -62,5 +49,7 @@ with right:
     file_drop("A .mamcr file", "saved_file", open_saved)
 if audit:
     with left:
-        save(audit)
+        show.heading("Save this audit")
+        show.text("Save audit and Report are in the sidebar, on every page.")
+        st.button("Remove from the list", type="tertiary", icon=":material/delete:", on_click=remove_current)
     compare(audit)

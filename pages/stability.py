@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.controls import guarded, renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.widgets import focus_controls, guarded, renew, renewable
+from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.reliance.section import group_table
@@ -13,19 +14,20 @@ from mamcr_core.questions.stability.section import section
 
 
 def group_editor(findings: Findings) -> None:
-    features, stem = findings.evidence.features, f"{renewable('group')}_{state.current_entry().key}"
+    entry = state.current_entry()
+    features, stem = findings.evidence.features, controls.shown("group", findings.evidence.groups, entry.key).key
     groups = sorted(sorted(features[j] for j in group) for group in findings.evidence.groups)
-    keys = [f"{stem}_{hash(findings.evidence.groups)}_{place}" for place in range(len(groups) + 1)]
+    keys = [f"{stem}_{place}" for place in range(len(groups) + 1)]
 
     def apply() -> None:
         wanted = tuple(tuple(st.session_state[key]) for key in keys if st.session_state[key])
         if any(len(group) == 1 for group in wanted):
             raise InputError("A group needs at least two features. Empty it to remove it.")
-        state.amend(groups=wanted)
+        state.amend(entry, groups=wanted)
 
     def find_again() -> None:
         renew("group")
-        state.amend(groups=None)
+        state.amend(entry, groups=None)
 
     with st.expander("Edit the groups", expanded=not groups), st.form("groups_form", border=False):
         grid = st.grid(2)

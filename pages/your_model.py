@@ -5,10 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from mamcr_core.dashboard import state
+from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.server.workspace import Upload
-from mamcr_core.dashboard.widgets import file_drop, focus_controls, guarded
+from mamcr_core.dashboard.server.drafts import Upload
+from mamcr_core.dashboard.widgets import file_drop, focus_controls
 from mamcr_core.data.held_out import join_held_out, read_held_out
 from mamcr_core.document.blocks import terms
 from mamcr_core.questions.own_model.section import section

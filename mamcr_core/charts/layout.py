@@ -12,6 +12,7 @@ Part = dict[str, Any]  # a trace, an axis, a shape or a whole figure
 DIGITS = 6
 LINE_HEIGHT = 17
 NARROWEST = 690
+SIDE_NOTE = "side"
 _LEGEND = {
     "orientation": "h",
     "x": 0,
@@ -47,12 +48,12 @@ def figure(
     """`headroom` is the pixels that headings take above the plot; the legend adds to `height`."""
     notes, right = [*layout.pop("annotations", [])], 12
     for column in columns:
-        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left"}
+        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left", "name": SIDE_NOTE}
         notes.append(note(f"<b>{column.title}</b>", yref="paper", y=1, yanchor="bottom", **place))
         notes += [note(cell, y=row, **place) for row, cell in enumerate(column.cells)]
         right += column.width
         headroom = max(headroom, LINE_HEIGHT * (1 + column.title.count("<br>")))
-    legend = _legend_height([trace["name"] for trace in traces if "name" in trace])
+    legend = legend_height([trace["name"] for trace in traces if "name" in trace])
     if columns and not legend:
         legend = LINE_HEIGHT  # the download button takes this corner
     shared = {
@@ -70,12 +71,12 @@ def figure(
     return {"data": list(traces), "layout": shared | layout}
 
 
-def _legend_height(names: Sequence[str]) -> int:
-    """On the narrowest page. Plotly makes room for a legend, but not for headings under it."""
+def legend_height(names: Sequence[str], width: int = NARROWEST) -> int:
+    """Plotly makes room for a legend, but not for headings under it."""
     widths = [48 + 6 * len(name) for name in names]
     if not widths:
         return 0
-    lines = 1 if sum(widths) <= NARROWEST else -(-len(widths) // max(1, NARROWEST // max(widths)))
+    lines = 1 if sum(widths) <= width else -(-len(widths) // max(1, width // max(widths)))
     return 8 + 20 * lines
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.errors import InputError
+from mamcr_core.errors import OUT_OF_MEMORY, InputError
 
 if TYPE_CHECKING:
     from mamcr_core.api import Audit
@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # not every terminal has ε
+            stream.reconfigure(encoding="utf-8", errors="replace")  # Windows' own code pages have no ε
     try:
         if arguments[:1] == ["run"]:
             # Before NumPy loads: the engine uses one thread a process, and starting more only costs time.
@@ -31,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _serve(arguments)
     except (InputError, OSError) as error:
         print(f"mamcr: {_printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print(f"mamcr: {OUT_OF_MEMORY}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("\nmamcr: Stopped. The same command resumes from the cache.", file=sys.stderr)
@@ -72,8 +75,13 @@ def _run(arguments: list[str]) -> int:
     _check_writable(out)
 
     from mamcr_core.api import audit
+    from mamcr_core.keywords import files_among
+    from mamcr_core.outlets.files import NAMES
+    from mamcr_core.store.atomic import check_spared
 
-    result = audit(_source(options), progress=_ProgressLine(), **options)
+    source = _source(options)
+    check_spared(files_among(source, options), (out / name for name in NAMES))
+    result = audit(source, progress=_ProgressLine(), **options)
     result.export(out, rows=save_rows)
     print(_printable(_verdicts(result)))
     print(f"\nThe results are in {out}.")

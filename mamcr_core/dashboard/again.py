@@ -7,9 +7,9 @@ import streamlit as st
 
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import state
+from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.workspace import Entry
-from mamcr_core.dashboard.widgets import guarded
 from mamcr_core.evaluation.plan import SplitBy
 
 SPLIT_WORDS = dict(zip(get_args(SplitBy), ("by row", "by entity", "by period", "into past and future"), strict=True))
@@ -32,7 +32,7 @@ def other_splits(entry: Entry, audit: Audit) -> None:
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         for by, words in SPLIT_WORDS.items():
             if possible[by] and by != audit.evidence.about.split_by:
-                change = guarded(partial(state.amend, split_by=by))
+                change = guarded(partial(state.amend, entry, split_by=by))
                 st.button(f"Split {words} instead", type="tertiary", icon=":material/call_split:", on_click=change)
         label = "Name an entity, a time or a weight"
         st.page_link(state.page_path("data"), label=label, icon=":material/arrow_forward:")

@@ -1,19 +1,32 @@
 """The buttons that hand over a whole audit."""
 
+import re
+from pathlib import PurePath
+
+import streamlit as st
+
 from mamcr_core.api import Audit
+from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.workspace import Entry
+from mamcr_core.outlets.report import report_html
 
 
-def report_button(audit: Audit, key: str = "report") -> None:
-    def report() -> str:
-        from mamcr_core.outlets.report import report_html
-
-        return report_html(audit.findings)
-
-    meaning = "One page with the conclusions and charts. It opens offline, prints to A4 and holds no rows."
-    show.download("Report", report, "report.html", key=key, help=meaning)
-
-
-def save_button(audit: Audit, key: str = "save", *, rows: bool = False) -> None:
-    meaning = f"A file that opens here again, with ε still movable. It holds {'the' if rows else 'no'} table rows."
-    show.download("Save audit", lambda: audit.to_bytes(rows=rows), "audit.mamcr", key=key, help=meaning)
+def draw(entry: Entry, audit: Audit) -> None:
+    stem = re.sub(r"[^\w.]+", "-", PurePath(audit.evidence.about.name).stem).strip("-.") or "audit"
+    rows = audit.problem is not None and state.detail("save_rows") == entry.key
+    with st.container(horizontal=True, gap="xsmall"):
+        meaning = "One page with the conclusions and charts. It opens offline, prints to A4 and holds no rows."
+        show.download("Report", lambda: report_html(audit.findings), f"{stem}-report.html", key="report", help=meaning)
+        meaning = f"A file that opens here again, with ε still movable. It holds {'the' if rows else 'no'} table rows."
+        show.download("Save audit", lambda: audit.to_bytes(rows=rows), f"{stem}.mamcr", key="save", help=meaning)
+    controls.enter(
+        st.checkbox,
+        "Include the table's rows",
+        "save_rows",
+        rows,
+        lambda on: state.change_detail("save_rows", entry.key if on else None),
+        entry.key,
+        disabled=audit.problem is None,
+        help="Whoever has the saved audit can then read every row. Only new fits and predictions need them.",
+    )

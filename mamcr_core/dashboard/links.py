@@ -20,6 +20,8 @@ from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 
 Linked = TypeVar("Linked", Choices, Settings)
+SWITCHES = ("tab", "by_class", "all_features")  # the details of a view that suit any audit
+_DETAILS = (*SWITCHES, "table", "row", "model")
 _NUMBERS = tuple(options_of(Lens))
 
 
@@ -37,9 +39,10 @@ def to_query(view: View, entry: Entry) -> dict[str, str]:
     usual = spec.settings.first_lens if spec else None
     for name in _NUMBERS:
         if getattr(view.lens, name) != getattr(usual, name, None):
-            query[name] = f"{getattr(view.lens, name):g}"
+            query[name] = f"{getattr(view.lens, name):.10g}"
     query["explainers"] = ",".join(view.lens.explainers or ())
     query["feature"] = "" if view.highlight is None else str(view.highlight)
+    query |= {name: view.details.get(name, "") for name in _DETAILS}
     return {name: value for name, value in query.items() if value}
 
 
@@ -60,8 +63,10 @@ def view_in(query: Mapping[str, str], key: str, usual: Lens) -> View:
         highlight = int(query["feature"]) if "feature" in query else None
     except ValueError as error:
         raise InputError("One of its numbers is not a number.") from error
-    ticked = tuple(name for name in EXPLAINERS if name in query.get("explainers", "").split(","))
-    return View(key, replace(usual, explainers=ticked or usual.explainers, **numbers), highlight)
+    named = options_of(Settings)["explainers"].tidy(filter(None, query.get("explainers", "").split(",")))
+    ticked = tuple(name for name in EXPLAINERS if name in named)
+    details = {name: query[name] for name in _DETAILS if name in query}
+    return View(key, replace(usual, explainers=ticked or usual.explainers, **numbers), highlight, details)
 
 
 def _differences(record: Linked, default: Linked) -> str:

@@ -10,10 +10,9 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import Unrepeatable
-from mamcr_core.findings.evidence import Evidence, ModelRecord
+from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.view import Findings
-from mamcr_core.models.registry import class_label
-from mamcr_core.questions.good_models.answer import provenance
+from mamcr_core.questions.good_models.answer import provenance, standing
 from mamcr_core.questions.good_models.downloads import held_out_predictions, recipe_json
 from mamcr_core.questions.rules.section import rule_table
 from mamcr_core.run.refitting import refitted_predictions
@@ -41,7 +40,7 @@ def _dialog(model: int, feature: int | None) -> None:
             f"Model {record.name} gives {evidence.features[feature]} {percent(theta[feature])} of its reliance.",
             style="lead",
         )
-    show.text(_score(evidence, record), provenance(evidence, record))
+    show.text(standing(evidence, record), provenance(evidence, record))
     _downloads(audit, record)
     left, right = st.columns([2, 3])
     with left:
@@ -50,15 +49,6 @@ def _dialog(model: int, feature: int | None) -> None:
         show.table(reliance, "model_reliance", columns={"feature": "Feature", "theta": bar})
     with right:
         _insides(audit.findings, record)
-
-
-def _score(evidence: Evidence, record: ModelRecord) -> str:
-    side = "behind" if record.gap > 0 else "ahead of"
-    standing = "level with" if abs(record.gap) < 0.0005 else f"{percent(abs(record.gap))} {side}"
-    return (
-        f"{class_label(record.recipe.model_class)} model {record.name} has {evidence.metric.label} {record.score:.3f} "
-        f"on held-out rows, {standing} the reference m*."
-    )
 
 
 def _downloads(audit: Audit, record: ModelRecord) -> None:

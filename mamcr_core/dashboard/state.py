@@ -1,7 +1,7 @@
 """What a page asks for: the current audit, seen as the sidebar says.
 
 A page begins `audit = current_audit()` and draws `audit.findings` with the functions of `show`.
-Tables and results live in the browser's workspace and never in `st.session_state`, so that forgetting reaches them.
+Tables and results live in the browser's workspace, where forgetting reaches them.
 """
 
 from dataclasses import replace
@@ -22,10 +22,12 @@ from mamcr_core.dashboard.server.specs import (
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
 from mamcr_core.errors import InputError
+from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens
 from mamcr_core.paths import APP_ROOT
 from mamcr_core.run.spec import AuditSpec
+from mamcr_core.text import listing, percent
 
 _load_once = cache(load)
 _NOT_HERE = (
@@ -47,6 +49,8 @@ def current_audit(*, needs_rows: bool = False, needs_skill: bool = False, needs_
         stop_with(
             "No model beats guessing, so there is nothing to show here. Check the target and the settings.", "data"
         )
+    if needs_members and audit.findings.unexplained:
+        st.stop()  # the banner says why
     if needs_members and not audit.findings.sampled.any():
         stop_with("No good model has been explained at this ε. Widen it or tick more explainers, in the sidebar.")
     if needs_rows and audit.problem is None:
@@ -116,10 +120,42 @@ def change_lens(**changes: Any) -> None:
     change_view(lens=replace(current_view().lens, **changes))
 
 
+def detail(name: str) -> str | None:
+    return current_view().details.get(name)
+
+
+def change_detail(name: str, value: str | None) -> None:
+    details = {**current_view().details, name: value}
+    change_view(details={name: value for name, value in details.items() if value is not None})
+
+
 def look_at(entry: Entry) -> None:
-    """Turn to another audit. ε stays as it is, unless the audit was saved with its own or follows the paper."""
-    usual, lens = _usual_lens(entry), replace(current_view().lens, explainers=None)
-    st.session_state.view = View(entry.key, usual if entry.spec is None or entry.spec.settings.is_paper else lens)
+    """Turn to another audit. One that was saved, or follows the paper, has a lens of its own; the others share one."""
+    view, lenses = current_view(), st.session_state.setdefault("lenses", {})
+    if left := workspace().entries.get(view.key):
+        lenses[_lens_holder(left)] = view.lens, left.explainers
+    lens, offered = lenses.get(_lens_holder(entry), (_usual_lens(entry), entry.explainers))
+    details = {name: value for name, value in view.details.items() if name in links.SWITCHES}
+    lens = lens if offered == entry.explainers else replace(lens, explainers=None)
+    st.session_state.view = View(entry.key, lens, details=details)
+
+
+def fit_view(entry: Entry) -> None:
+    """Cut the view down to what the audit can show, and say so: a link or another audit may have asked for more."""
+    view, widest, lacks = current_view(), entry.widest_epsilon, []
+    if view.lens.epsilon > widest:
+        lacks.append(
+            f"This audit reaches only ε = {percent(widest)}, which is shown in place of {percent(view.lens.epsilon)}."
+        )
+        change_lens(epsilon=widest)
+    if absent := [name for name in view.lens.explainers or () if name not in entry.explainers]:
+        lacks.append(f"This audit has not computed {listing([EXPLAINERS[name].label for name in absent])}.")
+        change_lens(explainers=tuple(name for name in view.lens.explainers or () if name not in absent) or None)
+    if entry.audit and view.highlight is not None and highlighted() is None:
+        lacks.append("The feature to highlight is not one of this audit's.")
+        change_view(highlight=None)
+    if lacks:
+        tell(" ".join(lacks))
 
 
 def start(spec: AuditSpec) -> None:
@@ -127,10 +163,9 @@ def start(spec: AuditSpec) -> None:
     look_at(_open(spec))
 
 
-def amend(**settings: Any) -> None:
-    """Run the current audit again with these settings changed. Until that succeeds, it stays as it is."""
-    entry = current_entry()
-    if entry.latest_spec is not None:
+def amend(entry: Entry, **settings: Any) -> None:
+    """Run an audit again with these settings changed. Until that succeeds, it stays as it is."""
+    if entry.latest_spec is not None and entry.key in workspace().entries:
         workspace().run(entry, entry.latest_spec.with_settings(**settings))
 
 
@@ -142,8 +177,8 @@ def forget() -> None:
     st.query_params.clear()
 
 
-def tell(message: str) -> None:
-    """Have the banner show some text once. Callbacks use this, since they cannot draw."""
+def tell(message: str | None) -> None:
+    """Have the banner show some text until the next change or page. Callbacks use this, since they cannot draw."""
     st.session_state.message = message
 
 
@@ -182,6 +217,10 @@ def _arrival() -> View:
         tell(f"The link could not be followed. {error}")
         entry = first_entry()
         return View(entry.key, _usual_lens(entry))
+
+
+def _lens_holder(entry: Entry) -> str | None:
+    return entry.key if entry.spec is None or entry.spec.settings.is_paper else None
 
 
 def _usual_lens(entry: Entry) -> Lens:

@@ -96,7 +96,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
         judged, blanks = judgements[name], float(np.isnan(column.values).mean())
         usual = None if name in keep else _NO_FEATURE.get(roles.get(name, "")) or judged.reason
         reason = None if name == target_name else "by choice" if name in ignore else column.unusable or usual
-        notes = [*column.notes, *column.warnings]
+        notes = [*column.notes, *(warning.with_cells for warning in column.warnings)]
         if name == target_name:
             notes += ["Rows where it is blank are left out."] if blanks else []
         elif not reason:

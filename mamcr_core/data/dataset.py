@@ -12,6 +12,7 @@ from mamcr_core.notices import Notice
 
 Task = Literal["binary", "multiclass", "regression"]
 RANKED_ROWS = 2000
+RARE = "(a rare value)"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Feature:
     name: str
     levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
     is_date: bool = False  # then its number is days since 1970
+    rare: tuple[int, ...] = ()  # the levels that too few rows carry for a report to name them
+
+    def label(self, code: float) -> str:
+        """A level, in whatever may be handed on."""
+        return RARE if int(code) in self.rare else self.levels[int(code)]
 
     @property
     def is_category(self) -> bool:

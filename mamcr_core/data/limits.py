@@ -11,6 +11,7 @@ MAX_CELLS = 125_000_000
 MAX_SHEET_CELLS = 25_000_000  # a sheet is read whole, at far more memory a cell than text is
 MAX_CLASSES = 50
 FEWEST_ROWS = 20  # with a target
+FEWEST_NAMED_ROWS = 5  # a label that fewer rows carry could point to a person
 FEWEST_UNITS = 10  # entities or periods
 
 

@@ -1,6 +1,7 @@
 """A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mamcr_core.data.column_roles import BLANK, CATEGORY_BLANKS, NUMBER_BLANKS, 
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.leaks import find_twins
 from mamcr_core.data.screening.roles import entity_codes, guess_times
 from mamcr_core.data.table import Table
@@ -50,10 +52,11 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     features = []
     for j, info in enumerate(used):
         values[:, j], levels = _feature_values(columns[info.name], target.rows)
-        features.append(Feature(info.display_name, levels, columns[info.name].kind == "date"))
+        rare = np.flatnonzero(np.bincount(values[:, j].astype(int)) < FEWEST_NAMED_ROWS).tolist() if levels else []
+        features.append(Feature(info.display_name, levels, columns[info.name].kind == "date", tuple(rare)))
     notices = (
         *table.notices,
-        *map(Notice, _reading_remarks({name: columns[name] for name in shown}, markers)),
+        *_reading_remarks({name: columns[name] for name in shown}, markers),
         *target.notices,
         *map(Notice, _feature_remarks(used, columns, target)),
         *_leak_notices(infos),
@@ -126,9 +129,14 @@ def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple
     return (np.cumsum(present) - 1)[codes], tuple(labels[code] for code in np.flatnonzero(present))
 
 
-def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[str]:
+def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[Notice]:
     warned = [name for name, column in columns.items() if column.warnings]
-    notices = [f"In {quoted(name)}: {' '.join(columns[name].warnings)}" for name in warned[:_MOST_COLUMN_NOTICES]]
+    own = [
+        replace(warning, text=f"In {quoted(name)}: {warning.text}")
+        for name in warned[:_MOST_COLUMN_NOTICES]
+        for warning in columns[name].warnings
+    ]
+    notices = []
     if rest := warned[_MOST_COLUMN_NOTICES:]:
         notices.append(f"Cells of {quoted_listing(rest)} also needed interpreting; the table of columns says how.")
     for found in sorted({markers[name] for name in columns if name in markers}):
@@ -140,7 +148,7 @@ def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float,
             f"{listing(list(map(number_label, found)))} {lie} far from the other values of {where}, and {were} "
             f"taken to mean missing. If {they_are}, turn off the guessing of markers."
         )
-    return notices
+    return [*own, *map(Notice, notices)]
 
 
 def _leak_notices(infos: list[ColumnInfo]) -> list[Notice]:

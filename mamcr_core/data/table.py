@@ -15,6 +15,7 @@ from mamcr_core.notices import Notice
 from mamcr_core.text import quoted, quoted_listing
 
 _PREVIEW_CHARACTERS = 200
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 Remembered = TypeVar("Remembered")
 
 
@@ -104,5 +105,5 @@ def cell_text(cell: object) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name or label once letter case and spacing are set aside."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """What is left of a name or label once letter case, width and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_FULL_WIDTH).casefold().split())

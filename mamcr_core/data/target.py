@@ -45,7 +45,9 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
     if column.kind in ("date", "time"):
         raise InputError(f"{subject} holds {column.kind}s. Choose a column of classes or numbers.")
     if not len(rows):
-        raise InputError(f"{subject} is empty. Choose another column.")
+        raise InputError(
+            f"{subject} is empty{f': {column.unusable}' if column.unusable else '. Choose another column'}."
+        )
     if column.distinct == 1:
         only = as_category(column).levels[0]
         hint = " If a blank means no, fill the blanks in." if len(rows) < len(column.values) else ""
@@ -124,7 +126,7 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
         if common.sum() < 2:
             raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
         left_out = counted(int(counts[~common].sum()), "row")
-        notices = (Notice(f"Left out {left_out} of classes that are {too_rare}: {rare}."),)
+        notices = (Notice(f"Left out {left_out} of classes that are {too_rare}.", cells=rare),)
         labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
         rows, codes, counts = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]], counts[common]
     if len(labels) > 2:

@@ -14,7 +14,8 @@ def to_csv(frame: pd.DataFrame) -> str:
     for position, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
             safe.isetitem(position, column.map({cell: _inert(cell) for cell in column.unique()}))
-    return safe.to_csv(index=False, lineterminator="\n")
+    text = safe.to_csv(index=False, lineterminator="\n")
+    return text if text.isascii() else f"\ufeff{text}"  # without this mark, Excel does not read UTF-8
 
 
 def _inert(cell: Any) -> Any:

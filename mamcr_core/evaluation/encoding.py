@@ -69,7 +69,7 @@ class Scaled:
         self.centre = float(filled.mean())
         span = float(np.ptp(filled))
         self.scale = span * float((filled / span).std()) if span else 1.0  # squares of tiny units would vanish
-        label = f"{feature.name} = {feature.levels[-1]}" if feature.is_category else feature.name
+        label = f"{feature.name} = {feature.label(1)}" if len(feature.levels) == 2 else feature.name
         self.columns = [DesignColumn(index, label, self.scale)]
         if len(known) < len(values):
             self.columns.append(DesignColumn(index, f"{feature.name} is blank"))

@@ -15,10 +15,17 @@ def library(subject: Subject) -> np.ndarray:
     import shap
 
     plan, donors = subject.draws.coalitions, background(subject)
+    # The masker takes close numbers for equal, such as two moments of one day. So it gets ranks in their place.
+    ranked = [np.unique(column, return_inverse=True) for column in np.vstack([donors, plan.explained.values]).T]
+    ranks, predict = np.column_stack([rank for _, rank in ranked]).astype(float), prediction_function(subject)
+
+    def predict_ranks(cells: np.ndarray) -> np.ndarray:
+        return predict(np.column_stack([known[cells[:, j].astype(int)] for j, (known, _) in enumerate(ranked)]))
+
     with library_call(subject) as seed:
-        masker = shap.maskers.Independent(donors, max_samples=len(donors))
-        explainer = shap.Explainer(prediction_function(subject), masker, seed=seed)
-        values = explainer(plan.explained.values, max_evals=evaluations(subject.draws.n_features), silent=True).values
+        masker = shap.maskers.Independent(ranks[: len(donors)], max_samples=len(donors))
+        explainer = shap.Explainer(predict_ranks, masker, seed=seed)
+        values = explainer(ranks[len(donors) :], max_evals=evaluations(subject.draws.n_features), silent=True).values
     return plan.weights @ np.abs(values).reshape(*values.shape[:2], -1).mean(2)
 
 

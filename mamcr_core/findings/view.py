@@ -7,6 +7,7 @@ import numpy as np
 
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
+from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence, ExplainedModels, Omission
 from mamcr_core.findings.verdicts import (
     FEWEST_MEMBERS,
@@ -22,6 +23,7 @@ from mamcr_core.findings.verdicts import (
 from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
 from mamcr_core.options import Record, option
 from mamcr_core.rashomon.membership import is_member
+from mamcr_core.text import listing
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,22 @@ class Findings:
         return None
 
     @cached_property
+    def unexplained(self) -> str | None:
+        """Why no model has a vote from any of the explainers, if so."""
+        models = self.evidence.models
+        if not len(models) or not np.isnan(models.raw[:, list(self.explainer_positions)]).all():
+            return None
+        reasons = [
+            f"{each.label} applies to {each.only_for} only" if each.only_for else f"{each.label} failed"
+            for each in (EXPLAINERS[name] for name in self.explainers)
+        ]
+        return f"Nothing was explained: {listing(reasons)}."
+
+    @cached_property
     def shortage(self) -> str | None:
         """Why nothing can be said of use, if so. Need does not depend on it."""
+        if self.unexplained:
+            return self.unexplained
         if self.sampled.sum() < FEWEST_MEMBERS:
             return f"Too few good models to judge use: {self.sampled.sum()} explained at this ε, of {FEWEST_MEMBERS}."
         return None

@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from mamcr_core.models.jit import njit
 
 WORD = 64
 
@@ -16,11 +18,11 @@ def _popcount(_: Any, word: Any) -> Any:
 popcount: Any = intrinsic(_popcount)  # the processor's own count of set bits; only compiled code can call it
 
 
-@njit(cache=True)
+@njit()
 def lowest_bit(word: np.uint64) -> int:
     return popcount(~word & (word - np.uint64(1)))
 
 
-@njit(cache=True)
+@njit()
 def first_bits(count: int) -> np.uint64:
     return ~np.uint64(0) >> np.uint64(max(WORD - count, 0))

@@ -1,4 +1,4 @@
-"""The output files of an audit, other than the report and the saved audit."""
+"""The output files of an audit, other than the saved audit."""
 
 import json
 from dataclasses import asdict
@@ -7,8 +7,12 @@ from typing import Any
 from mamcr_core.document.blocks import Prose
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.findings.view import Findings
+from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.sentences import headline, notices
+
+SUMMARY, REPORT, SAVED_AUDIT = "summary.json", "report.html", "audit.mamcr"
+NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, REPORT, SAVED_AUDIT)
 
 
 def summary(findings: Findings) -> dict[str, Any]:
@@ -38,4 +42,5 @@ def summary(findings: Findings) -> dict[str, Any]:
 def text_files(findings: Findings) -> dict[str, str]:
     """File name: content."""
     files = {f"{name}.csv": to_csv(table(findings)) for name, table in TABLES.items()}
-    return files | {"summary.json": json.dumps(summary(findings), indent=2, ensure_ascii=False) + "\n"}
+    described = json.dumps(summary(findings), indent=2, ensure_ascii=False)
+    return files | {SUMMARY: f"{described}\n", REPORT: report_html(findings)}

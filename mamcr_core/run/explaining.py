@@ -128,6 +128,8 @@ def explain_batch(
                         values.append(found)
                         weights.append(subject.held_out.weights.sum())
                 result = np.average(values, 0, weights).tolist() if values else None
+            except MemoryError:
+                raise
             except Exception as error:  # the other explainers go on, and the result shows this
                 result = Failed(f"{type(error).__name__}: {error}")
             importances.setdefault(name, []).append(result)

@@ -51,7 +51,8 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
         plan = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
         notices = _given_notices(dataset, plan)
     _check_plan(plan)
-    dataset = replace(dataset, notices=(*dataset.notices, *notices, *wild_value_notices(dataset)))
+    notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
+    dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
     return Problem(dataset, plan, metric.name, classes, settings.seed)
 
 

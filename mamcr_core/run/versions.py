@@ -13,13 +13,20 @@ PACKAGE_ROOT = Path(__file__).parents[1]
 # What is left out is named, not what is hashed, so that a new or moved folder cannot be forgotten.
 ONLY_SHOWS_RESULTS = ("_app", "charts", "cli", "dashboard", "document", "outlets")
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
+READERS = ("pandas", "pyarrow", "python-calamine")  # the cache goes by the table as read, so they are only recorded
 
 
 @cache
 def versions(engine: str) -> dict[str, str]:
-    packages = [*PACKAGES, *(package for listed in MODEL_CLASSES.values() for package in listed.packages)]
-    if engine == "libraries":
-        packages += [each.distribution or each.package for each in EXPLAINERS.values() if each.package]
+    libraries = [each.distribution or each.package for each in EXPLAINERS.values() if each.package]
+    return _installed(*_of_the_engine(), *READERS, *(libraries if engine == "libraries" else ()))
+
+
+def _of_the_engine() -> list[str]:
+    return [*PACKAGES, *(package for listed in MODEL_CLASSES.values() for package in listed.packages)]
+
+
+def _installed(*packages: str) -> dict[str, str]:
     found = {"python": python_version()}
     for package in packages:
         try:
@@ -32,7 +39,7 @@ def versions(engine: str) -> dict[str, str]:
 @cache
 def engine_version(root: Path = PACKAGE_ROOT) -> str:
     """Changes whenever the code that computes results does, with no number to remember to raise."""
-    digest = hashlib.sha256(repr(versions("native")).encode())
+    digest = hashlib.sha256(repr(_installed(*_of_the_engine())).encode())
     for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py")):
         if name.partition("/")[0] not in ONLY_SHOWS_RESULTS:
             digest.update((root / name).read_text(encoding="utf-8").encode())  # as text: line ends differ by system

@@ -2,7 +2,6 @@
 
 import io
 
-import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +10,7 @@ from support.driver import go, press, settle, visit, whisker_ends
 
 import mamcr_core
 from mamcr_core.dashboard.server.identity import COOKIE
-from mamcr_core.run.execution.cache import folder_of
+from mamcr_core.run.execution.cache import folder_of, visitor_scope
 
 
 def ends_of(audit):
@@ -20,7 +19,7 @@ def ends_of(audit):
 
 def cache_of(page, server_cache):
     (cookie,) = (cookie["value"] for cookie in page.context.cookies() if cookie["name"] == COOKIE)
-    return server_cache / folder_of(f"browser {cookie}").name
+    return server_cache / folder_of(visitor_scope(cookie)).name
 
 
 def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_restart(page, server, tmp_path):
@@ -59,9 +58,7 @@ def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_resta
 
 def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, server, server_cache):
     for seed, (person, name) in enumerate([(page, "ours.csv"), (stranger, "theirs.csv")]):
-        wide = planted.planted(2000, seed).join(
-            pd.DataFrame(np.random.default_rng(9).normal(size=(2000, 40))).add_prefix("x")
-        )
+        wide = planted.wide(seed)
         visit(person, server)
         driver.prepare_upload(person, name, wide.round(3).to_csv(index=False).encode(), "y")
         driver.keep_linear_models_only(person)
@@ -89,6 +86,8 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
     stranger.get_by_role("link", name="Audit your own table").click()
     assert ours.exists() and theirs.exists()
     press(stranger, "Forget my data")
+    assert theirs.exists()  # it asks first
+    press(stranger, "Yes, forget it all")
     expect(stranger.get_by_text("are gone")).to_be_visible()
     visit(stranger, their_link)
     expect(stranger.get_by_text("That audit is not here.")).to_be_visible()

@@ -56,8 +56,13 @@ class Visitor:
         next(button for button in self.app.button if button.label == label).click()
         return self.draw()
 
-    def set(self, kind, key, value):
-        getattr(self.app, kind)(key=key).set_value(value)
+    def widget(self, kind, name):
+        return next(
+            each for each in getattr(self.app, kind) if (each.key or "").rpartition("-")[0] == name or each.key == name
+        )
+
+    def set(self, kind, name, value):
+        self.widget(kind, name).set_value(str(value) if kind == "text_input" else value)
         return self.draw()
 
     def upload(self, name, content, position=0):
@@ -66,8 +71,8 @@ class Visitor:
 
     def audit(self, frame, models=30, name="table.csv"):
         self.go("data").upload(name, frame.to_csv(index=False).encode())
-        self.set("selectbox", "target", "y").set("number_input", "setting_models", models)
-        self.set("pills", "setting_model_classes", ["logistic"]).set("number_input", "setting_splits", 2)
+        self.set("selectbox", "target", "y").set("text_input", "setting_models", models)
+        self.set("pills", "setting_model_classes", ["logistic"]).set("text_input", "setting_splits", 2)
         return self.press("Run the audit").go("overview")
 
 

@@ -15,6 +15,7 @@ from mamcr_core.errors import InputError
     "query",
     [
         {"sample": "iris"},
+        {"sample": "compas", "explainers": "shap,tea"},
         {"sample": "compas", "epsilon": "five"},
         {"sample": "compas", "epsilon": "5"},
         {"sample": "compas", "settings": '{"seed":'},
@@ -29,9 +30,10 @@ def test_a_bad_link_says_so_and_shows_compas(arrive, query):
 
 
 def test_a_link_beyond_the_audit_is_cut_down_to_it(arrive):
-    visitor = arrive(sample="compas", epsilon="0.5", feature="99", explainers="shap,tea").wait()
-    assert "within ε = 10%" in visitor.text
-    assert visitor.app.pills(key="explainers").value == ["shap"]
+    visitor = arrive(sample="compas", epsilon="0.5", feature="99", explainers="shap,lime")
+    assert "reaches only ε = 10%, which is shown in place of 50%. This audit has not computed LIME" in visitor.text
+    assert "within ε = 10%" in visitor.wait().text
+    assert visitor.widget("pills", "explainers").value == ["shap"]
 
 
 def test_the_link_to_an_upload_holds_none_of_its_names(visitor):

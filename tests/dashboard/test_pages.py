@@ -32,9 +32,8 @@ def test_each_task_has_its_charts(visitor, task):
     shown = every_page(visitor)
     assert [stem for stem in (*CHARTED, "protected") if not shown[stem][1]] == []
     assert "not thereby fair" in shown["protected"][0]
-    for tab in ("Agreement", "From raw values to θ"):
-        visitor.app.session_state["explainers_tab"] = tab
-        assert visitor.go("explainers").charts
+    for tab in ("agreement", "merging"):
+        assert visitor.go("explainers").set("button_group", "tab", tab).charts
 
     visitor.app.session_state["asked_model"] = (0, 0)
     assert "It is the reference of split 1" in visitor.go("overview").text
@@ -52,8 +51,8 @@ def test_without_skill_every_page_says_so(visitor):
 def test_a_saved_audit_without_rows_says_what_needs_them(visitor):
     saved = quick_audit(planted.mixed(), "y", models=30, epsilon=0.07, explainers=["lofo", "shap"])
     visitor.go("saved").upload("board.mamcr", saved.to_bytes())
-    assert visitor.app.slider(key="epsilon").value == 7
-    assert visitor.app.pills(key="explainers").options == ["LOFO", "SHAP"]
+    assert visitor.widget("slider", "epsilon").value == 7
+    assert visitor.widget("pills", "explainers").options == ["LOFO", "SHAP"]
     assert "The first is board.mamcr, and the second is COMPAS" in visitor.text
     shown = every_page(visitor)
     assert all(shown[stem][1] for stem in CHARTED)
@@ -66,14 +65,15 @@ def test_a_damaged_saved_audit_is_refused(visitor):
 
 
 def test_explainers_that_all_abstain_leave_a_hint(visitor):
-    visitor.set("pills", "explainers", ["mdi"]).wait()
+    visitor.audit(planted.mixed()).wait().set("pills", "explainers", ["mdi"]).wait()
     shown = every_page(visitor)
-    assert "Too few good models" in shown["overview"][0]
-    assert "tick more explainers" in shown["explainers"][0]
+    for text, _ in shown.values():
+        assert "Nothing was explained: MDI applies to" in text
+    assert "0% to 0%" not in shown["epsilon"][0] + str([chart.proto.spec for chart in visitor.go("epsilon").charts])
 
 
 def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
-    visitor.go("data").set("number_input", "setting_models", 30).set("toggle", "setting_preset", True)
+    visitor.go("data").set("text_input", "setting_models", 30).set("toggle", "setting_preset", True)
     shown = every_page(visitor.press("Run the audit").wait())
     assert "within ε = 10%" in shown["overview"][0]
     assert "The paper preset cannot check" in shown["protected"][0]
@@ -119,9 +119,9 @@ def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
         planted.mixed("regression").to_excel(writer, sheet_name="new", index=False)
     visitor.go("data").upload("book.xlsx", book.getvalue()).set("selectbox", "sheet", "new")
     assert "predict a quantity" in visitor.set("selectbox", "target", "y").text
-    assert visitor.app.selectbox(key="setting_metric").options == ["R²"]
-    visitor.set("selectbox", "setting_metric", "r2").set("number_input", "cut", 100.0)
-    visitor.set("number_input", "setting_models", 12).set("number_input", "setting_splits", 1)
+    assert visitor.widget("selectbox", "setting_metric").options == ["Automatic", "R²"]
+    visitor.set("selectbox", "setting_metric", "R²").set("text_input", "cut", 100.0)
+    visitor.set("text_input", "setting_models", 12).set("text_input", "setting_splits", 1)
     visitor.press("Run the audit").wait()
     about = visitor.entry.audit.evidence.about
     assert (about.classes, about.metric) == (("< 100", ">= 100"), "skill")
@@ -147,9 +147,9 @@ def test_held_out_rows_are_read_as_the_table_was(visitor):
     def saved(frame):
         return f"first,second,third,fourth,fifth\n{frame.to_csv(index=False)}".encode()
 
-    visitor.go("data").upload("a.csv", saved(planted.planted(300))).set("number_input", "header", 2)
-    visitor.set("selectbox", "target", "y").set("number_input", "setting_models", 12).set(
-        "number_input", "setting_splits", 1
+    visitor.go("data").upload("a.csv", saved(planted.planted(300))).set("text_input", "header", 2)
+    visitor.set("selectbox", "target", "y").set("text_input", "setting_models", 12).set(
+        "text_input", "setting_splits", 1
     ).press("Run the audit").wait()
     visitor.go("your_model").upload("b.csv", saved(planted.planted(100, seed=1)), 1)
     assert visitor.workspace.held_out.table.asked.header == 2

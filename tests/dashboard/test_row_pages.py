@@ -46,15 +46,15 @@ def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
     assert len(rules.get("plotly_chart")) == 2
 
 
-def test_regression_has_no_rules_and_its_rows_step_past_the_training_rows():
+def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for():
     result = audit_of(mixed("regression"))
     assert "this target is a number" in drawn("rules", result).info[0].value
     app, held_out = drawn("one_row", result), (result.problem.plan.held_out_rows + 1).tolist()
     assert app.number_input[0].value == app.dataframe[0].value.Row[0]
     start = next(number for number in held_out[5:] if number + 1 not in held_out)
     app.number_input[0].set_value(start).run().number_input[0].increment().run()
-    assert app.number_input[0].value == held_out[held_out.index(start) + 1]
-    assert len(app.get("plotly_chart")) == 2
+    assert app.number_input[0].value == start + 1
+    assert f"Row {start + 1} was used for training" in str([block.proto.body for block in app.get("html")])
 
 
 def test_features_may_share_a_name_with_the_tables_own_columns():

@@ -20,7 +20,7 @@ def test_moving_controls_starts_no_run(visitor):
 
 def test_the_last_explainer_stays_ticked(visitor):
     assert "must stay ticked" in visitor.set("pills", "explainers", ["shap"]).set("pills", "explainers", []).text
-    assert visitor.app.pills(key="explainers").value == ["shap"]
+    assert visitor.widget("pills", "explainers").value == ["shap"]
 
 
 def test_ticking_a_new_explainer_adds_it(visitor):
@@ -49,7 +49,7 @@ def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monk
     visitor.set("pills", "explainers", ["shap", "lime"]).wait()
     assert "The run failed" in visitor.text and "secret" not in visitor.text
     assert "relies most on" in visitor.text
-    assert visitor.app.pills(key="explainers").value == ["shap"]
+    assert visitor.widget("pills", "explainers").value == ["shap"]
     assert "The run failed" not in visitor.press("Dismiss").text
 
 
@@ -59,11 +59,11 @@ def test_forgetting_stops_the_run_and_spares_other_people(visitor, arrive, held_
     reached.wait(60)
     job, space = visitor.audit(planted.mixed()).entry.job, visitor.workspace
     assert folder_of(space.cache_scope).exists()
-    visitor.go("data").press("Forget my data")
+    visitor.go("data").press("Yes, forget it all")
     job.wait()
     assert job.status == "cancelled"
     assert not folder_of(space.cache_scope).exists()
-    assert space.upload is None and list(space.entries) == ["compas"]
+    assert list(space.entries) == ["compas"] and {upload.source for upload in space.uploads()} == {"compas"}
     release.set()
     assert "relies most on size" in other.wait().text
     assert folder_of(other.workspace.cache_scope).exists()
@@ -72,10 +72,10 @@ def test_forgetting_stops_the_run_and_spares_other_people(visitor, arrive, held_
 def test_an_idle_workspace_expires_with_its_cache(visitor):
     space = visitor.audit(planted.mixed()).wait().workspace
     VISITORS.expire(3600)
-    assert space.upload and folder_of(space.cache_scope).exists()
+    assert space.uploads() and folder_of(space.cache_scope).exists()
     space.last_seen -= 3601
     VISITORS.expire(3600)
-    assert space.upload is None and not folder_of(space.cache_scope).exists()
+    assert not space.uploads() and not folder_of(space.cache_scope).exists()
     assert "That audit is not here" in visitor.draw().text
 
 
@@ -83,12 +83,12 @@ def test_a_full_server_refuses_uploads_and_drops_nothing(visitor, monkeypatch):
     visitor.audit(planted.mixed()).wait()
     monkeypatch.setenv("MAMCR_MEMORY_MB", "0.01")
     assert "as many tables and results as it may" in visitor.go("data").upload("more.csv", b"a,b\n1,2\n").text
-    assert visitor.workspace.upload.name == "table.csv" and visitor.entry.audit
+    assert "more.csv" not in [upload.name for upload in visitor.workspace.uploads()] and visitor.entry.audit
 
 
 def test_a_link_restores_a_samples_settings(visitor, arrive):
-    visitor.go("data").set("selectbox", "source", "Sample: Heart disease").set("number_input", "setting_models", 20)
-    visitor.set("number_input", "setting_seed", 7).set("number_input", "setting_splits", 1).press(
+    visitor.go("data").set("selectbox", "source", "Sample: Heart disease").set("text_input", "setting_models", 20)
+    visitor.set("text_input", "setting_seed", 7).set("text_input", "setting_splits", 1).press(
         "Run the audit"
     ).wait().set("slider", "epsilon", 8.0)
     guest = arrive(**visitor.app.query_params).wait()
@@ -106,5 +106,5 @@ def test_one_row_waits_its_turn_and_counts_towards_the_memory(visitor, monkeypat
     visitor.wait().wait()
     assert visitor.charts and visitor.workspace.held_bytes > 50_000
     monkeypatch.setenv("MAMCR_MEMORY_MB", "0.01")
-    visitor.app.number_input(key="row_number").increment()
+    visitor.widget("number_input", "row_number").increment()
     assert "as many tables and results as it may" in visitor.draw().text

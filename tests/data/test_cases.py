@@ -35,7 +35,7 @@ def info(table, name, choices):
 
 
 def says(dataset, *phrases):
-    return any(all(phrase in notice.text for phrase in phrases) for notice in dataset.notices)
+    return any(all(phrase in notice.with_cells for phrase in phrases) for notice in dataset.notices)
 
 
 @pytest.mark.parametrize(

@@ -93,3 +93,10 @@ def test_the_libraries_engine_gives_the_same_audit_and_leaves_the_global_generat
     assert not np.array_equal(native.raw, libraries.raw)
     assert_allclose(libraries.theta.theta, native.theta.theta, atol=0.05)
     assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(19_000, 0.01), (0, 1e-10)])
+def test_the_librarys_shap_tells_close_numbers_apart(offset, unit, whole_background):
+    frame = discrete("binary")
+    subject = subject_of(problem_of(frame.assign(size=offset + unit * frame["size"])), LINEAR)
+    assert_allclose(explain(subject, "shap"), explain(subject, "shap", "libraries"), atol=1e-6)

@@ -7,14 +7,29 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from playwright.sync_api import expect
 
 from mamcr_core.questions.registry import QUESTIONS
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = int(os.environ.get("MAMCR_TEST_PATIENCE_MS", 90_000))
 PAGES = {question.page.title: question.page.menu.value for question in QUESTIONS.values()}
+CHARTED = (
+    "",
+    "stability",
+    "one_row",
+    "rashomon_set",
+    "explainers",
+    "explainers?tab=agreement",
+    "explainers?tab=merging",
+    "epsilon",
+    "checks",
+)
+ALL_FITTED = """() => {
+    const plots = [...document.querySelectorAll('.js-plotly-plot')];
+    return plots.length && plots.every(plot => plot._fullLayout?._size);
+}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -50,7 +65,7 @@ def _wait_until_up(server, address):
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            with urlopen(f"{address}/_stcore/health", timeout=5):
+            with urlopen(Request(f"{address}/_stcore/health", headers={"Host": "localhost"}), timeout=5):
                 return
         except OSError:
             time.sleep(0.02)
@@ -132,9 +147,20 @@ def keep_linear_models_only(page):
 def set_more(page, numbers):
     page.get_by_text("More settings").click()
     for label, number in numbers.items():
-        page.get_by_role("spinbutton", name=label).fill(str(number))
+        page.get_by_role("textbox", name=label).fill(str(number))
         page.keyboard.press("Enter")
         settle(page)
+
+
+def set_role(page, row, role):
+    """In the Data page's table of columns, which is drawn on a canvas."""
+    grid = page.get_by_test_id("stDataFrame").last
+    grid.scroll_into_view_if_needed()
+    grid.click(position={"x": 20, "y": 52 + 35 * row}, delay=100)
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        page.wait_for_timeout(150)
+        page.keyboard.press(key)
+    page.get_by_role("option", name=role).click()
 
 
 def run_upload(page, name, content, target):

@@ -64,3 +64,8 @@ def walks(seed=0, rows=1000):
     """Unrelated random walks."""
     steps = np.random.default_rng(seed).normal(size=(rows, 4))
     return pd.DataFrame(steps.cumsum(0), columns=list("abcy")).assign(date=pd.date_range("2020-01-01", periods=rows))
+
+
+def wide(seed=0):
+    """With 40 columns of noise, so that a run lasts long enough to be interrupted."""
+    return planted(2000, seed).join(pd.DataFrame(np.random.default_rng(9).normal(size=(2000, 40))).add_prefix("x"))

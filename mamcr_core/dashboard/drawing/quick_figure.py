@@ -1,15 +1,15 @@
 """A chart's figure in the form that Streamlit and the browser draw soonest, since every move of ε draws it afresh."""
 
-import re
 from typing import Any
 
 from plotly.basedatatypes import BaseFigure
 
+from mamcr_core.charts.narrow import label_width
 from mamcr_core.charts.palette import BLUE, CLEAR, GREY, INK, PAPER
 
 TEXT = "rgb(112, 120, 130)"
 # In pixels, a little more than most labels need.
-LETTER_WIDTH, LABEL_PADDING, AXIS_HEIGHT = 7, 24, 52
+LABEL_PADDING, AXIS_HEIGHT = 28, 52
 # The browser hands Plotly each figure twice, the second time with its width. These make the two equal.
 DRAWN_ONCE = {"datarevision": 0, "autosize": True}
 # In place of Streamlit's chart theme, whose template Plotly always takes for a change. style.css gives text of this
@@ -42,6 +42,5 @@ def _roomy_margin(layout: dict[str, Any]) -> dict[str, int]:
     margin, labels = layout.get("margin", {}), layout.get("yaxis", {}).get("ticktext")
     if not labels or not layout["yaxis"].get("showticklabels", True):
         return margin
-    letters = max(len(re.sub("<.*?>", "", line)) for label in labels for line in label.split("<br>"))
-    least = {"l": LABEL_PADDING + LETTER_WIDTH * letters, "b": AXIS_HEIGHT}
+    least = {"l": LABEL_PADDING + round(label_width(labels)), "b": AXIS_HEIGHT}
     return margin | {side: max(margin.get(side, 0), room) for side, room in least.items()}

@@ -11,7 +11,11 @@ import pandas as pd
 import streamlit as st
 
 from mamcr_core.charts.chart import Chart
+from mamcr_core.charts.narrow import fitted
+from mamcr_core.dashboard import state
+from mamcr_core.dashboard.drawing import width
 from mamcr_core.dashboard.drawing.quick_figure import QuickFigure
+from mamcr_core.dashboard.server.guard import fetchable
 from mamcr_core.document.spreadsheets import to_csv
 
 Tone = Literal["info", "warning", "error"]
@@ -52,7 +56,7 @@ def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None
     text(drawn.sentence)
     fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
     st.plotly_chart(
-        QuickFigure(drawn.figure, clickable=on_select is not None),
+        QuickFigure(fitted(drawn.figure, width.of_page()), clickable=on_select is not None),
         key=key,
         theme=None,
         on_select=on_select or "ignore",
@@ -84,7 +88,7 @@ def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Downl
 def download(label: str, content: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
     """A button whose file is made only at a click, in a thread that cannot call Streamlit."""
     options = {"key": f"download_{file_name}", "icon": ":material/download:"} | options
-    st.download_button(label, content, file_name, on_click="ignore", **options)
+    st.download_button(label, fetchable(state.workspace(), content), file_name, on_click="ignore", **options)
 
 
 def percent_column(label: str, meaning: str | None = None) -> Any:

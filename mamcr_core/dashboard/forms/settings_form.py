@@ -1,14 +1,14 @@
 """The Data page's controls for the run, and the time that it will take. Labels and help come from the options."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from mamcr_core.dashboard.forms import drafts
+from mamcr_core.dashboard import controls
 from mamcr_core.dashboard.server import environment
-from mamcr_core.dashboard.widgets import bound, explainer_questions
+from mamcr_core.dashboard.server.drafts import Draft
+from mamcr_core.dashboard.widgets import explainer_questions
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.metrics import METRICS, metrics_for
 from mamcr_core.explainers.registry import EXPLAINERS
@@ -22,69 +22,46 @@ AUTOMATIC = "Automatic"
 SETTINGS = options_of(Settings)
 
 
-def draw(settings: Settings, task: Task) -> None:
+def draw(draft: Draft, settings: Settings, task: Task) -> None:
+    """`settings` are those of the draft that can take effect."""
+
+    def setting(name: str, **more: Any) -> dict[str, Any]:
+        return {
+            "label": SETTINGS[name].label,
+            "name": f"setting_{name}",
+            "value": getattr(settings, name),
+            "change": lambda new: draft.change_settings(**{name: new}),
+            "owner": draft,
+            "help": SETTINGS[name].help,
+            "disabled": settings.is_paper and name in PAPER_SETTINGS,
+        } | more
+
     with st.container(horizontal=True):
-        _several(replace(settings, model_classes=settings.classes), "model_classes", MODEL_CLASSES, class_label)
-        st.selectbox(
-            options=metrics_for(task),
-            index=None,
-            format_func=lambda name: METRICS[name].label,
-            placeholder=AUTOMATIC,
-            width=200,
-            **_setting(settings, "metric"),
-        )
-        st.selectbox(
-            options=SETTINGS["split_by"].choices,
-            index=None,
-            placeholder=AUTOMATIC,
-            width=160,
-            **_setting(settings, "split_by"),
-        )
+        classes = {name: class_label(name) for name in MODEL_CLASSES}
+        controls.tick(options=classes, **setting("model_classes", value=settings.classes))
+        metrics = {None: AUTOMATIC} | {name: METRICS[name].label for name in metrics_for(task)}
+        controls.select(options=metrics, width=200, **setting("metric"))
+        units = {None: AUTOMATIC} | {name: name for name in SETTINGS["split_by"].choices}
+        controls.select(options=units, width=160, **setting("split_by"))
     with st.expander("More settings"):
-        _more(settings)
+        _more(draft, settings, setting)
 
 
-def _more(settings: Settings) -> None:
-    _several(
-        settings, "explainers", EXPLAINERS, lambda name: EXPLAINERS[name].label, help=explainer_questions(EXPLAINERS)
-    )
+def _more(draft: Draft, settings: Settings, setting: Callable[..., dict[str, Any]]) -> None:
+    explainers = {name: explainer.label for name, explainer in EXPLAINERS.items()}
+    controls.tick(options=explainers, **setting("explainers", help=explainer_questions(EXPLAINERS)))
     with st.container(horizontal=True):
-        for name, declared in SETTINGS.items():
-            if declared.limits:
-                empty: dict[str, Any] = {"value": None, "placeholder": AUTOMATIC} if declared.default is None else {}
-                st.number_input(
-                    min_value=declared.limits[0], max_value=declared.limits[1], **empty, **_setting(settings, name)
-                )
-        widest = _setting(settings, "max_epsilon", lambda share: round(100 * share, 6), lambda e: round(e / 100, 8))
-        st.number_input(f"{widest.pop('label')} (%)", step=1.0, format="%g", **widest)
+        for name in (name for name, declared in SETTINGS.items() if declared.limits):
+            controls.number_or_none(placeholder=AUTOMATIC, **setting(name))
+        widest = setting("max_epsilon", label=f"{SETTINGS['max_epsilon'].label} (%)")
+        controls.percentage(st.number_input, share=widest.pop("value"), step=1.0, format="%g", **widest)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, declared in SETTINGS.items():
             if declared.choices and isinstance(declared.default, str):
-                st.selectbox(options=declared.choices, **_setting(settings, name))
-        preset = _setting(settings, "preset", bool, lambda on: "paper" if on else None)
-        st.toggle(f"Paper {preset.pop('label').lower()}", **preset)
-
-
-def _several(settings: Settings, name: str, known: Iterable[str], label: Callable[[str], str], **more: Any) -> None:
-    bound_to = _setting(settings, name, list, lambda ticked: tuple(each for each in known if each in ticked))
-    st.pills(options=known, selection_mode="multi", format_func=label, wrap=True, **bound_to | more)
-
-
-def _setting(
-    settings: Settings,
-    name: str,
-    show: Callable[[Any], Any] = lambda value: value,
-    read: Callable[[Any], Any] = lambda value: value,
-) -> dict[str, Any]:
-    """The arguments of the widget for one setting."""
-    return {
-        "label": SETTINGS[name].label,
-        "help": SETTINGS[name].help,
-        "disabled": settings.is_paper and name in PAPER_SETTINGS,
-        **bound(
-            f"setting_{name}", show(getattr(settings, name)), lambda new: drafts.change_settings(**{name: read(new)})
-        ),
-    }
+                controls.select(options={choice: choice for choice in declared.choices}, **setting(name))
+        preset = setting("preset", label="Paper preset", value=settings.is_paper)
+        preset["change"] = lambda on: draft.change_settings(preset="paper" if on else None)
+        controls.enter(st.toggle, **preset)
 
 
 def time_estimate(seconds_on_one_core: float) -> str:

@@ -1,15 +1,15 @@
 """The Data page's controls for the table: how it is read, its target and its columns."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from mamcr_core.dashboard import controls
 from mamcr_core.dashboard.drawing import show
-from mamcr_core.dashboard.forms import drafts
-from mamcr_core.dashboard.server.workspace import Upload
-from mamcr_core.dashboard.widgets import bound, guarded, renew, renewable
+from mamcr_core.dashboard.server.drafts import Draft
 from mamcr_core.data.choices import KINDS, ROLE_OPTIONS, Choices
 from mamcr_core.data.column_roles import ColumnInfo
 from mamcr_core.data.columns.parse import as_category
@@ -21,102 +21,90 @@ from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
 from mamcr_core.options import options_of
 
-GUESS = "Guess"
-DELIMITERS = {"Comma": ",", "Semicolon": ";", "Tab": "\t", "Bar": "|", "Spaces": " "}
-DECIMALS = {"Point": ".", "Comma": ","}
+GUESS, NONE = "(guess)", "(none)"
+DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+DECIMALS = {".": "Point", ",": "Comma"}
+TASKS = {None: GUESS, "binary": "Two classes", "multiclass": "Several classes", "regression": "A quantity"}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
-TASKS = {"Two classes": "binary", "Several classes": "multiclass", "A quantity": "regression"}
 CHOICES = options_of(Choices)
 ROLES = {"feature": "feature", "ignored": "left out", "target": "target"} | {role: role for role in ROLE_OPTIONS}
 
 
-def reading_options(upload: Upload) -> None:
+def reading_options(draft: Draft) -> None:
     """Those that this kind of file can take."""
+    upload = draft.upload
     fitting = options_that_fit(upload.content)
-    offered = {
+    offered: dict[str, dict[Any, str]] = {
         "sheet": {name: name for name in upload.sheets},
         "delimiter": DELIMITERS,
-        "encoding": {name: name for name in ENCODINGS},
+        "encoding": {name: name for name in (*ENCODINGS, upload.options.encoding) if name},
         "decimal": DECIMALS,
     }
     if not fitting:
         show.text("A Parquet file says itself how it is to be read.", style="quiet")
         return
+
+    def reread(name: str, value: Any) -> None:
+        draft.reread(**{name: value})
+
     with st.container(horizontal=True):
         for name in (name for name in offered if name in fitting):
-            _guess_or(name, offered[name], getattr(upload.options, name))
-        row = None if upload.options.header is None else int(upload.options.header)
-        st.number_input(
+            label, value = options_of(ReadOptions)[name].label, getattr(upload.options, name)
+            options: dict[Any, str] = {None: GUESS} | offered[name]
+            controls.select(
+                label, name, options, value, partial(reread, name), draft, accept_new_options=name == "encoding"
+            )
+        controls.number_or_none(
             "Header row (0 for none)",
-            min_value=0,
-            value=None,
+            "header",
+            upload.options.header,
+            partial(reread, "header"),
+            draft,
             placeholder=GUESS,
-            **bound("header", row, lambda row: drafts.reread(header=row)),
         )
 
 
-def _guess_or(option: str, values: dict[str, str], value: Any) -> None:
-    shown = next((name for name in values if values[name] == value), value)
-    st.selectbox(
-        options_of(ReadOptions)[option].label,
-        values if shown is None or shown in values else [*values, shown],
-        index=None,
-        placeholder=GUESS,
-        accept_new_options=option == "encoding",
-        **bound(option, shown, lambda name: drafts.reread(**{option: values.get(name, name)})),
-    )
-
-
-def target(table: Table, choices: Choices) -> None:
+def target(draft: Draft, table: Table) -> None:
+    choices = draft.choices
     name = None if choices.target is None else table.find(choices.target)
+
+    def read_target_by(option: str, value: Any) -> None:
+        draft.change_choices(**{"task": None, "positive": None, "cut": None, option: value})
+
     with st.container(horizontal=True):
-        st.selectbox(
+        controls.select(
             "Target: the column to predict",
-            table.columns,
-            index=None,
+            "target",
+            {column: column for column in table.columns},
+            name,
+            lambda column: draft.change_choices(target=column),
+            draft,
             placeholder="Choose a column",
-            **bound("target", name, lambda name: drafts.change_choices(target=name)),
         )
         if name is None:
             return
         info = next(info for info in describe_columns(table, choices) if info.name == name)
-        st.selectbox(
-            "It holds",
-            TASKS,
-            index=None,
-            placeholder=GUESS,
-            **bound(
-                "task",
-                next((label for label, task in TASKS.items() if task == choices.task), None),
-                lambda label: drafts.change_choices(task=TASKS.get(label), positive=None, cut=None),
-            ),
-        )
+        controls.select("It holds", "task", TASKS, choices.task, partial(read_target_by, "task"), draft)
         if info.kind in ("number", "category") and 2 <= info.distinct <= MAX_CLASSES:
-            labels = as_category(typed_columns(table, choices)[0][name]).levels
-            st.selectbox(
+            labels = (*as_category(typed_columns(table, choices)[0][name]).levels, choices.positive)
+            controls.select(
                 CHOICES["positive"].label,
-                labels if choices.positive in (None, *labels) else [*labels, choices.positive],
-                index=None,
-                placeholder=GUESS if info.distinct == 2 else "None",
+                "positive",
+                {None: GUESS if info.distinct == 2 else NONE} | {label: label for label in labels if label},
+                choices.positive,
+                partial(read_target_by, "positive"),
+                draft,
                 help=CHOICES["positive"].help,
-                **bound(
-                    "positive", choices.positive, lambda it: drafts.change_choices(positive=it, cut=None, task=None)
-                ),
             )
         if info.kind == "number" and info.distinct > 2:
-            st.number_input(
-                "Or a cut: positive from",
-                value=None,
-                step=1.0,
-                format="%g",
-                placeholder="None",
-                help=CHOICES["cut"].help,
-                **bound("cut", choices.cut, lambda cut: drafts.change_choices(cut=cut, positive=None, task=None)),
+            change, meaning = partial(read_target_by, "cut"), CHOICES["cut"].help
+            controls.number_or_none(
+                "Or a cut: positive from", "cut", choices.cut, change, draft, placeholder=NONE, help=meaning
             )
 
 
-def columns(table: Table, choices: Choices) -> None:
-    infos = describe_columns(table, choices)
+def columns(draft: Draft, table: Table) -> None:
+    infos = describe_columns(table, draft.choices)
     frame = pd.DataFrame(
         {
             "column": info.name,
@@ -129,11 +117,27 @@ def columns(table: Table, choices: Choices) -> None:
         }
         for info in infos
     )
-    key, config = renewable(drafts.COLUMN_EDITOR), st.column_config
+    editor, config = controls.shown("columns", draft.choices, draft.upload), st.column_config
+    applied = editor.edits
+
+    def apply(cells: dict[str, Any]) -> None:
+        """The editor reports all its edits each time. It is kept only while it shows what the choices say."""
+        edits = {
+            row: new
+            for row, changed in cells["edited_rows"].items()
+            if (new := {field: cell for field, cell in changed.items() if applied.get((row, field), ...) != cell})
+        }
+        applied.update({(row, field): cell for row, new in edits.items() for field, cell in new.items()})
+        editor.value = None
+        if draft.upload is editor.owner:
+            _apply_edits(draft, table, edits)
+            if not any(new.get("role") in ("target", *ROLE_OPTIONS) for new in edits.values()):
+                editor.value = draft.choices
+
     st.data_editor(
         frame,
-        key=key,
-        on_change=guarded(lambda: _apply_edits(st.session_state[key]["edited_rows"])),
+        key=editor.key,
+        on_change=editor.on_change(apply),
         hide_index=True,
         disabled=["column", "missing", "distinct", "why"],
         column_config={
@@ -149,37 +153,32 @@ def columns(table: Table, choices: Choices) -> None:
     show.csv_button(lambda: frame, "columns")
 
 
-def missing_values(choices: Choices) -> None:
-    st.multiselect(
-        CHOICES["missing"].label,
+def missing_values(draft: Draft) -> None:
+    choices, declared = draft.choices, CHOICES["missing"]
+    controls.pick(
+        declared.label,
+        "missing",
         choices.missing,
+        choices.missing,
+        lambda words: draft.change_choices(missing=words),
+        draft,
         accept_new_options=True,
         placeholder="Type one and press Enter",
-        help=CHOICES["missing"].help,
-        **bound("missing", list(choices.missing), lambda words: drafts.change_choices(missing=words)),
+        help=declared.help,
     )
-    st.toggle(
-        CHOICES["guess_markers"].label,
-        **bound("markers", choices.guess_markers, lambda on: drafts.change_choices(guess_markers=on)),
+    label = CHOICES["guess_markers"].label
+    controls.enter(
+        st.toggle, label, "markers", choices.guess_markers, lambda on: draft.change_choices(guess_markers=on), draft
     )
 
 
-def _apply_edits(edited_rows: dict[int, dict[str, Any]]) -> None:
-    table, (choices, _) = drafts.table(), drafts.current()
-    if table is None:
-        return
-    try:
-        changes = edited(choices, describe_columns(table, choices), edited_rows)
-        after = describe_columns(table, replace(choices, **changes))
-        for row, cells in edited_rows.items():
-            if cells.get("role") == "feature" and after[int(row)].reason:
-                raise InputError(f"'{after[int(row)].name}' cannot be used: {after[int(row)].reason}.")
-        drafts.change_choices(**changes)
-        if any(cells.get("role") in ROLE_OPTIONS for cells in edited_rows.values()):
-            renew(drafts.COLUMN_EDITOR)  # another column may have lost that role
-    except InputError:
-        renew(drafts.COLUMN_EDITOR)  # so that it does not show an edit which was refused
-        raise
+def _apply_edits(draft: Draft, table: Table, edited_rows: dict[int, dict[str, Any]]) -> None:
+    changes = edited(draft.choices, describe_columns(table, draft.choices), edited_rows)
+    after = describe_columns(table, replace(draft.choices, **changes))
+    for row, cells in edited_rows.items():
+        if cells.get("role") == "feature" and after[int(row)].reason:
+            raise InputError(f"'{after[int(row)].name}' cannot be used: {after[int(row)].reason}.")
+    draft.change_choices(**changes)
 
 
 def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dict[str, Any]]) -> dict[str, Any]:

@@ -1,4 +1,6 @@
-"""On every page: messages, and the current audit's run while it goes on or when it has not succeeded."""
+"""On every page: messages, every run that goes on, and the current audit's if it has not succeeded."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -22,15 +24,20 @@ def settle(entry: Entry) -> None:
         entry.job.wait(PATIENCE_SECONDS)
 
 
-def draw(entry: Entry, was_running: bool, *, provisional: bool) -> None:
-    """`was_running` is as of before the sidebar was drawn: if the run has ended since, all is drawn again.
+def draw(entry: Entry, running: Sequence[Entry], *, provisional: bool) -> None:
+    """`running` is as of before the sidebar was drawn: if a run has ended since, all is drawn again.
 
     With `provisional`, the ranges so far fill a page that would otherwise be empty.
     """
-    if message := st.session_state.pop("message", None):
+    if message := st.session_state.get("message"):
         show.note(message, "warning")
+    if (audit := state.seen_audit(entry)) and audit.findings.unexplained:
+        show.note(f"{audit.findings.unexplained} Tick another explainer in the sidebar.", "warning")
+    for other in running:
+        if other.job and other is not entry:
+            watch(other.job, f"Auditing {other.title}", key=other.key)
     job = entry.job
-    if job and was_running:
+    if job and entry in running:
         watch(job, "Updating the result above" if entry.audit else f"Auditing {entry.title}", key="run")
         if provisional and entry.audit is None:
             with st.container(key="so_far"):

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mamcr_core.dashboard import links, state
+from mamcr_core.dashboard.drawing import width
 from mamcr_core.dashboard.frame import banner, sidebar
 from mamcr_core.questions.question import Menu
 from mamcr_core.questions.registry import QUESTIONS
@@ -23,9 +24,14 @@ def draw() -> None:
     st.set_page_config(page_title=f"{page.title} · MAMCR")
     st.html(STYLE)
 
+    width.measure()
+    if st.session_state.setdefault("page", page.title) != page.title:
+        st.session_state.page = page.title
+        state.tell(None)
     entry = state.current_entry()
     banner.settle(entry)
-    was_running = entry.running
+    running = [other for other in state.workspace().listed() if other.running]
+    state.fit_view(entry)
     state.workspace().look(state.current_view())
     if (query := links.to_query(state.current_view(), entry)) != st.query_params.to_dict():
         st.query_params.from_dict(query)
@@ -34,5 +40,5 @@ def draw() -> None:
     # Beside a result it stays in sight, however far the page is scrolled, and does not push the page down.
     in_place = st.container()
     with st.bottom if entry.audit else in_place:
-        banner.draw(entry, was_running, provisional=any(p.needs_audit for p in PAGES if p.title == page.title))
+        banner.draw(entry, running, provisional=any(p.needs_audit for p in PAGES if p.title == page.title))
     page.run()

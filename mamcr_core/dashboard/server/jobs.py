@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from mamcr_core.dashboard.server import environment
-from mamcr_core.errors import Cancelled, InputError, Unrepeatable
+from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, Unrepeatable
 from mamcr_core.run.execution.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
@@ -51,7 +51,7 @@ class Job:
         except InputError as error:
             self.error, self.unrepeatable = str(error), isinstance(error, Unrepeatable)
         except MemoryError:
-            self.error = "The server ran out of memory. Use fewer rows, columns or models."
+            self.error = OUT_OF_MEMORY
         except Exception as error:
             _log.exception("A job failed")
             self.error = f"Something unexpected went wrong ({type(error).__name__}). The server's log has the details."

@@ -1,12 +1,16 @@
 """What the dashboard knows of a spec: whether it is a public sample's, and its title."""
 
 import threading
+from collections.abc import Sequence
+from dataclasses import replace
 
 from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.table import Table
+from mamcr_core.options import Record, options_of
 from mamcr_core.run.spec import AuditSpec, Brought
 
 FIRST_SAMPLE = "compas"
+CHANGES_IN_A_TITLE = 2
 _sample_tables: dict[str, Table] = {}
 _loading = threading.Lock()  # tables are told apart by identity, so each is read once
 
@@ -36,6 +40,20 @@ def is_default(spec: AuditSpec | None) -> bool:
     return sample is not None and spec == sample_spec(sample)
 
 
-def title_of(spec: AuditSpec) -> str:
-    model = spec.brought.model
-    return f"{spec.table.name} with {model.name}" if model else spec.table.name
+def title_of(spec: AuditSpec, others: Sequence[AuditSpec]) -> str:
+    """The table's name, and what sets this audit apart from the others of that name."""
+    name, sample = spec.table.name, sample_holding(spec.table)
+    if spec.brought.model:
+        return f"{name} with {spec.brought.model.name}"
+    namesakes = [sample_spec(sample)] if sample else [other for other in others if other.table.name == name]
+    changes = []
+    for position, record in enumerate(_records(spec)):
+        for key, declared in options_of(type(record)).items():
+            value = getattr(record, key)
+            if any(getattr(_records(other)[position], key) != value for other in namesakes):
+                changes.append(f"{declared.label}: {declared.in_words(value)}")
+    return f"{name} ({'; '.join(changes[:CHANGES_IN_A_TITLE])})" if changes else name
+
+
+def _records(spec: AuditSpec) -> tuple[Record, ...]:
+    return replace(spec.table.asked, sheet=spec.table.options.sheet), spec.choices, spec.settings

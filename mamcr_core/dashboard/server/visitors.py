@@ -6,6 +6,7 @@ import time
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.workspace import Workspace
 from mamcr_core.errors import InputError
+from mamcr_core.run.execution import cache
 
 MOST_VISITORS = 1000
 
@@ -22,14 +23,18 @@ class Visitors:
             self._workspaces[browser].last_seen = time.monotonic()
             return self._workspaces[browser]
 
+    def may_fetch(self, browser: str | None, digest: bytes) -> bool:
+        with self._lock:
+            return browser in self._workspaces and digest in self._workspaces[browser].downloads
+
     def check_room(self, more_bytes: int = 0) -> None:
         """Refuse new work on a full server, rather than drop somebody's results for it."""
         with self._lock:
             workspaces = list(self._workspaces.values())
         if sum(workspace.held_bytes for workspace in workspaces) + more_bytes > environment.memory_bytes():
             raise InputError(
-                "The server holds as many tables and results as it may. Remove audits that you no longer need on the "
-                "Save and compare page, or ask whoever runs it to raise MAMCR_MEMORY_MB."
+                "The server holds as many tables and results as it may. Remove tables that you no longer need on the "
+                "Data page, or ask whoever runs it to raise MAMCR_MEMORY_MB."
             )
 
     def expire(self, idle_seconds: float) -> None:
@@ -44,6 +49,12 @@ class Visitors:
             ]
         for workspace in leaving:
             workspace.forget()
+
+    def expire_caches(self, idle_seconds: float) -> None:
+        """Remove the folders that a killed server left behind."""
+        with self._lock:
+            scopes = [workspace.cache_scope for workspace in self._workspaces.values()]
+        cache.expire_visitors(idle_seconds, scopes)
 
 
 VISITORS = Visitors()

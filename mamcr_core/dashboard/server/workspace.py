@@ -1,14 +1,16 @@
-"""All that the server holds for one browser: its upload, its audits and their jobs."""
+"""All that the server holds for one browser: its uploads, its audits and their jobs."""
 
 import secrets
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from mamcr_core.api import Audit
+from mamcr_core.dashboard.server.drafts import Draft, Upload
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.specs import (
     is_default,
@@ -17,21 +19,17 @@ from mamcr_core.dashboard.server.specs import (
     title_of,
 )
 from mamcr_core.dashboard.server.turns import audit_in_turn, turn
-from mamcr_core.data.choices import Choices
-from mamcr_core.data.read_options import ReadOptions
-from mamcr_core.data.reading import read_table, sheet_names
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
-from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Lens
 from mamcr_core.questions.own_model.skops_files import SkopsFile
 from mamcr_core.run.execution import cache
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 
 MOST_AUDITS = 20
 MOST_SIDE_JOBS = 24
+MOST_DOWNLOADS = 100
 COPIES_OF_THE_ROWS = 8  # for each fold: the values and their encoded forms
 
 
@@ -42,27 +40,7 @@ class View:
     key: str  # of an entry
     lens: Lens = field(default_factory=Lens)  # its explainers are those ticked, computed or not
     highlight: int | None = None  # a position in `Evidence.features`
-
-
-@dataclass(eq=False)
-class Upload:
-    name: str
-    content: bytes
-    options: ReadOptions = field(default_factory=ReadOptions)
-    table: Table | None = None
-    error: str = ""  # why there is no table
-    sheets: tuple[str, ...] = ()
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def read(self) -> Table | None:
-        with self._lock:
-            if self.table is None and not self.error:
-                try:
-                    self.sheets = sheet_names(self.content)
-                    self.table = read_table(self.content, self.name, self.options)
-                except InputError as error:
-                    self.error = str(error)
-            return self.table
+    details: Mapping[str, str] = field(default_factory=dict)  # the open tab, and the pages' switches
 
 
 @dataclass(eq=False)
@@ -71,6 +49,7 @@ class Entry:
 
     key: str
     title: str
+    upload: Upload | None = None  # what its table was read from
     spec: AuditSpec | None = None  # that of `audit`, or of the first run; None for an audit opened from a file
     audit: Audit | None = None
     last_seen: Audit | None = None  # `audit` through the latest lens, with its findings worked out
@@ -87,6 +66,19 @@ class Entry:
         return self.job_spec if self.running else self.spec
 
     @property
+    def explainers(self) -> tuple[str, ...]:
+        """Those that it has computed, or is computing."""
+        if self.latest_spec:
+            return self.latest_spec.settings.resolved().explainers
+        return self.audit.evidence.explainers if self.audit else ()
+
+    @property
+    def widest_epsilon(self) -> float:
+        if self.audit:
+            return self.audit.evidence.about.max_epsilon
+        return self.spec.settings.max_epsilon if self.spec else 1.0
+
+    @property
     def jobs(self) -> list[Job]:
         return [*self.side_jobs.values(), *([self.job] if self.job else [])]
 
@@ -98,15 +90,16 @@ class Entry:
 class Workspace:
     def __init__(self, browser: str) -> None:
         # The scope outlives a restart, so a killed run resumes and its cache can still be forgotten.
-        self.cache_scope = f"browser {browser}"
+        self.cache_scope = cache.visitor_scope(browser)
         self.entries: dict[str, Entry] = {}  # the least recently viewed first
-        self.upload: Upload | None = None
-        self.drafts: dict[str, tuple[Choices, Settings]] = {}  # what the Data page would run, for each table
+        # By the table's source, and the key of the audit that it began from, if any. The latest used comes last.
+        self.drafts: dict[tuple[str, str | None], Draft] = {}
+        self.downloads: deque[bytes] = deque(maxlen=MOST_DOWNLOADS)  # hashes of the files that it may fetch
         self.model_file: SkopsFile | None = None  # the user's own model, until it is run
         self.held_out: Upload | None = None
         self.last_view: View | None = None
         self.last_seen = time.monotonic()
-        self._forgotten = threading.Event()
+        self.forgotten = threading.Event()  # set, and replaced, when it is emptied
         self._lock = threading.RLock()  # a browser's tabs run in threads of their own
 
     def find(self, spec: AuditSpec) -> Entry | None:
@@ -118,8 +111,10 @@ class Workspace:
             entry = self.find(spec)
             if entry is None:
                 is_sample = is_default(spec) and sample_of(spec) not in self.entries
-                entry = self._add(title_of(spec), sample_of(spec) if is_sample else None)
-                entry.spec = spec
+                title = title_of(spec, [other.spec for other in self.listed() if other.spec])
+                entry = self._add(title, sample_of(spec) if is_sample else None)
+                read = (upload for upload in self.uploads() if upload.table is spec.table)
+                entry.spec, entry.upload = spec, next(read, None) or Upload.of(spec.table)
             if entry.audit is None and not entry.running:
                 self.run(entry, spec)
             return entry
@@ -158,6 +153,51 @@ class Workspace:
                 entry.side_jobs.pop(old).cancel()
             return job
 
+    def uploads(self) -> list[Upload]:
+        """Every reading of a file or a sample that a draft or an audit rests on."""
+        with self._lock:
+            audited = [entry.upload for entry in self.listed() if entry.upload]
+            return audited + [draft.upload for draft in self.drafts.values()]
+
+    def draft(self, source: str, entry: Entry) -> Draft:
+        """That of the audit, where the table is the audit's. Else the table's latest."""
+        with self._lock:
+            if entry.upload and entry.upload.source == source:
+                key, draft = self._audits_draft(entry)
+            elif known := [item for item in self.drafts.items() if item[0][0] == source]:
+                key, draft = known[-1]
+            elif audited := [other for other in self.listed() if other.upload and other.upload.source == source]:
+                key, draft = self._audits_draft(audited[-1])
+            else:
+                key, draft = (source, None), Draft.of_sample(source)
+            self.drafts.pop(key, None)
+            self.drafts[key] = draft
+            return draft
+
+    def _audits_draft(self, entry: Entry) -> tuple[tuple[str, str | None], Draft]:
+        spec = entry.latest_spec
+        assert entry.upload and spec
+        key = entry.upload.source, entry.key
+        draft = self.drafts.get(key) or Draft(entry.upload)
+        if not draft.edited:
+            draft.upload, draft.choices, draft.settings = entry.upload, spec.choices, spec.settings
+        return key, draft
+
+    def keep_draft(self, draft: Draft) -> None:
+        """As its table's own. An audit that it began from goes back to its own choices."""
+        with self._lock:
+            own = draft.upload.source, None
+            self.drafts = {key: other for key, other in self.drafts.items() if other is not draft and key != own}
+            self.drafts[own] = draft
+
+    def remove_table(self, source: str) -> None:
+        """With its drafts and audits."""
+        with self._lock:
+            self.drafts = {key: draft for key, draft in self.drafts.items() if key[0] != source}
+            for entry in self.listed():
+                if entry.upload and entry.upload.source == source:
+                    self.remove(entry)
+
     def listed(self) -> list[Entry]:
         with self._lock:
             return list(self.entries.values())
@@ -174,14 +214,15 @@ class Workspace:
             entry.cancel()
 
     def forget(self) -> None:
-        """Cancel every run, and remove the upload, the results and all that was cached from them."""
+        """Cancel every run, and remove the uploads, the results and all that was cached from them."""
         with self._lock:
-            self._forgotten.set()
-            self._forgotten = threading.Event()
+            self.forgotten.set()
+            self.forgotten = threading.Event()
             for entry in list(self.entries.values()):
                 self.remove(entry)
-            self.upload = self.model_file = self.held_out = self.last_view = None
+            self.model_file = self.held_out = self.last_view = None
             self.drafts = {}
+            self.downloads.clear()
         cache.forget(self.cache_scope)
 
     @property
@@ -190,7 +231,7 @@ class Workspace:
         entries = self.listed()
         own = [entry for entry in entries if not is_default(entry.spec)]
         specs = [entry.spec for entry in own if entry.spec]
-        uploads = [upload for upload in (self.upload, self.held_out) if upload]
+        uploads = [upload for upload in (*self.uploads(), self.held_out) if upload]
         tables = {*(t for spec in specs for t in (spec.table, spec.brought.held_out)), *(u.table for u in uploads)}
         files = {file.content for file in (*uploads, self.model_file, *(s.brought.model for s in specs)) if file}
         side_results = [job.result for entry in entries for job in list(entry.side_jobs.values())]
@@ -212,7 +253,7 @@ class Workspace:
         return entry
 
     def _start(self, work: Callable[[Control], Any], spec: AuditSpec | None) -> Job:
-        forgotten = self._forgotten
+        forgotten = self.forgotten
 
         def work_then_tidy(control: Control) -> Any:
             try:

@@ -13,6 +13,8 @@ _TIME = (
     r"(?P<hour>\d{1,2})[:.](?P<minute>[0-5]\d)(?:[:.](?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<zone>[+-]\d\d):?(?P<zone_minute>\d\d)?)?"
 )
+_DURATION = r"(?:(?P<days>\d+) days?,? )?(?P<hours>\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
+FIRST_YEAR, LAST_YEAR = 1678, 2261  # all that every pandas can hold. Dates beyond mostly stand for "none" or "never"
 _DAY = (
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}[-/]\d\d|\d\d?/\d{4}"
     r"|(?:\d{1,2}(?:st|nd|rd|th)?[-/. ]*)?[a-z]{3,9}[-/. ]*(?:\d{1,2}(?:st|nd|rd|th)?[-/, ]+)?\d{2,4}"
@@ -37,7 +39,11 @@ def looks_dated(texts: pa.Array) -> np.ndarray:
     """A quick test of shape alone."""
     lower = _spelt_out(texts)
     month = matches(lower, r"[^a-z]*|.*(?:\d[t ]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*")
-    return (matches(lower, _STAMP) & month) | matches(lower, _TIME)
+    return (matches(lower, _STAMP) & month) | matches(lower, _TIME) | matches(lower, _DURATION)
+
+
+def is_open_end(texts: pa.Array) -> np.ndarray:
+    return matches(texts, r"(?:.*[-/. ])?(?:[2-9]999|9000|[34]000|4712|000[01])(?:[-/. T].*)?")
 
 
 def read_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
@@ -64,7 +70,7 @@ def read_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
 
 
 def read_times(texts: pa.Array) -> np.ndarray:
-    """Hours since midnight, in UTC where a text gives its offset."""
+    """Hours since midnight, in UTC where a text gives its offset, or the hours of a duration."""
     found = parts(pc.utf8_lower(texts), _TIME)
     hour, minute, second, zone, zone_minute = (
         to_floats(found[name], ~matches(found[name], ""))
@@ -72,7 +78,11 @@ def read_times(texts: pa.Array) -> np.ndarray:
     )
     hour = np.where(matches(found["half"], ""), hour, hour % 12 + 12 * matches(found["half"], "pm"))
     offset = np.nan_to_num(zone + np.copysign(np.nan_to_num(zone_minute), zone) / 60)
-    return hour + minute / 60 + np.nan_to_num(second) / 3600 - offset
+    hours = hour + minute / 60 + np.nan_to_num(second) / 3600 - offset
+    if (longer := np.isnan(hours) & matches(texts, _DURATION)).any():
+        lengths = [to_floats(part, ~matches(part, "")) for part in parts(texts, _DURATION).values()]
+        hours[longer] = np.dot([24, 1, 1 / 60, 1 / 3600], np.nan_to_num(lengths))[longer]
+    return hours
 
 
 def _spelt_out(texts: pa.Array) -> pa.Array:
@@ -97,6 +107,7 @@ def _days(texts: pd.Series, formats: tuple[str, ...]) -> np.ndarray:
     for layout in formats:
         unread = np.isnan(days)
         stamps = pd.to_datetime(texts[unread], format=layout, errors="coerce").to_numpy().astype("datetime64[D]")
+        stamps[(stamps < np.datetime64(str(FIRST_YEAR))) | (stamps >= np.datetime64(str(LAST_YEAR + 1)))] = "NaT"
         stamps = _in_one_span(stamps) if "%y" in layout else stamps
         days[unread] = (stamps - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     return days

@@ -41,6 +41,7 @@ def read_numbers(texts: pa.Array, decimal: str = ".") -> Numerals:
         return Numerals(to_floats(texts, plain), "." if _shows_point(texts) else None)
 
     ascii_like = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
+    ascii_like = pc.replace_substring_regex(ascii_like, r"(\d[.,])[-–—]{1,2}($|[^\d])", r"\100\2")  # the price 120,-
     found = parts(pc.replace_substring(ascii_like, "’", "'"), _DRESSED)
     digits = found["digits"]
     fits = {mark: matches(digits, pattern) for mark, pattern in _PATTERNS.items()}

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
-from mamcr_core.data.columns.dates import looks_dated, read_dates, read_times
+from mamcr_core.data.columns.dates import FIRST_YEAR, LAST_YEAR, is_open_end, looks_dated, read_dates, read_times
 from mamcr_core.data.columns.numerals import read_numbers
-from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, is_among, matches
+from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, UNCALCULATED, is_among, matches
 from mamcr_core.data.table import cell_text, fold
+from mamcr_core.notices import Notice
 from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
@@ -31,7 +32,7 @@ class Column:
     distinct: int
     levels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # how the cells were read
-    warnings: tuple[str, ...] = ()  # the readings that changed or dropped something
+    warnings: tuple[Notice, ...] = ()  # the readings that changed or dropped something
     unusable: str | None = None  # why the values cannot be trusted until the user says more
 
 
@@ -44,10 +45,27 @@ def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tupl
     elif types.is_timedelta64_dtype(cells):
         column = _measured("number", (cells / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan))
     else:
-        column = _from_text(*_distinct_texts(cells), kind, decimal, frozenset(fold(word) for word in missing))
+        codes, texts = _distinct_texts(cells)
+        column = _from_text(codes, texts, kind, decimal, frozenset(fold(word) for word in missing))
+        if (uncalculated := is_among(texts, frozenset([UNCALCULATED.lower()]))[codes]).any():
+            column = _with_formulas(column, uncalculated)
     if column.kind == "number" and missing:
         column = without_values(column, read_numbers(pa.array(missing), decimal).values)
     return as_category(column) if kind == "category" else column
+
+
+def _with_formulas(column: Column, uncalculated: np.ndarray) -> Column:
+    cause = (
+        f"the workbook stores no value for its formulas ({_where(uncalculated)}); "
+        "open it in a spreadsheet program and save it"
+    )
+    if not column.distinct:
+        return replace(column, unusable=cause)
+    return replace(column, warnings=(*column.warnings, Notice(f"Some cells count as blank, since {cause}.")))
+
+
+def _where(marked: np.ndarray) -> str:
+    return f"{counted(int(marked.sum()), 'cell')}, starting at row {marked.argmax() + 1:,}"
 
 
 def as_category(column: Column) -> Column:
@@ -71,7 +89,7 @@ def _measured(kind: str, values: np.ndarray) -> Column:
     boundless = np.abs(values) > _LARGEST
     finite, infinite = np.where(boundless, np.nan, values), int(boundless.sum())
     warnings = (
-        (f"Infinity, or a number beyond {_LARGEST:g}, counts as blank ({counted(infinite, 'cell')}).",)
+        (Notice(f"Infinity, or a number beyond {_LARGEST:g}, counts as blank ({counted(infinite, 'cell')})."),)
         if infinite
         else ()
     )
@@ -98,17 +116,18 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
     for reading in _plausible_kinds(present, kind):
         column = _read_as(reading, present, decimal)
         unread = np.isnan(column.values)
-        if guessing and not _mostly_read(unread, weights, strict=kind == "category"):
+        # An open end such as 9999-12-31 is a date to whoever wrote it, however many rows have it.
+        foreign = unread & ~is_open_end(present) if column.kind == "date" and column.distinct else unread
+        if guessing and not _mostly_read(foreign, weights, strict=kind == "category"):
             continue
         values = np.full(len(texts), np.nan)
         values[filled] = column.values
         warnings = column.warnings
         if unread.any():
             examples = quoted_listing(present.filter(pa.array(unread))[:3].to_pylist())
-            lost = int(weights[unread].sum())
-            warnings += (
-                f"Text that is not a {column.kind}, such as {examples}, counts as blank ({counted(lost, 'cell')}).",
-            )
+            what = f"a date from {FIRST_YEAR} to {LAST_YEAR}" if column.kind == "date" else f"a {column.kind}"
+            lost = _where((filled & np.isnan(values))[codes])
+            warnings += (Notice(f"Text that is not {what} counts as blank ({lost}).", cells=examples),)
         return replace(column, values=values[codes], warnings=warnings)
     return _category(codes, texts, counts, missing)
 
@@ -126,13 +145,17 @@ def _plausible_kinds(texts: pa.Array, kind: str | None) -> list[str]:
 
 def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
     if kind == "time":
-        return replace(_measured(kind, read_times(texts)), notes=("Used as hours since midnight.",))
+        return replace(_measured(kind, read_times(texts)), notes=("Used as hours.",))
     if kind == "number":
         numerals = read_numbers(texts, decimal)
         column = _measured(kind, numerals.values)
         if numerals.unsure:
             read = number_label(read_numbers(pa.array([numerals.unsure]), decimal).values[0])
-            doubt = f"{quoted(numerals.unsure)} was read as {read}. If that is wrong, set the decimal mark."
+            doubt = Notice(
+                f"Its numbers could be read two ways, and {quoted(decimal)} was taken for the decimal mark. "
+                "If that is wrong, set the decimal mark.",
+                cells=f"{quoted(numerals.unsure)} was read as {read}",
+            )
             column = replace(column, warnings=(*column.warnings, doubt))
         return replace(column, notes=(f"Read without its {quoted(numerals.unit)}.",) if numerals.unit else ())
     dates = read_dates(texts, {DAY_FIRST: True, MONTH_FIRST: False}.get(kind))
@@ -140,8 +163,7 @@ def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
     if dates.unsure:
         return replace(
             column,
-            unusable=f"dates such as {quoted(dates.unsure)} may be day first or month first; "
-            f"set its kind to {DAY_FIRST} or {MONTH_FIRST}",
+            unusable=f"its dates may be day first or month first; set its kind to {DAY_FIRST} or {MONTH_FIRST}",
         )
     return replace(column, notes=(f"Used as days since 1970{', read ' + dates.order if dates.order else ''}.",))
 
@@ -186,6 +208,6 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
             values[code] = len(levels)
         levels.append(labels[group[0]])
     warnings = (
-        f"Spellings that differ in case, spacing or a last dot, such as {quoted_listing(merged)}, are one category.",
+        Notice("Spellings that differ in case, spacing or a last dot are one category.", cells=quoted_listing(merged)),
     )
     return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings if merged else ())

@@ -5,6 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _SHEET_ERRORS = {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
+UNCALCULATED = "#NO VALUE!"  # what the reader of workbooks puts for a formula whose result is not stored
+_SHEET_ERRORS.add(UNCALCULATED.lower())
 MISSING = frozenset({"", "?", "n/a", "na", "n.a.", "nan", "nat", "null", "<na>", "\\n", "(blank)", *_SHEET_ERRORS})
 # Among labels these can be real answers. Among numbers and dates they cannot.
 _PLACEHOLDERS = {"none", "nil", "missing", "unknown", "not available", "not applicable", "n.d.", "nd", "tbd", "??"}

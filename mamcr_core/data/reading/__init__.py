@@ -48,10 +48,10 @@ def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions) -> 
     if data.startswith(_WORKBOOKS):
         grid, sheet, sheets = read_sheet(data, asked.sheet)
         if asked.sheet is None and len(sheets) > 1:
-            remarks.append(f"Sheet {quoted(sheet)} was read. The workbook's sheets are {quoted_listing(sheets)}.")
+            remarks.append(f"Sheet {quoted(sheet)} was read. The visible sheets are {quoted_listing(sheets)}.")
         options, guesses = replace(asked, sheet=sheet), [f"Sheet {quoted(sheet)} of an Excel workbook"]
     else:
-        grid, widths, options = read_delimited(data, asked)
+        grid, widths, options, remarks = read_delimited(data, asked)
         encoding, delimiter = str(options.encoding), str(options.delimiter)
         guesses = [
             f"Text in {_ENCODING_NAMES.get(encoding, encoding)}",

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from mamcr_core.data.columns.spellings import matches
 from mamcr_core.data.limits import check_shape
-from mamcr_core.data.reading.header import find_start, start_below
+from mamcr_core.data.reading.header import find_start, joined_names, start_below
 from mamcr_core.data.reading.stray_rows import end_of_data, find_broken, find_subtotals
 from mamcr_core.data.table import unique_names
 from mamcr_core.errors import InputError
@@ -37,37 +37,46 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
         raise InputError(f"Row {header} of the file is blank or missing, so it cannot be the header.")
 
     notices = []
-    if top := start.data if start.header is None else start.header:
-        notices.append(f"Skipped {counted(top, 'row')} above the table, starting {_shown(grid, 0)}.")
+
+    def skip(rows: pa.Table, numbers: np.ndarray, marked: np.ndarray, what: str) -> tuple[pa.Table, np.ndarray]:
+        if not marked.any():
+            return rows, numbers
+        skipped = f"Skipped {counted(int(marked.sum()), 'row')} {what}, starting at row {numbers[marked.argmax()]:,}."
+        notices.append(Notice(skipped, cells=_shown(rows, int(marked.argmax()))))
+        return rows.filter(pa.array(~marked)), numbers[~marked]
+
+    head, places = (grid.slice(0, start.data), file_rows[: start.data]), np.arange(start.data)
+    naming = [row for row in (start.header, start.second) if row is not None]
+    skip(*head, places < min(naming, default=start.data), "above the table")
+    skip(*head, places > max(naming, default=start.data), "of units or labels below the header")
     typed = [""] * grid.num_columns if start.header is None else _row(grid, start.header)
-    if start.header is not None and start.data > start.header + 1:
-        notices.append(f"Skipped a row of units or labels below the header: {_shown(grid, start.header + 1)}.")
     body, body_rows = grid.slice(start.data), file_rows[start.data :]
-    if start.header is not None and (repeats := _equal_rows(body, typed)).any():
-        notices.append(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
-        body, body_rows = body.filter(pa.array(~repeats)), body_rows[~repeats]
+    for row in naming:
+        body, body_rows = skip(body, body_rows, _equal_rows(body, _row(grid, row)), "equal to the header")
+    if start.header is not None and start.second is not None:
+        upper, lower = sorted(naming)
+        typed = joined_names(_row(grid, upper), _row(grid, lower), upper_leads=start.header == upper)
+        notices.append(Notice(f"Rows {file_rows[upper]} and {file_rows[lower]} were joined into the columns' names."))
     if not body.num_rows:
         raise InputError("The file has a header but no rows of data.")
-    if (end := end_of_data(body)) < body.num_rows:
-        skipped = counted(body.num_rows - end, "row")
-        notices.append(f"Skipped {skipped} of totals or notes below the table, starting {_shown(body, end)}.")
-        body, body_rows = body.slice(0, end), body_rows[:end]
-    if (totals := find_subtotals(body)).any():
-        skipped = counted(int(totals.sum()), "row")
-        notices.append(f"Skipped {skipped} of totals within the table, starting {_shown(body, int(totals.argmax()))}.")
-        body, body_rows = body.filter(pa.array(~totals)), body_rows[~totals]
+    below = np.arange(body.num_rows) >= end_of_data(body)
+    body, body_rows = skip(body, body_rows, below, "of totals or notes below the table")
+    body, body_rows = skip(body, body_rows, find_subtotals(body), "of totals within the table")
 
     used = [j for j, name in enumerate(typed) if name or _filled(body.column(j)).any()]
     body, typed = body.select(used), [typed[j] for j in used]
     header_row = 0 if start.header is None else int(file_rows[start.header])
-    if 0 < header_row <= len(widths) and _has_row_names(body, widths[header_row - 1], body_rows):
+    named = [widths[row - 1] for row in file_rows[naming] if row <= len(widths)]
+    if named and _has_row_names(body, max(named), body_rows):
         typed = ["", *typed[:-1]]
-        notices.append("Every row has one cell more than the header, so the first was taken to be the row's name.")
+        notices.append(
+            Notice("Every row has one cell more than the header, so the first was taken to be the row's name.")
+        )
     body, about_short_rows = _without_broken_rows(body, body_rows, widths)
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    return Layout(frame, header_row, (*map(Notice, notices + about_short_rows), *renamed))
+    return Layout(frame, header_row, (*notices, *map(Notice, about_short_rows), *renamed))
 
 
 def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:

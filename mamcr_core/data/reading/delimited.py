@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from mamcr_core.data.limits import MAX_COLUMNS, check_shape
 from mamcr_core.data.read_options import ReadOptions
+from mamcr_core.data.reading.line_breaks import rows_of_several_lines
 from mamcr_core.errors import InputError
 from mamcr_core.text import quoted
 
@@ -31,8 +32,11 @@ _WRAPPED = re.compile(rb'^"((?:[^"\n]++|"")*+)"$', re.MULTILINE)
 _FENCES = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions]:
-    """The grid, the cells in each row (only the first, if none is short), and the options used. Blank rows stay."""
+def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions, list[str]]:
+    """The grid, the cells in each row (only the first, if none is short), the options used, and any remarks.
+
+    Blank rows stay.
+    """
     text, encoding = _as_utf8(data, options.encoding)
     if text.lstrip()[:3] == b"```":
         text = _FENCES.sub(b"\n", text)
@@ -54,7 +58,9 @@ def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[in
         grid, widths = _read_spaced(text, lines) if delimiter == " " else _read_separated(text, head, delimiter)
     except (pd.errors.ParserError, csv.Error) as error:
         raise InputError(_explain(str(error))) from error
-    return grid, widths, replace(options, encoding=encoding, delimiter=delimiter)
+    spilling = b'"' in text and text.count(b"\n") + (not text.endswith(b"\n")) > grid.num_rows
+    remarks = rows_of_several_lines(text, delimiter) if spilling else []
+    return grid, widths, replace(options, encoding=encoding, delimiter=delimiter), remarks
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:

@@ -14,6 +14,7 @@ _GLANCE_ROWS = 120
 _DEEPEST_HEADER = 40
 _NUMBER_LIKE = r"[-+−(]?(?:\p{Sc} ?)?[-+]?[.,]?\pN[\pN.,' \x{a0}\x{202f}]*(?:[eE][-+]?\d+)? ?[%\p{Sc}]?\)?"
 _COMMENT = re.compile(r"#+ ?\w")
+_FILLERS = {"Response", "Open-Ended Response"}  # what survey tools put under a question that has one column
 _RULE = re.compile(r"[-=:+ ]*")
 
 
@@ -21,6 +22,7 @@ _RULE = re.compile(r"[-=:+ ]*")
 class Start:
     header: int | None
     data: int
+    second: int | None = None  # a row beside the header that completes its names
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,54 @@ def find_start(grid: pa.Table, has_header: bool | None) -> Start:
         if not (_names_columns(grid, glance, row) if has_header is None else has_header):
             titles = (filled[:row] == 1) & (numbers[:row] == 0)
             return Start(None, row if titles.all() else int(np.argmin(titles)))
-    return Start(row, _below_units(glance, row + 1))
+    if row and _completes_from_above(glance.cells[row - 1], glance.cells[row]):
+        leader = row - 1 if _FILLERS.intersection(glance.cells[row]) else row
+        return Start(leader, _below_units(glance, row + 1), second=2 * row - 1 - leader)
+    return _from_header(glance, row)
 
 
 def start_below(grid: pa.Table, header: int) -> Start:
-    return Start(header, header + _below_units(_glance(grid.slice(header)), 1))
+    start = _from_header(_glance(grid.slice(header)), 0)
+    return Start(header, header + start.data, start.second and header + start.second)
+
+
+def joined_names(upper: list[str], lower: list[str], *, upper_leads: bool) -> list[str]:
+    """A name that stands for one column stays as it is. A blank in the upper row continues the name to its left."""
+    spanning = [next(filter(None, upper[j::-1]), "") for j in range(len(upper))]
+    leading = spanning if upper_leads else lower
+    return [
+        name
+        if name and leading.count(name) == 1
+        else " ".join(dict.fromkeys(filter(None, [top, "" if bottom in _FILLERS else bottom])))
+        for name, top, bottom in zip(leading, spanning, lower, strict=True)
+    ]
+
+
+def _from_header(glance: _Glance, row: int) -> Start:
+    if row + 2 < len(glance.cells) and _completes_from_below(glance, row + 1):
+        return Start(row, _below_units(glance, row + 2), second=row + 1)
+    return Start(row, _below_units(glance, row + 1))
+
+
+def _completes_from_above(upper: np.ndarray, lower: np.ndarray) -> bool:
+    """Whether the upper row tells apart columns that the lower one leaves unnamed, or names alike."""
+    unnamed = ((lower == "") | np.isin(lower, list(_FILLERS))) & (upper != "")
+    names = joined_names(list(upper), list(lower), upper_leads=False)
+    told_apart = len(set(names) - {""}) > len(set(lower) - {""})
+    return bool((upper != "").sum() > 1 and (told_apart or unnamed.any()))
+
+
+def _completes_from_below(glance: _Glance, row: int) -> bool:
+    """Whether this row is no data, and names columns that share a name in the row above."""
+    upper, cells, below = glance.cells[row - 1], glance.cells[row], glance.cells[row + 1 :]
+    filled = np.flatnonzero(cells != "").tolist()
+    strangers = [j for j in filled if cells[j] not in below[:, j] and len(set(below[:, j])) <= len(below) / 5]
+    if glance.numbers[row].any():
+        return False
+    if any(cells[j] in _FILLERS for j in strangers):
+        return True
+    spans = any(any(upper[:j]) and upper[j] in ("", upper[j - 1]) for j in filled if j)
+    return spans and (bool(glance.labels[row].any()) or len(strangers) > 1)
 
 
 def _glance(grid: pa.Table) -> _Glance:

@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mamcr_core.data.limits import check_shape, check_unpacked_bytes
+from mamcr_core.data.limits import MAX_UNPACKED_BYTES, check_shape, check_unpacked_bytes
 from mamcr_core.errors import InputError
 
 
@@ -18,10 +18,18 @@ def read_parquet(data: bytes) -> pd.DataFrame:
         widths = {column.path: max(column.length or 0, 8) for column in about.schema}
         size = sum(max(part.total_uncompressed_size, part.num_values * widths[part.path_in_schema]) for part in chunks)
         check_unpacked_bytes(size)
-        # Text is read as a dictionary, so that a long value repeated in every row is held once.
-        source = pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(widths))
-        cells = source.read(use_threads=False)
-        check_unpacked_bytes(sum(_text_bytes(chunk) for column in cells.columns for chunk in column.chunks))
+        # Text is read as a dictionary, so that a long value repeated in every row is held once. Delta encodings
+        # cannot be, so they are read in batches that are small enough even if each value is as long as its chunk.
+        delta = [part for part in chunks if any(name.endswith("BYTE_ARRAY") for name in part.encodings)]
+        coded = sorted(widths.keys() - {part.path_in_schema for part in delta})
+        rows = max(MAX_UNPACKED_BYTES // max((part.total_uncompressed_size for part in delta), default=1), 1)
+        source = pq.ParquetFile(pa.BufferReader(data), read_dictionary=coded, coerce_int96_timestamp_unit="us")
+        batches, size = [], 0
+        for group in range(about.num_row_groups):  # nested dictionaries cannot be read across groups
+            for batch in source.iter_batches(rows, [group], use_threads=False):
+                batches.append(batch)
+                check_unpacked_bytes(size := size + sum(map(_text_bytes, batch.columns)))
+        cells = pa.Table.from_batches(batches, source.schema_arrow)
         cells.validate(full=True)
         frame = cells.to_pandas(use_threads=False)
     except InputError:
@@ -34,6 +42,8 @@ def read_parquet(data: bytes) -> pd.DataFrame:
 def _text_bytes(values: pa.Array) -> int:
     if pa.types.is_dictionary(values.type) and values.type.value_type in (pa.string(), pa.binary()):
         return int(pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0)
+    if values.type in (pa.string(), pa.binary(), pa.large_string(), pa.large_binary()):
+        return int(values.nbytes)
     if pa.types.is_struct(values.type):
         return sum(map(_text_bytes, values.flatten()))
     return _text_bytes(values.values) if pa.types.is_nested(values.type) else 0

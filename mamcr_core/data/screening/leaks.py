@@ -119,7 +119,9 @@ def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
     first: dict[bytes, str] = {}
     twins = {}
     for name, column in columns.items():
-        pattern = _codes(column.values).astype(np.int8) if column.distinct <= _FEW_LEVELS else column.values
+        # Any two columns whose values seldom repeat would pass for relabellings of each other.
+        labels = column.distinct <= min(_FEW_LEVELS, np.isfinite(column.values).sum() / 2)
+        pattern = _codes(column.values).astype(np.int8) if labels else column.values
         original = first.setdefault(hashlib.sha256(pattern.tobytes()).digest(), name)
         if original != name:
             twins[name] = original

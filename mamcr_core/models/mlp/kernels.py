@@ -1,10 +1,11 @@
 """The compiled loop over a network's made-up rows."""
 
 import numpy as np
-from numba import njit
+
+from mamcr_core.models.jit import njit
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def pair_scores(own: np.ndarray, lent: np.ndarray, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
     """(outputs, coalitions, rows, donors): the last layer's sums.
 

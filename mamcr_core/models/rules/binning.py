@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from math import floor, log10
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.evaluation.encoding import levels_kept
 from mamcr_core.evaluation.rows import Examples
+from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
 from mamcr_core.models.rules.conditions import AT_MOST, BLANK, EQUAL, UNEQUAL, Condition, matches
 
@@ -91,7 +91,7 @@ def short_number(low: float, high: float) -> float:
     return low
 
 
-@njit(cache=True)
+@njit()
 def _merits(table: BitTable) -> np.ndarray:
     """The most Gini purity that each split adds, alone or to any other split. Pairs reveal XOR; singles cannot."""
     n_classes, n_splits = len(table.sizes), table.words.shape[1]

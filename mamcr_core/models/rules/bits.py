@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.models.bits import WORD, popcount
+from mamcr_core.models.jit import njit
 
 
 class BitTable(NamedTuple):
@@ -30,7 +30,7 @@ def pack(matches: np.ndarray) -> np.ndarray:
     return bit_table(matches, np.zeros(len(matches), np.int64), 1).words
 
 
-@njit(cache=True)
+@njit()
 def tally(table: BitTable, rows: np.ndarray, first: int | np.int64, counts: np.ndarray) -> None:
     """Fill `counts[group, s]` with how many of `rows` lie in set s, for each s from `first` on."""
     counts[:, first:] = 0
@@ -42,7 +42,7 @@ def tally(table: BitTable, rows: np.ndarray, first: int | np.int64, counts: np.n
                 out[s] += popcount(word & sets[s])
 
 
-@njit(cache=True)
+@njit()
 def narrow(words: np.ndarray, rows: np.ndarray, conjunction: np.ndarray) -> np.ndarray:
     """Those of `rows` that lie in every set of the conjunction, which is padded with -1."""
     kept = rows.copy()
@@ -53,7 +53,7 @@ def narrow(words: np.ndarray, rows: np.ndarray, conjunction: np.ndarray) -> np.n
     return kept
 
 
-@njit(cache=True)
+@njit()
 def _pack(matches: np.ndarray, groups: np.ndarray, slots: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
     words, everyone = np.zeros((n_words, matches.shape[1]), np.uint64), np.zeros(n_words, np.uint64)
     for row in range(len(matches)):

@@ -5,9 +5,9 @@ a set of rows crossed with a set of donors, and each set is a few machine words.
 """
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.models.bits import WORD, first_bits, lowest_bit
+from mamcr_core.models.jit import njit
 
 BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 
@@ -34,7 +34,7 @@ def mean_over_donors(
     return means[:, :, :n_rows]
 
 
-@njit(cache=True)
+@njit()
 def _accumulate(
     antecedents: np.ndarray,
     outputs: np.ndarray,

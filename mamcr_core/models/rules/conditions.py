@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.data.dataset import Feature
+from mamcr_core.models.jit import njit
 
 # Each kind and its opposite differ in the last bit. A blank is neither above nor at most any number.
 AT_MOST, ABOVE, EQUAL, UNEQUAL, BLANK, FILLED = range(6)
@@ -27,7 +27,7 @@ class Condition(NamedTuple):
         start = f"{feature.name} {WORDING[self.kind]}"
         if self.kind in (BLANK, FILLED):
             return start
-        value = feature.levels[int(self.value)] if feature.is_category else repr(self.value + 0.0).removesuffix(".0")
+        value = feature.label(self.value) if feature.is_category else repr(self.value + 0.0).removesuffix(".0")
         return f"{start} {value}"
 
 
@@ -48,7 +48,7 @@ def _as_arrays(conditions: Sequence[Condition]) -> tuple[np.ndarray, np.ndarray,
     return feature.astype(np.int64), kind.astype(np.int64), value.copy()
 
 
-@njit(cache=True)
+@njit()
 def _matches(values: np.ndarray, feature: np.ndarray, kind: np.ndarray, value: np.ndarray) -> np.ndarray:
     found = np.empty((len(values), len(feature)), np.bool_)
     for row in range(len(values)):

@@ -3,9 +3,9 @@
 from math import ceil
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.errors import InputError
+from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.bits import BitTable, narrow, tally
 
 MOST_CELLS = 30_000_000  # of one level's conjunctions and counts: 240 MB
@@ -36,7 +36,7 @@ def mine(
     return np.concatenate(conjunctions), np.concatenate(counts)
 
 
-@njit(cache=True)
+@njit()
 def _extend(
     table: BitTable,
     combinable: np.ndarray,

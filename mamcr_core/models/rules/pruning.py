@@ -1,9 +1,9 @@
 """CBA's classifier builder M1 (Liu, Hsu and Ma, 1998): rules in order of precedence, pruned by what they cover."""
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.models.bits import popcount
+from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.bits import BitTable, narrow
 
 
@@ -15,7 +15,7 @@ def ranked_rules(counts: np.ndarray, *, fewest_rows: int, min_confidence: float)
     return conjunction[order], label[order]
 
 
-@njit(cache=True)
+@njit()
 def prune(table: BitTable, conjunctions: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Positions of the rules that are right on a row not yet covered, up to the first minimum of total errors."""
     uncovered, left = table.everyone.copy(), table.sizes.copy()
@@ -38,7 +38,7 @@ def prune(table: BitTable, conjunctions: np.ndarray, labels: np.ndarray) -> np.n
     return kept[:best_length]
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _right_on_any(table: BitTable, uncovered: np.ndarray, conjunction: np.ndarray, label: int) -> bool:
     for w in range(len(uncovered)):
         if table.group[w] == label and uncovered[w]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.bits import WORD, lowest_bit
 from mamcr_core.models.description import Description, Rule
 from mamcr_core.models.fitted import Coalitions, Model, Swap
+from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_donors
@@ -121,7 +121,7 @@ def _first_match(holds: np.ndarray, antecedents: np.ndarray) -> np.ndarray:
     return _first_match_by_word(pack(holds), antecedents)[: len(holds)]
 
 
-@njit(cache=True)
+@njit()
 def _first_match_by_word(words: np.ndarray, antecedents: np.ndarray) -> np.ndarray:
     fired = np.empty(WORD * len(words), np.int64)
     for w in range(len(words)):

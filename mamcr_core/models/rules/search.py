@@ -8,8 +8,8 @@ each further pass keeps more. A pass that had to leave out nothing proves the be
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
 
 # Rows that meet the same conditions get the same prediction, so those outvoted among them are errors in any list.
@@ -104,7 +104,7 @@ def _smallest(values: np.ndarray, count: int) -> np.ndarray:
     return within[np.argsort(values[within], kind="stable")[:count]]
 
 
-@njit(cache=True)
+@njit()
 def _branch(
     table: BitTable,
     parents: np.ndarray,
@@ -146,7 +146,7 @@ def _branch(
     return children[:n], promise[:n], best_cost, best_parent, best_antecedent
 
 
-@njit(cache=True)
+@njit()
 def _distinct(
     words: np.ndarray, uncaptured: np.ndarray, children: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mamcr_core.models.bits import WORD
+from mamcr_core.models.jit import njit
 
 ONE = np.uint64(1)
 LEVEL_PRIOR_ROWS = 10.0  # a level is ranked as if it had this many more rows with nothing to say
@@ -52,7 +52,7 @@ def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _count(codes: np.ndarray, slopes: np.ndarray, rows: np.ndarray, columns: np.ndarray, histogram: np.ndarray) -> None:
     """Sum the rows' (gradient, curvature) by column and code."""
     flat = histogram.reshape(-1)
@@ -64,12 +64,12 @@ def _count(codes: np.ndarray, slopes: np.ndarray, rows: np.ndarray, columns: np.
             flat[np.uint64(place * WORD) + line[columns[place]]] += slope
 
 
-@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+@njit(nogil=True, error_model="numpy", inline="always")
 def _worth(slope: complex, penalty: float) -> float:
     return slope.real**2 / (slope.imag + penalty)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _best_split(
     lesson: Lesson,
     histogram: np.ndarray,
@@ -127,7 +127,7 @@ def _best_split(
     return (best - _worth(total, penalty) if best_place >= 0 else 0.0), best_place, best_bins, best_left
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _part(codes: np.ndarray, column: int, left_bins: np.uint64, rows: np.ndarray, spare: np.ndarray) -> int:
     """Put the rows that go left first, in their order, and count them."""
     left = right = np.uint64(0)
@@ -141,7 +141,7 @@ def _part(codes: np.ndarray, column: int, left_bins: np.uint64, rows: np.ndarray
     return np.int64(left)  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def _write_slopes(
     lesson: Lesson, state: np.ndarray, totals: np.ndarray, output: int, slopes: np.ndarray
 ) -> tuple[complex, float]:
@@ -160,7 +160,7 @@ def _write_slopes(
     return total, squares
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(nogil=True, error_model="numpy")
 def grow(
     lesson: Lesson, shape: Shape, offered: np.ndarray, state: np.ndarray, grown: Grown, first: int, last: int
 ) -> None:

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import overload
 
 from mamcr_core.models.bits import first_bits, lowest_bit, popcount
+from mamcr_core.models.jit import njit
 from mamcr_core.models.trees.flat import Trees
 
 ONE = np.uint64(1)
@@ -29,7 +30,7 @@ def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
     return lambda value, threshold: value <= threshold
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
     """For each fork, a bit for each row that it sends left."""
     masks = np.empty(len(trees.column), np.uint64)
@@ -41,7 +42,7 @@ def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
     return masks
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
     roots, column, threshold, children, values = trees
@@ -67,7 +68,7 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
                     sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _reach(
     trees: Trees,
     rows_left: np.ndarray,
@@ -99,12 +100,12 @@ def _reach(
     return leaves[:count]
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True)
 def _room_for_visits(trees: Trees) -> np.ndarray:
     return np.empty((len(trees.column) + trees.values.shape[1], 3), np.uint64)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def sum_over_donors(
     trees: Trees, rows: np.ndarray, donors: np.ndarray, weights: np.ndarray, keeps: np.ndarray
 ) -> np.ndarray:
@@ -147,7 +148,7 @@ def sum_over_donors(
     return sums
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(nogil=True, fastmath=True)
 def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: np.ndarray, sums: np.ndarray) -> None:
     """Write to `sums`, (coalitions, rows, donors), the leaves' sum for each made-up row. The trees have one output."""
     n_rows, n_donors = rows.shape[1], donors.shape[1]

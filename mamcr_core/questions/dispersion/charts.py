@@ -33,7 +33,7 @@ HOVER_EVERY = 4
 def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     """One strip a feature, all on one scale of θ and one axis of ε."""
     curves = dispersion(findings)
-    if np.isnan(curves.upper).any(1).all():
+    if findings.unexplained or np.isnan(curves.upper).any(1).all():
         return None
     rows = FeatureRows(findings, highlight, most)
     top = max(0.05, float(np.ceil(20 * np.nanmax(curves.upper[:, rows.positions])) / 20))

@@ -8,9 +8,13 @@ import pandas as pd
 from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import NO_COST
+from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.leaning import SEARCHES
 from mamcr_core.rashomon.membership import is_member
-from mamcr_core.text import listing
+from mamcr_core.text import listing, percent
+
+SETTING_WORDS = {"C": "inverse penalty", "alpha": "penalty"}
 
 
 def models(findings: Findings) -> pd.DataFrame:
@@ -44,6 +48,34 @@ def good_models(findings: Findings, *, without: tuple[str, ...] = (), within: fl
     lacks = np.array([absent <= set(record.recipe.without) for record in evidence.models.records], bool)
     near = is_member(evidence.models.column("gap"), True, findings.epsilon if within is None else within)
     return models(findings)[findings.members & lacks & near].sort_values("gap", kind="stable", ignore_index=True)
+
+
+def in_words(findings: Findings, listed: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `models`, with classes and settings as a reader would name them."""
+    records, position = findings.evidence.models.records, findings.evidence.position
+    settings = [records[position[name]].recipe.settings for name in listed.model]
+    return listed.assign(
+        model_class=listed.model_class.map(class_label),
+        settings=[", ".join(_setting(*item) for item in each.items()) for each in settings],
+    )
+
+
+def _setting(name: str, value: object) -> str:
+    return f"{SETTING_WORDS.get(name, name.replace('_', ' '))} {f'{value:.3g}' if isinstance(value, float) else value}"
+
+
+def standing(evidence: Evidence, record: ModelRecord) -> str:
+    """Its score beside the reference's on the same rows."""
+    pooled = record.split_score is not None or len(evidence.splits) == 1
+    reference = evidence.reference_score if pooled else evidence.splits[record.recipe.split].reference_score
+    side = "behind" if record.gap > 0 else "ahead of"
+    place = "level with" if abs(record.gap) < NO_COST else f"{percent(abs(record.gap))} {side}"
+    rows = "held-out rows" if pooled else f"the held-out rows of split {record.recipe.split + 1}"
+    overall = "" if pooled else f" (and {evidence.reference_score:.3f} over all {len(evidence.splits)} splits)"
+    return (
+        f"{class_label(record.recipe.model_class)} model {record.name} has {evidence.metric.label} {record.score:.3f} "
+        f"on {rows}. That is {place} the reference, which has {reference:.3f} there{overall}."
+    )
 
 
 def provenance(evidence: Evidence, record: ModelRecord) -> str:

@@ -1,6 +1,5 @@
 """The stage that scores and explains the user's own model on the audit's held-out rows."""
 
-from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -12,7 +11,7 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.table import Table
-from mamcr_core.errors import InputError
+from mamcr_core.errors import InputError, RunFailed
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.registry import EXPLAINERS, explain
@@ -44,7 +43,7 @@ def _place(run: Run) -> None:
     try:
         with closing(backend):
             ((_, run.own_model),) = backend.run([call], run.workers.control.cancel)
-    except BrokenExecutor as error:
+    except RunFailed as error:
         raise InputError("The model crashed the process that ran it. Its file may be damaged.") from error
 
 
@@ -94,8 +93,10 @@ def _examine(
             explained = replace(subject, model=own_class.fit(split.training, recipe)) if name == "lofo" else subject
             importances = explain(explained, name, **explainers[name])
             row[:] = np.nan if importances is None else importances
-        except Exception as error:  # the other explainers go on, and the notes show this
-            notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote: {error}")
+        except Exception as error:  # the other explainers go on, and the notes show this; a message may quote cells
+            notes.append(
+                f"{EXPLAINERS[name].label} failed on it and has no vote ({type(error.__cause__ or error).__name__})."
+            )
 
     scored = judge(problem, recipe, metric.score(split.held_out, subject.predicted), reference.score)
     scores, references = problem.scores(0, [subject.predicted]), np.array(measure(problem, reference.recipe))

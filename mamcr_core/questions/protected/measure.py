@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.metrics import decide, roc_auc
 from mamcr_core.evaluation.plan import FOLDS
 from mamcr_core.evaluation.rows import Examples
@@ -91,7 +92,8 @@ class _Subgroups:
         values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
         self.feature = feature
         if levels or len(values) <= MOST_GROUPS:
-            kept = np.sort(values[np.argsort(-counts, kind="stable")[:MOST_GROUPS]])
+            commonest = np.argsort(-counts, kind="stable")[:MOST_GROUPS]
+            kept = np.sort(values[commonest[counts[commonest] >= FEWEST_NAMED_ROWS]])
             self.spans = [(np.nextafter(value, -np.inf), value) for value in kept]
             self.labels = tuple(levels[int(value)] if levels else f"{value:g}" for value in kept)
         else:

@@ -4,11 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Protocol
 
-from mamcr_core.errors import Cancelled
+from mamcr_core.errors import Cancelled, RunFailed
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.threads import ONE_THREAD
 
@@ -45,6 +46,15 @@ class Processes:
         self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        try:
+            yield from self._results(calls, cancel)
+        except BrokenExecutor as error:
+            raise RunFailed(
+                "A worker process was killed, most likely for lack of memory. Run it again with fewer jobs (--jobs 1); "
+                "it resumes from the cache."
+            ) from error
+
+    def _results(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
         waiting, pending = enumerate(calls), dict[Future, int]()
         while True:
             # Only what the pool can take at once: killed with a longer queue, it prints a traceback.
@@ -74,8 +84,12 @@ def _receive(problem: Problem, parent: int) -> None:
 
 def _exit_with(parent: int) -> None:
     """A killed run must not leave its workers behind."""
-    while os.getppid() == parent:
-        time.sleep(1)
+    import psutil  # on Windows a process keeps the number of a parent that has died
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
     os._exit(1)
 
 

@@ -6,6 +6,8 @@ import logging
 import os
 import shutil
 import sqlite3
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ from platformdirs import user_cache_path
 
 from mamcr_core.paths import APP_ROOT, INSTALLED
 
-FOLDER_PREFIX = "results-"
+FOLDER_PREFIX, VISITOR_PREFIX = "results-", "visitor-"
 FOLDERS_KEPT = 100
 FOLDER_BYTES = 200_000_000
 _TROUBLE = (sqlite3.Error, OSError, ValueError, TypeError, KeyError, diskcache.Timeout)
@@ -38,16 +40,30 @@ class _NoPickle(diskcache.Disk):
 
 def cache_root() -> Path:
     default = user_cache_path("mamcr") if INSTALLED else APP_ROOT / "cache"
-    return Path(os.environ.get("MAMCR_CACHE_DIR") or default)
+    # diskcache expands ~ and variables, and would otherwise write to another folder than we guard and remove.
+    return Path(os.path.expandvars(os.environ.get("MAMCR_CACHE_DIR") or default)).expanduser()
+
+
+def visitor_scope(browser: str) -> str:
+    return VISITOR_PREFIX + browser
 
 
 def folder_of(scope: str) -> Path:
-    return cache_root() / (FOLDER_PREFIX + hashlib.sha256(scope.encode()).hexdigest()[:32])
+    prefix = VISITOR_PREFIX if scope.startswith(VISITOR_PREFIX) else FOLDER_PREFIX
+    return cache_root() / (prefix + hashlib.sha256(scope.encode()).hexdigest()[:32])
 
 
 def forget(scope: str) -> None:
     """Remove all that was cached under a scope. Each has a folder, since SQLite keeps the bytes of deleted rows."""
     shutil.rmtree(folder_of(scope), ignore_errors=True)
+
+
+def expire_visitors(idle_seconds: float, present: Iterable[str]) -> None:
+    """Remove the folders of visitors, other than those of these scopes, that have not been used for so long."""
+    for folder in set(cache_root().glob(VISITOR_PREFIX + "?" * 32)) - set(map(folder_of, present)):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime >= idle_seconds:
+                shutil.rmtree(folder)
 
 
 class Cache:
@@ -99,7 +115,7 @@ class Cache:
 def _open(folder: Path) -> diskcache.Cache:
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    folder.touch()
+    os.utime(folder)
     by_age = sorted(folder.parent.glob(FOLDER_PREFIX + "?" * 32), key=lambda path: path.stat().st_mtime)
     for old in by_age[:-FOLDERS_KEPT]:
         shutil.rmtree(old, ignore_errors=True)

@@ -67,8 +67,9 @@ def test_blanks_left_off_the_end_of_a_row_are_put_back_with_a_notice():
     before, after = [HEADER, *LINES[:120], '"two\nlines",1,2,no', ""], LINES[120:]
     trimmed, whole = read(*before, "south,500,7", *after), read(*before, "south,500,7,", *after)
     assert trimmed.frame.equals(whole.frame)
-    assert trimmed.notices == (Notice("Added blanks at the end of 1 row with too few cells, starting at row 124."),)
-    assert not whole.notices
+    assert trimmed.notices[1:] == (Notice("Added blanks at the end of 1 row with too few cells, starting at row 124."),)
+    (counted,) = whole.notices
+    assert "line breaks in 1 row, starting at line 122, so the table has 1 row fewer" in counted.text
 
 
 def test_lines_that_were_each_saved_as_one_cell_are_split():

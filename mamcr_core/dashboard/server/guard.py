@@ -1,0 +1,61 @@
+"""Who may ask the server for what: only under its own names, and a download only from the browser that made it."""
+
+import hashlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import config
+
+from mamcr_core.dashboard.server.identity import COOKIE
+from mamcr_core.dashboard.server.responses import whole_response
+from mamcr_core.errors import InputError
+
+if TYPE_CHECKING:  # the server starts before the engine is imported
+    from mamcr_core.dashboard.server.workspace import Workspace
+
+
+def known_hosts_only(app: ASGIApp) -> ASGIApp:
+    """Streamlit holds only its WebSocket to `server.allowedHosts`."""
+    return TrustedHostMiddleware(app, config.get_option("server.allowedHosts") or ["*"], www_redirect=False)
+
+
+def fetchable(workspace: "Workspace", content: Callable[[], str | bytes]) -> Callable[[], bytes]:
+    """A download's content, which this browser may fetch until its workspace is emptied."""
+    forgotten = workspace.forgotten
+
+    def make() -> bytes:
+        made = content()
+        file = made.encode() if isinstance(made, str) else made
+        if forgotten.is_set():
+            raise InputError("This data has been forgotten.")
+        workspace.downloads.append(hashlib.sha256(file).digest())
+        return file
+
+    return make
+
+
+class OwnDownloadsOnly:
+    """Streamlit gives a file to anyone who has its address, for as long as it holds the file."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or not scope["path"].startswith(_media_path()):
+            await self.app(scope, receive, send)
+            return
+        from mamcr_core.dashboard.server.visitors import VISITORS
+
+        response = await whole_response(self.app, scope, receive)
+        if not VISITORS.may_fetch(HTTPConnection(scope).cookies.get(COOKIE), hashlib.sha256(response.body).digest()):
+            response = PlainTextResponse("There is no such download for this browser.", 404)
+        response.headers["cache-control"] = "no-store"
+        await response(scope, receive, send)
+
+
+def _media_path() -> str:
+    return "/".join(["", *filter(None, [config.get_option("server.baseUrlPath").strip("/")]), "media/"])

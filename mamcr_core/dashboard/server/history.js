@@ -1,0 +1,11 @@
+// A page first has a bare address and then its link. The bare one would be a step of Back that changes nothing.
+const pushState = history.pushState.bind(history);
+history.pushState = (state, title, address) => {
+  const bare = !location.search && new URL(address, location).pathname === location.pathname;
+  (bare ? history.replaceState.bind(history) : pushState)(state, title, address);
+};
+// The server reads a link only on arrival: any later address may lag behind the user's last change.
+addEventListener("popstate", (event) => {
+  event.stopImmediatePropagation();
+  location.reload();
+});
