@@ -34,6 +34,7 @@ class SideColumn(NamedTuple):
     title: str
     cells: Sequence[str]
     width: int  # in pixels
+    stays: bool = False  # on a narrow page too, since the plot cannot be read without it
 
 
 def numbers(values: ArrayLike) -> Any:
@@ -48,7 +49,8 @@ def figure(
     """`headroom` is the pixels that headings take above the plot; the legend adds to `height`."""
     notes, right = [*layout.pop("annotations", [])], 12
     for column in columns:
-        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left", "name": SIDE_NOTE}
+        place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left"}
+        place |= {} if column.stays else {"name": SIDE_NOTE}
         notes.append(note(f"<b>{column.title}</b>", yref="paper", y=1, yanchor="bottom", **place))
         notes += [note(cell, y=row, **place) for row, cell in enumerate(column.cells)]
         right += column.width

@@ -5,37 +5,58 @@ import re
 import textwrap
 
 from mamcr_core.charts.chart import literal
-from mamcr_core.charts.layout import LINE_HEIGHT, SIDE_NOTE, Part, legend_height
+from mamcr_core.charts.layout import LINE_HEIGHT, NARROWEST, SIDE_NOTE, Part, legend_height
 
 WIDE = 880  # pixels, from which every figure is drawn as it is
 LETTER_WIDTH = 6.6
 LEAST_PLOT = 340
 LABELS_SHARE = 0.3
-LINES_A_LABEL = 2
+LINES_A_LABEL = 3
 
 
 def fitted(figure: Part, width: int) -> Part:
-    if width >= WIDE:
+    if width >= WIDE or "margin" not in figure["layout"]:
         return figure
-    layout = dict(figure["layout"])
-    margin, labels = dict(layout["margin"]), layout.get("yaxis", {}).get("ticktext", [])
-    if width - margin["r"] - label_width(labels) < LEAST_PLOT:
-        layout["annotations"] = [note for note in layout["annotations"] if note.get("name") != SIDE_NOTE]
-        margin["r"] = 20
-    if labels and width - margin["r"] - label_width(labels) < LEAST_PLOT:
-        letters = int(LABELS_SHARE * width / LETTER_WIDTH)
-        layout["yaxis"] = layout["yaxis"] | {"ticktext": [_folded(label, letters) for label in labels]}
-    plot = width - margin["r"] - label_width(layout.get("yaxis", {}).get("ticktext", [])) - 30
+    layout = figure["layout"] | {"margin": dict(figure["layout"]["margin"])}
+    notes = layout.get("annotations", [])
+    if _plot_width(layout, width) < LEAST_PLOT and any(note.get("name") == SIDE_NOTE for note in notes):
+        layout["annotations"] = [note for note in notes if note.get("name") != SIDE_NOTE]
+        layout["margin"]["r"] = 20
+    if _plot_width(layout, width) < LEAST_PLOT:
+        _fold_labels(layout, width)
+    _wrap_titles(layout, _plot_width(layout, width))
     names = [trace["name"] for trace in figure["data"] if "name" in trace]
-    taller = max(0, legend_height(names, width) - legend_height(names))
-    margin["t"] += taller
-    for name in [name for name in layout if name.startswith("xaxis")]:
-        start, end = layout[name].get("domain", (0, 1))
-        title = layout[name].get("title", {})
-        lines = _lines(title.get("text", ""), max(8, int(plot * (end - start) / LETTER_WIDTH)))
-        layout[name] = layout[name] | {"title": title | {"text": "<br>".join(lines)}}
-        taller += LINE_HEIGHT * max(0, len(lines) - 1) * (name == "xaxis")
-    return figure | {"layout": layout | {"margin": margin, "height": layout["height"] + taller}}
+    taller = legend_height(names, min(width, NARROWEST)) - legend_height(names)
+    layout["margin"]["t"] += taller
+    return figure | {"layout": layout | {"height": layout["height"] + taller}}
+
+
+def _labelled(layout: Part) -> dict[str, list[str]]:
+    return {name: layout[name]["ticktext"] for name in ("yaxis", "yaxis2") if layout.get(name, {}).get("ticktext")}
+
+
+def _plot_width(layout: Part, width: int) -> float:
+    return width - layout["margin"]["r"] - sum(map(label_width, _labelled(layout).values()))
+
+
+def _fold_labels(layout: Part, width: int) -> None:
+    axes = _labelled(layout)
+    share = LABELS_SHARE if len(axes) == 1 and layout["margin"]["r"] <= 20 else LABELS_SHARE * 0.8
+    for name, labels in axes.items():
+        folded = [_folded(label, int(share * width / LETTER_WIDTH)) for label in labels]
+        layout[name] = layout[name] | {"ticktext": folded, "ticklabelstandoff": 2}
+        if folded != labels:
+            row = LINE_HEIGHT * max(label.count("<br>") + 1 for label in folded)
+            layout["height"] = max(layout["height"], layout["margin"]["t"] + 70 + row * len(labels))
+
+
+def _wrap_titles(layout: Part, plot_width: float) -> None:
+    for name in [name for name in layout if name.startswith("xaxis") and "title" in layout[name]]:
+        axis, (start, end) = layout[name], layout[name].get("domain", (0, 1))
+        room = plot_width * (end - start)
+        lines = _lines(axis["title"]["text"], max(8, int(room / LETTER_WIDTH)))
+        layout[name] = axis | {"title": axis["title"] | {"text": "<br>".join(lines)}, "nticks": 3 + int(room // 70)}
+        layout["height"] += LINE_HEIGHT * max(0, len(lines) - 1) * (name == "xaxis")
 
 
 def label_width(labels: list[str]) -> float:
@@ -51,13 +72,12 @@ def _lines(marked_up: str, letters: int) -> list[str]:
 
 
 def _folded(label: str, letters: int) -> str:
-    """On two lines. A longer one loses its middle, since names often differ only at their end."""
+    """On a few lines. A longer one loses its middle, since names often differ only at their end."""
     if label_width([label]) <= LETTER_WIDTH * letters:
         return label
     plain = _plain(label)
-    lines = re.findall(rf".{{1,{letters}}}(?:(?<=[ _.-])|$)|.{{{letters}}}", plain)
+    lines = re.findall(rf".{{1,{letters}}}(?:(?<=[ _.-])|(?= )|$)|.{{{letters}}}", plain)
     if len(lines) > LINES_A_LABEL:
-        rest = plain[letters:]
-        lines = [plain[:letters], rest if len(rest) <= letters else f"…{rest[1 - letters :]}"]
+        lines = [*lines[: LINES_A_LABEL - 1], f"…{plain[1 - letters :]}"]
     folded = "<br>".join(literal(line.strip()) for line in lines)
     return f"<b>{folded}</b>" if label.startswith("<b>") else folded

@@ -126,7 +126,7 @@ def test_during_a_run_one_can_upload_turn_away_and_forget(page, server):
     expect(page.get_by_text("321 rows and 5 columns.")).to_be_visible()
     press(page, "Forget my data")
     press(page, "Yes, forget it all")
-    expect(page.get_by_text("7,214 rows")).to_be_visible()
+    expect(page.get_by_text("7,214 rows and")).to_be_visible()
     settle(page)
     assert not re.search("slow.csv|next.csv|not here", page.inner_text("body"))
 

@@ -95,6 +95,7 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
     assert "theirs" not in stranger.content()
     assert ours.exists() and not theirs.exists()
     page.reload()
+    driver.choose(page, "Table", "Upload: ours.csv")
     expect(page.get_by_text("2,000 rows and 45 columns.")).to_be_visible()
 
 

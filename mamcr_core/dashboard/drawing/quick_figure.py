@@ -9,7 +9,7 @@ from mamcr_core.charts.palette import BLUE, CLEAR, GREY, INK, PAPER
 
 TEXT = "rgb(112, 120, 130)"
 # In pixels, a little more than most labels need.
-LABEL_PADDING, AXIS_HEIGHT = 28, 52
+LABEL_PADDING, AXIS_HEIGHT = 20, 52
 # The browser hands Plotly each figure twice, the second time with its width. These make the two equal.
 DRAWN_ONCE = {"datarevision": 0, "autosize": True}
 # In place of Streamlit's chart theme, whose template Plotly always takes for a change. style.css gives text of this

@@ -24,7 +24,12 @@ from mamcr_core.options import options_of
 GUESS, NONE = "(guess)", "(none)"
 DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 DECIMALS = {".": "Point", ",": "Comma"}
-TASKS = {None: GUESS, "binary": "Two classes", "multiclass": "Several classes", "regression": "A quantity"}
+TASKS: dict[str | None, str] = {
+    None: GUESS,
+    "binary": "Two classes",
+    "multiclass": "Several classes",
+    "regression": "A quantity",
+}
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 CHOICES = options_of(Choices)
 ROLES = {"feature": "feature", "ignored": "left out", "target": "target"} | {role: role for role in ROLE_OPTIONS}

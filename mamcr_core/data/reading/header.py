@@ -100,7 +100,9 @@ def _completes_from_below(glance: _Glance, row: int) -> bool:
     if any(cells[j] in _FILLERS for j in strangers):
         return True
     spans = any(any(upper[:j]) and upper[j] in ("", upper[j - 1]) for j in filled if j)
-    return spans and (bool(glance.labels[row].any()) or len(strangers) > 1)
+    # A survey's row of options leaves the other columns blank, which no row of answers does.
+    gaps = [j for j in np.flatnonzero(cells == "") if upper[j] and "" not in below[:, j]]
+    return spans and (bool(glance.labels[row].any()) or len(strangers) + len(gaps) > 1)
 
 
 def _glance(grid: pa.Table) -> _Glance:

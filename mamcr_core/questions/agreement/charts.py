@@ -116,9 +116,9 @@ def model_path(
     weights = ["abstains" if np.isnan(value) else f"RBO {value:.2f}" for value in similarity]
     drawn = figure(
         [heatmap(shares, texts, details, zmax=float(np.nanmax(shares, initial=0.01))), merged],
-        84 + 38 * len(rows),
+        98 + 38 * len(rows),
         xaxis=label_axis(
-            [f"<b>{label}</b><br>{weight}" for label, weight in zip(labels, weights, strict=True)],
+            [f"<b>{label}</b><br>{weight.replace(' ', '<br>')}" for label, weight in zip(labels, weights, strict=True)],
             "Each explainer's raw value, and below it the share",
             side="top",
             tickangle=0,

@@ -121,7 +121,9 @@ def _rank_figure(rows: FeatureRows, panels: dict[str, np.ndarray], groups: dict[
         traces,
         76 + row_height * len(rows),
         headroom=LINE_HEIGHT,
-        columns=[SideColumn("Class", ["<br>".join(map(literal, groups))] * len(rows), 110)] if split else [],
+        columns=[SideColumn("Class", ["<br>".join(map(literal, groups))] * len(rows), 110, stays=True)]
+        if split
+        else [],
         barmode="overlay",
         xaxis=label_axis(
             [], f"Each bar is {whose} good models sampled, divided by the rank given", range=[0, float(offsets[-1]) + 1]

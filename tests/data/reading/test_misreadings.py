@@ -142,9 +142,9 @@ def test_two_header_rows_are_joined(header, body, names):
     assert (table.columns, len(table.frame)) == (("y", *names), 60)
 
 
-@pytest.mark.parametrize("form", ["text", "mostly open", "int96"])
+@pytest.mark.parametrize("form", ["text", "often open", "int96"])
 def test_a_date_for_never_is_blank_with_a_notice(form):
-    every = 2 if form == "mostly open" else 10
+    every = 3 if form == "often open" else 10
     ends = [
         dt.datetime(9999, 12, 31) if i % every == 0 else dt.datetime(2020, 1, 1) + dt.timedelta(i) for i in range(60)
     ]
