@@ -12,7 +12,7 @@ import pandas as pd
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.data.saved_rows import as_table
-from mamcr_core.document.blocks import Figure
+from mamcr_core.document.blocks import figures_in
 from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings, Lens
@@ -22,7 +22,7 @@ from mamcr_core.options import as_names
 from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
-from mamcr_core.questions.good_models.answer import good_models
+from mamcr_core.questions.good_models.answer import as_good_model, good_models
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
@@ -30,6 +30,7 @@ from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import STAGES, run_audit
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
+from mamcr_core.run.what_if import Using, best_using
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import check_spared, write_together
 
@@ -88,11 +89,23 @@ class Audit:
     def charts(self) -> dict[str, Chart]:
         """Every chart of the report, by name."""
         blocks = (block for section in report_sections(self.findings) for block in section.blocks)
-        return {block.name: block.chart for block in blocks if isinstance(block, Figure)}
+        return {figure.name: figure.chart for figure in figures_in(blocks)}
 
     def good_models(self, *, without: Iterable[str] = (), within: float | None = None) -> pd.DataFrame:
-        """The members that were fitted without these features, and whose gap is at most `within`."""
-        return good_models(self.findings, without=as_names(without), within=within)
+        """The members that were fitted without these features, and whose gap is at most `within`.
+
+        Where the audit holds none, one is searched for. If that needs rows that were not saved, it raises `InputError`.
+        """
+        absent = self.evidence.positions(as_names(without))
+        found = good_models(self.findings, without=absent, within=within)
+        kept = tuple(j for j in range(len(self.evidence.features)) if j not in absent)
+        if found.empty and absent and kept and self.evidence.has_skill:
+            return as_good_model(self.findings, best_using(self.evidence, self.problem, kept), within)
+        return found
+
+    def using(self, features: Iterable[str]) -> Using:
+        """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`."""
+        return best_using(self.evidence, self.problem, self.evidence.positions(as_names(features)))
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first."""
@@ -168,4 +181,5 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
     if rows is None:
         return Audit(saved.evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
-    return Audit(saved.evidence, saved.lens, Problem(rows.dataset, rows.plan, about.metric, classes, about.seed))
+    problem = Problem(rows.dataset, rows.plan, about.metric, classes, about.seed, reopened=True)
+    return Audit(saved.evidence, saved.lens, problem)

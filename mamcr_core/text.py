@@ -14,10 +14,10 @@ def quoted(text: str) -> str:
     return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}…'"
 
 
-def listing(names: Sequence[str], most: int = NAMES_LISTED) -> str:
+def listing(names: Sequence[str], most: int = NAMES_LISTED, conjunction: str = "and") -> str:
     """ "a", "a and b", "a, b and c", or the first few and a count."""
     shown = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def quoted_listing(texts: Iterable[str], most: int = NAMES_LISTED) -> str:
@@ -44,6 +44,11 @@ def out_of(count: int, total: int, noun: str) -> str:
     if count == total:
         return f"all {counted(total, noun)}" if total > 1 else f"the one {noun}"
     return f"{f'{count:,}' if count else 'none'} of {counted(total, noun)}"
+
+
+def lower_first(label: str) -> str:
+    """For the middle of a sentence. It leaves CORELS and MyEstimator alone."""
+    return label.lower() if label[1:].islower() else label
 
 
 def capitalised(text: str) -> str:

@@ -1,5 +1,6 @@
 """The rows on which good models disagree, and one row laid open."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -94,6 +95,8 @@ assert audit.problem is not None
 problem, findings = audit.problem, audit.findings
 
 votes = computed("votes", lambda control: collect_votes(problem, audit.evidence, control), "Comparing the good models")
+if votes is None:
+    st.stop()
 disagreement = Disagreement(votes, findings)
 show.text(disagreement_sentence(disagreement), style="lead")
 disputed_rows(disagreement, findings)
@@ -119,7 +122,5 @@ try:
 except InputError as error:
     show.note(str(error))
     st.stop()
-one_row(
-    computed(("row", number), lambda control: explain_row(problem, audit.evidence, number, control), f"Row {number}"),
-    findings,
-)
+if explained := computed(("row", number), partial(explain_row, problem, audit.evidence, number), f"Row {number}"):
+    one_row(explained, findings)

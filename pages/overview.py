@@ -18,6 +18,13 @@ from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
 from mamcr_core.text import counted
 
+ONWARD = {
+    "Rank bars": ("explainers", "ranks"),
+    "Agreement heatmaps": ("explainers", "agreement"),
+    "Coverage check": ("stability", "coverage"),
+    "ε-dispersion curves": ("epsilon", None),
+}
+
 
 def whiskers(findings: Findings) -> Focus:
     chart, chart_place = controls.shown("ranges", owner=findings.evidence), st.container()
@@ -48,6 +55,14 @@ def whisker_end_picker(findings: Findings) -> None:
             st.button(label, on_click=model_card.ask_for, args=(model, finding.features[0]))
 
 
+def onward() -> None:
+    with st.container(horizontal=True, gap="small"):
+        for label, (stem, tab) in ONWARD.items():
+            if st.button(label, icon=":material/arrow_forward:", icon_position="right"):
+                state.change_detail("tab", tab)
+                st.switch_page(state.page_path(stem))
+
+
 audit = state.current_audit()
 findings = audit.findings
 about, entry = findings.evidence.about, state.current_entry()
@@ -59,13 +74,15 @@ if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
 show.title(f"{entry.title}: which features do the good models rely on?", predicts)
 render(section.conclusions(findings))
+focus = whiskers(findings) if findings.sampled.any() else focus_controls(findings)
+if findings.evidence.has_skill:
+    onward()
+render(section.basis(findings))
 other_splits(entry, audit)
-if findings.sampled.any():
-    render(section.reasons(findings, whiskers(findings)))
+if findings.evidence.has_skill:
+    render(section.reasons(findings, focus))
     if findings.groups:
         st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
-elif findings.evidence.has_skill:
-    render(section.reasons(findings, focus_controls(findings)))
 else:
     st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
 

@@ -4,17 +4,20 @@ from typing import Any
 
 import streamlit as st
 
-from mamcr_core.dashboard import controls, model_card, state
+from mamcr_core.dashboard import controls, model_card, rule_lists, state
+from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.blocks import terms
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.models.registry import class_label
+from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models import answer
 from mamcr_core.questions.good_models.section import section
 from mamcr_core.questions.question import Focus
-from mamcr_core.questions.reliance.sentences import good_model
+from mamcr_core.questions.reliance.sentences import good_model, kinds
+from mamcr_core.run.what_if import best_using
 
 COLUMNS = {
     "model": "Model",
@@ -29,10 +32,14 @@ COLUMNS = {
     "settings": "Settings",
 }
 
-findings = state.current_audit().findings
+audit = state.current_audit()
+findings = audit.findings
 evidence, audit_key = findings.evidence, state.current_entry().key
 show.title("Rashomon set", "The good models: all those that predict nearly as well as the best one.")
-show.text(good_model(findings))
+if evidence.has_skill and controls.tabs({"models": "Good models", "rules": "Rule lists"}) == "rules":
+    rule_lists.draw(findings)
+    st.stop()
+show.text(good_model(findings), *kinds(findings))
 render(section(findings, Focus()))
 
 show.heading("Is there a good model that suits you?")
@@ -49,14 +56,18 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if len(evidence.about.model_classes) > 1:
         classes = st.multiselect("Of class", evidence.about.model_classes, format_func=class_label, placeholder="Any")
 
-models = answer.good_models(findings, without=tuple(without), within=None if within is None else within / 100)
+absent, nearness = evidence.positions(without), None if within is None else within / 100
+models = answer.good_models(findings, without=absent, within=nearness)
+if models.empty and (kept := tuple(j for j in range(len(evidence.features)) if j not in absent)) and absent:
+    found = computed(("using", kept), lambda _: best_using(evidence, audit.problem, kept), "Searching without these")
+    if found is None:
+        st.stop()
+    show.note(" ".join(what_if(findings, found, len(kept))))
+    st.stop()
 if classes:
     models = models[models.model_class.isin(classes)]
 if models.empty:
-    show.note(
-        "We found no such model, which does not prove that none exists. Loosen a filter or widen ε. "
-        "To search for a model that lacks several features at once, make them a group on the Stability page."
-    )
+    show.note("None of the good models found passes these filters. Loosen one, or widen ε.")
 else:
     positions = [evidence.position[name] for name in models.model]
     grid = controls.shown("members", tuple(positions), evidence)
@@ -69,7 +80,7 @@ else:
     show.text(f"{len(models)} of {findings.members.sum()} good models pass, witnesses included. Tick one to see it.")
     score = st.column_config.NumberColumn(f"Score ({evidence.metric.label})", format="%.3f")
     show.table(
-        answer.in_words(findings, models),
+        answer.in_words(models),
         "good_models",
         column_order=list(COLUMNS),
         columns=COLUMNS | {"score": score},

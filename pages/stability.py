@@ -9,6 +9,7 @@ from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.checks.section import section as checks
 from mamcr_core.questions.reliance.section import group_table
 from mamcr_core.questions.stability.section import section
 
@@ -41,6 +42,9 @@ def group_editor(findings: Findings) -> None:
 
 findings = state.current_audit(needs_members=True).findings
 show.title("Stability", "Would the verdicts hold with other held-out rows, or without one of the explainers?")
+if controls.tabs({"splits": "Splits, explainers and groups", "coverage": "Coverage check"}) == "coverage":
+    render(checks(findings, focus_controls(findings)))
+    st.stop()
 render([*section(findings, focus_controls(findings)), group_table(findings)])
 spec = state.current_entry().spec
 if spec is None:

@@ -2,7 +2,7 @@
 
 import zlib
 
-from mamcr_core.findings.verdicts import Verdict
+from mamcr_core.findings.verdicts import Needed, Verdict
 
 BLUE, SKY, GREEN, ORANGE, VERMILION, PINK = "#1F7FC1", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
 INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#75818F"
@@ -29,6 +29,7 @@ VERDICT_COLOURS: dict[Verdict, str] = {
     "minor": GREY,
     "unclear": PINK,
 }
+NEED_COLOURS: dict[Needed | None, str] = {"yes": VERMILION, "close": ORANGE, "no": BLUE, None: GREY}
 VERDICT_SYMBOLS: dict[Verdict, str] = {
     "essential": "■",
     "replaceable": "●",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows, verdict_column
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover, short_names
 from mamcr_core.charts.layout import (
     Part,
@@ -21,16 +21,25 @@ from mamcr_core.charts.layout import (
     swatch,
     upright,
 )
-from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, VERDICT_COLOURS
+from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, NEED_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
 from mamcr_core.findings import model_classes
+from mamcr_core.findings.effects import Direction
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label
 from mamcr_core.models.registry import class_label
 from mamcr_core.text import counted, listing, out_of, percent
 
-RELIANCE = "Reliance (θ)"
+RELIANCE = "Share of a model's reliance"
+DIRECTIONS: dict[Direction | None, str] = {
+    "rises": "↗ rises",
+    "falls": "↘ falls",
+    "bends": "∿ bends",
+    "differs": "≠ differs",
+    "flat": "– flat",
+    "disputed": "<b>⇅ disputed</b>",
+}
 THRESHOLD = stroke(dash="dash")
 
 
@@ -60,7 +69,7 @@ def range_chart(
         yaxis=rows.axis(),
         barmode="overlay",
         shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
-        columns=_beside(findings, rows.shown),
+        columns=_need_use_and_direction(findings, rows.shown),
     )
     if len(present) > 1:
         question = "How much does each class of good model rely on each feature?"
@@ -115,16 +124,15 @@ def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = 
 
 def _whisker(findings: Findings, finding: Finding, place: int) -> Whisker:
     assert finding.lower_model is not None and finding.upper_model is not None
-    provisional = findings.evidence.provisional
     return Whisker(
         finding.name,
         finding.features[0],
         place,
-        VERDICT_COLOURS["minor" if provisional else finding.verdict],
+        NEED_COLOURS[finding.needed],
         (finding.lower_model, finding.upper_model),
         (finding.lower, finding.upper),
         findings.consensus.theta[findings.sampled, finding.features[0]],
-        "" if provisional else finding.reason,
+        "" if findings.evidence.provisional else finding.reason,
     )
 
 
@@ -210,12 +218,23 @@ def _cost(findings: Findings, finding: Finding) -> str:
     return cost_label(finding.break_even, findings.epsilon)
 
 
+def _need_column(shown: Sequence[Finding]) -> SideColumn:
+    marks = (f'<span style="color:{NEED_COLOURS[each.needed]}">■</span> {NEED_WORDS[each.needed]}' for each in shown)
+    return SideColumn("Needed?", list(marks), 86)
+
+
+def _need_use_and_direction(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
+    columns = [_need_column(shown)] if findings.evidence.omissions else []
+    if not findings.evidence.provisional:
+        uses = ["–" if each.used is None else f"{each.use_share:.0%} of models" for each in shown]
+        columns.append(SideColumn("Used by", uses, 100))
+        if findings.effects:
+            columns.append(SideColumn("Direction", [DIRECTIONS[findings.direction(each)] for each in shown], 80))
+    return columns
+
+
 def _beside(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
-    if findings.evidence.provisional:
-        return []
-    needed = SideColumn("Needed?", [NEED_WORDS[finding.needed] for finding in shown], 70)
-    costs = SideColumn("Cost to<br>drop it", [_cost(findings, finding) for finding in shown], 60)
-    return [verdict_column(shown), *([needed, costs] if findings.evidence.omissions else [])]
+    return [_need_column(shown), SideColumn("Cost to<br>drop it", [_cost(findings, each) for each in shown], 60)]
 
 
 def _cost_figure(
@@ -228,12 +247,12 @@ def _cost_figure(
     traces: list[Part],
     shapes: list[Part],
 ) -> Part:
-    for verdict in dict.fromkeys(finding.verdict for finding in shown):
-        places = [place for place, finding in enumerate(shown) if finding.verdict == verdict]
+    for needed in dict.fromkeys(finding.needed for finding in shown):
+        places = [place for place, finding in enumerate(shown) if finding.needed == needed]
         these = [shown[place] for place in places]
         costs, lows, highs = np.transpose([(f.break_even, f.break_even_low, f.break_even_high) for f in these])
         texts = [hover(titles[place], finding.reason) for place, finding in zip(places, these, strict=True)]
-        colour = VERDICT_COLOURS[verdict]
+        colour = NEED_COLOURS[needed]
         error_bars = {
             "type": "data",
             "array": numbers(highs - costs),

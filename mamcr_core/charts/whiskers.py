@@ -1,4 +1,4 @@
-"""Ranges of θ drawn as whiskers: the full range thin, the sampled range bold, and the sampled models inside it."""
+"""Ranges of θ drawn as whiskers: the full range thin, the sampled range bold, and the median."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mamcr_core.charts.labels import hover
-from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke
+from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke, swatch
 from mamcr_core.charts.palette import GREY, INK, PAPER, SLATE, translucent
 from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.view import Findings
 from mamcr_core.text import counted, percent
 
-MOST_TICKS = 40
 MEDIAN = {"symbol": "diamond", "size": 9, "color": PAPER, "line": {"color": INK, "width": 1.2}}
 _ORIGINS = {
     "reference": "The reference model",
@@ -43,15 +42,17 @@ def whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: f
         alike = [whisker for whisker in whiskers if whisker.colour == colour]
         places, (lower, upper) = [w.place for w in alike], np.transpose([w.bounds for w in alike])
         traces.append(segments(lower, upper, places, places, line=stroke(colour)))
-        x, y = np.hstack([_comb(whisker, thickness) for whisker in alike])
-        traces.append(scatter(x, y, "lines", line=stroke(translucent(colour, 0.6), width=1) | {"simplify": False}))
     if sampled := [whisker for whisker in whiskers if len(whisker.sampled)]:
         traces += _sampled_traces(sampled, thickness)
     return [*traces, _ends(findings, whiskers)]
 
 
 def whisker_key() -> list[Part]:
-    return [key("Good models found", line=stroke(), marker={"color": SLATE, "size": 7}), *sampled_key("Sampled ones")]
+    return [
+        key("Typical good model", marker=MEDIAN),
+        swatch("Good models trained as usual", translucent(GREY, 0.65)),
+        key("Most extreme found", line=stroke(), marker={"color": SLATE, "size": 7}),
+    ]
 
 
 def sampled_key(name: str) -> list[Part]:
@@ -68,22 +69,10 @@ def range_bars(lower: np.ndarray, upper: np.ndarray, places: ArrayLike, colour: 
     return bars(upper - lower, places, base=numbers(lower), marker=marker, **options)
 
 
-def _comb(whisker: Whisker, thickness: float) -> np.ndarray:
-    """The x and y of a whisker's ticks, joined along its line: Plotly draws one long path sooner than many short."""
-    ticks = _ticks(whisker.sampled)
-    heights = whisker.place + thickness * np.array([0, -0.5, 0.5, 0])
-    return np.array([[*np.repeat(ticks, len(heights)), np.nan], [*np.tile(heights, len(ticks)), np.nan]])
-
-
-def _ticks(theta: np.ndarray) -> np.ndarray:
-    """Evenly through the sorted models, so that the ticks are as dense as they are."""
-    return np.sort(theta)[np.linspace(0, len(theta) - 1, min(MOST_TICKS, len(theta))).round().astype(int)]
-
-
 def _sampled_traces(whiskers: Sequence[Whisker], thickness: float) -> list[Part]:
     places, colours = [w.place for w in whiskers], [w.colour for w in whiskers]
     quantiles = np.array([np.quantile(whisker.sampled, [0, 0.25, 0.5, 0.75, 1]) for whisker in whiskers])
-    least, first, median, third, greatest = quantiles.T
+    least, _, median, _, greatest = quantiles.T
     texts = [
         hover(
             whisker.name,
@@ -94,11 +83,9 @@ def _sampled_traces(whiskers: Sequence[Whisker], thickness: float) -> list[Part]
         )
         for whisker, q in zip(whiskers, quantiles, strict=True)
     ]
-    pale = {"color": [translucent(colour, 0.4) for colour in colours], "line": {"color": colours, "width": 1}}
-    solid = {"color": colours, "line": {"width": 0}}
+    pale = {"color": [translucent(colour, 0.65) for colour in colours], "line": {"color": colours, "width": 1}}
     return [
         bars(greatest - least, places, base=numbers(least), width=thickness, marker=pale, **_STEADY),
-        bars(third - first, places, base=numbers(first), width=thickness, marker=solid, **_STEADY),
         scatter(median, places, "markers", texts, marker=MEDIAN, zorder=2, cliponaxis=False, **_STEADY),
     ]
 

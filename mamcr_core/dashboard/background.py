@@ -18,10 +18,10 @@ PATIENCE_SECONDS = 0.4  # work that ends this soon shows no progress bar
 REFRESH_SECONDS = 0.4
 
 
-def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Result:
+def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Result | None:
     """`work(control)`, run once in the background for the current audit and this key.
 
-    Until it is done the page stops here, with progress and Cancel. `key` must hold all else that the result depends
+    Until it is done this draws progress and Cancel, and gives None. `key` must hold all else that the result depends
     on, such as `audit.lens`. Its result has `nbytes`. `work` must not call Streamlit.
     It may call `control.on_progress(Progress(...))`, and
     should raise `Cancelled` once `control.cancel` is set. The message of an `InputError` is shown as it is.
@@ -32,22 +32,22 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
             VISITORS.check_room()
         except InputError as error:
             show.note(str(error), "error")
-            st.stop()
+            return None
     job = workspace().side_job(entry, key, work)
     job.wait(PATIENCE_SECONDS)
     status = job.status
     if status == "running":
         watch(job, label, key="side_job")
-        st.stop()
+        return None
     if job.unrepeatable and entry.audit:
         offer_saved_rows(entry.audit, job.error)
-        st.stop()
+        return None
     if status != "done":
         show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")
         if st.button("Try again"):
             entry.side_jobs.pop(key, None)
             st.rerun()
-        st.stop()
+        return None
     return job.result
 
 

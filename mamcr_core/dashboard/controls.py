@@ -70,9 +70,9 @@ def guarded(action: Callable[[], Any]) -> Callable[[], None]:
 def select(
     label: str,
     name: str,
-    options: Mapping[Value, str],
-    value: Value,
-    change: Callable[[Value], Any],
+    options: Mapping[Any, str],
+    value: Any,
+    change: Callable[[Any], Any],
     owner: Hashable = None,
     **more: Any,
 ) -> None:

@@ -53,7 +53,7 @@ def _dialog(model: int, feature: int | None) -> None:
 
 def _downloads(audit: Audit, record: ModelRecord) -> None:
     problem = audit.problem
-    if problem and state.current_entry().spec is None:  # opened from a file, perhaps an earlier release's
+    if problem and problem.reopened:
         try:
             with one_thread():
                 refitted_predictions(problem, audit.evidence, record)

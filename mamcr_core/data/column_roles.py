@@ -9,6 +9,7 @@ import numpy as np
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import typed_columns
+from mamcr_core.data.dataset import BLANK
 from mamcr_core.data.screening.copies import find_copies
 from mamcr_core.data.screening.formulas import find_formula
 from mamcr_core.data.screening.identifiers import all_whole, reason_it_is_useless, reason_to_leave_out
@@ -27,7 +28,6 @@ from mamcr_core.data.target import Target, make_target
 from mamcr_core.errors import InputError
 from mamcr_core.text import quoted, quoted_listing
 
-BLANK = "(blank)"
 NUMBER_BLANKS = "are kept apart from the other values, as part of the same feature."
 CATEGORY_BLANKS = f"form a category of their own, {BLANK}."
 LITTLE_EXPLAINED = 0.5

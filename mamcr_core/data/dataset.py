@@ -12,6 +12,7 @@ from mamcr_core.notices import Notice
 
 Task = Literal["binary", "multiclass", "regression"]
 RANKED_ROWS = 2000
+BLANK = "(blank)"
 RARE = "(a rare value)"
 
 

@@ -12,7 +12,6 @@ import pandas as pd
 
 from mamcr_core.charts.chart import Chart
 from mamcr_core.document.glossary import TERMS, TITLES
-from mamcr_core.findings.verdicts import Verdict
 
 ProseKind = Literal["lead", "plain", "list", "caution", "quiet"]
 CellKind = Literal["name", "figure", "verdict", "sentence"]
@@ -38,14 +37,16 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Tally:
-    features: dict[Verdict, list[str]]
-
-
-@dataclass(frozen=True)
 class Figure:
     name: str
     chart: Chart
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Small charts, side by side."""
+
+    figures: Sequence[Figure]
 
 
 class Field(NamedTuple):
@@ -75,8 +76,13 @@ class PrintedTable:
         return self.full() if self.full else pd.DataFrame(self.rows, columns=[f.heading.lower() for f in self.fields])
 
 
-Block = Prose | Hint | Terms | Tally | Figure | PrintedTable
+Block = Prose | Hint | Terms | Figure | Gallery | PrintedTable
 Blocks = Iterable[Block | None]  # None stands for a part with nothing to say
+
+
+def figures_in(blocks: Blocks) -> list[Figure]:
+    parts = (part for block in blocks for part in (block.figures if isinstance(block, Gallery) else [block]))
+    return [part for part in parts if isinstance(part, Figure)]
 
 
 def prose(kind: ProseKind, sentences: Iterable[str], title: str = "") -> Prose | None:

@@ -13,8 +13,10 @@ import numpy as np
 
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
+from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 from mamcr_core.notices import Notice
@@ -84,6 +86,7 @@ class ModelRecord:
 class ExplainedModels:
     records: tuple[ModelRecord, ...]
     raw: np.ndarray  # (models, explainers, features); NaN where an explainer failed or does not apply
+    effects: np.ndarray | None = None  # (models, points of `Evidence.axes`, `Evidence.effect_outputs`)
 
     def __post_init__(self) -> None:
         self.raw.setflags(write=False)
@@ -125,6 +128,19 @@ class Omission:
     high: float
     beats_baseline: bool
     split_gaps: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class SubsetFit:
+    """A class's best recipe without some features, pooled over the splits."""
+
+    model_class: str
+    without: tuple[int, ...]
+    score: float
+    gap: float
+    low: float
+    high: float
+    beats_baseline: bool
 
 
 @dataclass(frozen=True)
@@ -180,6 +196,11 @@ class Evidence:
     gap_error: float | None = None  # the standard error of a typical sampled model's gap
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
+    class_recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)  # each class's best, by split
+    reference_resamples: np.ndarray | None = None  # m*'s pooled score, and then its resamples
+    subsets: tuple[SubsetFit, ...] | None = None  # the table of scores; None where no sets were searched for
+    axes: tuple[Axis, ...] = ()
+    effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts
 
     @property
@@ -195,6 +216,13 @@ class Evidence:
         return self.pooled([split.baseline for split in self.splits])
 
     @property
+    def whole_fit(self) -> SubsetFit:
+        """The reference, as a row of the table of scores."""
+        classes = [record.recipe.model_class for record in self.models.records if record.origin == "reference"]
+        name = classes[0] if classes else min(self.class_gaps, key=lambda name: abs(self.class_gaps[name]))
+        return SubsetFit(name, (), self.reference_score, 0.0, 0.0, 0.0, self.has_skill)
+
+    @property
     def noise(self) -> float:
         """One standard error of a model's gap, or failing that of m*'s score. A smaller ε sorts mostly by luck."""
         if self.gap_error is not None:
@@ -208,6 +236,11 @@ class Evidence:
     def names(self, features: tuple[int, ...]) -> str:
         """As the output files list them."""
         return "; ".join(self.features[j] for j in features)
+
+    def positions(self, names: Sequence[str]) -> tuple[int, ...]:
+        if unknown := [name for name in names if name not in self.features]:
+            raise InputError(f"The audit has no feature {unknown[0]!r}.")
+        return tuple(sorted({self.features.index(name) for name in names}))
 
     def training_rows(self, record: ModelRecord) -> int:
         return record.training_rows or record.recipe.size or self.splits[record.recipe.split].training_rows

@@ -8,7 +8,9 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.effects import Direction, Effect, effects_of
 from mamcr_core.findings.evidence import Evidence, ExplainedModels, Omission
+from mamcr_core.findings.sets import Sets
 from mamcr_core.findings.verdicts import (
     FEWEST_MEMBERS,
     Needed,
@@ -175,6 +177,22 @@ class Findings:
     def order(self) -> list[int]:
         """Positions of the features, by falling median."""
         return [finding.features[0] for finding in self.features]
+
+    @cached_property
+    def sets(self) -> Sets | None:
+        """None where they were not searched for."""
+        return None if self.evidence.subsets is None else Sets(self.evidence, self.epsilon)
+
+    @cached_property
+    def effects(self) -> dict[int, Effect]:
+        """By feature. Every good model is taken to rely on one that is needed, however many share the reliance."""
+        relies = self.consensus.theta >= self.lens.materiality
+        relies[:, [finding.features[0] for finding in self.features if finding.needed == "yes"]] = True
+        return effects_of(self.evidence, self.members, self.sampled, relies)
+
+    def direction(self, finding: Finding) -> Direction | None:
+        effect = self.effects.get(finding.features[0])
+        return effect.direction if effect else "flat" if self.effects else None
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

@@ -75,7 +75,7 @@ class ModelClass(ABC):
         """Fit on these rows. The recipe leaves at least one feature; a class may be absent."""
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
-        """A guess at one fit on one core. It sizes batches and the estimate before a run, and decides no result."""
+        """A guess at one fit on one core. It sizes batches, the estimate before a run and the search for sets."""
         return 0.02 + 2e-6 * rows * columns
 
     def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:

@@ -11,7 +11,6 @@ from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.document.blocks import Block, Hint, PrintedTable, Terms
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import MEANINGS
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.registry import QUESTIONS
 
@@ -20,25 +19,19 @@ from mamcr_core.questions.registry import QUESTIONS
 class Section:
     title: str
     blocks: list[Block]
+    is_appendix: bool
 
 
 def report_sections(findings: Findings) -> list[Section]:
-    """A section with nothing to say but its terms is left out, and each term is explained only once."""
-    sections, explained = [], set[str]()
-
-    def fresh(block: Block) -> Block | None:
-        if not isinstance(block, Terms):
-            return block
-        meanings = {term: meaning for term, meaning in block.meanings.items() if term not in explained}
-        explained.update(meanings)
-        return Terms(meanings) if meanings else None
-
+    """The answers come first and the method after them. All the terms are explained together, at the end."""
+    sections, meanings = [], dict[str, str]()
     for question in QUESTIONS.values():
-        composed = question.section(findings, Focus()) if question.section else ()
-        blocks = [block for block in composed if block and not isinstance(block, Hint)]
-        if not all(isinstance(block, Terms) for block in blocks):
-            sections.append(Section(question.heading, list(filter(None, map(fresh, blocks)))))
-    return sections
+        composed = list(question.section(findings, Focus()) if question.section else ())
+        if blocks := [block for block in composed if block and not isinstance(block, Hint | Terms)]:
+            sections.append(Section(question.heading, list(blocks), question.is_appendix))
+            meanings |= {t: m for block in composed if isinstance(block, Terms) for t, m in block.meanings.items()}
+    sections.append(Section("Terms", [Terms(dict(sorted(meanings.items(), key=lambda item: item[0].lower())))], True))
+    return sorted(sections, key=lambda section: section.is_appendix)
 
 
 def report_html(findings: Findings) -> str:
@@ -47,7 +40,6 @@ def report_html(findings: Findings) -> str:
         about=findings.evidence.about,
         findings=findings,
         sections=report_sections(findings),
-        meanings=MEANINGS,
         colours=VERDICT_COLOURS,
         symbols=VERDICT_SYMBOLS,
         style=_asset("report.css"),

@@ -19,9 +19,8 @@ BARS_ON_A_PAGE = 36
 
 class Menu(StrEnum):
     TOP = ""
-    SURE = "Are you sure?"
-    CLOSER = "Look closer"
-    HOW = "How it works"
+    DECISIONS = "Decisions"
+    HOW = "How sure, and how"
     FILES = "Data and files"
 
 
@@ -48,6 +47,9 @@ class Focus:
     def by_classes(self, name: str, draw: Callable[..., Chart | None], findings: Findings) -> Blocks:
         """A chart that can be split by model class."""
         yield drawn(name, draw(findings, by_class=bool(self.by_class), **self.rows))
+        yield from self.also_by_class(name, draw, findings)
+
+    def also_by_class(self, name: str, draw: Callable[..., Chart | None], findings: Findings) -> Blocks:
         classes = sum(bool(found.sampled.any()) for found in by_class(findings)) if self.by_class is None else 0
         if classes > 1:
             yield drawn(f"{name}_by_class", draw(findings, by_class=True, most=max(3, BARS_ON_A_PAGE // classes)))
@@ -63,3 +65,4 @@ class Question:
     brief: Callable[[Findings], Blocks] | None  # for the terminal; its sentences also go into summary.json
     tables: Mapping[str, Callable[[Findings], pd.DataFrame]]  # each is a CSV file, and an attribute of `Audit`
     stages: tuple[Stage, ...] = ()
+    is_appendix: bool = False  # in the report: it shows the method rather than an answer

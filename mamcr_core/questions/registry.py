@@ -7,12 +7,14 @@ from mamcr_core.questions.question import Question
 # Each is a folder here, whose section.py holds its QUESTION.
 _FOLDERS = (
     "reliance",
+    "enough",
+    "effects",
     "protected",
     "own_model",
-    "stability",
     "one_row",
-    "rules",
+    "stability",
     "good_models",
+    "rules",
     "agreement",
     "dispersion",
     "checks",
@@ -22,5 +24,6 @@ _FOLDERS = (
 QUESTIONS: dict[str, Question] = {
     name: import_module(f"mamcr_core.questions.{name}.section").QUESTION for name in _FOLDERS
 }
+PAGES = list(dict.fromkeys(question.page for question in QUESTIONS.values()))  # two questions may share one
 TABLES = {name: table for question in QUESTIONS.values() for name, table in question.tables.items()}
 QUESTION_STAGES = tuple(stage for question in QUESTIONS.values() for stage in question.stages)

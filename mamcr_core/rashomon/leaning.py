@@ -31,11 +31,11 @@ def find_leaning(problem: Problem, run: Runner, table: ScoreTable, widest: float
     reference = references.chosen[0].score
     if holding := [name for name in good if problem.model_classes[name].leaning_search == "coefficients"]:
         return _by_coefficients(problem, run, references.best[holding[0]][0].recipe, reference, widest)
-    least_needed_first = sorted(range(problem.n_features), key=lambda j: table.best((j,)).interval.gap)
+    least_needed_first = sorted(range(problem.n_features), key=lambda j: table.costs[j,].gap)
     dropped = _by_dropping(problem, run, references.best[good[0]][0].recipe, reference, widest / 2, least_needed_first)
     table.add(good[0], list(dropped.values()))
-    found = [(feature, table.rows[good[0], gone].scored) for feature, gone in dropped.items()]
-    return [(feature, scored) for feature, scored in found if scored.within(widest)]
+    found = [(feature, table.rows[good[0], gone]) for feature, gone in dropped.items()]
+    return [(feature, row.scored) for feature, row in found if row.is_good(widest) and row.gap == row.interval.gap]
 
 
 def _by_coefficients(

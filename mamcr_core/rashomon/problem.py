@@ -25,6 +25,7 @@ class Problem:
     metric_name: str
     model_classes: dict[str, ModelClass]
     seed: int
+    reopened: bool = False  # from a saved audit, whose release may have fitted models another way
     _built: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:

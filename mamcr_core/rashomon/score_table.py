@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon.feature_sets import Known, as_set, within
 from mamcr_core.rashomon.intervals import GapInterval, gap_interval
-from mamcr_core.rashomon.membership import Scored
+from mamcr_core.rashomon.membership import ROUNDING, Scored
 from mamcr_core.rashomon.problem import Problem, Runner
 from mamcr_core.rashomon.reference import References, pooled_scores
 
@@ -28,6 +29,14 @@ class ScoreRow:
     scores: np.ndarray  # pooled over the splits, and then resampled
     interval: GapInterval
     beats_baseline: bool
+    gap: float  # the interval's, unless that is too good to believe: see `ScoreTable.add`
+
+    @cached_property
+    def lacks(self) -> int:
+        return as_set(self.recipe.without)
+
+    def is_good(self, epsilon: float) -> bool:
+        return self.beats_baseline and self.gap <= epsilon + ROUNDING
 
     @property
     def scored(self) -> Scored:
@@ -38,6 +47,7 @@ class ScoreTable:
     def __init__(self, problem: Problem, run: Runner, references: References, widest: float) -> None:
         self.problem, self.run, self.references, self.widest = problem, run, references, widest
         self.growth: dict[Features, float] = {}  # of a cost, from half of the training rows to all
+        self.costs: dict[Features, GapInterval] = {}  # of the sets that `search` was given
         self.units = problem.plan.held_out_units
         self.rows: dict[tuple[str, Features], ScoreRow] = {}
         self.class_gaps = {
@@ -51,19 +61,24 @@ class ScoreTable:
         self.add(own, sets)
         self._measure_growth([features for features in sets if self.rows[own, features].interval.high <= self.widest])
         for name in sorted(self.class_gaps.keys() - {own}, key=lambda name: (self.class_gaps[name], name)):
-            self.add(name, [features for features in sets if self.class_gaps[name] < self.best(features).interval.gap])
+            self.add(name, [features for features in sets if self.class_gaps[name] < self.best(features).gap])
+        self.costs |= {features: self._cost(features) for features in sets if features not in self.costs}
 
     def add(self, model_class: str, sets: Sequence[Features]) -> None:
+        """Among many sets some are lucky, so none is credited with less than the lower bound of a cost within it."""
         problem, bases = self.problem, [fit.recipe for fit in self.references.best[model_class]]
         sets = [features for features in dict.fromkeys(sets) if (model_class, features) not in self.rows]
         for features, by_split in zip(sets, self._scores(bases, sets), strict=True):
             scores = problem.pooled(list(by_split))
+            interval, lacks = gap_interval(problem.metric, scores, self.references.scores, self.units), set(features)
+            bounds = [cost.low for part, cost in self.costs.items() if cost.low > 0 and lacks.issuperset(part)]
             self.rows[model_class, features] = ScoreRow(
                 bases[0].dropping(*features),
                 tuple(by_split[:, 0].tolist()),
                 scores,
-                gap_interval(problem.metric, scores, self.references.scores, self.units),
+                interval,
                 problem.metric.beats(scores[0], problem.mean_baseline),
+                max([interval.gap, *bounds]),
             )
 
     def _scores(self, bases: list[Recipe], sets: list[Features]) -> list[np.ndarray]:
@@ -93,13 +108,30 @@ class ScoreTable:
 
     def lacking(self, features: Features) -> list[ScoreRow]:
         """A fit that lacks more features lacks these too."""
-        wanted = set(features)
-        return [row for (_, without), row in self.rows.items() if wanted.issubset(without)]
+        wanted = as_set(features)
+        return [row for row in self.rows.values() if within(wanted, row.lacks)]
 
     def best(self, features: Features) -> ScoreRow:
-        return min(self.lacking(features), key=lambda row: (not row.beats_baseline, row.interval.gap))
+        return min(self.lacking(features), key=lambda row: (not row.beats_baseline, row.gap))
+
+    def witness(self, features: Features) -> ScoreRow:
+        """The best fit without a set that was searched, among those that are taken at their word."""
+        believed = (row for row in self.lacking(features) if row.gap == row.interval.gap)
+        return min(believed, key=lambda row: (not row.beats_baseline, row.gap), default=self.best(features))
+
+    def known(self, epsilon: float) -> Known:
+        everything, rows = (1 << self.problem.n_features) - 1, sorted(self.rows.values(), key=lambda row: row.gap)
+        good, poor = (
+            [everything ^ row.lacks for row in rows if row.is_good(epsilon) == each] for each in (True, False)
+        )
+        return Known(self.problem.n_features, good, poor)
 
     def break_even(self, features: Features) -> GapInterval:
+        """Its bounds stay as `search` found them, so later fits cannot change what is needed."""
+        cost, gap = self.costs[features], self.witness(features).interval.gap
+        return cost._replace(gap=gap, low=min(cost.low, gap))
+
+    def _cost(self, features: Features) -> GapInterval:
         """The best fit's gap, with bounds that a long search cannot flatter.
 
         To be needed, the features must be missed by every fit, so the lowest lower bound stands as it is. To be done

@@ -9,6 +9,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from mamcr_core.explainers.effect_axes import outputs_shown
+from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.findings.evidence import ExplainedModels, Failure, ModelRecord
@@ -31,7 +33,7 @@ class Failed:
 class Explained:
     """Of a batch of recipes. An explainer gives each its importances, or None where it does not apply."""
 
-    descriptions: list[Any] | None  # as JSON values; None where the cache has none
+    descriptions: list[Any] | None  # each with its effect curves, as JSON values; None where the cache has none
     importances: dict[str, list[list[float] | Failed | None]]
 
 
@@ -40,7 +42,7 @@ class Explanations:
 
     def __init__(self, workers: Workers, settings: Settings) -> None:
         self.workers, self.settings = workers, settings
-        self._finished: dict[str, tuple[ModelRecord, np.ndarray]] = {}
+        self._finished: dict[str, tuple[ModelRecord, np.ndarray, np.ndarray]] = {}
         self._errors: dict[str, tuple[str, ...]] = {}
 
     def add(self, records: Sequence[ModelRecord]) -> None:
@@ -69,11 +71,12 @@ class Explanations:
             self._remember(recipes, computed)
             self._finish(batch, replace(computed, importances=known.importances | computed.importances))
 
-    def of(self, records: Sequence[ModelRecord]) -> ExplainedModels:
+    def of(self, records: Sequence[ModelRecord], *, with_effects: bool = False) -> ExplainedModels:
         """Those of the records that are finished."""
         finished = [self._finished[record.name] for record in records if record.name in self._finished]
         shape = (len(finished), len(self.settings.explainers), self.workers.problem.n_features)
-        return ExplainedModels(tuple(record for record, _ in finished), np.reshape([raw for _, raw in finished], shape))
+        done, raw, effects = zip(*finished, strict=True) if finished else ((), (), ())
+        return ExplainedModels(done, np.reshape(raw, shape), np.array(effects) if with_effects and finished else None)
 
     def failures(self) -> tuple[Failure, ...]:
         errors = dict(self._errors)
@@ -100,7 +103,8 @@ class Explanations:
                 self.workers.cache.set(self._key(name, recipes), results)
 
     def _finish(self, batch: list[ModelRecord], explained: Explained) -> None:
-        descriptions = msgspec.convert(explained.descriptions, list[Description])
+        described = msgspec.convert(explained.descriptions, list[tuple[Description, bytes]])
+        outputs = len(outputs_shown(self.workers.problem.dataset))
         for position, record in enumerate(batch):
             raw = np.full((len(self.settings.explainers), self.workers.problem.n_features), np.nan)
             for row, name in zip(raw, self.settings.explainers, strict=True):
@@ -109,7 +113,9 @@ class Explanations:
                     self._errors[name] = (*self._errors.get(name, ()), result.message)
                 elif result is not None:
                     row[:] = result
-            self._finished[record.name] = (replace(record, details=descriptions[position]), raw)
+            details, curves = described[position]
+            effects = np.frombuffer(curves, "<f4").reshape(-1, outputs)
+            self._finished[record.name] = (replace(record, details=details), raw, effects)
 
 
 def explain_batch(
@@ -119,7 +125,8 @@ def explain_batch(
     descriptions, importances = [], dict[str, list[Any]]()
     for recipe in recipes:
         subjects = [subject_of(problem, each) for each in problem.in_folds(recipe)]
-        descriptions.append(msgspec.to_builtins(subjects[0].model.describe()))
+        curves = effect_curves(problem, recipe.split, [subject.model for subject in subjects])
+        descriptions.append(msgspec.to_builtins((subjects[0].model.describe(), curves.astype("<f4").tobytes())))
         for name, options in explainers.items():
             try:
                 values, weights = [], []

@@ -25,6 +25,7 @@ from mamcr_core.rashomon.reference import (
 )
 from mamcr_core.rashomon.sampling import Sampler
 from mamcr_core.rashomon.score_table import ScoreTable
+from mamcr_core.rashomon.subset_search import flattery, search_subsets
 from mamcr_core.run.costs import quotas, run_seconds
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
@@ -78,8 +79,13 @@ def _search_without(run: Run) -> None:
         run.groups = find_groups(association(problem.fold(0).training))
     else:
         run.groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in named))
-    run.search_without([(j,) for j in range(problem.n_features)])
-    run.search_without(run.groups)
+    protected = [positions_of(problem.dataset, run.settings.protected)] if run.settings.protected else []
+    run.search_without([*((j,) for j in range(problem.n_features)), *run.groups, *protected])
+
+
+def _search_sets(run: Run) -> None:
+    search_subsets(run.scores)
+    run.flattery = flattery(run.scores)
 
 
 def _sample(run: Run) -> None:
@@ -156,8 +162,9 @@ NEED_STAGES = (
     Stage("Trying a boosted challenger", 1, _challenge, _lacks_the_challenger),
     Stage("Fitting again without each feature", 8, _search_without, _seeks_witnesses),
 )
+SET_STAGES = (*NEED_STAGES, Stage("Searching for the columns that are enough", 10, _search_sets, _seeks_witnesses))
 STAGES = (
-    *NEED_STAGES,
+    *SET_STAGES,
     Stage("Sampling good models", 10, _sample),
     Stage("Explaining the sampled models", 34, _explain),
     Stage("Searching for good models that lean on each feature", 6, _search_leaning, _seeks_witnesses),

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.data.table import Table
+from mamcr_core.explainers.effect_axes import outputs_shown
+from mamcr_core.explainers.effects import axes_of
 from mamcr_core.findings.evidence import (
     About,
     Challenger,
@@ -18,11 +20,12 @@ from mamcr_core.findings.evidence import (
     OwnModel,
     Rejected,
     SplitRecord,
+    SubsetFit,
 )
 from mamcr_core.rashomon.membership import Scored
 from mamcr_core.rashomon.reference import References, Standing
 from mamcr_core.rashomon.sampling import Sampler
-from mamcr_core.rashomon.score_table import Features, ScoreTable
+from mamcr_core.rashomon.score_table import Features, ScoreRow, ScoreTable
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.explaining import Explanations
 from mamcr_core.run.spec import AuditSpec
@@ -40,6 +43,7 @@ class Run:
         self.settings, self.problem = spec.settings.resolved(), workers.problem
         self.explanations = Explanations(workers, self.settings)
         self.has_skill = False
+        self.flattery: float | None = None  # known once sets have been searched for
         self.models: list[ModelRecord] = []
         self.fresh: list[ModelRecord] = []
         self.rejected: list[Scored] = []
@@ -83,7 +87,7 @@ class Run:
         """For each set that was searched, the best fit without it, if that is good at the widest ε and is new."""
         known, found = [record.recipe for record in self.models], {}
         for features in self.searched:
-            scored = self.scores.best(features).scored
+            scored = self.scores.witness(features).scored
             if scored.within(self.settings.max_epsilon) and scored.recipe not in known:
                 found[scored.recipe.model_class, scored.recipe.without] = scored
         return self.keep("without", list(found.values()), [without for _, without in found])
@@ -98,10 +102,18 @@ class Run:
             groups=tuple(self.groups),
             measured=self.measured,
             own_model=self.own_model,
+            subsets=None if self.flattery is None else tuple(map(self._fit, self.scores.rows.values())),
+        )
+
+    def _fit(self, row: ScoreRow) -> SubsetFit:
+        recipe, (_, _, low, high) = row.recipe, row.interval
+        high = max(high, row.gap) + (0.0 if recipe.without in self.searched else self.flattery or 0.0)
+        return SubsetFit(
+            recipe.model_class, recipe.without, float(row.scores[0]), row.gap, low, high, row.beats_baseline
         )
 
     def _omission(self, features: Features) -> Omission:
-        best, gap = self.scores.best(features), self.problem.metric.gap
+        best, gap = self.scores.witness(features), self.problem.metric.gap
         witness = next((record.name for record in self.models if record.recipe == best.recipe), None)
         references = [fit.score for fit in self.references.chosen]
         split_gaps = tuple(gap(np.array(best.split_scores), np.array(references)).tolist())
@@ -128,13 +140,17 @@ class Run:
             explainers=self.settings.explainers,
             splits=splits,
             has_skill=self.has_skill,
-            models=self.explanations.of(self.models),
+            models=self.explanations.of(self.models, with_effects=True),
             fresh=self.explanations.of(self.fresh),
             rejected=tuple(Rejected(s.recipe.model_class, s.recipe.split, s.score, s.gap) for s in self.rejected),
             failures=self.explanations.failures(),
             class_gaps=self.scores.class_gaps if self.has_skill else {},
             challenger=self.challenger,
             gap_error=self.gap_error,
+            class_recipes={name: tuple(fit.recipe for fit in fits) for name, fits in self.references.best.items()},
+            reference_resamples=self.references.scores,
+            axes=axes_of(problem),
+            effect_outputs=outputs_shown(problem.dataset),
             **further,
         )
 

@@ -136,6 +136,9 @@ def _check_consistent(saved: Saved) -> None:
             or models.raw.dtype != float
         ):
             raise ValueError("its importances do not fit its models")
+        points = sum(len(axis.labels) for axis in evidence.axes)
+        if models.effects is not None and models.effects.shape != (len(models), points, len(evidence.effect_outputs)):
+            raise ValueError("its effects do not fit its models")
         if any(not 0 <= record.recipe.split < len(evidence.splits) for record in models.records):
             raise ValueError("a model names a split that is not there")
     if rows is not None:

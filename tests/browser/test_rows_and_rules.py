@@ -31,7 +31,8 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     expect(page.get_by_role("heading", level=1)).to_contain_text("odd.csv")
     settle(page)
 
-    go(page, "Rules")
+    go(page, "Rashomon set")
+    page.get_by_role("radio", name="Rule lists").click()
     expect(page.get_by_text("This audit has no rule lists.")).to_be_visible()
     press(page, "Run it with rule lists too")
     expect(heading(page, "Which conditions do the rules share?")).to_be_visible()

@@ -17,8 +17,8 @@ def test_a_deep_link_opens_every_page_and_nothing_leaves_loopback(page, server):
     page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).hostname))
     page.on("pageerror", lambda error: errors.append(error))
-    visit(page, f"{server}/checks")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Checks")
+    visit(page, f"{server}/stability?tab=coverage")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Stability")
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
     driver.epsilon_slider(page).press("ArrowRight")
     for title in driver.PAGES:
@@ -76,3 +76,29 @@ def test_a_whiskers_end_shows_its_model(page, server):
     settle(page)
     page.get_by_role("button", name="Relies least").press("Enter")
     expect(dialog).to_contain_text("the best model found that does without charge_misdemeanor")
+
+
+def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_charts(page, server):
+    visit(page, server)
+    answer = page.locator(".mamcr-lead").all_inner_texts()
+    assert len(answer) == 4 and not set("θε*") & set("".join(answer))
+    assert "5 of the 6 columns are enough" in answer[2] and "lower where no_prior_offenses is 1" in answer[3]
+
+    go(page, "Enough")
+    expect(page.get_by_text("Enough: with 5 columns")).to_be_visible()
+    page.get_by_role("button", name="Remove no_prior_offenses").click()
+    expect(page.get_by_text("Not enough: with 4 columns")).to_be_visible()
+    press(page, "The smallest set")
+    driver.epsilon_slider(page).press("End")
+    expect(page.get_by_text("4 of the 6 columns are enough")).to_be_visible()
+
+    go(page, "Effects")
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    expect(page.get_by_text("is higher where age_18_to_20 is 1")).to_be_visible()
+    for label, question in (
+        ("Agreement heatmaps", "How far do the explainers"),
+        ("Coverage check", "Do the sampled ranges"),
+    ):
+        go(page, "Overview")
+        press(page, label)
+        expect(page.get_by_role("heading", name=question)).to_be_visible()

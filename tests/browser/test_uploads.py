@@ -114,7 +114,7 @@ def test_names_stay_as_typed(page, server):
     settle(page)
 
     main = page.get_by_test_id("stMain")
-    without_every_name = ("Your model", "Rules", "Rashomon set", "Save and compare")
+    without_every_name = ("Your model", "Enough", "Rashomon set", "Save and compare")
     for title in driver.PAGES:
         go(page, title)
         for name in () if title in without_every_name else planted.ODD_NAMES:

@@ -16,16 +16,16 @@ def test_whisker_ends_point_at_the_witnesses():
 
 def test_the_bold_range_leaves_out_witnesses_and_non_members():
     chart = range_chart(by_hand())
-    sampled, middle = (trace for trace in chart.figure["data"] if trace["type"] == "bar")
-    assert (sampled["base"][0], sampled["x"][0], middle["base"][0], middle["x"][0]) == (0.6, 0.2, 0.65, 0.1)
+    (sampled,) = (trace for trace in chart.figure["data"] if trace["type"] == "bar")
+    assert (sampled["base"][0], sampled["x"][0]) == (0.6, 0.2)
     assert "high leads with a median of 70%, and runs from 60% to 80%" in chart.sentence
-    assert "replaceable" in notes(chart)[1] and "3%" in notes(chart)
+    assert notes(chart)[1].endswith(" no") and notes(chart)[5] == "100% of models"
     assert "runs from 30% to 80%" in range_chart(by_hand(0.1)).sentence
 
 
 def test_provisional_ranges_have_no_verdicts():
     chart = range_chart(by_hand(provisional=True))
-    assert notes(chart) == [] and "so far" in chart.sentence
+    assert "<b>Used by</b>" not in notes(chart) and "so far" in chart.sentence
 
 
 def test_the_own_model_is_marked_even_beyond_the_ranges():

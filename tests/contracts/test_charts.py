@@ -15,7 +15,7 @@ from support.audits import KINDS, by_hand, real, wide
 
 from mamcr_core.charts import ranges
 from mamcr_core.charts.chart import Chart
-from mamcr_core.document.blocks import Figure
+from mamcr_core.document.blocks import figures_in
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.comparison.section import side_by_side
@@ -27,7 +27,7 @@ def drawn(findings, **focus):
     """Every chart of every question's section, and the comparison with a narrower view."""
     sections = [question.section(findings, Focus(**focus)) for question in QUESTIONS.values() if question.section]
     sections.append(side_by_side(findings, findings.with_lens(epsilon=0.01), Focus(**focus)))
-    return {block.name: block.chart for section in sections for block in section if isinstance(block, Figure)}
+    return {block.name: block.chart for section in sections for block in figures_in(section)}
 
 
 def row_labels(chart):

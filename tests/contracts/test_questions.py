@@ -9,20 +9,20 @@ import pytest
 from support.audits import KINDS, real
 
 from mamcr_core import Audit, load, questions
-from mamcr_core.document.blocks import Figure, PrintedTable, Prose
+from mamcr_core.document.blocks import Figure, Gallery, PrintedTable, Prose
 from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_html
 from mamcr_core.outlets.terminal import terminal_text
 from mamcr_core.paths import APP_ROOT
 from mamcr_core.questions.question import Focus
-from mamcr_core.questions.registry import QUESTIONS, TABLES
+from mamcr_core.questions.registry import PAGES, QUESTIONS, TABLES
 
 
 def test_every_folder_and_every_page_is_in_the_list():
     folders = {path.parent.name for path in Path(questions.__file__).parent.glob("*/__init__.py")}
     assert folders == set(QUESTIONS)
     pages = sorted(path.stem for path in (APP_ROOT / "pages").glob("*.py"))
-    assert pages == sorted(question.page.stem for question in QUESTIONS.values())
+    assert pages == sorted(page.stem for page in PAGES) and len(pages) <= 12
 
 
 def test_no_two_claim_one_table_and_none_hides_a_member_of_the_audit():
@@ -65,4 +65,4 @@ def test_no_answer_takes_the_place_of_a_figure_in_the_summary(monkeypatch):
 @pytest.mark.parametrize("name", [name for name, question in QUESTIONS.items() if question.section])
 def test_each_section_has_something_to_say_of_some_audit(name):
     blocks = (block for kind in KINDS for block in QUESTIONS[name].section(real(kind), Focus()))
-    assert any(isinstance(block, Figure | PrintedTable) for block in blocks)
+    assert any(isinstance(block, Figure | Gallery | PrintedTable) for block in blocks)

@@ -12,10 +12,10 @@ from sklearn.metrics import log_loss
 from support import planted
 from support.problems import quick_audit
 
-from mamcr_core.dashboard.frame.shell import PAGES
+from mamcr_core.questions.registry import PAGES
 
 STEMS = [page.stem for page in PAGES]
-CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "checks")
+CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "enough", "effects")
 
 
 def every_page(visitor):
@@ -44,7 +44,7 @@ def test_without_skill_every_page_says_so(visitor):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"a": rng.normal(size=400), "b": rng.normal(size=400), "y": rng.integers(2, size=400)})
     shown = every_page(visitor.audit(frame).wait())
-    for stem in ("overview", "stability", "protected", "explainers", "epsilon", "checks"):
+    for stem in ("overview", "stability", "protected", "explainers", "epsilon", "enough", "effects"):
         assert "No model beats guessing" in shown[stem][0]
 
 
@@ -84,7 +84,7 @@ def test_good_models_are_filtered(visitor):
     models = visitor.app.dataframe[0].value
     assert len(models) and models.without.str.contains("sex_male").all()
     visitor.set("multiselect", "without_compas", ["no_prior_offenses"]).set("number_input", "within", 1.0)
-    assert "We found no such model" in visitor.text
+    assert "Not enough: with 5 columns, a model gives up 29.3%" in visitor.wait().text
 
 
 def test_edited_groups_are_tested(visitor):

@@ -14,7 +14,8 @@ import streamlit as st
 from mamcr_core.dashboard import state
 
 if "view" not in st.session_state:
-    st.session_state.view = state.View(state.workspace().keep("kept", st.session_state.audit).key)
+    key = state.workspace().keep("kept", st.session_state.audit).key
+    st.session_state.view = state.View(key, details={"tab": "rules"})
 runpy.run_path(state.page_path(st.session_state.stem))
 """
 
@@ -40,7 +41,7 @@ def drawn(stem, result):
 def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
     saved = replace(audit_of(xor(400), model_class="corels"), problem=None)
     assert "saved without them" in drawn("one_row", saved).info[0].value
-    rules = drawn("rules", saved)
+    rules = drawn("rashomon_set", saved)
     assert any("otherwise" in block.proto.body for block in rules.get("html"))
     assert set(saved.rules[saved.rules.model == "reference-1"].groupby("model").rows_decided.sum()) == {300}
     assert len(rules.get("plotly_chart")) == 2
@@ -48,7 +49,7 @@ def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
 
 def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for():
     result = audit_of(mixed("regression"))
-    assert "this target is a number" in drawn("rules", result).info[0].value
+    assert "this target is a number" in drawn("rashomon_set", result).info[0].value
     app, held_out = drawn("one_row", result), (result.problem.plan.held_out_rows + 1).tolist()
     assert app.number_input[0].value == app.dataframe[0].value.Row[0]
     start = next(number for number in held_out[5:] if number + 1 not in held_out)
@@ -70,6 +71,6 @@ def test_features_may_share_a_name_with_the_tables_own_columns():
 def test_rule_lists_stay_readable_where_none_reaches_the_set():
     result = audit_of(mixed(rows=2000), model_class=["logistic", "corels"])
     assert "corels" not in set(result.good_models().model_class) and len(result.rules)
-    app = drawn("rules", result)
+    app = drawn("rashomon_set", result)
     assert any("No rule list is a good model at this ε" in block.proto.body for block in app.get("html"))
     assert len(app.get("plotly_chart")) == 2

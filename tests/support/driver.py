@@ -17,6 +17,8 @@ PATIENCE_MS = int(os.environ.get("MAMCR_TEST_PATIENCE_MS", 90_000))
 PAGES = {question.page.title: question.page.menu.value for question in QUESTIONS.values()}
 CHARTED = (
     "",
+    "enough",
+    "effects",
     "stability",
     "one_row",
     "rashomon_set",
@@ -24,7 +26,7 @@ CHARTED = (
     "explainers?tab=agreement",
     "explainers?tab=merging",
     "epsilon",
-    "checks",
+    "stability?tab=coverage",
 )
 ALL_FITTED = """() => {
     const plots = [...document.querySelectorAll('.js-plotly-plot')];

@@ -36,7 +36,7 @@ def quick_audit(frame, target="y", **options):
     return audit(frame, target, **{"model_class": "logistic", "splits": 1, "jobs": 1} | options)
 
 
-def need_in(frame, target="y", seed=0, split_by=None, **choices):
+def need_in(frame, target="y", seed=0, split_by=None, stages=NEED_STAGES, **choices):
     """The default audit as far as need, which calls no explainer."""
     spec = AuditSpec(from_frame(frame), Choices(target, **choices), Settings(seed=seed, split_by=split_by))
-    return Findings(run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES)[0], Lens())
+    return Findings(run_audit(spec, Control(jobs=1, cache=False), stages)[0], Lens())

@@ -6,14 +6,12 @@ from types import MappingProxyType
 
 import streamlit as st
 
-from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
-from mamcr_core.dashboard.drawing import show
-from mamcr_core.document.blocks import Blocks, Figure, Hint, PrintedTable, Prose, Tally, Terms
-from mamcr_core.findings.wording import MEANINGS
+from mamcr_core.dashboard.drawing import show, width
+from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, PrintedTable, Prose, Terms
 from mamcr_core.text import listing
 
-NAMES_ON_A_CARD = 6
 LONG_TABLE = 15
+LEAST_SMALL_CHART = 280  # pixels
 
 
 def render(blocks: Blocks, clickable: Mapping[str, tuple[str, Callable[[], None]]] = MappingProxyType({})) -> None:
@@ -25,15 +23,22 @@ def render(blocks: Blocks, clickable: Mapping[str, tuple[str, Callable[[], None]
             case Hint():
                 show.note(block.text)
             case Terms():
-                meanings = block.meanings.items()
-                st.html("".join(f'<p class="mamcr-quiet"><b>{escape(t)}.</b> {escape(m)}</p>' for t, m in meanings))
-            case Tally():
-                _cards(block)
+                _terms(block)
+            case Gallery():
+                _gallery(block)
             case Figure():
                 key, on_select = clickable.get(block.name, (block.name, None))
                 show.chart(block.chart, key, on_select=on_select)
             case PrintedTable():
                 _table(block)
+
+
+def _gallery(gallery: Gallery) -> None:
+    across = max(1, min(3, width.of_page() // LEAST_SMALL_CHART))
+    for start in range(0, len(gallery.figures), across):
+        for column, figure in zip(st.columns(across, gap="medium"), gallery.figures[start:], strict=False):
+            with column:
+                show.chart(figure.chart, figure.name, small=True)
 
 
 def _prose(block: Prose) -> None:
@@ -44,20 +49,17 @@ def _prose(block: Prose) -> None:
     elif block.kind == "caution":
         for sentence in block.sentences:
             show.note(sentence, "warning")
+    elif block.kind == "lead":
+        show.paragraphs(block.sentences)
     else:
         show.text(*block.sentences, style=block.kind)
 
 
-def _cards(tally: Tally) -> None:
-    cards = [
-        f'<div class="mamcr-verdict" style="border-color: {VERDICT_COLOURS[verdict]}">'
-        f'<p><span style="color: {VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> '
-        f'<b>{verdict.capitalize()}</b> <span class="mamcr-quiet">{MEANINGS[verdict]}</span></p>'
-        f"<p>{escape(listing(names, NAMES_ON_A_CARD))}</p></div>"
-        for verdict, names in tally.features.items()
-        if names
-    ]
-    st.html(f'<div class="mamcr-verdicts">{"".join(cards)}</div>')
+def _terms(block: Terms) -> None:
+    """Folded away until someone asks."""
+    names = escape(listing([term.partition(" (")[0] for term in block.meanings], 8))
+    meanings = "".join(f"<p><b>{escape(term)}.</b> {escape(meaning)}</p>" for term, meaning in block.meanings.items())
+    st.html(f'<details class="mamcr-quiet"><summary>Explain: {names}</summary>{meanings}</details>')
 
 
 def _table(table: PrintedTable) -> None:

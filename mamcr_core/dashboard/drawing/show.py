@@ -36,6 +36,11 @@ def text(*sentences: str, style: Literal["plain", "lead", "quiet"] = "plain") ->
     st.html(f'<p class="mamcr-{style}">{escape(" ".join(sentences))}</p>')
 
 
+def paragraphs(sentences: Iterable[str]) -> None:
+    """An answer, with each sentence on a line of its own."""
+    st.html("".join(f'<p class="mamcr-lead">{escape(sentence)}</p>' for sentence in sentences))
+
+
 def bullets(sentences: Iterable[str]) -> None:
     if items := "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences):
         st.html(f'<ul class="mamcr-list">{items}</ul>')
@@ -47,16 +52,19 @@ def note(message: str, tone: Tone = "info") -> None:
     st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
 
 
-def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None) -> None:
+def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None, small: bool = False) -> None:
     """A chart under its question and answer.
 
     `key` is unique on the page. `on_select` is called at a click on a point, which `st.session_state[key]` then holds.
     """
-    heading(drawn.question)
-    text(drawn.sentence)
+    if small:
+        st.html(f'<h3 class="mamcr-small-heading">{escape(drawn.question)}</h3>')
+    else:
+        heading(drawn.question)
+        text(drawn.sentence)
     fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
     st.plotly_chart(
-        QuickFigure(fitted(drawn.figure, width.of_page()), clickable=on_select is not None),
+        QuickFigure(drawn.figure if small else fitted(drawn.figure, width.of_page()), clickable=on_select is not None),
         key=key,
         theme=None,
         on_select=on_select or "ignore",
@@ -68,6 +76,8 @@ def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None
             "displaylogo": False,
         },
     )
+    if small:
+        text(drawn.sentence, style="quiet")
 
 
 def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:

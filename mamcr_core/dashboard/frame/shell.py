@@ -9,9 +9,8 @@ from mamcr_core.dashboard import links, state
 from mamcr_core.dashboard.drawing import width
 from mamcr_core.dashboard.frame import banner, sidebar
 from mamcr_core.questions.question import Menu
-from mamcr_core.questions.registry import QUESTIONS
+from mamcr_core.questions.registry import PAGES
 
-PAGES = [question.page for question in QUESTIONS.values()]
 STYLE = Path(__file__).with_name("style.css")
 
 

@@ -80,7 +80,7 @@ class _FreeFit:
 
 
 @dataclass
-class _Refittable(LinearModel):
+class Refittable(LinearModel):
     free: _FreeFit
     solution: Solution
     recipe: Recipe
@@ -116,7 +116,7 @@ class Linear(ModelClass):
             solution = solution.holding(free.objective, *free.hold(recipe.without[0], None))
         if recipe.leaning:
             solution = solution.holding(free.objective, *free.hold(*recipe.leaning))
-        return _Refittable(free, solution, recipe)
+        return Refittable(free, solution, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         a_row = 4e-9 * (columns + 30) * outputs**1.5 + 5e-11 * columns**2 * outputs
@@ -125,7 +125,7 @@ class Linear(ModelClass):
     def predict_variants(
         self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
     ) -> Iterator[np.ndarray]:
-        if not isinstance(model, _Refittable):
+        if not isinstance(model, Refittable):
             yield from super().predict_variants(model, training, recipes, rows)
             return
         holds = [_further_hold(model, recipe) for recipe in recipes]
@@ -135,7 +135,7 @@ class Linear(ModelClass):
             yield next(predictions) if hold else self.build(training, recipe).predict(rows)
 
 
-def _further_hold(model: _Refittable, variant: Recipe) -> tuple[np.ndarray, np.ndarray] | None:
+def _further_hold(model: Refittable, variant: Recipe) -> tuple[np.ndarray, np.ndarray] | None:
     """The one hold that turns the model into the variant, if one does."""
     dropped = set(variant.without) - set(model.recipe.without)
     if len(dropped) == 1 and variant.leaning == model.recipe.leaning:

@@ -51,4 +51,5 @@ QUESTION = Question(
     section,
     brief=None,
     tables={"importances": answer.importances, "theta": answer.theta},
+    is_appendix=True,
 )

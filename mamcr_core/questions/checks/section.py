@@ -26,9 +26,10 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 QUESTION = Question(
     "Checks of the audit itself",
-    Page("checks", "Checks", Menu.HOW),
+    Page("stability", "Stability", Menu.HOW),
     section,
     brief=None,
     tables={},
     stages=(measure.FRESH, measure.CURVES),
+    is_appendix=True,
 )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mamcr_core.charts.chart import Chart
+from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
-from mamcr_core.charts.labels import hover
+from mamcr_core.charts.labels import hover, short_names
 from mamcr_core.charts.layout import (
     Part,
     SideColumn,
@@ -19,7 +19,22 @@ from mamcr_core.charts.layout import (
     swatch,
     upright,
 )
-from mamcr_core.charts.palette import BLUE, GREY, GRID, SHADE, VERMILION, translucent
+from mamcr_core.charts.palette import (
+    BLUE,
+    BROWN,
+    GREEN,
+    GREY,
+    GRID,
+    INDIGO,
+    OLIVE,
+    ORANGE,
+    PINK,
+    SHADE,
+    SKY,
+    SLATE,
+    VERMILION,
+    translucent,
+)
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.dispersion.answer import Dispersion, dispersion
 from mamcr_core.text import counted, percent
@@ -28,6 +43,7 @@ EPSILON = "ε: how far a good model may fall behind m*"
 CURRENT = stroke(dash="dash", width=2)
 FLOOR, STRIP = 0.42, 0.84  # where θ = 0 lies below the middle of a row, and the height of a strip, in rows
 HOVER_EVERY = 4
+LINE_COLOURS = (BLUE, VERMILION, GREEN, ORANGE, INDIGO, PINK, SKY, OLIVE, BROWN, SLATE)
 
 
 def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
@@ -63,6 +79,42 @@ def dispersion_chart(findings: Findings, *, highlight: str | None = None, most: 
         columns=[SideColumn("Range at<br>this ε", now, 84)],
     )
     return Chart("How do the ranges depend on ε?", rows.told(_dispersion_sentence(findings, curves)), drawn)
+
+
+def width_chart(findings: Findings, *, highlight: str | None = None) -> Chart | None:
+    """As the paper's figure 8: one line a feature, for the length of its range."""
+    curves = dispersion(findings)
+    if findings.unexplained or np.isnan(curves.upper).any(1).all():
+        return None
+    rows, widths = FeatureRows(findings, highlight, len(LINE_COLOURS)), curves.upper - curves.lower
+    short = short_names(findings.evidence.features)
+    lines = [
+        scatter(
+            curves.epsilons,
+            widths[:, j],
+            "lines",
+            [
+                hover(name, f"At ε = {percent(epsilon)}: {percent(width)}") if width >= 0 else ""
+                for epsilon, width in zip(curves.epsilons, widths[:, j], strict=True)
+            ],
+            name=literal(short[j]),
+            line=stroke(colour, width=4.5 if name == highlight else 2),
+        )
+        for name, j, colour in zip(rows.names, rows.positions, LINE_COLOURS, strict=False)
+    ]
+    drawn = figure(
+        lines,
+        360,
+        xaxis=_epsilon_axis(findings, EPSILON),
+        yaxis=percent_axis("Highest θ less lowest", rangemode="tozero"),
+        shapes=_epsilon_shapes(findings),
+    )
+    longest = max(rows.positions, key=lambda j: widths[-1, j])
+    sentence = (
+        f"At ε = {percent(curves.epsilons[-1])}, {findings.evidence.features[longest]} has the longest range, "
+        f"{100 * widths[-1, longest]:.0f} points. The dashed line is the present ε."
+    )
+    return Chart("How long is each feature's range at each ε?", rows.told(sentence), drawn)
 
 
 def set_size_chart(findings: Findings) -> Chart | None:

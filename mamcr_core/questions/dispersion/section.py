@@ -3,12 +3,13 @@
 from mamcr_core.charts.ranges import cost_chart
 from mamcr_core.document.blocks import Blocks, drawn, terms
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.dispersion.charts import dispersion_chart, set_size_chart
+from mamcr_core.questions.dispersion.charts import dispersion_chart, set_size_chart, width_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
     yield terms("epsilon")
+    yield drawn("range_lengths", width_chart(findings, highlight=focus.highlight))
     yield drawn(
         "dispersion", dispersion_chart(findings, **focus.rows), "No good model was found and explained at any ε."
     )
@@ -17,4 +18,6 @@ def section(findings: Findings, focus: Focus) -> Blocks:
     yield drawn("set_size", set_size_chart(findings))
 
 
-QUESTION = Question("How the findings change with ε", Page("epsilon", "ε", Menu.HOW), section, brief=None, tables={})
+QUESTION = Question(
+    "How the findings change with ε", Page("epsilon", "ε", Menu.HOW), section, brief=None, tables={}, is_appendix=True
+)

@@ -1,62 +1,70 @@
 """The models of an audit, in words and as data frames."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from mamcr_core.errors import InputError
 from mamcr_core.findings.evidence import Evidence, ModelRecord
 from mamcr_core.findings.view import Findings
 from mamcr_core.findings.wording import NO_COST
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.leaning import SEARCHES
 from mamcr_core.rashomon.membership import is_member
+from mamcr_core.run.what_if import Using, class_recipes
 from mamcr_core.text import listing, percent
 
 SETTING_WORDS = {"C": "inverse penalty", "alpha": "penalty"}
 
 
 def models(findings: Findings) -> pd.DataFrame:
-    def row(record: ModelRecord, member: bool) -> dict[str, object]:
-        recipe, evidence = record.recipe, findings.evidence
-        split = evidence.splits[recipe.split]
-        return {
-            "model": record.name,
-            "model_class": recipe.model_class,
-            "origin": record.origin,
-            "score": record.score,
-            "gap": record.gap,
-            "member": member,
-            "reference_score": split.reference_score if record.split_score is None else evidence.reference_score,
-            "split": recipe.split + 1,
-            "training_rows": evidence.training_rows(record),
-            "settings": json.dumps(recipe.settings),
-            "without": findings.evidence.names(recipe.without),
-            "leans_on": findings.evidence.names(record.witness_for if record.origin == "leaning" else ()),
-        }
-
-    return pd.DataFrame(map(row, findings.evidence.models.records, findings.members.tolist()))
+    return pd.DataFrame(
+        map(partial(_row, findings.evidence), findings.evidence.models.records, findings.members.tolist())
+    )
 
 
-def good_models(findings: Findings, *, without: tuple[str, ...] = (), within: float | None = None) -> pd.DataFrame:
+def _row(evidence: Evidence, record: ModelRecord, member: bool) -> dict[str, object]:
+    recipe = record.recipe
+    split = evidence.splits[recipe.split]
+    return {
+        "model": record.name,
+        "model_class": recipe.model_class,
+        "origin": record.origin,
+        "score": record.score,
+        "gap": record.gap,
+        "member": member,
+        "reference_score": split.reference_score if record.split_score is None else evidence.reference_score,
+        "split": recipe.split + 1,
+        "training_rows": evidence.training_rows(record),
+        "settings": json.dumps(recipe.settings),
+        "without": evidence.names(recipe.without),
+        "leans_on": evidence.names(record.witness_for if record.origin == "leaning" else ()),
+    }
+
+
+def good_models(findings: Findings, *, without: tuple[int, ...] = (), within: float | None = None) -> pd.DataFrame:
     """Members, best first, that were fitted without these features and whose gap is at most `within`."""
     evidence = findings.evidence
-    if unknown := [name for name in without if name not in evidence.features]:
-        raise InputError(f"The audit has no feature {unknown[0]!r}.")
-    absent = {evidence.features.index(name) for name in without}
-    lacks = np.array([absent <= set(record.recipe.without) for record in evidence.models.records], bool)
+    lacks = np.array([set(without) <= set(record.recipe.without) for record in evidence.models.records], bool)
     near = is_member(evidence.models.column("gap"), True, findings.epsilon if within is None else within)
     return models(findings)[findings.members & lacks & near].sort_values("gap", kind="stable", ignore_index=True)
 
 
-def in_words(findings: Findings, listed: pd.DataFrame) -> pd.DataFrame:
+def as_good_model(findings: Findings, found: Using, within: float | None) -> pd.DataFrame:
+    """A model that was searched for afterwards, as a row of `models` if it is good, and otherwise as none."""
+    evidence, widest = findings.evidence, findings.epsilon if within is None else min(within, findings.epsilon)
+    recipe = class_recipes(evidence)[found.model_class][0]
+    recipe = recipe.dropping(*(j for j, name in enumerate(evidence.features) if name not in found.features))
+    record = ModelRecord(found.name, "without", recipe, found.score, found.gap, True, split_score=np.nan)
+    return pd.DataFrame([_row(evidence, record, True)]).head(int(is_member(found.gap, found.beats_baseline, widest)))
+
+
+def in_words(listed: pd.DataFrame) -> pd.DataFrame:
     """Rows of `models`, with classes and settings as a reader would name them."""
-    records, position = findings.evidence.models.records, findings.evidence.position
-    settings = [records[position[name]].recipe.settings for name in listed.model]
     return listed.assign(
         model_class=listed.model_class.map(class_label),
-        settings=[", ".join(_setting(*item) for item in each.items()) for each in settings],
+        settings=[", ".join(_setting(*item) for item in json.loads(each).items()) for each in listed.settings],
     )
 
 

@@ -18,4 +18,5 @@ QUESTION = Question(
     section,
     brief=None,
     tables={"models": answer.models},
+    is_appendix=True,
 )

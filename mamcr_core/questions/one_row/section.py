@@ -33,4 +33,4 @@ def fired_table(row: RowFindings) -> PrintedTable | None:
     return None if fired.empty else PrintedTable("fired_rules", title, fields, list(fired.itertuples()), lambda: fired)
 
 
-QUESTION = Question("One row", Page("one_row", "One row", Menu.CLOSER), section=None, brief=None, tables={})
+QUESTION = Question("One row", Page("one_row", "One row", Menu.DECISIONS), section=None, brief=None, tables={})

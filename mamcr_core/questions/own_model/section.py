@@ -42,7 +42,7 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 QUESTION = Question(
     "Your own model",
-    Page("your_model", "Your model", Menu.SURE),
+    Page("your_model", "Your model", Menu.DECISIONS),
     section,
     brief,
     {"own_model": answer.own_model},

@@ -34,8 +34,6 @@ Measure = Callable[[np.ndarray, np.ndarray, np.ndarray], float | None]
 
 def _measure(run: Run) -> None:
     protected = positions_of(run.problem.dataset, run.settings.protected)
-    run.search_without([protected])
-    run.explanations.add(run.keep_witnesses())
     sampled = [record for record in run.models if record.is_sampled and record.split_score is None]
     run.measured |= PROTECTED.holding(examine_protected(run.problem, run.workers, run.references, sampled, protected))
 

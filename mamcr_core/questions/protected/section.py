@@ -81,7 +81,7 @@ def brief(findings: Findings) -> Blocks:
 
 QUESTION = Question(
     "Protected attributes",
-    Page("protected", "Protected attributes", Menu.SURE),
+    Page("protected", "Protected attributes", Menu.DECISIONS),
     section,
     brief,
     {"protected": answer.protected},

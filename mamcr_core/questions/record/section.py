@@ -47,4 +47,6 @@ def section(findings: Findings, focus: Focus) -> Blocks:
     yield limits()
 
 
-QUESTION = Question("What was done", Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={})
+QUESTION = Question(
+    "What was done", Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={}, is_appendix=True
+)

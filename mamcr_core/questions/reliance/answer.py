@@ -22,7 +22,10 @@ def _figures(findings: Findings, finding: Finding) -> dict[str, object]:
 
 
 def ranges(findings: Findings) -> pd.DataFrame:
-    return pd.DataFrame([{"feature": finding.name, **_figures(findings, finding)} for finding in findings.features])
+    return pd.DataFrame(
+        {"feature": finding.name, **_figures(findings, finding), "direction": findings.direction(finding)}
+        for finding in findings.features
+    )
 
 
 def groups(findings: Findings) -> pd.DataFrame:

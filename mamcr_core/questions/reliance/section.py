@@ -3,35 +3,35 @@
 from math import isnan
 
 from mamcr_core.charts.ranges import range_chart
-from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Tally, prose, terms
-from mamcr_core.findings.verdicts import VERDICTS
+from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Terms, drawn, prose, terms
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS
+from mamcr_core.findings.wording import MEANINGS, NEED_WORDS
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer
-from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split
+from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split, kinds
 from mamcr_core.text import listing
 
 
 def conclusions(findings: Findings) -> Blocks:
     yield prose("lead", headline(findings))
-    if not findings.obstacle:
-        yield Tally({verdict: [f.name for f in findings.features if f.verdict == verdict] for verdict in VERDICTS})
     yield prose("caution", cautions(findings))
-    yield prose("quiet", [good_model(findings) if findings.evidence.has_skill else "", how_split(findings)])
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:
-    return focus.by_classes("ranges", range_chart, findings)
+    yield drawn("ranges", range_chart(findings, by_class=bool(focus.by_class), **focus.rows))
+
+
+def basis(findings: Findings) -> Blocks:
+    meaning = good_model(findings) if findings.evidence.has_skill else ""
+    yield prose("quiet", [how_split(findings), meaning, *kinds(findings)])
 
 
 def reasons(findings: Findings, focus: Focus) -> Blocks:
-    if findings.sampled.any():
-        yield terms(
-            *["skill"] * (findings.evidence.about.metric == "skill"), "theta", "sampled", "witness", "break-even"
-        )
     yield verdict_table(findings, focus.most)
+    if not findings.obstacle:
+        yield Terms({verdict.capitalize(): meaning for verdict, meaning in MEANINGS.items()})
     yield group_table(findings)
+    yield terms(*["skill"] * (findings.evidence.about.metric == "skill"), "theta", "sampled", "witness", "break-even")
 
 
 def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
@@ -45,6 +45,7 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
         *_need_fields(findings, "Cost to drop it"),
         Field("Used by", lambda finding: "–" if finding.used is None else f"{finding.use_share:.0%}"),
         Field("Reliance (range)", _reliance),
+        Field("Direction", lambda finding: findings.direction(finding) or "–"),
         Field("Why", lambda finding: finding.reason, "sentence"),
     ]
     return PrintedTable(
@@ -87,12 +88,14 @@ def group_table(findings: Findings) -> PrintedTable | None:
 def section(findings: Findings, focus: Focus) -> Blocks:
     yield from conclusions(findings)
     yield from ranges(findings, focus)
+    yield from basis(findings)
     yield from reasons(findings, focus)
     yield terms("rashomon set", "reference", "epsilon", "materiality")
 
 
 def brief(findings: Findings) -> Blocks:
     yield from conclusions(findings)
+    yield from basis(findings)
     yield verdict_table(findings, len(findings.features))
     yield group_table(findings)
 

@@ -5,17 +5,19 @@ They hold users' column names as typed, so whoever shows them must treat them as
 
 import numpy as np
 
-from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.evaluation.metrics import METRICS, Gain
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.answers import enough_sentence, leaders_sentence
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.model_classes import by_class, class_conflicts
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import NO_COST, cost_label
 from mamcr_core.models.registry import class_label
 from mamcr_core.notices import Severity
-from mamcr_core.text import NAMES_LISTED, listing, percent, quoted
+from mamcr_core.rashomon.feature_sets import as_set, members_of, minimal
+from mamcr_core.text import counted, listing, lower_first, percent, quoted
 
-CONFLICTS_NAMED = 2
+CONFLICTS_NAMED = SETS_NAMED = 2
+LEADERS = 3
 
 
 def good_model(findings: Findings) -> str:
@@ -57,11 +59,68 @@ def headline(findings: Findings) -> list[str]:
     if findings.obstacle:
         return [findings.obstacle]
     if findings.shortage:
-        use = f"{findings.shortage} Widen ε, sample more models or add explainers."
+        use = f"{findings.shortage} Allow a wider gap, sample more models or add explainers."
     else:
-        shares = listing([f"{finding.name} ({finding.median:.0%})" for finding in findings.features[:2]])
-        use = f"The typical good model relies most on {shares}."
-    return [*_challenge(findings), *_needs(findings), use, *_classes(findings)]
+        use = leaders_sentence(findings, LEADERS)
+    return list(
+        filter(None, [*_challenge(findings), _quality(findings), _needs(findings), enough_sentence(findings), use])
+    )
+
+
+def _quality(findings: Findings) -> str:
+    evidence, metric = findings.evidence, findings.evidence.metric
+    name, scores = evidence.about.familiar_metric, [split.familiar_score or 0.0 for split in evidence.splits]
+    if metric.name == "r2":
+        best = f"explains {evidence.reference_score:.0%} of the variation in {evidence.about.target}"
+    elif metric.reads_probabilities and name == "accuracy":
+        best = f"is right on {evidence.pooled(scores):.0%} of the rows that it never saw"
+    elif metric.reads_probabilities and name:
+        best = f"has {METRICS[name].label} {evidence.pooled(scores):.2f}, where guessing has 0.5"
+    else:
+        best = f"has {metric.label} {evidence.reference_score:.3f}, where guessing has {evidence.baseline:.3g}"
+    classes = [found.name for found in by_class(findings) if found.members.any()]
+    if not classes:
+        return f"The best model {best}."
+    labels = listing([lower_first(class_label(name)) for name in classes], len(classes))
+    near = f"within {percent(findings.epsilon)} of its {metric.label}"
+    if isinstance(metric, Gain):
+        near = f"with at least {percent(1 - findings.epsilon)} of its edge over guessing"
+    return f"The best model {best}; we found {counted(int(findings.members.sum()), 'good model')} {near} ({labels})."
+
+
+def _needs(findings: Findings) -> str:
+    if not findings.evidence.omissions:
+        return "No model was searched for that lacks a feature, so none is called needed."
+    by_cost = sorted(findings.features, key=lambda finding: -finding.break_even)
+    needed, close = ([finding.name for finding in by_cost if finding.needed == word] for word in ("yes", "close"))
+    if needed:
+        clauses = [f"We found no good model without {listing(needed, conjunction='or')}"]
+    else:
+        clauses = [f"No single column is {'surely ' * bool(close)}needed"]
+    cuts = [each.features for each in (findings.sets.one_needed if findings.sets else ()) if each.is_sure]
+    cuts += [group.features for group in findings.groups if group.needed == "yes"]
+    several = [
+        [findings.evidence.features[j] for j in findings.order if j in members_of(cut)]
+        for cut in minimal(map(as_set, cuts))
+    ]
+    for names in [names for names in several if 1 < len(names) <= 4 and not set(names) & set(needed)][:SETS_NAMED]:
+        clauses.append(f"at least one of {listing(names)} is needed")
+    # A close call whose best guess is well within ε only says that the table is small.
+    if likely := [each.name for each in by_cost if each.needed == "close" and each.break_even > findings.epsilon]:
+        clauses.append(f"{listing(likely, 4)} may be needed, but there are too few rows to be sure")
+    return f"{'; '.join(clauses)}."
+
+
+def kinds(findings: Findings) -> list[str]:
+    """The classes that have no good model, and the features on which the others part."""
+    outside = [class_label(found.name) for found in by_class(findings) if not found.members.any()]
+    sentences = [f"No good model was found in: {listing(outside, len(outside))}."] if outside else []
+    for conflict in class_conflicts(findings)[:CONFLICTS_NAMED]:
+        most, few = (listing([class_label(c) for c in side]) for side in (conflict.relied_on_by, conflict.ignored_by))
+        sentences.append(
+            f"The classes disagree on {conflict.feature}: most {most} models rely on it, few {few} models do."
+        )
+    return sentences if findings.evidence.has_skill else []
 
 
 def _challenge(findings: Findings) -> list[str]:
@@ -72,57 +131,6 @@ def _challenge(findings: Findings) -> list[str]:
         f"A boosted model does better than the classes searched ({evidence.metric.label} {challenger.score:.3f} "
         f"against {evidence.reference_score:z.3f}), so these findings describe weaker models. Add that class."
     ]
-
-
-def _needs(findings: Findings) -> list[str]:
-    if not findings.evidence.omissions:
-        return ["No model was searched for that lacks a feature, so none is called essential or replaceable."]
-    by_cost = sorted(findings.features, key=lambda finding: -finding.break_even)
-    needed, close = ([finding for finding in by_cost if finding.needed == word] for word in ("yes", "close"))
-    # A close call whose best guess is well within ε only says that the table is small.
-    likely = [finding for finding in close if finding.break_even > findings.epsilon / 2]
-    if needed:
-        verb, them = ("is", "it") if len(needed) == 1 else ("are", "any one of them")
-        costs = listing([cost_label(finding.break_even, findings.epsilon) for finding in needed[: NAMES_LISTED - 1]])
-        first = "the first four " if len(needed) >= NAMES_LISTED else ""
-        sentences = [
-            f"{listing([finding.name for finding in needed])} {verb} needed: we found no good model without {them}, "
-            f"and dropping {first or ('it ' if len(needed) == 1 else 'them singly ')}costs {costs}."
-        ]
-    elif close:
-        sentences = ["No single feature is surely needed."]
-    else:
-        cost = (
-            "nothing"
-            if by_cost[0].break_even < NO_COST
-            else f"at most {cost_label(by_cost[0].break_even, findings.epsilon)}"
-        )
-        sentences = [f"No single feature is needed: doing without any one costs {cost}."]
-    if likely:
-        named = listing([f"{f.name} ({cost_label(f.break_even, findings.epsilon)})" for f in likely])
-        sentences.append(f"Too close to call: {named}.")
-    for group in findings.groups:
-        names = [findings.evidence.features[j] for j in group.features]
-        if group.needed == "yes" and not set(names) & {finding.name for finding in needed}:
-            sentences.append(f"At least one of {listing(names)} is needed.")
-    return sentences
-
-
-def _classes(findings: Findings) -> list[str]:
-    classes = by_class(findings)
-    inside, outside = (
-        listing([class_label(found.name) for found in classes if found.members.any() == wanted], len(classes))
-        for wanted in (True, False)
-    )
-    sentences = [f"The good models are of these kinds: {inside}."] if inside else []
-    if outside:
-        sentences.append(f"No good model was found in: {outside}.")
-    for conflict in class_conflicts(findings)[:CONFLICTS_NAMED]:
-        most, few = (listing([class_label(c) for c in side]) for side in (conflict.relied_on_by, conflict.ignored_by))
-        sentences.append(
-            f"The classes disagree on {conflict.feature}: most {most} models rely on it, few {few} models do."
-        )
-    return sentences
 
 
 def cautions(findings: Findings) -> list[str]:
@@ -142,7 +150,7 @@ def cautions(findings: Findings) -> list[str]:
             sentences.append(f"{EXPLAINERS[name].label} abstains on {count} of {members} good models: {why}.")
     if evidence.has_skill and findings.epsilon < evidence.noise:
         sentences.append(
-            f"ε is below the sampling error of one model's gap ({percent(evidence.noise)}), "
+            f"The allowed gap is below the sampling error of one model's gap ({percent(evidence.noise)}), "
             "so luck has a large part in which sampled models count as good."
         )
     return sentences

@@ -60,4 +60,6 @@ def section(findings: Findings, focus: Focus) -> Blocks:
         yield from one_list(findings, lists[0], RULES_IN_PRINT)
 
 
-QUESTION = Question("A rule list", Page("rules", "Rules", Menu.CLOSER), section, brief, {"rules": answer.rules})
+QUESTION = Question(
+    "A rule list", Page("rashomon_set", "Rashomon set", Menu.HOW), section, brief, {"rules": answer.rules}
+)

@@ -1,7 +1,7 @@
 """Whether the splits agree, where the spread comes from, and which verdicts rest on one explainer."""
 
 from mamcr_core.charts.labels import method_label
-from mamcr_core.charts.ranges import group_chart
+from mamcr_core.charts.ranges import group_chart, range_chart
 from mamcr_core.document.blocks import Blocks, Field, Hint, PrintedTable, drawn, terms
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -37,6 +37,7 @@ def section(findings: Findings, focus: Focus) -> Blocks:
     )
     yield drawn("splits", split_chart(findings, **focus.rows), one_split if len(findings.evidence.splits) == 1 else "")
     yield drawn("spread", spread_chart(findings, **focus.rows))
+    yield from focus.also_by_class("ranges", range_chart, findings)
     yield terms("split", "explainer", "share")
     yield fragile_table(findings)
     yield drawn("groups", group_chart(findings), "This audit has no groups of strongly related features.")
@@ -44,8 +45,9 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 QUESTION = Question(
     "How sure the findings are",
-    Page("stability", "Stability", Menu.SURE),
+    Page("stability", "Stability", Menu.HOW),
     section,
     brief=None,
     tables={"stability": answer.stability},
+    is_appendix=True,
 )

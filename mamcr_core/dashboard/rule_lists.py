@@ -9,6 +9,7 @@ from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import RULE_CLASSES, model_class
 from mamcr_core.questions.good_models.answer import provenance
 from mamcr_core.questions.rules.answer import list_label, readable_lists
@@ -16,7 +17,7 @@ from mamcr_core.questions.rules.section import one_list
 from mamcr_core.text import counted
 
 
-def say_how_to_get_them(evidence: Evidence) -> NoReturn:
+def _say_how_to_get_them(evidence: Evidence) -> NoReturn:
     about, spec = evidence.about, state.current_entry().spec
     fitting = tuple(name for name in RULE_CLASSES if about.task in model_class(name).tasks)
     if not fitting:
@@ -36,24 +37,21 @@ def say_how_to_get_them(evidence: Evidence) -> NoReturn:
     st.stop()
 
 
-show.title(
-    "What do the rule lists say?",
-    "A rule list is a model that a person can read: the first rule that fits a row decides it.",
-)
-findings = state.current_audit(needs_skill=True).findings
-evidence = findings.evidence
-lists = {record.name: record for record in readable_lists(findings)}
-if not lists:
-    say_how_to_get_them(evidence)
+def draw(findings: Findings) -> None:
+    show.text("A rule list is a model that a person can read: the first rule that fits a row decides it.")
+    evidence = findings.evidence
+    lists = {record.name: record for record in readable_lists(findings)}
+    if not lists:
+        _say_how_to_get_them(evidence)
 
-chosen = name if (name := state.detail("model") or "") in lists else next(iter(lists))
-controls.select(
-    f"Choose among {counted(len(lists), 'rule list')}",
-    "rule_list",
-    {name: list_label(evidence, record) for name, record in lists.items()},
-    chosen,
-    lambda name: state.change_detail("model", name),
-    width=520,
-)
-show.text(provenance(evidence, lists[chosen]))
-render(one_list(findings, lists[chosen]))
+    chosen = name if (name := state.detail("model") or "") in lists else next(iter(lists))
+    controls.select(
+        f"Choose among {counted(len(lists), 'rule list')}",
+        "rule_list",
+        {name: list_label(evidence, record) for name, record in lists.items()},
+        chosen,
+        lambda name: state.change_detail("model", name),
+        width=520,
+    )
+    show.text(provenance(evidence, lists[chosen]))
+    render(one_list(findings, lists[chosen]))

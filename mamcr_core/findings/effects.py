@@ -1,0 +1,96 @@
+"""Which way each feature acts, across the good models."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mamcr_core.explainers.effect_axes import Axis
+from mamcr_core.findings.evidence import Evidence
+
+Direction = Literal["rises", "falls", "bends", "differs", "flat", "disputed"]
+SHAPES: tuple[Direction, ...] = ("rises", "falls", "bends")
+WIGGLE = 0.3  # a move against a curve's way that is under this share of it is no bend
+MINORITY = 0.1  # of the models: fewer neither dispute a direction nor make a feature act
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Of one axis and one output. Each array has a value for each of the axis's labels."""
+
+    axis: Axis
+    output: int  # among several classes, the code of one
+    lower: np.ndarray
+    median: np.ndarray
+    upper: np.ndarray
+    of_relying: np.ndarray  # (the sampled members that rely on the feature, labels)
+    own: np.ndarray | None  # the user's model
+
+    @property
+    def typical(self) -> np.ndarray:
+        """The median of those that rely on it, if any do."""
+        return np.median(self.of_relying, 0) if len(self.of_relying) else self.median
+
+    @property
+    def size(self) -> float:
+        return float(np.array(self.axis.shares) @ self.typical**2) ** 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """A feature's curves, and what the strongest of them says."""
+
+    curves: list[Curve]
+    main: Curve
+    direction: Direction
+    votes: dict[Direction, int]  # the shapes of the single models that rely on it
+
+
+def effects_of(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, relies: np.ndarray) -> dict[int, Effect]:
+    """By feature. `relies` is (models, features). The envelope holds every member; the rest is of the sampled ones."""
+    effects, own = evidence.models.effects, evidence.own_model.model.effects if evidence.own_model else None
+    if effects is None or not sampled.any():
+        return {}
+    summary = np.array([effects[members].min(0), np.median(effects[sampled], 0), effects[members].max(0)], float)
+    curves, start = dict[int, list[Curve]](), 0
+    for axis in evidence.axes:
+        points, start = slice(start, start + len(axis.labels)), start + len(axis.labels)
+        relying = effects[sampled & relies[:, axis.feature], points].astype(float)
+        if len(relying) < MINORITY * sampled.sum():
+            relying = relying[:0]
+        for place, output in enumerate(evidence.effect_outputs):
+            mine = None if own is None else own[0, points, place].astype(float)
+            lower, median, upper = summary[:, points, place]
+            curves.setdefault(axis.feature, []).append(
+                Curve(axis, output, lower, median, upper, relying[..., place], mine)
+            )
+    return {feature: _judged(each) for feature, each in curves.items()}
+
+
+def shapes(curves: np.ndarray) -> np.ndarray:
+    """For each curve, the position of its shape in `SHAPES`."""
+    rise = (curves - np.minimum.accumulate(curves, -1)).max(-1)
+    fall = (np.maximum.accumulate(curves, -1) - curves).max(-1)
+    return np.where(fall < WIGGLE * rise, 0, np.where(rise < WIGGLE * fall, 1, 2))
+
+
+def _judged(curves: list[Curve]) -> Effect:
+    main = max(curves, key=lambda curve: curve.size)
+    axis, relying, typical = main.axis, main.of_relying, main.typical
+    if not len(relying) or not np.ptp(relying, axis=1).any():
+        return Effect(curves, main, "flat", {})
+    ordered = axis.kind in ("number", "trend") and not only_blanks_act(main)
+    if ordered:
+        counts = np.bincount(shapes(relying[:, : len(axis.values)]), minlength=len(SHAPES)).tolist()
+        votes, direction = dict(zip(SHAPES, counts, strict=True)), SHAPES[int(shapes(typical[: len(axis.values)]))]
+    else:
+        agreeing = int((relying[:, typical.argmax()] > relying[:, typical.argmin()]).sum())
+        counts, direction = [agreeing, len(relying) - agreeing, 0], "differs"
+        votes = {"differs": agreeing}
+    opposed = min(counts[:2]) >= max(MINORITY * len(relying), 2) and counts[2] <= len(relying) / 2
+    return Effect(curves, main, "disputed" if opposed else direction, votes)
+
+
+def only_blanks_act(curve: Curve) -> bool:
+    typical = curve.typical
+    return curve.axis.has_blank and bool(np.ptp(typical[:-1]) < WIGGLE * abs(typical[-1] - typical[:-1].mean()))

@@ -1,0 +1,109 @@
+"""What an additive model would lose without some features, from its Hessian alone.
+
+It touches no row, and only says which sets are worth a real fit: for a strong feature it can be wrong by half.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.evaluation.rows import Examples
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.linear.additive import Additive
+from mamcr_core.models.linear.logistic import Refittable
+
+ONE_BY_ONE = 30  # of more features than this, a quarter go at a time
+
+
+class _Quadratic:
+    """A feature is worth half of v' inverse(M) v over its own terms. Settling it adjusts the others' v and M.
+
+    With the coefficients and the inverse Hessian, that is what dropping it loses. With the gradient at 0 and the
+    Hessian, it is what adding it gains.
+    """
+
+    def __init__(self, vector: np.ndarray, matrix: np.ndarray, owner: np.ndarray) -> None:
+        self.vector, self.matrix, self.owner = (
+            vector,
+            matrix,
+            owner,
+        )  # (blocks, terms), (blocks, terms, terms), (terms,)
+
+    def worths(self, features: Sequence[int]) -> np.ndarray:
+        terms = [np.flatnonzero(self.owner == j) for j in features]
+        worths, widths = np.empty(len(terms)), np.array(list(map(len, terms)))
+        for width in np.unique(widths):
+            alike = np.flatnonzero(widths == width)
+            own = np.array([terms[i] for i in alike])
+            vectors = self.vector[:, own]
+            solved = np.linalg.solve(self.matrix[:, own[:, :, None], own[:, None]], vectors[..., None])[..., 0]
+            worths[alike] = (vectors * solved).sum((0, 2)) / 2
+        return worths
+
+    def settling(self, features: Sequence[int]) -> tuple["_Quadratic", float]:
+        """What is left, and their joint worth."""
+        gone = np.isin(self.owner, features)
+        own, rest = self.matrix[:, gone], self.matrix[:, ~gone]
+        solved = np.linalg.solve(own[:, :, gone], np.dstack([self.vector[:, gone], own[:, :, ~gone]]))
+        shift = rest[:, :, gone] @ solved
+        left = _Quadratic(self.vector[:, ~gone] - shift[..., 0], rest[:, :, ~gone] - shift[..., 1:], self.owner[~gone])
+        return left, float((self.vector[:, gone] * solved[..., 0]).sum() / 2)
+
+
+class Prices:
+    """As shares of the model's gain over guessing."""
+
+    def __init__(self, training: Examples, known: np.ndarray) -> None:
+        """`known` is what each feature has been shown to cost alone. An interaction makes that more than its price."""
+        model = Additive().fit(training, Recipe(Additive.name, Additive().grid()[0]))
+        assert isinstance(model, Refittable)
+        inverse = model.solution.inverse_hessian
+        coefficients = model.solution.coefficients.reshape(len(inverse), -1)
+        owner = np.resize(np.append(model.encoder.owner, -1), coefficients.shape[1])
+        hessian = np.linalg.inv(inverse)
+        self._dropping = _Quadratic(coefficients, inverse, owner)
+        self._adding = _Quadratic((hessian @ coefficients[..., None])[..., 0], hessian, owner).settling([-1])[0]
+        metric = METRICS["r2" if training.task == "regression" else "skill"]
+        whole = training.weights.sum() / 2 if training.task == "regression" else metric.mass(training, training.weights)
+        self._gain = max(metric.score(training, model.predict(training)), 1e-3) * float(whole)
+        self._features = list(range(len(known)))
+        self._unseen = np.maximum(known - self._dropping.worths(self._features) / self._gain, 0)
+
+    def dropping(self, gone: Sequence[int], kept: Sequence[int] = ()) -> list[tuple[int, float]]:
+        """The other features, cheapest first, each with the price of all that are gone by then."""
+        state, price = self._settled(self._dropping, gone)
+        left, order = sorted(set(self._features) - {*gone, *kept}), list[tuple[int, float]]()
+        while left:
+            worths = self._worths(state, left)
+            cheapest = np.argsort(worths, kind="stable")[: 1 if len(left) <= ONE_BY_ONE else len(left) // 4]
+            going = [left[i] for i in cheapest]
+            state, lost = self._settled(state, going)
+            order += zip(going, (price + np.linspace(0, lost, len(going) + 1)[1:]).tolist(), strict=True)
+            left, price = [j for j in left if j not in going], price + lost
+        return order
+
+    def adding(self, most: int, to: Sequence[int] = (), barred: Sequence[int] = ()) -> list[int]:
+        """The first features, each the best to add to those before it."""
+        state, left, order = self._adding.settling(to)[0], sorted(set(self._features) - {*to, *barred}), []
+        for _ in range(min(most, len(left))):
+            order.append(left.pop(int(self._worths(state, left).argmax())))
+            state = state.settling(order[-1:])[0]
+        return order
+
+    def of(self, gone: Sequence[int]) -> float:
+        return self._settled(self._dropping, gone)[1]
+
+    def stand_in(self, feature: int) -> tuple[int, float]:
+        """The feature whose price rises most once this one is gone, and the price of both."""
+        (state, price), others = self._settled(self._dropping, [feature]), [j for j in self._features if j != feature]
+        after = self._worths(state, others)
+        best = int((after - self._worths(self._dropping, others)).argmax())
+        return others[best], price + float(after[best])
+
+    def _worths(self, state: _Quadratic, features: list[int]) -> np.ndarray:
+        return (state.worths(features) / self._gain + self._unseen[features]).round(9)
+
+    def _settled(self, state: _Quadratic, features: Sequence[int]) -> tuple[_Quadratic, float]:
+        state, worth = state.settling(features)
+        return state, worth / self._gain + float(self._unseen[list(features)].sum())

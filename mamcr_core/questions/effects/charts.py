@@ -1,0 +1,130 @@
+"""One small chart a feature: the good models' median curve and envelope, over the spread of the data."""
+
+import numpy as np
+
+from mamcr_core.charts.chart import Chart, literal
+from mamcr_core.charts.labels import hover, short_names
+from mamcr_core.charts.layout import Part, axis, figure, numbers, rows_axis, scatter, stroke
+from mamcr_core.charts.palette import BLUE, GREEN, GREY, SLATE, translucent
+from mamcr_core.findings.answers import outcome
+from mamcr_core.findings.effects import Curve
+from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.questions.effects import answer
+
+HEIGHT = 230
+LONGEST_LEVEL = 18
+SPREAD_SHARE = 0.14  # of the plot
+BLANK_AT = 1.12  # of the way along the axis
+OWN = stroke(GREEN, "dash", 2.5)
+BAND = translucent(BLUE, 0.2)
+MILLISECONDS_A_DAY = 86_400_000
+
+
+def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tuple[float, float]) -> Chart:
+    """`reach` is the scale, which all the features' charts share."""
+    about, effect = findings.evidence.about, findings.effects[finding.features[0]]
+    scale, unit = (1, "") if about.task == "regression" else (100, " points")
+    texts = [
+        hover(
+            label,
+            f"Median {scale * median:+.3g}{unit}, from {scale * low:+.3g} to {scale * high:+.3g}",
+            f"{share:.0%} of the rows",
+        )
+        for label, low, median, high, share in zip(
+            curve.axis.labels, curve.lower, curve.median, curve.upper, curve.axis.shares, strict=True
+        )
+    ]
+    change = axis(zeroline=True, zerolinecolor=SLATE, tickformat="+.3~g" if unit else "+.3~s", nticks=6)
+    change |= {"range": [scale * end for end in reach]}
+    if about.task == "regression" and max(map(abs, reach)) < 1000:
+        change["tickformat"] = "+.3~g"
+    drawn = (_levels if curve.axis.kind == "category" else _line)(curve, scale, texts, change)
+    drawn["layout"]["showlegend"] = False
+    if curve is effect.main:
+        sentence = answer.sentence(findings, finding, effect)
+    else:
+        moved = answer.amount(about, float(np.ptp(curve.median)))
+        sentence = f"From lowest to highest, it typically moves {outcome(about, curve)} by {moved}."
+    return Chart(f"How does {answer.title(finding.name, curve)} act?", sentence, drawn)
+
+
+def _exact(values: np.ndarray) -> list[float]:
+    """To a few digits rather than decimals, since units may be tiny."""
+    return [float(f"{value:.5g}") for value in values]
+
+
+def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
+    points, count = curve.axis, len(curve.axis.values)
+    is_cycle, stretch = points.kind == "cycle", MILLISECONDS_A_DAY if points.kind == "trend" else 1
+    x = np.arange(count, dtype=float) if is_cycle else stretch * np.array(points.values)
+    span = float(np.ptp(x)) or 1.0
+    lower, median, upper = (scale * each for each in (curve.lower, curve.median, curve.upper))
+
+    def trace(
+        at: np.ndarray, heights: np.ndarray, mode: str, hovertext: list[str] | None = None, **style: object
+    ) -> Part:
+        return scatter([], [], mode, hovertext, **style) | {"x": at.tolist(), "y": _exact(heights)}
+
+    outline = np.append(x, x[::-1]), np.append(upper[:count], lower[:count][::-1])
+    traces = [
+        trace(*outline, "lines", fill="toself", fillcolor=BAND, line={"width": 0}),
+        trace(x, median[:count], "lines+markers", texts[:count], line=stroke(BLUE, width=2.5), marker={"size": 4}),
+    ]
+    if curve.own is not None:
+        traces.append(trace(x, scale * curve.own[:count], "lines", line=OWN))
+    if points.spread:
+        edges = np.linspace(x[0], x[-1], len(points.spread) + 1)
+        places, shares, width = (edges[1:] + edges[:-1]) / 2, list(points.spread), span / len(points.spread)
+    else:
+        places, shares, width = x, list(points.shares[:count]), min(0.6 * np.diff(x).min(initial=span), span / 12)
+    notes = []
+    if points.has_blank:
+        at = np.array([x[0] + BLANK_AT * span])
+        traces.append(trace(at.repeat(2), np.array([lower[-1], upper[-1]]), "lines", line=stroke(BAND, width=10)))
+        traces.append(trace(at, median[-1:], "markers", texts[-1:], marker={"size": 8, "color": BLUE}))
+        places, shares = np.append(places, at), [*shares, points.shares[-1]]
+        notes.append(
+            {"text": "blank", "x": float(at[0]), "yref": "paper", "y": 1, "showarrow": False, "font": {"size": 11}}
+        )
+    bars = {"type": "bar", "x": places.tolist(), "y": numbers(shares), "width": float(0.9 * width), "yaxis": "y2"}
+    traces.append(bars | {"marker": {"color": translucent(GREY, 0.55)}, "hoverinfo": "skip"})
+    along = axis(
+        showgrid=False, nticks=5, anchor="y2", tickangle=0, **({"type": "date"} if points.kind == "trend" else {})
+    )
+    if is_cycle or (count == 2 and points.kind == "number"):
+        every = slice(None, None, -(-count // 7))
+        labels = [literal(label[:3] if is_cycle else label) for label in points.labels[:count]]
+        along |= {"tickmode": "array", "tickvals": x[every].tolist(), "ticktext": labels[every]}
+    return figure(
+        traces,
+        HEIGHT,
+        xaxis=along,
+        yaxis=change | {"domain": [SPREAD_SHARE + 0.02, 1]},
+        yaxis2={"domain": [0, SPREAD_SHARE], "visible": False, "fixedrange": True},
+        annotations=notes,
+    )
+
+
+def _levels(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
+    order = np.argsort(-curve.median, kind="stable")
+    places, shares = np.arange(len(order)), np.array(curve.axis.shares)[order]
+    lower, median, upper = (scale * each[order] for each in (curve.lower, curve.median, curve.upper))
+    bar = {"type": "bar", "orientation": "h", "y": places.tolist(), "hoverinfo": "skip"}
+    traces = [
+        bar | {"x": _exact(upper - lower), "base": _exact(lower), "width": 0.6, "marker": {"color": BAND}},
+        scatter([], places, "markers", [texts[i] for i in order], marker={"size": 8, "color": BLUE})
+        | {"x": _exact(median)},
+        bar | {"x": numbers(shares), "xaxis": "x2", "width": 0.6, "marker": {"color": translucent(GREY, 0.55)}},
+    ]
+    if curve.own is not None:
+        marker = {"symbol": "line-ns", "size": 11, "line": {"color": GREEN, "width": 2.5}}
+        traces.append(scatter([], places, "markers", marker=marker) | {"x": _exact(scale * curve.own[order])})
+    labels = short_names(curve.axis.labels, LONGEST_LEVEL)
+    return figure(
+        traces,
+        max(HEIGHT, 60 + 16 * len(order)),
+        barmode="overlay",
+        xaxis=change | {"domain": [0, 0.98 - SPREAD_SHARE], "nticks": 4, "tickangle": 0},
+        xaxis2={"domain": [1 - SPREAD_SHARE, 1], "visible": False, "fixedrange": True, "anchor": "y"},
+        yaxis=rows_axis([literal(labels[i]) for i in order]),
+    )

@@ -1,0 +1,71 @@
+"""A small chart and a sentence for each feature."""
+
+from mamcr_core.charts.feature_rows import first_rows
+from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
+from mamcr_core.findings.effects import Curve, Effect
+from mamcr_core.findings.view import Findings
+from mamcr_core.questions.effects import answer
+from mamcr_core.questions.effects.charts import effect_chart
+from mamcr_core.questions.question import Focus, Menu, Page, Question
+
+AT_A_GLANCE = 9
+SENTENCES_IN_BRIEF = 6
+ROOM_FOR_THE_BAND = 1.6
+
+
+def how_to_read(findings: Findings) -> str:
+    about, own = findings.evidence.about, findings.evidence.own_model
+    unit = f"the units of {about.target}" if about.task == "regression" else "percentage points"
+    return (
+        f"Each chart shows how the prediction differs from its average, in {unit}, all on one scale. The line or dot "
+        "is the typical good model, and the band holds every good model found. Grey bars show where the rows lie."
+        + " Green is your model."
+        * bool(own and own.model.effects is not None)
+    )
+
+
+def gallery(findings: Findings, highlight: str | None, most: int, output: int | None = None) -> Blocks:
+    """Among several classes, each feature is drawn for `output`, or else for the class that it moves most."""
+    if not findings.effects:
+        yield Hint(
+            "There are no curves: no good model was explained at this ε, or an earlier release saved this audit."
+        )
+        return
+    ranked = [finding for finding in findings.features if finding.features[0] in findings.effects]
+    shown = [ranked[place] for place in first_rows([finding.name for finding in ranked], highlight, most)]
+    shown += [each for each in ranked if each not in shown and findings.direction(each) == "disputed"][:3]
+    curves = [(each, curve) for each in shown for curve in _curves(findings.effects[each.features[0]], output)]
+    low, high = min(curve.lower.min() for _, curve in curves), max(curve.upper.max() for _, curve in curves)
+    # A model that was pushed to lean on one feature must not flatten all the other curves.
+    typical = ROOM_FOR_THE_BAND * max(abs(curve.typical).max() for _, curve in curves)
+    own = [curve.own for _, curve in curves if curve.own is not None]
+    low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])
+    margin = 0.04 * (high - low) or 1.0
+    reach = float(low - margin), float(high + margin)
+    left_out = f"Shown: {len(shown)} of {len(ranked)} features." if len(shown) < len(ranked) else ""
+    yield prose("plain", [answer.disputes(findings)])
+    yield prose("quiet", [how_to_read(findings), left_out])
+    yield Gallery(
+        [
+            Figure(f"effect_{each.features[0]}{curve.axis.part}", effect_chart(findings, each, curve, reach))
+            for each, curve in curves
+        ]
+    )
+
+
+def _curves(effect: Effect, output: int | None) -> list[Curve]:
+    return [curve for curve in effect.curves if curve.output == (effect.main.output if output is None else output)]
+
+
+def section(findings: Findings, focus: Focus) -> Blocks:
+    return gallery(findings, focus.highlight, min(focus.most, AT_A_GLANCE + 3))
+
+
+def brief(findings: Findings) -> Blocks:
+    if findings.effects:
+        yield prose("list", [*answer.sentences(findings)[:SENTENCES_IN_BRIEF], answer.disputes(findings)])
+
+
+QUESTION = Question(
+    "Which way each feature acts", Page("effects", "Effects", Menu.TOP), section, brief, {"effects": answer.effects}
+)

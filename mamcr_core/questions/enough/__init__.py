@@ -1,0 +1,1 @@
+"""Which columns are enough, and what can stand in for what?"""

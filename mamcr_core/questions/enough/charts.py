@@ -1,0 +1,132 @@
+"""The best model for each number of columns, and the sets that are enough."""
+
+import numpy as np
+
+from mamcr_core.charts.chart import Chart, literal
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
+from mamcr_core.charts.labels import hover, short_names
+from mamcr_core.charts.layout import (
+    SideColumn,
+    figure,
+    key,
+    label_axis,
+    numbers,
+    percent_axis,
+    rows_axis,
+    scatter,
+    stroke,
+    upright,
+)
+from mamcr_core.charts.palette import BLUE, GREY, SLATE
+from mamcr_core.findings.answers import gap_in_words, names_in
+from mamcr_core.findings.sets import FeatureSet
+from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import cost_label
+from mamcr_core.text import counted, listing, percent
+
+MOST_SETS = 10
+LONGEST_CHANGE = 44
+
+
+def size_chart(findings: Findings) -> Chart | None:
+    if findings.sets is None or len(steps := findings.sets.by_size) < 2:
+        return None
+    gaps, lows, highs = np.transpose([(each.fit.gap, each.fit.low, each.fit.high) for each in steps])
+    good, total = [findings.sets.is_good(each.fit) for each in steps], len(findings.evidence.features)
+    texts = [
+        hover(
+            counted(len(each.features), "column"),
+            gap_in_words(each.fit, findings.epsilon),
+            listing(names_in(findings, each), 15),
+        )
+        for each in steps
+    ]
+    errors = {
+        "type": "data",
+        "array": numbers(highs - gaps),
+        "arrayminus": numbers(gaps - lows),
+        "color": GREY,
+        "width": 3,
+    }
+    marker = {"size": 11, "color": [BLUE if each else GREY for each in good]}
+    changes = [_change(findings, before, each) for before, each in zip([None, *steps], steps, strict=False)]
+    drawn = figure(
+        [
+            key("Enough", marker={"size": 11, "color": BLUE}),
+            key("Not enough", marker={"size": 11, "color": GREY}),
+            key(f"A good model gives up at most {percent(findings.epsilon)}", line=stroke(dash="dash")),
+            scatter(
+                gaps,
+                np.arange(len(steps)),
+                "lines+markers",
+                texts,
+                marker=marker,
+                error_x=errors,
+                line=stroke(GREY, width=1),
+            ),
+        ],
+        100 + 28 * len(steps),
+        xaxis=percent_axis(
+            f"Share of {findings.evidence.metric.whole} that is given up", zeroline=True, zerolinecolor=SLATE
+        ),
+        yaxis=rows_axis([f"{len(each.features)}: {change}" for each, change in zip(steps, changes, strict=True)]),
+        shapes=[upright(findings.epsilon, stroke(dash="dash"))],
+        columns=[SideColumn("Gives up", [cost_label(gap, findings.epsilon) for gap in gaps], 66)],
+    )
+    first = steps[0]
+    sentence = (
+        f"With {listing(names_in(findings, first))} alone a model gives up {max(first.fit.gap, 0):.0%}, and "
+        f"{len(steps[good.index(True)].features)} of the {total} columns make a good model. "
+        "Each line says what changes from the line above."
+    )
+    return Chart("How good can a model be with each number of columns?", sentence, drawn)
+
+
+def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) -> str:
+    if len(after.features) == len(findings.evidence.features):
+        return "all columns"
+    short, old = short_names(findings.evidence.features, 20), before.features if before else ()
+    parts = [f"{'+ ' * bool(old)}{short[j]}" for j in findings.order if j in after.features and j not in old]
+    parts += [f"− {short[j]}" for j in old if j not in after.features]
+    fitting = max(1, int((np.cumsum([len(part) + 2 for part in parts]) <= LONGEST_CHANGE).sum()))
+    return literal(", ".join(parts[:fitting]) + (f" and {len(parts) - fitting} more" if fitting < len(parts) else ""))
+
+
+def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
+    """A column for each set, and a dot for each of its features."""
+    if findings.sets is None or len(findings.sets.enough) < 2:
+        return None
+    every = findings.sets.enough
+    shown = every[:MOST_SETS]
+    counts = {each.name: sum(each.features[0] in found.features for found in shown) for each in findings.features}
+    ranked = sorted((each for each in findings.features if counts[each.name]), key=lambda each: -counts[each.name])
+    rows = FeatureRows(findings, highlight, most, ranked=ranked, chosen_as="those in most sets")
+    traces = []
+    for is_sure, name, symbol in ((True, "Surely enough", "circle"), (False, "A close call", "circle-open")):
+        dots = [
+            (
+                place,
+                row,
+                hover(rows.names[row], f"Set {place + 1} gives up {gap_in_words(found.fit, findings.epsilon)}"),
+            )
+            for place, found in enumerate(shown)
+            for row, j in enumerate(rows.positions)
+            if found.is_sure == is_sure and j in found.features
+        ]
+        if dots:
+            x, y, texts = zip(*dots, strict=True)
+            marker = {"size": 13, "color": BLUE, "symbol": symbol, "line": {"width": 2, "color": BLUE}}
+            traces.append(scatter(x, y, "markers", texts, name=name, marker=marker))
+    labels = [f"<b>{place}</b><br>{max(found.fit.gap, 0):.0%}" for place, found in enumerate(shown, 1)]
+    drawn = figure(
+        traces,
+        100 + 26 * len(rows),
+        xaxis=label_axis(labels, "Set, and what its model gives up", tickangle=0, showgrid=True),
+        yaxis=rows.axis() | {"showgrid": True},
+        shapes=rows.band(),
+    )
+    always = [each.name for each in findings.features if all(each.features[0] in found.features for found in every)]
+    sentence = f"We found {len(every)} sets that are enough with no column to spare"
+    sentence += f", of which the first {len(shown)} are shown" * (len(shown) < len(every))
+    sentence += f"; all hold {listing(always)}." if always else "; no column is in all of them."
+    return Chart("Which other sets of columns are enough?", rows.told(sentence), drawn)

@@ -1,0 +1,80 @@
+"""What some tested sets of features say about all sets, given that more features never hurt.
+
+A set is a whole number with a bit for each feature. A cut is a set of which every good model uses at least one.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+MOST_PARTIAL_CUTS = 5000
+
+
+def as_set(features: Iterable[int]) -> int:
+    return sum(1 << feature for feature in features)
+
+
+def members_of(features: int) -> tuple[int, ...]:
+    return tuple(j for j, bit in enumerate(bin(features)[:1:-1]) if bit == "1")
+
+
+def within(part: int, whole: int) -> bool:
+    return not part & ~whole
+
+
+def minimal(sets: Iterable[int]) -> list[int]:
+    """Those that hold no other, the smallest first, and otherwise in the order given."""
+    kept: list[int] = []
+    for candidate in sorted(sets, key=int.bit_count):
+        if not any(within(other, candidate) for other in kept):
+            kept.append(candidate)
+    return kept
+
+
+class Known:
+    """`good` and `poor` are the sets whose best model was within ε, best first, and those whose best was not."""
+
+    def __init__(self, n_features: int, good: Iterable[int], poor: Iterable[int]) -> None:
+        self.everything = (1 << n_features) - 1
+        self.enough = minimal([*good, self.everything])
+        self.cuts = minimal(self.everything ^ each for each in (*poor, 0) if not self.suffices(each))
+
+    def suffices(self, features: int) -> bool:
+        return any(within(each, features) for each in self.enough)
+
+    def falls_short(self, features: int) -> bool:
+        return any(not cut & features for cut in self.cuts)
+
+    @cached_property
+    def least_enough(self) -> list[int]:
+        """The sets that are shown to have no feature to spare."""
+        return [each for each in self.enough if all(self.falls_short(each ^ 1 << j) for j in members_of(each))]
+
+    @cached_property
+    def least_cuts(self) -> list[int]:
+        def spares_none(cut: int) -> bool:
+            return all(self.suffices(self.everything ^ cut | 1 << j) for j in members_of(cut))
+
+        return list(filter(spares_none, self.cuts))
+
+    def open_cut(self) -> int | None:
+        """The smallest set that takes a feature from each that is enough, and is not known to be a cut.
+
+        None where there is no such set, so that every set is settled. Where there are too many to go through, it
+        is the set of all features.
+        """
+        level = [0]
+        while level:
+            larger: dict[int, None] = {}
+            for partial in level:
+                spared = next((each for each in self.enough if not each & partial), None)
+                if spared is None:
+                    return partial
+                larger |= dict.fromkeys(partial | 1 << j for j in members_of(spared))
+            level = [each for each in larger if not self.falls_short(self.everything ^ each)]
+            if len(level) > MOST_PARTIAL_CUTS:
+                return self.everything
+        return None
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return self.open_cut() is None and len(self.least_enough) == len(self.enough)

@@ -1,0 +1,25 @@
+"""Which way each feature acts, across the good models."""
+
+import streamlit as st
+
+from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.questions.effects import answer
+from mamcr_core.questions.effects.section import AT_A_GLANCE, gallery
+
+findings = state.current_audit(needs_members=True).findings
+evidence, count = findings.evidence, len(findings.effects)
+show.title("Does more of it raise or lower the outcome?", "These curves describe the good models, not causes.")
+
+outputs = {str(code): evidence.about.classes[code] for code in evidence.effect_outputs if evidence.about.classes}
+chosen = name if (name := state.detail("class") or "") in outputs else None
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    if evidence.about.task == "multiclass":
+        options: dict[str | None, str] = {None: "(the class that each moves most)"} | outputs
+        controls.select(
+            "The chance of", "class", options, chosen, lambda it: state.change_detail("class", it), width=280
+        )
+    every = count > AT_A_GLANCE and controls.switch(f"Show all {count} features", "all_features")
+render(gallery(findings, state.highlighted(), count if every else AT_A_GLANCE, None if chosen is None else int(chosen)))
+show.csv_button(lambda: answer.effects(findings), "effects", "Download all curves as CSV")
