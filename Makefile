@@ -24,5 +24,5 @@ docs: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -e ".[libraries,dask,dev]"
+	.venv/bin/pip install -e ".[libraries,boosters,dask,dev]"
 	touch $@

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,16 +23,22 @@ from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.good_models.answer import as_good_model, good_models
+from mamcr_core.questions.protected.evidence import COMPARISON
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import STAGES, run_audit
-from mamcr_core.run.settings import Settings
+from mamcr_core.run.refitting import refitted_predictions
+from mamcr_core.run.settings import DECISION_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.run.what_if import Using, best_using
+from mamcr_core.run.what_if import Using, best_using, recipe_named
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import check_spared, write_together
+from mamcr_core.threads import one_thread
+
+if TYPE_CHECKING:  # it brings scikit-learn, which a default audit does without
+    from mamcr_core.export.estimator import AuditedModel
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,6 +113,23 @@ class Audit:
         """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`."""
         return best_using(self.evidence, self.problem, self.evidence.positions(as_names(features)))
 
+    def model(self, name: str) -> "AuditedModel":
+        """A model of `models`, `sets`, `alternatives` or `using`, as fitted in the first fold of its split."""
+        from mamcr_core.export.estimator import AuditedModel
+
+        evidence, problem, comparison = self.evidence, self.problem, COMPARISON.of(self.evidence)
+        if problem is None:
+            raise InputError("This audit was saved without its rows, so its models cannot be fitted again.")
+        named = {each.name: each.recipe for each in (comparison.models if comparison else ())}
+        named |= {record.name: record.recipe for record in evidence.models.records}
+        if not (recipe := named.get(name) or recipe_named(evidence, name)):
+            raise InputError(f"The audit has no model {name!r}. Its tables name them, in the column 'model'.")
+        with one_thread():
+            if problem.reopened:
+                refitted_predictions(problem, evidence, evidence.models.records[evidence.position.get(name, 0)])
+            fitted = problem.fit(recipe.in_fold(0))
+        return AuditedModel(name, fitted, problem.fold(recipe.split).encoder, problem.dataset, recipe.without)
+
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first."""
         return compare(self.findings, other.findings)
@@ -121,6 +144,8 @@ class Audit:
             raise InputError("This audit was saved without its rows, so they cannot be audited again.")
         about = self.evidence.about
         kept = {name: about.options[name] for name in ("groups", "protected") if about.options.get(name)}
+        if "protected" in kept:
+            kept |= {name: about.options.get(name) for name in DECISION_SETTINGS}
         settings = Settings(explainers=self.evidence.explainers, max_epsilon=about.max_epsilon, seed=about.seed, **kept)
         return AuditSpec(*as_table(self.problem.dataset), settings)
 
@@ -131,7 +156,9 @@ class Audit:
         if self.problem is None:
             raise InputError("This audit was saved without its rows, so it has none to save.")
         return archive.pack(
-            archive.Saved(self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.plan))
+            archive.Saved(
+                self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.plan, self.problem.own)
+            )
         )
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
@@ -181,5 +208,5 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
     if rows is None:
         return Audit(saved.evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
-    problem = Problem(rows.dataset, rows.plan, about.metric, classes, about.seed, reopened=True)
+    problem = Problem(rows.dataset, rows.plan, about.metric, classes, about.seed, rows.own, reopened=True)
     return Audit(saved.evidence, saved.lens, problem)

@@ -17,7 +17,7 @@ from mamcr_core.data.table import Table, from_frame
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Lens
 from mamcr_core.options import Record, options_of
-from mamcr_core.questions.own_model.skops_files import load_skops
+from mamcr_core.questions.own_model.model_files import read_model
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import RECORDS, AuditSpec, Brought
@@ -67,7 +67,7 @@ def read_keywords(frame: Source, keywords: dict[str, Any]) -> tuple[AuditSpec, L
         control = replace(control, on_progress=given["progress"])
     model = given.get("model")
     if isinstance(model, str | PathLike):
-        model = load_skops(Path(model), Path(model).name)
+        model = read_model(Path(model), Path(model).name)
     table, held_out = _tables(frame, given.get("held_out"), filled(ReadOptions))
     return AuditSpec(table, choices, settings, Brought(model, held_out)), lens, control
 

@@ -180,5 +180,8 @@ _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
     Names: (as_names, "a list of names"),
     NamesOrObjects: (_several, "a list"),
     NamedGroups: (lambda given: tuple(map(as_names, _several(given))), "a list of lists of names"),
-    ByColumn: (lambda given: {str(column): str(value) for column, value in dict(given).items()}, "a dict"),
+    ByColumn: (
+        lambda given: {str(column): ",".join(as_names(value)) for column, value in dict(given).items()},
+        "a dict",
+    ),
 }

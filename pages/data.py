@@ -125,7 +125,7 @@ with st.spinner("Looking at the columns"):
 show.heading("How will each column be used?")
 show.text(
     "Double-click a cell to rename a column, or to change its kind or its role: a feature, left out, the entity "
-    "whose rows belong together, the time, or the sample weight.",
+    "whose rows belong together, the time, the sample weight, or your model's scores.",
     style="quiet",
 )
 table_form.columns(draft, table)

@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 from mamcr_core.api import Audit
-from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard import controls, downloads, state
 from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
@@ -46,7 +46,9 @@ def what_if(audit: Audit) -> None:
     ):
         verdict, *more = answer.what_if(findings, found, len(kept))
         show.note(verdict)
-        show.text(*more, style="quiet")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.text(*more, style="quiet")
+            downloads.model_buttons(audit, found.name, found.model_class)
 
 
 audit = state.current_audit(needs_skill=True)

@@ -115,10 +115,10 @@ controls.enter(
     step=1,
     width=160,
     help="Counted from 1 in your table, without its header and blank rows. "
-    "Only sampled good models that never saw the row in training vote on it.",
+    "Where some split holds the row out, only models that never saw it vote.",
 )
 try:
-    locate(problem.dataset, problem.plan.held_out_rows, number)
+    locate(problem.dataset, number)
 except InputError as error:
     show.note(str(error))
     st.stop()

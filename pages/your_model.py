@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.drafts import Upload
 from mamcr_core.dashboard.widgets import file_drop, focus_controls
+from mamcr_core.data.choices import Choices
 from mamcr_core.data.held_out import join_held_out, read_held_out
+from mamcr_core.data.prepare import prepare
 from mamcr_core.document.blocks import terms
+from mamcr_core.options import options_of
+from mamcr_core.questions.own_model.model_files import read_model
 from mamcr_core.questions.own_model.section import section
-from mamcr_core.questions.own_model.skops_files import load_skops
 from mamcr_core.run.spec import AuditSpec, Brought
 
 
 def receive_model(name: str, content: bytes) -> None:
-    state.workspace().model_file = load_skops(content, name)
+    state.workspace().model_file = read_model(content, name)
 
 
 def receive_rows(name: str, content: bytes) -> None:
@@ -35,7 +38,14 @@ def place() -> None:
         held_out = space.held_out.table
         assert held_out is not None
         join_held_out(spec.table, held_out)  # rows that do not fit are refused before a run starts
-        state.start(replace(spec.with_settings(splits=None), brought=Brought(space.model_file, held_out)))
+        state.start(
+            replace(
+                spec,
+                settings=replace(spec.settings, splits=None),
+                choices=replace(spec.choices, scores=None),
+                brought=Brought(space.model_file, held_out),
+            )
+        )
 
 
 def uploads(spec: AuditSpec) -> None:
@@ -47,11 +57,11 @@ def uploads(spec: AuditSpec) -> None:
     left, right = st.columns(2)
     with left:
         file_drop(
-            "A scikit-learn model or pipeline, in skops format",
+            "A scikit-learn model in skops format, or LightGBM's or XGBoost's own file",
             "model_file",
             receive_model,
-            help="Save it with `skops.io.dump(model, 'model.skops')`. Only scikit-learn's and NumPy's own types are "
-            "accepted. Pickle and joblib files are never opened, since they can run code.",
+            help="Save it with `skops.io.dump(model, 'model.skops')` or `booster.save_model(...)`. "
+            "Pickle and joblib files are never opened, since they can run code.",
         )
         if space.model_file:
             show.text(f"✓ {space.model_file.name}")
@@ -61,6 +71,24 @@ def uploads(spec: AuditSpec) -> None:
             show.text(f"✓ {space.held_out.name}: {len(space.held_out.table.frame):,} rows")
     ready = space.model_file is not None and space.held_out is not None
     st.button("Place my model", type="primary", disabled=not ready, on_click=guarded(place))
+
+    def use_scores(column: str) -> None:
+        scored = replace(spec, choices=replace(spec.choices, scores=column), brought=replace(spec.brought, model=None))
+        prepare(scored.table, scored.choices)  # a column that cannot be scores is refused before a run starts
+        state.start(scored)
+
+    columns = {name: name for name in spec.table.columns if name != spec.table.find(spec.choices.target or "")}
+    controls.select(
+        "Or a column of the table that holds its scores",
+        "scores",
+        columns,
+        None,
+        use_scores,
+        state.current_entry().key,
+        placeholder="Choose a column",
+        help=options_of(Choices)["scores"].help,
+        width=420,
+    )
 
 
 findings = state.current_audit().findings
@@ -75,4 +103,6 @@ elif spec:
     uploads(spec)
 else:
     state.stop_with("This audit was saved without a model of yours. Run its table again to add one.", "data")
-st.page_link(state.page_path("rashomon_set"), label="Find a good model that suits you", icon=":material/arrow_forward:")
+with st.container(horizontal=True):
+    for stem, label in (("protected", "Groups and alternatives"), ("effects", "Curves"), ("one_row", "Single rows")):
+        st.page_link(state.page_path(stem), label=label, icon=":material/arrow_forward:")

@@ -28,7 +28,7 @@ class Shown:
     key: str
     value: Any
     owner: Any
-    edits: dict[Any, Any] = field(default_factory=dict)  # of a table's cells: those already passed on
+    edits: dict[Any, Any] = field(default_factory=dict)  # what a table's editor has passed on, or a form has gathered
 
     def on_change(self, action: Callable[[Any], None]) -> Callable[[], None]:
         """A callback that gives `action` the widget's state, unless the widget has been replaced."""

@@ -1,4 +1,4 @@
-"""The buttons that hand over a whole audit."""
+"""The buttons that hand over a whole audit, or one of its models."""
 
 import re
 from pathlib import PurePath
@@ -9,6 +9,8 @@ from mamcr_core.api import Audit
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.workspace import Entry
+from mamcr_core.document.spreadsheets import to_csv
+from mamcr_core.models.registry import DEFAULT_CLASSES, model_class
 from mamcr_core.outlets.report import report_html
 
 
@@ -30,3 +32,13 @@ def draw(entry: Entry, audit: Audit) -> None:
         disabled=audit.problem is None,
         help="Whoever has the saved audit can then read every row. Only new fits and predictions need them.",
     )
+
+
+def model_buttons(audit: Audit, name: str, kind: str) -> None:
+    if audit.problem is None or kind not in DEFAULT_CLASSES:
+        return
+    stem, meaning = name[:60], "It predicts from your own columns in any ONNX runtime, without MAMCR."
+    show.download("Model (ONNX)", lambda: audit.model(name).to_onnx(), f"{stem}.onnx", help=meaning)
+    if model_class(kind).sums_terms:
+        meaning = "The points of the lines that fit a row add up to its log-odds, or its prediction."
+        show.download("Scorecard", lambda: to_csv(audit.model(name).scorecard()), f"{stem}-scorecard.csv", help=meaning)

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from mamcr_core.api import Audit
-from mamcr_core.dashboard import state
+from mamcr_core.dashboard import downloads, state
 from mamcr_core.dashboard.again import offer_saved_rows
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
@@ -70,6 +70,7 @@ def _downloads(audit: Audit, record: ModelRecord) -> None:
                 lambda: to_csv(held_out_predictions(problem, audit.evidence, record)),
                 f"{record.name}-predictions.csv",
             )
+            downloads.model_buttons(audit, record.name, record.recipe.model_class)
 
 
 def _insides(findings: Findings, record: ModelRecord) -> None:

@@ -9,7 +9,7 @@ from mamcr_core.options import ByColumn, Names, Record, option
 
 DAY_FIRST = "date-day-first"
 MONTH_FIRST = "date-month-first"
-ROLE_OPTIONS = ("entity", "time", "weight")
+ROLE_OPTIONS = ("entity", "time", "weight", "scores")
 KINDS = ("number", "category", "date", DAY_FIRST, MONTH_FIRST, "time")
 
 
@@ -53,6 +53,14 @@ class Choices(Record):
         "Sample weight",
         "The column that says how much each row counts. By default one named as a sample or survey weight.",
         metavar="COLUMN",
+    )
+    scores: str | int | None = option(
+        None,
+        "Your model's scores",
+        "A column of your own model's probabilities, scores or predicted values, from rows that it never saw. "
+        "It is not a feature.",
+        metavar="COLUMN",
+        unset="none",
     )
     missing: Names = option(
         (), "Further spellings of missing", "Texts that mean missing, besides blanks, NA, ? and the like."

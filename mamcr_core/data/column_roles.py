@@ -31,8 +31,12 @@ from mamcr_core.text import quoted, quoted_listing
 NUMBER_BLANKS = "are kept apart from the other values, as part of the same feature."
 CATEGORY_BLANKS = f"form a category of their own, {BLANK}."
 LITTLE_EXPLAINED = 0.5
-Role = Literal["target", "feature", "ignored", "entity", "time", "weight"]
-_NO_FEATURE = {"entity": "it names the entity", "weight": "it holds the sample weights"}
+Role = Literal["target", "feature", "ignored", "entity", "time", "weight", "scores"]
+_NO_FEATURE = {
+    "entity": "it names the entity",
+    "weight": "it holds the sample weights",
+    "scores": "it holds your model's scores",
+}
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,7 @@ def target_of(table: Table, choices: Choices) -> Target:
 def _given_roles(table: Table, choices: Choices) -> dict[str, Role]:
     """Those that the user named, and a weight that its name gives away."""
     roles: dict[str, Role] = {}
-    for role in ("target", "entity", "time", "weight"):
+    for role in ("target", "entity", "time", "weight", "scores"):
         if (given := getattr(choices, role)) is not None:
             if (name := table.find(given)) in roles:
                 raise InputError(f"{quoted(name)} cannot be both the {roles[name]} and the {role}.")

@@ -24,6 +24,13 @@ class Feature:
     levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
     is_date: bool = False  # then its number is days since 1970
     rare: tuple[int, ...] = ()  # the levels that too few rows carry for a report to name them
+    column: str = ""  # its name in the table; an earlier release did not save it
+    kind: str = ""  # as `Choices.kinds` would give it, so that new cells can be read as the table's were
+    markers: tuple[float, ...] = ()  # numbers that were taken to mean missing
+
+    @property
+    def heading(self) -> str:
+        return self.column or self.name
 
     def label(self, code: float) -> str:
         """A level, in whatever may be handed on."""
@@ -56,11 +63,14 @@ class Dataset:
     classes: tuple[str, ...]  # the user's labels, by code; none for regression
     source_rows: np.ndarray  # each row's position in the table as read, from 0
     name: str = "table"
+    decimal: str = "."
+    missing: tuple[str, ...] = ()  # the user's further spellings
     ignored: dict[str, str] = field(default_factory=dict)  # column: why it was left out
     notices: tuple[Notice, ...] = ()
     weights: RoleColumn | None = None  # positive sample weights, with a mean of 1
     entities: RoleColumn | None = None  # a code for each row's person, customer or machine
     times: tuple[RoleColumn, ...] = ()  # the time that the user named, else each that might be one; NaN where blank
+    scores: RoleColumn | None = None  # of the user's own model; NaN where blank
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -100,6 +110,7 @@ class Dataset:
             source_rows=self.source_rows[rows],
             weights=self.weights and self.weights.take(rows),
             entities=self.entities and self.entities.take(rows),
+            scores=self.scores and self.scores.take(rows),
             times=tuple(time.take(rows) for time in self.times),
         )
 

@@ -5,16 +5,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.reading import ReadOptions, read_with_fitting, sheet_names
-from mamcr_core.data.screening.copies import row_hashes
+from mamcr_core.data.screening.copies import cell_hashes, row_hashes
 from mamcr_core.data.table import Table, cell_text, fold
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, quoted_listing
+
+CHANCE_OF_A_CORRECTION = 0.01
 
 
 def read_held_out(source: bytes | Path, name: str, options: ReadOptions) -> Table:
@@ -42,22 +45,51 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
     check_shape(size + len(held_out.frame), len(paired))
     cells = _with_decimal(held_out, table.options.decimal or ".")
     frame = pd.DataFrame({name: _stack(table.frame[name], cells[other]) for name, other in paired.items()})
-    joined = replace(table, frame=frame, notices=(*table.notices, *map(Notice, notices)))
-
     # Rows are compared as parsed, so that 1.0 in one file equals 1 in the other.
-    columns, _ = typed_columns(joined, Choices())
-    hashes = row_hashes([column.values for column in columns.values()])
-    positions = _numbered(hashes[:size]).get_indexer(_numbered(hashes[size:]))
-    # Where rows repeat anyway, as with a few yes/no columns, finding them in the first table shows nothing.
-    if (positions < 0).any() or len(np.unique(hashes[size:])) < len(positions) / 2:
-        return joined, np.arange(size, len(frame))
-    if len(positions) == size:
+    columns = [column.values for column in typed_columns(replace(table, frame=frame), Choices())[0].values()]
+    twins = _twins(columns, size)
+    found, new = np.flatnonzero(twins >= 0), np.flatnonzero(twins < 0)
+    if len(found) == size:
         raise InputError("The held-out rows are the whole table, which leaves none to train on.")
+    order, given = np.append(np.arange(size), size + new), counted(len(twins), "held-out row")
+    order[twins[found]], twins[new] = size + found, size + np.arange(len(new))
     notices.append(
-        f"All {counted(len(positions), 'held-out row')} also occur in the first table. "
-        "They were taken to be those rows, and are kept out of training."
+        f"Of the {given}, {len(found):,} also occur in the first table, with at most one cell changed. "
+        f"They are kept out of training, which leaves {counted(size - len(found), 'row')}."
+        if len(found)
+        else f"The {given} were taken to be other rows than the first table's {size:,}."
     )
-    return replace(table, notices=(*table.notices, *map(Notice, notices))), positions
+    joined = frame.take(order).reset_index(drop=True)
+    return replace(table, frame=joined, notices=(*table.notices, *map(Notice, notices))), twins
+
+
+def _twins(columns: list[np.ndarray], size: int) -> np.ndarray:
+    """For each row from `size` on, the earlier row that it is, one for one, or else -1."""
+    hashes = row_hashes(columns)
+    twins = _numbered(hashes[:size]).get_indexer(_numbered(hashes[size:]))
+    if not _were_drawn_from_it(hashes, size, twins >= 0):
+        return np.full(len(twins), -1)
+    for position in range(len(columns) if len(columns) > 2 and (twins < 0).any() else 0):  # a cell was corrected
+        free, open_rows = np.setdiff1d(np.arange(size), twins), np.flatnonzero(twins < 0)
+        others = hashes - cell_hashes(columns[position], position)
+        near = _numbered(others[free]).get_indexer(_numbered(others[size + open_rows]))
+        twins[open_rows[near >= 0]] = free[near[near >= 0]]
+    return twins
+
+
+def _were_drawn_from_it(hashes: np.ndarray, size: int, matched: np.ndarray) -> bool:
+    """Where rows repeat anyway, as with a few yes/no columns, equal rows alone show nothing.
+
+    So the counts of each kind of row are weighed: as a draw from the table's own rows, and as further rows like them.
+    """
+    kinds = pd.factorize(hashes)[0]
+    if 2 * len(np.unique(kinds[:size])) > size:
+        return bool(np.isin(kinds[size:], kinds[:size]).mean() > 0.5)
+    theirs, drawn = (np.bincount(part, minlength=kinds.max() + 1) for part in (kinds[:size], kinds[size:][matched]))
+    count, new, mass = int(matched.sum()), int((~matched).sum()), size + 0.5 * len(theirs)
+    from_it = (gammaln(theirs + 1) - gammaln(theirs - drawn + 1)).sum() - gammaln(size + 1) + gammaln(size - count + 1)
+    further = (gammaln(theirs + drawn + 0.5) - gammaln(theirs + 0.5)).sum() - gammaln(mass + count) + gammaln(mass)
+    return bool(from_it + new * np.log(CHANCE_OF_A_CORRECTION) > further)
 
 
 def _with_decimal(table: Table, decimal: str) -> pd.DataFrame:

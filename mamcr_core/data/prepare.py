@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mamcr_core.data.choices import Choices
+from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST, Choices
 from mamcr_core.data.column_roles import BLANK, CATEGORY_BLANKS, NUMBER_BLANKS, ColumnInfo, describe_columns, target_of
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import typed_columns
@@ -22,6 +22,7 @@ from mamcr_core.text import counted, listing, number_label, quoted, quoted_listi
 __all__ = ["describe_columns", "prepare"]
 
 _MOST_COLUMN_NOTICES = 10
+DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
 
 
 def prepare(table: Table, choices: Choices) -> Dataset:
@@ -53,7 +54,9 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     for j, info in enumerate(used):
         values[:, j], levels = _feature_values(columns[info.name], target.rows)
         rare = np.flatnonzero(np.bincount(values[:, j].astype(int)) < FEWEST_NAMED_ROWS).tolist() if levels else []
-        features.append(Feature(info.display_name, levels, columns[info.name].kind == "date", tuple(rare)))
+        column = columns[info.name]
+        as_read = info.name, DATE_KINDS.get(column.order, column.kind), markers.get(info.name, ())
+        features.append(Feature(info.display_name, levels, column.kind == "date", tuple(rare), *as_read))
     notices = (
         *table.notices,
         *_reading_remarks({name: columns[name] for name in shown}, markers),
@@ -71,6 +74,9 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         classes=target.classes,
         source_rows=target.rows.copy(),
         name=table.name,
+        decimal=table.options.decimal or ".",
+        missing=choices.missing,
+        scores=_scores(special["scores"], columns, target) if "scores" in special else None,
         ignored=ignored,
         notices=notices,
         weights=_weights(special["weight"], columns, target) if "weight" in special else None,
@@ -101,6 +107,15 @@ def _weights(info: ColumnInfo, columns: dict[str, Column], target: Target) -> Ro
                 f"row {target.rows[marked][0] + 1:,}. Mend the column, leave it out, or make it a feature."
             )
     return RoleColumn(info.display_name, values / values.mean())
+
+
+def _scores(info: ColumnInfo, columns: dict[str, Column], target: Target) -> RoleColumn:
+    column = columns[info.name]
+    if column.kind != "number":
+        raise InputError(f"The scores in {quoted(info.name)} are not numbers. Give probabilities, or 0 and 1.")
+    if target.task == "multiclass":
+        raise InputError("One column of scores cannot stand for several classes. Name the positive class.")
+    return RoleColumn(info.display_name, column.values[target.rows], named=True)
 
 
 def _entities(info: ColumnInfo, columns: dict[str, Column], target: Target, choices: Choices) -> RoleColumn:

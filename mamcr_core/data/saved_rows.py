@@ -23,7 +23,7 @@ def as_table(dataset: Dataset) -> tuple[Table, Choices]:
         np.array(dataset.classes, object)[dataset.target] if dataset.classes else dataset.target
     )
     time = next((time for time in dataset.times if time.named), None)
-    roles = {"weight": dataset.weights, "entity": dataset.entities, "time": time}
+    roles = {"weight": dataset.weights, "entity": dataset.entities, "time": time, "scores": dataset.scores}
     for role in roles.values():
         if role and role.name not in cells:
             cells[role.name] = role.values

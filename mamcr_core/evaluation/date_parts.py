@@ -7,7 +7,7 @@ import numpy as np
 
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-_HALF_A_SECOND = 0.5 / 86_400  # in days, so that rounding cannot put 17:00 into the hour before
+HALF_A_SECOND = 0.5 / 86_400  # in days, so that rounding cannot put 17:00 into the hour before
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class DatePart:
     def codes(self, days: np.ndarray) -> np.ndarray:
         """A blank gets the code after the last label's."""
         blank = np.isnan(days)
-        return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + _HALF_A_SECOND))
+        return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + HALF_A_SECOND))
 
 
 def _month(days: np.ndarray) -> np.ndarray:

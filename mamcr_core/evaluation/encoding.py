@@ -47,9 +47,14 @@ def common_levels(feature: Feature, values: np.ndarray, most: int) -> tuple[np.n
     counts = np.bincount(values.astype(np.intp), minlength=len(feature.levels))
     commonest = np.argsort(-counts, kind="stable")[:most]
     kept = np.sort(commonest[counts[commonest] >= MIN_LEVEL_ROWS])
-    position = np.full(len(counts), len(kept))
+    position = np.full(len(counts) + 1, len(kept))  # the last is for a level that the table never had
     position[kept] = np.arange(len(kept))
     return kept, position
+
+
+def level_places(position: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """A level that the table never had is NaN."""
+    return position[np.nan_to_num(values, nan=-1).astype(np.intp)]
 
 
 def levels_kept(features: tuple[Feature, ...]) -> int:
@@ -89,10 +94,12 @@ class _OneHot:
             self.columns.append(DesignColumn(index, f"{feature.name} is a rare value"))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
-        out[np.arange(len(values)), self.position[values.astype(np.intp)]] = 1
+        places = level_places(self.position, values)
+        known = np.flatnonzero(places < len(self.columns))
+        out[known, places[known]] = 1
 
 
-class _Cycle:
+class Cycle:
     def __init__(self, index: int, feature: Feature, part: DatePart) -> None:
         self.part = part
         self.columns = [DesignColumn(index, f"{feature.name}: {part.name} = {label}") for label in part.labels]
@@ -108,12 +115,12 @@ class Encoder:
         """`capped` pulls far values in. That suits classes, whose probability is flat out there anyway."""
         self.features, self.training_values, self.capped = features, training_values, capped
         most_levels = levels_kept(features)
-        self._pieces: list[tuple[int, Piece]] = []
+        self.pieces: list[tuple[int, Piece]] = []
         for j, (feature, values) in enumerate(zip(features, training_values.T, strict=True)):
             pieces = [_OneHot(j, feature, values, most_levels)] if len(feature.levels) > 2 else self._number(j, values)
-            cycles = [_Cycle(j, feature, part) for part in parts_of(values)] if feature.is_date else []
-            self._pieces += [(j, piece) for piece in (*pieces, *cycles)]
-        self.columns = tuple(column for _, piece in self._pieces for column in piece.columns)
+            cycles = [Cycle(j, feature, part) for part in parts_of(values)] if feature.is_date else []
+            self.pieces += [(j, piece) for piece in (*pieces, *cycles)]
+        self.columns = tuple(column for _, piece in self.pieces for column in piece.columns)
         self.owner = np.array([column.feature for column in self.columns])
         # Single precision halves the time of the large fits, where sampling error dwarfs its rounding.
         large = len(training_values) * len(self.columns) > SINGLE_PRECISION_CELLS
@@ -126,7 +133,7 @@ class Encoder:
     def encode(self, values: np.ndarray) -> np.ndarray:
         design = np.zeros((len(values), len(self.columns)), self.dtype)
         start = 0
-        for feature, piece in self._pieces:
+        for feature, piece in self.pieces:
             piece.write(values[:, feature], design[:, start : start + len(piece.columns)])
             start += len(piece.columns)
         return design

@@ -110,6 +110,10 @@ class Metric:
         return -1 if self.is_loss else 1
 
     @property
+    def reads_decisions(self) -> bool:
+        return self.name not in ("skill", "log_loss", "roc_auc", "r2")
+
+    @property
     def whole(self) -> str:
         """What a gap, and so ε, is a share of."""
         return f"the best model's {self.label}"

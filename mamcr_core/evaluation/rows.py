@@ -114,6 +114,11 @@ class FoldRows:
         self.held_out_position = held_out.patterns  # where each of `held_out_index` lies in `held_out`
 
 
+def as_outputs(target: np.ndarray, task: Task, n_classes: int) -> np.ndarray:
+    """(rows, outputs): the prediction that would be exactly right."""
+    return np.eye(n_classes)[target] if task == "multiclass" else target[:, None].astype(float)
+
+
 def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
     patterns = distinct_rows(np.column_stack([dataset.target, dataset.values]))
     ones, n_classes = np.ones(len(patterns), int), len(dataset.classes)

@@ -71,6 +71,10 @@ def _numbers(dataset: Dataset, j: int) -> Axis:
         if np.ptp(known):
             break
     knots = even_knots(known, PIECES)
+    if (knots % 1).any() or len(np.unique(known)) > len(knots):  # so that a report holds no cell as it was
+        decimals = -int(np.floor(np.log10(np.diff(knots).min(initial=np.ptp(known) or 1) / 2)))
+        knots = knots.round(decimals if (knots % 1).any() else min(decimals, 0))
+        known = known.clip(knots[0], knots[-1])
     # Each row is shared between the knots on either side of it.
     place = np.interp(known, knots, np.arange(len(knots)))
     below, beyond = place.astype(int), weights[~blank] * (place % 1)

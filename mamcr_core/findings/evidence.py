@@ -176,6 +176,7 @@ class OwnModel:
     model: ExplainedModels  # of one record, whose recipe names the estimator
     gap_error: float
     notes: tuple[str, ...]
+    recalibrated_gap: float | None = None  # with the best slope and intercept, where the metric would notice them
 
 
 @dataclass(frozen=True, eq=False)

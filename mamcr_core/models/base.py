@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mamcr_core.data.dataset import Task
+from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.fitted import Constant, Model, Smoothed, smooth
@@ -19,7 +20,27 @@ from mamcr_core.models.fitted import Constant, Model, Smoothed, smooth
 ALL_TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
 SMOOTHING = "smoothing"  # a setting that any class may have
 SMOOTHINGS = (0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
+PRIOR_ROWS = 5
 LeaningSearch = Literal["coefficients", "drop"]
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """Draws the groups' mean predictions together, by shifting the target that each group's rows are taught."""
+
+    strength: float  # at 1 the groups' shifted targets have one mean
+    groupings: tuple[Grouping, ...]
+
+    def shift(self, rows: Examples, wanted: np.ndarray) -> np.ndarray:
+        """Of `wanted`, which is (outputs, rows). A small group moves less, since its mean is less sure."""
+        shift = np.zeros_like(wanted, float)
+        centred = wanted - np.average(wanted, 1, rows.weights)[:, None]
+        for grouping in self.groupings:
+            groups = grouping.of(rows.values)
+            leads = np.array([np.bincount(groups, rows.weights * each) for each in centred])
+            means = leads / (np.bincount(groups, rows.weights) + PRIOR_ROWS)
+            shift -= means[:, groups] * (groups < len(grouping.spans))
+        return self.strength * (shift - np.average(shift, 1, rows.weights)[:, None])
 
 
 @dataclass(frozen=True)
@@ -35,6 +56,7 @@ class Recipe:
     leaning: tuple[int, float] | None = None  # a feature, and how hard the model is pushed onto it
     fold: int = 0  # among its split's
     by_fold: tuple[dict[str, Any], ...] = ()  # the settings of each of those, where each chose its own
+    tilt: Tilt | None = None
 
     def in_fold(self, fold: int) -> "Recipe":
         return replace(self, fold=fold, settings=self.by_fold[fold] if self.by_fold else self.settings)
@@ -59,6 +81,7 @@ class ModelClass(ABC):
     coalition_effort: int = 1  # multiplies the feature orders that each row gets, as far as the budget allows
     leaning_search: LeaningSearch = "drop"  # "coefficients" where `fit` honours `Recipe.leaning`
     takes_weights: bool = False  # whether `fit` heeds `Examples.weights`
+    takes_tilt: bool = False  # whether `fit` heeds `Recipe.tilt`
     can_be_certain: bool = False  # whether its probabilities reach 0 or 1
     sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and made-up rows cheap
 

@@ -21,6 +21,7 @@ def summary(findings: Findings) -> dict[str, Any]:
     found = {
         "baseline": evidence.baseline,
         "reference_score": evidence.reference_score,
+        "own_score": evidence.own_model and evidence.own_model.model.records[0].score,
         "noise": evidence.noise,
         "explainers": findings.explainers,
         "splits": [asdict(split) for split in evidence.splits],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,6 +26,7 @@ class Problem:
     metric_name: str
     model_classes: dict[str, ModelClass]
     seed: int
+    own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts, once a run has found that
     reopened: bool = False  # from a saved audit, whose release may have fitted models another way
     _built: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -88,13 +90,13 @@ class Problem:
     def score(self, split: int, predictions: Predictions, metric: Metric | None = None) -> float:
         metric, parts = metric or self.metric, [fold.held_out for fold in self.folds(split)]
         masses = self.once(("mass", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts])
-        return float(_pooled([metric.score(*pair) for pair in zip(parts, predictions, strict=True)], masses))
+        return float(pooled_by_mass([metric.score(*pair) for pair in zip(parts, predictions, strict=True)], masses))
 
     def scores(self, split: int, predictions: Predictions) -> np.ndarray:
         """The score, and then the score under each resample."""
         parts = zip(self.folds(split), predictions, self.resampled_weights(split), strict=True)
         by_fold = [self.metric.scores(fold.held_out, predicted, weights) for fold, predicted, weights in parts]
-        return np.append(self.score(split, predictions), _pooled(by_fold, self._masses(split)[:, 1:]))
+        return np.append(self.score(split, predictions), pooled_by_mass(by_fold, self._masses(split)[:, 1:]))
 
     def mass(self, split: int) -> np.ndarray:
         """What a split counts for among the others, and then the same under each resample."""
@@ -102,26 +104,28 @@ class Problem:
 
     def pooled(self, by_split: Sequence[np.ndarray]) -> np.ndarray:
         """Of what `scores` gives."""
-        return _pooled(by_split, [self.mass(split) for split in range(self.n_splits)])
+        return pooled_by_mass(by_split, [self.mass(split) for split in range(self.n_splits)])
 
     def resampled_weights(self, split: int) -> list[np.ndarray]:
         """For each fold, (resamples, held-out rows). A unit has the same weights in every split and for every model."""
 
-        def draw() -> tuple[np.ndarray, np.ndarray]:
-            return self.plan.resampling(len(self.dataset.target), self.rng("resamples"))
-
         def of_fold(fold: FoldRows) -> np.ndarray:
-            weights, bundles = self.once("resampling", draw)
             rows = fold.held_out_index[np.argsort(fold.held_out_position, kind="stable")]
             starts = np.cumsum(fold.held_out.counts) - fold.held_out.counts
-            return np.add.reduceat(weights[:, bundles[rows]] * self.dataset.row_weights[rows], starts, 1)
+            return np.add.reduceat(self.resamples_of(rows), starts, 1)
 
         return self.once(("resamples", split), lambda: list(map(of_fold, self.folds(split))))
+
+    def resamples_of(self, rows: np.ndarray) -> np.ndarray:
+        """(resamples, rows), for some positions in the data set."""
+        draw = partial(self.plan.resampling, len(self.dataset.target), self.rng("resamples"))
+        weights, bundles = self.once("resampling", draw)
+        return weights[:, bundles[rows]] * self.dataset.row_weights[rows]
 
     def baseline(self, split: int) -> float:
         def guessing() -> float:
             scores = [self.metric.baseline(fold.training, fold.held_out) for fold in self.folds(split)]
-            return float(_pooled(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
+            return float(pooled_by_mass(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
 
         return self.once(("baseline", split), guessing)
 
@@ -165,7 +169,7 @@ class Problem:
         return float(np.average(self.dataset.target[rows], weights=self.dataset.row_weights[rows]))
 
 
-def _pooled(scores: Any, masses: Any) -> np.ndarray:
+def pooled_by_mass(scores: Any, masses: Any) -> np.ndarray:
     if len(scores) == 1:
         return scores[0] + np.zeros_like(masses[0])
     masses = np.maximum(masses, 1e-300)

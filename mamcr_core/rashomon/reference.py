@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.evaluation.metrics import familiar_metric
-from mamcr_core.evaluation.rows import Examples
+from mamcr_core.evaluation.rows import Examples, as_outputs
 from mamcr_core.models.base import Recipe, Trial
 from mamcr_core.rashomon.intervals import errors_needed
 from mamcr_core.rashomon.problem import Problem, Runner
@@ -129,6 +129,6 @@ def against_the_truth(problem: Problem, recipe: Recipe) -> tuple[list[float], fl
 
 
 def _covariance(rows: Examples, predicted: np.ndarray, resampled: np.ndarray) -> np.ndarray:
-    truth = np.eye(rows.n_classes)[rows.target] if rows.task == "multiclass" else rows.target[:, None]
+    truth = as_outputs(rows.target, rows.task, rows.n_classes)
     truth, predicted = (part - np.average(part, 0, rows.weights) for part in (truth, predicted))
     return np.vstack([rows.weights, resampled]) @ (truth * predicted).sum(1)

@@ -7,7 +7,7 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_UNITS
 from mamcr_core.evaluation.plan import Fold
-from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.evaluation.rows import FoldRows, as_outputs
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.additive import Additive
 from mamcr_core.threads import one_thread
@@ -62,8 +62,7 @@ def _errors(dataset: Dataset) -> np.ndarray:
     """(rows, outputs), of rows in order of time."""
     n = len(dataset.target)
     fold_of = np.arange(n) * PROBE_STRETCHES // n % PROBE_FOLDS
-    truth = np.eye(len(dataset.classes))[dataset.target] if dataset.task == "multiclass" else dataset.target[:, None]
-    errors = truth.astype(float)
+    errors = as_outputs(dataset.target, dataset.task, len(dataset.classes))
     with one_thread():
         for k in range(PROBE_FOLDS):
             fold = FoldRows(dataset, Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)))

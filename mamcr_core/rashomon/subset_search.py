@@ -4,8 +4,10 @@ Each step takes the smallest set that would spoil all the sets found so far. Eit
 what is left shrinks to a new set that is enough. When there is no such step left, the search is complete.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -60,6 +62,11 @@ def _chosen_blind_and_not(problem: Problem, item: tuple[Recipe, int, list[float]
     ]
 
 
+def _answer(problem: Problem, item: tuple[str, tuple[Any, ...], list[float]]) -> Any:
+    question, arguments, costs = item
+    return getattr(problem.once("prices", lambda: _prices(problem, 0, costs)), question)(*arguments)
+
+
 def _shown_costs(table: ScoreTable) -> list[float]:
     costs = (table.costs[j,] for j in range(table.problem.n_features))
     return [cost.gap if cost.low > 0 else 0.0 for cost in costs]
@@ -103,7 +110,11 @@ class _Search:
         problem = table.problem
         self.table, self.left, self.n_features = table, 0, problem.n_features
         self.everything = (1 << self.n_features) - 1
-        self.prices = _prices(problem, 0, _shown_costs(table))
+        self._costs = _shown_costs(table)
+
+    def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
+        """A method of `Prices`, as a task, so that its answer is cached."""
+        return self.table.run(_answer, [(question.__name__, arguments, self._costs)], lambda _: 0.0)[0]
 
     def complete(self, epsilon: float) -> None:
         while True:
@@ -127,7 +138,7 @@ class _Search:
         while gone != self.everything:
             known = self.table.known(epsilon)
             kept += [j for j in members_of(self.everything ^ gone ^ as_set(kept)) if known.falls_short(~gone ^ 1 << j)]
-            order = self.prices.dropping(members_of(gone), kept)
+            order = self.ask(Prices.dropping, members_of(gone), kept)
             chain = list(accumulate((1 << j for j, _ in order), initial=gone))
             last = self._last_good(chain, sum(price <= epsilon for _, price in order), epsilon)
             if last < 0 and not self._can_go(gone, epsilon, every_class=True):
@@ -138,11 +149,14 @@ class _Search:
 
     def every_size(self, good_enough: float) -> None:
         """The likeliest set of each size, until more features could gain next to nothing."""
-        backward, forward = [j for j, _ in self.prices.dropping(())][::-1], self.prices.adding(3 * EVERY_SIZE_UP_TO)
+        backward, forward = (
+            [j for j, _ in self.ask(Prices.dropping, ())][::-1],
+            self.ask(Prices.adding, 3 * EVERY_SIZE_UP_TO),
+        )
         size = 1
         while size < self.n_features - 1:
             rivals = [self.everything ^ as_set(order[:size]) for order in (backward, forward) if size <= len(order)]
-            self._fit(gone := min(rivals, key=lambda each: round(self.prices.of(members_of(each)), 9)))
+            self._fit(gone := min(rivals, key=lambda each: round(self.ask(Prices.of, members_of(each)), 9)))
             if self.table.best(members_of(gone)).gap <= good_enough:
                 return
             size += 1 if size < EVERY_SIZE_UP_TO else size // 3
@@ -151,12 +165,12 @@ class _Search:
         """For each feature of the smallest set, one swap and one pair: the search may be cut short after these."""
         smallest = members_of(self.table.known(epsilon).enough[0])
         for feature in smallest[: 2 * EVERY_SIZE_UP_TO]:
-            other, price = self.prices.stand_in(feature)
+            other, price = self.ask(Prices.stand_in, feature)
             if price > epsilon:
                 self._can_go(as_set((feature, other)), epsilon, every_class=True)
             rest = [j for j in smallest if j != feature]
-            swapped = self.everything ^ as_set([*rest, *self.prices.adding(1, rest, [feature])])
-            if self.prices.of(members_of(swapped)) <= NEAR_MISS * epsilon:
+            swapped = self.everything ^ as_set([*rest, *self.ask(Prices.adding, 1, rest, [feature])])
+            if self.ask(Prices.of, members_of(swapped)) <= NEAR_MISS * epsilon:
                 self._can_go(swapped, epsilon)
 
     def _last_good(self, chain: list[int], guess: int, epsilon: float) -> int:

@@ -11,6 +11,8 @@ from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.budget import affordable_rows
+from mamcr_core.evaluation.decisions import Rule, rule_of
+from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
 from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_A_MODEL, Fold, Plan, make_plan
 from mamcr_core.models.base import ModelClass
@@ -21,7 +23,7 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.planning import PLAIN_ROWS, choose_unit
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.text import quoted
+from mamcr_core.text import counted, quoted
 
 RARE_CLASS_ROWS_KEPT = 100
 
@@ -51,6 +53,8 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
         plan = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
         notices = _given_notices(dataset, plan)
     _check_plan(plan)
+    _check_scores(dataset, plan)
+    decisions_of(dataset, settings)
     notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
     return Problem(dataset, plan, metric.name, classes, settings.seed)
@@ -86,6 +90,25 @@ def _check_plan(plan: Plan) -> None:
             raise InputError("Splitting this way leaves too few entities or periods to train on or to hold out.")
 
 
+def _check_scores(dataset: Dataset, plan: Plan) -> None:
+    if dataset.scores and len(blank := plan.held_out_rows[np.isnan(dataset.scores.values[plan.held_out_rows])]):
+        raise InputError(
+            f"The scores in {quoted(dataset.scores.name)} are blank or not a number in {counted(len(blank), 'row')}, "
+            f"starting at row {dataset.source_rows[blank].min() + 1:,}. Fill them in, or leave those rows out."
+        )
+
+
+def decisions_of(dataset: Dataset, settings: Settings) -> tuple[Rule, tuple[Grouping, ...]]:
+    """How models are made to decide, and the groups of each protected attribute."""
+    for name in sorted({*settings.bands, *settings.reference_groups} - set(settings.protected)):
+        raise InputError(f"{quoted(name)} has bands or a reference group, but is not a protected attribute.")
+    groupings = []
+    for feature in positions_of(dataset, settings.protected):
+        name = dataset.features[feature].name
+        groupings.append(grouping_of(dataset, feature, settings.bands.get(name), settings.reference_groups.get(name)))
+    return rule_of(dataset, settings.favourable, settings.rate), tuple(groupings)
+
+
 def named_features(settings: Settings) -> dict[str, list[str]]:
     """For each setting that names features, those that it names."""
     declared = options_of(Settings)
@@ -99,11 +122,16 @@ def with_shown_names(spec: AuditSpec) -> AuditSpec:
     def as_shown(given: Any) -> Any:
         if isinstance(given, tuple):
             return tuple(map(as_shown, given))
+        if isinstance(given, dict):
+            return {as_shown(column): value for column, value in given.items()}
         column = given if given in shown.values() else spec.table.find(given)
         return shown.get(column, column)
 
     return spec.with_settings(
-        **{name: as_shown(getattr(spec.settings, name)) for name in named_features(spec.settings)}
+        **{
+            name: as_shown(getattr(spec.settings, name))
+            for name in (*named_features(spec.settings), "bands", "reference_groups")
+        }
     )
 
 

@@ -11,10 +11,11 @@ from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINE
 from mamcr_core.explainers.skater import SKATER_METHODS
 from mamcr_core.findings.view import Lens
 from mamcr_core.models.registry import ALIASES, DEFAULT_CLASSES, MODEL_CLASSES
-from mamcr_core.options import NamedGroups, Names, NamesOrObjects, Record, option, options_of
+from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Record, option, options_of
 from mamcr_core.text import listing, quoted
 
 PAPER_EPSILON = 0.10
+DECISION_SETTINGS = ("bands", "reference_groups", "favourable", "rate")
 PAPER_SETTINGS: dict[str, Any] = {
     "model_classes": ("logistic",),
     "metric": "accuracy",
@@ -78,6 +79,35 @@ class Settings(Record):
         names_features=True,
     )
     protected: Names = option((), "Protected attributes", "Features such as race or sex.", names_features=True)
+    bands: ByColumn = option(
+        {},
+        "Bands",
+        "Where to cut a protected number into groups: age=25 gives up to 25 and over 25, and age=25,60 three groups. "
+        "By default a number with many values is cut into quarters.",
+        flag="--band",
+        metavar="COLUMN=CUTS",
+    )
+    reference_groups: ByColumn = option(
+        {},
+        "Reference groups",
+        "The group of a protected attribute that the others are compared with. By default the largest.",
+        flag="--reference-group",
+        metavar="COLUMN=GROUP",
+    )
+    favourable: str | None = option(
+        None,
+        "Favourable outcome",
+        "The class that a person would want, or for a quantity high or low. By default the positive class, the "
+        "commonest of several, or high.",
+        metavar="CLASS",
+    )
+    rate: float | None = option(
+        None,
+        "Rate of favourable decisions",
+        "The share of rows that every model is made to decide favourably. By default the favourable class's share "
+        "of the rows, or half for a quantity.",
+        metavar="R",
+    )
     preset: str | None = option(
         None,
         "Preset",
@@ -108,6 +138,8 @@ class Settings(Record):
             raise InputError("Choose at least one explainer and one model class.")
         if not 0 < self.max_epsilon < 1:
             raise InputError(f"The widest ε must lie between 0 and 1, not {self.max_epsilon:g}.")
+        if self.rate is not None and not 0 < self.rate < 1:
+            raise InputError(f"The rate is a share of the rows, between 0 and 1 (0.7 is 70%), not {self.rate:g}.")
         for group in self.groups or ():
             if len(set(group)) < 2:
                 held = f"only {quoted(group[0])}" if group else "none"
@@ -118,6 +150,9 @@ class Settings(Record):
                 f"The libraries engine needs {', '.join(missing)}. "
                 'Install the extra from the project\'s folder: pip install ".[libraries]"'
             )
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
     @property
     def is_paper(self) -> bool:
@@ -143,6 +178,8 @@ class Settings(Record):
         for explainer in EXPLAINERS.values():
             if explainer.name not in self.explainers:
                 reasons |= dict.fromkeys(explainer.options, f"{explainer.label} is not among the explainers")
+        if not self.protected:
+            reasons |= dict.fromkeys(("bands", "reference_groups"), "no attribute is protected")
         if not any(EXPLAINERS[name].library for name in self.explainers):
             reasons["engine"] = "none of the explainers has a library"
         return {name: reason for name, reason in reasons.items() if name in self.given}

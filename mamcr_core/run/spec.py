@@ -22,9 +22,10 @@ class Brought(Record):
     model: Any = option(
         None,
         "Your model",
-        "A fitted scikit-learn model or pipeline, or a skops file of one. It needs held-out rows.",
+        "A fitted scikit-learn model or pipeline, a LightGBM or XGBoost booster, or a skops, LightGBM or XGBoost "
+        "file of one. It needs held-out rows.",
         flag="--own-model",
-        metavar="FILE.skops",
+        metavar="FILE",
         unset="none",
     )
     held_out: Any = option(
@@ -54,7 +55,9 @@ class AuditSpec:
             raise InputError(
                 "Give `held_out` (--held-out) too: rows that your model was not trained on, with the table's columns."
             )
-        for name, reason in without_effect(self.settings, self.brought).items():
+        if self.brought.model is not None and self.choices.scores is not None:
+            raise InputError("Give either your model or a column of its scores, not both.")
+        for name, reason in without_effect(self.settings, self.choices, self.brought).items():
             raise InputError(f"{options_of(Settings)[name].label} cannot be chosen: {reason}.")
         for role in ROLE_OPTIONS if self.settings.is_paper else ():
             if role in self.choices.given:
@@ -69,10 +72,13 @@ class AuditSpec:
         return replace(self, settings=replace(self.settings, **changes))
 
 
-def without_effect(settings: Settings, brought: Brought) -> dict[str, str]:
+def without_effect(settings: Settings, choices: Choices, brought: Brought) -> dict[str, str]:
     """The settings that were given but could not take effect, each with the reason."""
     reasons = settings.without_effect()
     for name, overruled in (("splits", settings.splits not in (None, 1)), ("split_by", settings.split_by == "future")):
         if overruled and brought.held_out is not None:
             reasons[name] = "the held-out rows are the only split"
+    if not settings.protected and brought.model is None and choices.scores is None:
+        idle = "there is neither a protected attribute nor a model of your own"
+        reasons |= {name: idle for name in ("favourable", "rate") if name in settings.given}
     return reasons

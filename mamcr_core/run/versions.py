@@ -11,7 +11,7 @@ from mamcr_core.models.registry import MODEL_CLASSES
 
 PACKAGE_ROOT = Path(__file__).parents[1]
 # What is left out is named, not what is hashed, so that a new or moved folder cannot be forgotten.
-ONLY_SHOWS_RESULTS = ("_app", "charts", "cli", "dashboard", "document", "outlets")
+ONLY_SHOWS_RESULTS = ("_app", "charts", "cli", "dashboard", "document", "export", "outlets")
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
 READERS = ("pandas", "pyarrow", "python-calamine")  # the cache goes by the table as read, so they are only recorded
 

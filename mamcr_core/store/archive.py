@@ -38,6 +38,7 @@ _DAMAGE = (
 class SavedRows:
     dataset: Dataset
     plan: Plan
+    own: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,12 +145,13 @@ def _check_consistent(saved: Saved) -> None:
     if rows is not None:
         count = len(rows.dataset.target)
         dataset, plan = rows.dataset, rows.plan
-        roles = [role.values for role in (dataset.weights, dataset.entities, *dataset.times) if role]
+        roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
         by_row = [dataset.source_rows, *roles, *([] if plan.units is None else [plan.units])]
         drawn = [part for split in plan.splits for fold in split for part in (fold.training, fold.held_out)]
         fits = dataset.values.shape == (count, len(evidence.features)) and len(plan.splits) == len(evidence.splits)
         if (
             not fits
+            or (rows.own is not None and len(rows.own) != count)
             or any(each.shape != (count,) for each in by_row)
             or any(part.min() < 0 or part.max() >= count for part in drawn)
         ):

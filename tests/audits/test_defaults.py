@@ -30,7 +30,7 @@ def test_a_u_shape(rng):
         pd.DataFrame({"dose": dose, "noise": noise, "y": labels(2 * dose**2 - 2, rng)}), "y", models=30, jobs=1
     )
     assert found.verdicts == {"dose": "essential", "noise": "minor"}
-    assert "No good model was found in: Linear." in found.summary["headline"]
+    assert "No good model was found in: Linear." in found.summary["reliance"]
 
 
 def test_an_interaction(rng):

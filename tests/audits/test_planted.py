@@ -14,7 +14,7 @@ from mamcr_core import InputError, audit
 from mamcr_core.evaluation import budget
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
-from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.questions.reliance.sentences import headline, kinds
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_the_planted_verdicts(rows, seed):
     assert [(set(row.features.split("; ")), row.verdict) for row in found.groups.itertuples()] == [
         ({"copy_a", "copy_b"}, "essential")
     ]
-    assert any(sentence.startswith("At least one of copy_") for sentence in headline(found.findings))
+    assert any("at least one of copy_" in sentence for sentence in headline(found.findings))
 
 
 def test_ranges_only_widen_as_epsilon_grows(result):
@@ -105,7 +105,7 @@ def test_a_mixed_set_names_the_class_without_a_good_model_and_takes_any_estimato
         xor(2000), "y", model_class=["logistic", tree], models=40, splits=1, explainers=["shap", "mdi"], jobs=1
     )
     assert set(found.good_models().model_class) == {"DecisionTreeClassifier"}
-    assert "No good model was found in: Linear." in headline(found.findings)
+    assert "No good model was found in: Linear." in kinds(found.findings)
 
 
 def test_a_class_that_does_not_fit_the_task_is_refused():

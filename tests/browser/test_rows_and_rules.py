@@ -68,4 +68,4 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     number = page.get_by_role("spinbutton", name="Row")
     number.fill("999")
     number.press("Enter")
-    expect(page.get_by_text("Row 999 is not among the audit's rows. The nearest held-out row is 300.")).to_be_visible()
+    expect(page.get_by_text("Row 999 is not among the audit's rows. The nearest is 300.")).to_be_visible()

@@ -110,11 +110,11 @@ def test_names_stay_as_typed(page, server):
     driver.choose(page, "Protected columns", "=1+1")
     page.keyboard.press("Escape")
     press(page, "Check these")
-    expect(page.get_by_text("Which columns stand in for =1+1?")).to_be_visible()
+    expect(page.get_by_text("Which columns stand in for each group?")).to_be_visible()
     settle(page)
 
     main = page.get_by_test_id("stMain")
-    without_every_name = ("Your model", "Enough", "Rashomon set", "Save and compare")
+    without_every_name = ("Your model", "Enough", "Protected attributes", "Rashomon set", "Save and compare")
     for title in driver.PAGES:
         go(page, title)
         for name in () if title in without_every_name else planted.ODD_NAMES:

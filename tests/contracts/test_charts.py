@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from importlib import import_module
 from inspect import isfunction
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import get_type_hints
 
@@ -13,6 +14,7 @@ import plotly.graph_objects as go
 import pytest
 from support.audits import KINDS, by_hand, real, wide
 
+from mamcr_core import load
 from mamcr_core.charts import ranges
 from mamcr_core.charts.chart import Chart
 from mamcr_core.document.blocks import figures_in
@@ -64,7 +66,8 @@ def test_every_chart_function_of_a_reported_question_is_drawn_for_some_audit():
         for name, function in vars(module).items()
         if isfunction(function) and name[0] != "_" and get_type_hints(function).get("return") in (Chart, Chart | None)
     }
-    audits, drew = [real("odd names"), real("rule lists")], set()
+    earlier = load(Path(__file__).parents[1] / "fixtures" / "version-1.mamcr").findings
+    audits, drew = [real("odd names"), real("rule lists"), real("own model"), earlier], set()
     sys.setprofile(
         lambda frame, event, result: event == "return" and isinstance(result, Chart) and drew.add(frame.f_code)
     )

@@ -55,7 +55,8 @@ def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for()
     start = next(number for number in held_out[5:] if number + 1 not in held_out)
     app.number_input[0].set_value(start).run().number_input[0].increment().run()
     assert app.number_input[0].value == start + 1
-    assert f"Row {start + 1} was used for training" in str([block.proto.body for block in app.get("html")])
+    assert f"predict for row {start + 1}?" in (text := str([block.proto.body for block in app.get("html")]))
+    assert "No split holds this row out" in text
 
 
 def test_features_may_share_a_name_with_the_tables_own_columns():

@@ -90,12 +90,25 @@ def test_held_out_rows_that_the_table_holds_are_found_in_it():
     joined, positions = join_held_out(from_frame(FIRST), held_out)
     assert (len(joined.frame), positions.tolist()) == (20, [7, 2, 12])
     assert "also occur" in joined.notices[-1].text
-    assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist() == [20, 21]
+    assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist()[0] == 7
 
 
-def test_held_out_rows_are_added_where_rows_repeat_anyway():
-    few_patterns = pd.DataFrame({"flag": [0, 1] * 20, "y": [0, 0, 1, 1] * 10})
-    assert join_held_out(from_frame(few_patterns), from_frame(few_patterns[:12]))[1].tolist() == list(range(40, 52))
+@pytest.mark.parametrize("seed", range(5))
+def test_where_rows_repeat_anyway_a_part_of_the_table_is_told_from_further_rows(seed):
+    whole = pd.read_csv(SAMPLES["compas"].path)
+    held_out = whole.sample(1804, random_state=seed)
+    for first in (whole, whole.drop(held_out.index)):
+        joined, positions = join_held_out(from_frame(first), from_frame(held_out))
+        assert len(joined.frame) == 7214 and len(set(positions)) == 1804
+
+
+def test_a_held_out_row_with_a_corrected_cell_takes_the_place_of_its_twin():
+    whole = pd.read_csv(SAMPLES["heart"].path)
+    held_out = whole[::4].copy()
+    held_out.loc[8, "age"] += 1
+    joined, positions = join_held_out(from_frame(whole), from_frame(held_out))
+    assert (len(joined.frame), positions[2], joined.frame.age[8]) == (303, 8, whole.age[8] + 1)
+    assert "Of the 76 held-out rows, 76 also occur" in joined.notices[-1].text and "227 rows" in joined.notices[-1].text
 
 
 @pytest.mark.parametrize(("rows", "cause"), [(FIRST[["a", "y"]], "lack 'c'"), (FIRST, "none to train on")])

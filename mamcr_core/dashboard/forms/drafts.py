@@ -12,13 +12,14 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table, unique_names
+from mamcr_core.evaluation.decisions import SIDES
 from mamcr_core.evaluation.metrics import metrics_for
 from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
 from mamcr_core.run.costs import run_seconds
 from mamcr_core.run.problems import named_features, pose
-from mamcr_core.run.settings import Settings
-from mamcr_core.run.spec import AuditSpec
+from mamcr_core.run.settings import DECISION_SETTINGS, Settings
+from mamcr_core.run.spec import AuditSpec, Brought, without_effect
 from mamcr_core.text import quoted
 
 
@@ -66,12 +67,16 @@ def outline(read: Table, choices: Choices) -> Outline:
 def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
     """The draft without the settings that it no longer fits, and a sentence for each of those."""
     choices, settings = draft.choices, draft.settings
-    shape, reasons = outline(read, choices), settings.without_effect()
+    shape, reasons = outline(read, choices), without_effect(settings, choices, Brought())
     if settings.metric not in (None, *metrics_for(shape.task)):
         reasons["metric"] = f"it is not one for a {shape.task} target"
     for name, features in named_features(settings).items():
         if absent := [feature for feature in features if feature not in shape.features]:
             reasons[name] = f"{quoted(absent[0])} is no longer a feature"
+    if "protected" in reasons:
+        reasons |= {name: reasons["protected"] for name in DECISION_SETTINGS if name in settings.given}
+    if settings.favourable not in (None, *(shape.classes or SIDES)):
+        reasons["favourable"] = "the target has no such class"
     declared = options_of(Settings)
     said = [
         f"{declared[name].label}: your choice ({declared[name].in_words(getattr(settings, name))}) is set aside, "

@@ -22,7 +22,7 @@ from mamcr_core.dashboard.server.turns import audit_in_turn, turn
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
 from mamcr_core.findings.view import Lens
-from mamcr_core.questions.own_model.skops_files import SkopsFile
+from mamcr_core.questions.own_model.model_files import ModelFile
 from mamcr_core.run.execution import cache
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.spec import AuditSpec
@@ -95,7 +95,7 @@ class Workspace:
         # By the table's source, and the key of the audit that it began from, if any. The latest used comes last.
         self.drafts: dict[tuple[str, str | None], Draft] = {}
         self.downloads: deque[bytes] = deque(maxlen=MOST_DOWNLOADS)  # hashes of the files that it may fetch
-        self.model_file: SkopsFile | None = None  # the user's own model, until it is run
+        self.model_file: ModelFile | None = None  # the user's own model, until it is run
         self.held_out: Upload | None = None
         self.last_view: View | None = None
         self.last_seen = time.monotonic()

@@ -34,6 +34,7 @@ class Column:
     notes: tuple[str, ...] = ()  # how the cells were read
     warnings: tuple[Notice, ...] = ()  # the readings that changed or dropped something
     unusable: str | None = None  # why the values cannot be trusted until the user says more
+    order: str = ""  # of dates: "day first" or "month first", where they needed one
 
 
 def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tuple[str, ...]) -> Column:
@@ -165,7 +166,9 @@ def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
             column,
             unusable=f"its dates may be day first or month first; set its kind to {DAY_FIRST} or {MONTH_FIRST}",
         )
-    return replace(column, notes=(f"Used as days since 1970{', read ' + dates.order if dates.order else ''}.",))
+    return replace(
+        column, order=dates.order, notes=(f"Used as days since 1970{', read ' + dates.order if dates.order else ''}.",)
+    )
 
 
 def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bool:

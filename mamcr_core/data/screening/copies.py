@@ -23,7 +23,7 @@ def find_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
         return None
     all_pairs = len(whole) * (len(whole) - 1) / 2
     for position, values in enumerate(columns):
-        own = _cell_hashes(values, position)
+        own = cell_hashes(values, position)
         alike = _pairs(own) / all_pairs
         if alike < 1 and BEYOND_CHANCE * (_pairs(whole - own) - equal_pairs) * alike / (1 - alike) >= equal_pairs:
             return None
@@ -36,11 +36,11 @@ def find_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
 def row_hashes(columns: Sequence[np.ndarray]) -> np.ndarray:
     hashes = np.zeros(len(columns[0]), np.uint64)
     for position, values in enumerate(columns):
-        hashes += _cell_hashes(values, position)
+        hashes += cell_hashes(values, position)
     return hashes
 
 
-def _cell_hashes(values: np.ndarray, position: int) -> np.ndarray:
+def cell_hashes(values: np.ndarray, position: int) -> np.ndarray:
     bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
     return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(position))
 

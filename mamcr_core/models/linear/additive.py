@@ -16,7 +16,7 @@ CURVE_COLUMNS = 500  # shared among all numbers, since a fit is cubic in its col
 _EPOCH = np.datetime64("1970-01-01")
 
 
-class _Ramps:
+class Ramps:
     """Each column climbs from 0 to 1 between two knots. Penalising the climbs keeps the curve smooth."""
 
     def __init__(self, index: int, name: str, knots: np.ndarray, fill: float, *, is_date: bool) -> None:
@@ -32,7 +32,7 @@ class _Ramps:
         np.clip((filled - self.knots[:-1]) / np.diff(self.knots), 0, 1, out=out)
 
 
-class _Steps:
+class Steps:
     def __init__(self, index: int, name: str, levels: np.ndarray) -> None:
         self.levels = levels
         self.columns = [DesignColumn(index, f"{name} = {level:.15g}", bends=True) for level in levels]
@@ -58,9 +58,9 @@ class Curves(Encoder):
         if len(distinct) <= 2 or self._most_pieces < 2:
             return [line]
         if len(distinct) <= min(MOST_STEPS, 3 * self._most_pieces) and not (distinct % 1).any() and not feature.is_date:
-            return [line, _Steps(index, feature.name, distinct)]
+            return [line, Steps(index, feature.name, distinct)]
         knots = even_knots(known.clip(*line.limits), self._most_pieces)
-        return [line, _Ramps(index, feature.name, knots, line.fill, is_date=feature.is_date)]
+        return [line, Ramps(index, feature.name, knots, line.fill, is_date=feature.is_date)]
 
 
 class Additive(Linear):

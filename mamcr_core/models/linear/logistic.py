@@ -33,10 +33,8 @@ def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
 class _FreeFit:
     """The fit with no coefficient held, from which witnesses and LOFO's refits start."""
 
-    def __init__(
-        self, training: Examples, encoder: Encoder, settings: dict[str, Any], without: tuple[int, ...]
-    ) -> None:
-        rows = training.collapsed
+    def __init__(self, training: Examples, encoder: Encoder, recipe: Recipe, without: tuple[int, ...]) -> None:
+        rows, settings = training.collapsed, recipe.settings
         self.task, self.encoder = rows.task, encoder
         self.columns = encoder.columns_without(without)
         self.centre, self.scale = 0.0, 1.0
@@ -46,10 +44,12 @@ class _FreeFit:
             wanted = np.eye(rows.n_classes)[rows.target]
         else:
             wanted = (rows.target[:, None] - self.centre) / self.scale
+        if recipe.tilt:
+            wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
         design = rows.coded(encoder)[:, self.columns] if without else rows.coded(encoder)
         penalty = np.array([1 / settings["bend" if column.bends else "C"] for column in encoder.columns])
         self.objective = Objective(rows.task, design, wanted, rows.weights, penalty[self.columns])
-        content = hashlib.sha256(repr((rows.task, settings, without)).encode())
+        content = hashlib.sha256(repr((rows.task, settings, without, recipe.tilt)).encode())
         for part in (rows.patterns, rows.weights, rows.target):
             content.update(part.tobytes())
         self.solution = _solve_once(encoder, content.digest(), self.objective)
@@ -96,7 +96,7 @@ class Linear(ModelClass):
     coalition_budget = 24_000_000
     leaning_search = "coefficients"
     sums_terms = True
-    takes_weights = True
+    takes_weights = takes_tilt = True
 
     def coding(self, encoder: Encoder) -> Encoder:
         return encoder
@@ -110,7 +110,7 @@ class Linear(ModelClass):
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         few_dropped = len(recipe.without) <= 1
-        free = _FreeFit(training, self.coding(training.encoder), recipe.settings, () if few_dropped else recipe.without)
+        free = _FreeFit(training, self.coding(training.encoder), recipe, () if few_dropped else recipe.without)
         solution = free.solution
         if recipe.without and few_dropped:
             solution = solution.holding(free.objective, *free.hold(recipe.without[0], None))

@@ -1,12 +1,9 @@
 """Features as small codes for boosting. A column has at most 64, so that a split is one machine word."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
-from mamcr_core.evaluation.date_parts import parts_of
-from mamcr_core.evaluation.encoding import MAX_LEVELS, Encoder, common_levels
+from mamcr_core.evaluation.date_parts import DatePart, parts_of
+from mamcr_core.evaluation.encoding import MAX_LEVELS, Encoder, common_levels, level_places
 from mamcr_core.evaluation.knots import even_knots
 
 MOST_BINS = 63  # and one for blanks
@@ -19,24 +16,27 @@ class CodeBins:
 
     def __init__(self, encoder: Encoder) -> None:
         most = int(np.clip(len(encoder.training_values) // ROWS_A_BIN, FEWEST_BINS, MOST_BINS))
-        columns: list[tuple[int, int, bool, Callable[[np.ndarray], np.ndarray]]] = []
+        columns: list[tuple[int, int, bool, np.ndarray | DatePart]] = []
         for j, (feature, values) in enumerate(zip(encoder.features, encoder.training_values.T, strict=True)):
             if len(feature.levels) > 2:
                 kept, position = common_levels(feature, values, MAX_LEVELS)
-                columns.append((j, len(kept) + 1, False, partial(_level_codes, position)))
+                columns.append((j, len(kept) + 1, False, position))
                 continue
             cuts = _cuts(values, most)
-            columns.append((j, len(cuts) + 2, True, partial(_number_codes, cuts)))
-            columns += [
-                (j, len(part.labels) + 1, True, part.codes) for part in (parts_of(values) if feature.is_date else ())
-            ]
-        owner, sizes, ordered, self._coders = zip(*columns, strict=True)
+            columns.append((j, len(cuts) + 2, True, cuts))
+            columns += [(j, len(part.labels) + 1, True, part) for part in (parts_of(values) if feature.is_date else ())]
+        # A reading is the levels' places, a number's cuts, or the part of a date.
+        owner, sizes, ordered, self.readings = zip(*columns, strict=True)
         self.owner, self.sizes, self.ordered = np.array(owner), np.array(sizes), np.array(ordered)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         codes = np.empty((len(values), len(self.owner)), np.uint8)
-        for column, (feature, coder) in enumerate(zip(self.owner, self._coders, strict=True)):
-            codes[:, column] = coder(values[:, feature])
+        for column, (feature, reading) in enumerate(zip(self.owner, self.readings, strict=True)):
+            if isinstance(reading, DatePart):
+                codes[:, column] = reading.codes(values[:, feature])
+            else:
+                coder = _number_codes if self.ordered[column] else level_places
+                codes[:, column] = coder(reading, values[:, feature])
         return codes
 
 
@@ -48,7 +48,3 @@ def _cuts(values: np.ndarray, most_bins: int) -> np.ndarray:
 
 def _number_codes(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(values), len(cuts) + 1, np.searchsorted(cuts, values))
-
-
-def _level_codes(position: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return position[values.astype(np.intp)]

@@ -42,6 +42,8 @@ class _Growth:
             shares = rows.never_certain()
             self.start = np.log(shares / (1 - shares) if rows.task == "binary" else shares)
             wanted = (rows.target == np.arange(rows.n_classes)[-rows.n_outputs :, None]).astype(float)
+        if recipe.tilt:
+            wanted = wanted + recipe.tilt.shift(rows, wanted)
         # Scaled so that the penalty counts in rows that are worth as much as these weighted ones.
         weights = training.weights
         effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
@@ -152,7 +154,7 @@ class Boosting(ModelClass):
     name = "boosting"
     default_models = 60
     coalition_budget = 12_000_000
-    takes_weights = True
+    takes_weights = takes_tilt = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"leaves": leaves, "rounds": 60, "rate": 0.15, "column_share": 1.0} for leaves in LEAVES]

@@ -70,6 +70,11 @@ class Disagreement:
             self.amount = (self.voters - tally.max(1)) / np.maximum(self.voters, 1)
 
     @property
+    def typical_share(self) -> float:
+        """For classes: the share of rows on which a member, on average, decides otherwise than most."""
+        return float(self.amount[self.compared].mean()) if self.compared.any() else np.nan
+
+    @property
     def flip_share(self) -> float:
         """Of the rows on which two or more members vote, the share on which they do not all agree."""
         return float((self.amount[self.compared] > 0).mean()) if self.compared.any() else np.nan
@@ -113,7 +118,7 @@ def _tally(votes: np.ndarray, n_classes: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class RowEvidence:
-    """One held-out row, as each sampled model that never saw it sees it."""
+    """One row, as each sampled model that never saw it sees it."""
 
     dataset: Dataset
     row: int  # position in the dataset
@@ -122,6 +127,8 @@ class RowEvidence:
     background_mean: np.ndarray  # (models, outputs): the SHAP values sum to `predicted` less this
     attributions: np.ndarray  # (models, ROW_METHODS, features, outputs), signed
     fired: tuple[tuple[int, Rule] | None, ...]  # for a rule list, the rule that decides the row and its position
+    is_held_out: bool = True  # if not, the models may have been trained on it
+    own: np.ndarray | None = None  # (outputs,): what the user's own model predicts
 
     @property
     def nbytes(self) -> int:
@@ -143,6 +150,7 @@ class RowFindings:
         if self.dataset.task == "multiclass":
             self.towards = output = int(self.tally.argmax()) if towards is None else towards
         self.predicted = evidence.predicted[self._kept, output]
+        self.own = None if evidence.own is None or np.isnan(evidence.own).any() else float(evidence.own[output])
         self.background_mean = evidence.background_mean[self._kept, output]
         self.attributions = evidence.attributions[self._kept, :, :, output]  # (members, ROW_METHODS, features)
 
@@ -204,12 +212,9 @@ def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFra
     return pd.DataFrame(columns)
 
 
-def locate(dataset: Dataset, held_out: np.ndarray, number: int) -> int:
-    """The position in the dataset of the held-out row with this number from 1 in the table as read."""
-    if len(found := held_out[dataset.source_rows[held_out] == number - 1]):
+def locate(dataset: Dataset, number: int) -> int:
+    """The position in the dataset of the row with this number from 1 in the table as read."""
+    if len(found := np.flatnonzero(dataset.source_rows == number - 1)):
         return int(found[0])
-    numbers = np.sort(dataset.source_rows[held_out]) + 1
-    nearest = numbers[np.abs(numbers - number).argmin()]
-    trained = number - 1 in dataset.source_rows
-    reason = "was used for training, so no model can be judged on it" if trained else "is not among the audit's rows"
-    raise InputError(f"Row {number} {reason}. The nearest held-out row is {nearest}.")
+    nearest = dataset.source_rows[np.abs(dataset.source_rows + 1 - number).argmin()] + 1
+    raise InputError(f"Row {number} is not among the audit's rows. The nearest is {nearest}.")

@@ -45,14 +45,12 @@ def disagreement_sentence(disagreement: Disagreement) -> str:
             f"{_amount(disagreement.amount[disagreement.compared].max())}. "
             f"The true values have a standard deviation of {_amount(dataset.target.std())}."
         )
-    flipping = int((disagreement.amount > 0).sum())
-    if not flipping:
+    if not disagreement.flip_share:
         return f"The good models that we sampled agree on all {compared:,} held-out rows."
     return (
-        f"For {percent(disagreement.flip_share)} of the held-out rows ({flipping:,} of {compared:,}), "
-        "the decision depends on which good model one happens to pick. "
-        f"For {percent((disagreement.amount >= WIDE_DISSENT).sum() / compared)}, "
-        f"at least {percent(WIDE_DISSENT)} of the models dissent."
+        f"A typical good model decides {percent(disagreement.typical_share)} of the {compared:,} held-out rows "
+        f"otherwise than most do. For {percent((disagreement.amount >= WIDE_DISSENT).sum() / compared)} of the rows, "
+        f"the decision depends on which good model one picks: at least {percent(WIDE_DISSENT)} of them dissent."
     )
 
 
@@ -85,9 +83,22 @@ def vote_chart(row: RowFindings) -> Chart:
         ]
         x_axis = percent_axis(literal(title), range=[0, 1])
         marks = _mark(0.5, "The decision flips here") if row.dataset.task == "binary" else {}
+    if row.own is not None:
+        mine, marker = (
+            hover("Your model", _level(row, row.own)),
+            {"symbol": "triangle-down", "size": 14, "color": GREEN},
+        )
+        traces.append(scatter([], [len(lanes)], "markers", [mine], marker=marker, cliponaxis=False) | {"x": [row.own]})
+        lanes.append("Your model")
     y_axis = rows_axis([literal(class_label(name)) for name in lanes], range=[len(lanes) - 0.5, -0.9])
     drawn = figure(traces, 105 + 50 * len(lanes), xaxis=x_axis, yaxis=y_axis, **marks)
-    return Chart(f"What do the good models predict for row {row.number}?", _votes_told(row), drawn)
+    return Chart(f"What do the good models predict for row {row.number}?", _votes_told(row) + _asides(row), drawn)
+
+
+def _asides(row: RowFindings) -> str:
+    mine = "" if row.own is None else f" Your model gives {_level(row, row.own)}."
+    seen = "" if row.evidence.is_held_out else " No split holds this row out, so the models may have learnt from it."
+    return mine + seen
 
 
 def _mark(x: float, text: str) -> Part:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mamcr_core.errors import Cancelled
 from mamcr_core.evaluation.metrics import decide
-from mamcr_core.evaluation.rows import Examples
+from mamcr_core.evaluation.rows import Examples, examples_of
 from mamcr_core.explainers.draws import BLOCK, MOST_ROUNDS, Draws, ShapleyPlan
 from mamcr_core.explainers.lime.surrogates import Surrogates
 from mamcr_core.findings.evidence import Evidence
@@ -42,14 +42,16 @@ def collect_votes(problem: Problem, evidence: Evidence, control: Control | None 
 
 
 def explain_row(problem: Problem, evidence: Evidence, number: int, control: Control | None = None) -> RowEvidence:
-    """`number` counts from 1 in the table as read. A row that is not held out raises `InputError`."""
-    position, records = locate(problem.dataset, problem.plan.held_out_rows, number), evidence.models.records
+    """`number` counts from 1 in the table as read. All models vote on a row that no split holds out."""
+    position, records = locate(problem.dataset, number), evidence.models.records
     fold_of = {
         split: k
         for split, folds in enumerate(problem.plan.splits)
         for k, fold in enumerate(folds)
         if position in fold.held_out
     }
+    is_held_out, fold_of = bool(fold_of), fold_of or dict.fromkeys(range(problem.n_splits), 0)
+    own = None if problem.own is None else problem.own[position]
     models = [model for model in _sampled(evidence) if records[model].recipe.split in fold_of]
     outputs = problem.fold(0).held_out.n_outputs
     predicted, background_mean = np.zeros((2, len(models), outputs))
@@ -59,7 +61,7 @@ def explain_row(problem: Problem, evidence: Evidence, number: int, control: Cont
     @cache
     def ready(split: int) -> tuple[Examples, list[ShapleyPlan], Surrogates]:
         fold = problem.fold(split, fold_of[split])
-        row = fold.held_out.take(fold.held_out_position[fold.held_out_index == position])
+        row = examples_of(problem.dataset.take(np.array([position])), fold.encoder)
         draws = Draws(fold.training, row, budget=MADE_UP_ROWS, seed=problem.seed + split)
         return row, shapley_plans(problem, fold.training, row), Surrogates(draws, row.values)
 
@@ -74,7 +76,15 @@ def explain_row(problem: Problem, evidence: Evidence, number: int, control: Cont
             fired = model.fired(row)
             rules.append(None if fired is None else (int(fired[0]), model.describe().rules[fired[0]]))
     return RowEvidence(
-        problem.dataset, position, np.array(models, int), predicted, background_mean, attributions, tuple(rules)
+        problem.dataset,
+        position,
+        np.array(models, int),
+        predicted,
+        background_mean,
+        attributions,
+        tuple(rules),
+        is_held_out,
+        own,
     )
 
 

@@ -14,6 +14,9 @@ from mamcr_core.evaluation.metrics import Metric, decide, roc_auc
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
+from mamcr_core.questions.own_model.boosters import Regressor
+from mamcr_core.questions.own_model.model_files import first_line
+from mamcr_core.text import quoted_listing
 
 PROBE_ROWS = 500
 
@@ -23,6 +26,7 @@ class Cells:
 
     def __init__(self, estimator: Any, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int]) -> None:
         self.frame = frame[_input_columns(estimator, list(frame.columns), feature_of)]
+        self.names = list(getattr(estimator, "feature_names_in_", self.frame.columns))  # perhaps with padding
         self.by_name = hasattr(estimator, "feature_names_in_") or not hasattr(estimator, "n_features_in_")
         self.feature_of = feature_of
         self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
@@ -45,14 +49,18 @@ class Cells:
         return self.as_input(pd.DataFrame(columns))
 
     def as_input(self, frame: pd.DataFrame) -> Any:
-        return frame if self.by_name else frame.to_numpy()
+        return frame.set_axis(self.names, axis=1) if self.by_name else frame.to_numpy()
 
 
 def _input_columns(estimator: Any, columns: list[str], feature_of: dict[str, int]) -> list[str]:
     if hasattr(estimator, "feature_names_in_"):
-        if absent := [name for name in estimator.feature_names_in_ if name not in columns]:
-            raise InputError(f"Your model needs the column {absent[0]!r}, which is not among the table's features.")
-        return list(estimator.feature_names_in_)
+        names = [name if name in columns else str(name).strip() for name in estimator.feature_names_in_]
+        if absent := [name for name in names if name not in columns]:
+            raise InputError(
+                f"Your model needs {quoted_listing(absent)}, which the table does not offer. Give a model or a "
+                "pipeline that starts from the table's own columns, or a column of its scores."
+            )
+        return names
     wanted = getattr(estimator, "n_features_in_", len(columns))
     for candidate in (columns, [name for name in columns if name in feature_of]):
         if len(candidate) == wanted:
@@ -68,7 +76,9 @@ class OwnClass(ModelClass):
 
     def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples, metric: Metric) -> None:
         self.estimator, self.cells, self.task = estimator, cells, dataset.task
-        self.name = type(estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator).__name__
+        self.refittable = getattr(estimator, "best_estimator_", estimator)  # a search need not be repeated
+        last = self.refittable.steps[-1][1] if hasattr(self.refittable, "steps") else self.refittable
+        self.name = last.booster.name if isinstance(last, Regressor) else type(last).__name__
         self.notes: list[str] = []
         if not hasattr(estimator, "predict"):
             raise InputError(f"{self.name} is not a fitted model: it cannot predict.")
@@ -87,12 +97,28 @@ class OwnClass(ModelClass):
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         from sklearn.base import clone
 
-        copy = clone(self.estimator)
+        copy = clone(self.refittable)
         unseeded = [key for key, value in copy.get_params().items() if key.endswith("random_state") and value is None]
         copy.set_params(**dict.fromkeys(unseeded, recipe.seed))
         target = training.target if self.labels is None else self.labels[training.target]
         _guarded(copy.fit, self.cells(training.values, recipe.without), target)
         return OwnFitted(copy, self, recipe.without)
+
+    def of_every_row(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Its predictions and its own decisions, from each row's own cells."""
+        inputs = self.cells.as_input(self.cells.frame)
+        predicted = self.as_ours(self.estimator, _outputs(self.estimator, inputs))
+        if self.labels is None:
+            return predicted, None
+        return predicted, (np.reshape(_guarded(self.estimator.predict, inputs), (-1, 1)) == self.labels).argmax(1)
+
+    def as_ours(self, estimator: Any, outputs: np.ndarray) -> np.ndarray:
+        if self.labels is None:
+            return outputs
+        by_code = outputs @ (np.asarray(estimator.classes_)[:, None] == self.labels)
+        if self.outcomes is not None:
+            return by_code @ self.outcomes
+        return by_code[:, 1:] if self.task == "binary" else by_code
 
     def _outcomes_of_decisions(self, training: Examples) -> np.ndarray:
         tally = np.ones((training.n_classes,) * 2)
@@ -115,8 +141,13 @@ class OwnClass(ModelClass):
             return theirs[[position[_label_key(label)] for label in dataset.classes]]
         if len(theirs) != len(dataset.classes) or theirs.tolist() != list(range(len(theirs))):
             raise InputError(f"Your model's classes {theirs.tolist()} are not the target's, {list(dataset.classes)}.")
-        if dataset.task == "binary":
-            rows = training.take(np.arange(0, len(training), -(-len(training) // (10 * PROBE_ROWS))))
+        rows = training.take(np.arange(0, len(training), -(-len(training) // (10 * PROBE_ROWS))))
+        if dataset.task == "multiclass":
+            from scipy.optimize import linear_sum_assignment
+
+            means = np.eye(len(theirs))[rows.target].T @ _outputs(self.estimator, self.cells(rows.values))
+            theirs = theirs[linear_sum_assignment(means / np.maximum(means.sum(0), 1e-9), maximize=True)[1]]
+        else:
             second = _outputs(self.estimator, self.cells(rows.values))[:, 1:]
             theirs = theirs if roc_auc(rows.target, second, rows.weights) >= 0.5 else theirs[::-1]
         pairs = ", ".join(f"{code} as {label}" for code, label in zip(theirs.tolist(), dataset.classes, strict=True))
@@ -129,16 +160,8 @@ class OwnFitted(Model):
         self.estimator, self.own_class, self.constant = estimator, own_class, constant
 
     def predict(self, rows: Rows) -> np.ndarray:
-        outputs, labels = (
-            _outputs(self.estimator, self.own_class.cells(rows.values, self.constant)),
-            self.own_class.labels,
-        )
-        if labels is None:
-            return outputs
-        by_code = outputs @ (np.asarray(self.estimator.classes_)[:, None] == labels)
-        if self.own_class.outcomes is not None:
-            return by_code @ self.own_class.outcomes
-        return by_code[:, 1:] if self.own_class.task == "binary" else by_code
+        outputs = _outputs(self.estimator, self.own_class.cells(rows.values, self.constant))
+        return self.own_class.as_ours(self.estimator, outputs)
 
 
 def _outputs(estimator: Any, inputs: Any) -> np.ndarray:
@@ -154,7 +177,7 @@ def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
         with warnings.catch_warnings(action="ignore"):
             return method(*arguments)
     except Exception as error:
-        raise InputError(f"Your model fails on the table's rows: {str(error).strip().splitlines()[0]}") from error
+        raise InputError(f"Your model fails on the table's rows: {first_line(error)}") from error
 
 
 def _label_key(label: Any) -> str | float:

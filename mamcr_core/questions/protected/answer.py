@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.questions.protected.evidence import PROTECTED, Protected
+from mamcr_core.questions.protected.evidence import COMPARISON, PROTECTED, Protected
 from mamcr_core.rashomon.membership import is_member
 from mamcr_core.text import listing
 
 NOT_FAIRNESS = (
-    "A model that does not use a protected attribute is not thereby fair. Other columns can stand in for it, "
-    "the target itself may record unequal treatment, and groups can still be treated differently."
+    "A model that does not use a protected attribute, or whose ratio is near 1, is not thereby fair. Other columns "
+    "can stand in for it, the target itself may record unequal treatment, and the groups' errors can differ."
 )
 
 
@@ -111,11 +111,13 @@ def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
 
 def protected(findings: Findings) -> pd.DataFrame:
     """For each attribute and measure, the difference between groups across the good models."""
+    comparison = COMPARISON.of(findings.evidence)
+    outcome = comparison.outcome if comparison and findings.evidence.about.task == "binary" else ""
     rows = [
-        (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread)
+        (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread, outcome)
         for attribute in attributes(findings)
         for found in attribute.disparities
     ]
     return pd.DataFrame(
-        rows, columns=["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper"]
+        rows, columns=["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper", "selected"]
     )

@@ -1,11 +1,12 @@
 """What doing without the protected attributes costs, what stands in for them, and what differences remain."""
 
-from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, drawn
+from dataclasses import replace
+
+from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, drawn, prose, text_table
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.protected import answer, measure
 from mamcr_core.questions.protected.answer import (
     NOT_FAIRNESS,
-    Attribute,
     Disparity,
     attributes,
     cost_sentence,
@@ -13,7 +14,9 @@ from mamcr_core.questions.protected.answer import (
     proxy_sentence,
     without_all,
 )
-from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
+from mamcr_core.questions.protected.charts import alternatives_chart, disparity_chart, proxy_chart
+from mamcr_core.questions.protected.evidence import Group, Treatment
+from mamcr_core.questions.protected.fairer import SMALL_GROUP, Fairer, alternatives, differs, fairer, ratio_in_words
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.text import capitalised
 
@@ -21,19 +24,12 @@ from mamcr_core.text import capitalised
 def costs(findings: Findings) -> Blocks:
     found = attributes(findings)
     yield Prose(
-        "lead",
+        "plain",
         [cost_sentence(findings, without_all(findings))],
         "Is there a good model without them, and at what cost?",
     )
     if len(found) > 1:
         yield Prose("list", [cost_sentence(findings, attribute.finding) for attribute in found])
-
-
-def closer(findings: Findings, attribute: Attribute) -> Blocks:
-    proxies = drawn(f"proxies_{attribute.finding.features[0]}", proxy_chart(findings, attribute.name))
-    yield proxies or Prose("plain", [proxy_sentence(attribute)])
-    disparities = drawn(f"disparities_{attribute.finding.features[0]}", disparity_chart(findings, attribute.name))
-    yield disparities or Prose("plain", [disparity_sentence(findings, attribute)])
 
 
 def disparity_table(findings: Findings) -> PrintedTable | None:
@@ -63,20 +59,94 @@ def disparity_table(findings: Findings) -> PrintedTable | None:
     return table if items else None
 
 
+def _as_saved_earlier(findings: Findings) -> Blocks:
+    """An earlier release measured only these."""
+    about = findings.evidence.about
+    selecting = f" To select is to predict “{about.classes[1]}”." if about.task == "binary" else ""
+    yield Prose("quiet", [f"An earlier release measured these differences, with no intervals.{selecting}"])
+    for attribute in attributes(findings):
+        feature = attribute.finding.features[0]
+        yield drawn(f"proxies_{feature}", proxy_chart(findings, attribute.name))
+        yield drawn(f"disparities_{feature}", disparity_chart(findings, attribute.name))
+    yield disparity_table(findings)
+
+
+def group_table(found: Fairer) -> PrintedTable:
+    def share(value: float | None) -> str:
+        return "–" if value is None else f"{value:.0%}"
+
+    def reading(group: Group, treatment: Treatment) -> str:
+        if group.role == "reference":
+            return "the reference group"
+        small = "; few rows, so uncertain" * (group.rows < SMALL_GROUP)
+        return ("beyond chance" if differs(treatment) else "chance explains it") + small
+
+    items = [(model, *pair) for model in found.shown for pair in zip(found.groups, model.groups, strict=True)]
+    fields = [
+        Field("Model", lambda item: found.title(item[0])),
+        Field("Group", lambda item: found.name(item[1]), "name"),
+        Field("Rows", lambda item: f"{item[1].rows:,}"),
+        Field("Really so", lambda item: share(item[1].outcome_rate)),
+        Field("Decided so", lambda item: share(item[2].rate)),
+        Field("Ratio", lambda item: "1" if item[1].role == "reference" else ratio_in_words(item[2])),
+        Field("Wrongly so", lambda item: share(item[2].wrongly_favoured)),
+        Field("Wrongly not", lambda item: share(item[2].wrongly_refused)),
+        Field("Reading", lambda item: reading(item[1], item[2]), "sentence"),
+    ]
+    outcome = found.comparison.outcome
+    footnote = (
+        f"Every model decides {outcome} for the {found.comparison.rate:.0%} of the held-out rows that it ranks best. "
+        "“Wrongly so” is a share of the rows with another outcome, and “wrongly not” of those with this one. "
+        "An attribute's intervals hold together with 95% confidence."
+    )
+    title = f"How often is each group decided as {outcome}?"
+    return PrintedTable("alternatives", title, fields, items, lambda: alternatives(found.findings), footnote)
+
+
+def stand_in_table(found: Fairer) -> PrintedTable | None:
+    features = found.findings.evidence.features
+    rows = [
+        (
+            found.name(group),
+            f"{group.together_auc:.2f}",
+            "; ".join(f"{features[j]} ({auc:.2f})" for j, auc in group.stand_ins[:4]) or "none beyond chance",
+        )
+        for group in found.groups
+        if group.together_auc is not None
+    ]
+    headings = ("Group", "All other columns", "Single columns")
+    table = text_table("protected_stand_ins", "Which columns stand in for each group?", headings, rows)
+    footnote = "Each figure is how well they tell the group from all other rows (AUC): 0.5 is guessing, 1 is certain."
+    return replace(table, footnote=footnote) if rows else None
+
+
 def section(findings: Findings, focus: Focus) -> Blocks:
-    if found := attributes(findings):
+    if found := fairer(findings):
+        best, *more = found.alternative_sentences()
+        yield Prose("lead", [*found.group_sentences(), best])
+        yield prose("plain", more)
+        yield Prose("caution", [NOT_FAIRNESS])
+        yield drawn("alternatives", alternatives_chart(found))
+        yield group_table(found)
+        yield stand_in_table(found)
+        yield from costs(findings)
+    elif attributes(findings):
         yield Prose("caution", [NOT_FAIRNESS])
         yield from costs(findings)
-        for attribute in found:
-            yield from closer(findings, attribute)
-        yield disparity_table(findings)
+        yield from _as_saved_earlier(findings)
 
 
 def brief(findings: Findings) -> Blocks:
     """It ends with what the answer does not mean."""
-    if found := attributes(findings):
-        each = [said for one in found for said in (proxy_sentence(one), disparity_sentence(findings, one))]
-        yield Prose("list", [cost_sentence(findings, without_all(findings)), *each, NOT_FAIRNESS])
+    if not (every := attributes(findings)):
+        return
+    if found := fairer(findings):
+        strongest = [(found.name(group), *group.stand_ins[0]) for group in found.groups if group.stand_ins]
+        said = [*found.group_sentences(), *found.alternative_sentences()]
+        said += [f"{findings.evidence.features[j]} stands in for {name} (AUC {auc:.2f})." for name, j, auc in strongest]
+    else:
+        said = [line for one in every for line in (proxy_sentence(one), disparity_sentence(findings, one))]
+    yield Prose("list", [cost_sentence(findings, without_all(findings)), *said, NOT_FAIRNESS])
 
 
 QUESTION = Question(
@@ -84,6 +154,6 @@ QUESTION = Question(
     Page("protected", "Protected attributes", Menu.DECISIONS),
     section,
     brief,
-    {"protected": answer.protected},
+    {"protected": answer.protected, "alternatives": alternatives},
     (measure.STAGE,),
 )

@@ -30,7 +30,7 @@ def test_rows_are_listed_by_dissent_under_their_own_numbers_and_equal_rows_once(
     assert found.flip_share == 3 / 5
     assert found.table(10).values.tolist() == [[8, 0.5, "(a tie)", "c", 2, 1], [3, 0.25, "b", "b", 4, 2]]
     assert found.table(1).row.tolist() == [8]
-    assert "60% of the held-out rows (3 of 5)" in disagreement_sentence(found)
+    assert "decides 20% of the 5 held-out rows otherwise" in disagreement_sentence(found)
 
 
 def test_only_members_vote_and_a_lone_voter_settles_nothing():
@@ -55,10 +55,7 @@ def test_cells_are_the_users_own():
 
 
 def test_a_row_is_found_by_its_number_or_the_reason_is_given():
-    held_out = np.array([0, 3])
-    assert locate(CLASSIFIED, held_out, 8) == 3
-    with pytest.raises(InputError, match=r"Row 10 was used for training.* is 8\."):
-        locate(CLASSIFIED, held_out, 10)
+    assert locate(CLASSIFIED, 8) == 3
     for number in (-4, 0, 2):
         with pytest.raises(InputError, match=r"not among the audit's rows.* is 1\."):
-            locate(CLASSIFIED, held_out, number)
+            locate(CLASSIFIED, number)

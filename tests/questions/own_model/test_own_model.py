@@ -19,7 +19,7 @@ from support.problems import TASKS, quick_audit
 from mamcr_core import InputError, load
 from mamcr_core.cli import main
 from mamcr_core.findings.placement import placement
-from mamcr_core.questions.own_model.skops_files import load_skops
+from mamcr_core.questions.own_model.model_files import read_model
 
 
 def fitted(training, estimator=None, numbers=("size", "weight", "noise"), target=None):
@@ -112,7 +112,7 @@ def test_a_skops_forest_with_files_from_the_command_line(tmp_path):
 )
 def test_only_trusted_skops_files_are_opened(content, message):
     with pytest.raises(InputError, match=message):
-        load_skops(content())
+        read_model(content())
 
 
 def test_by_skill_a_model_without_probabilities_is_not_charged_for_certainty():

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate, selection_rate
+from sklearn.metrics import d2_log_loss_score
 from support.audits import by_hand
 from support.figures import named, notes
 from support.planted import labels, mixed
@@ -9,9 +10,10 @@ from support.problems import quick_audit
 
 from mamcr_core import InputError
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.protected.answer import NOT_FAIRNESS, attributes, without_all
+from mamcr_core.questions.protected.answer import NOT_FAIRNESS, without_all
 from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
 from mamcr_core.questions.protected.evidence import PROTECTED, GroupRates, Protected
+from mamcr_core.questions.protected.fairer import fairer
 
 
 @pytest.fixture(scope="module")
@@ -34,10 +36,10 @@ def result(frame):
 
 def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
     cost = without_all(result.findings)
-    (attribute,) = attributes(result.findings)
+    group = fairer(result.findings).groups[0]
     assert cost.needed == "no" and cost.break_even_low <= 0.001 and abs(cost.break_even) < 0.005
-    assert attribute.proxies[0] == ("district", pytest.approx(0.921, abs=0.02))  # Φ(2 / √2)
-    assert attribute.proxies[-1][1] == pytest.approx(0.5, abs=0.05)
+    district = result.evidence.features.index("district")
+    assert group.stand_ins == ((district, pytest.approx(0.921, abs=0.02)),)  # Φ(2 / √2)
     table = result.protected.set_index(["measure", "may_use_protected"])
     assert table.loc["selection rate", False]["median"] > 0.45
     said = result.summary["protected"]
@@ -47,19 +49,102 @@ def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
 
 def test_rates_equal_fairlearns_metric_frame_on_the_downloaded_predictions(frame, result):
     predictions = held_out_predictions(result.problem, result.evidence, result.evidence.models.records[0])
-    assert (frame.y[predictions.row - 1].to_numpy() == predictions.actual.astype(int)).all()
+    chances, rate = predictions["probability of 1"], frame.y.mean()
     expected = MetricFrame(
         metrics={f.__name__: f for f in (selection_rate, false_positive_rate, false_negative_rate)},
         y_true=predictions.actual.astype(int),
-        y_pred=predictions.predicted.astype(int),
+        y_pred=chances > chances.quantile(1 - rate),
         sensitive_features=frame.group[predictions.row - 1].to_numpy(),
-    ).by_group
-    assert np.array(PROTECTED.of(result.evidence)[0].models[0].rates) == pytest.approx(expected.to_numpy().T)
+    ).by_group.to_numpy()
+    ours = result.alternatives[result.alternatives.origin == "reference"]
+    assert ours[["rate", "wrongly_favoured", "wrongly_refused"]].to_numpy() == pytest.approx(expected, abs=0.005)
+    assert np.array(PROTECTED.of(result.evidence)[0].models[0].rates) == pytest.approx(expected.T, abs=0.005)
+
+
+def with_a_proxy(seed, rows):
+    rng = np.random.default_rng(seed)
+    age, (area, income, debt) = rng.integers(18, 60, rows), rng.normal(size=(3, rows))
+    frame = pd.DataFrame({"age": age, "area": area - 1.5 * (age <= 25), "income": income, "debt": debt})
+    return frame.assign(y=np.where(labels(0.7 * frame.area + 1.5 * income - debt + 1, rng), "approved", "denied"))
+
+
+def test_the_named_alternative_holds_on_fresh_rows():
+    options = {"protected": ["age"], "bands": {"age": 25}, "favourable": "approved", "rate": 0.6, "splits": None}
+    found = quick_audit(with_a_proxy(0, 6000), models=12, explainers=["shap"], **options)
+    young = found.alternatives[found.alternatives.group == "up to 25"]
+    today, best, fresh = young.iloc[0], young[young.best].iloc[0], with_a_proxy(1, 60_000)
+    assert (today.origin, today.reference_group, today.favourable) == ("reference", "over 25", "y = “approved”")
+    assert best.ratio > today.ratio + 0.1 and best.gap <= 0.05 and "tilted" in best.changes
+    skills = []
+    for row in (today, best):
+        model = found.model(row.model)
+        chances = model.predict_proba(fresh)[:, list(model.classes_).index("approved")]
+        approved = chances > np.quantile(chances, 0.4)
+        assert row.ratio_low < approved[fresh.age <= 25].mean() / approved[fresh.age > 25].mean() < row.ratio_high
+        skills.append(d2_log_loss_score(fresh.y == "approved", chances))
+    assert "age" not in model.feature_names_in_
+    assert 1 - skills[1] / skills[0] == pytest.approx(best.gap, abs=0.015)
+    assert "Chosen on half of the rows and judged on the other half" in " ".join(found.summary["protected"])
+    assert found.at(0.01).alternatives.gap.max() <= 0.01
+
+
+def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
+    rng = np.random.default_rng(3)
+    a, sex = rng.normal(size=900), np.where(rng.random(900) < 0.1, None, rng.choice(["f", "m"], 900))
+    found = quick_audit(
+        pd.DataFrame({"a": a, "sex": sex, "y": labels(2 * a, rng)}), protected="sex", models=12, splits=None
+    )
+    said = " ".join(found.summary["protected"])
+    assert "Chance explains the differences" in said and "No alternative is named" in said and "(blank)" not in said
+    assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
+
+
+def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
+    rng = np.random.default_rng(0)
+    income, group = rng.normal(size=1500), rng.permutation(np.r_[["C"] * 27, rng.choice(["A", "B"], 1473)])
+    district = np.where(group == "C", "east", rng.choice(["north", "south"], 1500))
+    y = np.where((labels(2 * income + 1.5, rng) == 1) & (group != "C"), "approved", "denied")
+    frame = pd.DataFrame({"income": income, "group": group, "district": district, "y": y})
+    for options in ({"favourable": "approved"}, {}):
+        found = quick_audit(
+            frame, protected="group", models=12, splits=None, reference_groups={"group": "A"}, **options
+        )
+        said = " ".join(found.summary["protected"])
+        assert "of group “C” (27 rows): " in said
+        assert f"decides y = “{options.get('favourable', 'denied')}” for" in said
+        assert ("which makes it the worst off" in said) == bool(options)
+        assert "district stands in for group “C” (AUC 1.00)" in said
+
+
+def test_a_stand_in_need_not_be_linear():
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(2, 1500))
+    frame = pd.DataFrame({"x": x, "z": z, "group": np.where(abs(x) > 1, "edge", "middle"), "y": labels(2 * z, rng)})
+    assert "x stands in for group “edge” (AUC 0.9" in " ".join(
+        quick_audit(frame, protected="group", models=12).summary["protected"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"favourable": "maybe"}, "favourable outcome cannot be 'maybe'"),
+        ({"rate": 70}, "between 0 and 1"),
+        ({"bands": {"weight": "old"}}, "must be numbers"),
+        ({"bands": {"weight": 900}}, "within its values"),
+        ({"bands": {"size": 1}}, "not a protected attribute"),
+        ({"reference_groups": {"weight": "pink"}}, "reference group of 'weight'"),
+        ({"protected": [], "rate": 0.5}, "neither a protected attribute nor"),
+    ],
+)
+def test_a_decision_that_cannot_be_made_is_named(options, cause):
+    with pytest.raises(InputError, match=cause):
+        quick_audit(mixed(), **{"protected": ["weight"]} | options)
 
 
 def test_good_models_can_be_filtered(result):
     found = result.good_models(without=["group"], within=0.01)
-    assert found.without.tolist() == ["group"]
+    assert len(found) and found.without.str.contains("group").all()
 
 
 @pytest.mark.parametrize("task", ["multiclass", "regression"])

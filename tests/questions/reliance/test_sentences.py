@@ -19,16 +19,16 @@ def test_a_possible_leak_is_a_warning():
 @pytest.mark.parametrize(
     ("gap", "reach", "said"),
     [
-        (0.2, 0.05, ["high is needed: we found no good model without it, and dropping it costs 20%."]),
-        (0.06, 0.03, ["No single feature is surely needed.", "Too close to call: high (6%)."]),
-        (0.03, 0.01, ["No single feature is needed: doing without any one costs at most 3%."]),
+        (0.2, 0.05, "We found no good model without high."),
+        (0.06, 0.03, "No single column is surely needed; high may be needed, but there are too few rows to be sure."),
+        (0.03, 0.01, "No single column is needed."),
     ],
 )
-def test_the_headline_leads_with_need_and_names_the_classes(gap, reach, said):
+def test_the_headline_names_the_classes_the_needs_and_the_leaders(gap, reach, said):
     omissions = (omission((1,), None, gap, reach), omission((0,), None, 0), omission((2,), None, 0))
-    *needs, use, classes = headline(by_hand(omissions=omissions))
+    quality, needs, use = headline(by_hand(omissions=omissions))
     assert needs == said
-    assert use.startswith("The typical good model relies most on high") and classes.endswith("kinds: Linear.")
+    assert use.startswith("The typical good model relies most on high") and quality.endswith("(linear).")
 
 
 @pytest.mark.parametrize(("gap", "told"), [(-0.06, True), (-0.04, False)])

@@ -1,0 +1,71 @@
+"""The controls for protected attributes. Changes gather in a draft of this tab's, since each run takes a while."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.specs import sample_of
+from mamcr_core.dashboard.server.workspace import Entry
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.samples import SAMPLES
+from mamcr_core.evaluation.decisions import SIDES, rule_of
+from mamcr_core.evaluation.groupings import grouping_of
+from mamcr_core.run.problems import decisions_of
+from mamcr_core.run.settings import DECISION_SETTINGS, Settings
+
+
+def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
+    suggested = SAMPLES[sample].protected if (sample := sample_of(entry.spec)) else ()
+    draft = controls.shown("decisions", checked, entry.key).edits
+    for name in DECISION_SETTINGS:
+        draft.setdefault(name, getattr(checked, name))
+    draft.setdefault("protected", [name for name in checked.protected or suggested if name in dataset.feature_names])
+
+    def setting(name: str) -> dict[str, Any]:
+        return {"name": name, "value": draft[name], "change": lambda new: draft.update({name: new}), "owner": entry.key}
+
+    def check() -> None:
+        settings = dict(draft) if draft["protected"] else dict.fromkeys(draft)
+        for name in ("bands", "reference_groups"):
+            settings[name] = {key: given for key, given in draft[name].items() if key in draft["protected"] and given}
+        decisions_of(dataset, Settings(**settings))
+        state.amend(entry, **settings)
+
+    with st.container(horizontal=True):
+        names, rule = sorted(dataset.feature_names, key=str.casefold), rule_of(dataset, draft["favourable"], None)
+        controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
+        outcomes = dataset.classes or SIDES
+        favourable = setting("favourable")
+        favourable["value"] = outcomes[rule.sign < 0 if rule.code is None else rule.code]
+        controls.select("Favourable outcome", options={label: label for label in outcomes}, width=200, **favourable)
+        controls.number_or_none(
+            "Share decided so (0 to 1)", placeholder=f"{rule.rate:.2f}", width=180, **setting("rate")
+        )
+    for name in draft["protected"]:
+        _groups(dataset, name, draft, entry.key)
+    st.button("Check these", type="primary", on_click=controls.guarded(check))
+
+
+def _groups(dataset: Dataset, name: str, draft: dict[str, Any], owner: str) -> None:
+    j, cuts = dataset.feature_names.index(name), draft["bands"].get(name, "")
+    feature, grouping = dataset.features[j], grouping_of(dataset, j, cuts or None)
+
+    def choose(label: str | None) -> None:
+        draft["reference_groups"] = {**draft["reference_groups"], name: label}
+
+    def cut(text: str) -> None:
+        grouping_of(dataset, j, text.strip() or None)
+        draft["bands"] = {**draft["bands"], name: text.strip()}
+        choose(None)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        options = {None: "(the largest)"} | {label: label for label in grouping.labels[: len(grouping.spans)]}
+        chosen = draft["reference_groups"].get(name)
+        controls.select("Compare with the group", f"reference_{j}", options, chosen, choose, owner, width=240)
+        if not (feature.is_category or feature.is_date) and len(np.unique(dataset.values[:, j])) > 2:
+            more: dict[str, Any] = {"placeholder": "such as 25 or 25,60", "width": 200}
+            controls.enter(st.text_input, "Cut into bands at", f"bands_{j}", cuts, cut, owner, **more)
+        show.text(f"of {name}")

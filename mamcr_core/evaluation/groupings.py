@@ -1,0 +1,71 @@
+"""The groups into which one feature sorts the rows. Every row is in one."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from mamcr_core.data.dataset import BLANK, Dataset
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.decisions import place_among
+from mamcr_core.text import number_label, quoted
+
+MOST_LEVELS = 30
+FEW_NUMBERS = 8  # a number with more values is cut into bands
+OTHERS = "(rare values)"
+BEYOND = 1e300  # JSON has no infinity
+Span = tuple[float, float]  # over the first value, and up to the second
+
+
+@dataclass(frozen=True)
+class Grouping:
+    feature: int
+    labels: tuple[str, ...]  # one for each span, and then `OTHERS` and `BLANK`, which may have no rows
+    spans: tuple[Span, ...]
+    reference: int
+    blank_code: float | None = None  # of a category
+
+    def of(self, values: np.ndarray) -> np.ndarray:
+        column, named = values[:, self.feature], len(self.spans)
+        inside = [(low < column) & (column <= high) for low, high in self.spans]
+        return np.select([*inside, np.isnan(column) | (column == self.blank_code)], [*range(named), named + 1], named)
+
+
+def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, reference: str | None = None) -> Grouping:
+    about, column = dataset.features[feature], dataset.values[:, feature]
+    blank_code = float(about.levels.index(BLANK)) if BLANK in about.levels else None
+    values, counts = np.unique(column[~np.isnan(column) & (column != blank_code)], return_counts=True)
+    if cuts is not None and (about.is_category or about.is_date):
+        raise InputError(f"{quoted(about.name)} does not hold plain numbers, so it cannot be cut into bands.")
+    if cuts is None and (about.is_category or len(values) <= FEW_NUMBERS):
+        commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+        kept = np.sort(values[commonest[counts[commonest] >= FEWEST_NAMED_ROWS]]).tolist()
+        spans = [(float(np.nextafter(value, -np.inf)), value) for value in kept]
+        labels = [about.levels[int(value)] if about.is_category else number_label(value) for value in kept]
+    else:
+        edges = _quarters(column) if cuts is None else _typed(cuts, about.name, values)
+        spans = list(pairwise([-BEYOND, *edges, BEYOND]))
+        words = [str(np.datetime64(int(edge), "D")) if about.is_date else number_label(edge) for edge in edges]
+        labels = [f"up to {words[0]}", *(f"over {a} up to {b}" for a, b in pairwise(words)), f"over {words[-1]}"]
+    sizes = [((low < column) & (column <= high)).sum() for low, high in spans]
+    chosen = int(np.argmax(sizes or [0]))
+    if reference is not None:
+        chosen = place_among(tuple(labels), reference, f"The reference group of {quoted(about.name)}")
+    return Grouping(feature, (*labels, OTHERS, BLANK), tuple(spans), chosen, blank_code)
+
+
+def _quarters(column: np.ndarray) -> list[float]:
+    edges = np.unique(np.nanquantile(column, [0.25, 0.5, 0.75], method="lower"))
+    return sorted({float(f"{edge:.{5 if edge % 1 == 0 else 4}g}") for edge in edges.tolist()})
+
+
+def _typed(cuts: str, name: str, values: np.ndarray) -> list[float]:
+    try:
+        edges = sorted({float(cut) for cut in cuts.replace(";", ",").split(",")})
+    except ValueError:
+        raise InputError(f"The bands of {quoted(name)} must be numbers, such as 25 or 25,60.") from None
+    if not all(values.min() <= edge < values.max() for edge in edges):
+        span = f"{number_label(values.min())} to {number_label(values.max())}"
+        raise InputError(f"The bands of {quoted(name)} must be cut within its values, which run from {span}.")
+    return edges

@@ -1,0 +1,32 @@
+"""What a run keeps for this question, beside `Evidence.own_model`."""
+
+from dataclasses import dataclass
+
+from mamcr_core.findings.evidence import Measurement
+
+
+@dataclass(frozen=True)
+class Segment:
+    feature: int
+    label: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Reversed:
+    """The shares of the user's model's decisions that one sampled model would make otherwise."""
+
+    model: str
+    share: float
+    by_segment: tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Reversals:
+    outcome: str | None  # the favourable one; None where the decision is one of several classes
+    rate: float
+    segments: tuple[Segment, ...]
+    models: tuple[Reversed, ...]
+
+
+REVERSALS: Measurement[Reversals] = Measurement("reversals", Reversals)

@@ -1,0 +1,125 @@
+"""What the user's own model predicts and relies on, from the model itself or from a column of its scores."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.columns.parse import Column
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.metrics import roc_auc
+from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.explainers.base import Subject
+from mamcr_core.explainers.draws import Draws
+from mamcr_core.explainers.effects import effect_curves
+from mamcr_core.explainers.registry import EXPLAINERS, explain
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.linear.glm import Objective, inverse_link, solve
+from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
+from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
+from mamcr_core.questions.own_model.cells import as_learnt, vocabulary_of
+from mamcr_core.questions.own_model.model_files import ModelFile
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.text import counted, listing, quoted
+
+COALITION_BUDGET = 1_000_000
+NEVER_CERTAIN = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    name: str
+    predicted: np.ndarray  # (rows of the data set, outputs)
+    decided: np.ndarray | None  # class codes, where it makes decisions of its own
+    notes: list[str]
+    raw: np.ndarray | None = None  # (explainers, features)
+    effects: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """The table's cells other than the target's, with a row for each of the data set's."""
+
+    frame: pd.DataFrame
+    parsed: dict[str, Column]
+    is_text: bool
+    feature_of: dict[str, int]
+
+
+def examine_model(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str, dict[str, Any]]) -> Examined:
+    versions = model.version_note if isinstance(model, ModelFile) else ""
+    try:
+        examined = _examined(problem, model.load() if isinstance(model, ModelFile) else model, inputs, explainers)
+    except InputError as error:
+        raise InputError(f"{error} {versions}".strip()) from error
+    return replace(examined, notes=[*examined.notes, *filter(None, [versions])])
+
+
+def _examined(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str, dict[str, Any]]) -> Examined:
+    is_text, split = {name: column.kind == "category" for name, column in inputs.parsed.items()}, problem.fold(0)
+    estimator = as_estimator(model, is_text, list(inputs.feature_of))
+    vocabulary = vocabulary_of(estimator, list(is_text))
+    frame, unknown = as_learnt(inputs.frame, inputs.parsed, vocabulary, is_text=inputs.is_text)
+    cells = Cells(estimator, problem.dataset, frame, inputs.feature_of)
+    own_class = OwnClass(estimator, problem.dataset, cells, split.training, problem.metric)
+    (predicted, decided), notes = own_class.of_every_row(), own_class.notes
+    if not np.isfinite(predicted).all() or predicted.shape[1] != split.held_out.n_outputs:
+        raise InputError("Your model must give one finite prediction for each row.")
+    counts = {name: int(marked[split.held_out_index].sum()) for name, marked in unknown.items()}
+    if strange := [f"{counted(count, 'cell')} of {quoted(name)}" for name, count in counts.items() if count]:
+        notes.append(f"Its encoders do not know the values of some held-out cells: {listing(strange)}.")
+
+    recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
+    draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
+    subject = Subject(OwnFitted(estimator, own_class), own_class, recipe, split.training, draws, problem.metric)
+    raw = np.full((len(explainers), problem.n_features), np.nan)
+    for row, name in zip(raw, explainers, strict=True):
+        if name == "lofo" and isinstance(estimator, Regressor):
+            notes.append("A booster is not fitted again here, so LOFO has no vote on it.")
+            continue
+        try:
+            # LOFO compares refits, so its full model is refitted on the same rows too.
+            explained = replace(subject, model=own_class.fit(split.training, recipe)) if name == "lofo" else subject
+            importances = explain(explained, name, **explainers[name])
+            row[:] = np.nan if importances is None else importances
+        except Exception as error:  # the other explainers go on; the error's own words may quote cells
+            cause = type(error.__cause__ or error).__name__
+            notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote ({cause}).")
+    effects = effect_curves(problem, 0, [subject.model]).astype(np.float32)
+    return Examined(own_class.name, predicted, decided, notes, raw, effects)
+
+
+def examine_scores(problem: Problem) -> Examined:
+    dataset, rows = problem.dataset, problem.plan.held_out_rows
+    assert dataset.scores is not None
+    name, scores, notes = f"the scores in {quoted(dataset.scores.name)}", dataset.scores.values[:, None], list[str]()
+    if dataset.task == "regression":
+        return Examined(name, scores, None, notes)
+    known, positive = scores[rows], quoted(dataset.classes[1])
+    falling = roc_auc(dataset.target[rows], known, dataset.row_weights[rows]) < 0.5
+    if falling:
+        notes.append(f"Its scores are higher where the outcome is not {positive}, and were read that way round.")
+    if known.min() >= 0 and known.max() <= 1 and len(np.unique(known)) > 2:
+        return Examined(name, 1 - scores if falling else scores, None, notes)
+    notes.append(f"Its scores are not probabilities, so one logistic curve turned them into the chance of {positive}.")
+    decided = ((scores[:, 0] > known.min()) != falling).astype(int) if len(np.unique(known)) == 2 else None
+    return Examined(name, _fitted_to_outcomes(problem, scores), decided, notes)
+
+
+def recalibrated(problem: Problem, predicted: np.ndarray) -> np.ndarray:
+    """With the one slope and intercept that suit the held-out rows best, which leaves their order as it is."""
+    if problem.dataset.task == "regression":
+        return _fitted_to_outcomes(problem, predicted)
+    bounded = predicted.clip(NEVER_CERTAIN, 1 - NEVER_CERTAIN)
+    return _fitted_to_outcomes(problem, np.log(bounded / (1 - bounded) if predicted.shape[1] == 1 else bounded))
+
+
+def _fitted_to_outcomes(problem: Problem, scores: np.ndarray) -> np.ndarray:
+    dataset, rows = problem.dataset, problem.plan.held_out_rows
+    scaled = (scores - scores[rows].mean(0)) / np.where(scores[rows].std(0) > 0, scores[rows].std(0), 1)
+    penalty = np.full(scores.shape[1], 1e-3)
+    wanted = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))
+    unit = float(wanted.std()) if dataset.task == "regression" else 1.0
+    fit = solve(Objective(dataset.task, scaled[rows], wanted / unit, dataset.row_weights[rows], penalty)).coefficients
+    return unit * inverse_link(dataset.task, scaled @ fit[:, :-1].T + fit[:, -1])

@@ -1,0 +1,134 @@
+"""Files of the user's own model: skops with only well-known types, and LightGBM's and XGBoost's own. Never pickle."""
+
+import io
+import json
+import re
+import warnings
+import zipfile
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from mamcr_core.data.limits import check_unpacked_bytes
+from mamcr_core.data.reading.content import bounded_bytes
+from mamcr_core.errors import InputError
+
+# Beyond what skops trusts by itself. Named one by one, since both packages also hold functions that run code.
+TRUSTED = (
+    "functools.partial",  # of a function that must itself be trusted
+    "numpy.dtype",
+    "scipy._lib.array_api_compat.numpy._aliases.asarray",
+    "scipy.interpolate._bsplines.BSpline",
+    "sklearn.metrics._scorer._CurveScorer",
+    "sklearn.metrics._scorer._MultimetricScorer",
+    "sklearn.metrics._scorer._Scorer",
+    "sklearn.utils._metadata_requests.MetadataRequest",
+    "sklearn.utils._metadata_requests.MethodMetadataRequest",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.compose._column_transformer._RemainderColsList",
+    "sklearn.compose._column_transformer.make_column_selector",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.feature_selection._univariate_selection.chi2",
+    "sklearn.feature_selection._univariate_selection.f_classif",
+    "sklearn.feature_selection._univariate_selection.f_regression",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.metrics._scorer._PassthroughScorer",
+    "sklearn.neighbors._ball_tree.BallTree",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
+    "sklearn.tree._tree.Tree",
+    "sklearn.utils._bunch.Bunch",
+    "sklearn.utils.validation.check_array",
+)
+# Trusted by skops, but they can be set to open the files that cells name.
+REFUSED_MODULE = "sklearn.feature_extraction.text"
+
+
+# Plain functions of two arrays, and ways to split rows.
+TRUSTED_FAMILIES = re.compile(
+    r"sklearn\.metrics\._(classification|ranking|regression)\.([a-z]\w*)?(score|loss|error|deviance|corrcoef)"
+    r"|sklearn\.model_selection\._split\.([A-Z]\w*)?(KFold|Split|Out)"
+)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A file whose kind has been checked. A tree with false indices can still crash the process that runs it."""
+
+    name: str
+    content: bytes
+    kind: str  # "skops", "lightgbm" or "xgboost"
+    trusted: tuple[str, ...] = ()
+    saved_with: str = ""  # the version of scikit-learn
+
+    @property
+    def version_note(self) -> str:
+        here = version("scikit-learn")
+        if self.saved_with in ("", here):
+            return ""
+        return f"It was saved with scikit-learn {self.saved_with}, and is run here with {here}."
+
+    def load(self) -> Any:
+        library = import_module(self.kind if self.kind != "skops" else "skops.io")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                if self.kind == "lightgbm":
+                    return library.Booster(model_str=self.content.decode().replace("\r\n", "\n"))
+                if self.kind == "xgboost":
+                    return library.Booster(model_file=bytearray(self.content))
+                return library.loads(self.content, trusted=list(self.trusted))
+        except Exception as error:
+            raise InputError(f"The model's file cannot be loaded: {first_line(error)}") from error
+
+
+def first_line(error: Exception) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
+
+
+def read_model(source: bytes | Path, name: str = "model") -> ModelFile:
+    """Check a file without building anything from it."""
+    content = bounded_bytes(source)
+    if re.match(rb"tree\s+version=", content):
+        kind = "lightgbm"
+    elif content.lstrip()[:1] == b"{" and b"learner" in content[:100]:
+        kind = "xgboost"
+    else:
+        return _checked_skops(content, name)
+    if not find_spec(kind):
+        raise InputError(f'This model needs {kind}. From the project\'s folder: pip install ".[boosters]"')
+    return ModelFile(name, content, kind)
+
+
+def _checked_skops(content: bytes, name: str) -> ModelFile:
+    import skops.io
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
+            schema = json.dumps(json.loads(archive.read("schema.json")))
+        asked = skops.io.get_untrusted_types(data=content)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            "This is not a skops file, nor LightGBM's or XGBoost's own. Save the model with "
+            "skops.io.dump(model, 'model.skops') or booster.save_model(...). "
+            "Pickle and joblib files are never opened, since they can run code."
+        ) from error
+    saved_with = re.search(r'"_sklearn_version": {[^}]*"content": "\\"([\w.]+)', schema)
+    file = ModelFile(name, content, "skops", tuple(asked), saved_with[1] if saved_with else "")
+    foreign = sorted(each for each in asked if each not in TRUSTED and not TRUSTED_FAMILIES.fullmatch(each))
+    if any(each.startswith(("lightgbm.", "xgboost.")) for each in foreign):
+        raise InputError("This skops file holds a LightGBM or XGBoost model. Give its own file, from save_model().")
+    if foreign or REFUSED_MODULE in schema:
+        raise InputError(
+            f"The model holds types that are not trusted here: {', '.join(foreign[:5]) or 'text vectorisers'}. "
+            f"Audit it from Python instead, or give a column of its scores. {file.version_note}".strip()
+        )
+    return file

@@ -1,0 +1,113 @@
+"""How one model treats the groups, on the rows that it never saw."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mamcr_core.evaluation.decisions import Rule
+from mamcr_core.evaluation.groupings import Grouping
+from mamcr_core.evaluation.metrics import decide
+from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
+from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon import by_row
+from mamcr_core.rashomon.problem import Problem
+
+HALVINGS = 10
+MOST_CLASSES_COMPARED = 5
+Figures = dict[str, Any]
+Marks = list[tuple[np.ndarray, np.ndarray]]  # for each measure, the rows' values and their weights
+
+
+@dataclass(frozen=True)
+class Setup:
+    rule: Rule
+    groupings: tuple[Grouping, ...]
+
+
+def treat(problem: Problem, item: tuple[list[Recipe], Setup]) -> Figures:
+    """Of a recipe for each split."""
+    recipes, setup = item
+    predictions = {recipe.split: problem.predictions(recipe) for recipe in recipes}
+    by_fold = by_row.from_models(problem, predictions)
+    scores = problem.pooled([problem.scores(*pair) for pair in predictions.items()])
+    return figures(problem, scores, by_fold, by_row.decisions(problem, by_fold, setup.rule), setup)
+
+
+def figures(problem: Problem, scores: np.ndarray, by_fold: by_row.ByFold, decided: np.ndarray, setup: Setup) -> Figures:
+    """`decided` has a value for each row of the data set. There are figures for each group with held-out rows."""
+    dataset, rows, halves = problem.dataset, problem.plan.held_out_rows, _halves(problem)
+    weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
+    marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
+    treatments, half_ratios = [], []
+    for grouping in setup.groupings:
+        groups, count, reference = grouping.of(dataset.values[rows]), len(grouping.labels), grouping.reference
+        rate, favoured, refused = (rates(*pair, groups, count) for pair in marks)
+        inside = {group: groups == group for group in np.unique(groups).tolist()}
+        sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
+        with np.errstate(all="ignore"):
+            by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
+            ratios, by_half = rate / rate[reference], by_half / by_half[:, [reference]]
+        for group in inside:
+            bounds = (1.0, 1.0) if group == reference else (np.nan, np.nan)
+            if group != reference and rate[reference] > 0:
+                bounds = ratio_interval(rate[group], sure[group], rate[reference], sure[reference], len(inside) - 1)
+            treatments.append(_plain([rate[group], ratios[group], *bounds, favoured[group], refused[group]]))
+            half_ratios.append(_plain(by_half[:, group]))
+    half_scores = by_row.scores_under(problem, by_fold, lambda some: halves[:, some] * dataset.row_weights[some])
+    return {
+        "scores": scores.tolist(),
+        "groups": treatments,
+        "half_scores": half_scores.tolist(),
+        "half_ratios": list(zip(*half_ratios, strict=True)),
+    }
+
+
+def measure_names(problem: Problem) -> tuple[str, ...]:
+    dataset = problem.dataset
+    if dataset.task == "regression":
+        return "mean prediction", "mean absolute error"
+    if dataset.task == "binary":
+        return "selection rate", "false positive rate", "false negative rate"
+    return "error rate", *(f"selection rate of {label}" for label in dataset.classes[:MOST_CLASSES_COMPARED])
+
+
+def measure_one_split(problem: Problem, item: tuple[Recipe, Setup]) -> Figures:
+    """A model's score in its own split, and its rates as (attributes, measures, named groups)."""
+    recipe, setup = item
+    predictions = problem.predictions(recipe)
+    positions, predicted = problem.by_row(recipe.split, predictions)
+    rows, called = problem.dataset.take(positions), decide(predicted)
+    weights = rows.row_weights
+    if rows.task == "binary":
+        decided = by_row.decisions(problem, by_row.from_models(problem, {recipe.split: predictions}), setup.rule)
+        marks = _decision_marks(decided[positions], setup.rule.outcomes(rows), weights)
+    elif rows.task == "regression":
+        marks = [(predicted[:, 0], weights), (np.abs(predicted[:, 0] - rows.target), weights)]
+    else:
+        shown = range(min(len(rows.classes), MOST_CLASSES_COMPARED))
+        marks = [(called != rows.target, weights), *((called == code, weights) for code in shown)]
+    found = [
+        [_plain(rates(*pair, each.of(rows.values), len(each.labels))[: len(each.spans)]) for pair in marks]
+        for each in setup.groupings
+    ]
+    return {"score": problem.score(recipe.split, predictions), "rates": found}
+
+
+def _decision_marks(decided: np.ndarray, deserved: np.ndarray, weights: np.ndarray) -> Marks:
+    """Favourable decisions; those among the rows with another outcome; and refusals among the rest."""
+    return [(decided, weights), (decided, weights * (1 - deserved)), (1 - decided, weights * deserved)]
+
+
+def _halves(problem: Problem) -> np.ndarray:
+    def draw() -> np.ndarray:
+        units = problem.plan.units_of(np.arange(len(problem.dataset.target)))
+        turns = np.tile(np.arange(units.max() + 1) % 2 == 0, (HALVINGS, 1))
+        first = problem.rng("halves").permuted(turns, axis=1)[:, units]
+        return np.stack([first, ~first], 1).reshape(2 * HALVINGS, -1)
+
+    return problem.once("halves", draw)
+
+
+def _plain(values: Any) -> list[float | None]:
+    return [float(value) if np.isfinite(value) else None for value in values]

@@ -1,0 +1,138 @@
+"""A model gives the same predictions in the audit, from the user's columns, from its scorecard and from its file."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.planted import labels
+from support.problems import TASKS, quick_audit
+
+from mamcr_core import InputError, load
+from mamcr_core.questions.good_models.downloads import held_out_predictions
+
+# As docs/models.md says, in a process that cannot import MAMCR.
+ELSEWHERE = """
+import json, sys
+sys.modules["mamcr_core"] = None
+import numpy, onnxruntime
+cells, results = json.load(sys.stdin), []
+for file in sys.argv[1:]:
+    session = onnxruntime.InferenceSession(file)
+    kinds = {each.name: object if "string" in each.type else float for each in session.get_inputs()}
+    inputs = {name: numpy.array(cells[name], kind) for name, kind in kinds.items()}
+    results.append(session.run(None, inputs)[0].tolist())
+print(json.dumps(results))
+"""
+
+
+def table(task, seed, rows):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "income (€)": np.where(rng.random(rows) < 0.1, np.nan, rng.lognormal(size=rows)),
+            "age": np.where(rng.random(rows) < 0.05, -999, rng.integers(18, 80, rows)),
+            "children": rng.integers(5, size=rows),
+            "job": rng.choice(np.array(["clerk", "cook", "pilot", None]), rows),
+            "owner": rng.choice(["yes", "no"], rows),
+            "when": pd.Timestamp("2021-01-01") + pd.to_timedelta(rng.integers(0, 20_000, rows), "h"),
+        }
+    )
+    signal = (
+        np.log(frame["income (€)"].fillna(3)) + (frame.job == "cook") + (frame.children == 2) - (frame.owner == "no")
+    )
+    signal += (
+        (frame.when.dt.weekday == 5) + np.sin(frame.when.dt.month) + (frame.when.dt.hour < 6) + (frame.age > 50) - 1
+    )
+    noisy = signal + rng.normal(size=rows)
+    y = {
+        "binary": labels(signal, rng),
+        "multiclass": np.array([*"abc"])[np.digitize(noisy, [0, 1])],
+        "regression": noisy,
+    }
+    return frame.assign(y=y[task])
+
+
+@cache
+def audited(task):
+    frame = table(task, 0, 900)
+    frame.loc[3, "job"] = "astronaut"
+    classes = ["logistic", "additive", "boosting"]
+    options = {"models": 3, "explainers": ["dalex"], "rename": {"age": "Age"}, "split_by": "row", "cache": False}
+    return frame, quick_audit(frame, model_class=classes, **options)
+
+
+def strangers(task):
+    frame = table(task, 1, 200)
+    frame.loc[:9, ["job", "owner", "children", "when"]] = ["judge", None, 9, pd.NaT]
+    frame.loc[10:14, ["job", "income (€)", "children"]] = ["astronaut", 1e6, np.nan]
+    return frame
+
+
+def predictions(model, frame):
+    return model.predict_proba(frame) if hasattr(model, "classes_") else model.predict(frame)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_model_predicts_from_the_users_own_columns(task):
+    frame, result = audited(task)
+    ours = held_out_predictions(result.problem, result.evidence, result.evidence.models.records[0])
+    model, rows = load(result.to_bytes(rows=True)).model("reference-1"), frame.iloc[ours.row - 1, ::-1]
+    assert predictions(model, rows).reshape(len(rows), -1)[:, -1] == pytest.approx(ours.iloc[:, -1].to_numpy())
+    assert model.predict(rows.map(str, na_action="ignore")).tolist() == pytest.approx(
+        ours.predicted.astype(model.predict(rows).dtype).tolist()
+    )
+    with pytest.raises(InputError, match="needs 'age'"):
+        model.predict(rows.drop(columns="age"))
+    with pytest.raises(InputError, match="no model 'mine'"):
+        result.model("mine")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_its_file_predicts_alike_without_mamcr(task, tmp_path):
+    pytest.importorskip("onnxruntime")
+    result, frame = audited(task)[1], strangers(task)
+    models = [result.model(f"{name}-using-1.2.3.4.5.6") for name in ("logistic", "additive", "boosting")]
+    models.append(result.model("boosting-using-2.5"))
+    for number, model in enumerate(models):
+        (tmp_path / f"{number}.onnx").write_bytes(content := model.to_onnx())
+        assert b"astronaut" not in content
+    days = (frame.when - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
+    cells = frame.fillna({"job": "", "owner": ""}).assign(when=days).to_dict("list")
+    command = [sys.executable, "-c", ELSEWHERE, *sorted(map(str, tmp_path.iterdir()))]
+    printed = subprocess.run(command, input=json.dumps(cells), capture_output=True, text=True, check=True).stdout
+    for model, theirs in zip(models, json.loads(printed), strict=True):
+        assert np.array(theirs) == pytest.approx(predictions(model, frame), abs=1e-7, rel=1e-7)
+
+
+@pytest.mark.parametrize("name", ["logistic", "additive"])
+def test_a_scorecard_adds_up_to_the_log_odds(name):
+    model, frame = audited("binary")[1].model(f"{name}-using-1.2.3.4.5.6"), strangers("binary")[:30]
+    card, totals = model.scorecard().rename(columns={"from": "start"}), []
+    for _, row in frame.replace({-999: np.nan}).iterrows():
+        total = card.points[card["when"] == "always"].sum()
+        for feature, lines in card.groupby("feature"):
+            cell = row[feature]
+            if "is" in set(lines["when"]):
+                fitting = lines[lines.value == ("(blank)" if pd.isna(cell) else cell)]
+                total += (fitting if len(fitting) else lines[lines["when"] == "is anything else"]).points.sum()
+            elif pd.isna(cell):
+                total += lines.points[lines["when"] == "is blank"].sum()
+            else:
+                words = [cell.month_name(), cell.day_name(), str(cell.hour)] if feature == "when" else [f"{cell:g}"]
+                number = cell.timestamp() / 86_400 if feature == "when" else cell
+                (line,) = lines[
+                    lines.per_unit.notna() & ~(number < lines.start) & ~(number >= lines.below)
+                ].itertuples()
+                total += (
+                    line.points
+                    + line.per_unit * (number - line.counted_from)
+                    + lines.points[lines.value.isin(words)].sum()
+                )
+        totals.append(total)
+    assert 1 / (1 + np.exp(-np.array(totals))) == pytest.approx(model.predict_proba(frame)[:, 1], abs=1e-9)
+    with pytest.raises(InputError, match="Only a linear or additive"):
+        audited("binary")[1].model("boosting-using-1").scorecard()
