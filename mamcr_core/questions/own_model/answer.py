@@ -32,7 +32,8 @@ def sentences(findings: Findings) -> list[str]:
     else:
         said = [f"{subject} is {'in' if placed.member else 'outside'} the Rashomon set: {figures}."]
     said += reversal_sentences(findings)
-    if record.gap < -findings.epsilon or (record.beats_baseline and not findings.evidence.has_skill):
+    well_ahead = record.gap < -max(findings.epsilon, placed.gap_error)
+    if well_ahead or (record.beats_baseline and not findings.evidence.has_skill):
         said.append(
             "It is well ahead of every model class that was searched. Check that it never saw the held-out rows, "
             "and add a class like it: the ranges describe weaker models."

@@ -127,7 +127,7 @@ class Fairer:
             if beyond:
                 said.append(f"{fact}{', which makes it the worst off' * (bool(lower) and len(own) > 1)}.")
             else:
-                said.append(f"{fact}. Chance explains the differences between the groups of {name}.")
+                said.append(f"{fact}. The differences between the groups of {name} may be chance.")
         return said
 
     def alternative_sentences(self) -> list[str]:
@@ -141,7 +141,7 @@ class Fairer:
         if self.best is None:
             nearest = self._described(min(self.tried, key=lambda model: model.gap))
             none = "treats the groups more alike" if self.good else "does without the protected columns"
-            return [f"We found no good model that {none}.", f"The best without them, {nearest}", tried]
+            return [f"We found no good model that {none}.", f"The best without them: {nearest}", tried]
         said = [f"A good model treats the groups more alike: {self._described(self.best)}"]
         if self.best.gap_high > self.epsilon:
             said.append(f"Whether it gives up less than {percent(self.epsilon)} is a close call.")

@@ -79,7 +79,7 @@ def group_table(found: Fairer) -> PrintedTable:
         if group.role == "reference":
             return "the reference group"
         small = "; few rows, so uncertain" * (group.rows < SMALL_GROUP)
-        return ("beyond chance" if differs(treatment) else "chance explains it") + small
+        return ("beyond chance" if differs(treatment) else "may be chance") + small
 
     items = [(model, *pair) for model in found.shown for pair in zip(found.groups, model.groups, strict=True)]
     fields = [

@@ -1,14 +1,17 @@
 """How one model treats the groups, on the rows that it never saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from mamcr_core.evaluation.decisions import Rule
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
+from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon import by_row
 from mamcr_core.rashomon.problem import Problem
@@ -31,11 +34,20 @@ def treat(problem: Problem, item: tuple[list[Recipe], Setup]) -> Figures:
     predictions = {recipe.split: problem.predictions(recipe) for recipe in recipes}
     by_fold = by_row.from_models(problem, predictions)
     scores = problem.pooled([problem.scores(*pair) for pair in predictions.items()])
-    return figures(problem, scores, by_fold, by_row.decisions(problem, by_fold, setup.rule), setup)
+    decided = by_row.decisions(problem, by_fold, setup.rule)
+    learnt = [each.feature for each in setup.groupings if each.feature not in recipes[0].without]
+    return figures(problem, scores, by_fold, decided, setup, learnt)
 
 
-def figures(problem: Problem, scores: np.ndarray, by_fold: by_row.ByFold, decided: np.ndarray, setup: Setup) -> Figures:
-    """`decided` has a value for each row of the data set. There are figures for each group with held-out rows."""
+def figures(
+    problem: Problem,
+    scores: np.ndarray,
+    by_fold: by_row.ByFold,
+    decided: np.ndarray,
+    setup: Setup,
+    learnt: Sequence[int] = (),
+) -> Figures:
+    """For each group with held-out rows. `decided` is by row of the data set. Our fit saw those in `learnt`."""
     dataset, rows, halves = problem.dataset, problem.plan.held_out_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
     marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
@@ -45,6 +57,9 @@ def figures(problem: Problem, scores: np.ndarray, by_fold: by_row.ByFold, decide
         rate, favoured, refused = (rates(*pair, groups, count) for pair in marks)
         inside = {group: groups == group for group in np.unique(groups).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
+        for group, its in inside.items() if grouping.feature in learnt else ():
+            luck = _luck_of_the_fit(problem, by_fold, setup.rule, rows[its])
+            sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
             ratios, by_half = rate / rate[reference], by_half / by_half[:, [reference]]
@@ -61,6 +76,25 @@ def figures(problem: Problem, scores: np.ndarray, by_fold: by_row.ByFold, decide
         "half_scores": half_scores.tolist(),
         "half_ratios": list(zip(*half_ratios, strict=True)),
     }
+
+
+def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, rule: Rule, group: np.ndarray) -> float:
+    """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
+    dataset = problem.dataset
+    rows = np.concatenate([fold.held_out_index for fold, _ in by_fold])
+    inside, weights = np.isin(rows, group), dataset.row_weights[rows]
+    predicted = np.concatenate([each for _, each in by_fold])[:, rule.output].astype(float)
+    truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, rule.output]
+    errors = np.bincount(problem.plan.units_of(rows[inside]), (weights * (truth - predicted))[inside])
+    seen_share = len(problem.plan.held_out_rows) / len(dataset.target)
+    shift = (seen_share * errors @ errors) ** 0.5 / weights[inside].sum()
+    if dataset.classes:
+        predicted = predicted.clip(1e-9, 1 - 1e-9)
+        shift /= np.average((predicted * (1 - predicted))[inside], weights=weights[inside])
+        predicted = logit(predicted)
+    edge = np.quantile(rule.sign * predicted, 1 - rule.rate, weights=weights, method="inverted_cdf")
+    near = np.abs(rule.sign * predicted[inside] - edge) < 2 * shift
+    return float(np.average(near, weights=weights[inside])) / 4
 
 
 def measure_names(problem: Problem) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from support.figures import named, notes
 from support.planted import labels, mixed
 from support.problems import quick_audit
 
-from mamcr_core import InputError
+from mamcr_core import InputError, audit
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.questions.protected.answer import NOT_FAIRNESS, without_all
 from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
@@ -95,8 +95,19 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
         pd.DataFrame({"a": a, "sex": sex, "y": labels(2 * a, rng)}), protected="sex", models=12, splits=None
     )
     said = " ".join(found.summary["protected"])
-    assert "Chance explains the differences" in said and "No alternative is named" in said and "(blank)" not in said
+    assert "may be chance" in said and "No alternative is named" in said and "(blank)" not in said
     assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
+
+
+def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
+    def differs(seed):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame({"x": rng.normal(size=500), "group": rng.choice(["a", "b"], 500, p=[0.7, 0.3])})
+        frame["y"] = (0.7 * frame.x + rng.logistic(size=500) > 0).astype(int)
+        options = {"model_class": "logistic", "models": 2, "explainers": ["skater"], "splits": 5, "jobs": 1}
+        return bool(fairer(audit(frame, "y", protected="group", cache=False, **options).findings).differing)
+
+    assert sum(map(differs, range(30))) <= 3
 
 
 def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
