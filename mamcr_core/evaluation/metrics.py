@@ -3,8 +3,9 @@
 Each function takes `weights` as (rows,) or as (resamples, rows), and gives one score for each set of weights.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mamcr_core.evaluation.rows import Examples
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 IMBALANCED_SHARE = 0.8
 SMALLEST_PROBABILITY = 1e-12
+STACKED_CELLS = 100_000
 
 
 def decide(predicted: np.ndarray) -> np.ndarray:
@@ -27,8 +29,7 @@ def cross_entropy(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     if predicted.shape[-1] == 1:
         likelihood = np.abs(predicted[..., 0] - (1 - target).astype(predicted.dtype))
     else:
-        codes = np.broadcast_to(target, predicted.shape[:-1])
-        likelihood = np.take_along_axis(predicted, codes[..., None], -1)[..., 0]
+        likelihood = predicted[(*np.indices(predicted.shape[:-1], sparse=True), target)]
     return -np.log(np.maximum(likelihood, SMALLEST_PROBABILITY))
 
 
@@ -37,7 +38,7 @@ def squared_error(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 
 def weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return weights @ values / weights.sum(-1)
+    return np.dot(weights, values.T) / weights.sum(-1)
 
 
 def accuracy(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -56,21 +57,15 @@ def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> n
     """With several classes, the mean of each class present against the rest."""
     if predicted.shape[-1] == 1:
         return _auc(target == 1, predicted[:, 0], weights)
-    return np.mean([_auc(target == k, predicted[:, k], weights) for k in np.unique(target)], axis=0)
+    return np.mean([_auc(target == k, predicted[:, k], weights) for k in np.bincount(target).nonzero()[0]], axis=0)
 
 
 def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scores = scores.round(12)  # equal rows reached by different sums must still tie
-    order = np.argsort(scores)
-    ordered, weights = scores[order], weights[..., order]
-    positives = weights * positive[order]
-    negatives = weights - positives
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-    if len(starts) < len(scores):
-        positives, negatives = np.add.reduceat(positives, starts, -1), np.add.reduceat(negatives, starts, -1)
-    below = np.cumsum(negatives, -1)
-    pairs = positives.sum(-1) * below[..., -1]
-    return np.where(pairs > 0, _ratio(np.vecdot(positives, below - negatives / 2), pairs), 0.5)
+    from mamcr_core.evaluation.ranking import auc  # numba is slow to import, and a saved audit needs none
+
+    scores = scores.astype(float).round(12)  # equal rows reached by different sums must still tie
+    lines = np.ascontiguousarray(weights, float).reshape(-1, len(scores))
+    return auc(positive, scores, scores.argsort(), lines).reshape(weights.shape[:-1])
 
 
 def _from_counts(formula: Callable[..., np.ndarray], *, every_class: bool = False) -> Scorer:
@@ -121,6 +116,9 @@ class Metric:
     def score(self, rows: Examples, predicted: np.ndarray) -> float:
         return float(self.scores(rows, predicted, rows.weights))
 
+    def score_each(self, rows: Examples, predictions: Iterable[np.ndarray]) -> np.ndarray:
+        return np.array([self.score(rows, predicted) for predicted in predictions])
+
     def scores(self, rows: Examples, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return self.function(rows.target, predicted, weights)
 
@@ -157,6 +155,12 @@ class Gain(Metric):
         guessing = self._guessing(rows, weights)
         return np.where(guessing > 0, 1 - _ratio(self.function(rows.target, predicted, weights), guessing), 0.0)
 
+    def score_each(self, rows: Examples, predictions: Iterable[np.ndarray]) -> np.ndarray:
+        waiting, scores = iter(predictions), list[float]()
+        while stack := list(islice(waiting, 1 + STACKED_CELLS // (len(rows) * rows.n_outputs))):
+            scores += self.scores(rows, np.array(stack), rows.weights).tolist()
+        return np.array(scores)
+
     def mass(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
         return self._guessing(rows, weights) * weights.sum(-1)
 
@@ -164,7 +168,12 @@ class Gain(Metric):
         return 0.0
 
     def _guessing(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
-        return self.function(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))), weights)
+        return weighted_mean(rows.once(_losses_of_guessing), weights)
+
+
+def _losses_of_guessing(rows: Examples) -> np.ndarray:
+    loss = squared_error if rows.task == "regression" else cross_entropy
+    return loss(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))))
 
 
 METRICS = {

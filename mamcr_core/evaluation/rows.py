@@ -1,5 +1,6 @@
 """Rows as models see them, and one fold's training and held-out rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
@@ -80,6 +81,12 @@ class Examples(Rows):
         """Each distinct row once, in the order of `patterns`."""
         _, first, inverse = np.unique(self.patterns, return_index=True, return_inverse=True)
         return self.take(first, np.bincount(inverse, self.weights), np.bincount(inverse, self.counts).astype(int))
+
+    def once(self, work_out: Callable[["Examples"], np.ndarray]) -> np.ndarray:
+        known = vars(self).setdefault("_worked_out", {})
+        if work_out not in known:
+            known[work_out] = work_out(self)
+        return known[work_out]
 
     def mean_target(self) -> np.ndarray:
         """The prediction, (outputs,), of a model that sees no feature."""

@@ -17,7 +17,7 @@ def native(subject: Subject) -> np.ndarray:
     refitted = subject.model_class.predict_variants(subject.model, subject.training, recipes, held_out)
     full_score = metric.score(held_out, subject.predicted)
     importances = np.zeros(subject.draws.n_features)
-    importances[used] = [metric.sign * (full_score - metric.score(held_out, predicted)) for predicted in refitted]
+    importances[used] = metric.sign * (full_score - metric.score_each(held_out, refitted))
     return importances
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 
 WORD = 64
 

@@ -37,4 +37,4 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     expect(page.get_by_text("Your model decides").first).to_contain_text("up to 30")
     settle(page)
     card = pd.read_csv(io.BytesIO(driver.download(page, "Scorecard"))).to_csv()
-    assert "income" in card and "intercept" in card.lower() and ",age," not in card
+    assert "income" in card and "always" in card and ",age," not in card

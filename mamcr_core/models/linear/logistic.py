@@ -11,23 +11,27 @@ from mamcr_core.evaluation.encoding import Encoder, centre_and_scale
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear.glm import Objective, Solution, inverse_link, solve
+from mamcr_core.models.linear.glm import Objective, Solution, inverse_link, objective_of, solve
 from mamcr_core.models.linear.terms import LinearModel
 
-REMEMBERED_NUMBERS = 500_000
+REMEMBERED_NUMBERS = 100_000
 
 
-def _no_solutions(_: Encoder) -> dict[bytes, Solution]:
+def _no_solutions(_: Encoder) -> dict[bytes, np.ndarray]:
     return {}
+
+
+def _bends(encoder: Encoder) -> np.ndarray:
+    return np.array([column.bends for column in encoder.columns])
 
 
 def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
     """A candidate is fitted to be scored, and again to be explained. A fold's encoder keeps as many as is cheap."""
     known = encoder.derived(_no_solutions)
-    solution = known.get(key) or solve(objective)
-    if len(known) * solution.inverse_hessian.size < REMEMBERED_NUMBERS:
-        known[key] = solution
-    return solution
+    coefficients = known[key] if key in known else solve(objective)
+    if len(known) * coefficients.size < REMEMBERED_NUMBERS:
+        known[key] = coefficients
+    return Solution(objective, coefficients)
 
 
 class _FreeFit:
@@ -37,6 +41,7 @@ class _FreeFit:
         rows, settings = training.collapsed, recipe.settings
         self.task, self.encoder = rows.task, encoder
         self.columns = encoder.columns_without(without)
+        self._owners = encoder.owner[self.columns]
         self.centre, self.scale = 0.0, 1.0
         if rows.task == "regression":
             self.centre, self.scale = centre_and_scale(training.target, training.weights)
@@ -47,8 +52,8 @@ class _FreeFit:
         if recipe.tilt:
             wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
         design = rows.coded(encoder)[:, self.columns] if without else rows.coded(encoder)
-        penalty = np.array([1 / settings["bend" if column.bends else "C"] for column in encoder.columns])
-        self.objective = Objective(rows.task, design, wanted, rows.weights, penalty[self.columns])
+        penalty = 1 / np.where(encoder.derived(_bends), settings.get("bend", 1.0), settings["C"])
+        self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns])
         content = hashlib.sha256(repr((rows.task, settings, without, recipe.tilt)).encode())
         for part in (rows.patterns, rows.weights, rows.target):
             content.update(part.tobytes())
@@ -56,10 +61,10 @@ class _FreeFit:
 
     def hold(self, feature: int, push: float | None) -> tuple[np.ndarray, np.ndarray]:
         """The feature's columns and their coefficients: zero, or a multiple that widens its term by `push` s.d."""
-        columns = np.flatnonzero(self.encoder.owner[self.columns] == feature)
+        columns = (self._owners == feature).nonzero()[0]
         fitted = self.solution.coefficients[:, columns]
         if push is None:
-            return columns, np.zeros_like(fitted)
+            return columns, np.zeros(fitted.shape)
         term, weights = self.objective.design[:, columns] @ fitted.T, self.objective.weights
         spread = np.sqrt(np.average((term - np.average(term, 0, weights)) ** 2, 0, weights).sum())
         return columns, fitted * (1 + push / spread if spread > 1e-9 else 1)
@@ -75,8 +80,8 @@ class _FreeFit:
         for stack in refits:
             slopes, intercepts = self.slopes_and_intercepts(stack)
             flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
-            for logits, intercept in zip(flat.reshape(*intercepts.shape, -1), intercepts, strict=True):
-                yield inverse_link(self.task, logits.T + intercept)
+            logits = flat.reshape(*intercepts.shape, -1) + intercepts[..., None]
+            yield from inverse_link(self.task, logits, 1).transpose(0, 2, 1)
 
 
 @dataclass
@@ -113,9 +118,9 @@ class Linear(ModelClass):
         free = _FreeFit(training, self.coding(training.encoder), recipe, () if few_dropped else recipe.without)
         solution = free.solution
         if recipe.without and few_dropped:
-            solution = solution.holding(free.objective, *free.hold(recipe.without[0], None))
+            solution = solution.holding(free.hold(recipe.without[0], None))
         if recipe.leaning:
-            solution = solution.holding(free.objective, *free.hold(*recipe.leaning))
+            solution = solution.holding(free.hold(*recipe.leaning))
         return Refittable(free, solution, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
@@ -130,7 +135,7 @@ class Linear(ModelClass):
             return
         holds = [_further_hold(model, recipe) for recipe in recipes]
         together = [hold for hold in holds if hold]
-        predictions = model.free.predict_each(model.solution.refits(model.free.objective, together), rows)
+        predictions = model.free.predict_each(model.solution.refits(together), rows)
         for recipe, hold in zip(recipes, holds, strict=True):
             yield next(predictions) if hold else self.build(training, recipe).predict(rows)
 

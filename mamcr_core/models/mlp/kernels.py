@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 
 
 @njit(nogil=True, fastmath=True)

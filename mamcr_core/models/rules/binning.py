@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.data.dataset import Feature
 from mamcr_core.evaluation.encoding import levels_kept
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
 from mamcr_core.models.rules.conditions import AT_MOST, BLANK, EQUAL, UNEQUAL, Condition, matches
 

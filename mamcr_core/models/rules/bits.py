@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD, popcount
-from mamcr_core.models.jit import njit
 
 
 class BitTable(NamedTuple):

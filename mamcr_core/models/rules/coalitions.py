@@ -6,8 +6,8 @@ a set of rows crossed with a set of donors, and each set is a few machine words.
 
 import numpy as np
 
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD, first_bits, lowest_bit
-from mamcr_core.models.jit import njit
 
 BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 
 # Each kind and its opposite differ in the last bit. A blank is neither above nor at most any number.
 AT_MOST, ABOVE, EQUAL, UNEQUAL, BLANK, FILLED = range(6)

@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 
 from mamcr_core.errors import InputError
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, narrow, tally
 
 MOST_CELLS = 30_000_000  # of one level's conjunctions and counts: 240 MB

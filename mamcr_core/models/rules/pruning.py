@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import popcount
-from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.bits import BitTable, narrow
 
 

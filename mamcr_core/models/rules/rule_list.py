@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mamcr_core.evaluation.rows import Rows
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD, lowest_bit
 from mamcr_core.models.description import Description, Rule
 from mamcr_core.models.fitted import Coalitions, Model, Swap
-from mamcr_core.models.jit import njit
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_donors

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.models.jit import njit
+from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
 
 # Rows that meet the same conditions get the same prediction, so those outvoted among them are errors in any list.

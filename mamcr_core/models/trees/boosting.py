@@ -1,6 +1,7 @@
 """Histogram gradient boosting, with categories and blanks split as they are."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -33,7 +34,7 @@ class _Growth:
 
     def __init__(self, training: Examples, recipe: Recipe) -> None:
         rows, settings = training.collapsed, recipe.settings
-        self.task, self.bins = rows.task, rows.encoder.derived(CodeBins)
+        self.task, self.bins, self.recipe = rows.task, rows.encoder.derived(CodeBins), recipe
         self.centre, self.scale = 0.0, 1.0
         if rows.task == "regression":
             self.centre, self.scale = centre_and_scale(rows.target, rows.weights)
@@ -68,10 +69,21 @@ class _Growth:
         self._state = np.repeat(first[:, None], len(rows), 1)
         self._grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
 
-    def further(self, rounds: int) -> list[Trees]:
-        """The new trees of each output."""
-        first, self.rounds = self.rounds, self.rounds + rounds
-        grow(self._lesson, self._shape, self._offered, self._state, self._grown, first, self.rounds)
+    def reach(self, rounds: int) -> "_Growth":
+        grow(self._lesson, self._shape, self._offered, self._state, self._grown, self.rounds, rounds)
+        self.rounds = rounds
+        return self
+
+    def branch(self, without: Sequence[int]) -> "_Growth":
+        """A copy that goes on without these features."""
+        other, allowed = copy(self), np.ones(self.bins.owner[-1] + 1, bool)
+        allowed[list(without)] = False
+        other._offered, other._state = self._offered & allowed[self.bins.owner], self._state.copy()
+        other._grown = Grown(*(part.copy() for part in self._grown))
+        return other
+
+    def trees(self, first: int = 0) -> list[Trees]:
+        """Of each output, from that round on."""
         outputs = range(len(self._state))
         return [_flat(Grown(*(part[output, first : self.rounds] for part in self._grown))) for output in outputs]
 
@@ -92,28 +104,36 @@ def _flat(grown: Grown) -> Trees:
 
 
 class BoostedModel(Model):
-    def __init__(self, growth: _Growth, trees: list[Trees]) -> None:
-        self.task, self.bins, self.trees = growth.task, growth.bins, trees
+    def __init__(self, growth: _Growth, first_round: int = 0) -> None:
+        self.task, self.bins, self.recipe = growth.task, growth.bins, growth.recipe
+        self.trees = growth.trees(first_round)
         self.start, self.centre, self.scale = growth.start, growth.centre, growth.scale
 
     @cached_property
-    def used(self) -> set[int]:
-        """The features that some tree tests."""
-        return set(self.bins.owner[np.concatenate([each.column for each in self.trees])].tolist())
+    def tests(self) -> np.ndarray:
+        """(outputs, features, rounds): whether a tree tests a feature."""
+        tests = np.zeros((len(self.trees), self.bins.owner[-1] + 1, len(self.trees[0].roots)), bool)
+        for marks, trees in zip(tests, self.trees, strict=True):
+            forked = np.flatnonzero(trees.roots < len(trees.column))
+            tree_of_fork = forked[np.searchsorted(trees.roots[forked], np.arange(len(trees.column)), "right") - 1]
+            marks[self.bins.owner[trees.column], tree_of_fork] = True
+        return tests
 
     def predict(self, rows: Rows) -> np.ndarray:
         return self.predictions(self.scores(self.inputs(rows)))
 
     def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+        """Only the trees that test the feature are walked again."""
         inputs = self.inputs(rows)
-        unchanged = self.predictions(self.scores(inputs))
+        whole = self.scores(inputs)
         for swap in swaps:
-            if swap.feature in self.used:
-                made_up, columns = inputs.take(swap.rows, 1), self.bins.owner == swap.feature
-                made_up[columns] = inputs[columns].take(swap.donors, 1)
-                yield self.predictions(self.scores(made_up))
+            made_up, columns = inputs.take(swap.rows, 1), self.bins.owner == swap.feature
+            if len(swap.rows) < inputs.shape[1]:
+                others = whole.take(swap.rows, 1) - self.scores(made_up, swap.feature)
             else:
-                yield unchanged[swap.rows]
+                others = (whole - self.scores(inputs, swap.feature)).take(swap.rows, 1)
+            made_up[columns] = inputs[columns].take(swap.donors, 1)
+            yield self.predictions(others + self.scores(made_up, swap.feature))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         explained, background = self.inputs(plan.explained), self.inputs(plan.background)
@@ -126,11 +146,12 @@ class BoostedModel(Model):
     def inputs(self, rows: Rows) -> np.ndarray:
         return np.ascontiguousarray(rows.coded(self.bins).T)
 
-    def scores(self, inputs: np.ndarray) -> np.ndarray:
-        """(outputs, rows): the sum of the trees."""
+    def scores(self, inputs: np.ndarray, testing: int | None = None) -> np.ndarray:
+        """(outputs, rows): the sum of the trees, or of those that test one feature."""
         scores = np.zeros((len(self.trees), inputs.shape[1]))
         for output, trees in enumerate(self.trees):
-            add_leaves(trees, inputs, scores[output : output + 1])
+            some = trees if testing is None else trees._replace(roots=trees.roots[self.tests[output, testing]])
+            add_leaves(some, inputs, scores[output : output + 1])
         return scores
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
@@ -189,15 +210,29 @@ class Boosting(ModelClass):
         }
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
-        growth = _Growth(training, recipe)
-        return BoostedModel(growth, growth.further(recipe.settings["rounds"]))
+        return BoostedModel(_Growth(training, recipe).reach(recipe.settings["rounds"]))
 
     def predict_variants(
         self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
     ) -> Iterator[np.ndarray]:
-        for recipe in recipes:
-            unchanged = isinstance(model, BoostedModel) and model.used.isdisjoint(recipe.without)
-            yield (model if unchanged else self.build(training, recipe)).predict(rows)
+        """The rounds before a dropped feature's first use would come out the same, so they are grown once."""
+        if not isinstance(model, BoostedModel):
+            yield from super().predict_variants(model, training, recipes, rows)
+            return
+        tested = model.tests.any(0)
+        rounds = tested.shape[1]
+        first_use = np.where(tested.any(1), tested.argmax(1), rounds)
+        shared = [int(first_use[list(recipe.without)].min(initial=rounds)) for recipe in recipes]
+        predictions = [model.predict(rows)] * len(recipes)
+        trunk = _Growth(training, model.recipe)
+        for place in sorted(range(len(recipes)), key=shared.__getitem__):
+            recipe = recipes[place]
+            if len(recipe.without) == len(first_use):
+                predictions[place] = self.build(training, recipe).predict(rows)
+            elif shared[place] < rounds:
+                branch = trunk.reach(shared[place]).branch(recipe.without)
+                predictions[place] = BoostedModel(branch.reach(rounds)).predict(rows)
+        yield from predictions
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         return outputs * (0.002 + 1e-4 * min(columns, 60) + 1.5e-7 * rows * (8 + min(columns, 20)))
@@ -221,7 +256,7 @@ def _best_rounds(trials: Sequence[Trial], recipe: Recipe, metric: Metric) -> _Tr
     while best is None or rounds < min(MOST_ROUNDS, best.settings["rounds"] + PATIENCE_ROUNDS):
         predictions, rounds = [], rounds + ROUNDS_A_LOOK
         for growth, sums, trial in zip(growths, scores, trials, strict=True):
-            added = BoostedModel(growth, growth.further(ROUNDS_A_LOOK))
+            added = BoostedModel(growth.reach(rounds), rounds - ROUNDS_A_LOOK)
             sums += added.scores(added.inputs(trial.tested))
             predictions.append((trial.tested, added.predictions(sums)))
         means = {each: float(np.mean([each.score(*pair) for pair in predictions])) for each in {gain, metric}}

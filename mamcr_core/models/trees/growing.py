@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD
-from mamcr_core.models.jit import njit
 
 ONE = np.uint64(1)
 LEVEL_PRIOR_ROWS = 10.0  # a level is ranked as if it had this many more rows with nothing to say
@@ -53,15 +53,30 @@ def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
 
 
 @njit(nogil=True, error_model="numpy")
-def _count(codes: np.ndarray, slopes: np.ndarray, rows: np.ndarray, columns: np.ndarray, histogram: np.ndarray) -> None:
-    """Sum the rows' (gradient, curvature) by column and code."""
-    flat = histogram.reshape(-1)
-    for i in range(len(columns) * WORD):
-        flat[i] = 0
-    for row in rows:
-        slope, line = slopes[row], codes[row]
+def _count(
+    codes: np.ndarray,
+    slopes: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+    histogram: np.ndarray,
+) -> None:
+    """Sum the rows' (gradient, curvature) by column and code. Each column's sums begin at its place in `starts`."""
+    for cell in range(starts[len(columns)]):
+        histogram[cell] = 0
+    in_fours = len(rows) // 4 * 4
+    for i in range(0, in_fours, 4):  # four rows share the looking up of a column
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        of_a, of_b, of_c, of_d = slopes[a], slopes[b], slopes[c], slopes[d]
         for place in range(len(columns)):
-            flat[np.uint64(place * WORD) + line[columns[place]]] += slope
+            column, start = columns[place], starts[place]
+            histogram[start + codes[a, column]] += of_a
+            histogram[start + codes[b, column]] += of_b
+            histogram[start + codes[c, column]] += of_c
+            histogram[start + codes[d, column]] += of_d
+    for i in range(in_fours, len(rows)):
+        for place in range(len(columns)):
+            histogram[starts[place] + codes[rows[i], columns[place]]] += slopes[rows[i]]
 
 
 @njit(nogil=True, error_model="numpy", inline="always")
@@ -71,21 +86,27 @@ def _worth(slope: complex, penalty: float) -> float:
 
 @njit(nogil=True, error_model="numpy")
 def _best_split(
-    lesson: Lesson,
+    ordered: np.ndarray,
     histogram: np.ndarray,
     columns: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
     total: complex,
     least: float,
     a_row: float,
     penalty: float,
     dispersion: float,
 ) -> tuple[float, int, np.uint64, complex]:
-    """The gain, the column's place, the codes that go left, and their sums. Unseen codes follow the larger side."""
+    """The gain, the column's place, the codes that go left, and their sums. Unseen codes follow the larger side.
+
+    `order` and `keys` are room to sort levels in.
+    """
     best, best_place, best_bins, best_left = _worth(total, penalty) * (1 + 1e-9) + 1e-12, -1, np.uint64(0), 0j
-    order, keys = np.empty(WORD, np.int64), np.empty(WORD)
     for place in range(len(columns) if total.imag >= 2 * least else 0):
-        sums, size = histogram[place], lesson.sizes[columns[place]]
-        if lesson.ordered[columns[place]]:
+        sums = histogram[starts[place] : starts[place + 1]]
+        size = len(sums)
+        if ordered[columns[place]]:
             blank = sums[size - 1]
             has_blanks = blank.imag > 1e-3 * a_row
             for blanks_left in range(1 + has_blanks):
@@ -93,8 +114,10 @@ def _best_split(
                 for code in range(size - 1):
                     left += sums[code]
                     right = total - left
-                    if left.imag < least or right.imag < least:
+                    if left.imag < least:
                         continue
+                    if right.imag < least:
+                        break
                     # Without dividing, which would take most of this loop's time.
                     on_left, on_right = left.imag + penalty, right.imag + penalty
                     if left.real**2 * on_right + right.real**2 * on_left > best * on_left * on_right:
@@ -171,8 +194,9 @@ def grow(
     outputs, n_rows = state.shape
     slopes, totals = np.empty(n_rows, np.complex128), np.empty(n_rows)
     rows, spare = np.empty(n_rows, np.uint32), np.empty(n_rows + 1, np.uint32)
-    histograms = np.empty((shape.leaves, offered.shape[1], WORD), np.complex128)
-    every_column = np.empty(offered.shape[1], np.uint32)
+    histograms = np.empty((shape.leaves, offered.shape[1] * WORD), np.complex128)
+    every_column, starts = np.empty(offered.shape[1], np.uint32), np.empty(offered.shape[1] + 1, np.uint32)
+    order, keys, starts[0] = np.empty(WORD, np.int64), np.empty(WORD), 0
     # For each leaf: its rows, its sums, the fork and side that lead to it, and its best split.
     spans, sums, parents = (
         np.empty((shape.leaves, 2), np.int64),
@@ -184,7 +208,7 @@ def grow(
     for turn in range(first, last):
         count = 0
         for column in range(offered.shape[1]):
-            every_column[count] = column
+            every_column[count], starts[count + 1] = column, starts[count] + lesson.sizes[column]
             count += offered[turn, column]
         columns = every_column[:count]
         if not lesson.is_regression:
@@ -200,12 +224,22 @@ def grow(
             for row in range(n_rows):
                 rows[row] = row
             spans[0, 0], spans[0, 1], sums[0], parents[0, 0] = 0, n_rows, total, -1
-            _count(lesson.codes, slopes, rows, columns, histograms[0])
+            _count(lesson.codes, slopes, rows, columns, starts, histograms[0])
             leaves, older, newer = 1, 0, 0
             while leaves < shape.leaves:
                 for leaf in (older, newer):
                     gains[leaf], places[leaf], bins[leaf], lefts[leaf] = _best_split(
-                        lesson, histograms[leaf], columns, sums[leaf], least, a_row, shape.penalty, dispersion
+                        lesson.ordered,
+                        histograms[leaf],
+                        columns,
+                        starts,
+                        order,
+                        keys,
+                        sums[leaf],
+                        least,
+                        a_row,
+                        shape.penalty,
+                        dispersion,
                     )
                     if older == newer:
                         break
@@ -230,11 +264,11 @@ def grow(
                     grown.children[output, turn, parents[older, 0], parents[older, 1]] = fork
                 parents[older, 0], parents[older, 1], parents[newer, 0], parents[newer, 1] = fork, 1 - side, fork, side
                 leaves += 1
-                if leaves < shape.leaves:
-                    _count(lesson.codes, slopes, rows[spans[newer, 0] : spans[newer, 1]], columns, histograms[newer])
-                    for place in range(count):
-                        for code in range(lesson.sizes[columns[place]]):
-                            histograms[older, place, code] -= histograms[newer, place, code]
+                if leaves < shape.leaves and max(sums[older].imag, sums[newer].imag) >= 2 * least:
+                    remaining, counted = histograms[older], histograms[newer]
+                    _count(lesson.codes, slopes, rows[spans[newer, 0] : spans[newer, 1]], columns, starts, counted)
+                    for cell in range(starts[count]):
+                        remaining[cell] -= counted[cell]
             grown.forks[output, turn] = leaves - 1
             for leaf in range(leaves):
                 step = -shape.rate * sums[leaf].real / (sums[leaf].imag + shape.penalty)

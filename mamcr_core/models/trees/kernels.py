@@ -12,8 +12,8 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
+from mamcr_core.jit import njit
 from mamcr_core.models.bits import first_bits, lowest_bit, popcount
-from mamcr_core.models.jit import njit
 from mamcr_core.models.trees.flat import Trees
 
 ONE = np.uint64(1)

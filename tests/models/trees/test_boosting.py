@@ -52,7 +52,7 @@ def test_one_split_parts_any_set_of_levels_and_sends_blanks_to_either_side(kind)
 def test_dropping_a_feature_that_no_tree_tests_gives_the_very_same_model():
     training = problem_of(xor().assign(y=lambda frame: frame.a > 0.1), model_classes="boosting").fold(0).training
     model = fit(training, 2, 5)
-    (unused, *_) = set(range(4)) - model.used
+    (unused, *_) = np.flatnonzero(~model.tests.any((0, 2))).tolist()
     np.testing.assert_array_equal(fit(training, 2, 5, without=(unused,)).predict(training), model.predict(training))
 
 
