@@ -15,7 +15,7 @@ from sklearn.metrics import d2_log_loss_score
 from timing import print_table
 
 from mamcr_core import audit
-from mamcr_core.evaluation.decisions import rule_of
+from mamcr_core.evaluation.decisions import cutoff_of
 from mamcr_core.questions.protected.fairer import fairer
 from mamcr_core.rashomon import by_row
 
@@ -91,7 +91,7 @@ def german(file: str) -> None:
             by_model.setdefault(number, []).append((fold, predicted[fold.held_out_position]))
     theirs = []
     for by_fold in by_model.values():
-        decided = by_row.decisions(problem, by_fold, rule_of(problem.dataset, "1", None))
+        decided = by_row.decisions(problem, by_fold, cutoff_of(problem.dataset, "1", None))
         gap = problem.metric.gap(by_row.resampled_scores(problem, by_fold)[0], result.evidence.reference_score)
         theirs.append((float(gap), min(ratio := decided[young].mean() / decided[~young].mean(), 1 / ratio)))
     ours = [(model.gap, found.evenness(model)) for model in found.tried]

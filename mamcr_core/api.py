@@ -27,7 +27,7 @@ from mamcr_core.questions.protected.evidence import COMPARISON
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.control import Control
+from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import STAGES, run_audit
 from mamcr_core.run.refitting import refitted_predictions
 from mamcr_core.run.settings import DECISION_SETTINGS, Settings
@@ -180,15 +180,30 @@ class Audit:
         )
 
 
+class Status:
+    """What `progress` is called with."""
+
+    def __init__(self, progress: Progress, lens: Lens) -> None:
+        self.stage, self.fraction, self.estimate = progress.stage, progress.fraction, progress.estimate
+        self._evidence, self._lens = progress.evidence, lens
+
+    @cached_property
+    def so_far(self) -> Audit | None:
+        """None until it is known what is needed. That answer is final; the ranges then fill in."""
+        return Audit(self._evidence(), self._lens) if self._evidence else None
+
+
 @with_every_option
 def audit(frame: Source, target: str | int, **options: Any) -> Audit:
     """Audit a table: which features do its good models rely on?
 
     `frame` is a DataFrame, a file's path or what `read_table` gives. `progress` is called with an object that has
-    `stage` and `fraction`. None stands for an option's default. Bad input raises `InputError`, whose message names
-    the cause.
+    `stage`, `fraction`, `estimate` and `so_far`. None stands for an option's default. Bad input raises `InputError`,
+    whose message names the cause.
     """
     spec, lens, control = read_keywords(frame, options | {"target": target})
+    if progress := options.get("progress"):
+        control = replace(control, on_progress=lambda made: progress(Status(made, lens)))
     return replace(carry_out(spec, control), lens=lens, inputs=files_among(frame, options))
 
 

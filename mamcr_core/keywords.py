@@ -63,8 +63,6 @@ def read_keywords(frame: Source, keywords: dict[str, Any]) -> tuple[AuditSpec, L
         if "max_epsilon" in given:
             raise InputError(f"ε = {lens.epsilon:g} is beyond the widest ε, {settings.max_epsilon:g}.")
         settings = replace(settings, max_epsilon=lens.epsilon)
-    if "progress" in given:
-        control = replace(control, on_progress=given["progress"])
     model = given.get("model")
     if isinstance(model, str | PathLike):
         model = read_model(Path(model), Path(model).name)

@@ -8,6 +8,7 @@ import streamlit as st
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
+from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.drafts import Draft
 from mamcr_core.dashboard.widgets import file_drop
 from mamcr_core.data import limits
@@ -99,11 +100,11 @@ def checked_spec(draft: Draft, table: Table) -> AuditSpec | None:
 
 
 def run_button(draft: Draft, spec: AuditSpec) -> None:
-    how_split, seconds = drafts.forecast(spec)
+    how_split, forecast = drafts.forecast(spec)
     show.text(how_split)
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Run the audit", type="primary", icon=":material/play_arrow:")
-        show.text(settings_form.time_estimate(seconds))
+        show.text(forecast.in_words(None, on_a_cluster=bool(environment.scheduler())))
     if clicked:
         state.start(spec)
         state.workspace().keep_draft(draft)

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 from mamcr_core.errors import OUT_OF_MEMORY, InputError
 
 if TYPE_CHECKING:
-    from mamcr_core.api import Audit
+    from mamcr_core.api import Audit, Status
     from mamcr_core.data.table import Table
-    from mamcr_core.run.execution.control import Progress
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -113,17 +112,36 @@ def _check_writable(folder: Path) -> None:
 
 
 class _ProgressLine:
-    """On a terminal, one line that is drawn over. Elsewhere a line a stage, and one more every few seconds."""
+    """On a terminal, one line that is drawn over. Elsewhere a line a stage, and one more every few seconds.
+
+    The estimate comes first, and what is needed as soon as it is known.
+    """
 
     def __init__(self) -> None:
-        self._stage, self._shown = "", 0.0
+        self._stage, self._shown, self._told_need = "", 0.0, False
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: "Status") -> None:
         terminal, now = sys.stderr.isatty(), time.monotonic()
+        if not self._stage:
+            _tell(progress.estimate)
+        if (
+            not self._told_need
+            and progress.stage != self._stage
+            and (known := progress.so_far)
+            and known.evidence.omissions
+        ):
+            from mamcr_core.questions.reliance.sentences import needs
+
+            self._told_need = True
+            _tell(needs(known.findings))
         if progress.stage != self._stage or now - self._shown > (0.2 if terminal else 10):
             self._stage, self._shown = progress.stage, now
             line = f"{progress.fraction:4.0%} {progress.stage}"
             print(f"\033[K{line}\r" if terminal else f"{line}\n", end="", file=sys.stderr, flush=True)
+
+
+def _tell(sentence: str) -> None:
+    print("\033[K" * sys.stderr.isatty() + _printable(sentence), file=sys.stderr, flush=True)
 
 
 def _verdicts(result: "Audit") -> str:

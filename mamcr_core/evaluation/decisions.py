@@ -12,7 +12,7 @@ SIDES = ("high", "low")
 
 
 @dataclass(frozen=True)
-class Rule:
+class Cutoff:
     """The rows that a model ranks best get the favourable decision."""
 
     outcome: str  # in words
@@ -32,15 +32,15 @@ class Rule:
         return (dataset.target == self.code).astype(float)
 
 
-def rule_of(dataset: Dataset, favourable: str | None, rate: float | None) -> Rule:
+def cutoff_of(dataset: Dataset, favourable: str | None, rate: float | None) -> Cutoff:
     choices = dataset.classes or SIDES
     usual = 1 if dataset.task == "binary" else int(np.bincount(dataset.target).argmax()) if dataset.classes else 0
     code = usual if favourable is None else place_among(choices, favourable, "The favourable outcome")
     if not dataset.classes:
-        return Rule(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
+        return Cutoff(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
     share = float(np.average(dataset.target == code, weights=dataset.row_weights))
     output, sign = (code, 1) if dataset.task == "multiclass" else (0, 1 if code else -1)
-    return Rule(f"{dataset.target_name} = “{choices[code]}”", code, output, sign, rate or share)
+    return Cutoff(f"{dataset.target_name} = “{choices[code]}”", code, output, sign, rate or share)
 
 
 def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:

@@ -1,7 +1,7 @@
 """What an explainer is, and the model that it is given, with the passes that several explainers share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ class Subject:
     training: Examples  # the rows that this model was fitted on
     draws: Draws
     metric: Metric
+    known_scores: dict[str, float] = field(default_factory=dict)  # of other recipes on the same rows, by their repr
 
     @property
     def held_out(self) -> Examples:

@@ -1,5 +1,6 @@
 """LOFO: the held-out score lost when the model's recipe is fitted again without a feature."""
 
+from collections.abc import Iterator
 from contextlib import redirect_stderr
 from io import StringIO
 from typing import Any
@@ -8,17 +9,31 @@ import numpy as np
 
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import library_call
+from mamcr_core.models.base import Recipe
 
 
 def native(subject: Subject) -> np.ndarray:
     metric, held_out = subject.metric, subject.held_out
     used = [j for j in range(subject.draws.n_features) if j not in subject.recipe.without]
     recipes = [subject.recipe.dropping(j) for j in used]
-    refitted = subject.model_class.predict_variants(subject.model, subject.training, recipes, held_out)
     full_score = metric.score(held_out, subject.predicted)
     importances = np.zeros(subject.draws.n_features)
-    importances[used] = metric.sign * (full_score - metric.score_each(held_out, refitted))
+    importances[used] = metric.sign * (full_score - _scores(subject, recipes))
     return importances
+
+
+def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
+    def refitted(some: list[Recipe]) -> Iterator[np.ndarray]:
+        return subject.model_class.predict_variants(subject.model, subject.training, some, subject.held_out)
+
+    # A linear refit's last digits depend on where it starts, so it is never taken from elsewhere.
+    if subject.model_class.sums_terms or subject.recipe.size:
+        return subject.metric.score_each(subject.held_out, refitted(recipes))
+    known, names = subject.known_scores, list(map(repr, recipes))
+    new = {name: recipe for name, recipe in zip(names, recipes, strict=True) if name not in known}
+    for name, predicted in zip(new, refitted(list(new.values())), strict=True):
+        known[name] = subject.metric.score(subject.held_out, predicted)
+    return np.array([known[name] for name in names])
 
 
 def library(subject: Subject) -> np.ndarray:

@@ -17,4 +17,5 @@ def subject_of(problem: Problem, recipe: Recipe) -> Subject:
         ("draws", recipe.split, recipe.fold, budget, effort),
         lambda: Draws(rows.training, rows.held_out, budget=budget, seed=seed, effort=effort, folds=folds),
     )
-    return Subject(model_class.build(training, recipe), model_class, recipe, training, draws, problem.metric)
+    model = model_class.build(training, recipe)
+    return Subject(model, model_class, recipe, training, draws, problem.metric, problem.known_scores)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from mamcr_core.evaluation.decisions import Rule
+from mamcr_core.evaluation.decisions import Cutoff
 from mamcr_core.evaluation.rows import FoldRows
 from mamcr_core.rashomon.problem import Predictions, Problem, pooled_by_mass
 
@@ -45,7 +45,7 @@ def resampled_scores(problem: Problem, by_fold: ByFold) -> np.ndarray:
     return scores_under(problem, by_fold, weights_of)
 
 
-def decisions(problem: Problem, by_fold: ByFold, rule: Rule) -> np.ndarray:
+def decisions(problem: Problem, by_fold: ByFold, rule: Cutoff) -> np.ndarray:
     """For each row of the data set, the mean over the folds that hold it out; NaN where none does."""
     sums, counts = np.zeros((2, len(problem.dataset.target)))
     for fold, predicted in by_fold:

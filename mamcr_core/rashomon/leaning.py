@@ -16,33 +16,34 @@ SEARCHES = {
     "drop": "the other features were dropped, least needed first, for as long as the model stayed good",
 }
 LEVELS = (0.2, 0.5, 1.0)  # shares of the widest ε
-MANY_FEATURES = 60  # beyond this only the middle level is searched
+FOREMOST_FEATURES = 20  # these get witnesses of their own: as many as a chart shows
 PUSHES = 0.1 * 2.0 ** np.arange(8)  # standard deviations added to the feature's term
 REFINEMENTS = 3
 FEATURES_PER_TASK = 8
 
 
-def find_leaning(problem: Problem, run: Runner, table: ScoreTable, widest: float) -> list[tuple[int, Scored]]:
+def find_leaning(problem: Problem, run: Runner, table: ScoreTable, features: list[int]) -> list[tuple[int, Scored]]:
     """(feature, witness) pairs, found in the first split: by holding coefficients if such a class is good."""
-    gaps, references = table.class_gaps, table.references
+    gaps, references, widest = table.class_gaps, table.references, table.widest
     good = [name for name in sorted(gaps, key=gaps.__getitem__) if gaps[name] <= widest / 2]
     if problem.n_features == 1:
         return []
     reference = references.chosen[0].score
     if holding := [name for name in good if problem.model_classes[name].leaning_search == "coefficients"]:
-        return _by_coefficients(problem, run, references.best[holding[0]][0].recipe, reference, widest)
+        return _by_coefficients(problem, run, references.best[holding[0]][0].recipe, reference, widest, features)
     least_needed_first = sorted(range(problem.n_features), key=lambda j: table.costs[j,].gap)
-    dropped = _by_dropping(problem, run, references.best[good[0]][0].recipe, reference, widest / 2, least_needed_first)
+    dropped = _by_dropping(
+        problem, run, references.best[good[0]][0].recipe, reference, widest / 2, least_needed_first, features
+    )
     table.add(good[0], list(dropped.values()))
     found = [(feature, table.rows[good[0], gone]) for feature, gone in dropped.items()]
     return [(feature, row.scored) for feature, row in found if row.is_good(widest) and row.gap == row.interval.gap]
 
 
 def _by_coefficients(
-    problem: Problem, run: Runner, base: Recipe, reference: float, widest: float
+    problem: Problem, run: Runner, base: Recipe, reference: float, widest: float, features: list[int]
 ) -> list[tuple[int, Scored]]:
-    levels = [widest * level for level in (LEVELS if problem.n_features <= MANY_FEATURES else LEVELS[1:2])]
-    features = list(range(problem.n_features))
+    levels = [widest * level for level in LEVELS]
     items = [
         (base, features[start : start + FEATURES_PER_TASK], levels, reference)
         for start in range(0, len(features), FEATURES_PER_TASK)
@@ -95,10 +96,16 @@ def push_to_the_edge(
 
 
 def _by_dropping(
-    problem: Problem, run: Runner, base: Recipe, reference: float, level: float, order: Sequence[int]
+    problem: Problem,
+    run: Runner,
+    base: Recipe,
+    reference: float,
+    level: float,
+    order: Sequence[int],
+    features: list[int],
 ) -> dict[int, tuple[int, ...]]:
     """For each feature, the others that can go. It bisects on how many, for all features at once."""
-    spans = dict.fromkeys(range(problem.n_features), (0, problem.n_features))  # (can go, cannot)
+    spans = dict.fromkeys(features, (0, problem.n_features))  # (can go, cannot)
     good: dict[tuple[int, ...], bool] = {}
     best: dict[int, tuple[int, ...]] = {}
     for _ in range(int(log2(problem.n_features)) + 1):

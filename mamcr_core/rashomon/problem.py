@@ -46,6 +46,11 @@ class Problem:
     def n_features(self) -> int:
         return len(self.dataset.features)
 
+    @property
+    def known_scores(self) -> dict[str, float]:
+        """Of the dear fits that this process has made, each in its own fold. Need, witnesses and LOFO share many."""
+        return self.once("known scores", dict)
+
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -49,8 +50,9 @@ def find_references(problem: Problem, run: Runner) -> References:
 
     A plan of one fold is no cross-validation, so there the inner folds choose the class too.
     """
-    tuned = {name: tune_class(problem, run, name) for name in problem.model_classes}
-    best = {name: measure_all(problem, run, recipes) for name, (recipes, _) in tuned.items()}
+    tuned = tune_classes(problem, run, list(problem.model_classes))
+    measured = iter(measure_all(problem, run, [recipe for recipes, _ in tuned.values() for recipe in recipes]))
+    best = {name: [next(measured) for _ in recipes] for name, (recipes, _) in tuned.items()}
     several = sum(map(len, problem.plan.splits)) > 1
     scores = {name: pooled_scores(problem, best[name])[0] if several else tuned[name][1] for name in tuned}
     chosen = best[max(scores, key=lambda name: problem.metric.sign * round(scores[name], 12))]
@@ -61,21 +63,22 @@ def pooled_scores(problem: Problem, by_split: Sequence[Measured]) -> np.ndarray:
     return problem.pooled([fit.scores for fit in by_split])
 
 
-def tune_class(problem: Problem, run: Runner, name: str) -> tuple[list[Recipe], float]:
-    """The class's best recipe in each split, and its mean score on the inner folds."""
-    bases = [
-        Recipe(name, split=split, seed=int(problem.rng("reference", split).integers(2**31)))
-        for split in range(problem.n_splits)
-    ]
-    by_fold = [problem.in_folds(base) for base in bases]
-    seconds = FITS_TO_TUNE * problem.fit_seconds(bases[0]) / len(by_fold[0])
-    results = run(tune_in_fold, [recipe for recipes in by_fold for recipe in recipes], lambda _: seconds)
-    chosen = iter(settings for settings, _ in results)
-    recipes = []
-    for base, folds in zip(bases, by_fold, strict=True):
-        settings = tuple(next(chosen) for _ in folds)
-        recipes.append(replace(base, settings=settings[0], by_fold=settings if len(settings) > 1 else ()))
-    return recipes, float(np.mean([score for _, score in results]))
+def tune_classes(problem: Problem, run: Runner, names: Sequence[str]) -> dict[str, tuple[list[Recipe], float]]:
+    """Each class's best recipe in each split, and its mean score on the inner folds."""
+    seeds = [int(problem.rng("reference", split).integers(2**31)) for split in range(problem.n_splits)]
+    bases = {name: [Recipe(name, split=split, seed=seed) for split, seed in enumerate(seeds)] for name in names}
+    items = [recipe for name in names for base in bases[name] for recipe in problem.in_folds(base)]
+    folds = len(problem.plan.splits[0])
+    results = iter(run(tune_in_fold, items, lambda recipe: FITS_TO_TUNE * problem.fit_seconds(recipe) / folds))
+    tuned = {}
+    for name in names:
+        recipes, scores = [], list[float]()
+        for base in bases[name]:
+            settings, by_fold = zip(*islice(results, len(problem.plan.splits[base.split])), strict=True)
+            recipes.append(replace(base, settings=settings[0], by_fold=settings if len(settings) > 1 else ()))
+            scores += by_fold
+        tuned[name] = recipes, float(np.mean(scores))
+    return tuned
 
 
 def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], float]:

@@ -119,6 +119,11 @@ class ScoreTable:
         believed = (row for row in self.lacking(features) if row.gap == row.interval.gap)
         return min(believed, key=lambda row: (not row.beats_baseline, row.gap), default=self.best(features))
 
+    def leanest(self, features: Features, within_gap: float) -> ScoreRow:
+        """As `witness`, but the fit that lacks the most features among those that are this good."""
+        good = (row for row in self.lacking(features) if row.gap == row.interval.gap and row.is_good(within_gap))
+        return max(good, key=lambda row: (len(row.recipe.without), -row.gap), default=self.witness(features))
+
     def known(self, epsilon: float) -> Known:
         everything, rows = (1 << self.problem.n_features) - 1, sorted(self.rows.values(), key=lambda row: row.gap)
         good, poor = (
@@ -158,4 +163,7 @@ def scores_without(problem: Problem, item: tuple[Recipe, list[Features]]) -> lis
         fold, variants = problem.fold(recipe.split, recipe.fold), [recipe.dropping(*features) for features in sets]
         model = problem.once(("fitted", repr(recipe)), partial(problem.fit, recipe))
         by_fold.append(list(model_class.predict_variants(model, problem.training(recipe), variants, fold.held_out)))
+        if not model_class.sums_terms:
+            scores = (problem.metric.score(fold.held_out, predicted) for predicted in by_fold[-1])
+            problem.known_scores.update(zip(map(repr, variants), scores, strict=True))
     return [problem.scores(base.split, predictions).tolist() for predictions in zip(*by_fold, strict=True)]

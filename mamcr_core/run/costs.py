@@ -6,14 +6,19 @@ from math import ceil
 from mamcr_core.explainers.draws import BLOCK, FEWEST_DONORS, FEWEST_EXPLAINED, MOST_ROUNDS, SWAPS_PER_FEATURE, Draws
 from mamcr_core.findings.evidence import FRESH_MEMBERS
 from mamcr_core.models.base import Recipe
-from mamcr_core.rashomon.leaning import LEVELS, MANY_FEATURES
+from mamcr_core.models.linear.additive import CURVE_COLUMNS
+from mamcr_core.rashomon.leaning import FOREMOST_FEATURES, LEVELS
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
+from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.settings import Settings
+from mamcr_core.text import listing
 
 FEWEST_OF_A_QUOTA = 20
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
+WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
+BYTES_OF_A_WORKER = 300e6
 
 
 def quotas(problem: Problem, settings: Settings, names: Sequence[str]) -> dict[str, int]:
@@ -31,34 +36,50 @@ def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
     }
 
 
-def explaining_seconds(problem: Problem, recipe: Recipe, engine: str) -> float:
+def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
     model_class, d, folds = problem.class_of(recipe), problem.n_features, len(problem.plan.splits[0])
     held_out, linear = problem.fold(0).held_out, model_class.sums_terms
-    lofo = problem.fit_seconds(recipe) * (1 + (d - len(recipe.without)) * (0.08 if linear else 1))
+    fits = problem.fit_seconds(recipe) * (1 + lofo * (d - len(recipe.without)) * (0.08 if linear else 1))
     rows = len(held_out) * held_out.n_outputs * folds
     swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
     explained = min(rows * MOST_ROUNDS / folds, max(rows, Draws.enough_rows * held_out.n_outputs))
     made_up = min(model_class.coalition_budget, model_class.coalition_effort * explained * 2 * d * BLOCK)
     made_up = max(made_up, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_DONORS)
     coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
-    return lofo + swaps + coalitions + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)
+    return fits + swaps + coalitions + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)
 
 
-def run_seconds(problem: Problem, settings: Settings) -> float:
+def forecast(problem: Problem, settings: Settings) -> Forecast:
     """As if every class reached the set."""
-    d, classes = problem.n_features, problem.model_classes
-    sampled = quotas(problem, settings, list(classes))
+    classes, lofo = list(problem.model_classes), "lofo" in settings.explainers
+    seconds = _run_seconds(problem, settings, classes, lofo)
+    cheap = [name for name in classes if problem.model_classes[name].sums_terms]
+    cuts = {"use one split": seconds / len(problem.plan.splits[0])}
+    if lofo and len(settings.explainers) > 1:
+        cuts["leave out LOFO"] = _run_seconds(problem, settings, classes, lofo=False)
+    for names in filter(None, [cheap, cheap[:1]]):
+        cuts[f"search only the {listing(names)} class{'es' * (len(names) > 1)}"] = _run_seconds(
+            problem, settings, names, lofo
+        )
+    worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
+    folds, first = sum(map(len, problem.plan.splits)), problem.fold(0)
+    cells = len(problem.dataset.target) * (len(first.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
+    return Forecast(seconds, worthwhile, BYTES_OF_A_WORKER + (folds + 4) * cells * 8)
+
+
+def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: bool) -> float:
+    d, sampled = problem.n_features, quotas(problem, settings, names)
     fresh, typical_rows = fresh_quotas(sampled), len(problem.fold(0).training) // 2
     total = 0.0
-    for name, model_class in classes.items():
-        full, typical = Recipe(name), Recipe(name, size=typical_rows)
-        members = sampled[name] + fresh[name]
-        total += members * (explaining_seconds(problem, typical, settings.engine) + 2 * problem.fit_seconds(typical))
-        total += (
-            problem.fit_seconds(full) * problem.n_splits * (FITS_TO_TUNE + d * (0.2 if model_class.sums_terms else 1))
-        )
+    for name in names:
+        full, typical, linear = Recipe(name), Recipe(name, size=typical_rows), problem.model_classes[name].sums_terms
+        a_member = explaining_seconds(problem, typical, settings.engine, lofo=lofo) + 2 * problem.fit_seconds(typical)
+        total += (sampled[name] + fresh[name]) * a_member
+        total += problem.fit_seconds(full) * problem.n_splits * (FITS_TO_TUNE + d * (0.2 if linear else 1))
         if not settings.is_paper:
-            witnesses = d * (1 + (len(LEVELS) if model_class.sums_terms and d <= MANY_FEATURES else 1))
-            searching = problem.fit_seconds(full) * (40 + 2 * d)
-            total += (witnesses * explaining_seconds(problem, full, settings.engine) + searching) / len(classes)
+            witnesses = min(d, FOREMOST_FEATURES) * (1 + (len(LEVELS) if linear else 1))
+            searching = problem.fit_seconds(full) * (40 + 2 * min(d, FOREMOST_FEATURES))
+            total += (witnesses * explaining_seconds(problem, full, settings.engine, lofo=lofo) + searching) / len(
+                names
+            )
     return total

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -53,9 +52,14 @@ class Explanations:
             return explaining_seconds(workers.problem, record.recipe, settings.engine)
 
         new = (record for record in records if record.name not in self._finished)
-        kinds = groupby(new, lambda record: (record.origin, len(record.witness_for) > 1))
+        kinds: dict[object, list[ModelRecord]] = {}
+        for record in new:
+            kinds.setdefault((record.origin, record.recipe.model_class, len(record.witness_for) > 1), []).append(record)
+        by_kind = [batched(kind, seconds) for kind in kinds.values()]
+        # The kinds take turns, so that the ranges so far come from all classes evenly.
+        turns = [(place / len(batches), batch) for batches in by_kind for place, batch in enumerate(batches)]
         waiting, calls = [], list[Call]()
-        for batch in (batch for _, kind in kinds for batch in batched(list(kind), seconds)):
+        for _, batch in sorted(turns, key=lambda turn: turn[0]):
             recipes = [record.recipe for record in batch]
             known = self._cached(recipes)
             missing = {

@@ -7,11 +7,12 @@ import numpy as np
 
 from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
+from mamcr_core.explainers.effects import axes_of
 from mamcr_core.findings.evidence import Challenger, Evidence
 from mamcr_core.models.registry import CHALLENGER, RULE_CLASSES
 from mamcr_core.rashomon.groups import association, find_groups
 from mamcr_core.rashomon.intervals import gap_interval
-from mamcr_core.rashomon.leaning import find_leaning
+from mamcr_core.rashomon.leaning import FOREMOST_FEATURES, find_leaning
 from mamcr_core.rashomon.membership import Scored, judge
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import (
@@ -21,12 +22,12 @@ from mamcr_core.rashomon.reference import (
     measure_all,
     pooled_scores,
     standing,
-    tune_class,
+    tune_classes,
 )
 from mamcr_core.rashomon.sampling import Sampler
 from mamcr_core.rashomon.score_table import ScoreTable
 from mamcr_core.rashomon.subset_search import flattery, search_subsets
-from mamcr_core.run.costs import quotas, run_seconds
+from mamcr_core.run.costs import forecast, quotas
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.problems import pose, positions_of, with_shown_names
@@ -43,7 +44,7 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> tup
     dataset = prepare(table, spec.choices)
     problem = pose(dataset, spec.settings, held_out_rows)
     ends = np.cumsum([stage.weight for stage in stages])
-    with Workers(problem, control, run_seconds(problem, spec.settings.resolved())) as workers:
+    with Workers(problem, control, forecast(problem, spec.settings.resolved())) as workers:
         run = Run(spec, table, about(spec, dataset, problem), workers)
         for stage, end in zip(stages, (ends / ends[-1]).tolist(), strict=True):
             if stage.wanted(run):
@@ -67,7 +68,7 @@ def _set_references(run: Run, references: References) -> None:
 
 def _challenge(run: Run) -> None:
     problem = run.problem
-    fits = measure_all(problem, run.workers, tune_class(problem, run.workers, CHALLENGER)[0])
+    fits = measure_all(problem, run.workers, tune_classes(problem, run.workers, [CHALLENGER])[CHALLENGER][0])
     scores = pooled_scores(problem, fits)
     gap = float(problem.metric.gap(scores[0], run.references.score))
     run.challenger = Challenger(float(scores[0]), gap, standing(problem, run.workers, fits).beyond_luck)
@@ -81,11 +82,13 @@ def _search_without(run: Run) -> None:
         run.groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in named))
     protected = [positions_of(problem.dataset, run.settings.protected)] if run.settings.protected else []
     run.search_without([*((j,) for j in range(problem.n_features)), *run.groups, *protected])
+    run.publish()
 
 
 def _search_sets(run: Run) -> None:
     search_subsets(run.scores)
     run.flattery = flattery(run.scores)
+    run.publish()
 
 
 def _sample(run: Run) -> None:
@@ -114,7 +117,7 @@ def _sample(run: Run) -> None:
     run.keep("reference", _judged(run, run.references.chosen))
     run.keep("sampled", members + readable)
     run.gap_error = _typical_gap_error(run, members)
-    run.workers.so_far = run.so_far
+    run.publish()
 
 
 def _pooled_best(run: Run, scored: Scored) -> Scored:
@@ -141,11 +144,22 @@ def _explain(run: Run) -> None:
 
 
 def _search_leaning(run: Run) -> None:
-    leaning = find_leaning(run.problem, run.workers, run.scores, run.settings.max_epsilon)
-    run.keep_witnesses()
+    foremost = _foremost(run)
+    leaning = find_leaning(run.problem, run.workers, run.scores, foremost)
+    run.keep_witnesses(foremost)
     kept = [record.recipe for record in run.models]
     leaning = [(j, scored) for j, scored in leaning if scored.recipe not in kept]
     run.keep("leaning", [scored for _, scored in leaning], [(j,) for j, _ in leaning])
+
+
+def _foremost(run: Run) -> list[int]:
+    """By the size of their effect curves, so that the choice of explainers changes no model."""
+    axes, effects = axes_of(run.problem), run.explanations.of(run.models, with_effects=True).effects
+    sizes = np.zeros(run.problem.n_features)
+    if axes and effects is not None:
+        owners = np.repeat([axis.feature for axis in axes], [len(axis.shares) for axis in axes])
+        np.add.at(sizes, owners, np.abs(effects).mean((0, 2)) * np.concatenate([axis.shares for axis in axes]))
+    return sorted(np.argsort(-sizes.round(9), kind="stable")[:FOREMOST_FEATURES].tolist())
 
 
 def _seeks_witnesses(run: Run) -> bool:

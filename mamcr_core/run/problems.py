@@ -11,7 +11,7 @@ from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.budget import affordable_rows
-from mamcr_core.evaluation.decisions import Rule, rule_of
+from mamcr_core.evaluation.decisions import Cutoff, cutoff_of
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
 from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_A_MODEL, Fold, Plan, make_plan
@@ -98,7 +98,7 @@ def _check_scores(dataset: Dataset, plan: Plan) -> None:
         )
 
 
-def decisions_of(dataset: Dataset, settings: Settings) -> tuple[Rule, tuple[Grouping, ...]]:
+def decisions_of(dataset: Dataset, settings: Settings) -> tuple[Cutoff, tuple[Grouping, ...]]:
     """How models are made to decide, and the groups of each protected attribute."""
     for name in sorted({*settings.bands, *settings.reference_groups} - set(settings.protected)):
         raise InputError(f"{quoted(name)} has bands or a reference group, but is not a protected attribute.")
@@ -106,7 +106,7 @@ def decisions_of(dataset: Dataset, settings: Settings) -> tuple[Rule, tuple[Grou
     for feature in positions_of(dataset, settings.protected):
         name = dataset.features[feature].name
         groupings.append(grouping_of(dataset, feature, settings.bands.get(name), settings.reference_groups.get(name)))
-    return rule_of(dataset, settings.favourable, settings.rate), tuple(groupings)
+    return cutoff_of(dataset, settings.favourable, settings.rate), tuple(groupings)
 
 
 def named_features(settings: Settings) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ from mamcr_core.findings.evidence import (
     SplitRecord,
     SubsetFit,
 )
+from mamcr_core.rashomon.leaning import LEVELS
 from mamcr_core.rashomon.membership import Scored
 from mamcr_core.rashomon.reference import References, Standing
 from mamcr_core.rashomon.sampling import Sampler
@@ -83,27 +84,34 @@ class Run:
         self.scores.search(sets)
         self.searched = list(dict.fromkeys([*self.searched, *sets]))
 
-    def keep_witnesses(self) -> list[ModelRecord]:
-        """For each set that was searched, the best fit without it, if that is good at the widest ε and is new."""
+    def keep_witnesses(self, foremost: Sequence[int]) -> None:
+        """For each set that was searched, the best fit without it, if that is good at the widest ε and is new.
+
+        Features that are not foremost share fits that lack many, so that a wide table does not get one for each.
+        """
         known, found = [record.recipe for record in self.models], {}
         for features in self.searched:
-            scored = self.scores.witness(features).scored
-            if scored.within(self.settings.max_epsilon) and scored.recipe not in known:
-                found[scored.recipe.model_class, scored.recipe.without] = scored
-        return self.keep("without", list(found.values()), [without for _, without in found])
+            row = self.scores.witness(features)
+            if len(features) == 1 and features[0] not in foremost:
+                row = self.scores.leanest(features, max(row.gap, LEVELS[0] * self.settings.max_epsilon))
+            if row.scored.within(self.settings.max_epsilon) and row.recipe not in known:
+                found[row.recipe.model_class, row.recipe.without] = row.scored
+        self.keep("without", list(found.values()), [without for _, without in found])
 
-    def so_far(self) -> Evidence:
-        """The ranges as far as they are known. Safe from any thread."""
-        return self._evidence(provisional=True)
+    def publish(self) -> None:
+        """From now on, progress carries what the table of scores has settled, and the ranges as they fill in."""
+        settled = self._settled()
+        self.workers.so_far = lambda: self._evidence(provisional=True, **settled)  # safe from any thread
 
     def evidence(self) -> Evidence:
-        return self._evidence(
-            omissions=tuple(map(self._omission, self.searched)),
-            groups=tuple(self.groups),
-            measured=self.measured,
-            own_model=self.own_model,
-            subsets=None if self.flattery is None else tuple(map(self._fit, self.scores.rows.values())),
-        )
+        return self._evidence(measured=self.measured, own_model=self.own_model, **self._settled())
+
+    def _settled(self) -> dict[str, Any]:
+        return {
+            "omissions": tuple(map(self._omission, self.searched)),
+            "groups": tuple(self.groups),
+            "subsets": None if self.flattery is None else tuple(map(self._fit, self.scores.rows.values())),
+        }
 
     def _fit(self, row: ScoreRow) -> SubsetFit:
         recipe, (_, _, low, high) = row.recipe, row.interval
@@ -114,12 +122,13 @@ class Run:
 
     def _omission(self, features: Features) -> Omission:
         best, gap = self.scores.witness(features), self.problem.metric.gap
-        witness = next((record.name for record in self.models if record.recipe == best.recipe), None)
+        lacking = [record for record in self.models if set(features) <= set(record.recipe.without)]
+        witness = min(lacking, key=lambda record: (record.recipe != best.recipe, record.gap)).name if lacking else None
         references = [fit.score for fit in self.references.chosen]
         split_gaps = tuple(gap(np.array(best.split_scores), np.array(references)).tolist())
         return Omission(features, witness, *self.scores.break_even(features), best.beats_baseline, split_gaps)
 
-    def _evidence(self, **further: Any) -> Evidence:
+    def _evidence(self, provisional: bool = False, **further: Any) -> Evidence:
         problem = self.problem
         splits = tuple(
             SplitRecord(
@@ -140,7 +149,7 @@ class Run:
             explainers=self.settings.explainers,
             splits=splits,
             has_skill=self.has_skill,
-            models=self.explanations.of(self.models, with_effects=True),
+            models=self.explanations.of(self.models, with_effects=not provisional),
             fresh=self.explanations.of(self.fresh),
             rejected=tuple(Rejected(s.recipe.model_class, s.recipe.split, s.score, s.gap) for s in self.rejected),
             failures=self.explanations.failures(),
@@ -151,6 +160,7 @@ class Run:
             reference_resamples=self.references.scores,
             axes=axes_of(problem),
             effect_outputs=outputs_shown(problem.dataset),
+            provisional=provisional,
             **further,
         )
 

@@ -17,7 +17,7 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 from mamcr_core.models.fitted import Model, Swap
 from mamcr_core.rashomon.problem import held_out_score
-from mamcr_core.rashomon.reference import tune_class
+from mamcr_core.rashomon.reference import tune_classes
 
 
 @pytest.fixture(params=CLASSES_AND_TASKS, ids="-".join)
@@ -106,5 +106,5 @@ def test_it_heeds_weights_if_it_says_so(case):
 def test_its_tuned_model_has_skill_even_where_it_could_be_certain_and_wrong(case):
     name, task = case[0].name, case[1].training.task
     problem = problem_of(mixed(task, rows=600), model_classes=name)
-    (recipe,), _ = tune_class(problem, inline(problem), name)
+    (recipe,), _ = tune_classes(problem, inline(problem), [name])[name]
     assert held_out_score(problem, recipe) > 0.1

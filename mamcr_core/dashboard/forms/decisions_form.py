@@ -11,7 +11,7 @@ from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.evaluation.decisions import SIDES, rule_of
+from mamcr_core.evaluation.decisions import SIDES, cutoff_of
 from mamcr_core.evaluation.groupings import grouping_of
 from mamcr_core.run.problems import decisions_of
 from mamcr_core.run.settings import DECISION_SETTINGS, Settings
@@ -35,7 +35,7 @@ def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
         state.amend(entry, **settings)
 
     with st.container(horizontal=True):
-        names, rule = sorted(dataset.feature_names, key=str.casefold), rule_of(dataset, draft["favourable"], None)
+        names, rule = sorted(dataset.feature_names, key=str.casefold), cutoff_of(dataset, draft["favourable"], None)
         controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
         outcomes = dataset.classes or SIDES
         favourable = setting("favourable")

@@ -16,7 +16,8 @@ from mamcr_core.evaluation.decisions import SIDES
 from mamcr_core.evaluation.metrics import metrics_for
 from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
-from mamcr_core.run.costs import run_seconds
+from mamcr_core.run.costs import forecast as forecast_of
+from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.problems import named_features, pose
 from mamcr_core.run.settings import DECISION_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec, Brought, without_effect
@@ -86,12 +87,12 @@ def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
     return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons))), said  # type: ignore[arg-type]
 
 
-def forecast(wanted: AuditSpec) -> tuple[str, float]:
-    """How the rows would be split, and the seconds that the run would take on one core."""
+def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
+    """How the rows would be split, and what the run would take."""
 
-    def estimate() -> tuple[str, float]:
+    def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()
         problem = pose(prepare(wanted.table, wanted.choices), settings)
-        return problem.plan.sentence, run_seconds(problem, settings)
+        return problem.plan.sentence, forecast_of(problem, settings)
 
     return wanted.table.remember("estimate", (wanted.choices, wanted.settings), estimate)

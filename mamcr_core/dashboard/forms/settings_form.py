@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from mamcr_core.dashboard import controls
-from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.drafts import Draft
 from mamcr_core.dashboard.widgets import explainer_questions
 from mamcr_core.data.dataset import Task
@@ -14,8 +13,6 @@ from mamcr_core.evaluation.metrics import METRICS, metrics_for
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.models.registry import MODEL_CLASSES, class_label
 from mamcr_core.options import options_of
-from mamcr_core.run.execution.control import Control
-from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.settings import PAPER_SETTINGS, Settings
 
 AUTOMATIC = "Automatic"
@@ -62,18 +59,3 @@ def _more(draft: Draft, settings: Settings, setting: Callable[..., dict[str, Any
         preset = setting("preset", label="Paper preset", value=settings.is_paper)
         preset["change"] = lambda on: draft.change_settings(preset="paper" if on else None)
         controls.enter(st.toggle, **preset)
-
-
-def time_estimate(seconds_on_one_core: float) -> str:
-    if environment.scheduler():
-        return f"It is {_duration(seconds_on_one_core)} of work for one core, shared out over the cluster."
-    cores = Workers.jobs(Control(), seconds_on_one_core)
-    return f"It should take {_duration(seconds_on_one_core / cores)}, or less where results are cached."
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 7.5:
-        return "a few seconds"
-    if seconds < 90:
-        return f"about {5 * round(seconds / 5)} seconds"
-    return f"about {round(seconds / 60)} minutes" if seconds < 5400 else f"about {round(seconds / 3600)} hours"

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from mamcr_core.charts.ranges import range_chart
+from mamcr_core.charts.ranges import cost_chart, range_chart
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.background import watch
 from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.workspace import Entry
+from mamcr_core.document.blocks import prose
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.reliance.sentences import headline
 
 PATIENCE_SECONDS = 1.0  # a run that ends this soon, as a cached one does, shows no progress bar
-PROVISIONAL_SECONDS = 2.0
+PROVISIONAL_SECONDS = 1.0
 SECONDS_A_COLUMN = 0.05
 
 
@@ -27,7 +30,7 @@ def settle(entry: Entry) -> None:
 def draw(entry: Entry, running: Sequence[Entry], *, provisional: bool) -> None:
     """`running` is as of before the sidebar was drawn: if a run has ended since, all is drawn again.
 
-    With `provisional`, the ranges so far fill a page that would otherwise be empty.
+    With `provisional`, the answers so far fill a page that would otherwise be empty.
     """
     if message := st.session_state.get("message"):
         show.note(message, "warning")
@@ -53,13 +56,17 @@ def _provisional_seconds(entry: Entry) -> float:
 
 
 def _ranges_so_far(job: Job) -> None:
-    if so_far := job.progress.so_far:
-        evidence = so_far()
-        if chart := range_chart(Findings(evidence, state.fitted_lens(evidence))):
-            show.note("Provisional: these ranges come from the models finished so far, and may still widen.", "warning")
-            show.chart(chart, "provisional")
-            return
-    show.text("The run goes on if you switch page or reload. The first ranges will appear here.", style="quiet")
+    if not (so_far := job.progress.evidence):
+        waiting = "The run goes on if you switch page or reload. What is needed will appear here first."
+        show.text(f"{job.progress.estimate} {waiting}".strip(), style="quiet")
+        return
+    evidence = so_far()
+    findings = Findings(evidence, state.fitted_lens(evidence))
+    render([prose("lead", headline(findings))])
+    if chart := range_chart(findings):
+        show.note("Provisional: these ranges come from the models finished so far, and may still widen.", "warning")
+    if chart := chart or cost_chart(findings):
+        show.chart(chart, "provisional")
 
 
 def _stopped(entry: Entry, error: str) -> None:

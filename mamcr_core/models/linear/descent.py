@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg  # noqa: F401  (compiled products use its BLAS, which must be loaded before threads are limited)
 
-from mamcr_core.jit import njit
+from mamcr_core.jit import helper, njit
 
 LARGEST_LOGIT = 80.0
 SURELY_HELPS = 0.5  # a Newton step that moves no logit further than this
@@ -26,7 +26,7 @@ class Objective(NamedTuple):
     tolerance: float  # a squared distance from the optimum, in standard errors
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@helper(fastmath=True, error_model="numpy")
 def _exp(x: float) -> float:
     """As the 512th power of a short series, which the compiler can turn into vector instructions."""
     y = min(max(x, -LARGEST_LOGIT), LARGEST_LOGIT) / 512
@@ -38,7 +38,7 @@ def _exp(x: float) -> float:
     return y
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@helper(fastmath=True, error_model="numpy")
 def _predict(logits: np.ndarray, is_regression: bool, predicted: np.ndarray, spare: np.ndarray) -> None:
     """Both are (outputs, rows)."""
     outputs, rows = logits.shape
@@ -64,7 +64,7 @@ def _predict(logits: np.ndarray, is_regression: bool, predicted: np.ndarray, spa
                 predicted[output, row] /= spare[1, row]
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@helper(fastmath=True, error_model="numpy")
 def _curvature(
     predicted: np.ndarray, change: np.ndarray, weights: np.ndarray, is_regression: bool, spare: np.ndarray
 ) -> float:
@@ -88,7 +88,7 @@ def _curvature(
     return total
 
 
-@njit(nogil=True, fastmath=True, error_model="numpy")
+@helper(fastmath=True, error_model="numpy")
 def _move(
     objective: Objective,
     length: float,
@@ -115,7 +115,7 @@ def _move(
     return slope, large
 
 
-@njit(nogil=True, fastmath=True)
+@helper(fastmath=True)
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -123,13 +123,13 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@njit(nogil=True, fastmath=True)
+@helper(fastmath=True)
 def _add_multiple(target: np.ndarray, multiple: float, line: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] += multiple * line[i]
 
 
-@njit(nogil=True, fastmath=True)
+@helper(fastmath=True)
 def _precondition(
     gradient: np.ndarray, inverse: np.ndarray, follows: np.ndarray, free: np.ndarray, newton: np.ndarray
 ) -> None:

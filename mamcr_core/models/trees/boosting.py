@@ -16,7 +16,7 @@ from mamcr_core.models.tiles import Tile, by_tiles, to_probabilities
 from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.flat import Trees
 from mamcr_core.models.trees.growing import Grown, Lesson, Shape, grow, room_for
-from mamcr_core.models.trees.kernels import add_leaves, sum_over_donors, write_pair_sums
+from mamcr_core.models.trees.kernels import add_leaves_of_small_trees, sum_over_donors, write_pair_sums
 
 LEAVES = (4, 10, 28, 64)
 MOST_ROUNDS = 400
@@ -151,7 +151,7 @@ class BoostedModel(Model):
         scores = np.zeros((len(self.trees), inputs.shape[1]))
         for output, trees in enumerate(self.trees):
             some = trees if testing is None else trees._replace(roots=trees.roots[self.tests[output, testing]])
-            add_leaves(some, inputs, scores[output : output + 1])
+            add_leaves_of_small_trees(some, inputs, scores[output])
         return scores
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
@@ -219,7 +219,7 @@ class Boosting(ModelClass):
         if not isinstance(model, BoostedModel):
             yield from super().predict_variants(model, training, recipes, rows)
             return
-        tested = model.tests.any(0)
+        tested = np.max(model.tests, axis=0)
         rounds = tested.shape[1]
         first_use = np.where(tested.any(1), tested.argmax(1), rounds)
         shared = [int(first_use[list(recipe.without)].min(initial=rounds)) for recipe in recipes]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.jit import njit
+from mamcr_core.jit import helper, njit
 from mamcr_core.models.bits import WORD
 
 ONE = np.uint64(1)
@@ -52,7 +52,7 @@ def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
     )
 
 
-@njit(nogil=True, error_model="numpy")
+@helper(error_model="numpy")
 def _count(
     codes: np.ndarray,
     slopes: np.ndarray,
@@ -79,12 +79,12 @@ def _count(
             histogram[starts[place] + codes[rows[i], columns[place]]] += slopes[rows[i]]
 
 
-@njit(nogil=True, error_model="numpy", inline="always")
+@helper(error_model="numpy", inline="always")
 def _worth(slope: complex, penalty: float) -> float:
     return slope.real**2 / (slope.imag + penalty)
 
 
-@njit(nogil=True, error_model="numpy")
+@helper(error_model="numpy")
 def _best_split(
     ordered: np.ndarray,
     histogram: np.ndarray,
@@ -150,7 +150,7 @@ def _best_split(
     return (best - _worth(total, penalty) if best_place >= 0 else 0.0), best_place, best_bins, best_left
 
 
-@njit(nogil=True, error_model="numpy")
+@helper(error_model="numpy")
 def _part(codes: np.ndarray, column: int, left_bins: np.uint64, rows: np.ndarray, spare: np.ndarray) -> int:
     """Put the rows that go left first, in their order, and count them."""
     left = right = np.uint64(0)
@@ -164,7 +164,7 @@ def _part(codes: np.ndarray, column: int, left_bins: np.uint64, rows: np.ndarray
     return np.int64(left)  # type: ignore[return-value]
 
 
-@njit(nogil=True, error_model="numpy")
+@helper(error_model="numpy")
 def _write_slopes(
     lesson: Lesson, state: np.ndarray, totals: np.ndarray, output: int, slopes: np.ndarray
 ) -> tuple[complex, float]:

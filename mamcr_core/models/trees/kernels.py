@@ -12,7 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from mamcr_core.jit import njit
+from mamcr_core.jit import helper, njit
 from mamcr_core.models.bits import first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.flat import Trees
 
@@ -30,7 +30,7 @@ def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
     return lambda value, threshold: value <= threshold
 
 
-@njit(nogil=True)
+@helper()
 def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
     """For each fork, a bit for each row that it sends left."""
     masks = np.empty(len(trees.column), np.uint64)
@@ -69,6 +69,30 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
 
 
 @njit(nogil=True)
+def add_leaves_of_small_trees(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
+    """As `add_leaves` for one output, with `sums` as (rows,). Here it is faster to test every row at every fork."""
+    roots, column, threshold, children, values = trees
+    forks = len(column)
+    reaching = np.empty(forks + values.shape[1], np.uint64)
+    for start in range(0, len(sums), 64):
+        first, size = np.uint64(start), min(64, len(sums) - start)
+        for node in range(len(reaching)):
+            reaching[node] = 0
+        for root in roots:
+            reaching[root] = ~np.uint64(0)
+        for fork in range(forks):
+            if reaching[fork]:
+                tested, test, left = column[fork], threshold[fork], np.uint64(0)
+                for i in range(size):
+                    left |= np.uint64(_goes_left(inputs[tested, first + np.uint64(i)], test)) << np.uint64(i)
+                reaching[children[fork, 0]], reaching[children[fork, 1]] = reaching[fork] & left, reaching[fork] & ~left
+        for leaf in range(values.shape[1]):
+            rows, value = reaching[forks + leaf], values[0, leaf]
+            for i in range(size if rows else 0):
+                sums[first + np.uint64(i)] += value if (rows >> np.uint64(i)) & ONE else 0.0
+
+
+@helper()
 def _reach(
     trees: Trees,
     rows_left: np.ndarray,
@@ -100,7 +124,7 @@ def _reach(
     return leaves[:count]
 
 
-@njit(nogil=True)
+@helper()
 def _room_for_visits(trees: Trees) -> np.ndarray:
     return np.empty((len(trees.column) + trees.values.shape[1], 3), np.uint64)
 

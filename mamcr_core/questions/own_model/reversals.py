@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mamcr_core.evaluation.decisions import Rule
+from mamcr_core.evaluation.decisions import Cutoff
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import rates
@@ -54,7 +54,7 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
 
 
 def _reversed_by(
-    problem: Problem, item: tuple[list[Recipe], Rule | None, list[Grouping], bytes]
+    problem: Problem, item: tuple[list[Recipe], Cutoff | None, list[Grouping], bytes]
 ) -> list[tuple[float, list[float | None]]]:
     recipes, rule, groupings, packed = item
     dataset, theirs, results = problem.dataset, np.frombuffer(packed, np.float32), []

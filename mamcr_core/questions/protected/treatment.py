@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from mamcr_core.evaluation.decisions import Rule
+from mamcr_core.evaluation.decisions import Cutoff
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
@@ -24,7 +24,7 @@ Marks = list[tuple[np.ndarray, np.ndarray]]  # for each measure, the rows' value
 
 @dataclass(frozen=True)
 class Setup:
-    rule: Rule
+    rule: Cutoff
     groupings: tuple[Grouping, ...]
 
 
@@ -78,7 +78,7 @@ def figures(
     }
 
 
-def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, rule: Rule, group: np.ndarray) -> float:
+def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, rule: Cutoff, group: np.ndarray) -> float:
     """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
     dataset = problem.dataset
     rows = np.concatenate([fold.held_out_index for fold, _ in by_fold])

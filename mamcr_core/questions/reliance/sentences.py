@@ -57,13 +57,14 @@ def headline(findings: Findings) -> list[str]:
             *(_challenge(findings) or [f"We searched {searched} models. Check the target and the columns."]),
         ]
     if findings.obstacle:
-        return [findings.obstacle]
+        settled = [needs(findings), enough_sentence(findings)] if evidence.omissions else []
+        return list(filter(None, [*_challenge(findings), *settled, findings.obstacle]))
     if findings.shortage:
         use = f"{findings.shortage} Allow a wider gap, sample more models or add explainers."
     else:
         use = leaders_sentence(findings, LEADERS)
     return list(
-        filter(None, [*_challenge(findings), _quality(findings), _needs(findings), enough_sentence(findings), use])
+        filter(None, [*_challenge(findings), _quality(findings), needs(findings), enough_sentence(findings), use])
     )
 
 
@@ -88,7 +89,7 @@ def _quality(findings: Findings) -> str:
     return f"The best model {best}; we found {counted(int(findings.members.sum()), 'good model')} {near} ({labels})."
 
 
-def _needs(findings: Findings) -> str:
+def needs(findings: Findings) -> str:
     if not findings.evidence.omissions:
         return "No model was searched for that lacks a feature, so none is called needed."
     by_cost = sorted(findings.features, key=lambda finding: -finding.break_even)

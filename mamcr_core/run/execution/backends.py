@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from itertools import islice
+from math import inf
 from typing import Any, Protocol
 
 from mamcr_core.errors import Cancelled, RunFailed
@@ -77,6 +78,11 @@ _received: list[Problem] = []
 def _receive(problem: Problem, parent: int) -> None:
     import signal
 
+    from joblib.externals.loky import process_executor
+
+    process_executor._MAX_MEMORY_LEAK_SIZE = (
+        inf  # it would take the folds that a worker keeps for a leak, and restart it
+    )
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _received.append(problem)

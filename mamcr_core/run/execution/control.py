@@ -13,7 +13,8 @@ from mamcr_core.options import Record, option
 class Progress:
     stage: str
     fraction: float  # of the whole run
-    so_far: Callable[[], Evidence] | None = None  # provisional evidence, once there is some; safe from any thread
+    estimate: str = ""  # how long the whole run should take, in words
+    evidence: Callable[[], Evidence] | None = None  # what is known so far, once anything is; safe from any thread
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Control(Record):
     jobs: int | None = option(
         None,
         "Jobs",
-        "Worker processes, or -1 for one a core. By default one a core, at most 8, and none for a short run.",
+        "Worker processes, or -1 for one a core. By default one a core, at most 8, as far as memory allows, "
+        "and none for a short run.",
     )
     scheduler: str | None = option(None, "Scheduler", "A Dask scheduler to run on instead.", metavar="ADDRESS")
     cache: bool = option(True, "Cache", "Whether results are read from the cache and written to it.", flag="--no-cache")

@@ -13,19 +13,19 @@ from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes
 from mamcr_core.run.execution.cache import Cache
 from mamcr_core.run.execution.cluster import Cluster
 from mamcr_core.run.execution.control import Control, Progress
+from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.versions import engine_version
 from mamcr_core.threads import one_thread
 
 BATCH_SECONDS = 0.1
-WORTH_PROCESSES_SECONDS = 3.0
-MOST_DEFAULT_JOBS = 8  # each holds a copy of the table
 
 
 class Workers:
-    """A `Runner`, and a context manager that ends whatever it started. `seconds` estimates the whole run."""
+    """A `Runner`, and a context manager that ends whatever it started."""
 
-    def __init__(self, problem: Problem, control: Control, seconds: float) -> None:
-        self.problem, self.control, self._seconds = problem, control, seconds
+    def __init__(self, problem: Problem, control: Control, forecast: Forecast) -> None:
+        self.problem, self.control, self._jobs = problem, control, forecast.jobs(control.jobs)
+        self._estimate = forecast.in_words(self._jobs, on_a_cluster=bool(control.scheduler))
         self.so_far: Callable[[], Evidence] | None = None
         self._backend: Backend | None = None
         self._stage, self._reached, self._stage_end = "", 0.0, 0.0
@@ -82,7 +82,7 @@ class Workers:
             self._report()
 
     def _report(self) -> None:
-        self.control.on_progress(Progress(self._stage, min(self._reached, 1.0), self.so_far))
+        self.control.on_progress(Progress(self._stage, min(self._reached, 1.0), self._estimate, self.so_far))
         if self.control.cancel.is_set():
             raise Cancelled
 
@@ -91,22 +91,12 @@ class Workers:
         if self._backend is None:
             if self.control.scheduler:
                 self._backend = Cluster(self.problem, self.control.scheduler)
-            elif (jobs := self.jobs(self.control, self._seconds)) > 1:
-                self._backend = Processes(self.problem, jobs)
+            elif self._jobs > 1:
+                self._backend = Processes(self.problem, self._jobs)
             else:
                 self._backend = Inline(self.problem)
             self._cleanup.callback(self._backend.close)
         return self._backend
-
-    @staticmethod
-    def jobs(control: Control, seconds: float) -> int:
-        if control.jobs == 1 or (control.jobs is None and seconds < WORTH_PROCESSES_SECONDS):
-            return 1
-        from joblib import cpu_count
-
-        if control.jobs is None:
-            return min(cpu_count(), MOST_DEFAULT_JOBS)
-        return cpu_count() if control.jobs == -1 else control.jobs
 
 
 def batched(items: Sequence[Any], seconds: Callable[[Any], float]) -> list[list[Any]]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
-from support.planted import labels, xor
+from support.planted import labels, mixed, xor
 from support.problems import TASKS, inline, problem_of
 from support.splits import split_of
 
@@ -13,7 +13,7 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.trees import boosting
 from mamcr_core.models.trees.boosting import Boosting
 from mamcr_core.rashomon.problem import held_out_score
-from mamcr_core.rashomon.reference import tune_class
+from mamcr_core.rashomon.reference import tune_classes
 
 
 def fit(training, leaves, rounds, rate=0.3, **fields):
@@ -57,6 +57,18 @@ def test_dropping_a_feature_that_no_tree_tests_gives_the_very_same_model():
 
 
 @pytest.mark.parametrize("task", TASKS)
+def test_refits_that_share_rounds_equal_fits_from_the_start(task):
+    problem = problem_of(mixed(task), model_classes="boosting")
+    fold, recipe = problem.fold(0), Recipe("boosting", {"leaves": 3, "rounds": 25, "rate": 0.2, "column_share": 0.8})
+    model, everything = problem.fit(recipe), range(problem.n_features)
+    variants = [*(recipe.dropping(j) for j in everything), recipe.dropping(0, 2), recipe.dropping(*everything)]
+    assert model.tests.any(0).argmax(1).max() > 1
+    shared = problem.class_of(recipe).predict_variants(model, fold.training, variants, fold.held_out)
+    for variant, predicted in zip(variants, shared, strict=True):
+        np.testing.assert_array_equal(predicted, problem.fit(variant).predict(fold.held_out))
+
+
+@pytest.mark.parametrize("task", TASKS)
 def test_tuned_it_keeps_up_with_lightgbm_on_deep_interactions(task):
     lightgbm, rng = pytest.importorskip("lightgbm"), np.random.default_rng(1)
     x = pd.DataFrame(rng.normal(size=(8000, 8))).add_prefix("x")
@@ -64,7 +76,7 @@ def test_tuned_it_keeps_up_with_lightgbm_on_deep_interactions(task):
     noisy = signal + rng.logistic(size=8000)
     target = {"binary": labels(signal, rng), "multiclass": pd.qcut(noisy, 3, list("abc")), "regression": noisy}[task]
     problem = problem_of(x.assign(y=target), model_classes="boosting")
-    (recipe,), _ = tune_class(problem, inline(problem), "boosting")
+    (recipe,), _ = tune_classes(problem, inline(problem), ["boosting"])["boosting"]
     training, rows = problem.fold(0).training, problem.fold(0).held_out
     rival = (lightgbm.LGBMRegressor if task == "regression" else lightgbm.LGBMClassifier)(n_jobs=1, verbose=-1)
     rival.fit(training.values, training.target)

@@ -1,7 +1,6 @@
 import pickle
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 from support.planted import mixed
@@ -124,8 +123,8 @@ def test_a_stopped_run_shows_ranges_so_far_and_resumes(monkeypatch):
     calls, seen = recording(monkeypatch, explaining, "explain"), []
 
     def stop_midway(progress):
-        if progress.so_far and len(progress.so_far().models) >= 8:
-            seen.append(progress.so_far())
+        if progress.so_far and len(progress.so_far.models) >= 8:
+            seen.append(progress.so_far)
             raise Cancelled
 
     with pytest.raises(Cancelled):
@@ -133,6 +132,4 @@ def test_a_stopped_run_shows_ranges_so_far_and_resumes(monkeypatch):
     resumed, both = run(), len(calls)
     assert resumed.to_bytes() == run(cache=False).to_bytes()
     assert len(calls) == 2 * both  # nothing was explained twice
-    provisional = replace(resumed, evidence=seen[0])
-    assert set(provisional.verdicts.values()) == {"unclear"}
-    assert provisional.ranges.upper.notna().all()
+    assert seen[0].ranges.upper.notna().all() and seen[0].ranges.used.isna().all()

@@ -1,0 +1,48 @@
+"""What a run is expected to take, how many workers that calls for, and how to say so."""
+
+from dataclasses import dataclass
+
+from mamcr_core.text import listing
+
+WORTH_PROCESSES_SECONDS = 3.0
+MOST_DEFAULT_JOBS = 8
+LONG_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Forecast:
+    seconds: float  # on one core
+    cuts: tuple[tuple[str, float], ...] = ()  # what would shorten it, and the share of the time that would be left
+    worker_bytes: float = 0.0
+
+    def jobs(self, asked: int | None) -> int:
+        """Unless a number is named, one a core, as far as the free memory holds them."""
+        if asked is not None and asked > 0:
+            return asked
+        if asked is None and self.seconds < WORTH_PROCESSES_SECONDS:
+            return 1
+        import psutil
+        from joblib import cpu_count
+
+        cores = cpu_count() if asked else min(cpu_count(), MOST_DEFAULT_JOBS)
+        return max(1, min(cores, int(psutil.virtual_memory().available // max(self.worker_bytes, 1))))
+
+    def in_words(self, jobs: int | None, *, on_a_cluster: bool = False) -> str:
+        if on_a_cluster:
+            return f"It is {_duration(self.seconds)} of work for one core, shared out over the cluster."
+        seconds = self.seconds / self.jobs(jobs)
+        said = f"It should take {_duration(seconds)}, or less where results are cached."
+        if seconds < LONG_SECONDS:
+            return said
+        ways = [f"{cut} ({_duration(share * seconds)})" for cut, share in self.cuts]
+        return f"{said} To shorten it, {listing([*ways, 'ignore some columns'], 5, conjunction='or')}."
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 7.5:
+        return "a few seconds"
+    if seconds < 90:
+        return f"about {5 * round(seconds / 5)} seconds"
+    if seconds < 5400:
+        return f"about {round(seconds / 60)} minutes"
+    return f"about {round(seconds / 3600)} hours" if seconds < 172_800 else f"about {round(seconds / 86_400)} days"
