@@ -1,6 +1,6 @@
-"""Time and memory of the default audit: each sample, each model class, and three large tables.
+"""Time and memory of the default audit: with each model class, on large tables, and on two cores.
 
-python benchmarks/scale.py [samples] [classes] [large]
+python benchmarks/scale.py [classes] [wide] [widest] [many_classes] [long] [cores]
 """
 
 import sys
@@ -11,14 +11,9 @@ import numpy as np
 import pandas as pd
 from timing import Timed, explained_models, print_table, timed_run
 
-from mamcr_core.data.samples import SAMPLES
 from mamcr_core.models.registry import MODEL_CLASSES
 
 JOBS = 2
-
-
-def samples() -> dict[str, Timed]:
-    return {name: timed_run("--sample", name, jobs=1) for name in SAMPLES}
 
 
 def classes() -> dict[str, Timed]:
@@ -28,25 +23,43 @@ def classes() -> dict[str, Timed]:
     }
 
 
-def large() -> dict[str, Timed]:
-    rng = np.random.default_rng(0)
-    adult = pd.concat([pd.read_csv(SAMPLES["adult"].path)] * 10, ignore_index=True)
-    adult["fnlwgt"] += rng.integers(10_000, size=len(adult))  # or equal rows would collapse
-    wide = pd.DataFrame(rng.normal(size=(5000, 200)).round(4)).add_prefix("x")
-    wide["y"] = wide.iloc[:, :20] @ np.linspace(2, 0.1, 20) + rng.logistic(size=len(wide)) > 0
-    long = pd.DataFrame(rng.normal(size=(1_000_000, 22)).round(6)).add_prefix("x")
-    long["y"] = long.iloc[:, :5] @ np.linspace(2, 0.1, 5) + rng.logistic(size=len(long)) > 0
-    tables = {"adult x 10": adult, "5,000 rows x 200 features": wide, "a million rows x 22 features": long}
-    results = {}
+def timed_table(table: pd.DataFrame, *arguments: str) -> Timed:
     with tempfile.TemporaryDirectory() as folder:
-        for name, table in tables.items():
-            table.to_csv(path := Path(folder, "table.csv"), index=False)
-            results[name] = timed_run(str(path), "--target", table.columns[-1], jobs=1)
-    return results
+        table.to_csv(path := Path(folder, "table.csv"), index=False)
+        return timed_run(str(path), "--target", table.columns[-1], *arguments)
+
+
+def planted(rows: int, features: int, signals: int) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(rows, features)).round(6)).add_prefix("x")
+    return table.assign(y=table.iloc[:, :signals] @ np.linspace(2, 0.1, signals) + rng.logistic(size=rows) > 0)
+
+
+def wide() -> dict[str, Timed]:
+    return {"5,000 rows x 200 features": timed_table(planted(5000, 200, 20))}
+
+
+def widest() -> dict[str, Timed]:
+    return {"2,000 rows x 1,000 columns": timed_table(planted(2000, 999, 20))}
+
+
+def many_classes() -> dict[str, Timed]:
+    rng, table = np.random.default_rng(1), planted(5000, 10, 5)
+    codes = (table.iloc[:, :5].to_numpy() @ rng.normal(size=(5, 50)) + rng.gumbel(size=(5000, 50))).argmax(1)
+    labelled = table.assign(y=[f"kind {code}" for code in codes])
+    return {"5,000 x 10, binary": timed_table(table), "5,000 x 10, 50 classes": timed_table(labelled)}
+
+
+def long() -> dict[str, Timed]:
+    return {"a million rows x 22 features": timed_table(planted(1_000_000, 22, 5))}
+
+
+def cores() -> dict[str, Timed]:
+    return {f"adult, --jobs {jobs}": timed_run("--sample", "adult", jobs=jobs) for jobs in (1, JOBS)}
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (samples, classes, large)}
+    parts = {part.__name__: part for part in (classes, wide, widest, many_classes, long, cores)}
     for part in sys.argv[1:] or parts:
         print_table(
             ["Audit", "Rows used", "Models explained", "Seconds", "Peak MB"],

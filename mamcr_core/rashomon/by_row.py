@@ -45,10 +45,10 @@ def resampled_scores(problem: Problem, by_fold: ByFold) -> np.ndarray:
     return scores_under(problem, by_fold, weights_of)
 
 
-def decisions(problem: Problem, by_fold: ByFold, rule: Cutoff) -> np.ndarray:
+def decisions(problem: Problem, by_fold: ByFold, cutoff: Cutoff) -> np.ndarray:
     """For each row of the data set, the mean over the folds that hold it out; NaN where none does."""
     sums, counts = np.zeros((2, len(problem.dataset.target)))
     for fold, predicted in by_fold:
-        sums[fold.held_out_index] += rule.decisions(predicted, problem.dataset.row_weights[fold.held_out_index])
+        sums[fold.held_out_index] += cutoff.decisions(predicted, problem.dataset.row_weights[fold.held_out_index])
         counts[fold.held_out_index] += 1
     return sums / np.where(counts, counts, np.nan)

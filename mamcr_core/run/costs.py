@@ -17,6 +17,7 @@ from mamcr_core.text import listing
 FEWEST_OF_A_QUOTA = 20
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
+USUAL_SHARE = 0.45  # of the formulas' time that real audits take, since they ignore what fits share
 WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
 BYTES_OF_A_WORKER = 300e6
 
@@ -82,4 +83,4 @@ def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: b
             total += (witnesses * explaining_seconds(problem, full, settings.engine, lofo=lofo) + searching) / len(
                 names
             )
-    return total
+    return USUAL_SHARE * total

@@ -6,9 +6,9 @@ from mamcr_core.evaluation.rates import effective_rows, ratio_interval
 
 
 def test_rows_that_tie_share_the_rate_and_shrinking_changes_nothing():
-    predicted, rule = np.array([[0.9], [0.5], [0.5], [0.5], [0.1]]), Cutoff("yes", 1, 0, 1, 0.5)
-    assert rule.decisions(predicted, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
-    assert rule.decisions(0.3 + predicted / 100, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
+    predicted, cutoff = np.array([[0.9], [0.5], [0.5], [0.5], [0.1]]), Cutoff("yes", 1, 0, 1, 0.5)
+    assert cutoff.decisions(predicted, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
+    assert cutoff.decisions(0.3 + predicted / 100, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
     assert Cutoff("no", 0, 0, -1, 0.2).decisions(predicted, np.ones(5)).tolist() == [0, 0, 0, 0, 1]
 
 

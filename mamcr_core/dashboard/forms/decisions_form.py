@@ -35,14 +35,14 @@ def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
         state.amend(entry, **settings)
 
     with st.container(horizontal=True):
-        names, rule = sorted(dataset.feature_names, key=str.casefold), cutoff_of(dataset, draft["favourable"], None)
+        names, cutoff = sorted(dataset.feature_names, key=str.casefold), cutoff_of(dataset, draft["favourable"], None)
         controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
         outcomes = dataset.classes or SIDES
         favourable = setting("favourable")
-        favourable["value"] = outcomes[rule.sign < 0 if rule.code is None else rule.code]
+        favourable["value"] = outcomes[cutoff.sign < 0 if cutoff.code is None else cutoff.code]
         controls.select("Favourable outcome", options={label: label for label in outcomes}, width=200, **favourable)
         controls.number_or_none(
-            "Share decided so (0 to 1)", placeholder=f"{rule.rate:.2f}", width=180, **setting("rate")
+            "Share decided so (0 to 1)", placeholder=f"{cutoff.rate:.2f}", width=180, **setting("rate")
         )
     for name in draft["protected"]:
         _groups(dataset, name, draft, entry.key)

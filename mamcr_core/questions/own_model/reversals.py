@@ -23,22 +23,22 @@ FEWEST_OF_A_SEGMENT = 30
 def find_reversals(run: Run, own: Examined) -> Reversals:
     """Unless a rate is named, its own decisions count, and each good model is made to decide at their rate."""
     problem, dataset, rows = run.problem, run.problem.dataset, run.problem.plan.held_out_rows
-    rule, protected = decisions_of(dataset, run.settings)
+    cutoff, protected = decisions_of(dataset, run.settings)
     weights, theirs = dataset.row_weights[rows], np.zeros(len(dataset.target), np.float32)
     by_class = dataset.task == "multiclass" and own.decided is not None
     if by_class:
         theirs[:] = own.decided
     elif own.decided is None or run.settings.rate is not None:
-        theirs[rows] = rule.decisions(own.predicted[rows], weights)
+        theirs[rows] = cutoff.decisions(own.predicted[rows], weights)
     else:
-        theirs[:] = own.decided == rule.code
-        rule = replace(rule, rate=float(np.average(theirs[rows], weights=weights)))
+        theirs[:] = own.decided == cutoff.code
+        cutoff = replace(cutoff, rate=float(np.average(theirs[rows], weights=weights)))
 
     given = {grouping.feature: grouping for grouping in protected}
     groupings = [given.get(j) or grouping_of(dataset, j) for j in range(problem.n_features)]
     sampled = [record for record in run.models if record.is_sampled and record.split_score is None]
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
-    item = ([record.recipe for record in sampled], None if by_class else rule, groupings, theirs.tobytes())
+    item = ([record.recipe for record in sampled], None if by_class else cutoff, groupings, theirs.tobytes())
     (results,) = run.workers(_reversed_by, [item], lambda item: sum(map(problem.fit_seconds, item[0])))
     every = [
         Segment(each.feature, label, int((each.of(dataset.values[rows]) == group).sum()))
@@ -50,22 +50,24 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
         Reversed(record.name, share, tuple(by_segment[place] for place in large))
         for record, (share, by_segment) in zip(sampled, results, strict=True)
     )
-    return Reversals(None if by_class else rule.outcome, rule.rate, tuple(every[place] for place in large), models)
+    return Reversals(None if by_class else cutoff.outcome, cutoff.rate, tuple(every[place] for place in large), models)
 
 
 def _reversed_by(
     problem: Problem, item: tuple[list[Recipe], Cutoff | None, list[Grouping], bytes]
 ) -> list[tuple[float, list[float | None]]]:
-    recipes, rule, groupings, packed = item
+    recipes, cutoff, groupings, packed = item
     dataset, theirs, results = problem.dataset, np.frombuffer(packed, np.float32), []
     groups = [(grouping.of(dataset.values), len(grouping.labels)) for grouping in groupings]
     for recipe in recipes:
         predictions = problem.predictions(recipe)
         rows, predicted = problem.by_row(recipe.split, predictions)
-        if rule is None:
+        if cutoff is None:
             differ = (decide(predicted) != theirs[rows]).astype(float)
         else:
-            differ = np.abs(decisions(problem, from_models(problem, {recipe.split: predictions}), rule) - theirs)[rows]
+            differ = np.abs(decisions(problem, from_models(problem, {recipe.split: predictions}), cutoff) - theirs)[
+                rows
+            ]
         weights = dataset.row_weights[rows]
         shares = np.concatenate([rates(differ, weights, of_row[rows], count) for of_row, count in groups])
         by_segment = [None if np.isnan(share) else round(share, 4) for share in shares.tolist()]

@@ -25,7 +25,7 @@ def _measure(run: Run) -> None:
         search.carry_out(groups, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
     run.measured |= PROTECTED.holding(sampled)
-    run.measured |= COMPARISON.holding(Comparison(setup.rule.outcome, setup.rule.rate, groups, models))
+    run.measured |= COMPARISON.holding(Comparison(setup.cutoff.outcome, setup.cutoff.rate, groups, models))
 
 
 STAGE = Stage(
@@ -39,7 +39,7 @@ STAGE = Stage(
 def _groups(run: Run, setup: Setup, protected: tuple[int, ...]) -> tuple[Group, ...]:
     """Those that have held-out rows."""
     dataset, rows, groups = run.problem.dataset, run.problem.plan.held_out_rows, []
-    outcomes = setup.rule.outcomes(dataset)[rows]
+    outcomes = setup.cutoff.outcomes(dataset)[rows]
     for grouping in setup.groupings:
         of_row, named = grouping.of(dataset.values[rows]), len(grouping.spans)
         really = rates(outcomes, dataset.row_weights[rows], of_row, len(grouping.labels)).tolist()

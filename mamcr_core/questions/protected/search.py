@@ -35,7 +35,7 @@ class Search:
         if predicted is None or self.run.own_model is None:
             return []
         decided, by_fold = np.zeros(len(predicted)), by_row.from_rows(problem, predicted)
-        decided[rows] = self.setup.rule.decisions(predicted[rows], problem.dataset.row_weights[rows])
+        decided[rows] = self.setup.cutoff.decisions(predicted[rows], problem.dataset.row_weights[rows])
         found = figures(problem, by_row.resampled_scores(problem, by_fold), by_fold, decided, self.setup)
         record = self.run.own_model.model.records[0]
         return [

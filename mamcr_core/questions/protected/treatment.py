@@ -24,7 +24,7 @@ Marks = list[tuple[np.ndarray, np.ndarray]]  # for each measure, the rows' value
 
 @dataclass(frozen=True)
 class Setup:
-    rule: Cutoff
+    cutoff: Cutoff
     groupings: tuple[Grouping, ...]
 
 
@@ -34,7 +34,7 @@ def treat(problem: Problem, item: tuple[list[Recipe], Setup]) -> Figures:
     predictions = {recipe.split: problem.predictions(recipe) for recipe in recipes}
     by_fold = by_row.from_models(problem, predictions)
     scores = problem.pooled([problem.scores(*pair) for pair in predictions.items()])
-    decided = by_row.decisions(problem, by_fold, setup.rule)
+    decided = by_row.decisions(problem, by_fold, setup.cutoff)
     learnt = [each.feature for each in setup.groupings if each.feature not in recipes[0].without]
     return figures(problem, scores, by_fold, decided, setup, learnt)
 
@@ -50,7 +50,7 @@ def figures(
     """For each group with held-out rows. `decided` is by row of the data set. Our fit saw those in `learnt`."""
     dataset, rows, halves = problem.dataset, problem.plan.held_out_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
-    marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
+    marks = _decision_marks(decided, setup.cutoff.outcomes(dataset)[rows], weights)
     treatments, half_ratios = [], []
     for grouping in setup.groupings:
         groups, count, reference = grouping.of(dataset.values[rows]), len(grouping.labels), grouping.reference
@@ -58,7 +58,7 @@ def figures(
         inside = {group: groups == group for group in np.unique(groups).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
         for group, its in inside.items() if grouping.feature in learnt else ():
-            luck = _luck_of_the_fit(problem, by_fold, setup.rule, rows[its])
+            luck = _luck_of_the_fit(problem, by_fold, setup.cutoff, rows[its])
             sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
@@ -78,13 +78,13 @@ def figures(
     }
 
 
-def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, rule: Cutoff, group: np.ndarray) -> float:
+def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, cutoff: Cutoff, group: np.ndarray) -> float:
     """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
     dataset = problem.dataset
     rows = np.concatenate([fold.held_out_index for fold, _ in by_fold])
     inside, weights = np.isin(rows, group), dataset.row_weights[rows]
-    predicted = np.concatenate([each for _, each in by_fold])[:, rule.output].astype(float)
-    truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, rule.output]
+    predicted = np.concatenate([each for _, each in by_fold])[:, cutoff.output].astype(float)
+    truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, cutoff.output]
     errors = np.bincount(problem.plan.units_of(rows[inside]), (weights * (truth - predicted))[inside])
     seen_share = len(problem.plan.held_out_rows) / len(dataset.target)
     shift = (seen_share * errors @ errors) ** 0.5 / weights[inside].sum()
@@ -92,8 +92,8 @@ def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, rule: Cutoff, gro
         predicted = predicted.clip(1e-9, 1 - 1e-9)
         shift /= np.average((predicted * (1 - predicted))[inside], weights=weights[inside])
         predicted = logit(predicted)
-    edge = np.quantile(rule.sign * predicted, 1 - rule.rate, weights=weights, method="inverted_cdf")
-    near = np.abs(rule.sign * predicted[inside] - edge) < 2 * shift
+    edge = np.quantile(cutoff.sign * predicted, 1 - cutoff.rate, weights=weights, method="inverted_cdf")
+    near = np.abs(cutoff.sign * predicted[inside] - edge) < 2 * shift
     return float(np.average(near, weights=weights[inside])) / 4
 
 
@@ -114,8 +114,8 @@ def measure_one_split(problem: Problem, item: tuple[Recipe, Setup]) -> Figures:
     rows, called = problem.dataset.take(positions), decide(predicted)
     weights = rows.row_weights
     if rows.task == "binary":
-        decided = by_row.decisions(problem, by_row.from_models(problem, {recipe.split: predictions}), setup.rule)
-        marks = _decision_marks(decided[positions], setup.rule.outcomes(rows), weights)
+        decided = by_row.decisions(problem, by_row.from_models(problem, {recipe.split: predictions}), setup.cutoff)
+        marks = _decision_marks(decided[positions], setup.cutoff.outcomes(rows), weights)
     elif rows.task == "regression":
         marks = [(predicted[:, 0], weights), (np.abs(predicted[:, 0] - rows.target), weights)]
     else:

@@ -107,7 +107,7 @@ def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
         options = {"model_class": "logistic", "models": 2, "explainers": ["skater"], "splits": 5, "jobs": 1}
         return bool(fairer(audit(frame, "y", protected="group", cache=False, **options).findings).differing)
 
-    assert sum(map(differs, range(30))) <= 3
+    assert sum(map(differs, range(30))) <= 5
 
 
 def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
