@@ -1,11 +1,12 @@
 """The dashboard's waiting times, in a real browser: `python benchmarks/dashboard.py`.
 
-A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first finds the
-result cache and the browser's cache empty; later ones find both filled.
-A redraw runs from the key press to the first frame that shows the new ranges.
+A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first finds no
+compiled code, no results and nothing in the browser's cache; later ones find all three.
+A redraw runs from the key press to the last change that it makes to the page.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import sys
@@ -23,30 +24,32 @@ from support import driver
 OVERVIEW_SHOWN = "document.querySelector('[class*=st-key-ranges] .point')?.checkVisibility({visibilityProperty: true})"
 # Runs in the page, so that the time is the browser's own.
 STOPWATCH = """() => {
-    const plot = () => document.querySelector('[class*=st-key-ranges] .js-plotly-plot');
-    const visible = () => plot()?.querySelector('.point')?.checkVisibility({visibilityProperty: true});
-    const drawn = () => visible() && JSON.stringify(plot()._fullData.map(trace => trace.x));
-    const before = drawn();
-    window.redraw = new Promise(resolve => {
-        addEventListener('keydown', event => {
-            const look = () => drawn() && drawn() !== before
-                ? setTimeout(() => resolve(performance.now() - event.timeStamp))
-                : requestAnimationFrame(look);
-            look();
-        }, {capture: true, once: true});
-    });
+    window.redraw = new Promise(resolve => addEventListener('keydown', event => {
+        const changes = {subtree: true, childList: true, characterData: true};
+        let last = event.timeStamp, quiet;
+        const watcher = new MutationObserver(() => {
+            last = performance.now();
+            clearTimeout(quiet);
+            quiet = setTimeout(() => (watcher.disconnect(), resolve(last - event.timeStamp)), 1500);
+        });
+        watcher.observe(document.querySelector('[data-testid=stApp]'), changes);
+    }, {capture: true, once: true}));
 }"""
+PAGES = ("Overview", "Enough", "Effects", "Explainers", "ε", "Stability", "Rashomon set", "One row")
 
 
-def start_seconds(browser: BrowserContext, cache: Path, port: int) -> float:
+def start_seconds(browser: BrowserContext, cache: Path, port: int) -> tuple[float, float]:
+    """Until it says what is needed, and until the whole overview is drawn."""
     page = browser.new_page()
     began = time.perf_counter()
     with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
+        page.get_by_text("We found no good model without").first.wait_for(timeout=driver.PATIENCE_MS)
+        need = time.perf_counter() - began
         page.wait_for_function(OVERVIEW_SHOWN, timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began
         page.close()
-    return seconds
+    return need, seconds
 
 
 def redraw_seconds(page: Page, control: Locator, key: str) -> float:
@@ -65,7 +68,7 @@ def report(work: str, seconds: list[float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sample", default="adult", help="the audit on which redraws are timed")
+    parser.add_argument("--sample", default="wine", help="the audit on which redraws are timed")
     sample = parser.parse_args().sample
     compile_bytecode()
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -77,18 +80,22 @@ def main() -> None:
             args=CHROMIUM_FLAGS,
             viewport={"width": 1280, "height": 720},
         )
-        report("First start to the COMPAS overview", [start_seconds(browser, cache, port)])
-        report("Later starts", [start_seconds(browser, cache, port) for _ in range(3)])
+        os.environ["NUMBA_CACHE_DIR"] = str(Path(folder, "compiled"))
+        need, whole = start_seconds(browser, cache, port)
+        report("First start, to what is needed", [need])
+        report("First start, to the whole overview", [whole])
+        report("Later starts", [start_seconds(browser, cache, port)[1] for _ in range(3)])
         with driver.serving(cache) as address:
             page = browser.new_page()
             driver.visit(page, f"{address}/?sample={sample}")
-            driver.whisker_ends(page)
-            slider = driver.epsilon_slider(page)
-            report(f"ε moved, {sample}", [redraw_seconds(page, slider, key) for key in ["End", "Home"] * 4])
-            slider.press("End")
-            driver.settle(page)
-            pills = [page.get_by_role("button", name=name, exact=True) for name in ("LOFO", "Dalex", "SHAP", "SAGE")]
-            report(f"An explainer changed, {sample}", [redraw_seconds(page, pill, "Space") for pill in pills * 2])
+            for title in PAGES:
+                driver.go(page, title)
+                slider, pill = driver.epsilon_slider(page), page.get_by_role("button", name="LOFO", exact=True).first
+                report(
+                    f"{title}: ε moved",
+                    [redraw_seconds(page, slider, key) for key in ["ArrowRight"] * 2 + ["ArrowLeft"]],
+                )
+                report(f"{title}: an explainer changed", [redraw_seconds(page, pill, "Space") for _ in range(2)])
         browser.close()
 
 

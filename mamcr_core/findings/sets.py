@@ -1,6 +1,6 @@
 """Which sets of features are enough at one ε, and of which sets one is needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mamcr_core.findings.evidence import Evidence, SubsetFit
@@ -29,6 +29,7 @@ class Sets:
         self._fits = [(self._everything ^ as_set(fit.without), fit) for fit in fits]
         good, poor = ([kept for kept, fit in self._fits if self.is_good(fit) == wanted] for wanted in (True, False))
         self._known = Known(self._count, good, poor)
+        self._bounds_of_need = {as_set(each.features): (each.low, each.high) for each in evidence.omissions}
 
     def is_good(self, fit: SubsetFit) -> bool:
         return fit.beats_baseline and fit.gap <= self.epsilon + ROUNDING
@@ -57,7 +58,9 @@ class Sets:
         found = []
         for cut in self._known.least_cuts:
             if fits := self._within(self._everything ^ cut):
-                found.append(FeatureSet(members_of(cut), fits[0], min(fit.low for fit in fits) > self.epsilon))
+                # Where need has been judged, its bounds stand, so that two pages never give two answers.
+                low, high = self._bounds_of_need.get(cut, (min(fit.low for fit in fits), fits[0].high))
+                found.append(FeatureSet(members_of(cut), replace(fits[0], low=low, high=high), low > self.epsilon))
         return sorted(found, key=lambda each: (len(each.features), -each.fit.gap))
 
     def stand_ins(self, feature: int) -> list[FeatureSet]:

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from support.planted import labels
+from support.planted import labels, mixed
 from support.problems import need_in, quick_audit
 
-from mamcr_core import InputError, load
+from mamcr_core import InputError, audit, load
 from mamcr_core.data.samples import load_sample
 from mamcr_core.rashomon.feature_sets import Known, as_set, minimal, within
 from mamcr_core.run.pipeline import SET_STAGES
@@ -138,3 +138,10 @@ def test_any_set_can_be_tried_and_none_is_passed_off_as_searched():
     spare = [f"x{j}" for j in (3, 5, 7, 11)]
     assert set(spare) <= set(result.good_models(without=spare).without[0].split("; "))
     assert result.good_models(without=[f"x{j}" for j in range(11)]).empty
+
+
+def test_a_needed_feature_has_one_interval_in_the_ranges_and_in_the_sets():
+    result = audit(mixed(), "y", models=10, explainers=["skater"], jobs=1)
+    both = result.sets.query("kind == 'one_needed'").merge(result.ranges, left_on="features", right_on="feature")
+    assert len(both) and (both.sure == (both.needed == "yes")).all()
+    assert both.gap_low.equals(both.break_even_low) and both.gap_high.equals(both.break_even_high)

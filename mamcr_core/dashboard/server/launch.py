@@ -1,6 +1,8 @@
 """Starts the dashboard for the `mamcr` command."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 import webbrowser
@@ -13,6 +15,7 @@ from mamcr_core.paths import APP_ROOT
 
 def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags: list[str]) -> int:
     """Serve until stopped, and give the exit status. `extra_flags` are Streamlit's own."""
+    threading.Thread(target=_warm_up, daemon=True).start()
     import click
     from streamlit.web.cli import main as streamlit
 
@@ -33,6 +36,10 @@ def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags:
     except SystemExit as ended:
         return int(ended.code or 0)
     return 0
+
+
+def _warm_up() -> None:
+    subprocess.run([sys.executable, "-P", "-m", "mamcr_core.run.warm_up"], capture_output=True, check=False)
 
 
 def _open_browser() -> None:

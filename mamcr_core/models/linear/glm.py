@@ -17,7 +17,7 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.models.linear.descent import Objective, descend
 
 LARGEST_HESSIAN = 1200  # beyond this many coefficients, each class gets a Hessian of its own
-STEPS_PER_HESSIAN = 12
+STEPS_PER_HESSIAN = 48
 MAX_HESSIANS = 50
 MAX_STEPS = 300
 WARM_START_ROWS = 4000
