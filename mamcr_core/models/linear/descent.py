@@ -130,21 +130,13 @@ def _add_multiple(target: np.ndarray, multiple: float, line: np.ndarray) -> None
 
 
 @helper(fastmath=True)
-def _precondition(
-    gradient: np.ndarray, inverse: np.ndarray, follows: np.ndarray, free: np.ndarray, newton: np.ndarray
-) -> None:
-    """The Newton step that leaves the held coefficients alone."""
-    size = inverse.shape[1]
-    for i in range(len(gradient)):
-        gradient[i] *= free[i]
-    for block in range(len(inverse)):
-        own, step = gradient[block * size : (block + 1) * size], newton[block * size : (block + 1) * size]
-        for i in range(size):
-            step[i] = _dot(inverse[block, i], own)
-        for i in range(size):
-            if not free[block * size + i]:
-                _add_multiple(step, -step[i], follows[block, i])
-    for i in range(len(gradient)):
+def _leave_held_alone(newton: np.ndarray, follows: np.ndarray, free: np.ndarray) -> None:
+    size = follows.shape[1]
+    for i in range(len(newton)):
+        if not free[i]:
+            block = i // size
+            _add_multiple(newton[block * size : (block + 1) * size], -newton[i], follows[block, i % size])
+    for i in range(len(newton)):
         newton[i] *= free[i]
 
 
@@ -172,7 +164,9 @@ def descend(
         np.empty((problems * outputs, rows), design.dtype),
     )
     directions, gradients = np.empty((problems, size)), np.empty((problems, size))
-    gradient, newton, distances = np.empty(size), np.empty(size), np.empty(problems)
+    latest, newtons, distances = np.empty((problems, size)), np.empty((problems, size)), np.empty(problems)
+    width = inverse.shape[1]
+    in_block = np.empty((problems, width))
     going, count = np.empty(problems, np.int64), problems
     flat_lines = lines.reshape(-1)
     for problem in range(problems):
@@ -213,11 +207,19 @@ def descend(
                 length *= min(max(0.95 * descent / (descent + slope), 0.1), 0.95)
             _add_multiple(here, moved, direction)
         pulls, still = np.dot(errors[: count * outputs], design).reshape(-1), 0
+        for block in range(len(inverse)):
+            first = block * width
+            for place in range(count):
+                for i in range(first, first + width):
+                    latest[place, i] = pulls[place * size + i] + penalty[i] * coefficients[going[place], i]
+                    latest[place, i] = in_block[place, i - first] = latest[place, i] * free[going[place], i]
+            steered = np.dot(in_block[:count], inverse[block])
+            for place in range(count):
+                for i in range(width):
+                    newtons[place, first + i] = steered[place, i]
         for place in range(count):
-            problem, direction = going[place], directions[going[place]]
-            for i in range(size):
-                gradient[i] = pulls[place * size + i] + penalty[i] * coefficients[problem, i]
-            _precondition(gradient, inverse, follows, free[problem], newton)
+            problem, direction, gradient, newton = going[place], directions[going[place]], latest[place], newtons[place]
+            _leave_held_alone(newton, follows, free[problem])
             distance = _dot(gradient, newton)
             if not distance > objective.tolerance:
                 continue
