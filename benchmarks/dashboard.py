@@ -27,11 +27,9 @@ STOPWATCH = """() => {
     window.redraw = new Promise(resolve => addEventListener('keydown', event => {
         const changes = {subtree: true, childList: true, characterData: true};
         let last = event.timeStamp, quiet;
-        const watcher = new MutationObserver(() => {
-            last = performance.now();
-            clearTimeout(quiet);
-            quiet = setTimeout(() => (watcher.disconnect(), resolve(last - event.timeStamp)), 1500);
-        });
+        const wait = () => quiet = setTimeout(() => (watcher.disconnect(), resolve(last - event.timeStamp)), 1500);
+        const watcher = new MutationObserver(() => (last = performance.now(), clearTimeout(quiet), wait()));
+        wait();
         watcher.observe(document.querySelector('[data-testid=stApp]'), changes);
     }, {capture: true, once: true}));
 }"""
