@@ -18,4 +18,5 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 def helper(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """For what only compiled code calls. Without a way in from Python or a file of its own, it compiles sooner."""
-    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(**options)

@@ -59,9 +59,8 @@ def forecast(problem: Problem, settings: Settings) -> Forecast:
     if lofo and len(settings.explainers) > 1:
         cuts["leave out LOFO"] = _run_seconds(problem, settings, classes, lofo=False)
     for names in filter(None, [cheap, cheap[:1]]):
-        cuts[f"search only the {listing(names)} class{'es' * (len(names) > 1)}"] = _run_seconds(
-            problem, settings, names, lofo
-        )
+        cut = f"search only the {listing(names)} class{'es' * (len(names) > 1)}"
+        cuts[cut] = _run_seconds(problem, settings, names, lofo)
     worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
     folds, first = sum(map(len, problem.plan.splits)), problem.fold(0)
     cells = len(problem.dataset.target) * (len(first.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
@@ -80,7 +79,6 @@ def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: b
         if not settings.is_paper:
             witnesses = min(d, FOREMOST_FEATURES) * (1 + (len(LEVELS) if linear else 1))
             searching = problem.fit_seconds(full) * (40 + 2 * min(d, FOREMOST_FEATURES))
-            total += (witnesses * explaining_seconds(problem, full, settings.engine, lofo=lofo) + searching) / len(
-                names
-            )
+            a_witness = explaining_seconds(problem, full, settings.engine, lofo=lofo)
+            total += (witnesses * a_witness + searching) / len(names)
     return USUAL_SHARE * total

@@ -10,6 +10,7 @@ from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.problem import Problem
 
 SAME_SCORE = 1e-4  # another processor rounds another way
+SAME_OPTIMUM = 1e-3  # a large linear fit stops near its one optimum, at a point that depends on its path
 
 
 def refitted_predictions(problem: Problem, evidence: Evidence, record: ModelRecord) -> list[np.ndarray]:
@@ -25,7 +26,7 @@ def refitted_predictions(problem: Problem, evidence: Evidence, record: ModelReco
             if other.is_sampled and other.recipe.model_class == record.recipe.model_class:
                 refitted_predictions(problem, evidence, other)
                 return predictions
-    if not abs(score - saved) <= SAME_SCORE:
+    if not abs(score - saved) <= (SAME_OPTIMUM if problem.class_of(record.recipe).sums_terms else SAME_SCORE):
         raise Unrepeatable(
             f"{class_label(record.recipe.model_class)} model {record.name} can no longer be fitted to its saved score, "
             "since this release fits such models another way. Audit the saved rows again to get today's models."

@@ -156,13 +156,11 @@ def descend(
     """
     design, penalty, (problems, size) = objective.design, objective.penalty, coefficients.shape
     (outputs, rows), columns = objective.wanted.shape, design.shape[1]
-    logits, predicted = np.empty((2, problems, outputs, rows), design.dtype), np.empty((2, rows), design.dtype)
-    logits, predicted, spare = logits[0], logits[1], predicted
+    logits = np.empty((problems, outputs, rows), design.dtype)
+    predicted, spare = np.empty(logits.shape, design.dtype), np.empty((2, rows), design.dtype)
     # These have a line for each output of each problem that is still going.
-    lines, errors = (
-        np.empty((problems * outputs, columns), design.dtype),
-        np.empty((problems * outputs, rows), design.dtype),
-    )
+    lines = np.empty((problems * outputs, columns), design.dtype)
+    errors = np.empty((problems * outputs, rows), design.dtype)
     directions, gradients = np.empty((problems, size)), np.empty((problems, size))
     latest, newtons, distances = np.empty((problems, size)), np.empty((problems, size)), np.empty(problems)
     width = inverse.shape[1]
