@@ -84,6 +84,8 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
 
     ours, theirs = cache_of(page, server_cache), cache_of(stranger, server_cache)
     stranger.get_by_role("link", name="Audit your own table").click()
+    expect(stranger.get_by_text("The audit is still running")).to_have_count(0)  # or the page would still shift
+    expect(stranger.get_by_role("button", name="Run the audit")).to_be_visible()
     assert ours.exists() and theirs.exists()
     press(stranger, "Forget my data")
     assert theirs.exists()  # it asks first

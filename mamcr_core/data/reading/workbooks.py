@@ -44,7 +44,7 @@ def read_sheet(data: bytes, sheet: str | int | None) -> tuple[pa.Table, str, tup
         best, best_name, most = np.empty((0, 0), object), names[0], -1
         for name in visible or names if sheet is None else (_find_sheet(names, sheet),):
             formulas = _measure_sheet(data, name) if data.startswith(ZIP_SIGNATURE) else []
-            cells = _cells(book.get_sheet_by_name(name), formulas)
+            cells = _cells(book.get_sheet_by_name(name, load_merged_cells=True), formulas)
             filled = cells != ""
             table_rows = int((filled.sum(axis=1) > 1).sum())
             if table_rows > most:
