@@ -1,6 +1,7 @@
 """Which way each feature acts, across the good models."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -26,7 +27,7 @@ class Curve:
     of_relying: np.ndarray  # (the sampled members that rely on the feature, labels)
     own: np.ndarray | None  # the user's model
 
-    @property
+    @cached_property
     def typical(self) -> np.ndarray:
         """The median of those that rely on it, if any do."""
         return np.median(self.of_relying, 0) if len(self.of_relying) else self.median

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from mamcr_core.findings.evidence import Evidence, SubsetFit
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of, within
-from mamcr_core.rashomon.membership import ROUNDING
+from mamcr_core.rashomon.membership import ROUNDING, is_member
 
 MOST_IN_ONE_PLACE = 3  # features that together may count as a stand-in for one
 
@@ -32,7 +32,7 @@ class Sets:
         self._bounds_of_need = {as_set(each.features): (each.low, each.high) for each in evidence.omissions}
 
     def is_good(self, fit: SubsetFit) -> bool:
-        return fit.beats_baseline and fit.gap <= self.epsilon + ROUNDING
+        return bool(is_member(fit.gap, fit.beats_baseline, self.epsilon))
 
     @property
     def is_complete(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.feature_sets import Known, as_set, within
 from mamcr_core.rashomon.intervals import GapInterval, gap_interval
-from mamcr_core.rashomon.membership import ROUNDING, Scored
+from mamcr_core.rashomon.membership import Scored, is_member
 from mamcr_core.rashomon.problem import Problem, Runner
 from mamcr_core.rashomon.reference import References, pooled_scores
 
@@ -36,7 +36,7 @@ class ScoreRow:
         return as_set(self.recipe.without)
 
     def is_good(self, epsilon: float) -> bool:
-        return self.beats_baseline and self.gap <= epsilon + ROUNDING
+        return bool(is_member(self.gap, self.beats_baseline, epsilon))
 
     @property
     def scored(self) -> Scored:

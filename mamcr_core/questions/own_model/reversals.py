@@ -40,10 +40,11 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
     item = ([record.recipe for record in sampled], None if by_class else cutoff, groupings, theirs.tobytes())
     (results,) = run.workers(_reversed_by, [item], lambda item: sum(map(problem.fit_seconds, item[0])))
+    held_out = dataset.values[rows]
     every = [
-        Segment(each.feature, label, int((each.of(dataset.values[rows]) == group).sum()))
+        Segment(each.feature, label, int(count))
         for each in groupings
-        for group, label in enumerate(each.labels)
+        for label, count in zip(each.labels, np.bincount(each.of(held_out), minlength=len(each.labels)), strict=True)
     ]
     large = [place for place, segment in enumerate(every) if segment.rows >= FEWEST_OF_A_SEGMENT]
     models = tuple(
