@@ -1,5 +1,7 @@
 """The `mamcr` command: it starts the dashboard, or runs an audit and writes its files."""
 
+import atexit
+import gc
 import os
 import sys
 import time
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+OBJECTS_A_COLLECTION = 50_000  # by default, the imports alone set off hundreds of searches for garbage
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -73,6 +76,8 @@ def _run(arguments: list[str]) -> int:
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
     _check_writable(out)
 
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # or Python would end by going through all that the libraries hold
     from mamcr_core.api import audit
     from mamcr_core.keywords import files_among
     from mamcr_core.outlets.files import NAMES

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.data.screening.outliers import fences
 from mamcr_core.evaluation.date_parts import DatePart, parts_of
+from mamcr_core.memo import Remembers
 
 MIN_LEVEL_ROWS = 5
 MAX_LEVELS = 50
@@ -34,12 +35,6 @@ class Piece(Protocol):
     columns: list[DesignColumn]
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None: ...
-
-
-def centre_and_scale(target: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """What standardises a numeric target."""
-    centre = float(np.average(target, weights=weights))
-    return centre, float(np.average((target - centre) ** 2, weights=weights)) ** 0.5 or 1.0
 
 
 def common_levels(feature: Feature, values: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +103,7 @@ class Cycle:
         out[:] = self.part.codes(values)[:, None] == np.arange(len(self.columns))
 
 
-class Encoder:
+class Encoder(Remembers):
     """Turns rows of feature values into a design matrix. Each feature's columns lie side by side."""
 
     def __init__(self, features: tuple[Feature, ...], training_values: np.ndarray, *, capped: bool = False) -> None:
@@ -125,7 +120,6 @@ class Encoder:
         # Single precision halves the time of the large fits, where sampling error dwarfs its rounding.
         large = len(training_values) * len(self.columns) > SINGLE_PRECISION_CELLS
         self.dtype: type[np.floating] = np.float32 if large else np.float64
-        self._kept: dict[Callable[[Encoder], Any], Any] = {}
 
     def _number(self, index: int, values: np.ndarray) -> Sequence[Piece]:
         return [Scaled(index, self.features[index], values, self.capped)]
@@ -140,9 +134,7 @@ class Encoder:
 
     def derived(self, learn: Callable[["Encoder"], Derived]) -> Derived:
         """What a model class learns once from the same training rows, such as a coding of its own."""
-        if learn not in self._kept:
-            self._kept[learn] = learn(self)
-        return self._kept[learn]
+        return self.once(learn, learn, self)
 
     def columns_without(self, features: tuple[int, ...]) -> np.ndarray:
         """Positions of the columns that remain when these features are dropped."""

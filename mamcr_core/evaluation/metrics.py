@@ -5,7 +5,10 @@ Each function takes `weights` as (rows,) or as (resamples, rows), and gives one 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from itertools import islice
+from types import ModuleType
 
 import numpy as np
 
@@ -15,8 +18,12 @@ from mamcr_core.evaluation.rows import Examples
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 IMBALANCED_SHARE = 0.8
-SMALLEST_PROBABILITY = 1e-12
 STACKED_CELLS = 100_000
+
+
+@cache
+def _kernels() -> ModuleType:
+    return import_module("mamcr_core.evaluation.kernels")  # numba is slow to import, and a saved audit needs none
 
 
 def decide(predicted: np.ndarray) -> np.ndarray:
@@ -27,10 +34,11 @@ def decide(predicted: np.ndarray) -> np.ndarray:
 def cross_entropy(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Each row's loss. `target` broadcasts against all but the last axis of `predicted`."""
     if predicted.shape[-1] == 1:
-        likelihood = np.abs(predicted[..., 0] - (1 - target).astype(predicted.dtype))
+        losses = np.subtract(predicted[..., 0], target == 0, order="C")
     else:
-        likelihood = predicted[(*np.indices(predicted.shape[:-1], sparse=True), target)]
-    return -np.log(np.maximum(likelihood, SMALLEST_PROBABILITY))
+        losses = np.ascontiguousarray(predicted[(*np.indices(predicted.shape[:-1], sparse=True), target)])
+    _kernels().to_surprises(losses.reshape(-1))
+    return losses
 
 
 def squared_error(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -55,17 +63,16 @@ def mean_squared_error(target: np.ndarray, predicted: np.ndarray, weights: np.nd
 
 def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """With several classes, the mean of each class present against the rest."""
+    return roc_aucs(target, predicted, weights, np.array([0, len(target)]))[..., 0]
+
+
+def roc_aucs(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Of each run of rows from one start to the next, on the last axis."""
+    areas = _kernels().areas
     if predicted.shape[-1] == 1:
-        return _auc(target == 1, predicted[:, 0], weights)
-    return np.mean([_auc(target == k, predicted[:, k], weights) for k in np.bincount(target).nonzero()[0]], axis=0)
-
-
-def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    from mamcr_core.evaluation.ranking import auc  # numba is slow to import, and a saved audit needs none
-
-    scores = scores.astype(float).round(12)  # equal rows reached by different sums must still tie
-    lines = np.ascontiguousarray(weights, float).reshape(-1, len(scores))
-    return auc(positive, scores, scores.argsort(), lines).reshape(weights.shape[:-1])
+        return areas(target == 1, predicted[:, 0], weights, starts)
+    present = np.bincount(target).nonzero()[0]
+    return np.mean([areas(target == k, predicted[:, k], weights, starts) for k in present], 0)
 
 
 def _from_counts(formula: Callable[..., np.ndarray], *, every_class: bool = False) -> Scorer:
@@ -155,10 +162,13 @@ class Gain(Metric):
         guessing = self._guessing(rows, weights)
         return np.where(guessing > 0, 1 - _ratio(self.function(rows.target, predicted, weights), guessing), 0.0)
 
+    def score(self, rows: Examples, predicted: np.ndarray) -> float:
+        return float(self._as_they_are(rows, predicted))
+
     def score_each(self, rows: Examples, predictions: Iterable[np.ndarray]) -> np.ndarray:
         waiting, scores = iter(predictions), list[float]()
         while stack := list(islice(waiting, 1 + STACKED_CELLS // (len(rows) * rows.n_outputs))):
-            scores += self.scores(rows, np.array(stack), rows.weights).tolist()
+            scores += self._as_they_are(rows, np.array(stack)).tolist()
         return np.array(scores)
 
     def mass(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
@@ -167,13 +177,22 @@ class Gain(Metric):
     def baseline(self, training: Examples, held_out: Examples) -> float:
         return 0.0
 
+    def _as_they_are(self, rows: Examples, predicted: np.ndarray) -> np.ndarray:
+        """`scores` under the rows' own weights, which is asked for far more often."""
+        guessing = rows.once("loss of guessing", self.mass, rows, rows.weights)
+        lost = row_loss(rows)(rows.target, predicted) @ rows.weights
+        return 1 - lost / guessing if guessing > 0 else np.zeros_like(lost)
+
     def _guessing(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
-        return weighted_mean(rows.once(_losses_of_guessing), weights)
+        return weighted_mean(rows.once("losses of guessing", _losses_of_guessing, rows), weights)
+
+
+def row_loss(rows: Examples) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    return squared_error if rows.task == "regression" else cross_entropy
 
 
 def _losses_of_guessing(rows: Examples) -> np.ndarray:
-    loss = squared_error if rows.task == "regression" else cross_entropy
-    return loss(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))))
+    return row_loss(rows)(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))))
 
 
 METRICS = {

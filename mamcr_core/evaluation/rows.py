@@ -1,8 +1,6 @@
 """Rows as models see them, and one fold's training and held-out rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
+from mamcr_core.memo import Remembers
 
 
 class Coding(Protocol):
@@ -18,7 +17,7 @@ class Coding(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Remembers):
     """Feature values, encoded on first use."""
 
     values: np.ndarray  # (rows, features), as in `Dataset.values`
@@ -33,11 +32,11 @@ class Rows:
 
     def coded(self, coding: Coding) -> np.ndarray:
         """Rows that were taken from others slice theirs, so each coding is worked out once a fold."""
-        known = vars(self).setdefault("_coded", {})
-        if coding not in known:
-            whole, index = vars(self).get("_taken_from", (None, None))
-            known[coding] = coding.encode(self.values) if whole is None else whole.coded(coding).take(index, 0)
-        return known[coding]
+        return self.once(coding, self._code, coding)
+
+    def _code(self, coding: Coding) -> np.ndarray:
+        whole, index = vars(self).get("_taken_from", (None, None))
+        return coding.encode(self.values) if whole is None else whole.coded(coding).take(index, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,29 +63,38 @@ class Examples(Rows):
     def take(
         self, index: np.ndarray, weights: np.ndarray | None = None, counts: np.ndarray | None = None
     ) -> "Examples":
-        taken = replace(
-            self,
+        taken = Examples(
             values=self.values.take(index, 0),
+            encoder=self.encoder,
             target=self.target[index],
             weights=self.weights[index] if weights is None else weights,
             counts=self.counts[index] if counts is None else counts,
             patterns=self.patterns[index],
+            task=self.task,
+            n_classes=self.n_classes,
+            guess=self.guess,
         )
         whole, own = vars(self).get("_taken_from", (self, None))
         vars(taken)["_taken_from"] = whole, index if own is None else own[index]
         return taken
 
-    @cached_property
+    @property
     def collapsed(self) -> "Examples":
         """Each distinct row once, in the order of `patterns`."""
+        return self.once("collapsed", self._collapse) or self
+
+    @property
+    def standard(self) -> tuple[float, float]:
+        """The centre and scale that standardise a numeric target. Classes stay as they are."""
+        return (
+            self.once("standard", _centre_and_scale, self.target, self.weights) if self.n_classes == 0 else (0.0, 1.0)
+        )
+
+    def _collapse(self) -> "Examples | None":
+        if (self.patterns[1:] > self.patterns[:-1]).all():
+            return None
         _, first, inverse = np.unique(self.patterns, return_index=True, return_inverse=True)
         return self.take(first, np.bincount(inverse, self.weights), np.bincount(inverse, self.counts).astype(int))
-
-    def once(self, work_out: Callable[["Examples"], np.ndarray]) -> np.ndarray:
-        known = vars(self).setdefault("_worked_out", {})
-        if work_out not in known:
-            known[work_out] = work_out(self)
-        return known[work_out]
 
     def mean_target(self) -> np.ndarray:
         """The prediction, (outputs,), of a model that sees no feature."""
@@ -119,6 +127,12 @@ class FoldRows:
             held_out = replace(held_out, guess=np.array([centre]))
         self.held_out = held_out.collapsed
         self.held_out_position = held_out.patterns  # where each of `held_out_index` lies in `held_out`
+
+
+def _centre_and_scale(target: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    mass = weights.sum()
+    centre = float((target * weights).sum() / mass)
+    return centre, float(((target - centre) ** 2 * weights).sum() / mass) ** 0.5 or 1.0
 
 
 def as_outputs(target: np.ndarray, task: Task, n_classes: int) -> np.ndarray:

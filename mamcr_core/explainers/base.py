@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from mamcr_core.evaluation.metrics import Metric
+from mamcr_core.evaluation.metrics import Metric, weighted_mean
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.explainers.draws import Draws, WeightedSwap
+from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 
@@ -38,20 +38,20 @@ class Subject:
         return self.model.predict(self.held_out)
 
     @cached_property
-    def swapped(self) -> list[tuple[WeightedSwap, np.ndarray]]:
-        """For each feature, the made-up rows and their predictions. Dalex and Skater share them."""
-        swaps = self.draws.swaps
-        return list(zip(swaps, self.model.predict_swapped(self.held_out, swaps), strict=True))
+    def swapped(self) -> np.ndarray:
+        """The predictions for the made-up rows of `draws.swaps`. Dalex and Skater share them."""
+        return self.model.predict_swapped(self.held_out, self.draws.swaps)
 
     @cached_property
     def coalition_means(self) -> np.ndarray:
         """The table of coalition predictions. SHAP and SAGE share it."""
         return self.model.predict_coalitions(self.draws.coalitions)
 
-    def loss_increases(self, loss: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-        """How much `loss(target, predicted, weights)` grows when each feature is shuffled."""
-        before = loss(self.held_out.target, self.predicted, self.held_out.weights)
-        return np.array([loss(swap.target, predicted, swap.weights) - before for swap, predicted in self.swapped])
+    def mean_losses(self, loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Of `loss(target, predicted)`: as the rows are, and with each feature shuffled."""
+        rows, swaps = self.held_out, self.draws.swaps
+        before = weighted_mean(loss(rows.target, self.predicted), rows.weights)
+        return before, swaps.means(loss(rows.target.take(swaps.rows), self.swapped))
 
 
 Method = Callable[..., np.ndarray | None]  # of a subject, and of its explainer's options as keywords

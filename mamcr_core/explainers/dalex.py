@@ -2,21 +2,18 @@
 
 import numpy as np
 
-from mamcr_core.evaluation.metrics import mean_squared_error, roc_auc
+from mamcr_core.evaluation.metrics import roc_auc, roc_aucs, squared_error
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import every_row, library_call, prediction_function
 
 
-def _rmse(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return np.sqrt(mean_squared_error(target, predicted, weights))
-
-
-def _one_minus_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return 1 - roc_auc(target, predicted, weights)
-
-
 def native(subject: Subject) -> np.ndarray:
-    return subject.loss_increases(_rmse if subject.is_regression else _one_minus_auc)
+    if subject.is_regression:
+        before, shuffled = subject.mean_losses(squared_error)
+        return np.sqrt(shuffled) - np.sqrt(before)
+    rows, swaps = subject.held_out, subject.draws.swaps
+    shuffled = roc_aucs(rows.target.take(swaps.rows), subject.swapped, swaps.weights, swaps.starts)
+    return roc_auc(rows.target, subject.predicted, rows.weights) - shuffled
 
 
 def library(subject: Subject) -> np.ndarray:
@@ -30,7 +27,7 @@ def library(subject: Subject) -> np.ndarray:
         "binary": "1-auc",
         "regression": "rmse",
         # The package has no loss for several classes.
-        "multiclass": lambda observed, predicted: float(_one_minus_auc(observed, predicted, np.ones(len(observed)))),
+        "multiclass": lambda observed, predicted: 1 - float(roc_auc(observed, predicted, np.ones(len(observed)))),
     }[subject.held_out.task]
     with library_call(subject) as seed:
         explainer = dalex.Explainer(

@@ -4,6 +4,7 @@ Small problems are enumerated. Otherwise draws are spread evenly along a rough p
 removes most of their sampling error at no cost.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, comb
@@ -11,7 +12,7 @@ from math import ceil, comb
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples, Rows, distinct_rows
-from mamcr_core.models.fitted import Coalitions, Swap
+from mamcr_core.models.fitted import Coalitions, Swap, Swaps
 
 BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
 FEWEST_DONORS = 16
@@ -23,33 +24,43 @@ GUIDE_ROWS = 5000
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no random draw
 
 
-@dataclass(frozen=True, eq=False)
-class WeightedSwap(Swap):
-    target: np.ndarray
-    weights: np.ndarray
+class WeightedSwaps(Swaps):
+    def __init__(self, swaps: Sequence[Swap], weights: Sequence[np.ndarray]) -> None:
+        super().__init__(swaps)
+        self.weights = np.concatenate([each / each.sum() for each in weights])
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """Of a value for each made-up row, within each swap."""
+        return np.add.reduceat(values * self.weights, self.starts[:-1])
 
 
 @dataclass(frozen=True, eq=False)
 class ShapleyPlan(Coalitions):
+    explained: Examples
     shapley: np.ndarray  # (blocks, features, coalitions): turns a block's coalition values into Shapley values
-    target: np.ndarray  # of each explained row
     weights: np.ndarray  # of each explained row, summing to 1
 
     def per_row(self, coalition_values: np.ndarray) -> np.ndarray:
         """(rows, features, outputs): Shapley values of (blocks, coalitions, rows, outputs), averaged over blocks."""
-        blocks, coalitions, rows, outputs = coalition_values.shape
+        blocks, coalitions, _, outputs = coalition_values.shape
         values = self.shapley @ coalition_values.reshape(blocks, coalitions, -1)
-        by_slot = values.reshape(blocks, -1, rows, outputs).transpose(0, 2, 1, 3).reshape(blocks * rows, -1, outputs)
-        slots, shares = self._slots
-        return np.einsum("rsfo,rs->rfo", by_slot[slots], shares)
+        sums = np.bincount(self._cells, values.ravel()).reshape(len(self._turns), -1, outputs)
+        return sums / self._turns[:, None, None]
+
+    def over_rows(self, coalition_values: np.ndarray) -> np.ndarray:
+        """(features,): the weighted mean of the rows' Shapley values, of (blocks, coalitions, rows)."""
+        return (self.shapley @ (coalition_values @ (self.weights / self._turns)[self.rows, None])).sum(0)[:, 0]
 
     @cached_property
-    def _slots(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, its places in the blocks and their weights, padded with weight 0."""
-        counts = np.bincount(self.rows.ravel())
-        rank = np.arange(counts.max())
-        places = (np.cumsum(counts) - counts)[:, None] + np.minimum(rank, counts[:, None] - 1)
-        return np.argsort(self.rows.ravel(), kind="stable")[places], (rank < counts[:, None]) / counts[:, None]
+    def _turns(self) -> np.ndarray:
+        return np.bincount(self.rows.ravel())
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        """Where each of (blocks, features, rows a block, outputs) lies among (rows, features, outputs)."""
+        features, outputs = self.masks.shape[2], self.explained.n_outputs
+        by_feature = self.rows[:, None] * features + np.arange(features)[:, None]
+        return (by_feature[..., None] * outputs + np.arange(outputs)).ravel()
 
 
 class Draws:
@@ -72,29 +83,31 @@ class Draws:
     def rng(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose.encode()])
 
-    @cached_property
-    def swaps(self) -> list[WeightedSwap]:
+    @property
+    def swaps(self) -> WeightedSwaps:
         """For each feature, the rows with its value drawn from the column independently of the row."""
+        return self.rows.once((type(self), self.training, self.seed, self.folds), self._draw_swaps)  # for any budget
+
+    def _draw_swaps(self) -> WeightedSwaps:
         rows, rng = self.rows, self.rng("swaps")
         budget = min(self.swaps_a_feature / self.folds, self.swaps_a_row * rows.counts.sum())
         budget *= min(1, 2 / rows.n_outputs)  # each class is ranked apart, and their mean averages the noise out
         order = self._spread_order(rows)
         repeats = np.ceil(rows.weights[order] * budget / rows.weights.sum()).astype(int)
         sampled, sampled_weights = np.repeat(order, repeats), np.repeat(rows.weights[order] / repeats, repeats)
-        sampled_target = rows.target[sampled]
-        swaps = []
+        swaps, weights = [], []
         for feature, column in enumerate(rows.values.T):
             _, first, level = np.unique(column, return_index=True, return_inverse=True)
             shares = np.bincount(level, rows.weights) / rows.weights.sum()
             if len(rows) * len(first) <= len(sampled):
                 every = np.repeat(np.arange(len(rows)), len(first))
-                weights = np.outer(rows.weights, shares).ravel()
-                swaps.append(WeightedSwap(feature, every, np.tile(first, len(rows)), rows.target[every], weights))
+                swaps.append(Swap(feature, every, np.tile(first, len(rows))))
+                weights.append(np.outer(rows.weights, shares).ravel())
             else:
                 quantiles = (rng.random() + GOLDEN_RATIO * np.arange(len(sampled))) % 1
-                donors = first[_at_quantiles(shares, quantiles)]
-                swaps.append(WeightedSwap(feature, sampled, donors, sampled_target, sampled_weights))
-        return swaps
+                swaps.append(Swap(feature, sampled, first[_at_quantiles(shares, quantiles)]))
+                weights.append(sampled_weights)
+        return WeightedSwaps(swaps, weights)
 
     @cached_property
     def coalitions(self) -> ShapleyPlan:
@@ -164,7 +177,6 @@ class Draws:
             masks=masks,
             exact=exact,
             shapley=np.ascontiguousarray(shapley),
-            target=rows.target,
             weights=rows.weights / rows.weights.sum(),
         )
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from mamcr_core.evaluation.date_parts import DATE_PARTS
 from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.explainers.draws import GOLDEN_RATIO
 from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
-from mamcr_core.models.fitted import Model, Swap
+from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem
 
 ROWS_A_STEP = 80  # over all the folds of a split
@@ -39,7 +40,7 @@ def effect_curves(problem: Problem, split: int, models: Sequence[Model]) -> np.n
     sums, masses = np.zeros((len(outputs), starts[-1])), np.zeros(starts[-1])
     for fold, model in enumerate(models if axes else ()):
         rows, probes, steps, weights = problem.once(("effects", split, fold), partial(_plan, problem, split, fold))
-        predicted = np.concatenate(list(model.predict_swapped(rows, probes)))
+        predicted = model.predict_swapped(rows, probes)
         sums += [np.bincount(steps, weights * predicted[:, output], len(masses)) for output in outputs]
         masses += np.bincount(steps, weights.clip(0), len(masses))
     curves = (sums / np.maximum(masses, 1e-300)).T
@@ -47,7 +48,8 @@ def effect_curves(problem: Problem, split: int, models: Sequence[Model]) -> np.n
         curve, shares = curves[start:end], np.array(axis.shares)
         if axis.kind in ("number", "category"):
             np.cumsum(curve[: len(axis.values)], 0, out=curve[: len(axis.values)])
-            curve[len(axis.values) :] += curve[_middle(axis)]
+            if axis.has_blank:
+                curve[-1] += curve[_middle(axis)]
         else:
             shares = shares * (masses[start:end] > 0)
             curve[shares == 0] = shares @ curve / max(shares.sum(), 1e-300)
@@ -55,7 +57,7 @@ def effect_curves(problem: Problem, split: int, models: Sequence[Model]) -> np.n
     return curves
 
 
-def _plan(problem: Problem, split: int, fold: int) -> tuple[Rows, list[_Probes], np.ndarray, np.ndarray]:
+def _plan(problem: Problem, split: int, fold: int) -> tuple[Rows, Swaps, np.ndarray, np.ndarray]:
     """The rows that are probed, and below them the rows that lend their values."""
     axes, folds, rng = axes_of(problem), len(problem.plan.splits[split]), problem.rng("effects", split, fold)
     held_out = problem.fold(split, fold).held_out
@@ -84,7 +86,7 @@ def _plan(problem: Problem, split: int, fold: int) -> tuple[Rows, list[_Probes],
     starts = np.cumsum([0, *(len(axis.labels) for axis in axes)])
     steps = np.concatenate([start + each.steps for start, each in zip(starts, placed, strict=False)])
     rows = Rows(np.vstack([held_out.values[used], lenders]), held_out.encoder)
-    return rows, placed, steps, np.concatenate([each.weights for each in placed])
+    return rows, Swaps(placed), steps, np.concatenate([each.weights for each in placed])
 
 
 def _middle(axis: Axis) -> int:
@@ -99,7 +101,7 @@ def _local_probes(axis: Axis, rows: Examples, turn: np.ndarray, most: int) -> tu
     else:
         place = np.where(np.isnan(column), last + 1, np.searchsorted(values, column).clip(1, last))
         inside = [place == point for point in range(1, len(axis.labels))]
-    parts = []
+    parts, middle = [], _middle(axis)
     for point, marked in enumerate(inside, 1):
         chosen = np.flatnonzero(marked)
         weights = rows.weights[chosen]
@@ -108,7 +110,7 @@ def _local_probes(axis: Axis, rows: Examples, turn: np.ndarray, most: int) -> tu
             ranked = chosen[np.argsort(turn[chosen])]
             chosen = ranked[:most]
             weights = rows.weights[chosen] / -np.expm1(-rows.weights[chosen] * turn[ranked[most]])
-        for donor, sign in ((point, 1), (point - 1 if point <= last else _middle(axis), -1)):
+        for donor, sign in ((point, 1), (point - 1 if point <= last else middle, -1)):
             parts.append((chosen, np.full(len(chosen), donor), np.full(len(chosen), point), sign * weights))
     return _Probes(axis.feature, *map(np.concatenate, zip(*parts, strict=True))), np.append(
         values, [np.nan] * axis.has_blank
@@ -117,7 +119,7 @@ def _local_probes(axis: Axis, rows: Examples, turn: np.ndarray, most: int) -> tu
 
 def _date_probes(axis: Axis, ordered: np.ndarray, rows: np.ndarray) -> tuple[_Probes, np.ndarray]:
     # The golden ratio's multiples keep in step with no week or day.
-    dates = ordered[(np.arange(DATES) * (5**0.5 - 1) / 2 % 1 * len(ordered)).astype(int)]
+    dates = ordered[(np.arange(DATES) * GOLDEN_RATIO % 1 * len(ordered)).astype(int)]
     values = np.array(axis.values)
     if axis.kind == "trend":
         points = np.where(np.isnan(dates), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, dates))

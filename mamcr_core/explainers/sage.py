@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mamcr_core.evaluation.metrics import cross_entropy, squared_error
+from mamcr_core.evaluation.metrics import row_loss
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import background, every_row, library_call, prediction_function
 
@@ -11,9 +11,8 @@ MOST_PERMUTATIONS = 200_000  # the package has no limit, and never stops on a mo
 
 def native(subject: Subject) -> np.ndarray:
     plan = subject.draws.coalitions
-    loss = squared_error if subject.is_regression else cross_entropy
-    losses = loss(plan.target[plan.rows][:, None], subject.coalition_means)
-    return -plan.weights @ plan.per_row(losses[..., None])[..., 0]
+    target = plan.explained.target[plan.rows][:, None]
+    return -plan.over_rows(row_loss(subject.held_out)(target, subject.coalition_means))
 
 
 def library(subject: Subject) -> np.ndarray:

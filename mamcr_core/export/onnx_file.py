@@ -14,7 +14,7 @@ from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
 from mamcr_core.export.scorecard import Term, term_of
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.terms import LinearModel
-from mamcr_core.models.trees.boosting import BoostedModel
+from mamcr_core.models.trees.boosted import BoostedModel
 from mamcr_core.models.trees.flat import Trees
 
 OPSETS = {"": 17, "ai.onnx.ml": 2}

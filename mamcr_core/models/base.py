@@ -63,7 +63,9 @@ class Recipe:
 
     def dropping(self, *features: int) -> "Recipe":
         leaning = None if self.leaning and self.leaning[0] in features else self.leaning
-        return replace(self, without=tuple(sorted({*self.without, *features})), leaning=leaning)
+        # An audit drops features a hundred thousand times, and `replace` is three times slower.
+        fields: dict[str, Any] = vars(self) | {"without": tuple(sorted({*self.without, *features})), "leaning": leaning}
+        return Recipe(**fields)
 
 
 class Trial(NamedTuple):

@@ -6,9 +6,10 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from mamcr_core.jit import njit
+from mamcr_core.jit import helper
 
 WORD = 64
+ONE = np.uint64(1)
 
 
 def _popcount(_: Any, word: Any) -> Any:
@@ -18,11 +19,11 @@ def _popcount(_: Any, word: Any) -> Any:
 popcount: Any = intrinsic(_popcount)  # the processor's own count of set bits; only compiled code can call it
 
 
-@njit()
+@helper()
 def lowest_bit(word: np.uint64) -> int:
-    return popcount(~word & (word - np.uint64(1)))
+    return popcount(~word & (word - ONE))
 
 
-@njit()
+@helper()
 def first_bits(count: int) -> np.uint64:
     return ~np.uint64(0) >> np.uint64(max(WORD - count, 0))

@@ -8,7 +8,8 @@ from sklearn import config_context
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.estimator import FittedEstimator
 from mamcr_core.models.fitted import Coalitions
-from mamcr_core.models.tiles import Tile, by_tiles, to_probabilities
+from mamcr_core.models.link import to_probabilities
+from mamcr_core.models.tiles import Tile, by_tiles
 
 
 class CompiledModel(FittedEstimator):
@@ -44,7 +45,7 @@ class CompiledModel(FittedEstimator):
         return np.ascontiguousarray(design.T[self.columns].astype(self.input_dtype, copy=False), float)
 
     def _link(self, scores: np.ndarray) -> np.ndarray:
-        """Scores, with the outputs on the first axis, become predictions in place."""
+        """Scores, with the outputs on the first axis, become predictions."""
         return scores if self.task == "regression" else to_probabilities(scores)
 
     def _finish(self, predicted: np.ndarray) -> np.ndarray:

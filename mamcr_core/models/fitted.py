@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,20 @@ class Swap:
     feature: int
     rows: np.ndarray
     donors: np.ndarray
+
+
+class Swaps:
+    """Several, end to end, so that all are predicted and scored at once."""
+
+    def __init__(self, swaps: Sequence[Swap]) -> None:
+        self.features = np.array([swap.feature for swap in swaps])
+        self.starts = np.cumsum([0, *(len(swap.rows) for swap in swaps)])
+        self.rows = np.concatenate([swap.rows for swap in swaps]).astype(np.uint32)
+        self.donors = np.concatenate([swap.donors for swap in swaps]).astype(np.uint32)
+
+    def __iter__(self) -> Iterator[Swap]:
+        for feature, (start, end) in zip(self.features.tolist(), pairwise(self.starts), strict=True):
+            yield Swap(feature, self.rows[start:end], self.donors[start:end])
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +54,14 @@ class Model(ABC):
     def predict(self, rows: Rows) -> np.ndarray:
         """(rows, outputs): P(positive), the regression value, or one probability a class."""
 
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        """The predictions for each swap's made-up rows."""
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
+        """(made-up rows, outputs)."""
+        predicted = []
         for swap in swaps:
             values = rows.values[swap.rows]
             values[:, swap.feature] = rows.values[swap.donors, swap.feature]
-            yield self.predict(Rows(values, rows.encoder))
+            predicted.append(self.predict(Rows(values, rows.encoder)))
+        return np.concatenate(predicted)
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         """(blocks, coalitions, rows a block, outputs): the weighted mean prediction over each block's donors."""
@@ -96,8 +113,8 @@ class Smoothed(Model):
     def predict(self, rows: Rows) -> np.ndarray:
         return smooth(self.model.predict(rows), self.guess, self.amount)
 
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        return (smooth(predicted, self.guess, self.amount) for predicted in self.model.predict_swapped(rows, swaps))
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
+        return smooth(self.model.predict_swapped(rows, swaps), self.guess, self.amount)
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         return smooth(self.model.predict_coalitions(plan), self.guess, self.amount)

@@ -1,4 +1,4 @@
-"""A coalition plan in tiles that compiled loops can take, and scores turned into predictions in place."""
+"""A coalition plan in tiles that compiled loops can take."""
 
 from collections.abc import Callable
 from itertools import product
@@ -28,6 +28,7 @@ def by_tiles(
     owners: np.ndarray,
     predict: Callable[[Tile], np.ndarray],
     sampled_dtype: type[np.floating],
+    most_coalitions: int = TILE_COALITIONS,
 ) -> np.ndarray:
     """(outputs, blocks, coalitions, rows a block), from the plan's rows as (columns, rows) and each column's feature.
 
@@ -38,25 +39,13 @@ def by_tiles(
     for block, (rows, donors, masks) in enumerate(zip(plan.rows, plan.donors, plan.masks, strict=True)):
         own = [(part, explained.take(rows[part], 1)) for part in _parts(len(rows), TILE_SIDE)]
         lent = [(background.take(donors[part], 1), weights[part]) for part in _parts(len(donors), TILE_SIDE)]
-        keeps = [(part, masks[part].take(owners, axis=1)) for part in _parts(len(masks), TILE_COALITIONS)]
+        keeps = [(part, masks[part].take(owners, axis=1)) for part in _parts(len(masks), most_coalitions)]
         for (row_part, values), (mask_part, kept) in product(own, keeps):
             sums = np.sum([predict(Tile(values, *some_donors, kept)) for some_donors in lent], axis=0, dtype=float)
             if not means.size:
                 means = np.empty((len(sums), *plan.masks.shape[:2], plan.rows.shape[1]))
             means[:, block, mask_part, row_part] = sums
     return means
-
-
-def to_probabilities(scores: np.ndarray) -> np.ndarray:
-    """The outputs lie on the first axis. One alone is a log-odds."""
-    if len(scores) > 1:
-        scores -= scores.max(axis=0)
-        np.exp(scores, out=scores)
-        return np.divide(scores, scores.sum(axis=0), out=scores)
-    with np.errstate(over="ignore"):
-        np.exp(np.negative(scores, out=scores), out=scores)
-    scores += 1
-    return np.divide(1, scores, out=scores)
 
 
 def _parts(length: int, most: int) -> list[slice]:

@@ -1,7 +1,7 @@
 """A table with its plan, metric and model classes: all that a worker needs to fit and score any recipe."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from mamcr_core.errors import Unrepeatable
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import Plan
 from mamcr_core.evaluation.rows import Examples, FoldRows
+from mamcr_core.memo import Remembers
 from mamcr_core.models import registry
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
@@ -20,7 +21,7 @@ Predictions = Sequence[np.ndarray]  # for each fold of a split, on its held-out 
 
 
 @dataclass(eq=False)
-class Problem:
+class Problem(Remembers):
     dataset: Dataset
     plan: Plan
     metric_name: str
@@ -28,11 +29,10 @@ class Problem:
     seed: int
     own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts, once a run has found that
     reopened: bool = False  # from a saved audit, whose release may have fitted models another way
-    _built: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own folds and draws: they are larger than the table."""
-        return {item.name: getattr(self, item.name) for item in fields(self)} | {"_built": {}}
+        return {item.name: getattr(self, item.name) for item in fields(self)}
 
     @property
     def metric(self) -> Metric:
@@ -152,12 +152,6 @@ class Problem:
         rows = min(recipe.size or len(training), len(training), int(training.patterns.max()) + 1)
         a_fold = self.class_of(recipe).fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
         return a_fold * len(self.plan.splits[recipe.split])
-
-    def once(self, key: object, build: Callable[[], Any]) -> Any:
-        """What `build` gives, kept for as long as this process keeps the problem."""
-        if key not in self._built:
-            self._built[key] = build()
-        return self._built[key]
 
     def _masses(self, split: int) -> np.ndarray:
         def build() -> np.ndarray:

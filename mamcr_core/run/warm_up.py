@@ -6,7 +6,7 @@ from mamcr_core.models.trees.growing import grow
 
 
 def warm_up() -> None:
-    if any(Path(grow.stats.cache_path or ".").glob("growing.grow-*")):
+    if any(Path(grow.stats.cache_path or ".").glob(f"growing.{grow.py_func.__qualname__}-*")):
         return
     from mamcr_core.data.prepare import prepare
     from mamcr_core.data.samples import SAMPLES, load_sample

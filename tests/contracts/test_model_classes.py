@@ -15,7 +15,7 @@ from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.models import registry
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
-from mamcr_core.models.fitted import Model, Swap
+from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import held_out_score
 from mamcr_core.rashomon.reference import tune_classes
 
@@ -43,9 +43,12 @@ def test_it_learns_a_strong_signal_and_gives_one_column_an_output(case):
 def test_its_fast_paths_equal_the_general_forms(case):
     model_class, split = case
     model, rows = model_class.build(split.training, recipe_for(model_class)), split.held_out
-    swaps = [Swap(j, *np.random.default_rng(j).integers(len(rows), size=(2, 90))) for j in range(4)]
-    general = list(Model.predict_swapped(model, rows, swaps))
-    np.testing.assert_allclose(list(model.predict_swapped(rows, swaps)), general, atol=1e-9)
+    for count in (90, 3 * len(rows)):
+        swaps = Swaps(
+            [Swap(j, *np.random.default_rng(j).integers(len(rows), size=(2, count + j))) for j in (2, 0, 1, 3)]
+        )
+        general = Model.predict_swapped(model, rows, swaps)
+        np.testing.assert_allclose(model.predict_swapped(rows, swaps), general, atol=1e-9)
     for plan in (exact_plan(split), sampled_plan(split)):
         np.testing.assert_allclose(model.predict_coalitions(plan), Model.predict_coalitions(model, plan), atol=2e-5)
     recipes = [recipe_for(model_class, without=(j,)) for j in range(4)]
@@ -57,7 +60,8 @@ def test_its_fast_paths_equal_the_general_forms(case):
 def test_a_dropped_feature_has_no_effect(case):
     model_class, split = case
     model, order = model_class.build(split.training, recipe_for(model_class, without=(1,))), np.arange(100)
-    kept, dropped = model.predict_swapped(split.held_out, [Swap(feature, order, order[::-1]) for feature in (0, 1)])
+    swaps = Swaps([Swap(feature, order, order[::-1]) for feature in (0, 1)])
+    kept, dropped = np.split(model.predict_swapped(split.held_out, swaps), 2)
     np.testing.assert_allclose(dropped, model.predict(split.held_out), atol=1e-12)
     assert np.abs(kept - dropped).max() > 0.5
 

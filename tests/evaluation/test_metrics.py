@@ -8,7 +8,7 @@ from support.planted import mixed
 from support.problems import LINEAR, TASKS, dataset_of, problem_of
 
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide, familiar_metric
+from mamcr_core.evaluation.metrics import METRICS, choose_metric, decide, familiar_metric, roc_aucs
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -60,3 +60,12 @@ def test_the_default_metric_follows_the_task_and_the_balance():
     assert choose_metric(dataset_of(mixed("regression"))).name == "r2"
     with pytest.raises(InputError, match="binary target"):
         choose_metric(dataset_of(frame), "r2")
+
+
+@pytest.mark.parametrize("scale", [1, -40])
+def test_the_areas_of_runs_with_ties_equal_scikit_learns(scale):
+    rng = np.random.default_rng(0)
+    target, scores, weights = rng.integers(2, size=300), scale * rng.integers(11, size=300) / 10, rng.random(300)
+    runs = [slice(0, 40), slice(40, 300)]
+    expected = [theirs.roc_auc_score(target[run], scores[run], sample_weight=weights[run]) for run in runs]
+    assert roc_aucs(target, scores[:, None], weights, np.array([0, 40, 300])) == pytest.approx(expected, abs=1e-12)

@@ -14,7 +14,7 @@ from mamcr_core.data.dataset import Feature
 from mamcr_core.models import registry
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.estimator import ScikitClass
-from mamcr_core.models.fitted import Model, Swap
+from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.models.registry import MODEL_CLASSES
 
 
@@ -42,9 +42,9 @@ def assert_equals_scikit_learn(model, training, split, tolerance=1e-10):
     expected, rows = AsScikitLearnPredicts(model, training), split.held_out
     np.testing.assert_allclose(model.predict(rows), expected.predict(rows), atol=tolerance)
     rng = np.random.default_rng(0)
-    swaps = [Swap(feature, *rng.integers(len(rows), size=(2, 150))) for feature in range(rows.values.shape[1])]
+    swaps = Swaps([Swap(j, *rng.integers(len(rows), size=(2, 150))) for j in range(rows.values.shape[1])])
     np.testing.assert_allclose(
-        list(model.predict_swapped(rows, swaps)), list(expected.predict_swapped(rows, swaps)), atol=tolerance
+        model.predict_swapped(rows, swaps), expected.predict_swapped(rows, swaps), atol=tolerance
     )
     for plan in (exact_plan(split), sampled_plan(split), sampled_plan(split, 37, 5), sampled_plan(split, 1, 1)):
         allowed = tolerance if plan.exact else 2e-5

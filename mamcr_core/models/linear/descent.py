@@ -7,11 +7,11 @@ its outputs one after another.
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg  # noqa: F401  (compiled products use its BLAS, which must be loaded before threads are limited)
 
-from mamcr_core.jit import helper, njit
+from mamcr_core.jit import BARE, helper, njit
+from mamcr_core.models.linear.blas import write_block_product, write_product
+from mamcr_core.models.link import write_probabilities
 
-LARGEST_LOGIT = 80.0
 SURELY_HELPS = 0.5  # a Newton step that moves no logit further than this
 
 
@@ -26,54 +26,15 @@ class Objective(NamedTuple):
     tolerance: float  # a squared distance from the optimum, in standard errors
 
 
-@helper(fastmath=True, error_model="numpy")
-def _exp(x: float) -> float:
-    """As the 512th power of a short series, which the compiler can turn into vector instructions."""
-    y = min(max(x, -LARGEST_LOGIT), LARGEST_LOGIT) / 512
-    y = 1 + y * (
-        1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720 + y * (1 / 5040 + y / 40320))))))
-    )
-    for _ in range(9):
-        y *= y
-    return y
-
-
-@helper(fastmath=True, error_model="numpy")
-def _predict(logits: np.ndarray, is_regression: bool, predicted: np.ndarray, spare: np.ndarray) -> None:
-    """Both are (outputs, rows)."""
-    outputs, rows = logits.shape
-    if is_regression:
-        for row in range(rows):
-            predicted[0, row] = logits[0, row]
-    elif outputs == 1:
-        for row in range(rows):
-            predicted[0, row] = 1 / (1 + _exp(-logits[0, row]))
-    else:
-        for row in range(rows):
-            spare[0, row], spare[1, row] = logits[0, row], 0
-        for output in range(1, outputs):
-            for row in range(rows):
-                spare[0, row] = max(spare[0, row], logits[output, row])
-        for output in range(outputs):
-            for row in range(rows):
-                predicted[output, row] = _exp(logits[output, row] - spare[0, row])
-            for row in range(rows):
-                spare[1, row] += predicted[output, row]
-        for output in range(outputs):
-            for row in range(rows):
-                predicted[output, row] /= spare[1, row]
-
-
-@helper(fastmath=True, error_model="numpy")
+@helper(fastmath=True)
 def _curvature(
     predicted: np.ndarray, change: np.ndarray, weights: np.ndarray, is_regression: bool, spare: np.ndarray
 ) -> float:
     """The loss's second derivative along a change of the logits."""
-    outputs, rows = change.shape
-    total = 0.0
+    (outputs, rows), total, one = change.shape, change.dtype.type(0), change.dtype.type(1)
     if outputs == 1:
         for row in range(rows):
-            variance = 1.0 if is_regression else predicted[0, row] * (1.0 - predicted[0, row])
+            variance = one if is_regression else predicted[0, row] * (one - predicted[0, row])
             total += weights[row] * variance * change[0, row] * change[0, row]
         return total
     for row in range(rows):
@@ -88,7 +49,7 @@ def _curvature(
     return total
 
 
-@helper(fastmath=True, error_model="numpy")
+@helper(fastmath=True)
 def _move(
     objective: Objective,
     length: float,
@@ -98,14 +59,18 @@ def _move(
     errors: np.ndarray,
     spare: np.ndarray,
     watched_from: float,
-) -> tuple[float, int]:
+) -> tuple[float, float]:
     """Add a multiple of the change. Gives the loss's slope along it there, and how many of its parts pass a size."""
-    slope, large = 0.0, 0
+    number = logits.dtype.type
+    slope, large, step, size = number(0), number(0), number(length), number(watched_from)
     for output in range(len(logits)):
         for row in range(logits.shape[1]):
-            logits[output, row] += length * change[output, row]
-            large += abs(change[output, row]) > watched_from
-    _predict(logits, objective.is_regression, predicted, spare)
+            logits[output, row] += step * change[output, row]
+            large += number(abs(change[output, row]) > size)
+    if objective.is_regression:
+        predicted = logits
+    else:
+        write_probabilities(logits, predicted, spare)
     wanted, weights = objective.wanted, objective.weights
     for output in range(len(logits)):
         for row in range(logits.shape[1]):
@@ -140,7 +105,24 @@ def _leave_held_alone(newton: np.ndarray, follows: np.ndarray, free: np.ndarray)
         newton[i] *= free[i]
 
 
-@njit(nogil=True, error_model="numpy")
+@njit(**BARE, fastmath=True)
+def work_out_followers(follows: np.ndarray, groups: np.ndarray) -> None:
+    """Turn an inverse Hessian into `descend`'s `follows`, by Gauss and Jordan within each group of its lines.
+
+    `groups` numbers a block's coefficients, with -1 for those that are never held.
+    """
+    for block in range(len(follows)):
+        for i in range(len(groups)):
+            if groups[i] < 0:
+                continue
+            line, share = follows[block, i], 1 / follows[block, i, i]
+            for k in range(len(groups)):
+                line[k] *= share
+            for other in range(len(groups)):
+                if groups[other] == groups[i] and other != i:
+                    _add_multiple(follows[block, other], -follows[block, other, i], line)
+
+
 def descend(
     objective: Objective,
     coefficients: np.ndarray,
@@ -154,47 +136,67 @@ def descend(
     `inverse` is the inverse Hessian, in blocks. `follows[block, i]` is how all move, to first order, when the held
     coefficient i is moved by one, and `free` is False where one is held.
     """
-    design, penalty, (problems, size) = objective.design, objective.penalty, coefficients.shape
-    (outputs, rows), columns = objective.wanted.shape, design.shape[1]
-    logits = np.empty((problems, outputs, rows), design.dtype)
-    predicted, spare = np.empty(logits.shape, design.dtype), np.empty((2, rows), design.dtype)
-    # These have a line for each output of each problem that is still going.
-    lines = np.empty((problems * outputs, columns), design.dtype)
-    errors = np.empty((problems * outputs, rows), design.dtype)
-    directions, gradients = np.empty((problems, size)), np.empty((problems, size))
-    latest, newtons, distances = np.empty((problems, size)), np.empty((problems, size)), np.empty(problems)
-    width = inverse.shape[1]
-    in_block = np.empty((problems, width))
-    going, count = np.empty(problems, np.int64), problems
-    flat_lines = lines.reshape(-1)
-    for problem in range(problems):
-        going[problem], distances[problem] = problem, np.inf
-        for i in range(size):
-            flat_lines[problem * size + i] = coefficients[problem, i]
-            directions[problem, i] = gradients[problem, i] = 0
-        for output in range(outputs):
-            for row in range(rows):
-                logits[problem, output, row] = 0
+    (problems, size), (outputs, rows) = coefficients.shape, objective.wanted.shape
+    by_row, by_coefficient = np.zeros((4, problems * outputs, rows), np.float32), np.zeros((4, problems, size))
+    lines = np.empty((2, problems * outputs, objective.design.shape[1]), np.float32)
+    room = (
+        by_row,
+        by_coefficient,
+        lines,
+        np.empty((2, rows), np.float32),
+        np.full(problems, np.inf),
+        np.arange(problems),
+    )
+    return _descend(objective, coefficients, inverse, follows, free, steps, *room)
+
+
+@njit(**BARE, fastmath={"reassoc"})
+def _descend(
+    objective: Objective,
+    coefficients: np.ndarray,
+    inverse: np.ndarray,
+    follows: np.ndarray,
+    free: np.ndarray,
+    steps: int,
+    by_row: np.ndarray,
+    by_coefficient: np.ndarray,
+    by_column: np.ndarray,
+    spare: np.ndarray,
+    distances: np.ndarray,
+    going: np.ndarray,
+) -> bool:
+    design, penalty, (count, size) = objective.design, objective.penalty, coefficients.shape
+    outputs, columns = len(objective.wanted), design.shape[1]
+    logits, predicted, directions, gradients = by_row[0], by_row[1], by_coefficient[0], by_coefficient[1]
+    # These hold only the problems that are still going.
+    changes, errors, lines, pulls = by_row[2], by_row[3], by_column[0], by_column[1]
+    latest, newtons = by_coefficient[2], by_coefficient[3]
     for step in range(steps + 1):
-        changes = np.dot(lines[: count * outputs], design.T)
+        for place in range(count):
+            line = (directions if step else coefficients)[going[place]]  # first, from no coefficients to the start
+            for output in range(outputs):
+                for i in range(columns):
+                    lines[place * outputs + output, i] = line[np.uint64(output * columns + i)]
+        write_product(lines, count * outputs, design, np.bool_(True), changes)
         for place in range(count):
             problem, own = going[place], slice(place * outputs, (place + 1) * outputs)
             change, direction, here = changes[own], directions[problem], coefficients[problem]
+            kept = slice(problem * outputs, (problem + 1) * outputs)
             descent, length, moved, pull, stiffness = 0.0, 1.0, 0.0, 0.0, 0.0
             for i in range(size):
                 descent -= gradients[problem, i] * direction[i]
                 pull += penalty[i] * direction[i] * here[i]
                 stiffness += penalty[i] * direction[i] * direction[i]
-            if step:  # before the first, the change is that from no coefficients to the start
-                bend = _curvature(predicted[problem], change, objective.weights, objective.is_regression, spare)
+            if step:
+                bend = _curvature(predicted[kept], change, objective.weights, objective.is_regression, spare)
                 length = descent / (bend + stiffness)
             for _ in range(30):  # a Newton step, shortened until it is sure to lower the objective
                 slope, large = _move(
                     objective,
                     length - moved,
                     change,
-                    logits[problem],
-                    predicted[problem],
+                    logits[kept],
+                    predicted[kept],
                     errors[own],
                     spare,
                     SURELY_HELPS / length,
@@ -204,17 +206,16 @@ def descend(
                     break
                 length *= min(max(0.95 * descent / (descent + slope), 0.1), 0.95)
             _add_multiple(here, moved, direction)
-        pulls, still = np.dot(errors[: count * outputs], design).reshape(-1), 0
+        write_product(errors, count * outputs, design, np.bool_(False), pulls)
+        for place in range(count):
+            here, is_free, gradient = coefficients[going[place]], free[going[place]], latest[place]
+            for output in range(outputs):
+                for column in range(columns):
+                    at = np.uint64(output * columns + column)
+                    gradient[at] = (pulls[place * outputs + output, column] + penalty[at] * here[at]) * is_free[at]
         for block in range(len(inverse)):
-            first = block * width
-            for place in range(count):
-                for i in range(first, first + width):
-                    latest[place, i] = pulls[place * size + i] + penalty[i] * coefficients[going[place], i]
-                    latest[place, i] = in_block[place, i - first] = latest[place, i] * free[going[place], i]
-            steered = np.dot(in_block[:count], inverse[block])
-            for place in range(count):
-                for i in range(width):
-                    newtons[place, first + i] = steered[place, i]
+            write_block_product(latest, count, block * inverse.shape[1], inverse[block], newtons)
+        still = 0
         for place in range(count):
             problem, direction, gradient, newton = going[place], directions[going[place]], latest[place], newtons[place]
             _leave_held_alone(newton, follows, free[problem])
@@ -226,7 +227,6 @@ def descend(
                 momentum = 0.0
             for i in range(size):
                 direction[i], gradients[problem, i] = momentum * direction[i] - newton[i], gradient[i]
-                flat_lines[still * size + i] = direction[i]
             going[still], distances[problem] = problem, distance
             still += 1
         count = still

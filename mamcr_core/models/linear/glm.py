@@ -11,52 +11,52 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
 from mamcr_core.data.dataset import Task
-from mamcr_core.models.linear.descent import Objective, descend
+from mamcr_core.models.linear.descent import Objective, descend, work_out_followers
+from mamcr_core.models.linear.hessian import inverse_hessian
+from mamcr_core.models.link import to_probabilities
 
-LARGEST_HESSIAN = 1200  # beyond this many coefficients, each class gets a Hessian of its own
+FIRST_STEPS = 15  # and one a class: by then the Hessian at the start is out of date
 STEPS_PER_HESSIAN = 48
 MAX_HESSIANS = 50
 MAX_STEPS = 300
 WARM_START_ROWS = 4000
 THINNING = 8
 LOGITS_AT_ONCE = 4_000_000
+TOLERANCE = 1e-11  # for each row
 REFIT_TOLERANCE = 1e-7
+ROUGH_TOLERANCE = 1e-3  # for large tables
 
-Hold = tuple[np.ndarray, np.ndarray]  # some columns, and their coefficients
+Hold = tuple[int, float]  # a feature, and the multiple of its freely fitted coefficients at which they are held
 
 
-def inverse_link(task: Task, logits: np.ndarray, class_axis: int = -1) -> np.ndarray:
-    if task == "regression":
-        return logits
-    if task == "binary":
-        odds_against = np.exp(np.minimum(-logits, 80))
-        odds_against += 1
-        return np.reciprocal(odds_against, out=odds_against)
-    # Classes go first in memory, since NumPy is slow at reducing a short last axis.
-    by_class = np.ascontiguousarray(np.swapaxes(logits, class_axis, 0))
-    odds = np.exp(by_class - by_class.max(0))
-    odds /= odds.sum(0)
-    return np.swapaxes(odds, 0, class_axis)
+def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:
+    """The outputs lie on the first axis."""
+    return logits if task == "regression" else to_probabilities(logits)
+
+
+def with_intercept(design: np.ndarray) -> np.ndarray:
+    """In single precision, which halves the time of a fit. Its rounding lies within `TOLERANCE`."""
+    wider = np.empty((len(design), design.shape[1] + 1), np.float32)
+    wider[:, :-1], wider[:, -1] = design, 1
+    return wider
 
 
 def objective_of(
-    task: Task, design: np.ndarray, wanted: np.ndarray, weights: np.ndarray, penalty: np.ndarray
+    task: Task, design: np.ndarray, wanted: np.ndarray, weights: np.ndarray, penalty: np.ndarray, *, rough: bool = False
 ) -> Objective:
-    """`wanted` is (rows, outputs), and `penalty` has a value for each column of the design."""
-    with_intercept = np.ones((len(design), design.shape[1] + 1), design.dtype)
-    with_intercept[:, :-1] = design
+    """`design` has the intercept's column, `wanted` is (rows, outputs), and `penalty` is for the other columns."""
     # The intercept's trace of a penalty keeps it finite when a class is absent.
-    penalty = np.append(penalty, 1e-8 if task != "multiclass" else 1e-6)
+    penalties = np.empty((wanted.shape[1], len(penalty) + 1))
+    penalties[:, :-1], penalties[:, -1] = penalty, 1e-8 if task != "multiclass" else 1e-6
     return Objective(
-        with_intercept,
-        np.ascontiguousarray(wanted.T, design.dtype),
-        weights.astype(design.dtype),
-        np.tile(penalty, wanted.shape[1]),
+        np.ascontiguousarray(design, np.float32),
+        np.ascontiguousarray(wanted.T, np.float32),
+        weights.astype(np.float32),
+        penalties.ravel(),
         task == "regression",
-        1e-9 if design.dtype == np.float64 else 1e-3,
+        ROUGH_TOLERANCE if rough else TOLERANCE * max(100, float(weights.sum())),
     )
 
 
@@ -64,9 +64,9 @@ def solve(objective: Objective) -> np.ndarray:
     (outputs, rows), columns = objective.wanted.shape, objective.design.shape[1]
     coefficients = solve(_thinned(objective)) if rows > WARM_START_ROWS else np.zeros((outputs, columns))
     free = np.ones((1, coefficients.size), bool)
-    for _ in range(MAX_HESSIANS):
-        inverse = _inverse_hessian(objective, coefficients)
-        steps = STEPS_PER_HESSIAN * outputs
+    for turn in range(MAX_HESSIANS):
+        inverse = inverse_hessian(objective, coefficients, whole=turn > 2)
+        steps = STEPS_PER_HESSIAN if turn else FIRST_STEPS + outputs
         if descend(objective, coefficients.reshape(1, -1), inverse, inverse, free, steps):
             break
     return coefficients
@@ -82,94 +82,58 @@ def _thinned(objective: Objective) -> Objective:
     return objective._replace(design=design.copy(), wanted=wanted.copy(), weights=weights.copy(), tolerance=1.0)
 
 
-def _inverse_hessian(objective: Objective, coefficients: np.ndarray) -> np.ndarray:
-    """(blocks, size, size) over the flattened coefficients: one block, or one a class."""
-    design, weights, (outputs, columns) = objective.design, objective.weights, coefficients.shape
-    predicted = variances = np.ones((1, 1), design.dtype)
-    if not objective.is_regression:
-        predicted = inverse_link(
-            "binary" if outputs == 1 else "multiclass", coefficients.astype(design.dtype) @ design.T, 0
-        )
-        variances = predicted * (1 - predicted)
-    own = np.array([_gram(design * np.sqrt(weights * variance)[:, None]) for variance in variances])
-    # At the start the classes are alike, so each one's own Hessian serves as well as the whole.
-    if 1 < outputs <= LARGEST_HESSIAN // columns and coefficients.any():
-        spread = (predicted * np.sqrt(weights)).T[:, :, None] * design[:, None]
-        whole = -_gram(spread.reshape(len(spread), -1))
-        whole.reshape(outputs, columns, outputs, columns)[np.arange(outputs), :, np.arange(outputs)] = own
-        own = whole[None]
-    diagonal = np.einsum("bii->bi", own)
-    # Rounding must not make the matrix indefinite: one-hot columns sum to the intercept's.
-    diagonal *= 1 + 50 * np.finfo(design.dtype).eps
-    diagonal += objective.penalty.reshape(diagonal.shape) + 1e-4
-    for block in own:
-        block[:] = _inverse(block)
-    return own
-
-
-def _gram(matrix: np.ndarray) -> np.ndarray:
-    return (matrix.T @ matrix).astype(float, copy=False)
-
-
-def _inverse(matrix: np.ndarray) -> np.ndarray:
-    """Of a symmetric matrix. Cholesky's way is three times faster, unless rounding has made it indefinite."""
-    factor, failed = lapack.dpotrf(matrix.T, lower=True)
-    if failed:
-        return np.linalg.inv(matrix)
-    return _gram(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
-
-
 @dataclass(frozen=True, eq=False)
 class Solution:
     objective: Objective
     coefficients: np.ndarray
-    before: "tuple[Solution, np.ndarray] | None" = None  # where it came from by holding these columns
+    owners: np.ndarray  # each column's feature, and -1 for the intercept
+    before: "tuple[Solution, int] | None" = None  # where it came from by holding this feature
 
     @cached_property
     def inverse_hessian(self) -> np.ndarray:
         """Zero in the rows and columns of held coefficients."""
         if self.before is None:
-            return _inverse_hessian(self.objective, self.coefficients)
-        solution, columns = self.before
-        held, inverse = solution._positions(columns), solution.inverse_hessian
-        inverse = inverse - inverse[:, :, held] @ solution._follows([held])[:, held]
+            return inverse_hessian(self.objective, self.coefficients)
+        solution, feature = self.before
+        held, inverse = np.flatnonzero(solution._groups == feature), solution.inverse_hessian
+        inverse = inverse - inverse[:, :, held] @ solution._follows([feature])[:, held]
         inverse[:, held] = inverse[:, :, held] = 0
         return inverse
 
+    @property
+    def unheld(self) -> np.ndarray:
+        return self.before[0].unheld if self.before else self.coefficients
+
     def holding(self, hold: Hold) -> "Solution":
-        """The solution with these coefficients held, from which further refits can start."""
-        return Solution(self.objective, self._refit_together([hold])[0], (self, hold[0]))
+        """The solution with this feature held, from which further refits can start."""
+        return Solution(self.objective, self._refit_together([hold])[0], self.owners, (self, hold[0]))
 
     def refits(self, holds: Sequence[Hold]) -> Iterator[np.ndarray]:
-        """Stacks of the best coefficients under each hold. Two holds share all columns or none."""
+        """Stacks of the best coefficients under each hold."""
         at_once = max(1, LOGITS_AT_ONCE // self.objective.wanted.size)
         for start in range(0, len(holds), at_once):
             yield self._refit_together(holds[start : start + at_once])
 
     def _refit_together(self, holds: Sequence[Hold]) -> np.ndarray:
-        held = np.zeros((len(holds), *self.coefficients.shape), bool)
-        wanted = np.zeros(held.shape)
-        for problem, (columns, values) in enumerate(holds):
-            held[problem][:, columns], wanted[problem][:, columns] = True, values
-        inverse, follows = self.inverse_hessian, self._follows([self._positions(columns) for columns, _ in holds])
-        shift = np.where(held, wanted - self.coefficients, 0).reshape(len(holds), len(inverse), -1)
-        followed = (shift.transpose(1, 0, 2) @ follows).transpose(1, 0, 2).reshape(held.shape)
-        start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed))
+        features, multiples = zip(*holds, strict=True)
+        held = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
+        wanted, inverse = np.multiply.outer(multiples, self.unheld), self.inverse_hessian
+        follows, shift = self._follows(features), ((wanted - self.coefficients) * held)
+        followed = (shift.reshape(len(holds), len(inverse), -1).transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
+        start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed.reshape(held.shape)))
         objective = self.objective._replace(tolerance=max(self.objective.tolerance, REFIT_TOLERANCE))
         descend(objective, start.reshape(len(holds), -1), inverse, follows, ~held.reshape(len(holds), -1), MAX_STEPS)
         return start
 
-    def _positions(self, columns: np.ndarray) -> np.ndarray:
-        """Where the columns' coefficients lie within a block of the Hessian."""
-        size, width = self.inverse_hessian.shape[1], self.coefficients.shape[1]
-        return columns if size == width else (np.arange(0, size, width)[:, None] + columns).ravel()
+    @cached_property
+    def _groups(self) -> np.ndarray:
+        """The feature of each coefficient within a block of the Hessian."""
+        return np.concatenate([self.owners] * (self.inverse_hessian.shape[1] // len(self.owners)))
 
-    def _follows(self, groups: Sequence[np.ndarray]) -> np.ndarray:
-        """In each of their rows, how all coefficients follow when that one moves by 1 and its group's others stay."""
-        inverse = self.inverse_hessian
-        follows = np.zeros_like(inverse)
-        for width in set(map(len, groups)):
-            alike = np.array([group for group in groups if len(group) == width])
-            among = inverse[:, alike[:, :, None], alike[:, None]]
-            follows[:, alike] = inverse[:, alike] / among if width == 1 else np.linalg.inv(among) @ inverse[:, alike]
+    def _follows(self, features: Sequence[int]) -> np.ndarray:
+        """In each of their rows, how all coefficients follow when that one moves by 1 and its feature's others stay."""
+        numbers = np.full(max(self.owners.max(), *features) + 2, -1)
+        numbers[list(features)] = features
+        follows = self.inverse_hessian.copy()
+        work_out_followers(follows, numbers[self._groups])
         return follows

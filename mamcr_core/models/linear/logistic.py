@@ -7,31 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.evaluation.encoding import Encoder, centre_and_scale
-from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear.glm import Objective, Solution, inverse_link, objective_of, solve
+from mamcr_core.models.linear.glm import Hold, Objective, Solution, inverse_link, objective_of, solve, with_intercept
 from mamcr_core.models.linear.terms import LinearModel
 
 REMEMBERED_NUMBERS = 100_000
 
 
-def _no_solutions(_: Encoder) -> dict[bytes, np.ndarray]:
-    return {}
+@dataclass(eq=False)
+class _ForFitting:
+    encoder: Encoder
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        return with_intercept(self.encoder.encode(values))
 
 
 def _bends(encoder: Encoder) -> np.ndarray:
     return np.array([column.bends for column in encoder.columns])
 
 
-def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> Solution:
+def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> np.ndarray:
     """A candidate is fitted to be scored, and again to be explained. A fold's encoder keeps as many as is cheap."""
-    known = encoder.derived(_no_solutions)
+    known: dict[bytes, np.ndarray] = encoder.once("solutions", dict)
     coefficients = known[key] if key in known else solve(objective)
     if len(known) * coefficients.size < REMEMBERED_NUMBERS:
         known[key] = coefficients
-    return Solution(objective, coefficients)
+    return coefficients
 
 
 class _FreeFit:
@@ -40,34 +44,31 @@ class _FreeFit:
     def __init__(self, training: Examples, encoder: Encoder, recipe: Recipe, without: tuple[int, ...]) -> None:
         rows, settings = training.collapsed, recipe.settings
         self.task, self.encoder = rows.task, encoder
-        self.columns = encoder.columns_without(without)
-        self._owners = encoder.owner[self.columns]
-        self.centre, self.scale = 0.0, 1.0
-        if rows.task == "regression":
-            self.centre, self.scale = centre_and_scale(training.target, training.weights)
-        if rows.task == "multiclass":
-            wanted = np.eye(rows.n_classes)[rows.target]
-        else:
-            wanted = (rows.target[:, None] - self.centre) / self.scale
+        self.columns = encoder.columns_without(without) if without else slice(None)
+        self.centre, self.scale = training.standard
+        wanted = (as_outputs(rows.target, rows.task, rows.n_classes) - self.centre) / self.scale
         if recipe.tilt:
             wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
-        design = rows.coded(encoder)[:, self.columns] if without else rows.coded(encoder)
-        penalty = 1 / np.where(encoder.derived(_bends), settings.get("bend", 1.0), settings["C"])
-        self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns])
+        penalty = np.where(encoder.derived(_bends), 1 / settings.get("bend", 1.0), 1 / settings["C"])
+        design, rough = rows.coded(encoder.derived(_ForFitting)), encoder.dtype == np.float32
+        if without:
+            design = design.take(np.concatenate([self.columns, [-1]]), 1)
+        self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns], rough=rough)
         content = hashlib.sha256(repr((rows.task, settings, without, recipe.tilt)).encode())
         for part in (rows.patterns, rows.weights, rows.target):
             content.update(part.tobytes())
-        self.solution = _solve_once(encoder, content.digest(), self.objective)
+        coefficients = _solve_once(encoder, content.digest(), self.objective)
+        self.solution = Solution(self.objective, coefficients, np.concatenate([encoder.owner[self.columns], [-1]]))
 
-    def hold(self, feature: int, push: float | None) -> tuple[np.ndarray, np.ndarray]:
-        """The feature's columns and their coefficients: zero, or a multiple that widens its term by `push` s.d."""
-        columns = (self._owners == feature).nonzero()[0]
-        fitted = self.solution.coefficients[:, columns]
-        if push is None:
-            return columns, np.zeros(fitted.shape)
-        term, weights = self.objective.design[:, columns] @ fitted.T, self.objective.weights
-        spread = np.sqrt(np.average((term - np.average(term, 0, weights)) ** 2, 0, weights).sum())
-        return columns, fitted * (1 + push / spread if spread > 1e-9 else 1)
+    def leaning(self, feature: int, push: float) -> Hold:
+        """It widens the feature's term by `push` standard deviations."""
+        columns, weights = (self.solution.owners == feature).nonzero()[0], self.objective.weights
+        term, shares = (
+            self.objective.design[:, columns] @ self.solution.coefficients[:, columns].T,
+            weights / weights.sum(),
+        )
+        spread = float(np.sqrt((shares @ (term - shares @ term) ** 2).sum()))
+        return feature, 1 + push / spread if spread > 1e-9 else 1.0
 
     def slopes_and_intercepts(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.zeros((*coefficients.shape[:-1], len(self.encoder.columns)))
@@ -78,10 +79,11 @@ class _FreeFit:
         """The predictions of each refit, a stack of them at a time."""
         design = rows.coded(self.encoder)
         for stack in refits:
-            slopes, intercepts = self.slopes_and_intercepts(stack)
+            slopes, intercepts = self.slopes_and_intercepts(stack.transpose(1, 0, 2))
             flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
-            logits = flat.reshape(*intercepts.shape, -1) + intercepts[..., None]
-            yield from inverse_link(self.task, logits, 1).transpose(0, 2, 1)
+            yield from inverse_link(self.task, flat.reshape(*intercepts.shape, -1) + intercepts[..., None]).transpose(
+                1, 2, 0
+            )
 
 
 @dataclass
@@ -114,13 +116,16 @@ class Linear(ModelClass):
         return {"C": round(10 ** rng.uniform(-1.25, 1), 4)}
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
-        few_dropped = len(recipe.without) <= 1
-        free = _FreeFit(training, self.coding(training.encoder), recipe, () if few_dropped else recipe.without)
+        few_dropped, encoder = len(recipe.without) <= 1, self.coding(training.encoder)
+        if few_dropped and not recipe.tilt:  # a class's best recipe and all its witnesses start from one fit
+            free = training.once((encoder, repr(recipe.settings)), _FreeFit, training, encoder, recipe, ())
+        else:
+            free = _FreeFit(training, encoder, recipe, () if few_dropped else recipe.without)
         solution = free.solution
         if recipe.without and few_dropped:
-            solution = solution.holding(free.hold(recipe.without[0], None))
+            solution = solution.holding((recipe.without[0], 0.0))
         if recipe.leaning:
-            solution = solution.holding(free.hold(*recipe.leaning))
+            solution = solution.holding(free.leaning(*recipe.leaning))
         return Refittable(free, solution, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
@@ -140,11 +145,11 @@ class Linear(ModelClass):
             yield next(predictions) if hold else self.build(training, recipe).predict(rows)
 
 
-def _further_hold(model: Refittable, variant: Recipe) -> tuple[np.ndarray, np.ndarray] | None:
+def _further_hold(model: Refittable, variant: Recipe) -> Hold | None:
     """The one hold that turns the model into the variant, if one does."""
     dropped = set(variant.without) - set(model.recipe.without)
     if len(dropped) == 1 and variant.leaning == model.recipe.leaning:
-        return model.free.hold(dropped.pop(), None)
+        return dropped.pop(), 0.0
     if not dropped and variant.leaning and not model.recipe.leaning:
-        return model.free.hold(*variant.leaning)
+        return model.free.leaning(*variant.leaning)
     return None

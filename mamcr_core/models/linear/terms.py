@@ -1,6 +1,5 @@
 """A fitted linear model. Its logit is a sum of one term a feature, so made-up rows never have to be built."""
 
-from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
+from mamcr_core.jit import BARE, njit
 from mamcr_core.models.description import Coefficient, Description
-from mamcr_core.models.fitted import Coalitions, Model, Swap
+from mamcr_core.models.fitted import Coalitions, Model, Swaps
 from mamcr_core.models.linear.glm import inverse_link
 
 PAIRS_AT_ONCE = 40_000  # stays in a core's cache
@@ -26,29 +26,29 @@ class LinearModel(Model):
 
     def predict(self, rows: Rows) -> np.ndarray:
         design = rows.coded(self.encoder)
-        return inverse_link(self.task, design @ self.slopes.T.astype(design.dtype) + self.intercepts)
+        return inverse_link(self.task, self.slopes.astype(design.dtype) @ design.T + self.intercepts[:, None]).T
 
     def terms(self, rows: Rows) -> np.ndarray:
         """(features, rows, outputs): each feature's part of the logit."""
-        design, (outputs, columns) = rows.coded(self.encoder), self.slopes.shape
-        by_feature = np.zeros((len(self.encoder.features), outputs, columns), design.dtype)
-        by_feature[self.encoder.owner, :, np.arange(columns)] = self.slopes.T
-        return (by_feature.reshape(-1, columns) @ design.T).reshape(-1, outputs, len(design)).transpose(0, 2, 1)
+        design = rows.coded(self.encoder)
+        terms = np.zeros((len(self.encoder.features), len(self.slopes), len(design)))
+        by_column = rows.once((self.encoder, "by column"), np.ascontiguousarray, design.T)
+        _add_terms(by_column, self.slopes, self.encoder.owner, terms)
+        return terms.transpose(0, 2, 1)
 
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        terms = self.terms(rows).astype(float)
-        logits = terms.sum(0) + self.intercepts
-        for swap in swaps:
-            term = terms[swap.feature]
-            yield inverse_link(self.task, (logits - term).take(swap.rows, 0) + term.take(swap.donors, 0))
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
+        terms, logits = self.terms(rows).transpose(0, 2, 1), np.empty((len(self.slopes), len(swaps.rows)))
+        whole = terms.sum(0) + self.intercepts[:, None]
+        _write_swapped(whole, terms, swaps.features, swaps.starts, swaps.rows, swaps.donors, logits)
+        return inverse_link(self.task, logits).T
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         own_terms, donor_terms = self.terms(plan.explained), self.terms(plan.background)
         # Offsets cancel between rows and donors, so they are taken out before any exponential.
         centre = donor_terms.mean(1, keepdims=True)
         dtype = np.float64 if plan.exact or self.task == "regression" else np.float32
-        masks = plan.masks.astype(dtype)
-        own = _summed(masks, (own_terms - centre).astype(dtype), plan.rows)
+        masks, own_terms = plan.masks.astype(dtype), (own_terms - centre).astype(dtype)
+        own = _summed(masks, own_terms, plan.rows)
         donors = _summed(1 - masks, (donor_terms - centre).astype(dtype), plan.donors)
         donors += (centre.sum(0) + self.intercepts).astype(dtype)
         if self.task == "regression":
@@ -67,6 +67,32 @@ class LinearModel(Model):
         )
 
 
+@njit(**BARE, fastmath={"contract"})
+def _add_terms(by_column: np.ndarray, slopes: np.ndarray, owner: np.ndarray, terms: np.ndarray) -> None:
+    for output in range(len(slopes)):
+        for column in range(len(by_column)):
+            slope, term = slopes[output, column], terms[owner[column], output]
+            for row in range(len(term) if slope else 0):
+                term[row] += slope * by_column[column, row]
+
+
+@njit(**BARE)
+def _write_swapped(
+    whole: np.ndarray,
+    terms: np.ndarray,
+    features: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    donors: np.ndarray,
+    logits: np.ndarray,
+) -> None:
+    for output in range(len(whole)):
+        for swap in range(len(features)):
+            term = terms[features[swap], output]
+            for i in range(np.uint64(starts[swap]), np.uint64(starts[swap + 1])):
+                logits[output, i] = whole[output, rows[i]] + (term[donors[i]] - term[rows[i]])
+
+
 def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """(blocks x coalitions, rows a block, outputs): the sum of the terms under each mask."""
     by_block = terms.take(rows, 1).transpose(1, 0, 2, 3).reshape(len(rows), len(terms), -1)
@@ -74,7 +100,7 @@ def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarra
 
 
 def _exponentials(own: np.ndarray, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if max(np.abs(own).max(), np.abs(donors).max()) > SINGLE_PRECISION_LOGIT:
+    if max(own.max(), -own.min(), donors.max(), -donors.min()) > SINGLE_PRECISION_LOGIT:
         own, donors = (
             part.astype(float).clip(-DOUBLE_PRECISION_LOGIT, DOUBLE_PRECISION_LOGIT) for part in (own, donors)
         )
@@ -82,28 +108,34 @@ def _exponentials(own: np.ndarray, donors: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _mean_logistic(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The logistic of a + b is exp(a) / (exp(a) + exp(-b)): one sum and one reciprocal a pair."""
     own, donors = _exponentials(own, -donors)
-    ones = np.ones_like
-    # As a matrix product the sums of all pairs run several times faster than by broadcasting.
-    left, right = np.concatenate([own, ones(own)], -1), np.concatenate([ones(donors), donors], -1)
-    return own * _sum_over_pairs(left, right, np.broadcast_to(weights.astype(own.dtype)[:, None], donors.shape))
+    _mean_over_pairs(own[..., 0], donors[..., 0], weights.astype(own.dtype))
+    return own
+
+
+@njit(**BARE, fastmath={"contract", "reassoc", "nsz"})
+def _mean_over_pairs(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> None:
+    """In place of `own`. The logistic of a + b is exp(a) / (exp(a) + exp(-b)), and two donors share a division."""
+    half, odd = divmod(len(weights), 2)
+    for table in range(len(own)):
+        first, second, second_weights = donors[table], donors[table, half:], weights[half:]
+        for row in range(own.shape[1]):
+            odds = own[table, row]
+            total = weights[-1] / (odds + first[-1]) if odd else own.dtype.type(0)
+            for i in range(half):
+                one, other = odds + first[i], odds + second[i]
+                total += (weights[i] * other + second_weights[i] * one) / (one * other)
+            own[table, row] = odds * total
 
 
 def _mean_softmax(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """As two matrix products a table: each pair's sum of odds, and then the sum over the donors."""
     own, donors = _exponentials(*(part - reduce(np.maximum, part.T).T[..., None] for part in (own, donors)))
-    return own * _sum_over_pairs(own, donors, donors * weights.astype(own.dtype)[:, None])
-
-
-def _sum_over_pairs(left: np.ndarray, right: np.ndarray, numerators: np.ndarray) -> np.ndarray:
-    """For each table t and row i, the sum over donors b of numerators[t, b] / (left[t, i] . right[t, b])."""
-    tables, rows, donors = len(left), left.shape[1], right.shape[1]
-    step = max(1, PAIRS_AT_ONCE // (rows * donors))
-    right = np.ascontiguousarray(right.transpose(0, 2, 1))
-    sums = np.empty((tables, rows, numerators.shape[2]), left.dtype)
-    scratch = np.empty((step, rows, donors), left.dtype)
-    for start in range(0, tables, step):
+    step = max(1, PAIRS_AT_ONCE // (own.shape[1] * len(weights)))
+    by_output, weighted = np.ascontiguousarray(donors.transpose(0, 2, 1)), donors * weights.astype(own.dtype)[:, None]
+    sums, scratch = np.empty_like(own), np.empty((step, own.shape[1], len(weights)), own.dtype)
+    for start in range(0, len(own), step):
         part = slice(start, start + step)
-        pairs = np.matmul(left[part], right[part], out=scratch[: len(left[part])])
-        np.matmul(np.divide(1, pairs, out=pairs), numerators[part], out=sums[part])
-    return sums
+        pairs = np.matmul(own[part], by_output[part], out=scratch[: len(own[part])])
+        np.matmul(np.divide(1, pairs, out=pairs), weighted[part], out=sums[part])
+    return own * sums

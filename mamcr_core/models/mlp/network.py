@@ -1,7 +1,6 @@
 """Neural networks with one hidden layer."""
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
-from mamcr_core.models.fitted import Model, Swap
+from mamcr_core.models.fitted import Model, Swaps
 from mamcr_core.models.mlp.kernels import pair_scores
 from mamcr_core.models.tiles import Tile
 
@@ -34,13 +33,14 @@ class MlpModel(CompiledModel):
     def _from_hidden(self, sums: np.ndarray) -> np.ndarray:
         return self._link(self._last.T @ np.maximum(sums, 0, out=sums).T + self._last_bias[:, None])
 
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         inputs = self._inputs(rows.design)
-        whole = inputs.T @ self._first + self._first_bias
+        whole, predicted = inputs.T @ self._first + self._first_bias, []
         for swap in swaps:
             swapped = self.owners == swap.feature
             part = inputs[swapped].T @ self._first[swapped]
-            yield self._finish(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
+            predicted.append(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
+        return self._finish(np.hstack(predicted))
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         dtype = tile.weights.dtype

@@ -1,6 +1,6 @@
 """A fitted rule list: the first rule whose conditions all hold decides, and the last rule has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mamcr_core.evaluation.rows import Rows
 from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD, lowest_bit
 from mamcr_core.models.description import Description, Rule
-from mamcr_core.models.fitted import Coalitions, Model, Swap
+from mamcr_core.models.fitted import Coalitions, Model, Swaps
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_donors
@@ -60,17 +60,18 @@ class RuleList(Model):
     def predict(self, rows: Rows) -> np.ndarray:
         return self.outputs[self.fired(rows)]
 
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         holds, owner = matches(self.conditions, rows.values), self._owner()
-        unchanged = _first_match(holds, self.antecedents)
+        unchanged, fired = _first_match(holds, self.antecedents), []
         for swap in swaps:
             affected = np.flatnonzero(owner == swap.feature)
             if len(affected):
                 swapped = holds[swap.rows]
                 swapped[:, affected] = holds[:, affected][swap.donors]
-                yield self.outputs[_first_match(swapped, self.antecedents)]
+                fired.append(_first_match(swapped, self.antecedents))
             else:
-                yield self.outputs[unchanged[swap.rows]]
+                fired.append(unchanged[swap.rows])
+        return self.outputs[np.concatenate(fired)]
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         own, other = (matches(self.conditions, rows.values) for rows in (plan.explained, plan.background))

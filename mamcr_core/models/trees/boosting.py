@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mamcr_core.evaluation.encoding import centre_and_scale
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe, Trial
-from mamcr_core.models.fitted import Coalitions, Model, Swap
-from mamcr_core.models.tiles import Tile, by_tiles, to_probabilities
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees.bins import CodeBins
-from mamcr_core.models.trees.flat import Trees
-from mamcr_core.models.trees.growing import Grown, Lesson, Shape, grow, room_for
-from mamcr_core.models.trees.kernels import add_leaves_of_small_trees, sum_over_donors, write_pair_sums
+from mamcr_core.models.trees.boosted import BoostedModel
+from mamcr_core.models.trees.growing import Lesson, Shape, bench_for, grow, room_for
+from mamcr_core.models.trees.lanes import by_column
 
 LEAVES = (4, 10, 28, 64)
 MOST_ROUNDS = 400
@@ -35,9 +32,8 @@ class _Growth:
     def __init__(self, training: Examples, recipe: Recipe) -> None:
         rows, settings = training.collapsed, recipe.settings
         self.task, self.bins, self.recipe = rows.task, rows.encoder.derived(CodeBins), recipe
-        self.centre, self.scale = 0.0, 1.0
+        self.centre, self.scale = rows.standard
         if rows.task == "regression":
-            self.centre, self.scale = centre_and_scale(rows.target, rows.weights)
             self.start, wanted = np.zeros(1), (rows.target[None] - self.centre) / self.scale
         else:
             shares = rows.never_certain()
@@ -51,6 +47,7 @@ class _Growth:
         leaf_rows = np.clip(effective_rows / 30, 2, MOST_LEAF_ROWS)
         self._lesson = Lesson(
             rows.coded(self.bins),
+            rows.once("codes by column", by_column, rows.coded(self.bins)),
             self.bins.sizes,
             self.bins.ordered,
             wanted,
@@ -64,109 +61,31 @@ class _Growth:
         # Drawn whatever is dropped, so that dropping a feature which no tree uses changes nothing.
         chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
         share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
-        self._offered = (chances < share) & ~np.isin(self.bins.owner, recipe.without)
+        self._offered = (chances < share) & self._allowed(recipe.without)
         first = self.start if rows.task == "regression" else np.exp(self.start)
         self._state = np.repeat(first[:, None], len(rows), 1)
-        self._grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
+        self.grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
+        self._bench = bench_for(self._lesson, settings["leaves"])
 
     def reach(self, rounds: int) -> "_Growth":
-        grow(self._lesson, self._shape, self._offered, self._state, self._grown, self.rounds, rounds)
+        grow(self._lesson, self._shape, *self._bench, self._offered, self._state, self.grown, self.rounds, rounds)
         self.rounds = rounds
         return self
 
     def branch(self, without: Sequence[int]) -> "_Growth":
-        """A copy that goes on without these features."""
-        other, allowed = copy(self), np.ones(self.bins.owner[-1] + 1, bool)
-        allowed[list(without)] = False
-        other._offered, other._state = self._offered & allowed[self.bins.owner], self._state.copy()
-        other._grown = Grown(*(part.copy() for part in self._grown))
+        """A copy that goes on without these features. Its trees last until this one or another branch grows on."""
+        other = copy(self)
+        other._offered, other._state = self._offered & self._allowed(without), self._state.copy()
         return other
 
-    def trees(self, first: int = 0) -> list[Trees]:
-        """Of each output, from that round on."""
-        outputs = range(len(self._state))
-        return [_flat(Grown(*(part[output, first : self.rounds] for part in self._grown))) for output in outputs]
+    @property
+    def model(self) -> BoostedModel:
+        return BoostedModel(self.task, self.bins, self.recipe, self.grown, self.start, self.centre, self.scale)
 
-
-def _flat(grown: Grown) -> Trees:
-    first_fork = np.cumsum(grown.forks) - grown.forks
-    first_leaf = grown.forks.sum() + first_fork + np.arange(len(first_fork))
-    children = grown.children + first_fork[:, None, None]
-    children = np.where(grown.children < 0, first_leaf[:, None, None] - 1 - grown.children, children)
-    in_use = np.arange(grown.values.shape[1]) <= grown.forks[:, None]
-    return Trees(
-        roots=np.where(grown.forks > 0, first_fork, first_leaf).astype(np.uint32),
-        column=grown.column[in_use[:, 1:]],
-        threshold=grown.left_bins[in_use[:, 1:]],
-        children=children[in_use[:, 1:]].astype(np.uint32),
-        values=grown.values[in_use][None],
-    )
-
-
-class BoostedModel(Model):
-    def __init__(self, growth: _Growth, first_round: int = 0) -> None:
-        self.task, self.bins, self.recipe = growth.task, growth.bins, growth.recipe
-        self.trees = growth.trees(first_round)
-        self.start, self.centre, self.scale = growth.start, growth.centre, growth.scale
-
-    @cached_property
-    def tests(self) -> np.ndarray:
-        """(outputs, features, rounds): whether a tree tests a feature."""
-        tests = np.zeros((len(self.trees), self.bins.owner[-1] + 1, len(self.trees[0].roots)), bool)
-        for marks, trees in zip(tests, self.trees, strict=True):
-            forked = np.flatnonzero(trees.roots < len(trees.column))
-            tree_of_fork = forked[np.searchsorted(trees.roots[forked], np.arange(len(trees.column)), "right") - 1]
-            marks[self.bins.owner[trees.column], tree_of_fork] = True
-        return tests
-
-    def predict(self, rows: Rows) -> np.ndarray:
-        return self.predictions(self.scores(self.inputs(rows)))
-
-    def predict_swapped(self, rows: Rows, swaps: Sequence[Swap]) -> Iterator[np.ndarray]:
-        """Only the trees that test the feature are walked again."""
-        inputs = self.inputs(rows)
-        whole = self.scores(inputs)
-        for swap in swaps:
-            made_up, columns = inputs.take(swap.rows, 1), self.bins.owner == swap.feature
-            if len(swap.rows) < inputs.shape[1]:
-                others = whole.take(swap.rows, 1) - self.scores(made_up, swap.feature)
-            else:
-                others = (whole - self.scores(inputs, swap.feature)).take(swap.rows, 1)
-            made_up[columns] = inputs[columns].take(swap.donors, 1)
-            yield self.predictions(others + self.scores(made_up, swap.feature))
-
-    def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        explained, background = self.inputs(plan.explained), self.inputs(plan.background)
-        means = np.moveaxis(
-            by_tiles(plan, explained, background, self.bins.owner, self._predict_tile, np.float32), 0, -1
-        )
-        # Rounding can carry a sum of probabilities just past 1.
-        return self.centre + self.scale * means if self.task == "regression" else np.minimum(means, 1)
-
-    def inputs(self, rows: Rows) -> np.ndarray:
-        return np.ascontiguousarray(rows.coded(self.bins).T)
-
-    def scores(self, inputs: np.ndarray, testing: int | None = None) -> np.ndarray:
-        """(outputs, rows): the sum of the trees, or of those that test one feature."""
-        scores = np.zeros((len(self.trees), inputs.shape[1]))
-        for output, trees in enumerate(self.trees):
-            some = trees if testing is None else trees._replace(roots=trees.roots[self.tests[output, testing]])
-            add_leaves_of_small_trees(some, inputs, scores[output])
-        return scores
-
-    def predictions(self, scores: np.ndarray) -> np.ndarray:
-        scores = scores + self.start[:, None]
-        return (self.centre + self.scale * scores if self.task == "regression" else to_probabilities(scores)).T
-
-    def _predict_tile(self, tile: Tile) -> np.ndarray:
-        if self.task == "regression":
-            return sum_over_donors(self.trees[0], *tile)
-        shape = (len(self.trees), len(tile.keeps), tile.rows.shape[1], len(tile.weights))
-        scores = np.empty(shape, tile.weights.dtype)
-        for trees, sums, start in zip(self.trees, scores, self.start.tolist(), strict=True):
-            write_pair_sums(trees, tile.rows, tile.donors, tile.keeps, sums)
-            sums += start
-        return to_probabilities(scores) @ tile.weights
+    def _allowed(self, without: Sequence[int]) -> np.ndarray:
+        allowed = np.ones(self.bins.owner[-1] + 1, bool)
+        allowed[list(without)] = False
+        return allowed[self.bins.owner]
 
 
 class Boosting(ModelClass):
@@ -210,7 +129,7 @@ class Boosting(ModelClass):
         }
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
-        return BoostedModel(_Growth(training, recipe).reach(recipe.settings["rounds"]))
+        return _Growth(training, recipe).reach(recipe.settings["rounds"]).model
 
     def predict_variants(
         self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
@@ -219,10 +138,10 @@ class Boosting(ModelClass):
         if not isinstance(model, BoostedModel):
             yield from super().predict_variants(model, training, recipes, rows)
             return
-        tested = np.max(model.tests, axis=0)
+        tested = np.max(model.tests, axis=1)
         rounds = tested.shape[1]
-        first_use = np.where(tested.any(1), tested.argmax(1), rounds)
-        shared = [int(first_use[list(recipe.without)].min(initial=rounds)) for recipe in recipes]
+        first_use = np.where(tested.any(1), tested.argmax(1), rounds).tolist()
+        shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in recipes]
         predictions = [model.predict(rows)] * len(recipes)
         trunk = _Growth(training, model.recipe)
         for place in sorted(range(len(recipes)), key=shared.__getitem__):
@@ -231,7 +150,7 @@ class Boosting(ModelClass):
                 predictions[place] = self.build(training, recipe).predict(rows)
             elif shared[place] < rounds:
                 branch = trunk.reach(shared[place]).branch(recipe.without)
-                predictions[place] = BoostedModel(branch.reach(rounds)).predict(rows)
+                predictions[place] = branch.reach(rounds).model.predict(rows)
         yield from predictions
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
@@ -256,9 +175,9 @@ def _best_rounds(trials: Sequence[Trial], recipe: Recipe, metric: Metric) -> _Tr
     while best is None or rounds < min(MOST_ROUNDS, best.settings["rounds"] + PATIENCE_ROUNDS):
         predictions, rounds = [], rounds + ROUNDS_A_LOOK
         for growth, sums, trial in zip(growths, scores, trials, strict=True):
-            added = BoostedModel(growth.reach(rounds), rounds - ROUNDS_A_LOOK)
-            sums += added.scores(added.inputs(trial.tested))
-            predictions.append((trial.tested, added.predictions(sums)))
+            model = growth.reach(rounds).model
+            sums += model.scores(trial.tested, slice(rounds - ROUNDS_A_LOOK, rounds))
+            predictions.append((trial.tested, model.predictions(sums)))
         means = {each: float(np.mean([each.score(*pair) for pair in predictions])) for each in {gain, metric}}
         reached = _Tried(recipe.settings | {"rounds": rounds}, means[gain], means[metric])
         if best is None or reached.beats(best.gain):

@@ -13,10 +13,8 @@ from numba import types
 from numba.extending import overload
 
 from mamcr_core.jit import helper, njit
-from mamcr_core.models.bits import first_bits, lowest_bit, popcount
+from mamcr_core.models.bits import ONE, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.flat import Trees
-
-ONE = np.uint64(1)
 
 
 def _goes_left(value: Any, threshold: Any) -> bool:
@@ -30,7 +28,7 @@ def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
     return lambda value, threshold: value <= threshold
 
 
-@helper()
+@helper(_nrt=True)
 def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
     """For each fork, a bit for each row that it sends left."""
     masks = np.empty(len(trees.column), np.uint64)
@@ -68,31 +66,7 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
                     sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
 
 
-@njit(nogil=True)
-def add_leaves_of_small_trees(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
-    """As `add_leaves` for one output, with `sums` as (rows,). Here it is faster to test every row at every fork."""
-    roots, column, threshold, children, values = trees
-    forks = len(column)
-    reaching = np.empty(forks + values.shape[1], np.uint64)
-    for start in range(0, len(sums), 64):
-        first, size = np.uint64(start), min(64, len(sums) - start)
-        for node in range(len(reaching)):
-            reaching[node] = 0
-        for root in roots:
-            reaching[root] = ~np.uint64(0)
-        for fork in range(forks):
-            if reaching[fork]:
-                tested, test, left = column[fork], threshold[fork], np.uint64(0)
-                for i in range(size):
-                    left |= np.uint64(_goes_left(inputs[tested, first + np.uint64(i)], test)) << np.uint64(i)
-                reaching[children[fork, 0]], reaching[children[fork, 1]] = reaching[fork] & left, reaching[fork] & ~left
-        for leaf in range(values.shape[1]):
-            rows, value = reaching[forks + leaf], values[0, leaf]
-            for i in range(size if rows else 0):
-                sums[first + np.uint64(i)] += value if (rows >> np.uint64(i)) & ONE else 0.0
-
-
-@helper()
+@helper(_nrt=True)
 def _reach(
     trees: Trees,
     rows_left: np.ndarray,
@@ -124,7 +98,7 @@ def _reach(
     return leaves[:count]
 
 
-@helper()
+@helper(_nrt=True)
 def _room_for_visits(trees: Trees) -> np.ndarray:
     return np.empty((len(trees.column) + trees.values.shape[1], 3), np.uint64)
 
@@ -170,31 +144,3 @@ def sum_over_donors(
                     total += amount if np.uint32(half[i] & row_bit) else nothing
                 sums[output, coalition, row] = total
     return sums
-
-
-@njit(nogil=True, fastmath=True)
-def write_pair_sums(trees: Trees, rows: np.ndarray, donors: np.ndarray, keeps: np.ndarray, sums: np.ndarray) -> None:
-    """Write to `sums`, (coalitions, rows, donors), the leaves' sum for each made-up row. The trees have one output."""
-    n_rows, n_donors = rows.shape[1], donors.shape[1]
-    rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
-    all_rows, all_donors = first_bits(n_rows), first_bits(n_donors)
-    visits = _room_for_visits(trees)
-    # A leaf adds one line of numbers to each of its rows or, where they are fewer, to each of its donors.
-    tables, line = np.empty((2, 64, 64), sums.dtype), np.empty(64, sums.dtype)
-    for coalition in range(len(keeps)):
-        tables.fill(0)
-        found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
-        for i in range(len(found)):
-            value = sums.dtype.type(trees.values[0, found[i, 0]])
-            by_donor = np.uint64(popcount(found[i, 2]) < popcount(found[i, 1]))
-            fewer, more = found[i, ONE + by_donor], found[i, np.uint64(2) - by_donor]
-            for k in range(64):
-                line[k] = value * ((more >> np.uint64(k)) & ONE != 0)
-            while fewer:
-                position = np.uint64(lowest_bit(fewer))
-                fewer &= fewer - ONE
-                for k in range(64):
-                    tables[by_donor, position, k] += line[k]
-        for row in range(n_rows):
-            for donor in range(n_donors):
-                sums[coalition, row, donor] = tables[0, row, donor] + tables[1, donor, row]

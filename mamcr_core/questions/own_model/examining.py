@@ -15,7 +15,7 @@ from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.linear.glm import inverse_link, objective_of, solve
+from mamcr_core.models.linear.glm import inverse_link, objective_of, solve, with_intercept
 from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
 from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
 from mamcr_core.questions.own_model.cells import as_learnt, vocabulary_of
@@ -121,5 +121,7 @@ def _fitted_to_outcomes(problem: Problem, scores: np.ndarray) -> np.ndarray:
     penalty = np.full(scores.shape[1], 1e-3)
     wanted = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))
     unit = float(wanted.std()) if dataset.task == "regression" else 1.0
-    fit = solve(objective_of(dataset.task, scaled[rows], wanted / unit, dataset.row_weights[rows], penalty))
-    return unit * inverse_link(dataset.task, scaled @ fit[:, :-1].T + fit[:, -1])
+    fit = solve(
+        objective_of(dataset.task, with_intercept(scaled[rows]), wanted / unit, dataset.row_weights[rows], penalty)
+    )
+    return unit * inverse_link(dataset.task, fit[:, :-1] @ scaled.T + fit[:, -1:]).T

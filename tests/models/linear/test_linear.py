@@ -10,7 +10,7 @@ from support.problems import LINEAR, TASKS, problem_of
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear import glm
+from mamcr_core.models.linear import hessian
 
 
 def scikit_learn_predictions(problem, recipe):
@@ -41,7 +41,7 @@ def test_a_fit_and_its_drop_one_refits_equal_scikit_learns(task, changes):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_forms_for_large_problems_reach_the_same_fit(task, monkeypatch):
     monkeypatch.setattr(encoding, "SINGLE_PRECISION_CELLS", 0)
-    monkeypatch.setattr(glm, "LARGEST_HESSIAN", 0)
+    monkeypatch.setattr(hessian, "LARGEST_HESSIAN", 0)
     problem, recipe = problem_of(mixed(task, rows=4000)), LINEAR.dropping(1)
     expected = scikit_learn_predictions(problem, recipe)
     assert_allclose(subject_of(problem, recipe).predicted, expected, atol=0.01 * expected.std())
@@ -52,8 +52,7 @@ def test_summed_terms_give_what_made_up_rows_give(task):
     subject = subject_of(problem_of(mixed(task)), LINEAR)
     model, draws = subject.model, subject.draws
     assert_allclose(subject.coalition_means, Model.predict_coalitions(model, draws.coalitions), atol=2e-6)
-    for (_, fast), general in zip(subject.swapped, Model.predict_swapped(model, draws.rows, draws.swaps), strict=True):
-        assert_allclose(fast, general, atol=1e-10)
+    assert_allclose(subject.swapped, Model.predict_swapped(model, draws.rows, draws.swaps), atol=1e-10)
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass"])

@@ -8,7 +8,7 @@ from mamcr_core.data.dataset import Dataset, Feature
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows, examples_of
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.fitted import Coalitions, Model, Swap
+from mamcr_core.models.fitted import Coalitions, Model, Swap, Swaps
 from mamcr_core.models.rules.binning import short_number
 from mamcr_core.models.rules.cba import Cba
 from mamcr_core.models.rules.corels import Corels
@@ -177,7 +177,5 @@ def test_coalitions_equal_the_general_form(model_class, n_classes, n_rows, n_don
 def test_swaps_equal_the_general_form(model_class, n_classes):
     table, rng = mixed(n_classes), np.random.default_rng(5)
     model = fit(model_class, table, without=(3,))
-    swaps = [Swap(feature, *rng.integers(len(table), size=(2, 500))) for feature in range(4)]
-    np.testing.assert_array_equal(
-        list(model.predict_swapped(table, swaps)), list(Model.predict_swapped(model, table, swaps))
-    )
+    swaps = Swaps([Swap(feature, *rng.integers(len(table), size=(2, 500))) for feature in range(4)])
+    np.testing.assert_array_equal(model.predict_swapped(table, swaps), Model.predict_swapped(model, table, swaps))

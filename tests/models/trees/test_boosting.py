@@ -6,10 +6,11 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 from support.planted import labels, mixed, xor
 from support.problems import TASKS, inline, problem_of
-from support.splits import split_of
+from support.splits import exact_plan, mixed_split, sampled_plan, split_of
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees import boosting
 from mamcr_core.models.trees.boosting import Boosting
 from mamcr_core.rashomon.problem import held_out_score
@@ -52,7 +53,7 @@ def test_one_split_parts_any_set_of_levels_and_sends_blanks_to_either_side(kind)
 def test_dropping_a_feature_that_no_tree_tests_gives_the_very_same_model():
     training = problem_of(xor().assign(y=lambda frame: frame.a > 0.1), model_classes="boosting").fold(0).training
     model = fit(training, 2, 5)
-    (unused, *_) = np.flatnonzero(~model.tests.any((0, 2))).tolist()
+    (unused, *_) = np.flatnonzero(~model.tests.any((1, 2))).tolist()
     np.testing.assert_array_equal(fit(training, 2, 5, without=(unused,)).predict(training), model.predict(training))
 
 
@@ -62,10 +63,33 @@ def test_refits_that_share_rounds_equal_fits_from_the_start(task):
     fold, recipe = problem.fold(0), Recipe("boosting", {"leaves": 3, "rounds": 25, "rate": 0.2, "column_share": 0.8})
     model, everything = problem.fit(recipe), range(problem.n_features)
     variants = [*(recipe.dropping(j) for j in everything), recipe.dropping(0, 2), recipe.dropping(*everything)]
-    assert model.tests.any(0).argmax(1).max() > 1
+    assert model.tests.any(1).argmax(1).max() > 1
     shared = problem.class_of(recipe).predict_variants(model, fold.training, variants, fold.held_out)
     for variant, predicted in zip(variants, shared, strict=True):
         np.testing.assert_array_equal(predicted, problem.fit(variant).predict(fold.held_out))
+
+
+def walked(model, rows):
+    """Each row down each tree, one by one."""
+    scores = np.zeros((len(model.trees), len(rows)))
+    for output, trees in enumerate(model.trees):
+        for row, codes in enumerate(rows.coded(model.bins).tolist()):
+            for node in trees.roots:
+                while node < len(trees.column):
+                    node = trees.children[node, 1 - (int(trees.threshold[node]) >> codes[trees.column[node]] & 1)]
+                scores[output, row] += trees.values[0, node - len(trees.column)]
+    return scores
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_deep_trees_predict_as_a_plain_walk_does_also_for_made_up_rows(task):
+    split = mixed_split(task)
+    model, rows = fit(split.training, 28, 12), split.training.take(np.arange(1100) % len(split.training))
+    assert model.grown.forks.max() > 10
+    np.testing.assert_allclose(model.scores(rows), walked(model, rows), atol=1e-12)
+    for plan in (exact_plan(split), sampled_plan(split), sampled_plan(split, 37, 5), sampled_plan(split, 1, 1)):
+        general = Model.predict_coalitions(model, plan)
+        np.testing.assert_allclose(model.predict_coalitions(plan), general, atol=1e-10 if plan.exact else 2e-5)
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -1,0 +1,102 @@
+"""A fitted boosted model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mamcr_core.data.dataset import Task
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Coalitions, Model, Swaps
+from mamcr_core.models.link import to_probabilities
+from mamcr_core.models.tiles import Tile, by_tiles
+from mamcr_core.models.trees.bins import CodeBins
+from mamcr_core.models.trees.flat import Trees
+from mamcr_core.models.trees.growing import Grown
+from mamcr_core.models.trees.kernels import sum_over_donors
+from mamcr_core.models.trees.rounds import Runs, mean_probabilities, sum_of_trees
+
+COALITIONS_A_CALL = 2048
+
+
+@dataclass(eq=False)
+class BoostedModel(Model):
+    task: Task
+    bins: CodeBins
+    recipe: Recipe
+    grown: Grown
+    start: np.ndarray  # each output's score before any tree
+    centre: float
+    scale: float
+
+    @cached_property
+    def trees(self) -> list[Trees]:
+        """Of each output."""
+        return [_flat(Grown(*parts)) for parts in zip(*self.grown, strict=True)]
+
+    @cached_property
+    def tests(self) -> np.ndarray:
+        """(features, outputs, rounds): whether a tree tests a feature."""
+        forks, column = self.grown.forks, self.grown.column
+        in_use = np.nonzero(np.arange(column.shape[2]) < forks[..., None])
+        tests = np.zeros((self.bins.owner[-1] + 1, *forks.shape), bool)
+        tests[self.bins.owner[column[in_use]], *in_use[:2]] = True
+        return tests
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return self.predictions(self.scores(rows))
+
+    def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
+        """Only the trees that test the feature are walked again."""
+        n, d = len(rows), len(self.tests)
+        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.donors, self.tests[swaps.features])
+        if len(swaps.rows) <= n * d:
+            before = self._sum(rows, swapped._replace(donors=swaps.rows))
+        else:
+            every = np.tile(np.arange(n, dtype=np.uint32), d)
+            by_feature = self._sum(rows, Runs(np.arange(d), np.arange(d + 1) * n, every, every, self.tests))
+            before = by_feature.take(np.repeat(swaps.features * n, np.diff(swaps.starts)) + swaps.rows, 1)
+        return self.predictions(self._sum(rows, swapped) - before + self.scores(rows).take(swaps.rows, 1))
+
+    def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
+        explained, background = (rows.coded(self.bins).T for rows in (plan.explained, plan.background))
+        means = by_tiles(
+            plan, explained, background, self.bins.owner, self._predict_tile, np.float32, COALITIONS_A_CALL
+        )
+        means = np.moveaxis(means, 0, -1)
+        # Rounding can carry a sum of probabilities just past 1.
+        return self.centre + self.scale * means if self.task == "regression" else np.minimum(means, 1)
+
+    def scores(self, rows: Rows, rounds: slice = slice(None)) -> np.ndarray:
+        """(outputs, rows): the sum of those rounds' trees."""
+        every, trees = np.arange(len(rows), dtype=np.uint32), np.zeros((1, *self.grown.forks.shape), bool)
+        trees[..., rounds] = True
+        return self._sum(rows, Runs(np.zeros(1, int), np.array([0, len(rows)]), every, every, trees))
+
+    def predictions(self, scores: np.ndarray) -> np.ndarray:
+        scores = scores + self.start[:, None]
+        return (self.centre + self.scale * scores if self.task == "regression" else to_probabilities(scores)).T
+
+    def _sum(self, rows: Rows, runs: Runs) -> np.ndarray:
+        return sum_of_trees(self.grown, self.bins.owner, rows.coded(self.bins), runs)
+
+    def _predict_tile(self, tile: Tile) -> np.ndarray:
+        if self.task == "regression":
+            return sum_over_donors(self.trees[0], *tile)
+        return mean_probabilities(self.grown, self.start, *tile)
+
+
+def _flat(grown: Grown) -> Trees:
+    first_fork = np.cumsum(grown.forks) - grown.forks
+    first_leaf = grown.forks.sum() + first_fork + np.arange(len(first_fork))
+    children = grown.children + first_fork[:, None, None]
+    children = np.where(grown.children < 0, first_leaf[:, None, None] - 1 - grown.children, children)
+    in_use = np.arange(grown.values.shape[1]) <= grown.forks[:, None]
+    return Trees(
+        roots=np.where(grown.forks > 0, first_fork, first_leaf).astype(np.uint32),
+        column=grown.column[in_use[:, 1:]],
+        threshold=grown.left_bins[in_use[:, 1:]],
+        children=children[in_use[:, 1:]].astype(np.uint32),
+        values=grown.values[in_use][None],
+    )

@@ -1,0 +1,170 @@
+"""The compiled search for a leaf's best split, from its rows' sums by column and code.
+
+A slope is a gradient and a curvature in one complex number. Saved audits refit their boosted models, and rounding
+decides between equal splits, so the order of these sums must stay as it is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mamcr_core.jit import helper
+from mamcr_core.models.bits import ONE, WORD
+from mamcr_core.models.trees.lanes import add_pair
+
+LEVEL_PRIOR_ROWS = 10.0  # a level is ranked as if it had this many more rows with nothing to say
+CHANCE_GAIN_A_LEVEL = 0.6  # what sorting levels by pure noise gains, in units of the gradients' dispersion
+NEARLY = 1 - 1e-9  # far beyond rounding
+
+
+class Limits(NamedTuple):
+    least: float  # curvature in a leaf
+    a_row: float  # curvature of one row
+    penalty: float
+    dispersion: float  # of the gradients
+
+
+class Scratch(NamedTuple):
+    """Room to search in."""
+
+    lefts: np.ndarray  # a slope for each cell of a histogram
+    worths: np.ndarray  # a number for each
+    order: np.ndarray  # a whole number for each level
+    keys: np.ndarray  # a number for each
+
+
+def scratch_for(cells: int) -> Scratch:
+    return Scratch(np.empty(cells, complex), np.empty(cells), np.empty(WORD, np.int64), np.empty(WORD))
+
+
+@helper()
+def count(
+    codes: np.ndarray,
+    slopes: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+    histogram: np.ndarray,
+) -> None:
+    """Sum the rows' slopes by column and code. Each column's sums begin at its place in `starts`."""
+    for cell in range(starts[len(columns)]):
+        histogram[cell] = 0
+    in_fours = len(rows) // 4 * 4
+    for i in range(0, in_fours, 4):  # four rows share the looking up of a column
+        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        of_a, of_b, of_c, of_d = slopes[a], slopes[b], slopes[c], slopes[d]
+        for place in range(len(columns)):
+            column, start = columns[place], np.uint64(starts[place])
+            at_a, at_b, at_c, at_d = codes[a, column], codes[b, column], codes[c, column], codes[d, column]
+            add_pair(histogram, start + at_a, of_a)
+            add_pair(histogram, start + at_b, of_b)
+            add_pair(histogram, start + at_c, of_c)
+            add_pair(histogram, start + at_d, of_d)
+    for i in range(in_fours, len(rows)):
+        row = rows[i]
+        for place in range(len(columns)):
+            add_pair(histogram, starts[place] + codes[row, columns[place]], slopes[row])
+
+
+@helper(inline="always")
+def _worth(slope: complex, penalty: float) -> float:
+    return slope.real * slope.real / (slope.imag + penalty)
+
+
+@helper(fastmath=True)
+def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tuple[float, np.uint32, np.uint32]:
+    """Nearly the most that any of `scratch.lefts` is worth, and the first and last cells that reach it."""
+    lefts, worths, top = scratch.lefts, scratch.worths, np.int64(0)
+    for cell in range(cells):
+        left = lefts[cell]
+        right = total - left
+        on_left, on_right = left.imag + limits.penalty, right.imag + limits.penalty
+        worth = (left.real * left.real * on_right + right.real * right.real * on_left) / (on_left * on_right)
+        worths[cell] = worth = worth if (left.imag >= limits.least) & (right.imag >= limits.least) else 0.0
+        bits = np.float64(worth).view(np.int64)  # these sort alike, and their greatest is found by vectors
+        top = bits if bits > top else top
+    nearly, first, last = np.int64(top).view(np.float64) * NEARLY, np.uint32(cells), np.uint32(0)
+    for cell in range(cells):
+        reaches = worths[cell] > nearly
+        first = min(first, np.uint32(cell) if reaches else np.uint32(cells))
+        last = max(last, np.uint32(cell) if reaches else np.uint32(0))
+    return nearly, first, last
+
+
+@helper()
+def best_split(
+    ordered: np.ndarray,
+    histogram: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+    scratch: Scratch,
+    total: complex,
+    limits: Limits,
+) -> tuple[float, int, np.uint64, complex]:
+    """The gain, the column's place, the codes that go left, and their sums. Unseen codes follow the larger side."""
+    least, a_row, penalty, dispersion = limits
+    best, best_place, best_bins, best_left = _worth(total, penalty) * (1 + 1e-9) + 1e-12, -1, np.uint64(0), 0j
+    if total.imag < 2 * least:
+        return 0.0, best_place, best_bins, best_left
+    # The numbers' cuts are first screened all at once, which the processor does several at a time.
+    for place in range(len(columns)):
+        left, blank = 0j, starts[place + 1] - ONE
+        if ordered[columns[place]]:
+            for cell in range(np.uint64(starts[place]), blank):
+                left += histogram[cell]
+                scratch.lefts[cell] = left
+        scratch.lefts[blank] = 0
+    top, first, last = _screen(scratch, starts[len(columns)], total, limits)
+    best, order, keys = max(best, top), scratch.order, scratch.keys
+    for place in range(len(columns)):
+        sums = histogram[starts[place] : starts[place + 1]]
+        size = len(sums)
+        if ordered[columns[place]]:
+            blank = sums[size - 1]
+            has_blanks = blank.imag > 1e-3 * a_row
+            for blanks_left in range(starts[place + 1] <= first or starts[place] > last, 1 + has_blanks):
+                left = blank if blanks_left else 0j
+                for code in range(size - 1):
+                    left += sums[code]
+                    right = total - left
+                    if left.imag < least:
+                        continue
+                    if right.imag < least:
+                        break
+                    on_left, on_right = left.imag + penalty, right.imag + penalty
+                    if left.real * left.real * on_right + right.real * right.real * on_left > best * on_left * on_right:
+                        best, best_place, best_left = _worth(left, penalty) + _worth(right, penalty), place, left
+                        with_blanks = blanks_left if has_blanks else left.imag > right.imag
+                        best_bins = ((ONE << np.uint64(code + 1)) - ONE) | (
+                            np.uint64(with_blanks) << np.uint64(size - 1)
+                        )
+            continue
+        # No two sides are worth more than all the levels apart, each with its share of the penalty.
+        present, apart, a_share = 0, 0.0, penalty / size
+        for code in range(size):
+            present += sums[code].imag > 1e-3 * a_row
+            apart += _worth(sums[code], a_share)
+        by_chance = CHANCE_GAIN_A_LEVEL * max(present - 4, 0) * dispersion
+        if apart - by_chance < best * NEARLY:
+            continue
+        present, unseen = 0, np.uint64(0)
+        for code in range(size):
+            if sums[code].imag <= 1e-3 * a_row:
+                unseen |= ONE << np.uint64(code)
+                continue
+            key, at = sums[code].real / (sums[code].imag + LEVEL_PRIOR_ROWS * a_row), present
+            while at and keys[at - 1] > key:
+                keys[at], order[at] = keys[at - 1], order[at - 1]
+                at -= 1
+            keys[at], order[at] = key, code
+            present += 1
+        left, bins = 0j, np.uint64(0)
+        for at in range(present - 1):
+            left += sums[order[at]]
+            bins |= ONE << np.uint64(order[at])
+            right = total - left
+            worth = _worth(left, penalty) + _worth(right, penalty) - by_chance
+            if left.imag >= least and right.imag >= least and worth > best:
+                best, best_place, best_left = worth, place, left
+                best_bins = bins | unseen if left.imag > right.imag else bins
+    return (best - _worth(total, penalty) if best_place >= 0 else 0.0), best_place, best_bins, best_left
