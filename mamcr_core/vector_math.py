@@ -9,7 +9,7 @@ from numba.extending import overload
 
 LARGEST_LOGIT = 80.0
 IN_ORDER = {"contract", "nsz"}  # liberties with rounding that leave a formula's steps as they are
-_INLINED = {"fastmath": IN_ORDER, "forceinline": True, "_nrt": False, "error_model": "numpy"}
+_INLINED: Any = {"fastmath": IN_ORDER, "forceinline": True, "_nrt": False, "error_model": "numpy"}
 
 
 def exp(x: Any) -> Any:

@@ -16,6 +16,7 @@ MOST_REPEATS = 5
 REPEAT_UP_TO_UNITS = 6000  # held out in all
 REPEAT_UP_TO_ROWS = 15_000
 ENOUGH_TO_JUDGE_A_MODEL = 500  # held-out units; a fifth as many rows outside the largest class
+WIDE, ENOUGH_IN_A_WIDE_TABLE = 100, 200  # features, beyond which LOFO in five folds for each model takes hours
 ENOUGH_TO_JUDGE_NEED = 20_000  # the same; a tenth as many
 ENOUGH_TO_TUNE = 15_000  # tested rows, over all the outer folds
 LARGE_FOLD_ROWS = 2000
@@ -105,7 +106,8 @@ def make_plan(
         folds = _dealt(dataset, by, own, round(1 / ONE_SPLIT_SHARE) if splits == 1 else splits or FOLDS, rng)
     if splits is not None:
         return Plan(by, units, tuple((fold,) for fold in folds[:splits]), sentence)
-    if _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_A_MODEL, 5) == 1 or (
+    to_judge = ENOUGH_IN_A_WIDE_TABLE if len(dataset.features) > WIDE else ENOUGH_TO_JUDGE_A_MODEL
+    if _folds_for(dataset, own, folds, to_judge, 5) == 1 or (
         by != "period" and min(len(fold.held_out) for fold in folds) >= LARGE_FOLD_ROWS
     ):
         enough = len(folds) if by == "future" else _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_NEED, 10)

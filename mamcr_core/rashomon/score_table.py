@@ -14,6 +14,7 @@ from mamcr_core.rashomon.problem import Problem, Runner
 from mamcr_core.rashomon.reference import References, pooled_scores
 
 SETS_A_TASK = 8
+MOST_TASKS = 12  # for each split
 ERROR_OF_THE_SEARCH = 0.01  # shared among the fits that were not chosen beforehand
 # With unlimited rows a cost would grow by 1 to 2.4 times its last doubling's growth, as errors fall with n or its root.
 GROWTH_TO_COME = 2.0
@@ -85,6 +86,7 @@ class ScoreTable:
         """For each set, (splits, the score and its resamples)."""
         problem = self.problem
         size = SETS_A_TASK if problem.class_of(bases[0]).sums_terms else SETS_A_TASK // 2
+        size = max(size, len(sets) // MOST_TASKS)  # a task's refits share much of their work
         chunks = [sets[start : start + size] for start in range(0, len(sets), size)]
         items = [(base, chunk) for chunk in chunks for base in bases]
         results = iter(self.run(scores_without, items, lambda item: len(item[1]) * problem.fit_seconds(item[0])))

@@ -105,6 +105,17 @@ def _leave_held_alone(newton: np.ndarray, follows: np.ndarray, free: np.ndarray)
         newton[i] *= free[i]
 
 
+@helper(fastmath=True)
+def _centre(line: np.ndarray, columns: int) -> None:
+    """Moving all classes alike changes no prediction, only the penalty. A Hessian for each class cannot see that."""
+    for column in range(columns):
+        total = 0.0
+        for i in range(column, len(line), columns):
+            total += line[i]
+        for i in range(column, len(line), columns):
+            line[i] -= total * columns / len(line)
+
+
 @njit(**BARE, fastmath=True)
 def work_out_followers(follows: np.ndarray, groups: np.ndarray) -> None:
     """Turn an inverse Hessian into `descend`'s `follows`, by Gauss and Jordan within each group of its lines.
@@ -219,6 +230,8 @@ def _descend(
         for place in range(count):
             problem, direction, gradient, newton = going[place], directions[going[place]], latest[place], newtons[place]
             _leave_held_alone(newton, follows, free[problem])
+            if outputs > 1:
+                _centre(newton, columns)
             distance = _dot(gradient, newton)
             if not distance > objective.tolerance:
                 continue

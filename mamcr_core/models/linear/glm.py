@@ -17,7 +17,7 @@ from mamcr_core.models.linear.descent import Objective, descend, work_out_follow
 from mamcr_core.models.linear.hessian import inverse_hessian
 from mamcr_core.models.link import to_probabilities
 
-FIRST_STEPS = 15  # and one a class: by then the Hessian at the start is out of date
+FIRST_STEPS = 12  # by then the Hessian at the start is out of date
 STEPS_PER_HESSIAN = 48
 MAX_HESSIANS = 50
 MAX_STEPS = 300
@@ -65,8 +65,8 @@ def solve(objective: Objective) -> np.ndarray:
     coefficients = solve(_thinned(objective)) if rows > WARM_START_ROWS else np.zeros((outputs, columns))
     free = np.ones((1, coefficients.size), bool)
     for turn in range(MAX_HESSIANS):
-        inverse = inverse_hessian(objective, coefficients, whole=turn > 2)
-        steps = STEPS_PER_HESSIAN if turn else FIRST_STEPS + outputs
+        inverse = inverse_hessian(objective, coefficients)
+        steps = STEPS_PER_HESSIAN if turn else FIRST_STEPS
         if descend(objective, coefficients.reshape(1, -1), inverse, inverse, free, steps):
             break
     return coefficients
@@ -95,7 +95,7 @@ class Solution:
         if self.before is None:
             return inverse_hessian(self.objective, self.coefficients)
         solution, feature = self.before
-        held, inverse = np.flatnonzero(solution._groups == feature), solution.inverse_hessian
+        held, inverse = np.flatnonzero(self.owners == feature), solution.inverse_hessian
         inverse = inverse - inverse[:, :, held] @ solution._follows([feature])[:, held]
         inverse[:, held] = inverse[:, :, held] = 0
         return inverse
@@ -119,21 +119,18 @@ class Solution:
         held = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
         wanted, inverse = np.multiply.outer(multiples, self.unheld), self.inverse_hessian
         follows, shift = self._follows(features), ((wanted - self.coefficients) * held)
-        followed = (shift.reshape(len(holds), len(inverse), -1).transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
-        start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed.reshape(held.shape)))
+        followed = (shift.transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
+        if len(self.coefficients) > 1:
+            followed = followed - followed.mean(1, keepdims=True)  # as every step of the descent is
+        start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed))
         objective = self.objective._replace(tolerance=max(self.objective.tolerance, REFIT_TOLERANCE))
         descend(objective, start.reshape(len(holds), -1), inverse, follows, ~held.reshape(len(holds), -1), MAX_STEPS)
         return start
-
-    @cached_property
-    def _groups(self) -> np.ndarray:
-        """The feature of each coefficient within a block of the Hessian."""
-        return np.concatenate([self.owners] * (self.inverse_hessian.shape[1] // len(self.owners)))
 
     def _follows(self, features: Sequence[int]) -> np.ndarray:
         """In each of their rows, how all coefficients follow when that one moves by 1 and its feature's others stay."""
         numbers = np.full(max(self.owners.max(), *features) + 2, -1)
         numbers[list(features)] = features
         follows = self.inverse_hessian.copy()
-        work_out_followers(follows, numbers[self._groups])
+        work_out_followers(follows, numbers[self.owners])
         return follows

@@ -14,7 +14,7 @@ ROWS_AT_ONCE = 1024  # they stay in the processor's cache
 MARGIN = 6e-6  # on the diagonal, against rounding: one-hot columns sum to the intercept's
 
 
-def inverse_hessian(objective: Objective, coefficients: np.ndarray, *, whole: bool = True) -> np.ndarray:
+def inverse_hessian(objective: Objective, coefficients: np.ndarray, *, whole: bool = False) -> np.ndarray:
     """(blocks, size, size) over the flattened coefficients: one a class, or if `whole` and it is small, one."""
     design, (outputs, columns) = objective.design, coefficients.shape
     alike = objective.is_regression or not coefficients.any()  # at the start, one class's serves for all

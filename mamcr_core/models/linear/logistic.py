@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.encoding import SINGLE_PRECISION_CELLS, Encoder
 from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
@@ -50,7 +50,8 @@ class _FreeFit:
         if recipe.tilt:
             wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
         penalty = np.where(encoder.derived(_bends), 1 / settings.get("bend", 1.0), 1 / settings["C"])
-        design, rough = rows.coded(encoder.derived(_ForFitting)), encoder.dtype == np.float32
+        design = rows.coded(encoder.derived(_ForFitting))
+        rough = len(encoder.training_values) * len(encoder.columns) * rows.n_outputs > SINGLE_PRECISION_CELLS
         if without:
             design = design.take(np.concatenate([self.columns, [-1]]), 1)
         self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns], rough=rough)

@@ -11,6 +11,7 @@ from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.additive import Additive
+from mamcr_core.models.linear.hessian import inverse_hessian
 from mamcr_core.models.linear.logistic import Refittable
 
 ONE_BY_ONE = 30  # of more features than this, a quarter go at a time
@@ -58,7 +59,7 @@ class Prices:
         """`known` is what each feature has been shown to cost alone. An interaction makes that more than its price."""
         model = Additive().fit(training, Recipe(Additive.name, Additive().grid()[0]))
         assert isinstance(model, Refittable)
-        inverse = model.solution.inverse_hessian
+        inverse = inverse_hessian(model.solution.objective, model.solution.coefficients, whole=True)
         coefficients = model.solution.coefficients.reshape(len(inverse), -1)
         owner = np.resize(np.append(model.encoder.owner, -1), coefficients.shape[1])
         hessian = np.linalg.inv(inverse)

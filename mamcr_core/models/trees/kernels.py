@@ -66,6 +66,22 @@ def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
                     sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
 
 
+@helper(forceinline=True)
+def part_pairs(
+    nodes: np.ndarray,
+    fork: int,
+    left: int,
+    right: int,
+    rows_left: np.uint64,
+    donors_left: np.uint64,
+    by_donor: np.uint64,
+) -> None:
+    """Pass a fork's rows and donors on to its children. `by_donor` is all ones where it tests the donor's value."""
+    rows, donors = nodes[fork, 0], nodes[fork, 1]
+    nodes[left, 0], nodes[left, 1] = rows & (rows_left | by_donor), donors & (donors_left | ~by_donor)
+    nodes[right, 0], nodes[right, 1] = rows & (~rows_left | by_donor), donors & ~(donors_left & by_donor)
+
+
 @helper(_nrt=True)
 def _reach(
     trees: Trees,
@@ -76,24 +92,21 @@ def _reach(
     keeps: np.ndarray,
     visits: np.ndarray,
 ) -> np.ndarray:
-    """(leaves reached, 3): each one's position, rows and donors under one coalition, written into `visits`."""
+    """(leaves reached, 3): each one's rows, donors and position under one coalition, written into `visits`."""
     roots, column, _, children, _ = trees
     forks = len(column)
     from_donor = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
     for i in range(len(keeps)):
         from_donor[i] = np.uint64(keeps[i]) - ONE
     for root in roots:
-        visits[root, 1], visits[root, 2] = all_rows, all_donors
+        visits[root, 0], visits[root, 1] = all_rows, all_donors
     for fork in range(forks):
-        rows, donors = visits[fork, 1], visits[fork, 2]
-        tests_donors = from_donor[column[fork]]
-        row_side, donor_side, left, right = rows_left[fork], donors_left[fork], children[fork, 0], children[fork, 1]
-        visits[left, 1], visits[left, 2] = rows & (row_side | tests_donors), donors & (donor_side | ~tests_donors)
-        visits[right, 1], visits[right, 2] = rows & (~row_side | tests_donors), donors & ~(donor_side & tests_donors)
+        left, right = children[fork, 0], children[fork, 1]
+        part_pairs(visits, fork, left, right, rows_left[fork], donors_left[fork], from_donor[column[fork]])
     leaves, count = visits[forks:], np.uint64(0)
     for leaf in range(len(leaves)):
-        rows, donors = leaves[leaf, 1], leaves[leaf, 2]
-        leaves[count, 0], leaves[count, 1], leaves[count, 2] = leaf, rows, donors
+        rows, donors = leaves[leaf, 0], leaves[leaf, 1]
+        leaves[count, 0], leaves[count, 1], leaves[count, 2] = rows, donors, leaf
         count += np.uint64(rows != 0) & np.uint64(donors != 0)
     return leaves[:count]
 
@@ -127,16 +140,16 @@ def sum_over_donors(
     for coalition in range(len(keeps)):
         found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
         for i in range(len(found)):
-            halves[0, i], halves[1, i] = found[i, 1], found[i, 1] >> np.uint64(32)
+            halves[0, i], halves[1, i] = found[i, 0], found[i, 0] >> np.uint64(32)
             if equal_weights:
-                reaching[i] = popcount(found[i, 2]) * weights[0]
+                reaching[i] = popcount(found[i, 1]) * weights[0]
             else:
                 reaching[i] = 0
                 for byte in range(8):
-                    reaching[i] += byte_weights[byte, np.uint8(found[i, 2] >> np.uint64(8 * byte))]
+                    reaching[i] += byte_weights[byte, np.uint8(found[i, 1] >> np.uint64(8 * byte))]
         for output in range(outputs):
             for i in range(len(found)):
-                amounts[i] = reaching[i] * trees.values[output, found[i, 0]]
+                amounts[i] = reaching[i] * trees.values[output, found[i, 2]]
             for row in range(rows.shape[1]):
                 half, row_bit, total = halves[row // 32], np.uint32(1 << (row % 32)), nothing
                 for i in range(len(found)):

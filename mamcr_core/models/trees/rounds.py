@@ -10,6 +10,7 @@ import numpy as np
 from mamcr_core.jit import BARE, helper, njit
 from mamcr_core.models.bits import ONE, WORD, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.growing import Grown
+from mamcr_core.models.trees.kernels import part_pairs
 from mamcr_core.models.trees.lanes import add_where, aligned_zeros, going_left
 from mamcr_core.vector_math import IN_ORDER, exp
 
@@ -85,8 +86,7 @@ def mean_probabilities(
 ) -> np.ndarray:
     """(outputs, coalitions, rows), of a `Tile`: the probabilities of its made-up rows, weighted and summed over donors.
 
-    Those that reach a leaf are all pairs of some rows with some donors, as a fork tests the row's value or the donor's
-    but never both. From one coalition to the next, only the leaves whose pairs change are added again.
+    From one coalition to the next, only the leaves whose made-up rows change are added again.
     """
     codes = np.zeros((2, len(rows), WORD), np.uint8)
     codes[0, :, : rows.shape[1]], codes[1, :, : donors.shape[1]] = rows, donors
@@ -142,11 +142,8 @@ def _add_tree_again(
     reaching[0, 0] = reaching[-1, 0] = ~np.uint64(0)
     reaching[0, 1] = reaching[-1, 1] = first_bits(n_donors)
     for fork in range(grown.forks[at]):
-        rows, donors, left, right = reaching[fork, 0], reaching[fork, 1], children[fork, 0], children[fork, 1]
-        by_donor = np.uint64(keeps[columns[fork]]) - ONE  # as a mask, or the compiler would branch on it
-        reaching[left, 0], reaching[left, 1] = rows & (sides[fork, 0] | by_donor), donors & (sides[fork, 1] | ~by_donor)
-        reaching[right, 0] = rows & (~sides[fork, 0] | by_donor)
-        reaching[right, 1] = donors & ~(sides[fork, 1] & by_donor)
+        by_donor = np.uint64(keeps[columns[fork]]) - ONE
+        part_pairs(reaching, fork, children[fork, 0], children[fork, 1], sides[fork, 0], sides[fork, 1], by_donor)
     for leaf in range(grown.forks[at] + 1):
         rows, donors = reaching[-1 - leaf, 0], reaching[-1 - leaf, 1]
         if rows != added[leaf, 0] or donors != added[leaf, 1]:

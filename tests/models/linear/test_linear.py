@@ -10,7 +10,7 @@ from support.problems import LINEAR, TASKS, problem_of
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear import hessian
+from mamcr_core.models.linear import logistic
 
 
 def scikit_learn_predictions(problem, recipe):
@@ -41,7 +41,7 @@ def test_a_fit_and_its_drop_one_refits_equal_scikit_learns(task, changes):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_forms_for_large_problems_reach_the_same_fit(task, monkeypatch):
     monkeypatch.setattr(encoding, "SINGLE_PRECISION_CELLS", 0)
-    monkeypatch.setattr(hessian, "LARGEST_HESSIAN", 0)
+    monkeypatch.setattr(logistic, "SINGLE_PRECISION_CELLS", 0)
     problem, recipe = problem_of(mixed(task, rows=4000)), LINEAR.dropping(1)
     expected = scikit_learn_predictions(problem, recipe)
     assert_allclose(subject_of(problem, recipe).predicted, expected, atol=0.01 * expected.std())
