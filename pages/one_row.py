@@ -42,15 +42,14 @@ def choose(number: int) -> None:
 
 
 def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
-    # The order changes with ε, so a selection that outlived it would point at another row.
-    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", findings.epsilon, findings.evidence)
+    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", owner=findings.evidence)
     if listed.empty:
         return
 
     def choose_clicked(clicked: Any) -> None:
         for place, _ in clicked.selection.cells:
             choose(int(listed.row[place]))
-        renew("disputed")
+        renew("disputed")  # the order changes with ε, so a selection that stayed would point at another row
 
     if (listed.equal_rows == 1).all():
         listed = listed.drop(columns="equal_rows")

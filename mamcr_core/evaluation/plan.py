@@ -11,12 +11,13 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset
 
 SplitBy = Literal["row", "entity", "period", "future"]
+WIDE = 100  # features
 FOLDS = 5
 MOST_REPEATS = 5
 REPEAT_UP_TO_UNITS = 6000  # held out in all
 REPEAT_UP_TO_ROWS = 15_000
 ENOUGH_TO_JUDGE_A_MODEL = 500  # held-out units; a fifth as many rows outside the largest class
-WIDE, ENOUGH_IN_A_WIDE_TABLE = 100, 200  # features, beyond which LOFO in five folds for each model takes hours
+ENOUGH_IN_A_WIDE_TABLE = 200  # there, LOFO in five folds for each model would take hours
 ENOUGH_TO_JUDGE_NEED = 20_000  # the same; a tenth as many
 ENOUGH_TO_TUNE = 15_000  # tested rows, over all the outer folds
 LARGE_FOLD_ROWS = 2000

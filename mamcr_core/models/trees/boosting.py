@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mamcr_core.evaluation.metrics import METRICS, Metric
+from mamcr_core.evaluation.plan import WIDE
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe, Trial
 from mamcr_core.models.fitted import Model
@@ -36,8 +37,8 @@ class _Growth:
         if rows.task == "regression":
             self.start, wanted = np.zeros(1), (rows.target[None] - self.centre) / self.scale
         else:
-            shares = rows.never_certain()
-            self.start = np.log(shares / (1 - shares) if rows.task == "binary" else shares)
+            guess = rows.never_certain()
+            self.start = np.log(guess / (1 - guess) if rows.task == "binary" else guess)
             wanted = (rows.target == np.arange(rows.n_classes)[-rows.n_outputs :, None]).astype(float)
         if recipe.tilt:
             wanted = wanted + recipe.tilt.shift(rows, wanted)
@@ -55,27 +56,29 @@ class _Growth:
             rows.task == "regression",
         )
         penalty = float(np.clip(effective_rows / 150, 1, MOST_PENALTY))
-        self._shape = Shape(
-            settings["leaves"], float(settings["rate"]), leaf_rows / effective_rows, 1 / effective_rows, penalty
-        )
+        shares, most = (leaf_rows / effective_rows, 1 / effective_rows), settings.get("most_columns", 2**31)
+        self._shape = Shape(settings["leaves"], float(settings["rate"]), *shares, penalty, most)
         # Drawn whatever is dropped, so that dropping a feature which no tree uses changes nothing.
         chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
         share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
-        self._offered = (chances < share) & self._allowed(recipe.without)
+        marks = np.add(chances < share, chances < settings["column_share"], dtype=np.uint8)
+        self._offered, self._tested = marks * self._allowed(recipe.without), np.zeros(chances.shape[1], np.uint8)
         first = self.start if rows.task == "regression" else np.exp(self.start)
         self._state = np.repeat(first[:, None], len(rows), 1)
         self.grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
         self._bench = bench_for(self._lesson, settings["leaves"])
 
     def reach(self, rounds: int) -> "_Growth":
-        grow(self._lesson, self._shape, *self._bench, self._offered, self._state, self.grown, self.rounds, rounds)
+        so_far = self._tested, self._state, self.grown, self.rounds
+        grow(self._lesson, self._shape, *self._bench, self._offered, *so_far, rounds)
         self.rounds = rounds
         return self
 
     def branch(self, without: Sequence[int]) -> "_Growth":
         """A copy that goes on without these features. Its trees last until this one or another branch grows on."""
         other = copy(self)
-        other._offered, other._state = self._offered & self._allowed(without), self._state.copy()
+        other._offered = self._offered * self._allowed(without)
+        other._tested, other._state = self._tested.copy(), self._state.copy()
         return other
 
     @property
@@ -89,7 +92,10 @@ class _Growth:
 
 
 class Boosting(ModelClass):
-    """`leaves` is the most in a tree, and `column_share` scales each column's chance of being offered to one."""
+    """`leaves` is the most in a tree, and `column_share` scales each column's chance of being offered to one.
+
+    In a wide table the trees keep to the first `most_columns` that they test, which spares LOFO most of its refits.
+    """
 
     name = "boosting"
     default_models = 60
@@ -105,7 +111,8 @@ class Boosting(ModelClass):
         def tried(settings: dict[str, Any]) -> _Tried:
             return _best_rounds(trials, Recipe(self.name, settings | {"rounds": MOST_ROUNDS}, seed=seed), metric)
 
-        smallest, *larger = self.grid()
+        is_wide = len(trials[0].training.encoder.features) > WIDE
+        smallest, *larger = (each | ({"most_columns": COLUMNS_A_TREE} if is_wide else {}) for each in self.grid())
         best = tried(smallest)
         for settings in (settings for settings in larger if settings["leaves"] <= len(trials[0].training) / 8):
             other = tried(settings)
@@ -115,6 +122,12 @@ class Boosting(ModelClass):
             elif settings["leaves"] > LEAVES[1] or 0.02 < best.gain > other.gain / 0.98:
                 break
         if (other := tried(best.settings | {"column_share": 0.4})).beats(best.gain):
+            best = other
+        while is_wide and best.settings["most_columns"] < len(trials[0].training.encoder.features):
+            if not (other := tried(best.settings | {"most_columns": 3 * best.settings["most_columns"]})).beats(
+                best.gain
+            ):
+                break
             best = other
         return best.settings | {"rounds": round(best.settings["rounds"] * MORE_ROUNDS_ON_ALL_ROWS)}, best.score
 

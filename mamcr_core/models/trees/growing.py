@@ -32,6 +32,7 @@ class Shape(NamedTuple):
     leaf_share: float  # the least part of all curvature that a leaf holds
     row_share: float  # one row's part of it
     penalty: float
+    most_columns: int  # once the trees have tested so many, they keep to those
 
 
 class Grown(NamedTuple):
@@ -199,6 +200,7 @@ def grow(
     bench: Bench,
     scratch: Scratch,
     offered: np.ndarray,
+    tested: np.ndarray,
     state: np.ndarray,
     grown: Grown,
     first: int,
@@ -206,14 +208,19 @@ def grow(
 ) -> None:
     """Grow the rounds from `first` to before `last`, each on the columns that `offered[round]` marks.
 
+    A mark of 1 counts only once the trees keep to the columns that they have `tested`, and one of 2 counts before too.
     `state` is (outputs, rows): the predictions so far, or for classes their exponentials, which spares taking any.
     """
     (outputs, n_rows), starts, factors, leaf_of = state.shape, bench.starts, bench.factors, bench.leaf_of
     for turn in range(first, last):
-        width = 0
+        width = in_use = 0
+        for column in range(len(tested)):
+            in_use += tested[column]
         for column in range(offered.shape[1]):
             bench.columns[width], starts[width + 1] = column, starts[width] + lesson.sizes[column]
-            width += offered[turn, column]
+            width += (
+                offered[turn, column] > 1 if in_use < shape.most_columns else offered[turn, column] * tested[column] > 0
+            )
         for cell in range(starts[width]):
             scratch.lefts[cell] = 0
         for row in range(n_rows):
@@ -229,6 +236,8 @@ def grow(
             )
             leaves = _grow_tree(lesson, bench, scratch, bench.columns[:width], limits, grown, (output, turn))
             grown.forks[output, turn] = leaves - 1
+            for fork in range(leaves - 1):
+                tested[grown.column[output, turn, fork]] = 1
             for leaf in range(leaves):
                 factors[leaf] = step = -shape.rate * bench.sums[leaf].real / (bench.sums[leaf].imag + shape.penalty)
                 if not lesson.is_regression:

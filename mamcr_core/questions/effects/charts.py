@@ -12,6 +12,7 @@ from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects import answer
 
 HEIGHT = 230
+TICKS_HEIGHT = 34  # a date takes two lines
 LONGEST_LEVEL = 18
 SPREAD_SHARE = 0.14  # of the plot
 BLANK_AT = 1.12  # of the way along the axis
@@ -34,12 +35,12 @@ def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tupl
             curve.axis.labels, curve.lower, curve.median, curve.upper, curve.axis.shares, strict=True
         )
     ]
-    change = axis(zeroline=True, zerolinecolor=SLATE, tickformat="+.3~g" if unit else "+.3~s", nticks=6)
-    change |= {"range": [scale * end for end in reach]}
-    if about.task == "regression" and max(map(abs, reach)) < 1000:
-        change["tickformat"] = "+.3~g"
+    change = axis(zeroline=True, zerolinecolor=SLATE, nticks=6, range=[scale * end for end in reach], automargin=False)
+    change |= {"tickformat": "+.3~g" if unit or max(map(abs, reach)) < 1000 else "+.3~s", "labelalias": {"+0": "0"}}
     drawn = (_levels if curve.axis.kind == "category" else _line)(curve, scale, texts, change)
     drawn["layout"]["showlegend"] = False
+    # Were Plotly to find the margins itself, it would draw each of a dozen charts twice.
+    drawn["layout"]["margin"] |= {"l": 22 + 7 * len(f"{scale * max(map(abs, reach)) / 4:.2g}"), "b": TICKS_HEIGHT}
     if curve is effect.main:
         sentence = answer.sentence(findings, finding, effect)
     else:
@@ -86,11 +87,9 @@ def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
         notes.append(
             {"text": "blank", "x": float(at[0]), "yref": "paper", "y": 1, "showarrow": False, "font": {"size": 11}}
         )
-    bars = {"type": "bar", "x": places.tolist(), "y": numbers(shares), "width": float(0.9 * width), "yaxis": "y2"}
-    traces.append(bars | {"marker": {"color": translucent(GREY, 0.55)}, "hoverinfo": "skip"})
-    along = axis(
-        showgrid=False, nticks=5, anchor="y2", tickangle=0, **({"type": "date"} if points.kind == "trend" else {})
-    )
+    along = axis(showgrid=False, nticks=5, anchor="free", position=0, tickangle=0, automargin=False)
+    along |= {"type": "date"} if points.kind == "trend" else {}
+    along |= {"range": [min(x[0], places[0] - width / 2) - span / 40, max(x[-1], places[-1] + width / 2) + span / 40]}
     if is_cycle or (count == 2 and points.kind == "number"):
         every = slice(None, None, -(-count // 7))
         labels = [literal(label[:3] if is_cycle else label) for label in points.labels[:count]]
@@ -100,9 +99,18 @@ def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
         HEIGHT,
         xaxis=along,
         yaxis=change | {"domain": [SPREAD_SHARE + 0.02, 1]},
-        yaxis2={"domain": [0, SPREAD_SHARE], "visible": False, "fixedrange": True},
+        shapes=[_bars(places, np.array(shares), 0.9 * width, of_dates=points.kind == "trend")],
         annotations=notes,
     )
+
+
+def _bars(places: np.ndarray, heights: np.ndarray, width: float, *, of_dates: bool) -> Part:
+    """As one shape, which Plotly draws much sooner than bars on an axis of their own."""
+    tops = SPREAD_SHARE * heights / (heights.max() or 1)
+    sides = np.array([places - width / 2, places + width / 2])
+    lefts, rights = np.char.replace(sides.astype("datetime64[ms]").astype(str), "T", "_") if of_dates else sides
+    path = "".join(f"M{left},0V{top:.4f}H{right}V0Z" for left, right, top in zip(lefts, rights, tops, strict=True))
+    return {"type": "path", "path": path, "yref": "paper", "fillcolor": translucent(GREY, 0.55), "line": {"width": 0}}
 
 
 def _levels(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:

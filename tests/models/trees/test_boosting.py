@@ -1,5 +1,7 @@
 """Our booster against hand-worked trees, scikit-learn's and LightGBM's."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +109,18 @@ def test_tuned_it_keeps_up_with_lightgbm_on_deep_interactions(task):
     predicted = rival.predict(rows.values)[:, None] if task == "regression" else rival.predict_proba(rows.values)
     assert held_out_score(problem, recipe) > 0.98 * problem.metric.score(rows, predicted[:, -rows.n_outputs :])
     assert recipe.settings["leaves"] > 4
+
+
+def test_in_a_wide_table_it_keeps_to_few_columns_and_is_no_worse_for_it():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(1500, 300))).add_prefix("x")
+    problem = problem_of(x.assign(y=labels(x.iloc[:, :8].sum(axis=1), rng)), model_classes="boosting")
+    (recipe,), _ = tune_classes(problem, inline(problem), ["boosting"])["boosting"]
+    free = replace(recipe, settings=recipe.settings | {"most_columns": 300})
+    model, fold = problem.fit(recipe), problem.fold(0)
+    used = np.flatnonzero(model.tests.any((1, 2)))
+    assert 60 <= len(used) < 60 + recipe.settings["leaves"] < problem.fit(free).tests.any((1, 2)).sum()
+    assert held_out_score(problem, recipe) > 0.98 * held_out_score(problem, free)
+    variants = [recipe.dropping(j) for j in used[::12].tolist()]
+    shared = problem.class_of(recipe).predict_variants(model, fold.training, variants, fold.held_out)
+    np.testing.assert_array_equal(list(shared), [problem.fit(each).predict(fold.held_out) for each in variants])
