@@ -202,6 +202,19 @@ class Findings:
         """Its break-even with the interval."""
         return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, self.epsilon)
 
+    def judged(self, features: tuple[int, ...]) -> tuple[Verdict, Needed | None, Used | None, float]:
+        """The verdict alone, with its need, its use and the share of use."""
+        theta = self.consensus.theta[:, list(features)].sum(1)
+        share = float(self._weights[None] @ (theta >= self.lens.materiality)) if self.sampled.any() else np.nan
+        needed = need_of(self._best_omission(features), self.epsilon)
+        used = None if self.obstacle or self.shortage else use_of(share)
+        return (
+            verdict_for(needed, used, a_member_ignores_it=bool((theta[self.members] == 0).any())),
+            needed,
+            used,
+            share,
+        )
+
     def about(self, features: tuple[int, ...], name: str | None = None) -> Finding:
         evidence, theta = self.evidence, self.consensus.theta[:, list(features)].sum(1)
         in_range = np.flatnonzero(self.members & ~np.isnan(theta))
@@ -215,10 +228,7 @@ class Findings:
             lower_model = witness if witness in in_range else int(in_range[theta[in_range].argmin()])
             upper_model = int(in_range[theta[in_range].argmax()])
 
-        needed, relying = need_of(omission, self.epsilon), int(relies[self.sampled].sum())
-        share = float(self._weights[None] @ relies) if len(sampled) else np.nan
-        used = None if self.obstacle or self.shortage else use_of(share)
-        verdict = verdict_for(needed, used, a_member_ignores_it=bool(lower == 0))
+        (verdict, needed, used, share), relying = self.judged(features), int(relies[self.sampled].sum())
         settle = (
             rows_to_settle(omission, self.epsilon, evidence.about.rows_used)
             if omission and needed == "close"
@@ -273,9 +283,18 @@ class Findings:
             weights[split][counted] = member_weights(classes[counted]) if counted.any() else 0
         return weights
 
+    @cached_property
+    def _omissions(self) -> list[list[Omission]]:
+        """For each feature, those that lack it."""
+        lacking: list[list[Omission]] = [[] for _ in self.evidence.features]
+        for omission in self.evidence.omissions:
+            for j in omission.features:
+                lacking[j].append(omission)
+        return lacking
+
     def _best_omission(self, features: tuple[int, ...]) -> Omission | None:
         """A model that lacks a whole group lacks each of its features too."""
-        lacking = [omission for omission in self.evidence.omissions if all(j in omission.features for j in features)]
+        lacking = [each for each in self._omissions[features[0]] if all(j in each.features for j in features)]
         return min(lacking, key=lambda omission: (omission.gap, len(omission.features)), default=None)
 
     def _split_verdicts(self, relies: np.ndarray, omission: Omission | None, pooled: Verdict) -> tuple[Verdict, ...]:

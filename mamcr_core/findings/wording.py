@@ -35,6 +35,11 @@ def cost_with_span(break_even: float, low: float, high: float, epsilon: float) -
     return cost_label(break_even, epsilon) + span
 
 
+def given_up(cost: str) -> str:
+    """A cost in words, as the end of a sentence."""
+    return f"gives up {cost.replace('none', 'nothing')}"
+
+
 def rows_label(rows: float) -> str:
     """To two digits, rounded up: it is a rough figure."""
     step = 10 ** max(len(str(int(rows))) - 2, 0)

@@ -1,6 +1,6 @@
 """The table of scores: every fit that lacks some features, in every split. No explainer touches it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -30,7 +30,7 @@ class ScoreRow:
     scores: np.ndarray  # pooled over the splits, and then resampled
     interval: GapInterval
     beats_baseline: bool
-    gap: float  # the interval's, unless that is too good to believe: see `ScoreTable.add`
+    gap: float  # the interval's, unless that is too good to believe: see `believable`
 
     @cached_property
     def lacks(self) -> int:
@@ -42,6 +42,12 @@ class ScoreRow:
     @property
     def scored(self) -> Scored:
         return Scored(self.recipe, float(self.scores[0]), self.interval.gap, self.beats_baseline, self.split_scores[0])
+
+
+def believable(gap: float, without: Features, lower_bounds: Iterable[tuple[Features, float]]) -> float:
+    """Among many sets some are lucky, so none is credited with less than the lower bound of a cost within it."""
+    lacks = set(without)
+    return max([gap, *(low for part, low in lower_bounds if low > 0 and lacks.issuperset(part))])
 
 
 class ScoreTable:
@@ -66,20 +72,18 @@ class ScoreTable:
         self.costs |= {features: self._cost(features) for features in sets if features not in self.costs}
 
     def add(self, model_class: str, sets: Sequence[Features]) -> None:
-        """Among many sets some are lucky, so none is credited with less than the lower bound of a cost within it."""
         problem, bases = self.problem, [fit.recipe for fit in self.references.best[model_class]]
         sets = [features for features in dict.fromkeys(sets) if (model_class, features) not in self.rows]
         for features, by_split in zip(sets, self._scores(bases, sets), strict=True):
             scores = problem.pooled(list(by_split))
-            interval, lacks = gap_interval(problem.metric, scores, self.references.scores, self.units), set(features)
-            bounds = [cost.low for part, cost in self.costs.items() if cost.low > 0 and lacks.issuperset(part)]
+            interval = gap_interval(problem.metric, scores, self.references.scores, self.units)
             self.rows[model_class, features] = ScoreRow(
                 bases[0].dropping(*features),
                 tuple(by_split[:, 0].tolist()),
                 scores,
                 interval,
                 problem.metric.beats(scores[0], problem.mean_baseline),
-                max([interval.gap, *bounds]),
+                believable(interval.gap, features, ((part, cost.low) for part, cost in self.costs.items())),
             )
 
     def _scores(self, bases: list[Recipe], sets: list[Features]) -> list[np.ndarray]:

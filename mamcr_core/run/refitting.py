@@ -11,6 +11,7 @@ from mamcr_core.rashomon.problem import Problem
 
 SAME_SCORE = 1e-4  # another processor rounds another way
 SAME_OPTIMUM = 1e-3  # a large linear fit stops near its one optimum, at a point that depends on its path
+SAME_LEANING = 0.15  # of its gap: a witness may magnify one term, and the slack in it, hundreds of times
 
 
 def refitted_predictions(problem: Problem, evidence: Evidence, record: ModelRecord) -> list[np.ndarray]:
@@ -26,7 +27,10 @@ def refitted_predictions(problem: Problem, evidence: Evidence, record: ModelReco
             if other.is_sampled and other.recipe.model_class == record.recipe.model_class:
                 refitted_predictions(problem, evidence, other)
                 return predictions
-    if not abs(score - saved) <= (SAME_OPTIMUM if problem.class_of(record.recipe).sums_terms else SAME_SCORE):
+    allowed = SAME_OPTIMUM if problem.class_of(record.recipe).sums_terms else SAME_SCORE
+    if record.recipe.leaning:
+        allowed += SAME_LEANING * abs(record.gap * saved)
+    if not abs(score - saved) <= allowed:
         raise Unrepeatable(
             f"{class_label(record.recipe.model_class)} model {record.name} can no longer be fitted to its saved score, "
             "since this release fits such models another way. Audit the saved rows again to get today's models."

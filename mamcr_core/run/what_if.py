@@ -10,6 +10,7 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.intervals import gap_interval
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import measure
+from mamcr_core.rashomon.score_table import believable
 from mamcr_core.run.refitting import refitted_predictions
 from mamcr_core.threads import one_thread
 
@@ -85,10 +86,7 @@ def _fit(evidence: Evidence, problem: Problem, recipes: list[Recipe]) -> SubsetF
     gap, _, low, high = gap_interval(problem.metric, scores, reference, problem.plan.held_out_units)
     name, without = recipes[0].model_class, recipes[0].without
     fit = SubsetFit(name, without, float(scores[0]), gap, low, high, problem.metric.beats(scores[0], evidence.baseline))
-    # As in the audit's own search, no set is credited with less than the lower bound of a cost within it.
-    least = max(
-        [gap, *(each.low for each in evidence.omissions if each.low > 0 and set(each.features) <= set(without))]
-    )
+    least = believable(gap, without, ((each.features, each.low) for each in evidence.omissions))
     return replace(fit, gap=least, high=max(high, least))
 
 

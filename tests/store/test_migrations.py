@@ -15,6 +15,7 @@ from mamcr_core.errors import Unrepeatable
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.questions.one_row.measure import collect_votes
+from mamcr_core.run.refitting import SAME_OPTIMUM
 from mamcr_core.store.migrations import EARLIER_RELEASE
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -73,6 +74,16 @@ def test_a_model_that_fits_to_another_score_is_never_shown_as_the_saved_one(monk
             held_out_predictions(opened.problem, opened.evidence, record)
     with pytest.raises(Unrepeatable):
         collect_votes(opened.problem, opened.evidence)
+
+
+def test_a_leaning_witness_may_miss_its_saved_score_by_a_small_part_of_its_gap():
+    opened = load(FIXTURES / "version-2.mamcr")
+    record = max((each for each in opened.evidence.models.records if each.recipe.leaning), key=lambda each: each.gap)
+    near, far = (replace(record, score=record.score * (1 + part * record.gap)) for part in (0.1, 0.3))
+    assert near.score - record.score > SAME_OPTIMUM
+    assert len(held_out_predictions(opened.problem, opened.evidence, near))
+    with pytest.raises(Unrepeatable):
+        held_out_predictions(opened.problem, opened.evidence, far)
 
 
 @pytest.mark.parametrize("name", ["version-1-mixed", "version-2"])

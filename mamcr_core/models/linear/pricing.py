@@ -25,11 +25,8 @@ class _Quadratic:
     """
 
     def __init__(self, vector: np.ndarray, matrix: np.ndarray, owner: np.ndarray) -> None:
-        self.vector, self.matrix, self.owner = (
-            vector,
-            matrix,
-            owner,
-        )  # (blocks, terms), (blocks, terms, terms), (terms,)
+        """They are (blocks, terms), (blocks, terms, terms) and (terms,)."""
+        self.vector, self.matrix, self.owner = vector, matrix, owner
 
     def worths(self, features: Sequence[int]) -> np.ndarray:
         terms = [np.flatnonzero(self.owner == j) for j in features]

@@ -4,7 +4,7 @@ import pandas as pd
 
 from mamcr_core.findings.answers import names_in
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span
+from mamcr_core.findings.wording import cost_with_span, given_up
 from mamcr_core.models.registry import class_label
 from mamcr_core.run.what_if import Using, name_of
 from mamcr_core.text import counted, listing, percent
@@ -55,10 +55,10 @@ def what_if(findings: Findings, found: Using, allowed: int) -> list[str]:
         verdict = "Enough" if found.gap_high <= epsilon else "Probably enough, but a close call"
     else:
         verdict = "Not enough" if found.gap_low > epsilon else "Probably not enough, but a close call"
-    cost = cost_with_span(found.gap, found.gap_low, found.gap_high, epsilon).replace("none", "nothing")
+    cost = given_up(cost_with_span(found.gap, found.gap_low, found.gap_high, epsilon))
     fewer = f" It uses only {listing(found.features, 8)}." if len(found.features) < allowed else ""
     return [
-        f"{verdict}: with {counted(allowed, 'column')}, a model gives up {cost}, where {percent(epsilon)} is allowed.",
+        f"{verdict}: with {counted(allowed, 'column')}, a model {cost}, where {percent(epsilon)} is allowed.",
         f"It is {found.name} ({class_label(found.model_class).lower()}), with {findings.evidence.metric.label} "
         f"{found.score:.3f}.{fewer}",
     ]

@@ -4,6 +4,7 @@ from mamcr_core.document.blocks import Blocks, Field, Hint, PrintedTable, drawn,
 from mamcr_core.findings.answers import completeness, enough_sentence, gap_in_words, names_in
 from mamcr_core.findings.sets import FeatureSet, Sets
 from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import given_up
 from mamcr_core.questions.enough import answer
 from mamcr_core.questions.enough.charts import sets_chart, size_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -22,9 +23,7 @@ def lead(findings: Findings) -> Blocks:
     best, sure = findings.sets.enough[0], findings.sets.surely_enough
     yield prose("lead", [enough_sentence(findings)])
     if best.fit.without:
-        said = [
-            f"A model with only those gives up {gap_in_words(best.fit, findings.epsilon).replace('none', 'nothing')}."
-        ]
+        said = [f"A model with only those {given_up(gap_in_words(best.fit, findings.epsilon))}."]
         if not best.is_sure and sure.fit.without:
             said.append(f"Surely enough: {listing(names_in(findings, sure), 15)}.")
         yield prose("plain", [*said, completeness(findings)])
@@ -42,8 +41,8 @@ def stand_in_table(findings: Findings, sets: Sets) -> PrintedTable | None:
         for each in sets.stand_ins(feature)[:STAND_INS_NAMED]:
             also = [findings.evidence.features[j] for j in best.features if j != feature and j in each.fit.without]
             beside = f" (also in place of {listing(also)})" if also else ""
-            cost = gap_in_words(each.fit, findings.epsilon).replace("none", "nothing")
-            ways.append(f"{' with '.join(names_in(findings, each))}{beside}: gives up {cost}")
+            cost = given_up(gap_in_words(each.fit, findings.epsilon))
+            ways.append(f"{' with '.join(names_in(findings, each))}{beside}: {cost}")
         return "; or ".join(ways) or "A good model does without it, but those found take over three other columns."
 
     rows = [(findings.evidence.features[j], stand_ins(j)) for j in findings.order if j in best.features]

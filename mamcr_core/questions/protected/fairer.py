@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span
+from mamcr_core.findings.wording import cost_with_span, given_up
 from mamcr_core.questions.protected.evidence import COMPARISON, Comparison, Contender, Group, Treatment
 from mamcr_core.rashomon.membership import is_member
 from mamcr_core.text import counted, listing, percent
@@ -156,7 +156,7 @@ class Fairer:
         place, cost = self.worst(model), cost_with_span(model.gap, model.gap_low, model.gap_high, self.epsilon)
         return (
             f"{model.name} ({model.changes}) has a ratio of {ratio_in_words(model.groups[place])} for "
-            f"{self.name(self.groups[place])}, and gives up {cost.replace('none', 'nothing')}."
+            f"{self.name(self.groups[place])}, and {given_up(cost)}."
         )
 
 

@@ -86,17 +86,18 @@ def group_table(found: Fairer) -> PrintedTable:
         Field("Model", lambda item: found.title(item[0])),
         Field("Group", lambda item: found.name(item[1]), "name"),
         Field("Rows", lambda item: f"{item[1].rows:,}"),
-        Field("Really so", lambda item: share(item[1].outcome_rate)),
-        Field("Decided so", lambda item: share(item[2].rate)),
+        Field("Had it", lambda item: share(item[1].outcome_rate)),
+        Field("Given it", lambda item: share(item[2].rate)),
         Field("Ratio", lambda item: "1" if item[1].role == "reference" else ratio_in_words(item[2])),
-        Field("Wrongly so", lambda item: share(item[2].wrongly_favoured)),
-        Field("Wrongly not", lambda item: share(item[2].wrongly_refused)),
+        Field("Wrongly given", lambda item: share(item[2].wrongly_favoured)),
+        Field("Wrongly refused", lambda item: share(item[2].wrongly_refused)),
         Field("Reading", lambda item: reading(item[1], item[2]), "sentence"),
     ]
     outcome = found.comparison.outcome
     footnote = (
         f"Every model decides {outcome} for the {found.comparison.rate:.0%} of the held-out rows that it ranks best. "
-        "“Wrongly so” is a share of the rows with another outcome, and “wrongly not” of those with this one. "
+        "“Had it” is what really happened, and “given it” what the model decides. “Wrongly given” is a share of the "
+        "rows with another outcome, and “wrongly refused” of those with this one. "
         "An attribute's intervals hold together with 95% confidence."
     )
     title = f"How often is each group decided as {outcome}?"

@@ -36,8 +36,8 @@ def changes_without_an_explainer(findings: Findings) -> dict[str, dict[str, Verd
     changes: dict[str, dict[str, Verdict]] = {name: {} for name in verdicts}
     for left_out in findings.explainers if len(findings.explainers) > 1 else ():
         others = findings.with_lens(explainers=tuple(name for name in findings.explainers if name != left_out))
-        for name, verdict in others.verdicts.items():
-            if verdict != verdicts[name]:
+        for j, name in enumerate(findings.evidence.features):
+            if (verdict := others.judged((j,))[0]) != verdicts[name]:
                 changes[name][left_out] = verdict
     return changes
 

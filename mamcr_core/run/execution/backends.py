@@ -80,9 +80,8 @@ def _receive(problem: Problem, parent: int) -> None:
 
     from joblib.externals.loky import process_executor
 
-    process_executor._MAX_MEMORY_LEAK_SIZE = (
-        inf  # it would take the folds that a worker keeps for a leak, and restart it
-    )
+    # It would take the folds that a worker keeps for a leak, and restart it.
+    process_executor._MAX_MEMORY_LEAK_SIZE = inf
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _received.append(problem)

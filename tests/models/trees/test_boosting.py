@@ -71,6 +71,15 @@ def test_refits_that_share_rounds_equal_fits_from_the_start(task):
         np.testing.assert_array_equal(predicted, problem.fit(variant).predict(fold.held_out))
 
 
+@pytest.mark.parametrize(
+    ("task", "score"), [("binary", 0.3239883551), ("multiclass", 0.3775275613), ("regression", 0.7691554804)]
+)
+def test_a_recipe_grows_the_trees_that_it_grew_when_audits_were_saved(task, score):
+    recipe = Recipe("boosting", {"leaves": 20, "rounds": 40, "rate": 0.2, "column_share": 0.7}, size=600, seed=3)
+    problem = problem_of(mixed(task, rows=900), model_classes="boosting")
+    assert held_out_score(problem, recipe) == pytest.approx(score, abs=1e-9)
+
+
 def walked(model, rows):
     """Each row down each tree, one by one."""
     scores = np.zeros((len(model.trees), len(rows)))
