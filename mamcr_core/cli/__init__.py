@@ -25,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")  # Windows' own code pages have no ε
+    gc.set_threshold(OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # or Python would end by going through all that the libraries hold
     try:
         if arguments[:1] == ["run"]:
             # Before NumPy loads: the engine uses one thread a process, and starting more only costs time.
@@ -76,8 +78,6 @@ def _run(arguments: list[str]) -> int:
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
     _check_writable(out)
 
-    gc.set_threshold(OBJECTS_A_COLLECTION)
-    atexit.register(gc.freeze)  # or Python would end by going through all that the libraries hold
     from mamcr_core.api import audit
     from mamcr_core.keywords import files_among
     from mamcr_core.outlets.files import NAMES

@@ -192,7 +192,10 @@ def row_loss(rows: Examples) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
 
 
 def _losses_of_guessing(rows: Examples) -> np.ndarray:
-    return row_loss(rows)(rows.target, np.broadcast_to(rows.guess, (len(rows), len(rows.guess))))
+    if rows.task == "regression":
+        return (rows.guess - rows.target) ** 2
+    # Not by `cross_entropy`, so that an audit that is all in the cache loads no compiled code.
+    return -np.log(np.append(1 - rows.guess, rows.guess) if rows.task == "binary" else rows.guess)[rows.target]
 
 
 METRICS = {

@@ -107,7 +107,8 @@ def make_plan(
         folds = _dealt(dataset, by, own, round(1 / ONE_SPLIT_SHARE) if splits == 1 else splits or FOLDS, rng)
     if splits is not None:
         return Plan(by, units, tuple((fold,) for fold in folds[:splits]), sentence)
-    to_judge = ENOUGH_IN_A_WIDE_TABLE if len(dataset.features) > WIDE else ENOUGH_TO_JUDGE_A_MODEL
+    outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
+    to_judge = ENOUGH_IN_A_WIDE_TABLE if len(dataset.features) * outputs > WIDE else ENOUGH_TO_JUDGE_A_MODEL
     if _folds_for(dataset, own, folds, to_judge, 5) == 1 or (
         by != "period" and min(len(fold.held_out) for fold in folds) >= LARGE_FOLD_ROWS
     ):

@@ -101,10 +101,12 @@ class Explanations:
         return Explained(descriptions, {name: results for name, results in found.items() if results is not None})
 
     def _remember(self, recipes: list[Recipe], computed: Explained) -> None:
-        self.workers.cache.set(self.workers.key("descriptions", recipes), computed.descriptions)
-        for name, results in computed.importances.items():
-            if not any(isinstance(result, Failed) for result in results):  # a failure may be passing
-                self.workers.cache.set(self._key(name, recipes), results)
+        sound = {  # a failure may be passing
+            self._key(name, recipes): results
+            for name, results in computed.importances.items()
+            if not any(isinstance(result, Failed) for result in results)
+        }
+        self.workers.cache.set_all({self.workers.key("descriptions", recipes): computed.descriptions} | sound)
 
     def _finish(self, batch: list[ModelRecord], explained: Explained) -> None:
         described = msgspec.convert(explained.descriptions, list[tuple[Description, bytes]])

@@ -1,8 +1,9 @@
 """Bounds how much work the server does at once, and shares the samples' default audits among all visitors."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cache
 
 from mamcr_core.api import Audit, carry_out
@@ -14,7 +15,9 @@ from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.spec import AuditSpec
 
 POLL_SECONDS = 0.05
+WAITING = Progress("Waiting for another run to finish", 0.0)
 _default_audits: dict[str, Audit] = {}
+_default_progress: dict[str, Progress] = {}  # so that whoever waits for one sees its answers arrive
 _default_gates = {key: threading.Semaphore() for key in SAMPLES}
 
 
@@ -23,15 +26,23 @@ def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
     if sample is None or not is_default(spec):
         with turn(control):
             return carry_out(spec, control)
-    with _turn_at(_default_gates[sample], control):
+
+    def tell_all(progress: Progress) -> None:
+        _default_progress[sample] = progress
+        control.on_progress(progress)
+
+    with _turn_at(_default_gates[sample], control, lambda: _default_progress.get(sample, WAITING)):
         if sample not in _default_audits:
-            _default_audits[sample] = carry_out(spec, control)
+            try:
+                _default_audits[sample] = carry_out(spec, replace(control, on_progress=tell_all))
+            finally:
+                _default_progress.pop(sample, None)
         return _default_audits[sample]
 
 
 def turn(control: Control) -> AbstractContextManager[None]:
     """Wait until the server has room for one more run, or until cancelled."""
-    return _turn_at(_gate(environment.most_runs()), control)
+    return _turn_at(_gate(environment.most_runs()), control, lambda: WAITING)
 
 
 @cache
@@ -40,9 +51,9 @@ def _gate(most_runs: int) -> threading.Semaphore:
 
 
 @contextmanager
-def _turn_at(gate: threading.Semaphore, control: Control) -> Iterator[None]:
+def _turn_at(gate: threading.Semaphore, control: Control, meanwhile: Callable[[], Progress]) -> Iterator[None]:
     while not gate.acquire(timeout=POLL_SECONDS):
-        control.on_progress(Progress("Waiting for another run to finish", 0.0))
+        control.on_progress(meanwhile())
         if control.cancel.is_set():
             raise Cancelled
     try:

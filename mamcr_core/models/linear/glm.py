@@ -19,6 +19,7 @@ from mamcr_core.models.link import to_probabilities
 
 FIRST_STEPS = 12  # by then the Hessian at the start is out of date
 STEPS_PER_HESSIAN = 48
+MANY_COLUMNS = 250  # from which a new Hessian costs as much as a hundred steps
 MAX_HESSIANS = 50
 MAX_STEPS = 300
 WARM_START_ROWS = 4000
@@ -66,7 +67,7 @@ def solve(objective: Objective) -> np.ndarray:
     free = np.ones((1, coefficients.size), bool)
     for turn in range(MAX_HESSIANS):
         inverse = inverse_hessian(objective, coefficients)
-        steps = STEPS_PER_HESSIAN if turn else FIRST_STEPS
+        steps = 2 * STEPS_PER_HESSIAN if columns > MANY_COLUMNS else STEPS_PER_HESSIAN if turn else FIRST_STEPS
         if descend(objective, coefficients.reshape(1, -1), inverse, inverse, free, steps):
             break
     return coefficients

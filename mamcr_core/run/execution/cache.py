@@ -7,7 +7,7 @@ import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -91,11 +91,17 @@ class Cache:
         return json.loads(payload) if checksum == _digest(key.encode() + payload) else None
 
     def set(self, key: str, value: Any) -> None:
+        self.set_all({key: value})
+
+    def set_all(self, values: Mapping[str, Any]) -> None:
+        """In one transaction, which takes about as long as one value."""
         if self._store is None:
             return
-        payload = json.dumps(value).encode()
         try:
-            self._store.set(_digest(key.encode()).hex(), _digest(key.encode() + payload) + payload)
+            with self._store.transact():
+                for key, value in values.items():
+                    payload = json.dumps(value).encode()
+                    self._store.set(_digest(key.encode()).hex(), _digest(key.encode() + payload) + payload)
         except _TROUBLE as error:
             self._give_up(error)
 
