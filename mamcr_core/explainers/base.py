@@ -23,7 +23,7 @@ class Subject:
     training: Examples  # the rows that this model was fitted on
     draws: Draws
     metric: Metric
-    known_scores: dict[str, float] = field(default_factory=dict)  # of other recipes on the same rows, by their repr
+    known_scores: dict[bytes, float] = field(default_factory=dict)  # of other recipes on the same rows, by their key
 
     @property
     def held_out(self) -> Examples:

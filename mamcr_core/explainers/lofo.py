@@ -29,7 +29,7 @@ def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
     # A linear refit's last digits depend on where it starts, so it is never taken from elsewhere.
     if subject.model_class.sums_terms or subject.recipe.size:
         return subject.metric.score_each(subject.held_out, refitted(recipes))
-    known, names = subject.known_scores, list(map(repr, recipes))
+    known, names = subject.known_scores, [recipe.key for recipe in recipes]
     new = {name: recipe for name, recipe in zip(names, recipes, strict=True) if name not in known}
     for name, predicted in zip(new, refitted(list(new.values())), strict=True):
         known[name] = subject.metric.score(subject.held_out, predicted)

@@ -4,6 +4,7 @@ A class needs only `fit`. The other methods have general forms here, which it ov
 or its structure allows a faster way.
 """
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -57,6 +58,10 @@ class Recipe:
     fold: int = 0  # among its split's
     by_fold: tuple[dict[str, Any], ...] = ()  # the settings of each of those, where each chose its own
     tilt: Tilt | None = None
+
+    @property
+    def key(self) -> bytes:
+        return hashlib.blake2b(repr(self).encode(), digest_size=16).digest()
 
     def in_fold(self, fold: int) -> "Recipe":
         return replace(self, fold=fold, settings=self.by_fold[fold] if self.by_fold else self.settings)

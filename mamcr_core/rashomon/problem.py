@@ -47,8 +47,8 @@ class Problem(Remembers):
         return len(self.dataset.features)
 
     @property
-    def known_scores(self) -> dict[str, float]:
-        """Of the dear fits that this process has made, each in its own fold. Need, witnesses and LOFO share many."""
+    def known_scores(self) -> dict[bytes, float]:
+        """Of the dear fits made so far, each in its own fold, by `Recipe.key`. Need, witnesses and LOFO share many."""
         return self.once("known scores", dict)
 
     def rng(self, *purpose: object) -> np.random.Generator:

@@ -171,5 +171,5 @@ def scores_without(problem: Problem, item: tuple[Recipe, list[Features]]) -> lis
         by_fold.append(list(model_class.predict_variants(model, problem.training(recipe), variants, fold.held_out)))
         if not model_class.sums_terms:
             scores = (problem.metric.score(fold.held_out, predicted) for predicted in by_fold[-1])
-            problem.known_scores.update(zip(map(repr, variants), scores, strict=True))
+            problem.known_scores.update(zip((variant.key for variant in variants), scores, strict=True))
     return [problem.scores(base.split, predictions).tolist() for predictions in zip(*by_fold, strict=True)]

@@ -43,7 +43,7 @@ class Processes:
     def __init__(self, problem: Problem, jobs: int) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        self._jobs = jobs
+        self._jobs, self._known_scores = jobs, problem.known_scores
         self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
@@ -60,11 +60,13 @@ class Processes:
         while True:
             # Only what the pool can take at once: killed with a longer queue, it prints a traceback.
             for position, call in islice(waiting, 2 * self._jobs - len(pending)):
-                pending[self._pool.submit(_call, *call)] = position
+                pending[self._pool.submit(_call, *call, dict(self._known_scores))] = position
             if not pending:
                 return
             for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
-                yield pending.pop(future), future.result()
+                result, learnt = future.result()
+                self._known_scores.update(learnt)
+                yield pending.pop(future), result
             if cancel.is_set():
                 raise Cancelled
 
@@ -98,5 +100,10 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    return function(_received[0], *arguments)
+def _call(
+    function: Callable[..., Any], arguments: tuple[Any, ...], known_scores: dict[bytes, float]
+) -> tuple[Any, dict[bytes, float]]:
+    """With the scores that it came to know, so that no other worker makes those fits again."""
+    own = _received[0].known_scores
+    own.update(known_scores)
+    return function(_received[0], *arguments), {key: own[key] for key in own.keys() - known_scores.keys()}
