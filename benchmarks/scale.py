@@ -36,7 +36,9 @@ def planted(rows: int, features: int, signals: int) -> pd.DataFrame:
 
 
 def wide() -> dict[str, Timed]:
-    return {"5,000 rows x 200 features": timed_table(planted(5000, 200, 20))}
+    table = planted(5000, 200, 20)
+    flipped = table.assign(y=table.y ^ (table.x0 > 1) ^ (table.x20 * table.x1 > 1))  # only boosted models are good
+    return {"5,000 x 200, linear": timed_table(table), "5,000 x 200, interacting": timed_table(flipped)}
 
 
 def widest() -> dict[str, Timed]:

@@ -13,3 +13,6 @@ class Remembers:
         if key not in known:
             known[key] = work_out(*arguments)
         return known[key]
+
+    def forget(self) -> None:
+        vars(self).pop("_known", None)

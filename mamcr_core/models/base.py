@@ -108,6 +108,10 @@ class ModelClass(ABC):
         """A guess at one fit on one core. It sizes batches, the estimate before a run and the search for sets."""
         return 0.02 + 2e-6 * rows * columns
 
+    def real_refits(self, features: int) -> float:
+        """A guess at how many fits it costs to drop each of so many features in turn."""
+        return features * (0.08 if self.sums_terms else 1)
+
     def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
         """The best settings and their mean score."""
         amounts = SMOOTHINGS if self.can_be_certain and metric.reads_probabilities else (0.0,)

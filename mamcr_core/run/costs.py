@@ -17,7 +17,7 @@ from mamcr_core.text import listing
 FEWEST_OF_A_QUOTA = 20
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
-USUAL_SHARE = 0.45  # of the formulas' time that real audits take, since they ignore what fits share
+USUAL_SHARE = 0.3  # of the formulas' time that real audits take, since they ignore what fits share
 WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
 BYTES_OF_A_WORKER = 300e6
 
@@ -40,7 +40,7 @@ def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
     model_class, d, folds = problem.class_of(recipe), problem.n_features, len(problem.plan.splits[0])
     held_out, linear = problem.fold(0).held_out, model_class.sums_terms
-    fits = problem.fit_seconds(recipe) * (1 + lofo * (d - len(recipe.without)) * (0.08 if linear else 1))
+    fits = problem.fit_seconds(recipe) * (1 + lofo * model_class.real_refits(d - len(recipe.without)))
     rows = len(held_out) * held_out.n_outputs * folds
     swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
     explained = min(rows * MOST_ROUNDS / folds, max(rows, Draws.enough_rows * held_out.n_outputs))
@@ -75,7 +75,11 @@ def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: b
         full, typical, linear = Recipe(name), Recipe(name, size=typical_rows), problem.model_classes[name].sums_terms
         a_member = explaining_seconds(problem, typical, settings.engine, lofo=lofo) + 2 * problem.fit_seconds(typical)
         total += (sampled[name] + fresh[name]) * a_member
-        total += problem.fit_seconds(full) * problem.n_splits * (FITS_TO_TUNE + d * (0.2 if linear else 1))
+        total += (
+            problem.fit_seconds(full)
+            * problem.n_splits
+            * (FITS_TO_TUNE + 2 * problem.model_classes[name].real_refits(d))
+        )
         if not settings.is_paper:
             witnesses = min(d, FOREMOST_FEATURES) * (1 + (len(LEVELS) if linear else 1))
             searching = problem.fit_seconds(full) * (40 + 2 * min(d, FOREMOST_FEATURES))

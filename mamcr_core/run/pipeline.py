@@ -50,7 +50,9 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> tup
             if stage.wanted(run):
                 workers.stage(stage.label, until=end)
                 stage.carry_out(run)
-        return run.evidence(), problem
+        evidence = run.evidence()
+    problem.forget()  # the explainers' draws are many times the size of the table, and a dashboard keeps many audits
+    return evidence, problem
 
 
 def _choose_reference(run: Run) -> None:

@@ -166,6 +166,9 @@ class Boosting(ModelClass):
                 predictions[place] = branch.reach(rounds).model.predict(rows)
         yield from predictions
 
+    def real_refits(self, features: int) -> float:
+        return COLUMNS_A_TREE if features > WIDE else features
+
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         return outputs * (0.002 + 1e-4 * min(columns, 60) + 1.5e-7 * rows * (8 + min(columns, 20)))
 

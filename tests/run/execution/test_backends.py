@@ -3,19 +3,23 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from support.driver import free_port
 from support.planted import mixed, planted
-from support.problems import quick_audit
+from support.problems import problem_of, quick_audit
 
 from mamcr_core import InputError
 from mamcr_core.api import carry_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import Cancelled
+from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon.problem import held_out_score
+from mamcr_core.rashomon.score_table import scores_without
 from mamcr_core.run.execution import cluster, workers
+from mamcr_core.run.execution.backends import Processes
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.spec import AuditSpec
 
@@ -25,6 +29,17 @@ OPTIONS = {"splits": 3, "models": 40, "cache": False}
 @pytest.fixture(autouse=True)
 def many_batches(monkeypatch):
     monkeypatch.setattr(workers, "BATCH_SECONDS", 0.01)
+
+
+def test_boosted_refits_that_one_worker_made_reach_the_others():
+    problem = problem_of(mixed(), model_classes="boosting")
+    recipe = Recipe("boosting", {"leaves": 4, "rounds": 5, "rate": 0.2, "column_share": 1.0})
+    with closing(Processes(problem, 1)) as first:
+        list(first.run([(scores_without, ((recipe, [(0,)]),))], threading.Event()))
+    expected = {recipe.dropping(0).key: pytest.approx(held_out_score(problem, recipe.dropping(0)))}
+    assert problem.known_scores == expected
+    with closing(Processes(problem, 1)) as second:
+        assert list(second.run([(lambda theirs: theirs.known_scores, ())], threading.Event())) == [(0, expected)]
 
 
 def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind():

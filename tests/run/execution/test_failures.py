@@ -53,9 +53,9 @@ print(matches([Condition(0, ABOVE, 1.0)], numpy.array([[0.0], [2.0]])).ravel().t
 
 def test_workers_end_with_a_killed_run():
     code = """
-import os, threading
+import os, threading, types
 from mamcr_core.run.execution.backends import Processes
-backend = Processes(None, 1)
+backend = Processes(types.SimpleNamespace(known_scores={}), 1)
 print(next(backend.run([(lambda _: os.getpid(), ())], threading.Event()))[1], flush=True)
 input()
 """
