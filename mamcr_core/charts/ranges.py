@@ -202,7 +202,8 @@ def _group_sentence(findings: Findings, groups: Sequence[Finding], costliest: Fi
     most = f", the most of {len(groups)} groups" if len(groups) > 1 else ""
     needed = sum(group.verdict == "essential" for group in groups)
     essential = f"{needed} groups are" if needed > 1 else f"{needed or 'no'} group is"
-    return f"Losing {names} together costs {percent(costliest.break_even)} of the score{most}; {essential} essential."
+    cost = f"{percent(costliest.break_even)} of {findings.evidence.metric.whole}"
+    return f"Losing {names} together costs {cost}{most}; {essential} essential."
 
 
 def _materiality_key(findings: Findings) -> Part:
