@@ -16,6 +16,11 @@ BLANK = "(blank)"
 RARE = "(a rare value)"
 
 
+def date_text(days: float) -> str:
+    """Days since 1970 as a date, with the time where there is one."""
+    return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
 @dataclass(frozen=True)
 class Feature:
     """One of the user's columns, under the name that they want shown."""

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mamcr_core.data.dataset import BLANK, Dataset
+from mamcr_core.data.dataset import BLANK, Dataset, date_text
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
@@ -46,7 +46,7 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     else:
         edges = _quarters(column) if cuts is None else _typed(cuts, about.name, values)
         spans = list(pairwise([-BEYOND, *edges, BEYOND]))
-        words = [str(np.datetime64(int(edge), "D")) if about.is_date else number_label(edge) for edge in edges]
+        words = [date_text(int(edge)) if about.is_date else number_label(edge) for edge in edges]
         labels = [f"up to {words[0]}", *(f"over {a} up to {b}" for a, b in pairwise(words)), f"over {words[-1]}"]
     sizes = [((low < column) & (column <= high)).sum() for low, high in spans]
     chosen = int(np.argmax(sizes or [0]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.encoding import DesignColumn, Encoder, Piece, Scaled
 from mamcr_core.evaluation.knots import even_knots
 from mamcr_core.models.linear.logistic import Linear
@@ -13,7 +14,6 @@ from mamcr_core.models.linear.logistic import Linear
 MOST_STEPS = 12  # values in a scale of whole numbers
 MOST_PIECES = 16
 CURVE_COLUMNS = 500  # shared among all numbers, since a fit is cubic in its columns
-_EPOCH = np.datetime64("1970-01-01")
 
 
 class Ramps:
@@ -21,7 +21,7 @@ class Ramps:
 
     def __init__(self, index: int, name: str, knots: np.ndarray, fill: float, *, is_date: bool) -> None:
         self.knots, self.fill = knots, fill
-        labels = [str(_EPOCH + int(knot)) if is_date else f"{knot:.6g}" for knot in knots]
+        labels = [date_text(int(knot)) if is_date else f"{knot:.6g}" for knot in knots]
         self.columns = [
             DesignColumn(index, f"{name} from {start} to {end}", span, bends=True)
             for (start, end), span in zip(pairwise(labels), np.diff(knots).tolist(), strict=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.data.dataset import Feature
+from mamcr_core.data.dataset import Feature, date_text
 from mamcr_core.jit import njit
 
 # Each kind and its opposite differ in the last bit. A blank is neither above nor at most any number.
@@ -27,6 +27,8 @@ class Condition(NamedTuple):
         start = f"{feature.name} {WORDING[self.kind]}"
         if self.kind in (BLANK, FILLED):
             return start
+        if feature.is_date:
+            return f"{start} {date_text(self.value)}"
         value = feature.label(self.value) if feature.is_category else repr(self.value + 0.0).removesuffix(".0")
         return f"{start} {value}"
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.consensus.merge import Consensus, merge
-from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rows import distinct_rows
@@ -200,7 +200,9 @@ class RowFindings:
 def value_text(feature: Feature, value: float) -> str:
     if feature.is_category:
         return feature.levels[int(value)]
-    return "(blank)" if np.isnan(value) else f"{value:.12g}"
+    if np.isnan(value):
+        return BLANK
+    return date_text(value) if feature.is_date else f"{value:.12g}"
 
 
 def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFrame:
@@ -208,7 +210,8 @@ def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFra
     columns = {}
     for j in features:
         feature, values = dataset.features[j], dataset.values[rows, j]
-        columns[feature.name] = np.array(feature.levels, object)[values.astype(int)] if feature.is_category else values
+        is_text = feature.is_category or feature.is_date
+        columns[feature.name] = [value_text(feature, value) for value in values] if is_text else values
     return pd.DataFrame(columns)
 
 

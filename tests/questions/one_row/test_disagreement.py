@@ -1,5 +1,6 @@
 """Hand-worked votes."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from mamcr_core.data.dataset import Dataset, Feature
 from mamcr_core.errors import InputError
+from mamcr_core.models.rules.conditions import AT_MOST, Condition
 from mamcr_core.questions.one_row.answer import Disagreement, SplitVotes, Votes, cells, locate
 from mamcr_core.questions.one_row.charts import disagreement_sentence
 
@@ -59,3 +61,11 @@ def test_a_row_is_found_by_its_number_or_the_reason_is_given():
     for number in (-4, 0, 2):
         with pytest.raises(InputError, match=r"not among the audit's rows.* is 1\."):
             locate(CLASSIFIED, number)
+
+
+def test_a_date_reads_as_a_date_in_a_row_and_in_a_rule():
+    day = Feature("day", is_date=True)
+    dated = replace(MEASURED, features=(day,), values=np.array([[16047], [16047.75], [-1], [np.nan], [0]]))
+    expected = ["2013-12-08", "2013-12-08 18:00:00", "1969-12-31", "(blank)", "1970-01-01"]
+    assert cells(dated, np.arange(5), [0]).day.tolist() == expected
+    assert Condition(0, AT_MOST, 16047.0).text(day) == "day ≤ 2013-12-08"
