@@ -17,7 +17,7 @@ from timing import print_table
 from mamcr_core import audit
 from mamcr_core.evaluation.decisions import cutoff_of
 from mamcr_core.questions.protected.fairer import fairer
-from mamcr_core.rashomon import by_row
+from mamcr_core.rashomon import scoring
 
 QUICK = {"explainers": ["dalex"], "models": 9, "jobs": 1, "cache": False}
 SIZES = (1000, 2500, 6000)
@@ -88,13 +88,15 @@ def german(file: str) -> None:
         )
         for number, model in enumerate(search.predictors_):
             predicted = model.predict_proba(fold.held_out.design[:, columns])[:, -1:]
-            by_model.setdefault(number, []).append((fold, predicted[fold.held_out_position]))
+            by_model.setdefault(number, []).append(
+                scoring.Predicted(fold, slice(None), predicted[fold.held_out_position])
+            )
     theirs = []
     for by_fold in by_model.values():
-        decided = by_row.decisions(problem, by_fold, cutoff_of(problem.dataset, "1", None))
-        gap = problem.metric.gap(by_row.resampled_scores(problem, by_fold)[0], result.evidence.reference_score)
+        decided = scoring.decisions(problem, [[part] for part in by_fold], cutoff_of(problem.dataset, "1", None))
+        gap = problem.metric.gap(scoring.resampled_scores(problem, by_fold)[0], result.evidence.reference_score)
         theirs.append((float(gap), min(ratio := decided[young].mean() / decided[~young].mean(), 1 / ratio)))
-    ours = [(model.gap, found.evenness(model)) for model in found.tried]
+    ours = [(model.fit.gap, found.evenness(model)) for model in found.tried]
     dropped = [pair for pair, model in zip(ours, found.tried, strict=True) if model.search == "dropped"]
     print(f"The reference's ratio is {found.evenness(found.today):.2f}. The best ratio within each gap:\n")
     print_table(

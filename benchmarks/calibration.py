@@ -24,7 +24,7 @@ def one_table(seed: int) -> pd.DataFrame:
     """The default audit, as far as need. No later stage can make a feature needed."""
     table = planted(seed)
     spec = AuditSpec(from_frame(table.frame), Choices("y")).with_settings(seed=seed)
-    evidence, _ = run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES)
+    evidence = run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES).evidence
     found = [
         (
             f.name,

@@ -52,7 +52,7 @@ def inclusion(results: dict[str, Audit]) -> None:
     """Fig. 6: the mean accuracy along each order's curve, and MAMCR's place among the six."""
     rows, names = [], ["lofo", "dalex", "skater", "shap", "sage", "mamcr"]
     for name, result in results.items():
-        means = np.array([np.mean(INCLUSION.of(result.evidence).scores[order]) for order in names])
+        means = np.array([np.mean(result.findings.measured(INCLUSION).scores[order]) for order in names])
         better, tied = tie_spans(means)
         rows.append([name, *(f"{mean:.3f}" for mean in means), f"{better[-1] + 1}{' (tied)' if tied[-1] > 1 else ''}"])
     print_table(["Data", *names, "MAMCR's place"], rows)

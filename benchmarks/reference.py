@@ -48,7 +48,8 @@ def rival(fold: FoldRows, settings: dict[str, int]) -> np.ndarray:
 
 def one_table(table: str | int) -> tuple[str, str, str, float, float, float]:
     spec = interactions(table) if isinstance(table, int) else spec_of(table)
-    evidence, problem = run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES[:1])
+    run = run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES[:1])
+    evidence, problem = run.evidence, run.problem
     splits = range(problem.n_splits)
     default, small = (
         evidence.pooled(

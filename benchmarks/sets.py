@@ -12,7 +12,7 @@ from mamcr_core.data.table import from_frame
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import SET_STAGES, run_audit
+from mamcr_core.run.pipeline import FURTHER_SETS, SET_STAGES, run_audit
 from mamcr_core.run.spec import AuditSpec
 
 FRESH_ROWS = 40_000
@@ -32,23 +32,23 @@ def table(seed: int, rows: int) -> pd.DataFrame:
 def fresh_gaps(seed: int, rows: int) -> list[tuple[int, bool, float, bool]]:
     frame = table(seed, rows + FRESH_ROWS)
     spec = AuditSpec(from_frame(frame[:rows]), Choices("y", positive=None if seed % 2 else "1"))
-    evidence, problem = run_audit(spec, Control(jobs=1, cache=False), SET_STAGES)
-    values, truth = frame[list(evidence.features)].to_numpy()[rows:], frame.y.to_numpy()[rows:]
+    run = run_audit(spec, Control(jobs=1, cache=False), (*SET_STAGES, FURTHER_SETS))
+    evidence, problem = run.evidence, run.problem
+    fresh, truth = Rows(frame[list(evidence.features)].to_numpy()[rows:], problem.encoder), frame.y.to_numpy()[rows:]
 
     def gain(name: str, without: tuple[int, ...]) -> float:
         recipes = [each for recipe in evidence.class_recipes[name] for each in problem.in_folds(recipe)][:5]
         losses = []
         for recipe in recipes:
-            fold = problem.fold(recipe.split, recipe.fold)
-            predicted = problem.fit(recipe.dropping(*without)).predict(Rows(values, fold.encoder))
-            guess = np.tile(fold.training.guess, (len(truth), 1))
+            predicted = problem.fit(recipe.dropping(*without)).predict(fresh)
+            guess = np.tile(problem.fold(recipe.split, recipe.fold).training.guess, (len(truth), 1))
             losses.append([problem.metric.function(truth, each, np.ones(len(truth))) for each in (predicted, guess)])
         return float(np.diff(np.mean(losses, 0))[0])
 
-    sets = Findings(evidence, Lens()).sets
-    best = gain(evidence.whole_fit.model_class, ()) if sets else 0
+    sets = Findings(evidence, Lens()).all_sets
+    best = gain(evidence.whole_fit.recipe.model_class, ()) if sets else 0
     return [
-        (rows, each.is_sure, 1 - gain(each.fit.model_class, each.fit.without) / best, sets.is_complete)
+        (rows, each.is_sure, 1 - gain(each.fit.recipe.model_class, each.fit.without) / best, sets.is_complete)
         for each in (sets.enough if sets else ())
     ]
 

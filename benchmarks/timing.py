@@ -49,7 +49,7 @@ def _run_once(arguments: Sequence[str], jobs: int) -> Timed:
 
 
 def explained_models(audit: Audit) -> int:
-    return len(audit.evidence.models) + len(audit.evidence.fresh)
+    return audit.summary["explained_models"]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,5 +1,6 @@
 """The Python interface: `audit` and its result."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,20 +23,21 @@ from mamcr_core.options import as_names
 from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
-from mamcr_core.questions.good_models.answer import as_good_model, good_models
-from mamcr_core.questions.protected.evidence import COMPARISON
+from mamcr_core.questions.enough.answer import Using
+from mamcr_core.questions.good_models.answer import good_models
+from mamcr_core.questions.good_models.downloads import model_of
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.answers import Answers
 from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import STAGES, run_audit
-from mamcr_core.run.refitting import refitted_predictions
+from mamcr_core.run.problems import preprocessing_for
 from mamcr_core.run.settings import DECISION_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.run.what_if import Using, best_using, recipe_named
+from mamcr_core.run.stage import When
 from mamcr_core.store import archive
 from mamcr_core.store.atomic import check_spared, write_together
-from mamcr_core.threads import one_thread
 
 if TYPE_CHECKING:  # it brings scikit-learn, which a default audit does without
     from mamcr_core.export.estimator import AuditedModel
@@ -45,13 +47,19 @@ if TYPE_CHECKING:  # it brings scikit-learn, which a default audit does without
 class Audit:
     """A finished audit, seen at one ε. It never changes: `at` gives another view of it, without computing.
 
-    Each CSV file of `export` is a DataFrame here, under its name: `ranges`, `groups`, `models` and so on.
+    Each CSV file of `export` is a DataFrame here, under its name: `ranges`, `groups`, `models` and so on. What the
+    conclusions do not need is worked out when it is first asked for, and is the same whenever that is.
     """
 
     evidence: Evidence
     lens: Lens
-    problem: Problem | None = None  # the rows and splits, from which any model can be fitted again
+    answers: Answers
+    problem: Problem | None = None  # the rows and splits
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it never overwrites
+
+    @classmethod
+    def of(cls, evidence: Evidence, lens: Lens, problem: Problem | None = None) -> "Audit":
+        return cls(evidence, lens, Answers(evidence, problem, QUESTION_STAGES), problem)
 
     def at(
         self,
@@ -68,7 +76,7 @@ class Audit:
 
     @cached_property
     def findings(self) -> Findings:
-        return Findings(self.evidence, self.lens)
+        return Findings(self.evidence, self.lens, self.answers.ask)
 
     @property
     def verdicts(self) -> dict[str, str]:
@@ -93,8 +101,8 @@ class Audit:
 
     @property
     def charts(self) -> dict[str, Chart]:
-        """Every chart of the report, by name."""
-        blocks = (block for section in report_sections(self.findings) for block in section.blocks)
+        """Every chart of the full report, by name."""
+        blocks = (block for section in report_sections(self.findings, in_full=True) for block in section.blocks)
         return {figure.name: figure.chart for figure in figures_in(blocks)}
 
     def good_models(self, *, without: Iterable[str] = (), within: float | None = None) -> pd.DataFrame:
@@ -104,31 +112,28 @@ class Audit:
         """
         absent = self.evidence.positions(as_names(without))
         found = good_models(self.findings, without=absent, within=within)
-        kept = tuple(j for j in range(len(self.evidence.features)) if j not in absent)
-        if found.empty and absent and kept and self.evidence.has_skill:
-            return as_good_model(self.findings, best_using(self.evidence, self.problem, kept), within)
+        if found.empty and 0 < len(absent) < len(self.evidence.features) and self.evidence.has_skill:
+            return good_models(self.findings, within=within, among=[self.answers.cost(absent)])
         return found
 
     def using(self, features: Iterable[str]) -> Using:
         """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`."""
-        return best_using(self.evidence, self.problem, self.evidence.positions(as_names(features)))
+        kept = self.evidence.positions(as_names(features))
+        cost = self.answers.cost(tuple(j for j in range(len(self.evidence.features)) if j not in kept))
+        return Using.of(self.evidence, cost)
 
     def model(self, name: str) -> "AuditedModel":
-        """A model of `models`, `sets`, `alternatives` or `using`, as fitted in the first fold of its split."""
+        """A model of `models`, `sets`, `alternatives` or `using`.
+
+        One that a saved audit did not keep is fitted again from its rows, with a warning if its score then differs.
+        """
         from mamcr_core.export.estimator import AuditedModel
 
-        evidence, problem, comparison = self.evidence, self.problem, COMPARISON.of(self.evidence)
-        if problem is None:
-            raise InputError("This audit was saved without its rows, so its models cannot be fitted again.")
-        named = {each.name: each.recipe for each in (comparison.models if comparison else ())}
-        named |= {record.name: record.recipe for record in evidence.models.records}
-        if not (recipe := named.get(name) or recipe_named(evidence, name)):
-            raise InputError(f"The audit has no model {name!r}. Its tables name them, in the column 'model'.")
-        with one_thread():
-            if problem.reopened:
-                refitted_predictions(problem, evidence, evidence.models.records[evidence.position.get(name, 0)])
-            fitted = problem.fit(recipe.in_fold(0))
-        return AuditedModel(name, fitted, problem.fold(recipe.split).encoder, problem.dataset, recipe.without)
+        fit = self.answers.fit_named(name)
+        model, encoder, note = model_of(self.evidence, self.problem, fit)
+        if note:
+            warnings.warn(note, stacklevel=2)
+        return AuditedModel(name, model, encoder, self.evidence.about, fit.without, note)
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first."""
@@ -150,16 +155,13 @@ class Audit:
         return AuditSpec(*as_table(self.problem.dataset), settings)
 
     def to_bytes(self, *, rows: bool = False) -> bytes:
-        """The content of a saved audit. It holds the table's rows only if asked."""
-        if not rows:
-            return archive.pack(archive.Saved(self.evidence, self.lens))
-        if self.problem is None:
+        """The content of a saved audit: all that its files need, and whatever else was asked. Rows only if asked."""
+        if rows and self.problem is None:
             raise InputError("This audit was saved without its rows, so it has none to save.")
-        return archive.pack(
-            archive.Saved(
-                self.evidence, self.lens, archive.SavedRows(self.problem.dataset, self.problem.plan, self.problem.own)
-            )
-        )
+        self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
+        problem = self.problem if rows else None
+        saved_rows = archive.SavedRows(problem.dataset, problem.plan, problem.own) if problem else None
+        return archive.pack(archive.Saved(self.answers.evidence, self.lens, saved_rows), self.answers.further_fits())
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
         check_spared(self.inputs, [Path(path)])
@@ -169,6 +171,7 @@ class Audit:
         """Write the files that `mamcr run` writes: all of them, or none."""
         folder = Path(directory)
         check_spared(self.inputs, (folder / name for name in files.NAMES))
+        self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
         contents = {name: text.encode() for name, text in files.text_files(self.findings).items()}
         contents[files.SAVED_AUDIT] = self.to_bytes(rows=rows)
         folder.mkdir(parents=True, exist_ok=True)
@@ -190,7 +193,7 @@ class Status:
     @cached_property
     def so_far(self) -> Audit | None:
         """None until it is known what is needed. That answer is final; the ranges then fill in."""
-        return Audit(self._evidence(), self._lens) if self._evidence else None
+        return Audit.of(self._evidence(), self._lens) if self._evidence else None
 
 
 @with_every_option
@@ -201,27 +204,34 @@ def audit(frame: Source, target: str | int, **options: Any) -> Audit:
     `stage`, `fraction`, `estimate` and `so_far`. None stands for an option's default. Bad input raises `InputError`,
     whose message names the cause.
     """
-    spec, lens, control = read_keywords(frame, options | {"target": target})
+    return audit_until(When.AT_ONCE, frame, options | {"target": target})
+
+
+def audit_until(when: When, frame: Source, options: dict[str, Any]) -> Audit:
+    """`audit`, with the questions that are due by then answered in the same run."""
+    spec, lens, control = read_keywords(frame, options)
     if progress := options.get("progress"):
         control = replace(control, on_progress=lambda made: progress(Status(made, lens)))
-    return replace(carry_out(spec, control), lens=lens, inputs=files_among(frame, options))
+    return replace(carry_out(spec, control, when), lens=lens, inputs=files_among(frame, options))
 
 
-def carry_out(spec: AuditSpec, control: Control) -> Audit:
+def carry_out(spec: AuditSpec, control: Control, when: When = When.AT_ONCE) -> Audit:
     """The one way to run an audit."""
+    due = [stage for stage in QUESTION_STAGES if stage.when <= when or spec.settings.full]
     try:
-        evidence, problem = run_audit(spec, control, (*STAGES, *QUESTION_STAGES))
+        run = run_audit(spec, control, (*STAGES, *due))
     except MemoryError as error:
         raise RunFailed(OUT_OF_MEMORY) from error
-    return Audit(evidence, spec.settings.first_lens, problem)
+    return Audit(run.evidence, spec.settings.first_lens, Answers.after(run, QUESTION_STAGES), run.problem)
 
 
 def load(source: str | PathLike[str] | bytes) -> Audit:
     """Open a saved audit, from a path or from its bytes."""
     saved = archive.read(source if isinstance(source, bytes) else Path(source))
-    about, rows = saved.evidence.about, saved.rows
+    evidence, about, rows = saved.evidence, saved.evidence.about, saved.rows
     if rows is None:
-        return Audit(saved.evidence, saved.lens)
+        return Audit.of(evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
-    problem = Problem(rows.dataset, rows.plan, about.metric, classes, about.seed, rows.own, reopened=True)
-    return Audit(saved.evidence, saved.lens, problem)
+    preprocessing = evidence.preprocessing or preprocessing_for(rows.dataset, rows.plan)
+    problem = Problem(rows.dataset, rows.plan, preprocessing, about.metric, classes, about.seed, rows.own)
+    return Audit.of(replace(evidence, preprocessing=preprocessing), saved.lens, problem)

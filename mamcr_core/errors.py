@@ -7,10 +7,6 @@ class InputError(ValueError):
     """Bad input. The message names the cause and, where there is one, the fix."""
 
 
-class Unrepeatable(InputError):
-    """A saved audit's model cannot be fitted again as it was."""
-
-
 class RunFailed(InputError):
     """The machine, and not the input, stopped a run. The message says what to do."""
 

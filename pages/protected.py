@@ -16,16 +16,15 @@ from mamcr_core.questions.question import Focus
 
 
 def take_one_home(audit: Audit, found: Fairer) -> None:
-    models = {model.name: model for model in (*filter(None, [found.best]), *found.good)}
-    if not models or audit.problem is None:
+    models = {model.fit.name: model for model in (*filter(None, [found.best]), *found.good)}
+    if not any(model.fit.stored or audit.problem for model in models.values()):
         return
     show.heading("Take an alternative with you")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = {name: f"{name}: ratio {found.evenness(model):.2f}; {model.changes}" for name, model in models.items()}
         chosen = name if (name := state.detail("model") or "") in models else next(iter(models))
         controls.select("Good alternative", "alternative", labels, chosen, partial(state.change_detail, "model"))
-        if recipe := models[chosen].recipe:
-            downloads.model_buttons(audit, chosen, recipe.model_class)
+        downloads.model_buttons(audit, models[chosen].fit)
 
 
 audit, entry = state.current_audit(needs_skill=True), state.current_entry()

@@ -1,29 +1,30 @@
 """The good models: their scores, and a table to filter."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mamcr_core.dashboard import controls, model_card, rule_lists, state
+from mamcr_core.dashboard import controls, downloads, model_card, rule_lists, state
 from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.blocks import terms
 from mamcr_core.document.glossary import TERMS
+from mamcr_core.findings.wording import cost_with_span
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models import answer
 from mamcr_core.questions.good_models.section import section
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.reliance.sentences import good_model, kinds
-from mamcr_core.run.what_if import best_using
+from mamcr_core.text import listing
 
 COLUMNS = {
     "model": "Model",
     "model_class": "Model class",
     "score": "Score",
-    "reference_score": st.column_config.NumberColumn("Best on the same rows", format="%.3f"),
     "gap": show.percent_column("Gap", TERMS["gap"]),
     "without": st.column_config.TextColumn("Without", width=150),
     "leans_on": st.column_config.TextColumn("Leans on", width=150),
@@ -58,12 +59,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 absent, nearness = evidence.positions(without), None if within is None else within / 100
 models = answer.good_models(findings, without=absent, within=nearness)
-if models.empty and (kept := tuple(j for j in range(len(evidence.features)) if j not in absent)) and absent:
-    found = computed(("using", kept), lambda _: best_using(evidence, audit.problem, kept), "Searching without these")
-    if found is None:
+if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem or absent in evidence.cost_of):
+    if cost := computed(("cost", absent), partial(audit.answers.cost, absent), "Searching without these"):
+        if models.empty and not answer.good_models(findings, within=nearness, among=[cost]).empty:
+            show.note(" ".join(what_if(findings, cost)))
+            downloads.model_buttons(audit, cost)
+            st.stop()
+        show.text(f"Doing without {listing(without)} costs {cost_with_span(cost, findings.epsilon)}.")
+    elif models.empty:
         st.stop()
-    show.note(" ".join(what_if(findings, found, len(kept))))
-    st.stop()
 if classes:
     models = models[models.model_class.isin(classes)]
 if models.empty:

@@ -3,12 +3,14 @@
 import streamlit as st
 
 from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.controls import guarded, renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.checks.evidence import FRESH, INCLUSION
 from mamcr_core.questions.checks.section import section as checks
 from mamcr_core.questions.reliance.section import group_table
 from mamcr_core.questions.stability.section import section
@@ -40,9 +42,11 @@ def group_editor(findings: Findings) -> None:
             st.form_submit_button("Find groups automatically", on_click=guarded(find_again))
 
 
-findings = state.current_audit(needs_members=True).findings
+audit = state.current_audit(needs_members=True)
+findings = audit.findings
 show.title("Stability", "Would the verdicts hold with other held-out rows, or without one of the explainers?")
 if controls.tabs({"splits": "Splits, explainers and groups", "coverage": "Coverage check"}) == "coverage":
+    wait_for(audit, "Checking the audit", FRESH, INCLUSION)
     render(checks(findings, focus_controls(findings)))
     st.stop()
 render([*section(findings, focus_controls(findings)), group_table(findings)])

@@ -46,8 +46,7 @@ def test_the_presets_epsilon_gives_way_to_the_widest():
         ({"groups": [["size", 1]]}, "at least two features"),
         ({"groups": [["size", "weight"]], "preset": "paper"}, "Groups of features cannot be chosen: the paper preset"),
         ({"protected": ["size"], "preset": "paper"}, "Protected attributes cannot be chosen"),
-        ({"splits": 3, "held_out": mixed(seed=1)}, "the held-out rows are the only split"),
-        ({"split_by": "future", "held_out": mixed(seed=1)}, "the held-out rows are the only split"),
+        ({"split_by": "future", "held_out": mixed(seed=1)}, "already say what is to be predicted"),
         ({"weight": "noise", "preset": "paper"}, "takes no weight"),
         ({"split_by": "entity", "preset": "paper"}, "Split by cannot be chosen"),
         ({"skater_method": "prediction-variance"}, "Skater is not among the explainers"),
@@ -98,7 +97,8 @@ def test_the_held_out_file_is_read_with_the_same_options(tmp_path, save, reading
     assert expected.verdicts["size"] == "essential"
 
     flags = [
-        f"--{name.replace('_', '-')}={value}" for name, value in (reading | QUICK | {"explainers": "shap"}).items()
+        f"--{name.replace('_', '-')}={value}"
+        for name, value in (reading | QUICK | {"explainers": "shap", "splits": 1}).items()
     ]
     assert main(["run", str(first), "--held-out", str(second), "--target=y", f"--out={tmp_path}", *flags]) == 0
     table = read_table(first, "a", ReadOptions(**reading))

@@ -225,7 +225,7 @@ def _need_column(shown: Sequence[Finding]) -> SideColumn:
 
 
 def _need_use_and_direction(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
-    columns = [_need_column(shown)] if findings.evidence.omissions else []
+    columns = [_need_column(shown)] if findings.evidence.costs else []
     if not findings.evidence.provisional:
         uses = ["–" if each.used is None else f"{each.use_share:.0%} of models" for each in shown]
         columns.append(SideColumn("Used by", uses, 100))

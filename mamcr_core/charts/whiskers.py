@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from mamcr_core.charts.labels import hover
 from mamcr_core.charts.layout import Part, bars, key, numbers, scatter, segments, stroke, swatch
 from mamcr_core.charts.palette import GREY, INK, PAPER, SLATE, translucent
-from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.view import Findings
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import counted, percent
 
 MEDIAN = {"symbol": "diamond", "size": 9, "color": PAPER, "line": {"color": INK, "width": 1.2}}
@@ -115,5 +115,5 @@ def _ends(findings: Findings, whiskers: Sequence[Whisker]) -> Part:
     )
 
 
-def _described(record: ModelRecord, metric: str) -> str:
+def _described(record: Fit, metric: str) -> str:
     return f"{_ORIGINS[record.origin]} ({record.name}), {metric} {record.score:.3f}"

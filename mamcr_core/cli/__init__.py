@@ -78,14 +78,15 @@ def _run(arguments: list[str]) -> int:
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
     _check_writable(out)
 
-    from mamcr_core.api import audit
+    from mamcr_core.api import audit_until
     from mamcr_core.keywords import files_among
     from mamcr_core.outlets.files import NAMES
+    from mamcr_core.run.stage import When
     from mamcr_core.store.atomic import check_spared
 
     source = _source(options)
     check_spared(files_among(source, options), (out / name for name in NAMES))
-    result = audit(source, progress=_ProgressLine(), **options)
+    result = audit_until(When.FOR_THE_FILES, source, options | {"progress": _ProgressLine()})
     result.export(out, rows=save_rows)
     print(_printable(_verdicts(result)))
     print(f"\nThe results are in {out}.")
@@ -133,7 +134,7 @@ class _ProgressLine:
             not self._told_need
             and progress.stage != self._stage
             and (known := progress.so_far)
-            and known.evidence.omissions
+            and known.evidence.costs
         ):
             from mamcr_core.questions.reliance.sentences import needs
 

@@ -1,4 +1,4 @@
-"""Running the current audit's rows again: split another way, or because its saved models cannot be fitted."""
+"""Running the current audit's rows again: split another way, or because its saved models were not kept."""
 
 from functools import partial
 from typing import get_args

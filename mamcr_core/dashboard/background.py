@@ -1,16 +1,18 @@
 """Long work on a page: its progress, Cancel, and what to do when it has stopped."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from mamcr_core.dashboard.again import offer_saved_rows
+from mamcr_core.api import Audit
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.state import current_entry, workspace
 from mamcr_core.errors import InputError
+from mamcr_core.findings.evidence import Measurement
 from mamcr_core.run.execution.control import Control
 
 Result = TypeVar("Result")
@@ -22,8 +24,7 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
     """`work(control)`, run once in the background for the current audit and this key.
 
     Until it is done this draws progress and Cancel, and gives None. `key` must hold all else that the result depends
-    on, such as `audit.lens`. Its result has `nbytes`. `work` must not call Streamlit.
-    It may call `control.on_progress(Progress(...))`, and
+    on, such as `audit.lens`. `work` must not call Streamlit. It may call `control.on_progress(Progress(...))`, and
     should raise `Cancelled` once `control.cancel` is set. The message of an `InputError` is shown as it is.
     """
     entry = current_entry()
@@ -39,9 +40,6 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
     if status == "running":
         watch(job, label, key="side_job")
         return None
-    if job.unrepeatable and entry.audit:
-        offer_saved_rows(entry.audit, job.error)
-        return None
     if status != "done":
         show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")
         if st.button("Try again"):
@@ -49,6 +47,15 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
             st.rerun()
         return None
     return job.result
+
+
+def wait_for(audit: Audit, label: str, *measurements: Measurement[Any]) -> None:
+    """Stops the page, with progress and Cancel, until the audit has these answers or cannot have them."""
+    names = tuple(each.name for each in measurements)
+    if audit.answers.lacks(names):
+        computed(names, partial(audit.answers.work_out, names), label)
+    if audit.answers.lacks(names):
+        st.stop()
 
 
 def watch(job: Job, label: str, key: str) -> None:

@@ -12,6 +12,7 @@ from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.models.registry import DEFAULT_CLASSES, model_class
 from mamcr_core.outlets.report import report_html
+from mamcr_core.rashomon.fit import Fit
 
 
 def draw(entry: Entry, audit: Audit) -> None:
@@ -30,12 +31,13 @@ def draw(entry: Entry, audit: Audit) -> None:
         lambda on: state.change_detail("save_rows", entry.key if on else None),
         entry.key,
         disabled=audit.problem is None,
-        help="Whoever has the saved audit can then read every row. Only new fits and predictions need them.",
+        help="Whoever has the saved audit can then read every row. Only new fits and One row need them.",
     )
 
 
-def model_buttons(audit: Audit, name: str, kind: str) -> None:
-    if audit.problem is None or kind not in DEFAULT_CLASSES:
+def model_buttons(audit: Audit, fit: Fit) -> None:
+    name, kind = audit.evidence.name_of(fit), fit.recipe.model_class
+    if not (fit.stored or audit.problem) or kind not in DEFAULT_CLASSES:
         return
     stem, meaning = name[:60], "It predicts from your own columns in any ONNX runtime, without MAMCR."
     show.download("Model (ONNX)", lambda: audit.model(name).to_onnx(), f"{stem}.onnx", help=meaning)

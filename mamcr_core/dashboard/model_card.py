@@ -9,15 +9,13 @@ from mamcr_core.dashboard.again import offer_saved_rows
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.spreadsheets import to_csv
-from mamcr_core.errors import Unrepeatable
-from mamcr_core.findings.evidence import ModelRecord
+from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.good_models.answer import provenance, standing
-from mamcr_core.questions.good_models.downloads import held_out_predictions, recipe_json
+from mamcr_core.questions.good_models.downloads import held_out_predictions, model_of, recipe_json
 from mamcr_core.questions.rules.section import rule_table
-from mamcr_core.run.refitting import refitted_predictions
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import percent
-from mamcr_core.threads import one_thread
 
 
 def ask_for(model: int, feature: int | None = None) -> None:
@@ -51,29 +49,27 @@ def _dialog(model: int, feature: int | None) -> None:
         _insides(audit.findings, record)
 
 
-def _downloads(audit: Audit, record: ModelRecord) -> None:
+def _downloads(audit: Audit, record: Fit) -> None:
     problem = audit.problem
-    if problem and problem.reopened:
+    if problem and not record.stored:
         try:
-            with one_thread():
-                refitted_predictions(problem, audit.evidence, record)
-        except Unrepeatable as error:
-            offer_saved_rows(audit, str(error))
-            return
+            note = model_of(audit.evidence, problem, record)[2]
+        except InputError as error:
+            note, problem = str(error), None
+        if note:
+            offer_saved_rows(audit, note)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download("Recipe", lambda: recipe_json(audit.evidence, record, problem), f"{record.name}-recipe.json")
-        if problem is None:
-            show.text("Its predictions need the table's rows, and this audit was saved without them.", style="quiet")
-        else:
-            show.download(
-                "Held-out predictions",
-                lambda: to_csv(held_out_predictions(problem, audit.evidence, record)),
-                f"{record.name}-predictions.csv",
-            )
-            downloads.model_buttons(audit, record.name, record.recipe.model_class)
+        if problem:
+            name = f"{record.name}-predictions.csv"
+            show.download("Held-out predictions", lambda: to_csv(held_out_predictions(problem, record)), name)
+        downloads.model_buttons(audit, record)
+    if audit.problem is None:
+        lacks = "Its held-out predictions" if record.stored else "The model was not kept. It and its predictions"
+        show.text(f"{lacks} need the table's rows, and this audit was saved without them.", style="quiet")
 
 
-def _insides(findings: Findings, record: ModelRecord) -> None:
+def _insides(findings: Findings, record: Fit) -> None:
     about, details = findings.evidence.about, record.details
     if details.coefficients:
         outputs = [f"for {label}" for label in about.classes] if about.task == "multiclass" else ["Coefficient"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
-from mamcr_core.evaluation.encoding import levels_kept
+from mamcr_core.evaluation.preprocessing import levels_kept
 
 MOST_ROWS = 200_000
 MOST_CELLS = 20_000_000  # rows x model columns x outputs

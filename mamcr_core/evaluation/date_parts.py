@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 HALF_A_SECOND = 0.5 / 86_400  # in days, so that rounding cannot put 17:00 into the hour before
@@ -22,6 +24,11 @@ class DatePart:
         blank = np.isnan(days)
         return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + HALF_A_SECOND))
 
+    def common_codes(self, days: np.ndarray) -> tuple[int, ...]:
+        """Those that five of these dates have."""
+        counts = np.bincount(self.codes(days))[: len(self.labels)]
+        return tuple(np.flatnonzero(counts >= FEWEST_NAMED_ROWS).tolist())
+
 
 def _month(days: np.ndarray) -> np.ndarray:
     return np.floor(days).astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
@@ -35,14 +42,15 @@ def _hour(days: np.ndarray) -> np.ndarray:
     return np.floor(days * 24).astype(np.int64) % 24
 
 
-DATE_PARTS = (
-    DatePart("month", tuple(_MONTHS.split()), 365, _month),
-    DatePart("weekday", tuple(_WEEKDAYS.split()), 7, _weekday),
-    DatePart("hour", tuple(map(str, range(24))), 1, _hour),
-)
+DATE_PARTS = {
+    "month": DatePart("month", tuple(_MONTHS.split()), 365, _month),
+    "weekday": DatePart("weekday", tuple(_WEEKDAYS.split()), 7, _weekday),
+    "hour": DatePart("hour", tuple(map(str, range(24))), 1, _hour),
+}
 
 
 def parts_of(days: np.ndarray) -> list[DatePart]:
     """Those that vary in these dates, and that come round within them."""
     known = days[~np.isnan(days)]
-    return [part for part in DATE_PARTS if len(known) and np.ptp(known) > part.days and np.ptp(part.codes(known))]
+    span = np.ptp(known) if len(known) else 0
+    return [part for part in DATE_PARTS.values() if span > part.days and len(part.common_codes(known)) > 1]

@@ -9,6 +9,7 @@ from mamcr_core.data.dataset import BLANK, Dataset, date_text
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
+from mamcr_core.evaluation.knots import round_quantiles
 from mamcr_core.text import number_label, quoted
 
 MOST_LEVELS = 30
@@ -38,13 +39,13 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     values, counts = np.unique(column[~np.isnan(column) & (column != blank_code)], return_counts=True)
     if cuts is not None and (about.is_category or about.is_date):
         raise InputError(f"{quoted(about.name)} does not hold plain numbers, so it cannot be cut into bands.")
-    if cuts is None and (about.is_category or len(values) <= FEW_NUMBERS):
+    if cuts is None and (about.is_category or len(values) <= FEW_NUMBERS or counts.sum() < 2 * FEWEST_NAMED_ROWS):
         commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
         kept = np.sort(values[commonest[counts[commonest] >= FEWEST_NAMED_ROWS]]).tolist()
         spans = [(float(np.nextafter(value, -np.inf)), value) for value in kept]
         labels = [about.levels[int(value)] if about.is_category else number_label(value) for value in kept]
     else:
-        edges = _quarters(column) if cuts is None else _typed(cuts, about.name, values)
+        edges = _quarters(column, about.is_date) if cuts is None else _typed(cuts, about.name, values)
         spans = list(pairwise([-BEYOND, *edges, BEYOND]))
         words = [date_text(int(edge)) if about.is_date else number_label(edge) for edge in edges]
         labels = [f"up to {words[0]}", *(f"over {a} up to {b}" for a, b in pairwise(words)), f"over {words[-1]}"]
@@ -55,9 +56,8 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     return Grouping(feature, (*labels, OTHERS, BLANK), tuple(spans), chosen, blank_code)
 
 
-def _quarters(column: np.ndarray) -> list[float]:
-    edges = np.unique(np.nanquantile(column, [0.25, 0.5, 0.75], method="lower"))
-    return sorted({float(f"{edge:.{5 if edge % 1 == 0 else 4}g}") for edge in edges.tolist()})
+def _quarters(column: np.ndarray, is_date: bool) -> list[float]:
+    return round_quantiles(column, [0.25, 0.5, 0.75], is_date=is_date).tolist()
 
 
 def _typed(cuts: str, name: str, values: np.ndarray) -> list[float]:

@@ -184,14 +184,14 @@ class Gain(Metric):
         return 1 - lost / guessing if guessing > 0 else np.zeros_like(lost)
 
     def _guessing(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
-        return weighted_mean(rows.once("losses of guessing", _losses_of_guessing, rows), weights)
+        return weighted_mean(rows.once("losses of guessing", losses_of_guessing, rows), weights)
 
 
 def row_loss(rows: Examples) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     return squared_error if rows.task == "regression" else cross_entropy
 
 
-def _losses_of_guessing(rows: Examples) -> np.ndarray:
+def losses_of_guessing(rows: Examples) -> np.ndarray:
     if rows.task == "regression":
         return (rows.guess - rows.target) ** 2
     # Not by `cross_entropy`, so that an audit that is all in the cache loads no compiled code.

@@ -3,7 +3,7 @@
 Its unit is a row with its copies, an entity or a period. No draw cuts a unit.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -24,7 +24,7 @@ LARGE_FOLD_ROWS = 2000
 ONE_SPLIT_SHARE = 0.25
 FUTURE_SHARE = 0.4
 RESAMPLES = 200
-MOST_RESAMPLED_UNITS = 4096  # more are bundled at random, which leaves the errors as they are
+MOST_RESAMPLED_UNITS = 1024  # more are bundled at random, which leaves the errors as they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,7 @@ class Plan:
     units: np.ndarray | None  # each row's, from 0, and for periods in order of time; None where every row is its own
     splits: tuple[tuple[Fold, ...], ...]
     sentence: str = ""  # how the rows are split, for a reader
+    given: Fold | None = None  # the user's own held-out rows, where they are too few to be the only split
 
     def units_of(self, rows: np.ndarray) -> np.ndarray:
         return rows if self.units is None else self.units[rows]
@@ -51,8 +52,13 @@ class Plan:
         return np.unique(np.concatenate([fold.held_out for split in self.splits for fold in split]))
 
     @property
-    def held_out_units(self) -> int:
-        return len(np.unique(self.units_of(self.held_out_rows)))
+    def compared_rows(self) -> np.ndarray:
+        """The held-out rows that the user's own model never saw either."""
+        return self.held_out_rows if self.given is None else self.given.held_out
+
+    def deal(self, split: int) -> tuple[int, ...]:
+        """The splits that together with this one hold out no row twice."""
+        return (split,) if len(self.splits[split]) > 1 else tuple(range(len(self.splits)))
 
     def inner_folds(self, dataset: Dataset, rows: np.ndarray, rng: np.random.Generator) -> list[Fold]:
         """Folds of some training rows, as positions among them. The more rows, the fewer folds it takes."""
@@ -85,10 +91,10 @@ class Plan:
         return np.flatnonzero(drawn[units])
 
     def resampling(self, n_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """A Bayesian bootstrap of the units: weights (resamples, bundles), never 0, and each row's bundle."""
+        """A Bayesian bootstrap of the units: a line of ones and a line for each resample, and each row's bundle."""
         units = self.units_of(np.arange(n_rows))
         bundles = (rng.permutation(units.max() + 1) % MOST_RESAMPLED_UNITS)[units]
-        return rng.exponential(size=(RESAMPLES, bundles.max() + 1)), bundles
+        return np.vstack([np.ones(bundles.max() + 1), rng.exponential(size=(RESAMPLES, bundles.max() + 1))]), bundles
 
 
 def make_plan(
@@ -119,11 +125,34 @@ def make_plan(
     return Plan(by, units, tuple(map(tuple, [folds, *repeats])), sentence)
 
 
+def holds_out_enough(dataset: Dataset, plan: Plan) -> bool:
+    """Whether its first fold alone gives the precision that need asks."""
+    units = plan.units_of(np.arange(len(dataset.target)))
+    return _folds_for(dataset, units, [plan.splits[0][0]] * 2, ENOUGH_TO_JUDGE_NEED, 10) == 1
+
+
+def with_given(plan: Plan, given: Fold) -> Plan:
+    """Those of the given rows that no fold holds out join the first, each with its unit."""
+    first, *others = plan.splits[0]
+    missing = plan.units_of(np.setdiff1d(given.held_out, plan.held_out_rows))
+    moved = np.isin(plan.units_of(first.training), missing)
+    first = Fold(first.training[~moved], np.union1d(first.held_out, first.training[moved]))
+    return replace(plan, splits=((first, *others), *plan.splits[1:]), given=given)
+
+
+def effective_count(units: np.ndarray, weights: np.ndarray) -> float:
+    """How many units of equal weight would tell as much as these rows' units (Kish's formula)."""
+    masses = np.bincount(units, weights)
+    return float(masses.sum() ** 2 / (masses**2).sum())
+
+
 def _folds_for(dataset: Dataset, units: np.ndarray, folds: list[Fold], enough: int, rare_part: int) -> int:
     """How many of the folds hold out enough units, and enough rows outside the largest class."""
-    count, rows = len(np.unique(units[folds[0].held_out])), folds[0].held_out
+    rows = folds[0].held_out
+    count = len(np.unique(units[rows]))
     if dataset.task != "regression":
         count = min(count, rare_part * (len(rows) - np.bincount(dataset.target[rows]).max()))
+    count = round(count * effective_count(np.arange(len(rows)), dataset.row_weights[rows]) / len(rows))
     return min(len(folds), -(-enough // max(count, 1)))
 
 

@@ -114,13 +114,11 @@ class Examples(Rows):
 class FoldRows:
     """`training` has a row for each of the fold's training rows; `held_out` is collapsed."""
 
-    def __init__(self, dataset: Dataset, fold: Fold, centre: float | None = None) -> None:
+    def __init__(self, dataset: Dataset, fold: Fold, encoder: Encoder, centre: float | None = None) -> None:
         """R² is measured against `centre`, or else against the held-out rows' own mean."""
-        self.training_index, self.held_out_index = fold.training, fold.held_out
-        training = dataset.take(fold.training)
-        self.encoder = Encoder(dataset.features, training.values, capped=dataset.task != "regression")
-        self.training = examples_of(training, self.encoder)
-        held_out = examples_of(dataset.take(fold.held_out), self.encoder)
+        self.training_index, self.held_out_index, self.encoder = fold.training, fold.held_out, encoder
+        self.training = examples_of(dataset.take(fold.training), encoder)
+        held_out = examples_of(dataset.take(fold.held_out), encoder)
         if dataset.task != "regression":
             held_out = replace(held_out, guess=self.training.guess)
         elif centre is not None:

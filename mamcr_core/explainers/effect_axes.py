@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.data.dataset import BLANK, Dataset
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.date_parts import parts_of
-from mamcr_core.evaluation.knots import even_knots
+from mamcr_core.evaluation.knots import round_knots
 
 PIECES = 12
 MOST_LEVELS = 12
@@ -42,7 +42,7 @@ def effect_axes(dataset: Dataset) -> tuple[Axis, ...]:
         axes.append(_levels(dataset, j) if feature.is_category else _numbers(dataset, j))
         for part in parts_of(column) if feature.is_date else ():
             codes = part.codes(column)
-            seen = np.flatnonzero(np.bincount(codes, minlength=len(part.labels))[: len(part.labels)])
+            seen = list(part.common_codes(column))
             labels, shares = tuple(part.labels[code] for code in seen), _shares(dataset, codes)[seen]
             axes.append(Axis(j, "cycle", tuple(map(float, seen)), labels, tuple(shares.tolist()), part=part.name))
     return tuple(axis for axis in axes if len(axis.labels) > 1)
@@ -60,21 +60,13 @@ def _shares(dataset: Dataset, codes: np.ndarray) -> np.ndarray:
 
 
 def _numbers(dataset: Dataset, j: int) -> Axis:
-    """The ends lie a few rows in, so that neither shows one person's value or lets a wild cell set the scale."""
+    """The ends lie a few rows in, so that no wild cell sets the scale."""
     column, weights = dataset.values[:, j], dataset.row_weights / dataset.row_weights.sum()
-    blank = np.isnan(column)
-    ordered = np.sort(column[~blank])
-    if len(ordered) < 2 * FEWEST_NAMED_ROWS:
+    blank, is_date = np.isnan(column), dataset.features[j].is_date
+    knots = round_knots(column, PIECES, is_date=is_date, tail=TAIL)
+    if not len(knots):
         return Axis(j, "number", (), (), ())
-    for tail in (max(int(TAIL * len(ordered)), FEWEST_NAMED_ROWS - 1), FEWEST_NAMED_ROWS - 1):
-        known = column[~blank].clip(ordered[tail], ordered[-1 - tail])
-        if np.ptp(known):
-            break
-    knots = even_knots(known, PIECES)
-    if (knots % 1).any() or len(np.unique(known)) > len(knots):  # so that a report holds no cell as it was
-        decimals = -int(np.floor(np.log10(np.diff(knots).min(initial=np.ptp(known) or 1) / 2)))
-        knots = knots.round(decimals if (knots % 1).any() else min(decimals, 0))
-        known = known.clip(knots[0], knots[-1])
+    known = column[~blank].clip(knots[0], knots[-1])
     # Each row is shared between the knots on either side of it.
     place = np.interp(known, knots, np.arange(len(knots)))
     below, beyond = place.astype(int), weights[~blank] * (place % 1)
@@ -82,7 +74,7 @@ def _numbers(dataset: Dataset, j: int) -> Axis:
         below + 1, beyond, len(knots) + 1
     )
     shares[-1] = weights[blank].sum()
-    is_date, blanks = dataset.features[j].is_date, [BLANK] * int(blank.sum() >= FEWEST_NAMED_ROWS)
+    blanks = [BLANK] * int(blank.sum() >= FEWEST_NAMED_ROWS)
     labels = (*(_date_label(knot, np.ptp(knots)) if is_date else _number_label(knot, knots) for knot in knots), *blanks)
     spread = np.histogram(known, SPREAD_BINS, weights=weights[~blank])[0] if (place % 1).any() else np.empty(0)
     points, bins = tuple(shares[: len(labels)].tolist()), tuple(spread.round(4).tolist())

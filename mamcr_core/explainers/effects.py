@@ -124,7 +124,8 @@ def _date_probes(axis: Axis, ordered: np.ndarray, rows: np.ndarray) -> tuple[_Pr
     if axis.kind == "trend":
         points = np.where(np.isnan(dates), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, dates))
     else:
-        points = np.searchsorted(values, next(part for part in DATE_PARTS if part.name == axis.part).codes(dates))
+        codes = DATE_PARTS[axis.part].codes(dates)
+        points = np.where(np.isin(codes, values), np.searchsorted(values, codes), len(values))
     donors = np.flatnonzero(points < len(axis.labels))
     every = np.repeat(donors, len(rows))
     return _Probes(axis.feature, np.tile(rows, len(donors)), every, points[every], np.ones(len(every))), dates

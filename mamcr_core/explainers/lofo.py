@@ -24,7 +24,9 @@ def native(subject: Subject) -> np.ndarray:
 
 def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
     def refitted(some: list[Recipe]) -> Iterator[np.ndarray]:
-        return subject.model_class.predict_variants(subject.model, subject.training, some, subject.held_out)
+        return subject.model_class.predict_variants(
+            subject.model, subject.training, subject.recipe, some, subject.held_out
+        )
 
     # A linear refit's last digits depend on where it starts, so it is never taken from elsewhere.
     if subject.model_class.sums_terms or subject.recipe.size:

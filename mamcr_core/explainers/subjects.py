@@ -1,13 +1,15 @@
 """A problem's recipes, made ready to explain."""
 
+from collections.abc import Sequence
+
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
 
 
-def subject_of(problem: Problem, recipe: Recipe) -> Subject:
-    """In the recipe's own fold."""
+def subject_of(problem: Problem, recipe: Recipe, kept: Sequence[bytes] = ()) -> Subject:
+    """In the recipe's own fold, with the model that was kept of it."""
     model_class, training = problem.class_of(recipe), problem.training(recipe)
     rows, folds = problem.fold(recipe.split, recipe.fold), len(problem.plan.splits[recipe.split])
     # Each class spends its own budget, so that adding a class changes nothing about the others' models.
@@ -17,5 +19,5 @@ def subject_of(problem: Problem, recipe: Recipe) -> Subject:
         ("draws", recipe.split, recipe.fold, budget, effort),
         lambda: Draws(rows.training, rows.held_out, budget=budget, seed=seed, effort=effort, folds=folds),
     )
-    model = model_class.build(training, recipe)
+    model = problem.model(recipe, kept)
     return Subject(model, model_class, recipe, training, draws, problem.metric, problem.known_scores)

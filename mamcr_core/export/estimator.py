@@ -7,69 +7,75 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from mamcr_core.data.columns.parse import parse_column, without_values
-from mamcr_core.data.dataset import BLANK, Dataset, Feature
+from mamcr_core.data.dataset import BLANK, Feature
 from mamcr_core.data.table import fold, from_frame
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.export.scorecard import scorecard
+from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
 from mamcr_core.text import number_label, quoted, quoted_listing
 
 
 class AuditedModel(BaseEstimator):
-    """It is already fitted. Cells are read as the table's were, and a label that the table lacked is a rare one."""
+    """It is already fitted. Cells are read as the table's were, and a label that the table lacked is a rare one.
 
-    def __init__(self, name: str, model: Model, encoder: Encoder, dataset: Dataset, without: tuple[int, ...]) -> None:
+    `note` is empty, unless the model had to be fitted again and is not the one that the audit judged.
+    """
+
+    def __init__(
+        self, name: str, model: Model, encoder: Encoder, about: About, without: tuple[int, ...], note: str = ""
+    ) -> None:
         self.name, self.model, self.encoder, self.without = name, model, encoder, without
-        self.dataset = dataset.take(np.arange(0))
-        self._used = {j: feature for j, feature in enumerate(dataset.features) if j not in without}
+        self.about, self.note = about, note
+        self._used = {j: feature for j, feature in enumerate(encoder.features) if j not in without}
         self.feature_names_in_ = np.array([feature.heading for feature in self._used.values()], object)
-        if dataset.classes:
-            self.classes_ = _as_typed(dataset.classes)
+        if about.classes:
+            self.classes_ = _as_typed(about.classes)
 
     def predict(self, frame: pd.DataFrame) -> np.ndarray:
         predicted = self._predicted(frame)
-        return self.classes_[decide(predicted)] if self.dataset.classes else predicted[:, 0]
+        return self.classes_[decide(predicted)] if self.about.classes else predicted[:, 0]
 
     def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
         """A column for each of `classes_`."""
-        if not self.dataset.classes:
+        if not self.about.classes:
             raise InputError("This model predicts a quantity, so it has no probabilities. Use predict.")
         predicted = self._predicted(frame)
         return np.hstack([1 - predicted, predicted]) if predicted.shape[1] == 1 else predicted
 
     def scorecard(self) -> pd.DataFrame:
         """Of a linear or additive model: the lines that fit a row add up to its log-odds, or its prediction."""
-        return scorecard(self.model, self.dataset, self._used)
+        return scorecard(self.model, self.about, self._used)
 
     def to_onnx(self) -> bytes:
         """Of a linear, additive or boosted model. docs/models.md gives its inputs and outputs."""
         from mamcr_core.export.onnx_file import onnx_file
 
-        return onnx_file(self.name, self.model, self.dataset, self._used)
+        return onnx_file(self.name, self.model, self.about, self._used)
 
     def __repr__(self, *_: Any) -> str:
-        return f"<Model {self.name} of {self.dataset.target_name}, from {len(self._used)} columns>"
+        return f"<Model {self.name} of {self.about.target}, from {len(self._used)} columns>"
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.estimator_type = "classifier" if self.dataset.classes else "regressor"
+        tags.estimator_type = "classifier" if self.about.classes else "regressor"
         return tags
 
     def _predicted(self, frame: pd.DataFrame) -> np.ndarray:
         cells = from_frame(frame).frame
         if absent := [name for name in self.feature_names_in_ if name not in cells]:
             raise InputError(f"The model needs {quoted_listing(absent)}, which these rows lack.")
-        values = np.zeros((len(cells), len(self.dataset.features)))
+        values = np.zeros((len(cells), len(self.encoder.features)))
         for j, feature in self._used.items():
             values[:, j] = self._read(cells[feature.heading], feature)
         return self.model.predict(Rows(values, self.encoder)).astype(float)
 
     def _read(self, cells: pd.Series, feature: Feature) -> np.ndarray:
         kind = feature.kind or ("category" if feature.is_category else "date" if feature.is_date else "number")
-        column = parse_column(cells, kind, self.dataset.decimal, self.dataset.missing)
+        column = parse_column(cells, kind, self.encoder.preprocessing.decimal, self.encoder.preprocessing.missing)
         if column.unusable:
             raise InputError(f"The dates in {quoted(feature.heading)} can be read two ways. Write them year first.")
         if not feature.is_category:

@@ -8,10 +8,11 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from mamcr_core.data.columns.spellings import MISSING
-from mamcr_core.data.dataset import BLANK, Dataset, Feature
+from mamcr_core.data.dataset import BLANK, Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
 from mamcr_core.export.scorecard import Term, term_of
+from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.terms import LinearModel
 from mamcr_core.models.trees.boosted import BoostedModel
@@ -56,7 +57,7 @@ class _Graph:
         return reduce(lambda left, right: self("Add", left, right), values)
 
 
-def onnx_file(name: str, model: Model, dataset: Dataset, used: dict[int, Feature]) -> bytes:
+def onnx_file(name: str, model: Model, about: About, used: dict[int, Feature]) -> bytes:
     graph = _Graph()
     inputs = {j: _read(graph, feature) for j, feature in used.items()}
     if isinstance(model, LinearModel):
@@ -67,11 +68,11 @@ def onnx_file(name: str, model: Model, dataset: Dataset, used: dict[int, Feature
         scores = graph("Add", sums, model.start * model.scale + model.centre)
     else:
         raise InputError("Only linear, additive and boosted models can be written as ONNX.")
-    if dataset.task == "binary":
+    if about.task == "binary":
         scores = graph("Mul", scores, [0.0, 1.0])
-    last = graph("Softmax", scores, axis=1) if dataset.classes else graph("Squeeze", scores, [1])
-    output = "probabilities" if dataset.classes else "prediction"
-    shape: list[str | int] = ["rows", len(dataset.classes)] if dataset.classes else ["rows"]
+    last = graph("Softmax", scores, axis=1) if about.classes else graph("Squeeze", scores, [1])
+    output = "probabilities" if about.classes else "prediction"
+    shape: list[str | int] = ["rows", len(about.classes)] if about.classes else ["rows"]
     while output in (feature.heading for feature in used.values()):
         output += "_"
     graph.nodes.append(helper.make_node("Identity", [last], [output]))
@@ -85,7 +86,7 @@ def onnx_file(name: str, model: Model, dataset: Dataset, used: dict[int, Feature
         producer_name="MAMCR",
         doc_string=ABOUT,
     )
-    helper.set_model_props(file, {"target": dataset.target_name, "classes": json.dumps(dataset.classes)})
+    helper.set_model_props(file, {"target": about.target, "classes": json.dumps(about.classes)})
     return file.SerializeToString()
 
 
@@ -98,8 +99,7 @@ def _read(graph: _Graph, feature: Feature) -> str:
         return value
     blank = feature.levels.index(BLANK) if BLANK in feature.levels else -1
     codes = {spelt: blank for word in (*MISSING, "-", ".") for spelt in (word, word.upper(), f" {word}", "NaN")}
-    # Among several levels the rare ones are treated alike, so the file need not name them.
-    named = [code for code in range(len(feature.levels)) if code not in feature.rare or len(feature.levels) == 2]
+    named = [code for code in range(len(feature.levels)) if code not in feature.rare]
     for respell in (str.lower, str.upper, str.title, " {}".format, "{}.".format, "{}.0".format, str):
         codes |= {respell(feature.levels[code]): code for code in named}
     keys = sorted(codes)

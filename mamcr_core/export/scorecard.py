@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.data.dataset import Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import DatePart
 from mamcr_core.evaluation.encoding import Cycle, Piece, Scaled
+from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.additive import Ramps, Steps
 from mamcr_core.models.linear.terms import LinearModel
@@ -62,7 +63,7 @@ def term_of(model: LinearModel, j: int) -> Term:
         elif isinstance(piece, Steps):
             term.steps = dict(zip(piece.levels.tolist(), slopes, strict=True))
         elif isinstance(piece, Cycle):
-            term.cycles.append((piece.part, slopes))
+            term.cycles.append((piece.part, np.eye(len(piece.part.labels))[:, piece.codes] @ slopes))
     term.breaks = np.unique([*breaks, *filter(np.isfinite, line.limits)])
     if len(term.breaks):
         term.origins = np.append(term.breaks[0], term.breaks)
@@ -74,11 +75,11 @@ def term_of(model: LinearModel, j: int) -> Term:
     return term
 
 
-def scorecard(model: Model, dataset: Dataset, used: dict[int, Feature]) -> pd.DataFrame:
+def scorecard(model: Model, about: About, used: dict[int, Feature]) -> pd.DataFrame:
     if not isinstance(model, LinearModel):
         raise InputError("Only a linear or additive model is a sum of points.")
     terms, lines = {j: term_of(model, j) for j in used}, []
-    for output, label in enumerate(dataset.classes[-len(model.slopes) :] or ("",)):
+    for output, label in enumerate(about.classes[-len(model.slopes) :] or ("",)):
         lines.append({"class": label, "when": "always", "points": model.intercepts[output]})
         for j, feature in used.items():
             lines += [line | {"class": label, "feature": feature.heading} for line in _lines(terms[j], feature, output)]
@@ -87,7 +88,7 @@ def scorecard(model: Model, dataset: Dataset, used: dict[int, Feature]) -> pd.Da
 
 def _lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
     for code, points in enumerate(term.levels):
-        if code not in feature.rare or not np.allclose(points, term.blank):
+        if code not in feature.rare:
             yield {"when": "is", "value": feature.label(code), "points": points[output]}
     edges = [np.nan, *term.breaks, np.nan]
     for place, origin in enumerate(term.origins):

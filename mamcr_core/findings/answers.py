@@ -1,10 +1,9 @@
 """What is enough, and which way features act, in the sentences that the first screen and their own pages share."""
 
-from mamcr_core.findings.effects import Curve, Effect, only_blanks_act
-from mamcr_core.findings.evidence import About, SubsetFit
-from mamcr_core.findings.sets import FeatureSet
+from mamcr_core.findings.effects import Curve, Effect, only_blanks_act, peaks_inside
+from mamcr_core.findings.evidence import About
+from mamcr_core.findings.sets import FeatureSet, Sets
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span
 from mamcr_core.text import counted, listing
 
 NAMES_IN_A_SET = 8
@@ -15,22 +14,31 @@ def names_in(findings: Findings, found: FeatureSet) -> list[str]:
     return [findings.evidence.features[j] for j in findings.order if j in found.features]
 
 
-def gap_in_words(fit: SubsetFit, epsilon: float) -> str:
-    return cost_with_span(fit.gap, fit.low, fit.high, epsilon)
-
-
-def enough_sentence(findings: Findings) -> str:
-    if findings.sets is None or len(findings.evidence.features) == 1:
+def enough_sentence(findings: Findings, sets: Sets | None) -> str:
+    if sets is None or len(findings.evidence.features) == 1:
         return ""
-    best, sure, total = findings.sets.enough[0], findings.sets.surely_enough, len(findings.evidence.features)
+    best, sure, total = sets.enough[0], sets.surely_enough, len(findings.evidence.features)
     size, names = len(best.features), listing(names_in(findings, best), NAMES_IN_A_SET)
     if size == total:
         return f"We found no good model with fewer than all {total} columns."
     subject = f"{size} of the {total} columns"
     if best.is_sure:
         return f"{subject} {'is' if size == 1 else 'are'} enough: {names}."
-    safe = f"all {total}" if len(sure.features) == total else f"{len(sure.features)}"
-    return f"{subject} may be enough: {names}; to be sure, keep {safe if sure.features != best.features else 'more'}."
+    return f"{subject} may be enough: {names}; to be sure, {_to_be_sure(findings, best, sure)}."
+
+
+def _to_be_sure(findings: Findings, best: FeatureSet, sure: FeatureSet) -> str:
+    """What changes from the one set to the other, or what the sure one lacks if that is shorter."""
+    features, in_best, in_sure = findings.evidence.features, names_in(findings, best), names_in(findings, sure)
+    added, dropped = (
+        [name for name in in_sure if name not in in_best],
+        [name for name in in_best if name not in in_sure],
+    )
+    if not sure.fit.without:
+        return f"keep all {len(features)}"
+    if len(sure.fit.without) < len(added):
+        return f"keep all but {listing([features[j] for j in findings.order if j in sure.fit.without], NAMES_IN_A_SET)}"
+    return f"add {listing(added, NAMES_IN_A_SET)}" + (f" in place of {listing(dropped)}" if dropped else "")
 
 
 def outcome(about: About, curve: Curve) -> str:
@@ -51,8 +59,7 @@ def way(effect: Effect, name: str) -> str:
         case "rises" | "falls":
             return f"{effect.direction} {'with later' if axis.kind == 'trend' else 'with'} {name}"
         case "bends":
-            ends = (ordered[0] + ordered[-1]) / 2
-            peaks = ordered.max() - ends > ends - ordered.min()
+            peaks = peaks_inside(ordered)
             turn = axis.labels[int(ordered.argmax() if peaks else ordered.argmin())]
             return f"is {'highest' if peaks else 'lowest'} where {name} is about {turn}"
         case "differs" if only_blanks_act(curve):
@@ -79,9 +86,7 @@ def leaders_sentence(findings: Findings, most: int) -> str:
     return f"{opening}: {clauses}." if clauses else f"{opening}."
 
 
-def completeness(findings: Findings) -> str:
-    sets = findings.sets
-    assert sets is not None
+def completeness(sets: Sets) -> str:
     tried = f"We fitted models to {counted(sets.tried, 'set')} of columns"
     if sets.is_complete:
         return f"{tried}, which settles every set at this ε: the lists are complete."

@@ -25,6 +25,7 @@ class Curve:
     median: np.ndarray
     upper: np.ndarray
     of_relying: np.ndarray  # (the sampled members that rely on the feature, labels)
+    of_all_relying: np.ndarray  # the same, with the witnesses
     own: np.ndarray | None  # the user's model
 
     @cached_property
@@ -44,7 +45,8 @@ class Effect:
     curves: list[Curve]
     main: Curve
     direction: Direction
-    votes: dict[Direction, int]  # the shapes of the single models that rely on it
+    agreeing: int = 0  # the good models that rely on it, and whose own curve does what the typical one does
+    sides: tuple[int, int] = (0, 0)  # those whose curve rises and falls, or orders the outer two labels each way
 
 
 def effects_of(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, relies: np.ndarray) -> dict[int, Effect]:
@@ -57,13 +59,14 @@ def effects_of(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, rel
     for axis in evidence.axes:
         points, start = slice(start, start + len(axis.labels)), start + len(axis.labels)
         relying = effects[sampled & relies[:, axis.feature], points].astype(float)
+        every = effects[members & relies[:, axis.feature], points].astype(float)
         if len(relying) < MINORITY * sampled.sum():
             relying = relying[:0]
         for place, output in enumerate(evidence.effect_outputs):
             mine = None if own is None else own[0, points, place].astype(float)
             lower, median, upper = summary[:, points, place]
             curves.setdefault(axis.feature, []).append(
-                Curve(axis, output, lower, median, upper, relying[..., place], mine)
+                Curve(axis, output, lower, median, upper, relying[..., place], every[..., place], mine)
             )
     return {feature: _judged(each) for feature, each in curves.items()}
 
@@ -77,19 +80,44 @@ def shapes(curves: np.ndarray) -> np.ndarray:
 
 def _judged(curves: list[Curve]) -> Effect:
     main = max(curves, key=lambda curve: curve.size)
-    axis, relying, typical = main.axis, main.of_relying, main.typical
-    if not len(relying) or not np.ptp(relying, axis=1).any():
-        return Effect(curves, main, "flat", {})
-    ordered = axis.kind in ("number", "trend") and not only_blanks_act(main)
-    if ordered:
-        counts = np.bincount(shapes(relying[:, : len(axis.values)]), minlength=len(SHAPES)).tolist()
-        votes, direction = dict(zip(SHAPES, counts, strict=True)), SHAPES[int(shapes(typical[: len(axis.values)]))]
-    else:
-        agreeing = int((relying[:, typical.argmax()] > relying[:, typical.argmin()]).sum())
-        counts, direction = [agreeing, len(relying) - agreeing, 0], "differs"
-        votes = {"differs": agreeing}
-    opposed = min(counts[:2]) >= max(MINORITY * len(relying), 2) and counts[2] <= len(relying) / 2
-    return Effect(curves, main, "disputed" if opposed else direction, votes)
+    sampled, every = (_sides(main, each) for each in (main.of_relying, main.of_all_relying))
+    if not len(main.of_relying) or not np.ptp(main.of_relying, axis=1).any():
+        return Effect(curves, main, "flat", sides=every)
+    direction = SHAPES[int(shapes(main.typical[: len(main.axis.values)]))] if is_ordered(main) else "differs"
+    opposed = min(sampled) >= max(MINORITY * len(main.of_relying), 2) and 2 * sum(sampled) >= len(main.of_relying)
+    agreeing = (_claims(main, main.of_all_relying) == _claims(main, main.typical)) & (
+        np.ptp(main.of_all_relying, axis=1) > 0
+    )
+    return Effect(curves, main, "disputed" if opposed else direction, int(agreeing.sum()), every)
+
+
+def is_ordered(curve: Curve) -> bool:
+    return curve.axis.kind in ("number", "trend") and not only_blanks_act(curve)
+
+
+def _sides(main: Curve, curves: np.ndarray) -> tuple[int, int]:
+    if is_ordered(main):
+        found = shapes(curves[:, : len(main.axis.values)])
+        return int((found == 0).sum()), int((found == 1).sum())
+    lead = curves[:, main.typical.argmax()] - curves[:, main.typical.argmin()]
+    return int((lead > 0).sum()), int((lead < 0).sum())
+
+
+def _claims(main: Curve, curves: np.ndarray) -> np.ndarray:
+    """For each curve, a code for what would be said of it: its shape and where it turns, or its highest label."""
+    ordered = curves[..., : len(main.axis.values)]
+    if only_blanks_act(main):
+        return curves[..., -1] > ordered.mean(-1)
+    if not is_ordered(main):
+        return curves.argmax(-1)
+    found, peaks = shapes(ordered), peaks_inside(ordered)
+    return np.where(found < 2, found, 2 + peaks + 2 * np.where(peaks, ordered.argmax(-1), ordered.argmin(-1)))
+
+
+def peaks_inside(curves: np.ndarray) -> np.ndarray:
+    """Whether each is more of an arch than of a U."""
+    ends = (curves[..., 0] + curves[..., -1]) / 2
+    return curves.max(-1) - ends > ends - curves.min(-1)
 
 
 def only_blanks_act(curve: Curve) -> bool:

@@ -3,12 +3,11 @@
 Features are referred to by their position in `Evidence.features`. Nothing here holds a row of the user's table.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
-import msgspec
 import numpy as np
 
 from mamcr_core.consensus.merge import Consensus, merge
@@ -16,13 +15,12 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
+from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.description import Description
 from mamcr_core.notices import Notice
+from mamcr_core.rashomon.fit import Features, Fit
 
-Origin = Literal["reference", "sampled", "without", "leaning", "own"]
-FRESH_MEMBERS = 50
 MERGES_KEPT = 16
 Kept = TypeVar("Kept")
 
@@ -46,7 +44,7 @@ class About:
     split_sentence: str
     weight: str | None  # the column of sample weights
     familiar_metric: str | None  # shown beside the metric, where the target has classes
-    options: dict[str, Any]  # as given, by name; one that an earlier release did not record is absent
+    options: dict[str, Any]  # as given, by name; one that was not recorded is absent
     ignored: dict[str, str]
     notices: tuple[Notice, ...]
     versions: dict[str, str]
@@ -64,27 +62,9 @@ class SplitRecord:
     familiar_score: float | None = None  # of m*
 
 
-@dataclass(frozen=True)
-class ModelRecord:
-    name: str
-    origin: Origin
-    recipe: Recipe
-    score: float
-    gap: float
-    beats_baseline: bool
-    witness_for: tuple[int, ...] = ()
-    details: Description = field(default_factory=Description)
-    training_rows: int | None = None  # None where an earlier release did not record it
-    split_score: float | None = None  # in its own split, where `score` and `gap` are pooled over all
-
-    @property
-    def is_sampled(self) -> bool:
-        return self.origin in ("reference", "sampled")
-
-
 @dataclass(frozen=True, eq=False)
 class ExplainedModels:
-    records: tuple[ModelRecord, ...]
+    records: tuple[Fit, ...]
     raw: np.ndarray  # (models, explainers, features); NaN where an explainer failed or does not apply
     effects: np.ndarray | None = None  # (models, points of `Evidence.axes`, `Evidence.effect_outputs`)
 
@@ -93,6 +73,11 @@ class ExplainedModels:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    def __add__(self, other: "ExplainedModels") -> "ExplainedModels":
+        curves = [each.effects for each in (self, other) if each.effects is not None]
+        effects = np.concatenate(curves) if sum(map(len, curves)) == len(self) + len(other) > 0 else None
+        return ExplainedModels(self.records + other.records, np.concatenate([self.raw, other.raw]), effects)
 
     def column(self, attribute: str, dtype: type = float) -> np.ndarray:
         return np.array([getattr(record, attribute) for record in self.records], dtype)
@@ -103,7 +88,7 @@ class ExplainedModels:
         if consensus is None:
             consensus = merge(self.raw[:, list(explainers)], p=p)
             for theta, record in zip(consensus.theta, self.records, strict=True):
-                theta[list(record.recipe.without)] = 0  # also where every explainer abstains
+                theta[list(record.without)] = 0  # also where every explainer abstains
             for array in vars(consensus).values():
                 array.setflags(write=False)
             if len(self._merges) >= MERGES_KEPT:
@@ -114,52 +99,6 @@ class ExplainedModels:
     @cached_property
     def _merges(self) -> dict[object, Consensus]:
         return {}
-
-
-@dataclass(frozen=True)
-class Omission:
-    """The search for a good model without some features."""
-
-    features: tuple[int, ...]
-    witness: str | None  # the name of the best model found; None where that is too poor to have been explained
-    gap: float  # of that model: the break-even
-    error: float  # its standard error
-    low: float  # the bounds of the break-even, each 95% sure
-    high: float
-    beats_baseline: bool
-    split_gaps: tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class SubsetFit:
-    """A class's best recipe without some features, pooled over the splits."""
-
-    model_class: str
-    without: tuple[int, ...]
-    score: float
-    gap: float
-    low: float
-    high: float
-    beats_baseline: bool
-
-
-@dataclass(frozen=True)
-class Challenger:
-    """The best boosted model, where boosting is not among the classes."""
-
-    score: float
-    gap: float
-    has_skill: bool
-
-
-@dataclass(frozen=True)
-class Rejected:
-    """A candidate that fell outside the widest ε. It was scored but not explained."""
-
-    model_class: str
-    split: int
-    score: float
-    gap: float
 
 
 @dataclass(frozen=True)
@@ -174,7 +113,6 @@ class OwnModel:
     """The user's fitted model, scored and explained on the held-out rows. It takes no part in the ranges."""
 
     model: ExplainedModels  # of one record, whose recipe names the estimator
-    gap_error: float
     notes: tuple[str, ...]
     recalibrated_gap: float | None = None  # with the best slope and intercept, where the metric would notice them
 
@@ -187,21 +125,21 @@ class Evidence:
     splits: tuple[SplitRecord, ...]
     has_skill: bool
     models: ExplainedModels
-    fresh: ExplainedModels  # further members that take no part in the ranges
-    rejected: tuple[Rejected, ...] = ()
-    omissions: tuple[Omission, ...] = ()
-    groups: tuple[tuple[int, ...], ...] = ()
+    costs: tuple[Fit, ...] = ()  # of doing without each feature, each group and the protected attributes
+    set_costs: tuple[Fit, ...] | None = None  # those that the short search added; None where there was none
+    what_ifs: tuple[Fit, ...] = ()  # those that the user has asked for
+    rejected: tuple[Fit, ...] = ()  # candidates outside the widest ε, which were scored but not explained
+    groups: tuple[Features, ...] = ()
     failures: tuple[Failure, ...] = ()
-    class_gaps: dict[str, float] = field(default_factory=dict)  # of each class's best, pooled over the splits
-    challenger: Challenger | None = None
-    gap_error: float | None = None  # the standard error of a typical sampled model's gap
+    class_gaps: dict[str, float] = field(default_factory=dict)  # of each class's best
+    class_recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)  # each class's best, by split
+    challenger: Fit | None = None  # the best boosted model, where boosting is not among the classes and it has skill
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
-    class_recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)  # each class's best, by split
-    reference_resamples: np.ndarray | None = None  # m*'s pooled score, and then its resamples
-    subsets: tuple[SubsetFit, ...] | None = None  # the table of scores; None where no sets were searched for
+    preprocessing: Preprocessing | None = None  # which the kept models need
     axes: tuple[Axis, ...] = ()
     effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
+    superseded: dict[str, Any] = field(default_factory=dict)  # what a migration had no place for; nothing reads it
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts
 
     @property
@@ -217,19 +155,57 @@ class Evidence:
         return self.pooled([split.baseline for split in self.splits])
 
     @property
-    def whole_fit(self) -> SubsetFit:
-        """The reference, as a row of the table of scores."""
-        classes = [record.recipe.model_class for record in self.models.records if record.origin == "reference"]
-        name = classes[0] if classes else min(self.class_gaps, key=lambda name: abs(self.class_gaps[name]))
-        return SubsetFit(name, (), self.reference_score, 0.0, 0.0, 0.0, self.has_skill)
+    def held_out_rows(self) -> int:
+        """Each counted once, though a small table holds every row out several times."""
+        return min(sum(split.held_out_rows for split in self.splits), self.about.rows_used)
 
     @property
+    def references(self) -> list[Fit]:
+        """The fits of m*, by split."""
+        return [record for record in self.models.records if record.origin == "reference"]
+
+    @property
+    def whole_fit(self) -> Fit:
+        """The reference, as the cost of doing without nothing."""
+        score = self.reference_score
+        if self.references:
+            return replace(self.references[0], score=score, low=0.0, high=0.0)
+        name = min(self.class_gaps, key=lambda name: abs(self.class_gaps[name]))  # it is not yet explained
+        return Fit(self.class_recipes[name][0], score, score, 0.0, 0.0, 0.0, 0.0, self.has_skill)
+
+    @cached_property
+    def cost_of(self) -> dict[Features, Fit]:
+        return {cost.without: cost for cost in self.costs}
+
+    @cached_property
     def noise(self) -> float:
-        """One standard error of a model's gap, or failing that of m*'s score. A smaller ε sorts mostly by luck."""
-        if self.gap_error is not None:
-            return self.gap_error
-        error = np.mean([split.reference_error for split in self.splits])
-        return float(error / max(abs(self.reference_score), 1e-12))
+        """One standard error of a typical sampled model's gap. A smaller ε sorts mostly by luck."""
+        errors = [record.error for record in self.models.records if record.origin == "sampled"]
+        of_the_reference = np.mean([split.reference_error for split in self.splits])
+        return float(np.median(errors) if errors else of_the_reference / max(abs(self.reference_score), 1e-12))
+
+    def has_features(self, positions: Iterable[int]) -> bool:
+        return all(0 <= j < len(self.features) for j in positions)
+
+    def has_room_for(self, fit: Fit) -> bool:
+        """Whether all that it refers to is there."""
+        recipe = fit.recipe
+        return (
+            self.has_features((*fit.without, *fit.witness_for, *(recipe.leaning or ())[:1]))
+            and 0 <= recipe.split < len(self.splits)
+            and 0 <= recipe.fold < self.splits[recipe.split].folds
+            and {len(fit.models), len(recipe.by_fold)} <= {0, self.splits[recipe.split].folds}
+            and all(0 <= rule.predicts < len(self.about.classes) for rule in fit.details.rules)
+        )
+
+    def has_axes_of(self, models: ExplainedModels) -> bool:
+        curves = (len(models), sum(len(axis.labels) for axis in self.axes), len(self.effect_outputs))
+        return (
+            models.raw.shape == (len(models), len(self.explainers), len(self.features))
+            and models.raw.dtype == float
+            and (models.effects is None or models.effects.shape == curves)
+            and all(map(self.has_room_for, models.records))
+        )
 
     def pooled(self, by_split: Sequence[float]) -> float:
         return float(np.average(by_split, weights=[split.weight for split in self.splits]))
@@ -243,8 +219,14 @@ class Evidence:
             raise InputError(f"The audit has no feature {unknown[0]!r}.")
         return tuple(sorted({self.features.index(name) for name in names}))
 
-    def training_rows(self, record: ModelRecord) -> int:
-        return record.training_rows or record.recipe.size or self.splits[record.recipe.split].training_rows
+    def name_of(self, fit: Fit) -> str:
+        """Its own, or that of the same model among `models`, or else one made of its class and its features."""
+        kept = ".".join(str(j + 1) for j in sorted(set(range(len(self.features))) - set(fit.without)))
+        return fit.name or self._named.get(fit.recipe.key, f"{fit.recipe.model_class}-using-{kept}")
+
+    @cached_property
+    def _named(self) -> dict[bytes, str]:
+        return {record.recipe.key: record.name for record in reversed(self.models.records)}
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -254,14 +236,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Measurement(Generic[Kept]):
-    """What one question keeps in the evidence. It is held as JSON values, so saving it needs nothing further."""
+    """What one question keeps in `Evidence.measured`."""
 
     name: str
     kind: Any  # a dataclass, or any other type that msgspec converts
+    fits: Callable[[Kept], Iterable[Fit]] = lambda kept: ()  # those in it whose models can be asked for by name
+    check: Callable[[Kept, Evidence], bool] = lambda kept, evidence: True  # whether one that was read fits the rest
 
-    def of(self, evidence: Evidence) -> Kept | None:
-        return msgspec.convert(evidence.measured[self.name], self.kind) if self.name in evidence.measured else None
 
-    def holding(self, value: Kept) -> dict[str, Any]:
-        """Its entry in `Evidence.measured`."""
-        return {self.name: msgspec.to_builtins(value)}
+LONGER_SEARCH: Measurement[tuple[Fit, ...]] = Measurement("sets", tuple[Fit, ...], lambda costs: costs)

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.rashomon.fit import Fit
 
 TOLERANCE = 0.005  # half a point of θ, the least that the pages show
 
@@ -22,10 +22,9 @@ class Place(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    record: ModelRecord
+    record: Fit
     member: bool
     theta: np.ndarray  # by feature; NaN where every explainer abstains
-    gap_error: float
     notes: tuple[str, ...]
 
     def place(self, finding: Finding) -> Place:
@@ -45,4 +44,4 @@ def placement(findings: Findings) -> Placement | None:
         return None
     record = own.model.records[0]
     member = bool(findings.members_of(own.model)[0])
-    return Placement(record, member, findings.consensus_of(own.model).theta[0], own.gap_error, own.notes)
+    return Placement(record, member, findings.consensus_of(own.model).theta[0], own.notes)

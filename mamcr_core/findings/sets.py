@@ -1,38 +1,37 @@
-"""Which sets of features are enough at one ε, and of which sets one is needed."""
+"""Which sets of features are enough at one ε, and of which sets one is needed. Each is read from its cost."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from mamcr_core.findings.evidence import Evidence, SubsetFit
-from mamcr_core.rashomon.feature_sets import Known, as_set, members_of, within
-from mamcr_core.rashomon.membership import ROUNDING, is_member
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.rashomon.feature_sets import Known, as_set, members_of, minimal
+from mamcr_core.rashomon.fit import Features, Fit
 
 MOST_IN_ONE_PLACE = 3  # features that together may count as a stand-in for one
 
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """With the best model that uses only these features or, where one of them is needed, that uses none."""
+    """With the cost of doing without all other features or, where one of these is needed, without these."""
 
-    features: tuple[int, ...]
-    fit: SubsetFit
+    features: Features
+    fit: Fit
     is_sure: bool  # its whole interval lies on one side of ε
 
 
 class Sets:
-    def __init__(self, evidence: Evidence, epsilon: float) -> None:
-        self.epsilon, self._count = epsilon, len(evidence.features)
+    def __init__(self, evidence: Evidence, epsilon: float, further: Sequence[Fit] = ()) -> None:
+        self.epsilon, self._count, self._groups = epsilon, len(evidence.features), evidence.groups
         self._everything = (1 << self._count) - 1
-        fits = sorted(
-            [evidence.whole_fit, *(evidence.subsets or ())], key=lambda fit: (not fit.beats_baseline, fit.gap)
-        )
-        self._fits = [(self._everything ^ as_set(fit.without), fit) for fit in fits]
-        good, poor = ([kept for kept, fit in self._fits if self.is_good(fit) == wanted] for wanted in (True, False))
-        self._known = Known(self._count, good, poor)
-        self._bounds_of_need = {as_set(each.features): (each.low, each.high) for each in evidence.omissions}
-
-    def is_good(self, fit: SubsetFit) -> bool:
-        return bool(is_member(fit.gap, fit.beats_baseline, self.epsilon))
+        first = [*evidence.costs, *(evidence.set_costs or ())]
+        costs = sorted([*first, *further], key=lambda cost: cost.gap)
+        self._known = Known.from_costs(self._count, epsilon, first, further)
+        self._keeping = {self._everything ^ as_set(cost.without): cost for cost in (*costs, evidence.whole_fit)}
+        self._found_later = {self._everything ^ as_set(cost.without) for cost in further}
+        self._good = [
+            kept for kept, cost in self._keeping.items() if cost.is_good(epsilon) and self._known.suffices(kept)
+        ]
 
     @property
     def is_complete(self) -> bool:
@@ -40,58 +39,67 @@ class Sets:
 
     @property
     def tried(self) -> int:
-        return len({kept for kept, _ in self._fits})
+        return len(self._keeping)
 
     @cached_property
     def enough(self) -> list[FeatureSet]:
-        """The smallest found, and then the others that are shown to have no feature to spare."""
-        return list(map(self._using, dict.fromkeys([self._known.enough[0], *self._known.least_enough])))
+        """The smallest found, those that are shown to have no feature to spare, and those that show a stand-in."""
+        smallest = self._known.enough[0]
+        others = [kept for j in members_of(smallest) for kept in self._without(j).values()]
+        return list(map(self._using, minimal([smallest, *self._known.least_enough, *others])))
+
+    @property
+    def in_every_set(self) -> Features:
+        """The features that no good set that was found does without."""
+        return tuple(j for j in range(self._count) if all(kept >> j & 1 for kept in self._good))
 
     @cached_property
     def surely_enough(self) -> FeatureSet:
-        sure = (kept for kept, fit in self._fits if self.is_good(fit) and fit.high <= self.epsilon + ROUNDING)
-        kept = min(sure, key=int.bit_count)
-        return FeatureSet(members_of(kept), next(fit for each, fit in self._fits if each == kept), is_sure=True)
+        """The one that adds least to the smallest set, from the same search as that."""
+        smallest = self._known.enough[0]
+        left_out = set() if smallest in self._found_later else self._found_later
+        sure = (kept for kept in self._good if kept not in left_out and self._using(kept).is_sure)
+        return self._using(min(sure, key=lambda kept: ((kept | smallest).bit_count(), -(kept & smallest).bit_count())))
 
     @cached_property
     def one_needed(self) -> list[FeatureSet]:
-        found = []
-        for cut in self._known.least_cuts:
-            if fits := self._within(self._everything ^ cut):
-                # Where need has been judged, its bounds stand, so that two pages never give two answers.
-                low, high = self._bounds_of_need.get(cut, (min(fit.low for fit in fits), fits[0].high))
-                found.append(FeatureSet(members_of(cut), replace(fits[0], low=low, high=high), low > self.epsilon))
+        """Those that are shown to have no feature to spare, and each group that is needed."""
+        lacking = {self._everything ^ kept: cost for kept, cost in self._keeping.items()}
+        sure = [gone for gone, cost in lacking.items() if cost.need(self.epsilon) == "yes"]
+        groups = (gone for gone in map(as_set, self._groups) if gone in sure)
+        least = (gone for gone in self._known.least_cuts if gone in lacking)
+        found = [FeatureSet(members_of(gone), lacking[gone], gone in sure) for gone in dict.fromkeys([*least, *groups])]
         return sorted(found, key=lambda each: (len(each.features), -each.fit.gap))
 
     def stand_ins(self, feature: int) -> list[FeatureSet]:
         """What can take this feature's place in the smallest set, each with the model that shows it."""
-        best = self._known.enough[0]
-        newcomers: dict[int, SubsetFit] = {}
-        for kept, fit in self._fits:
-            if self.is_good(fit) and not kept >> feature & 1 and (kept & ~best).bit_count() <= MOST_IN_ONE_PLACE:
-                newcomers.setdefault(kept & ~best, fit)
-        return [
-            FeatureSet(members_of(new), fit, fit.high <= self.epsilon)
-            for new, fit in sorted(newcomers.items(), key=lambda item: item[0].bit_count())
-            if not any(other != new and within(other, new) for other in newcomers)
-        ]
+        shown = ((new, self._using(kept)) for new, kept in self._without(feature).items())
+        return [FeatureSet(members_of(new), each.fit, each.is_sure) for new, each in shown]
 
     @cached_property
     def by_size(self) -> list[FeatureSet]:
         """The best found of each size, as long as that is better than any smaller one. All the features come last."""
-        best: dict[int, tuple[int, SubsetFit]] = {}
-        for kept, fit in self._fits:
-            best.setdefault(kept.bit_count(), (kept, fit))
         steps: list[FeatureSet] = []
-        for size in sorted(best):
-            kept, fit = best[size]
-            if not steps or fit.gap < steps[-1].fit.gap or size == self._count:
-                steps.append(FeatureSet(members_of(kept), fit, fit.high <= self.epsilon + ROUNDING))
+        for kept in sorted(self._keeping, key=lambda kept: (kept.bit_count(), kept != self._known.enough[0])):
+            if kept == self._everything or (kept and (not steps or self._improves(kept, steps[-1]))):
+                steps.append(self._using(kept))
         return steps
 
-    def _within(self, features: int) -> list[SubsetFit]:
-        return [fit for kept, fit in self._fits if within(kept, features)]
+    def is_enough(self, found: FeatureSet) -> bool:
+        return as_set(found.features) in self._good
+
+    def _improves(self, kept: int, before: FeatureSet) -> bool:
+        is_better = self._keeping[kept].gap < before.fit.gap or kept == self._known.enough[0]
+        return is_better and kept.bit_count() > len(before.features)
+
+    def _without(self, feature: int) -> dict[int, int]:
+        """The fewest newcomers to the smallest set that make up for this feature, each with its whole set."""
+        smallest, newcomers = self._known.enough[0], dict[int, int]()
+        for kept in self._good:
+            if not kept >> feature & 1 and (kept & ~smallest).bit_count() <= MOST_IN_ONE_PLACE:
+                newcomers.setdefault(kept & ~smallest, kept)
+        return {new: newcomers[new] for new in minimal(newcomers)}
 
     def _using(self, features: int) -> FeatureSet:
-        fit = self._within(features)[0]
-        return FeatureSet(members_of(features), fit, fit.high <= self.epsilon + ROUNDING)
+        cost = self._keeping[features]
+        return FeatureSet(members_of(features), cost, cost.need(self.epsilon) == "no")

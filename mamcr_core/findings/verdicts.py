@@ -1,13 +1,12 @@
-"""The whole rule: whether a feature is needed, how widely it is used, and the verdict that follows from the two."""
+"""How widely a feature is used, and the verdict that follows from that and its need."""
 
 from typing import Literal, get_args
 
 import numpy as np
 
-from mamcr_core.findings.evidence import Omission
-from mamcr_core.rashomon.membership import ROUNDING
+from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_NEED
+from mamcr_core.rashomon.fit import ROUNDING, Fit, Needed
 
-Needed = Literal["yes", "no", "close"]
 Used = Literal["most", "some", "few"]
 Verdict = Literal["essential", "replaceable", "contested", "minor", "unclear"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -16,20 +15,15 @@ RARE_USE = 0.25
 FEWEST_MEMBERS = 10
 
 
-def need_of(omission: Omission | None, epsilon: float) -> Needed | None:
-    """None where no model without the features was searched for."""
-    if omission is None:
-        return None
-    if omission.low > epsilon + ROUNDING:
-        return "yes"
-    return "no" if omission.high <= epsilon + ROUNDING and omission.beats_baseline else "close"
+def rows_to_settle(cost: Fit, epsilon: float, rows: int) -> float:
+    """How many rows would shrink a close call's interval to one side of ε, if the cost stayed where it is.
 
-
-def rows_to_settle(omission: Omission, epsilon: float, rows: int) -> float:
-    """How many rows would shrink a close call's interval to one side of ε, if its break-even stayed where it is."""
-    distance = abs(omission.gap - epsilon)
-    reach = omission.gap - omission.low if omission.gap > epsilon else omission.high - omission.gap
-    return rows * (reach / distance) ** 2 if reach > distance > 0 else np.nan
+    NaN where an audit might not hold out so many.
+    """
+    distance = abs(cost.gap - epsilon)
+    reach = cost.gap - cost.low if cost.gap > epsilon else cost.high - cost.gap
+    wanted = rows * (reach / distance) ** 2 if reach > distance > 0 else np.inf
+    return wanted if wanted <= ENOUGH_TO_JUDGE_NEED else np.nan
 
 
 def member_weights(model_classes: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
 """An audit seen at one ε, with one choice of explainers: members, ranges and verdicts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,22 +11,20 @@ from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.effects import Direction, Effect, effects_of
-from mamcr_core.findings.evidence import Evidence, ExplainedModels, Omission
+from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence, ExplainedModels, Kept, Measurement
 from mamcr_core.findings.sets import Sets
 from mamcr_core.findings.verdicts import (
     FEWEST_MEMBERS,
-    Needed,
     Used,
     Verdict,
     member_weights,
-    need_of,
     rows_to_settle,
     use_of,
     verdict_for,
 )
 from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
 from mamcr_core.options import Record, option
-from mamcr_core.rashomon.membership import is_member
+from mamcr_core.rashomon.fit import Fit, Needed, is_member
 from mamcr_core.text import listing
 
 
@@ -72,10 +72,7 @@ class Finding:
     quartiles: tuple[float, ...]  # of sampled members
     relying: int  # sampled members that rely on it
     use_share: float  # the same as a share, with each class counting alike
-    break_even: float  # NaN where no witness was searched for
-    break_even_error: float
-    break_even_low: float
-    break_even_high: float
+    cost: Fit | None  # of doing without it, where that was asked
     rows_to_settle: float  # NaN unless its need is a close call
     witness: int | None  # positions in `Evidence.models`
     lower_model: int | None
@@ -87,20 +84,41 @@ class Finding:
     def median(self) -> float:
         return self.quartiles[1]
 
+    @property
+    def break_even(self) -> float:
+        return self.cost.gap if self.cost else np.nan
+
+    @property
+    def break_even_error(self) -> float:
+        return self.cost.error if self.cost else np.nan
+
+    @property
+    def break_even_low(self) -> float:
+        return self.cost.low if self.cost else np.nan
+
+    @property
+    def break_even_high(self) -> float:
+        return self.cost.high if self.cost else np.nan
+
 
 class Findings:
-    def __init__(self, evidence: Evidence, lens: Lens) -> None:
+    def __init__(self, evidence: Evidence, lens: Lens, ask: Callable[[str], Any] = lambda name: None) -> None:
+        """`ask` gives a `Measurement` that the evidence lacks, by its name."""
         explainers = evidence.explainers if lens.explainers is None else lens.explainers
         if not explainers or not set(explainers) <= set(evidence.explainers):
             raise InputError(f"Choose among the explainers that this audit computed: {', '.join(evidence.explainers)}.")
         if lens.epsilon > evidence.about.max_epsilon + 1e-12:
             raise InputError(f"This audit reaches ε = {evidence.about.max_epsilon:g}. Run it again for a wider one.")
-        self.evidence, self.lens, self.epsilon = evidence, lens, lens.epsilon
+        self.evidence, self.lens, self.epsilon, self.ask = evidence, lens, lens.epsilon, ask
         self.explainers = tuple(name for name in evidence.explainers if name in explainers)
         self.explainer_positions = tuple(evidence.explainers.index(name) for name in self.explainers)
 
     def with_lens(self, **changes: object) -> "Findings":
-        return Findings(self.evidence, replace(self.lens, **changes))  # type: ignore[arg-type]
+        return Findings(self.evidence, replace(self.lens, **changes), self.ask)  # type: ignore[arg-type]
+
+    def measured(self, measurement: Measurement[Kept]) -> Kept | None:
+        """It is measured now if need be. None where it does not apply, or the rows that it needs are missing."""
+        return self.evidence.measured.get(measurement.name) or self.ask(measurement.name)
 
     def consensus_of(self, models: ExplainedModels) -> Consensus:
         return models.merged(self.explainer_positions, self.lens.rbo_p)
@@ -126,7 +144,7 @@ class Findings:
 
     @property
     def threshold(self) -> float:
-        """The score at the edge of the set, averaged over the splits."""
+        """The score at the edge of the set."""
         reference = self.evidence.reference_score
         return reference - self.evidence.metric.sign * self.epsilon * abs(reference)
 
@@ -180,8 +198,13 @@ class Findings:
 
     @cached_property
     def sets(self) -> Sets | None:
-        """None where they were not searched for."""
-        return None if self.evidence.subsets is None else Sets(self.evidence, self.epsilon)
+        """From the short search, if there was one."""
+        return None if self.evidence.set_costs is None else Sets(self.evidence, self.epsilon)
+
+    @cached_property
+    def all_sets(self) -> Sets | None:
+        """From the longer search too, which is made now if need be."""
+        return self.sets and Sets(self.evidence, self.epsilon, self.measured(LONGER_SEARCH) or ())
 
     @cached_property
     def effects(self) -> dict[int, Effect]:
@@ -200,13 +223,14 @@ class Findings:
 
     def cost_in_words(self, finding: Finding) -> str:
         """Its break-even with the interval."""
-        return cost_with_span(finding.break_even, finding.break_even_low, finding.break_even_high, self.epsilon)
+        return cost_with_span(finding.cost, self.epsilon)
 
     def judged(self, features: tuple[int, ...]) -> tuple[Verdict, Needed | None, Used | None, float]:
         """The verdict alone, with its need, its use and the share of use."""
         theta = self.consensus.theta[:, list(features)].sum(1)
         share = float(self._weights[None] @ (theta >= self.lens.materiality)) if self.sampled.any() else np.nan
-        needed = need_of(self._best_omission(features), self.epsilon)
+        cost = self.evidence.cost_of.get(tuple(sorted(features)))
+        needed = cost.need(self.epsilon) if cost else None
         used = None if self.obstacle or self.shortage else use_of(share)
         return (
             verdict_for(needed, used, a_member_ignores_it=bool((theta[self.members] == 0).any())),
@@ -220,8 +244,8 @@ class Findings:
         in_range = np.flatnonzero(self.members & ~np.isnan(theta))
         sampled, relies = theta[self.sampled], theta >= self.lens.materiality
         (lower, upper), (sampled_lower, sampled_upper) = bounds(theta[in_range]), bounds(sampled)
-        omission = self._best_omission(features)
-        witness = evidence.position[omission.witness] if omission and omission.witness else None
+        cost = evidence.cost_of.get(tuple(sorted(features)))
+        witness = self._witness(cost) if cost else None
         lower_model = upper_model = None
         if len(in_range):
             # Of the models at 0, the witness shows best that one can do without it.
@@ -229,18 +253,14 @@ class Findings:
             upper_model = int(in_range[theta[in_range].argmax()])
 
         (verdict, needed, used, share), relying = self.judged(features), int(relies[self.sampled].sum())
-        settle = (
-            rows_to_settle(omission, self.epsilon, evidence.about.rows_used)
-            if omission and needed == "close"
-            else np.nan
-        )
+        settle = rows_to_settle(cost, self.epsilon, evidence.held_out_rows) if cost and needed == "close" else np.nan
         said = [
-            need_sentence(needed, omission, self.epsilon, settle),
+            need_sentence(cost, self.epsilon, settle),
             self.shortage or use_sentence(relying, len(sampled), share),
         ]
         if needed == "yes" and verdict != "essential":  # such as a rule list that happens never to test it
             said.append("Yet one good model shows no reliance on it.")
-        by_split = () if self.obstacle else self._split_verdicts(relies, omission, verdict)
+        by_split = () if self.obstacle else self._split_verdicts(relies, cost, verdict)
         return Finding(
             name=name or evidence.features[features[0]],
             features=features,
@@ -255,10 +275,7 @@ class Findings:
             quartiles=tuple(np.quantile(sampled, [0.25, 0.5, 0.75]).tolist() if len(sampled) else [np.nan] * 3),
             relying=relying,
             use_share=share,
-            break_even=omission.gap if omission else np.nan,
-            break_even_error=omission.error if omission else np.nan,
-            break_even_low=omission.low if omission else np.nan,
-            break_even_high=omission.high if omission else np.nan,
+            cost=cost,
             rows_to_settle=settle,
             witness=witness,
             lower_model=lower_model,
@@ -284,28 +301,32 @@ class Findings:
         return weights
 
     @cached_property
-    def _omissions(self) -> list[list[Omission]]:
-        """For each feature, those that lack it."""
-        lacking: list[list[Omission]] = [[] for _ in self.evidence.features]
-        for omission in self.evidence.omissions:
-            for j in omission.features:
-                lacking[j].append(omission)
+    def _lacking(self) -> list[set[int]]:
+        """For each feature, the positions of the models that were fitted without it."""
+        lacking: list[set[int]] = [set() for _ in self.evidence.features]
+        for position, record in enumerate(self.evidence.models.records):
+            for j in record.without:
+                lacking[j].add(position)
         return lacking
 
-    def _best_omission(self, features: tuple[int, ...]) -> Omission | None:
-        """A model that lacks a whole group lacks each of its features too."""
-        lacking = [each for each in self._omissions[features[0]] if all(j in each.features for j in features)]
-        return min(lacking, key=lambda omission: (omission.gap, len(omission.features)), default=None)
+    def _witness(self, cost: Fit) -> int | None:
+        """The very model of a cost if it was explained, or else the best that lacks its features."""
+        records = self.evidence.models.records
+        lacking = sorted(set.intersection(*(self._lacking[j] for j in cost.without)))
+        return min(lacking, key=lambda i: (records[i].recipe != cost.recipe, records[i].gap), default=None)
 
-    def _split_verdicts(self, relies: np.ndarray, omission: Omission | None, pooled: Verdict) -> tuple[Verdict, ...]:
+    def _split_verdicts(self, relies: np.ndarray, cost: Fit | None, pooled: Verdict) -> tuple[Verdict, ...]:
         """Each split's own verdict. It only has to fall on one side of ε, since the pooled one allows for noise."""
         if len(self.evidence.splits) == 1:
             return (pooled,)
         verdicts = []
-        for split in range(len(self.evidence.splits)):
-            own = omission and replace(omission, low=omission.split_gaps[split], high=omission.split_gaps[split])
-            used = use_of(self._weights[split] @ relies) if self._weights[split].any() else None
-            verdicts.append(verdict_for(need_of(own, self.epsilon), used))
+        for number, split in enumerate(self.evidence.splits):
+            needed = None
+            if cost:
+                gap = float(self.evidence.metric.gap(cost.split_scores[number], split.reference_score))
+                needed = replace(cost, low=gap, high=gap).need(self.epsilon)
+            used = use_of(self._weights[number] @ relies) if self._weights[number].any() else None
+            verdicts.append(verdict_for(needed, used))
         return tuple(verdicts)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mamcr_core.findings.evidence import Omission
-from mamcr_core.findings.verdicts import Needed, Verdict
+from mamcr_core.findings.verdicts import Verdict
+from mamcr_core.rashomon.fit import Fit, Needed
 from mamcr_core.text import percent, percent_beside
 
 MEANINGS: dict[Verdict, str] = {
@@ -15,7 +15,6 @@ MEANINGS: dict[Verdict, str] = {
 }
 NEED_WORDS: dict[Needed | None, str] = {"yes": "yes", "no": "no", "close": "close call", None: "–"}
 NO_COST = 0.0005  # less would print as 0%
-HOPELESS_ROWS = 10_000_000
 
 
 def cost_label(break_even: float, epsilon: float) -> str:
@@ -30,9 +29,11 @@ def span_label(low: float, high: float, epsilon: float) -> str:
     return f"{percent_beside(max(low, 0), epsilon)} to {percent_beside(max(high, 0), epsilon)}"
 
 
-def cost_with_span(break_even: float, low: float, high: float, epsilon: float) -> str:
-    span = "" if np.isnan(break_even) or high < NO_COST else f" ({span_label(low, high, epsilon)})"
-    return cost_label(break_even, epsilon) + span
+def cost_with_span(cost: Fit | None, epsilon: float) -> str:
+    if cost is None:
+        return "–"
+    span = "" if cost.high < NO_COST or cost.low == cost.high else f" ({span_label(cost.low, cost.high, epsilon)})"
+    return cost_label(cost.gap, epsilon) + span
 
 
 def given_up(cost: str) -> str:
@@ -46,23 +47,23 @@ def rows_label(rows: float) -> str:
     return f"{-(-int(rows) // step) * step:,}"
 
 
-def need_sentence(needed: Needed | None, omission: Omission | None, epsilon: float, rows_to_settle: float) -> str:
-    if omission is None:
+def need_sentence(cost: Fit | None, epsilon: float, rows_to_settle: float) -> str:
+    if cost is None:
         return "No model without it was searched for."
-    cost = cost_with_span(omission.gap, omission.low, omission.high, epsilon)
+    needed, words = cost.need(epsilon), cost_with_span(cost, epsilon)
     if needed == "yes":
-        return f"Doing without it costs {cost}, which is surely more than ε."
+        return f"Doing without it costs {words}, which is surely more than ε."
     if needed == "no":
-        return "A good model does without it, " + ("at no cost." if omission.gap < NO_COST else f"at a cost of {cost}.")
-    if omission.high <= epsilon:
+        return "A good model does without it, " + ("at no cost." if cost.gap < NO_COST else f"at a cost of {words}.")
+    if cost.high <= epsilon:
         return "Without it no model beat guessing, but guessing is itself within ε."
-    settle = f"about {rows_label(rows_to_settle)} rows" if rows_to_settle < HOPELESS_ROWS else "only another ε"
-    return f"Its cost, {cost}, could lie on either side of ε; {settle} would settle that."
+    settle = "" if np.isnan(rows_to_settle) else f"; about {rows_label(rows_to_settle)} rows would settle that"
+    return f"Its cost, {words}, could lie on either side of ε{settle}."
 
 
-def use_sentence(relying: int, members: int, share: float) -> str:
-    if relying == members:
-        return f"All {members} good models that we sampled rely on it."
-    alike = f" ({percent(round(share, 2))}, counting each class alike)" if abs(share - relying / members) > 0.02 else ""
-    verb = "relies" if relying <= 1 else "rely"
-    return f"{relying or 'None'} of the {members} good models that we sampled {verb} on it{alike}."
+def use_sentence(relying: int, sampled: int, share: float) -> str:
+    """In shares, since a count would not be that of all the good models."""
+    if relying in (0, sampled):
+        return f"Of the good models that we sampled, {'all rely' if relying else 'none relies'} on it."
+    alike = ", counting each class alike" if abs(share - relying / sampled) > 0.005 else ""
+    return f"Of the good models that we sampled, {percent(min(max(round(share, 2), 0.01), 0.99))} rely on it{alike}."

@@ -7,7 +7,8 @@ or its structure allows a faster way.
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Tilt:
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that is needed to fit a model again. Models are never stored, only their recipes."""
+    """How a model is fitted."""
 
     model_class: str
     settings: dict[str, Any] = field(default_factory=dict)  # JSON values only
@@ -59,18 +60,23 @@ class Recipe:
     by_fold: tuple[dict[str, Any], ...] = ()  # the settings of each of those, where each chose its own
     tilt: Tilt | None = None
 
-    @property
+    @cached_property
     def key(self) -> bytes:
         return hashlib.blake2b(repr(self).encode(), digest_size=16).digest()
 
     def in_fold(self, fold: int) -> "Recipe":
-        return replace(self, fold=fold, settings=self.by_fold[fold] if self.by_fold else self.settings)
+        return self._with(fold=fold, settings=self.by_fold[fold] if self.by_fold else self.settings)
 
     def dropping(self, *features: int) -> "Recipe":
         leaning = None if self.leaning and self.leaning[0] in features else self.leaning
-        # An audit drops features a hundred thousand times, and `replace` is three times slower.
-        fields: dict[str, Any] = vars(self) | {"without": tuple(sorted({*self.without, *features})), "leaning": leaning}
-        return Recipe(**fields)
+        return self._with(without=tuple(sorted({*self.without, *features})), leaning=leaning)
+
+    def _with(self, **changes: Any) -> "Recipe":
+        """An audit changes recipes a hundred thousand times, and `replace` is several times slower."""
+        changed = object.__new__(Recipe)
+        vars(changed).update(vars(self), **changes)
+        vars(changed).pop("key", None)
+        return changed
 
 
 class Trial(NamedTuple):
@@ -127,13 +133,20 @@ class ModelClass(ABC):
     def build(self, training: Examples, recipe: Recipe) -> Model:
         """`fit`, smoothed if the recipe says so, or the constant model where it leaves no feature."""
         if len(recipe.without) == len(training.encoder.features):
-            return Constant(training)
+            return Constant(training.never_certain())
         model, amount = self.fit(training, recipe), recipe.settings.get(SMOOTHING)
         return Smoothed(model, training.guess, amount) if amount else model
 
+    def fit_variants(
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
+    ) -> Iterator[Model]:
+        """Recipes that drop further features of `base`, or lean on one. `model` is that of `base`, to start from."""
+        for recipe in variants:
+            yield self.build(training, recipe)
+
     def predict_variants(
-        self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe], rows: Rows
     ) -> Iterator[np.ndarray]:
-        """Predictions of recipes that each differ from the fitted model's in one feature, dropped or leaned on."""
-        for recipe in recipes:
-            yield self.build(training, recipe).predict(rows)
+        """What those models predict."""
+        for variant in self.fit_variants(model, training, base, variants):
+            yield variant.predict(rows)

@@ -1,22 +1,59 @@
-"""Models that scikit-learn fits and our compiled loops evaluate."""
+"""Models that scikit-learn fits, and that our compiled loops evaluate from plain arrays."""
 
 from abc import abstractmethod
+from typing import Any, Self
 
 import numpy as np
 from sklearn import config_context
 
-from mamcr_core.evaluation.rows import Rows
-from mamcr_core.models.estimator import FittedEstimator
-from mamcr_core.models.fitted import Coalitions
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.estimator import fit_estimator, in_our_outputs
+from mamcr_core.models.fitted import Arrays, Coalitions, Model, require, shaped
 from mamcr_core.models.link import to_probabilities
 from mamcr_core.models.tiles import Tile, by_tiles
 
 
-class CompiledModel(FittedEstimator):
+class CompiledModel(Model):
     """Subclasses predict with the estimator's outputs on the first axis, and a regression target standardised."""
 
-    input_dtype: type[np.floating] = np.float64  # what the estimator rounds its input to
     sampled_dtype: type[np.floating] = np.float32  # of the sums in a plan that is not exact
+
+    def __init__(self, arrays: Arrays, encoder: Encoder) -> None:
+        self.arrays, self.encoder = arrays, self.coding(encoder)
+        self.task, self.n_outputs = encoder.preprocessing.task, encoder.preprocessing.outputs
+        self.columns, self.classes_seen = (np.array(arrays[name], np.intp).ravel() for name in ("columns", "classes"))
+        self.owners = self.encoder.owner[self.columns]
+        self.centre, self.scale = shaped(arrays["unit"], float, 2).tolist()
+        require(self.task != "multiclass" or 0 <= self.classes_seen.min() <= self.classes_seen.max() < self.n_outputs)
+
+    @staticmethod
+    def coding(encoder: Encoder) -> Encoder:
+        return encoder
+
+    @classmethod
+    def fitted(cls, estimator: Any, training: Examples, recipe: Recipe) -> Self:
+        encoder = cls.coding(training.encoder)
+        columns, target = encoder.columns_without(recipe.without), training.target
+        # A network needs this, and it keeps the trees' sums accurate whatever the target's units.
+        centre, scale = (target.mean(), target.std() or 1.0) if training.task == "regression" else (0, 1)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            seen = fit_estimator(estimator, training.coded(encoder)[:, columns], (target - centre) / scale, training)
+        shared = {"columns": columns, "classes": seen, "unit": np.array([centre, scale], float)}
+        return cls(shared | cls._learnt(estimator, training), training.encoder)
+
+    def to_arrays(self) -> Arrays:
+        return self.arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> Self:
+        return cls(arrays, encoder)
+
+    @staticmethod
+    @abstractmethod
+    def _learnt(estimator: Any, training: Examples) -> Arrays:
+        """What the fitted estimator holds."""
 
     @abstractmethod
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
@@ -26,23 +63,15 @@ class CompiledModel(FittedEstimator):
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         """(outputs, coalitions, rows): the weighted sum of the predictions over the tile's donors."""
 
-    def _learn(self, design: np.ndarray, target: np.ndarray, weighting: dict[str, np.ndarray]) -> None:
-        if self.task == "regression":
-            # A network needs this, and it keeps the trees' sums accurate whatever the target's units.
-            self.centre, self.scale = float(target.mean()), float(target.std()) or 1.0
-            target = (target - self.centre) / self.scale
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            super()._learn(design, target, weighting)
-
     def predict(self, rows: Rows) -> np.ndarray:
-        return self._finish(self._predict(self._inputs(rows.design)))
+        return self._finish(self._predict(self._inputs(rows)))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        explained, background = self._inputs(plan.explained.design), self._inputs(plan.background.design)
+        explained, background = self._inputs(plan.explained), self._inputs(plan.background)
         return self._finish(by_tiles(plan, explained, background, self.owners, self._predict_tile, self.sampled_dtype))
 
-    def _inputs(self, design: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(design.T[self.columns].astype(self.input_dtype, copy=False), float)
+    def _inputs(self, rows: Rows) -> np.ndarray:
+        return np.ascontiguousarray(rows.coded(self.encoder).T[self.columns], float)
 
     def _link(self, scores: np.ndarray) -> np.ndarray:
         """Scores, with the outputs on the first axis, become predictions."""
@@ -53,4 +82,4 @@ class CompiledModel(FittedEstimator):
         if self.task == "regression":
             return self.centre + self.scale * predicted
         # Rounding can carry a sum of probabilities just past 1.
-        return self.as_outputs(np.minimum(predicted, 1))
+        return in_our_outputs(np.minimum(predicted, 1), self.classes_seen, self.n_outputs)

@@ -14,6 +14,27 @@ from mamcr_core.models.fitted import Constant, Model
 from mamcr_core.threads import one_quiet_thread
 
 
+def fit_estimator(estimator: Any, design: np.ndarray, target: np.ndarray, training: Examples) -> np.ndarray:
+    """Gives the classes that it saw. Some estimators need them numbered without gaps."""
+    seen = np.empty(0, int)
+    if training.task != "regression":
+        seen, target = np.unique(training.target, return_inverse=True)
+    with one_quiet_thread():
+        estimator.fit(design, target, **({"sample_weight": training.weights} if training.is_weighted else {}))
+    return seen
+
+
+def in_our_outputs(predicted: np.ndarray, classes_seen: np.ndarray, n_outputs: int) -> np.ndarray:
+    """The last axis has a column for each class seen in training, or for the last of two. Give it our columns."""
+    if n_outputs == 1:
+        return predicted[..., -1:].astype(float)
+    if predicted.shape[-1] == 1:
+        predicted = np.concatenate([1 - predicted, predicted], axis=-1)
+    outputs = np.zeros((*predicted.shape[:-1], n_outputs))
+    outputs[..., classes_seen] = predicted
+    return outputs
+
+
 class FittedEstimator(Model):
     """An estimator, fitted here on the columns that the recipe allows."""
 
@@ -24,19 +45,7 @@ class FittedEstimator(Model):
         self.owners = training.encoder.owner[self.columns]
         self.task = training.task
         self.n_outputs = training.n_outputs
-        target = training.target
-        if self.task != "regression":
-            # Some estimators need the classes numbered without gaps.
-            self.classes_seen, target = np.unique(target, return_inverse=True)
-        with one_quiet_thread():
-            self._learn(
-                training.design[:, self.columns],
-                target,
-                {"sample_weight": training.weights} if training.is_weighted else {},
-            )
-
-    def _learn(self, design: np.ndarray, target: np.ndarray, weighting: dict[str, np.ndarray]) -> None:
-        self.estimator.fit(design, target, **weighting)
+        self.classes_seen = fit_estimator(estimator, training.design[:, self.columns], training.target, training)
 
     def predict(self, rows: Rows) -> np.ndarray:
         design = rows.design[:, self.columns]
@@ -44,19 +53,10 @@ class FittedEstimator(Model):
             if self.task == "regression":
                 return np.asarray(self.estimator.predict(design), float).reshape(-1, 1)
             if hasattr(self.estimator, "predict_proba"):
-                return self.as_outputs(self.estimator.predict_proba(design))
-            decided = np.reshape(self.estimator.predict(design), (-1, 1))
-            return self.as_outputs(decided == np.arange(len(self.classes_seen)))
-
-    def as_outputs(self, predicted: np.ndarray) -> np.ndarray:
-        """The last axis has a column for each class seen in training, or for the last of two. Give it our columns."""
-        if self.task != "multiclass":
-            return predicted[..., -1:].astype(float)
-        if predicted.shape[-1] == 1:
-            predicted = np.concatenate([1 - predicted, predicted], axis=-1)
-        outputs = np.zeros((*predicted.shape[:-1], self.n_outputs))
-        outputs[..., self.classes_seen] = predicted
-        return outputs
+                predicted = self.estimator.predict_proba(design)
+            else:
+                predicted = np.reshape(self.estimator.predict(design), (-1, 1)) == np.arange(len(self.classes_seen))
+        return in_our_outputs(predicted, self.classes_seen, self.n_outputs)
 
     def impurity_importances(self) -> np.ndarray | None:
         if not (hasattr(self.estimator, "feature_importances_") and _is_made_of_trees(self.estimator)):
@@ -81,7 +81,7 @@ class ScikitClass(ModelClass):
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         # A small subset may hold one class alone, which many estimators refuse.
         if np.ptp(training.target) == 0:
-            return Constant(training)
+            return Constant(training.never_certain())
         return self._fit(training, recipe)
 
 

@@ -7,10 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.description import Description
 
 CELLS_PER_CALL = 2_000_000
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,30 @@ class Coalitions:
     exact: bool  # every coalition and the whole background: keep double precision
 
 
+def shaped(array: np.ndarray, dtype: type, *shape: int) -> np.ndarray:
+    """A saved array as the compiled loops take it. They check no bounds, so its shape must be this one."""
+    require(array.shape == shape and np.isfinite(array).all())
+    return np.array(array, dtype, order="C")
+
+
+def require(holds: object) -> None:
+    if not holds:
+        raise ValueError("a model's arrays do not fit together")
+
+
 class Model(ABC):
+    kind = ""  # under which stored.py lists it, where it is plain data
+    converged = True
+
+    def to_arrays(self) -> Arrays:
+        """All that it has learnt."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "Model":
+        """Raises `ValueError` unless they are those of such a model."""
+        raise NotImplementedError
+
     @abstractmethod
     def predict(self, rows: Rows) -> np.ndarray:
         """(rows, outputs): P(positive), the regression value, or one probability a class."""
@@ -91,8 +116,17 @@ class Model(ABC):
 class Constant(Model):
     """The model that is left when no feature is."""
 
-    def __init__(self, training: Examples) -> None:
-        self.value = training.never_certain()
+    kind = "constant"
+
+    def __init__(self, value: np.ndarray) -> None:
+        self.value = value
+
+    def to_arrays(self) -> Arrays:
+        return {"value": self.value}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "Constant":
+        return cls(shaped(arrays["value"], float, encoder.preprocessing.outputs))
 
     def predict(self, rows: Rows) -> np.ndarray:
         return np.tile(self.value, (len(rows), 1))

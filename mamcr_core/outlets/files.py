@@ -8,6 +8,7 @@ from mamcr_core.document.blocks import Prose
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.findings.view import Findings
 from mamcr_core.outlets.report import report_html
+from mamcr_core.questions.checks.evidence import FRESH
 from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.sentences import headline, notices
 
@@ -27,7 +28,7 @@ def summary(findings: Findings) -> dict[str, Any]:
         "splits": [asdict(split) for split in evidence.splits],
         "members": int(findings.members.sum()),
         "sampled_members": int(findings.sampled.sum()),
-        "explained_models": len(evidence.models) + len(evidence.fresh),
+        "explained_models": len(evidence.models) + len(findings.measured(FRESH) or ()),
         "failures": [asdict(failure) for failure in evidence.failures],
         "headline": headline(findings),
         "notices": notices(findings),

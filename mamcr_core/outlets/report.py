@@ -22,11 +22,12 @@ class Section:
     is_appendix: bool
 
 
-def report_sections(findings: Findings) -> list[Section]:
+def report_sections(findings: Findings, *, in_full: bool = False) -> list[Section]:
     """The answers come first and the method after them. All the terms are explained together, at the end."""
     sections, meanings = [], dict[str, str]()
+    focus = Focus(in_full=in_full or bool(findings.evidence.about.options.get("full")))
     for question in QUESTIONS.values():
-        composed = list(question.section(findings, Focus()) if question.section else ())
+        composed = list(question.section(findings, focus) if question.section else ())
         if blocks := [block for block in composed if block and not isinstance(block, Hint | Terms)]:
             sections.append(Section(question.heading, list(blocks), question.is_appendix))
             meanings |= {t: m for block in composed if isinstance(block, Terms) for t, m in block.meanings.items()}

@@ -33,11 +33,12 @@ class Page(NamedTuple):
 
 @dataclass(frozen=True)
 class Focus:
-    """What a reader has chosen to see. The defaults are the report's."""
+    """What a reader has chosen to see."""
 
     highlight: str | None = None
     most: int = MOST_FEATURES
     by_class: bool | None = None  # None, where the reader has no switch, for both forms
+    in_full: bool = True  # False leaves out what waits until it is asked for
 
     @property
     def rows(self) -> dict[str, Any]:

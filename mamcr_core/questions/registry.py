@@ -27,3 +27,4 @@ QUESTIONS: dict[str, Question] = {
 PAGES = list(dict.fromkeys(question.page for question in QUESTIONS.values()))  # two questions may share one
 TABLES = {name: table for question in QUESTIONS.values() for name, table in question.tables.items()}
 QUESTION_STAGES = tuple(stage for question in QUESTIONS.values() for stage in question.stages)
+MEASUREMENTS = tuple(stage.gives for stage in QUESTION_STAGES if stage.gives)

@@ -6,6 +6,8 @@ A set is a whole number with a bit for each feature. A cut is a set of which eve
 from collections.abc import Iterable
 from functools import cached_property
 
+from mamcr_core.rashomon.fit import Fit
+
 MOST_PARTIAL_CUTS = 5000
 
 
@@ -37,6 +39,23 @@ class Known:
         self.everything = (1 << n_features) - 1
         self.enough = minimal([*good, self.everything])
         self.cuts = minimal(self.everything ^ each for each in (*poor, 0) if not self.suffices(each))
+
+    @classmethod
+    def from_costs(cls, n_features: int, epsilon: float, *searches: Iterable[Fit]) -> "Known":
+        """Among sets of one size, those of an earlier search come first, so that a later one only adds to its answer.
+
+        A lucky set is not enough while it lacks a set that is surely needed.
+        """
+        everything = (1 << n_features) - 1
+        lacking = [
+            (as_set(cost.without), cost) for costs in searches for cost in sorted(costs, key=lambda cost: cost.gap)
+        ]
+        needed = minimal(gone for gone, cost in lacking if cost.need(epsilon) == "yes")
+        good, poor = list[int](), list[int]()
+        for gone, cost in lacking:
+            can_go = cost.is_good(epsilon) and not any(within(each, gone) for each in needed)
+            (good if can_go else poor).append(everything ^ gone)
+        return cls(n_features, good, poor)
 
     def suffices(self, features: int) -> bool:
         return any(within(each, features) for each in self.enough)

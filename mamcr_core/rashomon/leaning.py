@@ -1,122 +1,84 @@
 """`leaning` witnesses: members pushed to rely on one feature as hard as they can."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from math import log2
 
 import numpy as np
 
-from mamcr_core.models.base import Recipe
-from mamcr_core.rashomon.membership import Scored, judge
-from mamcr_core.rashomon.problem import Problem, Runner, held_out_score
-from mamcr_core.rashomon.score_table import ScoreTable
+from mamcr_core.rashomon.fit import Features, Fit
+from mamcr_core.rashomon.table import FitTable
 
 SEARCHES = {
     "coefficients": "its coefficients were held at a growing multiple while the rest were fitted again",
     "drop": "the other features were dropped, least needed first, for as long as the model stayed good",
 }
 LEVELS = (0.2, 0.5, 1.0)  # shares of the widest ε
-FOREMOST_FEATURES = 20  # these get witnesses of their own: as many as a chart shows
-PUSHES = 0.1 * 2.0 ** np.arange(8)  # standard deviations added to the feature's term
-REFINEMENTS = 3
-FEATURES_PER_TASK = 8
+FIRST_PUSH, HARDEST_PUSH = 0.2, 12.8  # standard deviations added to the feature's term
+NEAR_THE_EDGE = 0.85  # of a level
+ROUNDS = 5
 
 
-def find_leaning(problem: Problem, run: Runner, table: ScoreTable, features: list[int]) -> list[tuple[int, Scored]]:
-    """(feature, witness) pairs, found in the first split: by holding coefficients if such a class is good."""
-    gaps, references, widest = table.class_gaps, table.references, table.widest
+def find_leaning(table: FitTable, features: list[int], widest: float) -> list[tuple[int, Fit]]:
+    """(feature, witness) pairs: by holding coefficients if such a class is good."""
+    problem, gaps = table.problem, table.class_gaps
     good = [name for name in sorted(gaps, key=gaps.__getitem__) if gaps[name] <= widest / 2]
     if problem.n_features == 1:
         return []
-    reference = references.chosen[0].score
     if holding := [name for name in good if problem.model_classes[name].leaning_search == "coefficients"]:
-        return _by_coefficients(problem, run, references.best[holding[0]][0].recipe, reference, widest, features)
-    least_needed_first = sorted(range(problem.n_features), key=lambda j: table.costs[j,].gap)
-    dropped = _by_dropping(
-        problem, run, references.best[good[0]][0].recipe, reference, widest / 2, least_needed_first, features
+        return _by_coefficients(table, holding[0], [widest * level for level in LEVELS], features)
+    dropped = _by_dropping(table, good[0], widest / 2, features)
+    found = zip(dropped, table.costs(dropped.values()), strict=True)
+    return [(feature, fit) for feature, fit in found if fit.is_good(widest)]
+
+
+def _by_coefficients(table: FitTable, name: str, levels: list[float], features: list[int]) -> list[tuple[int, Fit]]:
+    """For each feature and ε, the largest push found that keeps a member. Each is judged on all the held-out rows."""
+    bases = [table.best_fits(name)[split] for split in table.problem.plan.deal(0)]
+    tried: dict[int, dict[float, Fit]] = {feature: {0.0: table.add(bases)} for feature in features}
+    pushes = [(feature, FIRST_PUSH) for feature in features]
+    for _ in range(ROUNDS):
+        candidates = [[replace(base.recipe, leaning=push) for base in bases] for push in pushes]
+        for (feature, push), fit in zip(pushes, table.variants(name, candidates), strict=True):
+            tried[feature][push] = fit
+        wanted = {(feature, _next_push(tried[feature], level)) for feature in features for level in levels}
+        pushes = sorted((feature, push) for feature, push in wanted if push not in tried[feature])
+    edges = sorted({(feature, _edge(tried[feature], level)) for feature in features for level in levels})
+    return [(feature, tried[feature][push]) for feature, push in edges if push]
+
+
+def _edge(tried: dict[float, Fit], level: float) -> float:
+    return max((push for push, fit in tried.items() if fit.is_good(level)), default=0.0)
+
+
+def _next_push(tried: dict[float, Fit], level: float) -> float:
+    """The gap grows about as the square of the push. One that was tried means that there is no more to gain."""
+    inside, start = _edge(tried, level), tried[0.0].gap
+    if tried[inside].gap >= NEAR_THE_EDGE * level:
+        return inside
+    outside = min((push for push in tried if push > inside), default=None)
+    gaps = np.array([level * (1 + NEAR_THE_EDGE) / 2, tried[inside].gap, tried[outside or inside].gap])
+    wanted, below, above = np.sqrt((gaps - start).clip(1e-12))
+    if outside is None:
+        return round(float(min(inside * min(wanted / below, 4), HARDEST_PUSH)), 6)
+    return round(
+        float(inside + (outside - inside) * np.clip((wanted - below) / max(above - below, 1e-12), 0.1, 0.9)), 6
     )
-    table.add(good[0], list(dropped.values()))
-    found = [(feature, table.rows[good[0], gone]) for feature, gone in dropped.items()]
-    return [(feature, row.scored) for feature, row in found if row.is_good(widest) and row.gap == row.interval.gap]
 
 
-def _by_coefficients(
-    problem: Problem, run: Runner, base: Recipe, reference: float, widest: float, features: list[int]
-) -> list[tuple[int, Scored]]:
-    levels = [widest * level for level in LEVELS]
-    items = [
-        (base, features[start : start + FEATURES_PER_TASK], levels, reference)
-        for start in range(0, len(features), FEATURES_PER_TASK)
-    ]
-    refits = FEATURES_PER_TASK * (len(PUSHES) + REFINEMENTS * len(levels))
-    return [
-        (feature, judge(problem, replace(base, leaning=(feature, push)), score, reference))
-        for result in run(push_to_the_edge, items, lambda _: refits * problem.fit_seconds(base))
-        for feature, push, score in result
-    ]
-
-
-def push_to_the_edge(
-    problem: Problem, item: tuple[Recipe, list[int], list[float], float]
-) -> list[tuple[int, float, float]]:
-    """For each feature and ε: (feature, the largest push found that keeps a member, its score)."""
-    base, features, levels, reference = item
-    model_class, recipes, folds = problem.class_of(base), problem.in_folds(base), problem.folds(base.split)
-    models = [problem.fit(recipe) for recipe in recipes]
-    tried: dict[int, dict[float, Scored]] = {feature: {} for feature in features}
-
-    def attempt(pushes: list[tuple[int, float]]) -> None:
-        by_fold = [
-            model_class.predict_variants(
-                model, fold.training, [replace(recipe, leaning=push) for push in pushes], fold.held_out
-            )
-            for recipe, model, fold in zip(recipes, models, folds, strict=True)
-        ]
-        for (feature, push), predictions in zip(pushes, zip(*by_fold, strict=True), strict=True):
-            tried[feature][push] = judge(problem, base, problem.score(base.split, predictions), reference)
-
-    def edge(feature: int, level: float) -> float:
-        return max((push for push, scored in tried[feature].items() if scored.within(level)), default=0.0)
-
-    going = features
-    for push in PUSHES.tolist():
-        attempt([(feature, push) for feature in going])
-        going = [feature for feature in going if tried[feature][push].within(levels[-1])]
-    for _ in range(REFINEMENTS):
-        brackets = {(feature, edge(feature, level)) for feature in features for level in levels}
-        attempt(
-            [
-                (feature, (inside + min(push for push in tried[feature] if push > inside)) / 2)
-                for feature, inside in sorted(brackets)
-                if inside < max(tried[feature])
-            ]
-        )
-    edges = sorted({(feature, edge(feature, level)) for feature in features for level in levels})
-    return [(feature, push, tried[feature][push].score) for feature, push in edges if push]
-
-
-def _by_dropping(
-    problem: Problem,
-    run: Runner,
-    base: Recipe,
-    reference: float,
-    level: float,
-    order: Sequence[int],
-    features: list[int],
-) -> dict[int, tuple[int, ...]]:
-    """For each feature, the others that can go. It bisects on how many, for all features at once."""
-    spans = dict.fromkeys(features, (0, problem.n_features))  # (can go, cannot)
-    good: dict[tuple[int, ...], bool] = {}
-    best: dict[int, tuple[int, ...]] = {}
-    for _ in range(int(log2(problem.n_features)) + 1):
-        counts = {feature: (low + high) // 2 for feature, (low, high) in spans.items() if high - low > 1}
-        dropped = {j: tuple(sorted([k for k in order if k != j][:count])) for j, count in counts.items()}
-        new = [base.dropping(*gone) for gone in sorted(set(dropped.values()) - set(good))]
-        for recipe, score in zip(new, run(held_out_score, new, problem.fit_seconds), strict=True):
-            good[recipe.without] = judge(problem, recipe, score, reference).within(level)
-        for feature, count in counts.items():
-            if good[dropped[feature]]:
-                spans[feature], best[feature] = (count, spans[feature][1]), dropped[feature]
+def _by_dropping(table: FitTable, name: str, level: float, features: list[int]) -> dict[int, Features]:
+    """For each feature, the others that can go. It bisects on how many, in one split and for all features at once."""
+    count, base = table.problem.n_features, table.class_recipes[name][0]
+    order = np.argsort([cost.gap for cost in table.costs((j,) for j in range(count))], kind="stable").tolist()
+    spans = dict.fromkeys(features, (0, count))  # (can go, cannot)
+    best: dict[int, Features] = {}
+    for _ in range(int(log2(count)) + 1):
+        sizes = {feature: (low + high) // 2 for feature, (low, high) in spans.items() if high - low > 1}
+        dropped = {j: tuple(sorted([k for k in order if k != j][:size])) for j, size in sizes.items()}
+        for (feature, gone), fit in zip(
+            dropped.items(), table.fits([[base.dropping(*gone)] for gone in dropped.values()]), strict=True
+        ):
+            if fit.is_good(level):
+                spans[feature], best[feature] = (len(gone), spans[feature][1]), gone
             else:
-                spans[feature] = (spans[feature][0], count)
+                spans[feature] = (spans[feature][0], len(gone))
     return dict(sorted(best.items()))

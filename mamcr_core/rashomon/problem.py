@@ -1,19 +1,20 @@
 """A table with its plan, metric and model classes: all that a worker needs to fit and score any recipe."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from functools import partial
+from dataclasses import dataclass, fields, replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
-from mamcr_core.errors import Unrepeatable
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import METRICS, Metric
-from mamcr_core.evaluation.plan import Plan
-from mamcr_core.evaluation.rows import Examples, FoldRows
+from mamcr_core.evaluation.plan import Plan, effective_count
+from mamcr_core.evaluation.preprocessing import Preprocessing
+from mamcr_core.evaluation.rows import Examples, FoldRows, Rows
 from mamcr_core.memo import Remembers
-from mamcr_core.models import registry
+from mamcr_core.models import registry, stored
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 
@@ -24,11 +25,11 @@ Predictions = Sequence[np.ndarray]  # for each fold of a split, on its held-out 
 class Problem(Remembers):
     dataset: Dataset
     plan: Plan
+    preprocessing: Preprocessing
     metric_name: str
     model_classes: dict[str, ModelClass]
     seed: int
-    own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts, once a run has found that
-    reopened: bool = False  # from a saved audit, whose release may have fitted models another way
+    own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own folds and draws: they are larger than the table."""
@@ -47,20 +48,48 @@ class Problem(Remembers):
         return len(self.dataset.features)
 
     @property
+    def encoder(self) -> Encoder:
+        return self.once("encoder", Encoder, self.preprocessing)
+
+    @property
+    def units(self) -> float:
+        """How many independent units are held out. A heavy one makes the others count for less."""
+
+        def count(rows: np.ndarray) -> float:
+            return effective_count(self.plan.units_of(rows), self.dataset.row_weights[rows])
+
+        return self.once("units", lambda: count(self.plan.held_out_rows))
+
+    @property
+    def on_given_rows(self) -> "Problem":
+        """With the rows that the user gave as the only ones held out, where the plan holds out others too."""
+        given = self.plan.given
+        return self if given is None else replace(self, plan=replace(self.plan, splits=((given,),), given=None))
+
+    @property
     def known_scores(self) -> dict[bytes, float]:
-        """Of the dear fits made so far, each in its own fold, by `Recipe.key`. Need, witnesses and LOFO share many."""
+        """Of dear refits, each in its own fold, by `Recipe.key`. LOFO would otherwise make many of them again."""
         return self.once("known scores", dict)
 
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 
     def fold(self, split: int, fold: int = 0) -> FoldRows:
-        return self.once(
-            ("fold", split, fold), lambda: FoldRows(self.dataset, self.plan.splits[split][fold], self._centre())
-        )
+        drawn = self.plan.splits[split][fold]
+        return self.once(("fold", split, fold), lambda: FoldRows(self.dataset, drawn, self.encoder, self._centre()))
 
     def folds(self, split: int) -> list[FoldRows]:
         return [self.fold(split, fold) for fold in range(len(self.plan.splits[split]))]
+
+    def deal(self, split: int) -> tuple[list[FoldRows], Rows]:
+        """The folds that were dealt with this split's, and their held-out rows end to end."""
+
+        def gather() -> tuple[list[FoldRows], Rows]:
+            folds = [fold for each in splits for fold in self.folds(each)]
+            return folds, Rows(np.vstack([fold.held_out.values for fold in folds]), self.encoder)
+
+        splits = self.plan.deal(split)
+        return self.once(("deal", splits), gather)
 
     def in_folds(self, recipe: Recipe) -> list[Recipe]:
         return [recipe.in_fold(fold) for fold in range(len(self.plan.splits[recipe.split]))]
@@ -70,7 +99,14 @@ class Problem(Remembers):
         rows = self.plan.splits[recipe.split][recipe.fold].training
         if recipe.size is None:
             return np.arange(len(rows))
-        return self.plan.subset(self.dataset, rows, recipe.size, np.random.default_rng(recipe.seed))
+        latest: dict[object, np.ndarray] = self.once(
+            ("subset", recipe.split, recipe.fold), dict
+        )  # fitting and judging a model both ask
+        if (found := latest.get((recipe.size, recipe.seed))) is None:
+            found = self.plan.subset(self.dataset, rows, recipe.size, np.random.default_rng(recipe.seed))
+            latest.clear()
+            latest[recipe.size, recipe.seed] = found
+        return found
 
     def training(self, recipe: Recipe) -> Examples:
         training = self.fold(recipe.split, recipe.fold).training
@@ -80,52 +116,44 @@ class Problem(Remembers):
         """In the recipe's own fold."""
         return self.class_of(recipe).build(self.training(recipe), recipe)
 
-    def predictions(self, recipe: Recipe) -> list[np.ndarray]:
-        return [self.fit(each).predict(self.fold(each.split, each.fold).held_out) for each in self.in_folds(recipe)]
+    def models(self, recipe: Recipe, kept: Sequence[bytes] = ()) -> list[Model]:
+        """In each fold of its split."""
+        return [self.model(each, kept) for each in self.in_folds(recipe)]
 
-    def by_row(self, split: int, predictions: Predictions) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of a split's held-out rows, rising, and each one's prediction."""
-        folds = self.folds(split)
-        rows = np.concatenate([fold.held_out_index for fold in folds])
-        predicted = np.concatenate(
-            [each[fold.held_out_position] for fold, each in zip(folds, predictions, strict=True)]
-        )
+    def model(self, recipe: Recipe, kept: Sequence[bytes] = ()) -> Model:
+        """In the recipe's own fold: the one that was kept of that fold, or else a new fit."""
+        content = kept[recipe.fold] if kept else b""
+        return stored.from_bytes(content, self.encoder) if content else self.fit(recipe)
+
+    def predictions(self, split: int, models: Sequence[Model]) -> list[np.ndarray]:
+        return [model.predict(fold.held_out) for model, fold in zip(models, self.folds(split), strict=True)]
+
+    def by_row(self, split: int, models: Sequence[Model]) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of a split's held-out rows, rising, and each one's prediction by the model of its fold."""
+        parts = list(zip(self.folds(split), self.predictions(split, models), strict=True))
+        rows = np.concatenate([fold.held_out_index for fold, _ in parts])
+        predicted = np.concatenate([each[fold.held_out_position] for fold, each in parts])
         return np.sort(rows), predicted[np.argsort(rows)]
 
     def score(self, split: int, predictions: Predictions, metric: Metric | None = None) -> float:
         metric, parts = metric or self.metric, [fold.held_out for fold in self.folds(split)]
-        masses = self.once(("mass", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts])
-        return float(pooled_by_mass([metric.score(*pair) for pair in zip(parts, predictions, strict=True)], masses))
+        return self.pooled_folds(split, [metric.score(*pair) for pair in zip(parts, predictions, strict=True)], metric)
 
-    def scores(self, split: int, predictions: Predictions) -> np.ndarray:
-        """The score, and then the score under each resample."""
-        parts = zip(self.folds(split), predictions, self.resampled_weights(split), strict=True)
-        by_fold = [self.metric.scores(fold.held_out, predicted, weights) for fold, predicted, weights in parts]
-        return np.append(self.score(split, predictions), pooled_by_mass(by_fold, self._masses(split)[:, 1:]))
-
-    def mass(self, split: int) -> np.ndarray:
-        """What a split counts for among the others, and then the same under each resample."""
-        return self._masses(split).sum(0)
-
-    def pooled(self, by_split: Sequence[np.ndarray]) -> np.ndarray:
-        """Of what `scores` gives."""
-        return pooled_by_mass(by_split, [self.mass(split) for split in range(self.n_splits)])
-
-    def resampled_weights(self, split: int) -> list[np.ndarray]:
-        """For each fold, (resamples, held-out rows). A unit has the same weights in every split and for every model."""
-
-        def of_fold(fold: FoldRows) -> np.ndarray:
-            rows = fold.held_out_index[np.argsort(fold.held_out_position, kind="stable")]
-            starts = np.cumsum(fold.held_out.counts) - fold.held_out.counts
-            return np.add.reduceat(self.resamples_of(rows), starts, 1)
-
-        return self.once(("resamples", split), lambda: list(map(of_fold, self.folds(split))))
+    def pooled_folds(self, split: int, scores: Sequence[float], metric: Metric | None = None) -> float:
+        metric, parts = metric or self.metric, (fold.held_out for fold in self.folds(split))
+        masses = self.once(("masses", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts])
+        return float(pooled_by_mass(scores, masses))
 
     def resamples_of(self, rows: np.ndarray) -> np.ndarray:
-        """(resamples, rows), for some positions in the data set."""
-        draw = partial(self.plan.resampling, len(self.dataset.target), self.rng("resamples"))
-        weights, bundles = self.once("resampling", draw)
-        return weights[:, bundles[rows]] * self.dataset.row_weights[rows]
+        """(1 + resamples, rows): the weights of some positions in the data set, as they are and then resampled."""
+        draws, bundles = self._resampling
+        return draws[:, bundles[rows]] * self.dataset.row_weights[rows]
+
+    def resampled_sums(self, rows: np.ndarray, *values: np.ndarray | float) -> np.ndarray:
+        """(values, 1 + resamples): their sums under those weights."""
+        (draws, bundles), weights = self._resampling, self.dataset.row_weights[rows]
+        bundle = bundles[rows]
+        return np.array([draws @ np.bincount(bundle, weights * each, draws.shape[1]) for each in values])
 
     def baseline(self, split: int) -> float:
         def guessing() -> float:
@@ -136,14 +164,18 @@ class Problem(Remembers):
 
     @property
     def mean_baseline(self) -> float:
-        return float(self.pooled([np.array(self.baseline(split)) for split in range(self.n_splits)])[0])
+        def pooled() -> float:
+            masses = [sum(fold.held_out.weights.sum() for fold in self.folds(split)) for split in range(self.n_splits)]
+            return float(np.average(list(map(self.baseline, range(self.n_splits))), weights=masses))
+
+        return self.once("baseline", pooled)
 
     def class_of(self, recipe: Recipe) -> ModelClass:
         name = recipe.model_class
         if name in self.model_classes:
             return self.model_classes[name]
         if name not in registry.MODEL_CLASSES:
-            raise Unrepeatable(f"A saved audit holds no code, so its {name} models cannot be fitted again.")
+            raise InputError(f"A saved audit holds no code, so its {name} models cannot be fitted again.")
         return registry.model_class(name)
 
     def fit_seconds(self, recipe: Recipe) -> float:
@@ -153,12 +185,10 @@ class Problem(Remembers):
         a_fold = self.class_of(recipe).fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
         return a_fold * len(self.plan.splits[recipe.split])
 
-    def _masses(self, split: int) -> np.ndarray:
-        def build() -> np.ndarray:
-            parts = zip((fold.held_out for fold in self.folds(split)), self.resampled_weights(split), strict=True)
-            return np.array([self.metric.mass(rows, np.vstack([rows.weights, weights])) for rows, weights in parts])
-
-        return self.once(("masses", split), build)
+    @property
+    def _resampling(self) -> tuple[np.ndarray, np.ndarray]:
+        """A unit has the same weights in every split and for every model."""
+        return self.once("resampling", lambda: self.plan.resampling(len(self.dataset.target), self.rng("resamples")))
 
     def _centre(self) -> float | None:
         """A fold of a few entities or periods has a mean of its own, which no guess could have known."""
@@ -178,13 +208,9 @@ def pooled_by_mass(scores: Any, masses: Any) -> np.ndarray:
 class Runner(Protocol):
     """Calls `task(problem, item)` for each item, wherever it likes, and gives the results in order.
 
-    Tasks are pure and return JSON values, so that they can be cached. `seconds` estimates the time of an item.
+    Tasks are pure and return plain values, so that they can be cached. `seconds` estimates the time of an item.
     """
 
     def __call__(
         self, task: Callable[[Problem, Any], Any], items: Sequence[Any], seconds: Callable[[Any], float]
     ) -> list[Any]: ...
-
-
-def held_out_score(problem: Problem, recipe: Recipe) -> float:
-    return problem.score(recipe.split, problem.predictions(recipe))

@@ -1,66 +1,45 @@
 """The reference model m*, and whether it beats guessing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from mamcr_core.evaluation.metrics import familiar_metric
-from mamcr_core.evaluation.rows import Examples, as_outputs
+from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.models.base import Recipe, Trial
-from mamcr_core.rashomon.intervals import errors_needed
+from mamcr_core.rashomon.fit import errors_needed
+from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.problem import Problem, Runner
+from mamcr_core.rashomon.scoring import Predicted, held_out
+from mamcr_core.rashomon.table import FitTable, pooled
 
 TUNING_ROWS = 40_000
 LUCK = 0.00135  # three standard errors
 FITS_TO_TUNE = 12  # roughly
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """A recipe's held-out score in its split, and then that score's resamples."""
-
-    recipe: Recipe
-    scores: np.ndarray
-
-    @property
-    def score(self) -> float:
-        return float(self.scores[0])
-
-
-@dataclass(frozen=True)
-class References:
-    best: dict[str, list[Measured]]  # for each class, its best recipe in each split
-    chosen: list[Measured]  # m* of each split
-    scores: np.ndarray  # of m*, pooled over the splits
-
-    @property
-    def score(self) -> float:
-        return float(self.scores[0])
-
-    @property
-    def model_class(self) -> str:
-        return self.chosen[0].recipe.model_class
-
-
-def find_references(problem: Problem, run: Runner) -> References:
+def find_reference(problem: Problem, run: Runner) -> FitTable:
     """Settings are chosen within each fold's training rows, and the class by cross-validation over all the folds.
 
     A plan of one fold is no cross-validation, so there the inner folds choose the class too.
     """
     tuned = tune_classes(problem, run, list(problem.model_classes))
-    measured = iter(measure_all(problem, run, [recipe for recipes, _ in tuned.values() for recipe in recipes]))
-    best = {name: [next(measured) for _ in recipes] for name, (recipes, _) in tuned.items()}
+    scored = iter(score_all(problem, run, [recipe for recipes, _ in tuned.values() for recipe in recipes]))
+    whole = {name: [next(scored) for _ in recipes] for name, (recipes, _) in tuned.items()}
     several = sum(map(len, problem.plan.splits)) > 1
-    scores = {name: pooled_scores(problem, best[name])[0] if several else tuned[name][1] for name in tuned}
-    chosen = best[max(scores, key=lambda name: problem.metric.sign * round(scores[name], 12))]
-    return References(best, chosen, pooled_scores(problem, chosen))
+    scores = {name: pooled(problem, whole[name])[0] if several else tuned[name][1] for name in tuned}
+    chosen = max(scores, key=lambda name: problem.metric.sign * round(scores[name], 12))
+    return table_around(problem, run, whole[chosen], whole)
 
 
-def pooled_scores(problem: Problem, by_split: Sequence[Measured]) -> np.ndarray:
-    return problem.pooled([fit.scores for fit in by_split])
+def table_around(problem: Problem, run: Runner, reference: list[Scored], whole: dict[str, list[Scored]]) -> FitTable:
+    """`whole` holds each class's best."""
+    recipes = {name: tuple(each.recipe for each in fits) for name, fits in whole.items()}
+    table = FitTable(problem, run, reference, recipes, whole=whole)
+    return replace(table, class_gaps={name: table.class_fit(name).gap for name in whole})
 
 
 def tune_classes(problem: Problem, run: Runner, names: Sequence[str]) -> dict[str, tuple[list[Recipe], float]]:
@@ -93,45 +72,30 @@ def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], floa
     return problem.class_of(recipe).tune(trials, problem.metric, recipe.seed)
 
 
-def measure_all(problem: Problem, run: Runner, recipes: Sequence[Recipe]) -> list[Measured]:
-    results = run(measure, recipes, problem.fit_seconds)
-    return [Measured(recipe, np.array(scores)) for recipe, scores in zip(recipes, results, strict=True)]
+def standing(problem: Problem, run: Runner, by_split: Sequence[Scored]) -> tuple[bool, list[float | None]]:
+    """Whether a recipe beats guessing by more than luck, and in each split its accuracy or AUC, if it has classes.
 
-
-def measure(problem: Problem, recipe: Recipe) -> list[float]:
-    return problem.scores(recipe.split, problem.predictions(recipe)).tolist()
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How a recipe compares with guessing."""
-
-    beats_baseline: bool
-    beyond_luck: bool
-    familiar_scores: list[float | None]  # by split: accuracy or AUC, where the target has classes
-
-
-def standing(problem: Problem, run: Runner, by_split: Sequence[Measured]) -> Standing:
-    """Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept."""
-    results = run(against_the_truth, [fit.recipe for fit in by_split], problem.fit_seconds)
-    scores, needed = pooled_scores(problem, by_split), errors_needed(problem.plan.held_out_units, LUCK)
+    Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept.
+    """
+    results = run(against_the_truth, by_split, lambda _: 0.0)
+    scores, needed = pooled(problem, by_split), errors_needed(problem.units, LUCK)
     covariance = np.sum([covariances for covariances, _ in results], 0)
-    beats = problem.metric.beats(scores[0], problem.mean_baseline)
     signs = (covariance, problem.metric.sign * (scores - problem.mean_baseline))
-    beyond_luck = beats and any(sign[0] > needed * sign[1:].std() + 1e-12 * abs(sign).max() for sign in signs)
-    return Standing(beats, bool(beyond_luck), [familiar for _, familiar in results])
+    beyond_luck = any(sign[0] > needed * sign[1:].std() + 1e-12 * abs(sign).max() for sign in signs)
+    return beyond_luck and problem.metric.beats(scores[0], problem.mean_baseline), [each for _, each in results]
 
 
-def against_the_truth(problem: Problem, recipe: Recipe) -> tuple[list[float], float | None]:
+def against_the_truth(problem: Problem, fit: Scored) -> tuple[list[float], float | None]:
     """The covariance of predictions and truth with its resamples, and the familiar score."""
-    predictions, split = problem.predictions(recipe), recipe.split
-    parts = zip(problem.folds(split), predictions, problem.resampled_weights(split), strict=True)
-    covariance = np.sum([_covariance(fold.held_out, predicted, weights) for fold, predicted, weights in parts], 0)
+    split = fit.recipe.split
+    predictions = problem.predictions(split, problem.models(fit.recipe, fit.models))
+    covariance = np.sum([_covariance(problem, part) for part in held_out(problem, split, predictions)], 0)
     familiar = problem.score(split, predictions, familiar_metric(problem.dataset)) if problem.dataset.classes else None
     return covariance.tolist(), familiar
 
 
-def _covariance(rows: Examples, predicted: np.ndarray, resampled: np.ndarray) -> np.ndarray:
-    truth = as_outputs(rows.target, rows.task, rows.n_classes)
-    truth, predicted = (part - np.average(part, 0, rows.weights) for part in (truth, predicted))
-    return np.vstack([rows.weights, resampled]) @ (truth * predicted).sum(1)
+def _covariance(problem: Problem, part: Predicted) -> np.ndarray:
+    dataset = problem.dataset
+    truth = as_outputs(dataset.target[part.rows], dataset.task, len(dataset.classes))
+    truth, predicted = (each - np.average(each, 0, dataset.row_weights[part.rows]) for each in (truth, part.values))
+    return problem.resampled_sums(part.rows, (truth * predicted).sum(1))[0]

@@ -6,7 +6,9 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_UNITS
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
+from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import FoldRows, as_outputs
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.additive import Additive
@@ -63,9 +65,10 @@ def _errors(dataset: Dataset) -> np.ndarray:
     n = len(dataset.target)
     fold_of = np.arange(n) * PROBE_STRETCHES // n % PROBE_FOLDS
     errors = as_outputs(dataset.target, dataset.task, len(dataset.classes))
+    encoder = Encoder(learn_preprocessing(dataset, n - n // PROBE_FOLDS))
     with one_thread():
         for k in range(PROBE_FOLDS):
-            fold = FoldRows(dataset, Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)))
+            fold = FoldRows(dataset, Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)), encoder)
             errors[fold.held_out_index] -= (
                 Additive().build(fold.training, PROBE).predict(fold.held_out)[fold.held_out_position]
             )

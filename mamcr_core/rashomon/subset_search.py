@@ -1,21 +1,22 @@
-"""The search for the sets of features that are enough. Prices choose what to try, and only real fits decide.
+"""The search for the sets of features that are enough. Prices choose what to try, and only real costs decide.
 
-Each step takes the smallest set that would spoil all the sets found so far. Either no good model does without it, or
-what is left shrinks to a new set that is enough. When there is no such step left, the search is complete.
+A short search finds one smallest set. In the longer one, each step takes the smallest set that would spoil all the sets
+found so far. Either no good model does without it, or what is left shrinks to a new set that is enough. When there is
+no such step left, the search is complete. Neither depends on the ε that the user looks at, nor on the widest.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.pricing import Prices
-from mamcr_core.rashomon.feature_sets import as_set, members_of
+from mamcr_core.rashomon.feature_sets import Known, as_set, members_of
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.score_table import ScoreTable
+from mamcr_core.rashomon.table import FitTable
 
 USUAL_EPSILON = 0.05
 OTHER_EPSILONS = (0.1, 0.02, 0.01, 0.03, 0.075)
@@ -27,98 +28,79 @@ EVERY_SIZE_UP_TO = 8
 NEAR_MISS = 2  # times ε
 
 
+def short_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
+    """The costs that it adds to those of single features and groups: a set of each size, and pairs of stand-ins."""
+    search = _Search(table, known)
+    with search.within(MOST_SETS):
+        search.shrink(0, USUAL_EPSILON)
+    with search.within(MOST_SETS):
+        search.every_size(USUAL_EPSILON / 10)
+        search.likely_pairs(USUAL_EPSILON)
+    return search.added
+
+
+def longer_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
+    """The costs that it adds to those of the short search."""
+    problem, search = table.problem, _Search(table, known, follows=True)
+    a_set = problem.n_splits * sum(problem.fit_seconds(recipes[0]) for recipes in search.hopeful_classes)
+    allowed = int(np.clip(WORK / a_set, FEWEST_SETS, MOST_SETS))
+    with search.within(2**NARROW if problem.n_features <= NARROW else allowed):
+        search.complete(USUAL_EPSILON)
+        search.left = allowed if problem.n_features <= NARROW else search.left
+        for epsilon in OTHER_EPSILONS:
+            search.complete(epsilon)
+    with search.within(2 * EVERY_SIZE_UP_TO):
+        search.likely_swaps(USUAL_EPSILON)
+    return search.added
+
+
 class _Spent(Exception):
     pass
 
 
-def flattery(table: ScoreTable) -> float:
-    """How much better the smallest set looks for having been chosen with its held-out rows in view.
-
-    A set of its size is chosen again in each fold, from the training rows alone, and the two are judged alike.
-    """
-    problem, size = table.problem, table.known(min(USUAL_EPSILON, table.widest)).enough[0].bit_count()
-    if size == problem.n_features or len(problem.plan.splits[0]) == 1:  # with one fold, prices saw no held-out row
-        return 0.0
-    reference, costs = table.references.chosen[0], _shown_costs(table)
-    (scores,) = table.run(_chosen_blind_and_not, [(reference.recipe, size, costs)], lambda _: 0.1)
-    blind, *seeing = problem.metric.gap(np.array(scores), reference.score)
-    return max(float(blind - np.mean(seeing)), 0.0)
-
-
-def _chosen_blind_and_not(problem: Problem, item: tuple[Recipe, int, list[float]]) -> list[float]:
-    """Each fold with its own choice, and with the choices of the others."""
-    base, size, costs = item
-    recipes, folds = problem.in_folds(base), problem.folds(base.split)
-    gone = [[j for j, _ in _prices(problem, fold, costs).dropping(())[:-size]] for fold in range(len(folds))]
-    return [
-        problem.score(
-            base.split,
-            [
-                problem.fit(each.dropping(*gone[each.fold - shift])).predict(folds[each.fold].held_out)
-                for each in recipes
-            ],
-        )
-        for shift in range(len(folds))
-    ]
-
-
 def _answer(problem: Problem, item: tuple[str, tuple[Any, ...], list[float]]) -> Any:
     question, arguments, costs = item
-    return getattr(problem.once("prices", lambda: _prices(problem, 0, costs)), question)(*arguments)
 
+    def prices() -> Prices:
+        training = problem.fold(0).training
+        return Prices(training.take(np.arange(0, len(training), -(-len(training) // PRICED_ROWS))), np.array(costs))
 
-def _shown_costs(table: ScoreTable) -> list[float]:
-    costs = (table.costs[j,] for j in range(table.problem.n_features))
-    return [cost.gap if cost.low > 0 else 0.0 for cost in costs]
-
-
-def _prices(problem: Problem, fold: int, costs: list[float]) -> Prices:
-    training = problem.fold(0, fold).training
-    return Prices(training.take(np.arange(0, len(training), -(-len(training) // PRICED_ROWS))), np.array(costs))
-
-
-def search_subsets(table: ScoreTable) -> None:
-    """Add the fits to the table."""
-    problem, widest = table.problem, table.widest
-    if problem.n_features == 1:
-        return
-    a_set = problem.n_splits * problem.fit_seconds(table.references.chosen[0].recipe)
-    allowed = int(np.clip(WORK / a_set, FEWEST_SETS, MOST_SETS))
-    search, usual = _Search(table), min(USUAL_EPSILON, widest)
-    with suppress(_Spent):
-        search.left = MOST_SETS
-        search.shrink(0, usual)
-    with suppress(_Spent):
-        search.left = MOST_SETS
-        search.every_size(usual / 10)
-        search.likely_stand_ins(usual)
-    with suppress(_Spent):
-        search.left = 2**NARROW if problem.n_features <= NARROW else allowed
-        search.complete(usual)
-        search.left = max(allowed, MOST_SETS // 2) if problem.n_features <= NARROW else search.left
-        for epsilon in (each for each in (widest, *OTHER_EPSILONS) if each <= widest):
-            search.complete(epsilon)
-        for epsilon in sorted({row.gap for row in table.rows.values() if usual / 10 < row.gap < widest}):
-            search.complete(epsilon)
-    with suppress(_Spent):
-        search.left = EVERY_SIZE_UP_TO
-        search.likely_stand_ins(usual)  # the smallest set may be another by now
+    return getattr(problem.once("prices", prices), question)(*arguments)
 
 
 class _Search:
-    def __init__(self, table: ScoreTable) -> None:
-        problem = table.problem
-        self.table, self.left, self.n_features = table, 0, problem.n_features
+    """It goes only by the costs that it was given or has asked for, whatever else the table holds."""
+
+    def __init__(self, table: FitTable, known: Sequence[Fit], *, follows: bool = False) -> None:
+        self.table, self.left, self.n_features = table, 0, table.problem.n_features
         self.everything = (1 << self.n_features) - 1
-        self._costs = _shown_costs(table)
+        self.costs, self.added = {as_set(cost.without): cost for cost in known}, list[Fit]()
+        self._given, self._follows = known, follows
+        singles = (self.costs[1 << j] for j in range(self.n_features))
+        self._sure_costs = [cost.gap if cost.low > 0 else 0.0 for cost in singles]
+        self.hopeful_classes = [
+            table.class_recipes[name] for name, gap in table.class_gaps.items() if gap <= USUAL_EPSILON
+        ]
+
+    @contextmanager
+    def within(self, sets: int) -> Iterator[None]:
+        self.left = sets if self.n_features > 1 else 0
+        with suppress(_Spent):
+            yield
+
+    def known(self, epsilon: float) -> Known:
+        searches = (self._given, self.added) if self._follows else (self.costs.values(),)
+        return Known.from_costs(self.n_features, epsilon, *searches)
 
     def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
         """A method of `Prices`, as a task, so that its answer is cached."""
-        return self.table.run(_answer, [(question.__name__, arguments, self._costs)], lambda _: 0.0)[0]
+        if self.left <= 0:
+            raise _Spent
+        return self.table.run(_answer, [(question.__name__, arguments, self._sure_costs)], lambda _: 0.0)[0]
 
     def complete(self, epsilon: float) -> None:
         while True:
-            known = self.table.known(epsilon)
+            known = self.known(epsilon)
             if unproved := [each for each in known.enough[:1] if each not in known.least_enough]:
                 gone = self.everything ^ unproved[0]
             elif (cut := known.open_cut()) is not None:
@@ -127,23 +109,21 @@ class _Search:
                 gone = self.everything ^ unproved[0]
             else:
                 return
-            fits = len(self.table.rows)
+            before = len(self.costs)
             self.shrink(gone, epsilon)
-            if len(self.table.rows) == fits:  # there are too many cuts to go through
+            if len(self.costs) == before:  # there are too many cuts to go through
                 raise _Spent
 
     def shrink(self, gone: int, epsilon: float) -> None:
         """Find a set with no feature to spare that is enough without these, or else show that there is none."""
         kept: list[int] = []
         while gone != self.everything:
-            known = self.table.known(epsilon)
+            known = self.known(epsilon)
             kept += [j for j in members_of(self.everything ^ gone ^ as_set(kept)) if known.falls_short(~gone ^ 1 << j)]
             order = self.ask(Prices.dropping, members_of(gone), kept)
             chain = list(accumulate((1 << j for j, _ in order), initial=gone))
             last = self._last_good(chain, sum(price <= epsilon for _, price in order), epsilon)
-            if last < 0 and not self._can_go(gone, epsilon, every_class=True):
-                return
-            if (last := max(last, 0)) == len(order):
+            if last in (-1, len(order)):
                 return
             gone, kept = chain[last], [*kept, order[last][0]]
 
@@ -156,18 +136,22 @@ class _Search:
         size = 1
         while size < self.n_features - 1:
             rivals = [self.everything ^ as_set(order[:size]) for order in (backward, forward) if size <= len(order)]
-            self._fit(gone := min(rivals, key=lambda each: round(self.ask(Prices.of, members_of(each)), 9)))
-            if self.table.best(members_of(gone)).gap <= good_enough:
+            gone = min(rivals, key=lambda each: round(self.ask(Prices.of, members_of(each)), 9))
+            if self._cost(gone).gap <= good_enough:
                 return
             size += 1 if size < EVERY_SIZE_UP_TO else size // 3
 
-    def likely_stand_ins(self, epsilon: float) -> None:
-        """For each feature of the smallest set, one swap and one pair: the search may be cut short after these."""
-        smallest = members_of(self.table.known(epsilon).enough[0])
-        for feature in smallest[: 2 * EVERY_SIZE_UP_TO]:
+    def likely_pairs(self, epsilon: float) -> None:
+        """Each feature of the smallest set with its stand-in, where one of the two may be needed."""
+        for feature in members_of(self.known(epsilon).enough[0])[: 2 * EVERY_SIZE_UP_TO]:
             other, price = self.ask(Prices.stand_in, feature)
             if price > epsilon:
-                self._can_go(as_set((feature, other)), epsilon, every_class=True)
+                self._can_go(as_set((feature, other)), epsilon)
+
+    def likely_swaps(self, epsilon: float) -> None:
+        """The smallest set with each feature's stand-in in its place."""
+        smallest = members_of(self.known(epsilon).enough[0])
+        for feature in smallest[: 2 * EVERY_SIZE_UP_TO]:
             rest = [j for j in smallest if j != feature]
             swapped = self.everything ^ as_set([*rest, *self.ask(Prices.adding, 1, rest, [feature])])
             if self.ask(Prices.of, members_of(swapped)) <= NEAR_MISS * epsilon:
@@ -184,24 +168,15 @@ class _Search:
             place, stride = place if good < place < poor else (good + poor) // 2, 2 * stride
         return good
 
-    def _can_go(self, gone: int, epsilon: float, *, every_class: bool = False) -> bool:
-        """Other classes get a try where the set would be called a cut, and the cheap ones also at a near miss."""
-        table, own, features = self.table, self.table.references.model_class, members_of(gone)
-        known = table.known(epsilon)
-        settled = known.suffices(~gone) or known.falls_short(~gone)
-        if not settled:
-            self._fit(gone)
-        if row := table.rows.get((own, features)):
-            for name in sorted(table.class_gaps.keys() - {own}, key=lambda name: (table.class_gaps[name], name)):
-                cheap = table.problem.model_classes[name].sums_terms and row.gap <= NEAR_MISS * epsilon
-                hopeful = table.class_gaps[name] <= epsilon and not table.best(features).is_good(epsilon)
-                if hopeful and (every_class or (cheap and not settled)):
-                    table.add(name, [features])
-            return table.best(features).is_good(epsilon)
-        return known.suffices(~gone)
+    def _can_go(self, gone: int, epsilon: float) -> bool:
+        known = self.known(epsilon)
+        return known.suffices(~gone) or (not known.falls_short(~gone) and self._cost(gone).is_good(epsilon))
 
-    def _fit(self, gone: int) -> None:
-        if self.left <= 0:
-            raise _Spent
-        self.left -= 1
-        self.table.add(self.table.references.model_class, [members_of(gone)])
+    def _cost(self, gone: int) -> Fit:
+        if gone not in self.costs:
+            if self.left <= 0:
+                raise _Spent
+            self.left -= 1
+            self.costs[gone] = self.table.cost(members_of(gone))
+            self.added.append(self.costs[gone])
+        return self.costs[gone]

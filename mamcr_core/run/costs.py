@@ -1,20 +1,21 @@
 """How many members are sampled, and rough times on one core for sizing batches and for the estimate before a run."""
 
-from collections.abc import Sequence
 from math import ceil
 
+from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
 from mamcr_core.explainers.draws import BLOCK, FEWEST_DONORS, FEWEST_EXPLAINED, MOST_ROUNDS, SWAPS_PER_FEATURE, Draws
-from mamcr_core.findings.evidence import FRESH_MEMBERS
+from mamcr_core.findings.verdicts import FEWEST_MEMBERS
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.linear.additive import CURVE_COLUMNS
-from mamcr_core.rashomon.leaning import FOREMOST_FEATURES, LEVELS
+from mamcr_core.rashomon.leaning import LEVELS
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
+from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.settings import Settings
 from mamcr_core.text import listing
 
-FEWEST_OF_A_QUOTA = 20
+FEWEST_OF_A_QUOTA = 30
+FRESH_MEMBERS = 50
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
 USUAL_SHARE = 0.3  # of the formulas' time that real audits take, since they ignore what fits share
@@ -22,18 +23,20 @@ WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the t
 BYTES_OF_A_WORKER = 300e6
 
 
-def quotas(problem: Problem, settings: Settings, names: Sequence[str]) -> dict[str, int]:
-    """How many members to sample from each of these classes, which are those that reach the set."""
+def quotas(problem: Problem, settings: Settings, gaps: dict[str, float]) -> dict[str, int]:
+    """How many members to sample from each class whose best has this gap. One that is good at few ε gets few."""
+    room = {name: 1 - max(gap, 0) / settings.max_epsilon for name, gap in gaps.items() if gap <= settings.max_epsilon}
     if settings.models is not None:
-        return {name: len(range(i, settings.models, len(names))) for i, name in enumerate(names)}
-    sharing = max(len(names), min(len(problem.model_classes), 2))
-    return {name: max(problem.model_classes[name].default_models // sharing, FEWEST_OF_A_QUOTA) for name in names}
+        return {name: len(range(i, settings.models, len(room))) for i, name in enumerate(room)}
+    sharing = len(room) + (len(problem.model_classes) > 1)
+    shares = {name: max(problem.model_classes[name].default_models // sharing, FEWEST_OF_A_QUOTA) for name in room}
+    return {name: max(round(shares[name] * room[name]), FEWEST_MEMBERS) for name in room}
 
 
 def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
     """How many members to add for the coverage check, which must not cost more than the ranges that it checks."""
     return {
-        name: min(ceil(quota / 2), FRESH_MEMBERS * quota // sum(sampled.values())) for name, quota in sampled.items()
+        name: min(ceil(quota / 4), FRESH_MEMBERS * quota // sum(sampled.values())) for name, quota in sampled.items()
     }
 
 
@@ -62,13 +65,13 @@ def forecast(problem: Problem, settings: Settings) -> Forecast:
         cut = f"search only the {listing(names)} class{'es' * (len(names) > 1)}"
         cuts[cut] = _run_seconds(problem, settings, names, lofo)
     worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
-    folds, first = sum(map(len, problem.plan.splits)), problem.fold(0)
-    cells = len(problem.dataset.target) * (len(first.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
+    folds = sum(map(len, problem.plan.splits))
+    cells = len(problem.dataset.target) * (len(problem.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
     return Forecast(seconds, worthwhile, BYTES_OF_A_WORKER + (folds + 4) * cells * 8)
 
 
 def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: bool) -> float:
-    d, sampled = problem.n_features, quotas(problem, settings, names)
+    d, sampled = problem.n_features, quotas(problem, settings, dict.fromkeys(names, 0.0))
     fresh, typical_rows = fresh_quotas(sampled), len(problem.fold(0).training) // 2
     total = 0.0
     for name in names:

@@ -12,15 +12,26 @@ from mamcr_core.explainers.effect_axes import outputs_shown
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
-from mamcr_core.findings.evidence import ExplainedModels, Failure, ModelRecord
-from mamcr_core.models.base import Recipe
+from mamcr_core.findings.evidence import ExplainedModels, Failure
 from mamcr_core.models.description import Description
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.costs import explaining_seconds
 from mamcr_core.run.execution.backends import Call
 from mamcr_core.run.execution.workers import Workers, batched
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.stage import Run
 from mamcr_core.run.versions import versions
+
+
+def with_explained(run: Run, fits: Sequence[Fit]) -> Run:
+    """The run with these among its models. Progress carries them as they are finished."""
+    evidence, explanations = run.evidence, Explanations(run.workers, run.settings, fits)
+    run.workers.publish(evidence, explanations.finished)
+    explanations.explain()
+    return run.knowing(
+        models=evidence.models + explanations.finished(), failures=explanations.failures(evidence.failures)
+    )
 
 
 @dataclass(frozen=True)
@@ -30,85 +41,85 @@ class Failed:
 
 @dataclass(frozen=True)
 class Explained:
-    """Of a batch of recipes. An explainer gives each its importances, or None where it does not apply."""
+    """Of a batch of fits. An explainer gives each its importances, or None where it does not apply."""
 
-    descriptions: list[Any] | None  # each with its effect curves, as JSON values; None where the cache has none
+    descriptions: list[Any] | None  # each with its effect curves, as plain values; None where the cache has none
     importances: dict[str, list[list[float] | Failed | None]]
 
 
 class Explanations:
-    """The importances gathered so far, by model name."""
+    """The importances of some named fits, as they are gathered."""
 
-    def __init__(self, workers: Workers, settings: Settings) -> None:
-        self.workers, self.settings = workers, settings
-        self._finished: dict[str, tuple[ModelRecord, np.ndarray, np.ndarray]] = {}
+    def __init__(self, workers: Workers, settings: Settings, fits: Sequence[Fit]) -> None:
+        self.workers, self.settings, self.fits = workers, settings, fits
+        self._finished: dict[str, tuple[Fit, np.ndarray, np.ndarray]] = {}
         self._errors: dict[str, tuple[str, ...]] = {}
 
-    def add(self, records: Sequence[ModelRecord]) -> None:
-        """Explain those that are new. Each kind is batched apart, so that a change to one leaves the others cached."""
+    def explain(self) -> None:
+        """Each kind is batched apart, so that a change to one leaves the others cached."""
         workers, settings = self.workers, self.settings
 
-        def seconds(record: ModelRecord) -> float:
+        def seconds(record: Fit) -> float:
             return explaining_seconds(workers.problem, record.recipe, settings.engine)
 
-        new = (record for record in records if record.name not in self._finished)
-        kinds: dict[object, list[ModelRecord]] = {}
-        for record in new:
+        kinds: dict[object, list[Fit]] = {}
+        for record in self.fits:
             kinds.setdefault((record.origin, record.recipe.model_class, len(record.witness_for) > 1), []).append(record)
         by_kind = [batched(kind, seconds) for kind in kinds.values()]
         # The kinds take turns, so that the ranges so far come from all classes evenly.
         turns = [(place / len(batches), batch) for batches in by_kind for place, batch in enumerate(batches)]
         waiting, calls = [], list[Call]()
         for _, batch in sorted(turns, key=lambda turn: turn[0]):
-            recipes = [record.recipe for record in batch]
-            known = self._cached(recipes)
+            known = self._cached(batch)
             missing = {
                 name: settings.options_for(name) for name in settings.explainers if name not in known.importances
             }
             if missing or known.descriptions is None:
-                waiting.append((batch, recipes, known))
-                calls.append((explain_batch, (recipes, missing, settings.engine)))
+                waiting.append((batch, known))
+                calls.append((explain_batch, (batch, missing, settings.engine)))
             else:
                 self._finish(batch, known)
         for position, computed in workers.run(calls, sum(seconds(r) for batch, *_ in waiting for r in batch)):
-            batch, recipes, known = waiting[position]
-            self._remember(recipes, computed)
+            batch, known = waiting[position]
+            self._remember(batch, computed)
             self._finish(batch, replace(computed, importances=known.importances | computed.importances))
 
-    def of(self, records: Sequence[ModelRecord], *, with_effects: bool = False) -> ExplainedModels:
-        """Those of the records that are finished."""
-        finished = [self._finished[record.name] for record in records if record.name in self._finished]
+    def finished(self) -> ExplainedModels:
+        """Safe from any thread."""
+        finished = [self._finished[fit.name] for fit in self.fits if fit.name in self._finished]
         shape = (len(finished), len(self.settings.explainers), self.workers.problem.n_features)
         done, raw, effects = zip(*finished, strict=True) if finished else ((), (), ())
-        return ExplainedModels(done, np.reshape(raw, shape), np.array(effects) if with_effects and finished else None)
+        return ExplainedModels(done, np.reshape(raw, shape), np.array(effects) if finished else None)
 
-    def failures(self) -> tuple[Failure, ...]:
-        errors = dict(self._errors)
+    def failures(self, earlier: Sequence[Failure]) -> tuple[Failure, ...]:
+        errors = {name: Counter(sorted(self._errors.get(name, ()))) for name in self.settings.explainers}
+        for failure in earlier:
+            errors[failure.explainer][failure.message] += failure.models
         return tuple(
-            Failure(name, len(errors[name]), Counter(sorted(errors[name])).most_common(1)[0][0])
-            for name in self.settings.explainers
-            if name in errors
+            Failure(name, found.total(), found.most_common(1)[0][0]) for name, found in errors.items() if found
         )
 
-    def _key(self, name: str, recipes: list[Recipe]) -> str:
+    def _key(self, name: str, batch: list[Fit]) -> str:
         engine = self.settings.engine
-        return self.workers.key("importances", name, engine, versions(engine), self.settings.options_for(name), recipes)
+        return self.workers.key(
+            "importances", name, engine, versions(engine), self.settings.options_for(name), _recipes(batch)
+        )
 
-    def _cached(self, recipes: list[Recipe]) -> Explained:
+    def _cached(self, batch: list[Fit]) -> Explained:
         cache = self.workers.cache
-        found = {name: cache.get(self._key(name, recipes)) for name in self.settings.explainers}
-        descriptions = cache.get(self.workers.key("descriptions", recipes))
+        found = {name: cache.get(self._key(name, batch)) for name in self.settings.explainers}
+        descriptions = cache.get(self.workers.key("descriptions", _recipes(batch)))
         return Explained(descriptions, {name: results for name, results in found.items() if results is not None})
 
-    def _remember(self, recipes: list[Recipe], computed: Explained) -> None:
+    def _remember(self, batch: list[Fit], computed: Explained) -> None:
         sound = {  # a failure may be passing
-            self._key(name, recipes): results
+            self._key(name, batch): results
             for name, results in computed.importances.items()
             if not any(isinstance(result, Failed) for result in results)
         }
-        self.workers.cache.set_all({self.workers.key("descriptions", recipes): computed.descriptions} | sound)
+        self.workers.cache.set_all({self.workers.key("descriptions", _recipes(batch)): computed.descriptions} | sound)
 
-    def _finish(self, batch: list[ModelRecord], explained: Explained) -> None:
+    def _finish(self, batch: list[Fit], explained: Explained) -> None:
         described = msgspec.convert(explained.descriptions, list[tuple[Description, bytes]])
         outputs = len(outputs_shown(self.workers.problem.dataset))
         for position, record in enumerate(batch):
@@ -124,15 +135,18 @@ class Explanations:
             self._finished[record.name] = (replace(record, details=details), raw, effects)
 
 
-def explain_batch(
-    problem: Problem, recipes: list[Recipe], explainers: dict[str, dict[str, Any]], engine: str
-) -> Explained:
+def _recipes(batch: list[Fit]) -> list[bytes]:
+    return [fit.recipe.key for fit in batch]
+
+
+def explain_batch(problem: Problem, fits: list[Fit], explainers: dict[str, dict[str, Any]], engine: str) -> Explained:
     """`explainers` holds each one's options. A model's importances are the mean over its split's folds."""
     descriptions, importances = [], dict[str, list[Any]]()
-    for recipe in recipes:
-        subjects = [subject_of(problem, each) for each in problem.in_folds(recipe)]
-        curves = effect_curves(problem, recipe.split, [subject.model for subject in subjects])
-        descriptions.append(msgspec.to_builtins((subjects[0].model.describe(), curves.astype("<f4").tobytes())))
+    for fit in fits:
+        subjects = [subject_of(problem, each, fit.models) for each in problem.in_folds(fit.recipe)]
+        curves = effect_curves(problem, fit.recipe.split, [subject.model for subject in subjects])
+        details = msgspec.to_builtins(subjects[fit.recipe.fold].model.describe())
+        descriptions.append((details, curves.astype("<f4").tobytes()))
         for name, options in explainers.items():
             try:
                 values, weights = [], []

@@ -1,171 +1,179 @@
 """The one way from a spec to its evidence, and the stages that every question rests on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
+from mamcr_core.explainers.effect_axes import outputs_shown
 from mamcr_core.explainers.effects import axes_of
-from mamcr_core.findings.evidence import Challenger, Evidence
+from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.models.registry import CHALLENGER, RULE_CLASSES
+from mamcr_core.rashomon.fit import Fit, Origin
+from mamcr_core.rashomon.fitting import score_all
 from mamcr_core.rashomon.groups import association, find_groups
-from mamcr_core.rashomon.intervals import gap_interval
-from mamcr_core.rashomon.leaning import FOREMOST_FEATURES, find_leaning
-from mamcr_core.rashomon.membership import Scored, judge
-from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.reference import (
-    Measured,
-    References,
-    find_references,
-    measure_all,
-    pooled_scores,
-    standing,
-    tune_classes,
-)
-from mamcr_core.rashomon.sampling import Sampler
-from mamcr_core.rashomon.score_table import ScoreTable
-from mamcr_core.rashomon.subset_search import flattery, search_subsets
+from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
+from mamcr_core.rashomon.sampling import as_sampled, sample
+from mamcr_core.rashomon.scoring import split_mass
+from mamcr_core.rashomon.subset_search import longer_search, short_search
+from mamcr_core.rashomon.table import FitTable
+from mamcr_core.rashomon.witnesses import leaning_witnesses, without_witnesses
 from mamcr_core.run.costs import forecast, quotas
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
+from mamcr_core.run.explaining import with_explained
 from mamcr_core.run.problems import pose, positions_of, with_shown_names
 from mamcr_core.run.record import about
+from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.run.stage import Run, Stage
+from mamcr_core.run.stage import Run, Stage, When
 
-MEMBERS_FOR_THE_NOISE = 7
+WEIGHT_OF_THE_REFERENCE = 6
 
 
-def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> tuple[Evidence, Problem]:
+def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run:
     spec, held_out = with_shown_names(spec), spec.brought.held_out
     table, held_out_rows = (spec.table, None) if held_out is None else join_held_out(spec.table, held_out)
-    dataset = prepare(table, spec.choices)
-    problem = pose(dataset, spec.settings, held_out_rows)
-    ends = np.cumsum([stage.weight for stage in stages])
-    with Workers(problem, control, forecast(problem, spec.settings.resolved())) as workers:
-        run = Run(spec, table, about(spec, dataset, problem), workers)
-        for stage, end in zip(stages, (ends / ends[-1]).tolist(), strict=True):
-            if stage.wanted(run):
-                workers.stage(stage.label, until=end)
-                stage.carry_out(run)
-        evidence = run.evidence()
-    problem.forget()  # the explainers' draws are many times the size of the table, and a dashboard keeps many audits
-    return evidence, problem
+    dataset, settings = prepare(table, spec.choices), spec.settings.resolved()
+    problem = pose(dataset, settings, held_out_rows)
+    with Workers(problem, control, forecast(problem, settings)) as workers:
+        first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
+        workers.stage("Choosing the reference model", until=first)
+        fits = find_reference(problem, workers)
+        evidence = _first_evidence(fits, about(spec, dataset, problem), settings)
+        run = carry_out(Run(problem, settings, workers, fits, evidence, (spec, table)), stages, first)
+    return replace(run, source=None)
 
 
-def _choose_reference(run: Run) -> None:
+def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
+    """Once need is known, progress carries the evidence so far."""
+    ends = start + (1 - start) * np.cumsum([stage.weight for stage in stages]) / sum(stage.weight for stage in stages)
+    for stage, end in zip(stages, ends.tolist(), strict=True):
+        if stage.wanted(run):
+            run.workers.stage(stage.label, until=end)
+            run = stage.carry_out(run)
+            if run.evidence.costs:
+                run.workers.publish(run.evidence)
+    run.problem.forget()  # the explainers' draws are many times the table's size, and a dashboard keeps many audits
+    return run
+
+
+def named(fits: Iterable[Fit], origin: Origin, prefix: str = "") -> list[Fit]:
+    return [replace(fit, name=f"{prefix or origin}-{number}", origin=origin) for number, fit in enumerate(fits, 1)]
+
+
+def class_quotas(run: Run) -> dict[str, int]:
+    return quotas(run.problem, run.settings, run.table.class_gaps)
+
+
+def _first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
+    problem = table.problem
+    beyond_luck, familiar = standing(problem, table.run, table.reference)
+    masses = [float(split_mass(problem, split)[0]) for split in range(problem.n_splits)]
+    splits = tuple(
+        SplitRecord(
+            training_rows=len(folds[0].training),
+            held_out_rows=sum(len(fold.held_out) for fold in folds),
+            reference_score=float(fit.scores[0]),
+            reference_error=float(np.std(fit.scores[1:], ddof=1)),
+            baseline=problem.baseline(split),
+            folds=len(folds),
+            weight=masses[split] / masses[0] if masses[0] else 1.0,
+            familiar_score=familiar[split],
+        )
+        for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
+    )
+    return Evidence(
+        about=described,
+        features=problem.dataset.feature_names,
+        explainers=settings.explainers,
+        splits=splits,
+        has_skill=table.add(table.reference).beats_baseline if settings.is_paper else beyond_luck,
+        models=ExplainedModels((), np.empty((0, len(settings.explainers), problem.n_features))),
+        class_gaps=table.class_gaps,
+        class_recipes=table.class_recipes,
+        preprocessing=problem.preprocessing,
+        axes=axes_of(problem),
+        effect_outputs=outputs_shown(problem.dataset),
+    )
+
+
+def _challenge(run: Run) -> Run:
     problem = run.problem
-    _set_references(run, find_references(problem, run.workers))
-    run.has_skill = run.standing.beats_baseline if run.settings.is_paper else run.standing.beyond_luck
-    if not run.has_skill:
-        run.explanations.add(run.keep("reference", _judged(run, run.references.chosen[:1])))
+    scored = score_all(problem, run.workers, tune_classes(problem, run.workers, [CHALLENGER])[CHALLENGER][0])
+    has_skill, _ = standing(problem, run.workers, scored)
+    return run.knowing(challenger=replace(run.table.add(scored), models=()) if has_skill else None)
 
 
-def _set_references(run: Run, references: References) -> None:
-    run.references, run.scores = references, ScoreTable(run.problem, run.workers, references, run.settings.max_epsilon)
-    run.standing = standing(run.problem, run.workers, references.chosen)
-
-
-def _challenge(run: Run) -> None:
-    problem = run.problem
-    fits = measure_all(problem, run.workers, tune_classes(problem, run.workers, [CHALLENGER])[CHALLENGER][0])
-    scores = pooled_scores(problem, fits)
-    gap = float(problem.metric.gap(scores[0], run.references.score))
-    run.challenger = Challenger(float(scores[0]), gap, standing(problem, run.workers, fits).beyond_luck)
-
-
-def _search_without(run: Run) -> None:
-    problem, named = run.problem, run.settings.groups
-    if named is None:
-        run.groups = find_groups(association(problem.fold(0).training))
+def _price_features(run: Run) -> Run:
+    problem, settings = run.problem, run.settings
+    if settings.groups is None:
+        groups = find_groups(association(problem.fold(0).training))
     else:
-        run.groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in named))
-    protected = [positions_of(problem.dataset, run.settings.protected)] if run.settings.protected else []
-    run.search_without([*((j,) for j in range(problem.n_features)), *run.groups, *protected])
-    run.publish()
+        groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in settings.groups))
+    protected = [positions_of(problem.dataset, settings.protected)] if settings.protected else []
+    run = replace(run, table=replace(run.table, groups=groups))
+    sets = dict.fromkeys([*((j,) for j in range(problem.n_features)), *groups, *protected])
+    return run.knowing(groups=tuple(groups), costs=tuple(run.table.costs(sets)))
 
 
-def _search_sets(run: Run) -> None:
-    search_subsets(run.scores)
-    run.flattery = flattery(run.scores)
-    run.publish()
+def _search_sets(run: Run) -> Run:
+    return run.knowing(set_costs=tuple(short_search(run.table, run.evidence.costs)))
 
 
-def _sample(run: Run) -> None:
-    """From the classes whose best reaches the set. In the paper's recipe the best sampled model becomes m*."""
-    problem, widest, paper, references = run.problem, run.settings.max_epsilon, run.settings.is_paper, run.references
-    reaching = [name for name, gap in run.scores.class_gaps.items() if gap <= widest]
-    run.sampler, run.quotas = Sampler(problem, run.workers, references, widest), quotas(problem, run.settings, reaching)
-    bests = [fit for name in reaching for fit in references.best[name]]
-    wanted = dict(run.quotas)
-    for scored in _judged(run, bests):
-        wanted[scored.recipe.model_class] -= scored.within(widest)
-    candidates = run.sampler.sample(wanted, purpose="sampled", within=widest, best_of_all=paper)
-    best = max(candidates, key=lambda scored: scored.score, default=None)
-    if paper and best and best.score > references.score:
-        candidates.remove(best)
-        chosen = measure_all(problem, run.workers, [best.recipe])
-        _set_references(run, replace(references, chosen=chosen, scores=chosen[0].scores))
-        run.sampler.references = run.references
-    candidates = _judged(run, [fit for fit in bests if fit not in run.references.chosen]) + candidates
+def _search_further(run: Run) -> Run:
+    known = (*run.evidence.costs, *(run.evidence.set_costs or ()))
+    return run.measuring(LONGER_SEARCH, tuple(longer_search(run.table, known)))
+
+
+def _sample(run: Run) -> Run:
+    """The reference, each other class's best and the sampled members are explained. Without skill, only m* is."""
+    table, widest, wanted = run.table, run.settings.max_epsilon, class_quotas(run)
+    if not run.evidence.has_skill:
+        return with_explained(run, named([table.add(table.reference[:1])], "reference"))
+    others = [name for name in table.class_recipes if name != table.reference[0].recipe.model_class]
+    wanted = {name: quota - (1 if name in others else len(table.reference)) for name, quota in wanted.items()}
+    candidates = sample(table, wanted, widest, "sampled", best_of_all=run.settings.is_paper)
+    candidates = [*map(table.class_fit, others), *candidates]
+    if run.settings.is_paper and candidates and (best := max(candidates, key=lambda fit: fit.score)).gap < 0:
+        run, candidates = _around_the_best(run, best, candidates)
+    references = named((run.table.add([fit]) for fit in run.table.reference), "reference")
     # A class that falls short is shown by its best model. That of a rule list is kept, to be read.
-    short = _judged(run, [fits[0] for name, fits in references.best.items() if name not in reaching])
-    short = [replace(_pooled_best(run, scored), split_score=scored.score) for scored in short]
-    readable = [s for s in short if s.recipe.model_class in RULE_CLASSES]
-    members = [scored for scored in candidates if scored.within(widest)]
-    run.rejected = [s for s in candidates + short if not s.within(widest) and s not in readable]
-    run.keep("reference", _judged(run, run.references.chosen))
-    run.keep("sampled", members + readable)
-    run.gap_error = _typical_gap_error(run, members)
-    run.publish()
+    kept = [
+        fit.is_good(widest) or (fit.recipe.model_class in RULE_CLASSES and not fit.recipe.size) for fit in candidates
+    ]
+    rejected = tuple(replace(fit, models=()) for fit, keep in zip(candidates, kept, strict=True) if not keep)
+    sampled = named((fit for fit, keep in zip(candidates, kept, strict=True) if keep), "sampled")
+    run.workers.stage("Explaining the sampled models")
+    return with_explained(run.knowing(rejected=rejected), references + sampled)
 
 
-def _pooled_best(run: Run, scored: Scored) -> Scored:
-    """By its class's score over all splits, so that one lucky split cannot admit it."""
-    name = scored.recipe.model_class
-    score = float(pooled_scores(run.problem, run.references.best[name])[0])
-    return replace(scored, score=score, gap=run.scores.class_gaps[name])
+def _around_the_best(run: Run, best: Fit, candidates: list[Fit]) -> tuple[Run, list[Fit]]:
+    """In the paper's recipe the best sampled model becomes m*, and all the others are judged again."""
+    table = table_around(run.problem, run.workers, score_all(run.problem, run.workers, [best.recipe]), run.table.whole)
+    table = replace(table, class_gaps=table.class_gaps | {best.recipe.model_class: 0.0})
+    others = table.fits([as_sampled(table, fit.recipe) for fit in candidates if fit is not best])
+    evidence = _first_evidence(table, run.evidence.about, run.settings)
+    return replace(run, table=table, evidence=evidence), [*map(table.class_fit, table.class_recipes), *others]
 
 
-def _judged(run: Run, fits: Sequence[Measured]) -> list[Scored]:
-    return [judge(run.problem, fit.recipe, fit.score, run.references.chosen[fit.recipe.split].score) for fit in fits]
-
-
-def _typical_gap_error(run: Run, members: Sequence[Scored]) -> float | None:
-    problem, few = run.problem, members[:: len(members) // MEMBERS_FOR_THE_NOISE + 1]
-    fits = measure_all(problem, run.workers, [scored.recipe for scored in few])
-    pairs = ((fit.scores, run.references.chosen[fit.recipe.split].scores) for fit in fits)
-    errors = [gap_interval(problem.metric, *pair, run.scores.units).error for pair in pairs]
-    return float(np.median(errors)) if errors else None
-
-
-def _explain(run: Run) -> None:
-    run.explanations.add(run.models)
-
-
-def _search_leaning(run: Run) -> None:
-    foremost = _foremost(run)
-    leaning = find_leaning(run.problem, run.workers, run.scores, foremost)
-    run.keep_witnesses(foremost)
-    kept = [record.recipe for record in run.models]
-    leaning = [(j, scored) for j, scored in leaning if scored.recipe not in kept]
-    run.keep("leaning", [scored for _, scored in leaning], [(j,) for j, _ in leaning])
-
-
-def _foremost(run: Run) -> list[int]:
-    """By the size of their effect curves, so that the choice of explainers changes no model."""
-    axes, effects = axes_of(run.problem), run.explanations.of(run.models, with_effects=True).effects
-    sizes = np.zeros(run.problem.n_features)
-    if axes and effects is not None:
-        owners = np.repeat([axis.feature for axis in axes], [len(axis.shares) for axis in axes])
-        np.add.at(sizes, owners, np.abs(effects).mean((0, 2)) * np.concatenate([axis.shares for axis in axes]))
-    return sorted(np.argsort(-sizes.round(9), kind="stable")[:FOREMOST_FEATURES].tolist())
+def _explain_witnesses(run: Run) -> Run:
+    evidence = run.evidence
+    sizes = np.zeros(len(evidence.features))  # of the effect curves, so that the choice of explainers changes no model
+    if evidence.axes and evidence.models.effects is not None:
+        owners = np.repeat([axis.feature for axis in evidence.axes], [len(axis.shares) for axis in evidence.axes])
+        shares = np.concatenate([axis.shares for axis in evidence.axes])
+        np.add.at(sizes, owners, np.abs(evidence.models.effects).mean((0, 2)) * shares)
+    without = without_witnesses(run.table, evidence.costs, evidence.set_costs or (), run.settings.max_epsilon)
+    leaning = leaning_witnesses(run.table, sizes, run.settings.max_epsilon, without)
+    run.workers.stage("Explaining the witnesses")
+    return with_explained(run, named(without, "without") + named(leaning, "leaning"))
 
 
 def _seeks_witnesses(run: Run) -> bool:
-    return run.has_skill and not run.settings.is_paper
+    return run.evidence.has_skill and not run.settings.is_paper
 
 
 def _lacks_the_challenger(run: Run) -> bool:
@@ -174,15 +182,20 @@ def _lacks_the_challenger(run: Run) -> bool:
 
 # These alone say what is needed, and call no explainer.
 NEED_STAGES = (
-    Stage("Choosing the reference model", 6, _choose_reference, wanted=lambda run: True),
     Stage("Trying a boosted challenger", 1, _challenge, _lacks_the_challenger),
-    Stage("Fitting again without each feature", 8, _search_without, _seeks_witnesses),
+    Stage("Fitting again without each feature", 8, _price_features, _seeks_witnesses),
 )
-SET_STAGES = (*NEED_STAGES, Stage("Searching for the columns that are enough", 10, _search_sets, _seeks_witnesses))
+SET_STAGES = (*NEED_STAGES, Stage("Searching for the columns that are enough", 4, _search_sets, _seeks_witnesses))
 STAGES = (
     *SET_STAGES,
-    Stage("Sampling good models", 10, _sample),
-    Stage("Explaining the sampled models", 34, _explain),
-    Stage("Searching for good models that lean on each feature", 6, _search_leaning, _seeks_witnesses),
-    Stage("Explaining the witnesses", 18, _explain, _seeks_witnesses),
+    Stage("Sampling good models", 44, _sample, lambda run: True),
+    Stage("Searching for good models that lean on each feature", 24, _explain_witnesses, _seeks_witnesses),
+)
+FURTHER_SETS = Stage(
+    "Searching for other sets of columns",
+    8,
+    _search_further,
+    lambda run: run.evidence.set_costs is not None,
+    LONGER_SEARCH,
+    When.FOR_THE_FILES,
 )

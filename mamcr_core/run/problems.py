@@ -14,7 +14,16 @@ from mamcr_core.evaluation.budget import affordable_rows
 from mamcr_core.evaluation.decisions import Cutoff, cutoff_of
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
-from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_A_MODEL, Fold, Plan, make_plan
+from mamcr_core.evaluation.plan import (
+    ENOUGH_TO_JUDGE_A_MODEL,
+    Fold,
+    Plan,
+    effective_count,
+    holds_out_enough,
+    make_plan,
+    with_given,
+)
+from mamcr_core.evaluation.preprocessing import Preprocessing, learn_preprocessing
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
 from mamcr_core.notices import Notice, Severity
@@ -26,10 +35,11 @@ from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import counted, quoted
 
 RARE_CLASS_ROWS_KEPT = 100
+ALSO_GIVEN = "That includes the held-out rows that you gave, which alone judge only a model of your own."
 
 
 def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None = None) -> Problem:
-    """`held_out_rows` are positions in the table as read; given, they are the one split's held-out part."""
+    """`held_out_rows` are positions in the table as read, of the rows that the user's own model never saw."""
     settings = settings.resolved()
     if len(dataset.target) < FEWEST_ROWS:
         raise InputError(
@@ -46,18 +56,38 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
     dataset, rng = dataset.in_content_order(), np.random.default_rng([settings.seed, 1])
     unit = PLAIN_ROWS if settings.is_paper else choose_unit(dataset, settings.split_by)
     dataset, units = _subsampled(dataset, unit.of_row, rng)
-    if held_out_rows is None:
-        plan = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence)
-        notices = unit.notices
-    else:
-        plan = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
-        notices = _given_notices(dataset, plan)
+    _check_weights(dataset)
+    plan, notices = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence), unit.notices
+    if held_out_rows is not None:
+        given = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
+        if settings.splits == 1 or (settings.splits is None and holds_out_enough(dataset, given)):
+            plan, notices = given, _given_notices(dataset, given, "every score")
+        else:
+            plan = replace(with_given(plan, given.splits[0][0]), sentence=f"{plan.sentence} {ALSO_GIVEN}")
+            notices += _given_notices(dataset, given, "a model of your own")
     _check_plan(plan)
     _check_scores(dataset, plan)
     decisions_of(dataset, settings)
     notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
-    return Problem(dataset, plan, metric.name, classes, settings.seed)
+    return Problem(dataset, plan, preprocessing_for(dataset, plan), metric.name, classes, settings.seed)
+
+
+def preprocessing_for(dataset: Dataset, plan: Plan) -> Preprocessing:
+    """From the features of the rows that any fold trains on."""
+    folds = [fold for split in plan.splits for fold in split]
+    rows = np.unique(np.concatenate([fold.training for fold in folds]))
+    return learn_preprocessing(dataset.take(rows), max(len(fold.training) for fold in folds))
+
+
+def _check_weights(dataset: Dataset) -> None:
+    rows = effective_count(np.arange(len(dataset.target)), dataset.row_weights)
+    if dataset.weights and rows < FEWEST_ROWS:
+        raise InputError(
+            f"The weights in {quoted(dataset.weights.name)} are so uneven that the table tells as much as "
+            f"{counted(round(rows), 'row')} of equal weight, and an audit needs {FEWEST_ROWS}. Cap the largest "
+            "weights, or ignore the column."
+        )
 
 
 def _given_fold(dataset: Dataset, held_out_rows: np.ndarray) -> Fold:
@@ -69,7 +99,7 @@ def _given_fold(dataset: Dataset, held_out_rows: np.ndarray) -> Fold:
     return Fold(np.flatnonzero(~held_out), np.flatnonzero(held_out))
 
 
-def _given_notices(dataset: Dataset, plan: Plan) -> tuple[Notice, ...]:
+def _given_notices(dataset: Dataset, plan: Plan, flattered: str) -> tuple[Notice, ...]:
     fold = plan.splits[0][0]
     seen = np.isin(plan.units_of(fold.held_out), plan.units_of(fold.training)).mean()
     if plan.by == "period" or seen < 0.05:
@@ -80,7 +110,7 @@ def _given_notices(dataset: Dataset, plan: Plan) -> tuple[Notice, ...]:
         else "are copies of"
     )
     return (
-        Notice(f"{seen:.0%} of the held-out rows {twin} training rows, which flatters every score.", Severity.CAUTION),
+        Notice(f"{seen:.0%} of the held-out rows {twin} training rows, which flatters {flattered}.", Severity.CAUTION),
     )
 
 

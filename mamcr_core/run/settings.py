@@ -128,6 +128,12 @@ class Settings(Record):
         "Whether Skater watches the score or the predictions change when a feature is shuffled.",
         choices=SKATER_METHODS,
     )
+    full: bool = option(
+        False,
+        "Every question",
+        "Answer every question now, and put all the answers into the report and the saved audit. Otherwise the "
+        "slower checks wait until they are asked for.",
+    )
     seed: int = option(
         0, "Seed", "The same input and seed give the same result, on any number of workers.", limits=(0, 2**32)
     )

@@ -31,7 +31,8 @@ class Brought(Record):
     held_out: Any = option(
         None,
         "Held-out rows",
-        "A second table with the same columns, read with the same options. Its rows are the only ones held out.",
+        "A second table with the same columns, read with the same options. Its rows judge your model. With enough "
+        "of them, or with one split, they alone judge all models.",
         metavar="FILE",
         unset="none",
     )
@@ -75,9 +76,8 @@ class AuditSpec:
 def without_effect(settings: Settings, choices: Choices, brought: Brought) -> dict[str, str]:
     """The settings that were given but could not take effect, each with the reason."""
     reasons = settings.without_effect()
-    for name, overruled in (("splits", settings.splits not in (None, 1)), ("split_by", settings.split_by == "future")):
-        if overruled and brought.held_out is not None:
-            reasons[name] = "the held-out rows are the only split"
+    if settings.split_by == "future" and brought.held_out is not None:
+        reasons["split_by"] = "the held-out rows already say what is to be predicted"
     if not settings.protected and brought.model is None and choices.scores is None:
         idle = "there is neither a protected attribute nor a model of your own"
         reasons |= {name: idle for name in ("favourable", "rate") if name in settings.given}

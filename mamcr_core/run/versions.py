@@ -1,6 +1,7 @@
 """What produced a result: package versions for the record, and a hash of the engine for the cache's keys."""
 
 import hashlib
+import re
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -10,8 +11,11 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.models.registry import MODEL_CLASSES
 
 PACKAGE_ROOT = Path(__file__).parents[1]
-# What is left out is named, not what is hashed, so that a new or moved folder cannot be forgotten.
-ONLY_SHOWS_RESULTS = ("_app", "charts", "cli", "dashboard", "document", "export", "outlets")
+# What is left out is named, not what is hashed, so that a new or moved file cannot be forgotten.
+ONLY_SHOWS_RESULTS = re.compile(
+    r"(_app|charts|cli|dashboard|document|export|findings|outlets|store)/"
+    r"|questions/\w+/(answer|\w*charts|downloads|fairer|placing|section|sentences|wording)\.py"
+)
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
 READERS = ("pandas", "pyarrow", "python-calamine")  # the cache goes by the table as read, so they are only recorded
 
@@ -41,6 +45,6 @@ def engine_version(root: Path = PACKAGE_ROOT) -> str:
     """Changes whenever the code that computes results does, with no number to remember to raise."""
     digest = hashlib.sha256(repr(_installed(*_of_the_engine())).encode())
     for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py")):
-        if name.partition("/")[0] not in ONLY_SHOWS_RESULTS:
+        if not ONLY_SHOWS_RESULTS.match(name):
             digest.update((root / name).read_text(encoding="utf-8").encode())  # as text: line ends differ by system
     return digest.hexdigest()

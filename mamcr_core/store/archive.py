@@ -4,11 +4,13 @@ The JSON mirrors the dataclasses that `Saved` reaches. A new field with a defaul
 change to them needs a step in migrations.py, and a file of the old version among the tests' fixtures.
 """
 
+import base64
 import io
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +21,18 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.plan import Plan
-from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.findings.view import Findings, Lens
-from mamcr_core.outlets.report import report_sections
+from mamcr_core.findings.view import Lens
+from mamcr_core.notices import Notice
+from mamcr_core.questions.registry import MEASUREMENTS
+from mamcr_core.rashomon.fit import Fit
+from mamcr_core.store.consistency import check_evidence, check_rows
 from mamcr_core.store.migrations import VERSION, migrated
 
 FORMAT = "mamcr-audit"
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE
 MAX_JSON_BYTES = 200 * MEGABYTE
+MODEL_BYTES = 20 * MEGABYTE
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError,
     ValueError, TypeError, LookupError, AttributeError, ArithmeticError, msgspec.ValidationError,
@@ -48,8 +53,9 @@ class Saved:
     rows: SavedRows | None = None
 
 
-def pack(saved: Saved) -> bytes:
-    """The same audit always gives the same bytes."""
+def pack(saved: Saved, further: Sequence[Fit] = ()) -> bytes:
+    """The same audit always gives the same bytes. `further` are the fits that have a name but were not explained."""
+    saved, kept = _with_room_for_models(saved, further)
     members = {"format.json": json.dumps({"format": FORMAT, "version": VERSION}).encode()}
 
     def add_array(array: np.ndarray | np.generic) -> Any:
@@ -60,7 +66,11 @@ def pack(saved: Saved) -> bytes:
         members[name] = buffer.getvalue()
         return name
 
-    members["audit.json"] = json.dumps(msgspec.to_builtins(saved, enc_hook=add_array)).encode()
+    def as_text(model: bytes) -> str:
+        return base64.b64encode(model).decode() if model in kept else ""
+
+    plain = msgspec.to_builtins(saved, enc_hook=add_array, builtin_types=(bytes,), str_keys=True)
+    members["audit.json"] = json.dumps(plain, default=as_text).encode()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
@@ -70,6 +80,23 @@ def pack(saved: Saved) -> bytes:
     _check_size(sum(map(len, members.values())), MAX_UNPACKED_BYTES)
     _check_size(packed.tell(), MAX_BYTES)
     return packed.getvalue()
+
+
+def _with_room_for_models(saved: Saved, further: Sequence[Fit]) -> tuple[Saved, set[bytes]]:
+    """The models to keep, and a notice if that is not all. Those of a split's other folds are of use only with rows."""
+    evidence, records = saved.evidence, saved.evidence.models.records
+    searched = [*evidence.references, *(fit for fit in records if not fit.is_sampled), *further]
+    other_folds = [model for fit in records for model in fit.models] if saved.rows else []
+    wanted = list(dict.fromkeys(filter(None, [*(fit.stored for fit in (*searched, *records)), *other_folds])))
+    fitting = int((np.cumsum([len(model) for model in wanted]) <= MODEL_BYTES).sum())
+    if fitting < len(wanted):
+        notice = Notice(
+            f"To limit its size, the saved audit leaves out {len(wanted) - fitting:,} of its {len(wanted):,} fitted "
+            "models. The reference, the witnesses, the alternatives and the sets' models were kept first. The others "
+            "can be fitted again only from the table's rows."
+        )
+        evidence = replace(evidence, about=replace(evidence.about, notices=(*evidence.about.notices, notice)))
+    return replace(saved, evidence=evidence), set(wanted[:fitting])
 
 
 def read(source: Path | bytes) -> Saved:
@@ -110,12 +137,16 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
             f"This audit was saved by a newer MAMCR (format {header['version']}; this one reads up to {VERSION}). "
             "Upgrade MAMCR to open it."
         )
-    saved = msgspec.convert(
-        migrated(json.loads(content("audit.json", MAX_JSON_BYTES)), header["version"], array),
-        Saved,
-        dec_hook=lambda _, name: array(name),
-    )
-    _check_consistent(saved)
+
+    def typed(plain: Any, kind: Any) -> Any:
+        return msgspec.convert(plain, kind, dec_hook=lambda _, name: array(name), str_keys=True)
+
+    saved = typed(migrated(json.loads(content("audit.json", MAX_JSON_BYTES)), header["version"], array), Saved)
+    measured = saved.evidence.measured
+    measured |= {each.name: typed(measured[each.name], each.kind) for each in MEASUREMENTS if each.name in measured}
+    check_evidence(saved.evidence, saved.lens)
+    if saved.rows:
+        check_rows(saved.evidence, saved.rows.dataset, saved.rows.plan, saved.rows.own)
     return saved
 
 
@@ -124,36 +155,3 @@ def _check_size(size: int, limit: int) -> None:
         raise InputError(
             f"This saved audit is too large: {size // MEGABYTE:,} MB where {limit // MEGABYTE:,} MB are allowed."
         )
-
-
-def _check_consistent(saved: Saved) -> None:
-    """So that a file whose parts do not fit fails here, with a message, and not later on some page."""
-    evidence, rows = saved.evidence, saved.rows
-    if unknown := set(evidence.explainers) - set(EXPLAINERS):
-        raise InputError(f"This audit uses the explainer {min(unknown)!r}, from a newer MAMCR. Upgrade to open it.")
-    for models in (evidence.models, evidence.fresh, *([evidence.own_model.model] if evidence.own_model else [])):
-        if (
-            models.raw.shape != (len(models), len(evidence.explainers), len(evidence.features))
-            or models.raw.dtype != float
-        ):
-            raise ValueError("its importances do not fit its models")
-        points = sum(len(axis.labels) for axis in evidence.axes)
-        if models.effects is not None and models.effects.shape != (len(models), points, len(evidence.effect_outputs)):
-            raise ValueError("its effects do not fit its models")
-        if any(not 0 <= record.recipe.split < len(evidence.splits) for record in models.records):
-            raise ValueError("a model names a split that is not there")
-    if rows is not None:
-        count = len(rows.dataset.target)
-        dataset, plan = rows.dataset, rows.plan
-        roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
-        by_row = [dataset.source_rows, *roles, *([] if plan.units is None else [plan.units])]
-        drawn = [part for split in plan.splits for fold in split for part in (fold.training, fold.held_out)]
-        fits = dataset.values.shape == (count, len(evidence.features)) and len(plan.splits) == len(evidence.splits)
-        if (
-            not fits
-            or (rows.own is not None and len(rows.own) != count)
-            or any(each.shape != (count,) for each in by_row)
-            or any(part.min() < 0 or part.max() >= count for part in drawn)
-        ):
-            raise ValueError("its rows do not fit its features and splits")
-    report_sections(Findings(evidence, saved.lens))

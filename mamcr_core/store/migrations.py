@@ -2,19 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from mamcr_core.evaluation.metrics import METRICS
-
-Json = dict[str, Any]
-ReadArray = Callable[[str], np.ndarray]
-ERRORS_A_SIDE = 1.645
-EARLIER_RELEASE = (
-    "An earlier release saved this audit. Its figures are as saved, but today's rules read them, so a verdict may "
-    "differ from the one shown then."
-)
+from mamcr_core.store.from_version_2 import EARLIER_RELEASE, ERRORS_A_SIDE, Json, ReadArray, from_version_2
 
 
 def _from_version_1(saved: Json, array: ReadArray) -> None:
@@ -47,7 +39,7 @@ def _from_version_1(saved: Json, array: ReadArray) -> None:
         rows["plan"] = {"by": "row", "units": None, "splits": [[fold] for fold in folds]}
 
 
-_STEPS: list[Callable[[Json, ReadArray], None]] = [_from_version_1]
+_STEPS: list[Callable[[Json, ReadArray], None]] = [_from_version_1, from_version_2]
 VERSION = len(_STEPS) + 1
 
 

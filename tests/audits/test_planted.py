@@ -211,3 +211,10 @@ def test_the_paper_preset_takes_the_best_held_out_score_and_claims_no_necessity(
     assert models.score[0] == models.score.max()
     assert set(models.origin) == {"reference", "sampled"}
     assert not {"essential", "replaceable"} & set(found.verdicts.values())
+
+
+def test_the_paper_preset_checks_its_ranges_also_where_the_ordinary_model_falls_out_of_the_set():
+    frame = planted(160, 1).join(pd.DataFrame(np.random.default_rng(0).normal(size=(160, 20))).add_prefix("x"))
+    found = quick_audit(frame, preset="paper")
+    on_all_rows = [fit for fit in found.evidence.rejected if fit.recipe.size is None]
+    assert on_all_rows[0].gap > 0.1 and "coverage" in found.charts

@@ -64,9 +64,8 @@ def test_a_whiskers_end_shows_its_model(page, server):
     recipe = json.loads(driver.download(page, "Recipe"))
     expect(dialog).to_contain_text(f"skill {recipe['score']:.3f}")
     predictions = pd.read_csv(io.BytesIO(driver.download(page, "Held-out predictions")))
-    assert recipe["score_is_mean_of_splits"] == 1
     skill = d2_log_loss_score(predictions.actual, predictions["probability of 1"])
-    assert skill == pytest.approx(recipe["score"], abs=1e-4)
+    assert skill == pytest.approx(recipe["held_out_score"], abs=1e-4)
 
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
@@ -82,15 +81,15 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
     visit(page, server)
     answer = page.locator(".mamcr-lead").all_inner_texts()
     assert len(answer) == 4 and not set("θε*") & set("".join(answer))
-    assert "5 of the 6 columns are enough" in answer[2] and "lower where no_prior_offenses is 1" in answer[3]
+    assert "5 of the 6 columns may be enough" in answer[2] and "lower where no_prior_offenses is 1" in answer[3]
 
     go(page, "Enough")
-    expect(page.get_by_text("Enough: with 5 columns")).to_be_visible()
+    expect(page.get_by_text("Probably enough, but a close call: with 5 columns")).to_be_visible()
     page.get_by_role("button", name="Remove no_prior_offenses").click()
     expect(page.get_by_text("Not enough: with 4 columns")).to_be_visible()
     press(page, "The smallest set")
     driver.epsilon_slider(page).press("End")
-    expect(page.get_by_text("4 of the 6 columns are enough")).to_be_visible()
+    expect(page.get_by_text("4 of the 6 columns may be enough")).to_be_visible()
 
     go(page, "Effects")
     expect(page.locator(".js-plotly-plot")).to_have_count(6)

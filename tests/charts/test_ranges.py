@@ -1,7 +1,7 @@
 """Each chart against figures known beforehand; see `by_hand`."""
 
 import pytest
-from support.audits import by_hand, explained, omission, real, record
+from support.audits import by_hand, cost, explained, real, record
 from support.figures import ends, named, notes
 
 from mamcr_core.charts.ranges import cost_chart, group_chart, range_chart
@@ -47,11 +47,11 @@ def test_costs_carry_their_errors():
     chart = cost_chart(by_hand())
     (trace,) = [trace for trace in chart.figure["data"] if "error_x" in trace]
     assert (trace["x"], trace["error_x"]["array"], trace["error_x"]["arrayminus"]) == ([0.03], [0.01], [0.01])
-    assert cost_chart(by_hand(omissions=())) is None
+    assert cost_chart(by_hand(costs=())) is None
 
 
 def test_a_group_is_judged_by_its_own_witness():
-    omissions = (omission((1,), "without-1", 0.03), omission((0, 1), "sampled-far", 0.08))
-    chart = group_chart(by_hand(groups=((0, 1),), omissions=omissions))
+    costs = (cost((1,), 0.03), cost((0,), 0.06), cost((0, 1), 0.08))
+    chart = group_chart(by_hand(groups=((0, 1),), costs=costs))
     assert chart.sentence == "Losing high and low together costs 8% of the best model's accuracy; 1 group is essential."
-    assert named(chart, "One of its features")["x"] == [0.03, 0.08]
+    assert named(chart, "One of its features")["x"] == [0.03, 0.06]

@@ -90,7 +90,7 @@ def test_charts_survive_few_members_and_an_explainer_that_abstains(lens):
 def test_nothing_is_drawn_before_any_model_is_explained():
     findings = by_hand()
     none = ExplainedModels((), findings.evidence.models.raw[:0])
-    empty = replace(findings.evidence, models=none, fresh=none, omissions=(), provisional=True)
+    empty = replace(findings.evidence, models=none, measured={}, costs=(), provisional=True)
     assert drawn(Findings(empty, findings.lens)) == {}
 
 

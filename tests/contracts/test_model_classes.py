@@ -7,16 +7,18 @@ import msgspec
 import numpy as np
 import pytest
 from support.planted import mixed
-from support.problems import CLASSES_AND_TASKS, inline, problem_of
+from support.problems import CLASSES_AND_TASKS, held_out_score, inline, problem_of
 from support.splits import exact_plan, mixed_split, recipe_for, sampled_plan
 
 from mamcr_core import InputError
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import METRICS
-from mamcr_core.models import registry
-from mamcr_core.models.base import Recipe
+from mamcr_core.evaluation.preprocessing import Preprocessing
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.models import registry, stored
+from mamcr_core.models.base import SMOOTHING, Recipe
 from mamcr_core.models.description import Description
 from mamcr_core.models.fitted import Model, Swap, Swaps
-from mamcr_core.rashomon.problem import held_out_score
 from mamcr_core.rashomon.reference import tune_classes
 
 
@@ -53,8 +55,42 @@ def test_its_fast_paths_equal_the_general_forms(case):
         np.testing.assert_allclose(model.predict_coalitions(plan), Model.predict_coalitions(model, plan), atol=2e-5)
     recipes = [recipe_for(model_class, without=(j,)) for j in range(4)]
     refitted = [model_class.build(split.training, recipe).predict(rows) for recipe in recipes]
-    variants = list(model_class.predict_variants(model, split.training, recipes, rows))
+    variants = list(model_class.predict_variants(model, split.training, recipe_for(model_class), recipes, rows))
     np.testing.assert_allclose(variants, refitted, atol=1e-3)
+
+
+def test_its_model_is_plain_data(case):
+    model_class, split = case
+    recipe, rows = (
+        Recipe(
+            model_class.name,
+            model_class.grid()[0] | ({SMOOTHING: 0.1} if model_class.can_be_certain else {}),
+            without=(2,),
+        ),
+        split.held_out,
+    )
+    model = model_class.build(split.training, recipe)
+    encoder = Encoder(msgspec.json.decode(msgspec.json.encode(split.encoder.preprocessing), type=Preprocessing))
+    again = stored.from_bytes(stored.to_bytes(model), encoder)
+    np.testing.assert_array_equal(again.predict(Rows(rows.values, encoder)), model.predict(rows))
+    assert again.describe() == model.describe() and stored.to_bytes(again) == stored.to_bytes(model)
+    np.testing.assert_array_equal(again.impurity_importances(), model.impurity_importances())
+
+
+def test_damaged_arrays_are_refused_before_any_compiled_loop_meets_them(case):
+    model_class, split = case
+    model, refused = model_class.build(split.training, recipe_for(model_class)), 0
+    arrays = model.to_arrays()
+    for name, array in arrays.items():
+        for damaged in (array[1:], array[..., 1:], np.full_like(array, 200), np.zeros_like(array)):
+            model.to_arrays = lambda name=name, damaged=damaged: arrays | {name: damaged}
+            try:
+                opened = stored.from_bytes(stored.to_bytes(model), split.encoder)
+            except InputError:
+                refused += 1
+            else:
+                assert opened.predict(split.held_out).shape == (len(split.held_out), split.held_out.n_outputs)
+    assert refused >= len(arrays)
 
 
 def test_a_dropped_feature_has_no_effect(case):

@@ -36,7 +36,7 @@ def test_each_task_has_its_charts(visitor, task):
         assert visitor.go("explainers").set("button_group", "tab", tab).charts
 
     visitor.app.session_state["asked_model"] = (0, 0)
-    assert "It is the reference of split 1" in visitor.go("overview").text
+    assert "It is the reference, as fitted in split 1" in visitor.go("overview").text
     assert "A coefficient is the change" in visitor.text
 
 
@@ -84,7 +84,8 @@ def test_good_models_are_filtered(visitor):
     models = visitor.app.dataframe[0].value
     assert len(models) and models.without.str.contains("sex_male").all()
     visitor.set("multiselect", "without_compas", ["no_prior_offenses"]).set("number_input", "within", 1.0)
-    assert "Not enough: with 5 columns, a model gives up 29.3%" in visitor.wait().text
+    assert "Doing without no_prior_offenses costs 29.3%" in visitor.wait().text
+    assert "None of the good models found passes" in visitor.set("multiselect", "without_compas", ["sex_male"]).text
 
 
 def test_edited_groups_are_tested(visitor):
@@ -164,9 +165,13 @@ def test_the_split_is_stated_and_one_click_changes_it(visitor):
     assert visitor.entry.audit.summary["split_by"] == "row"
 
 
-def test_models_of_an_earlier_release_that_cannot_be_fitted_lead_to_a_new_audit(visitor):
+def test_models_of_an_earlier_release_are_fitted_again_and_say_so(visitor):
     old = (Path(__file__).parents[1] / "fixtures/version-1-mixed.mamcr").read_bytes()
     assert "An earlier release saved this audit" in visitor.go("saved").upload("old.mamcr", old).go("overview").text
-    assert "can no longer be fitted to its saved score" in visitor.go("one_row").wait().text and not visitor.charts
+    assert visitor.go("one_row").wait().wait().charts
+    records = visitor.entry.audit.evidence.models.records
+    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), 0)
+    assert "so its recipe was fitted again with today" in visitor.go("overview").text
+    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), 0)
     visitor.press("Audit the saved rows again").wait().wait()
     assert visitor.entry.audit.summary["metric"] == "skill" and visitor.charts

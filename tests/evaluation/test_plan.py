@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.planted import mixed, patients, walks
-from support.problems import LINEAR, problem_of
+from support.problems import LINEAR, held_out_score, problem_of
 
+from mamcr_core import InputError
 from mamcr_core.evaluation import budget
-from mamcr_core.rashomon.problem import held_out_score
+from mamcr_core.rashomon.scoring import held_out, resampled_scores
 
 
 def with_copies():
@@ -70,8 +71,16 @@ def test_errors_are_over_units_so_repeating_every_row_narrows_nothing():
     def error(copies):
         frame = mixed(rows=500)
         problem = problem_of(frame.loc[frame.index.repeat(copies)], splits=None)
-        scores = problem.scores(0, problem.predictions(LINEAR))
-        assert scores[0] == held_out_score(problem, LINEAR)
+        scores = resampled_scores(problem, held_out(problem, 0, problem.predictions(0, problem.models(LINEAR))))
+        assert scores[0] == pytest.approx(held_out_score(problem, LINEAR), abs=1e-12)
         return scores[1:].std()
 
     assert error(9) == pytest.approx(error(1), rel=0.25)
+
+
+def test_heavy_rows_count_for_what_they_are_and_too_few_are_refused():
+    frame = mixed(rows=400)
+    with pytest.raises(InputError, match="tells as much as 1 row of equal weight, and an audit needs 20"):
+        problem_of(frame.assign(sample_weight=np.where(frame.index == 3, 1e6, 1e-6)))
+    uneven = problem_of(frame.assign(sample_weight=np.where(frame.index < 50, 1, 1e-6)), splits=None)
+    assert uneven.units == pytest.approx(50, rel=0.01)

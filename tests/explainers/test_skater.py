@@ -11,6 +11,7 @@ from support.problems import LINEAR, dataset_of
 
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import choose_metric
+from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import examples_of
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
@@ -31,11 +32,13 @@ RUNS = [
 def importances(run):
     recorded = RECORDED["models"][run["dataset"]]
     dataset = dataset_of(pd.read_csv(FOLDER / f"{run['dataset']}.csv"), recorded["target"])
-    encoder = Encoder(dataset.features, dataset.values)
+    encoder = Encoder(learn_preprocessing(dataset))
     rows = examples_of(dataset, encoder)
     slopes = np.array([recorded["coef"]]) * [column.scale for column in encoder.columns]
     model = LinearModel(
-        dataset.task, encoder, slopes, recorded["intercept"] + dataset.values.mean(0) @ np.c_[recorded["coef"]]
+        encoder,
+        slopes,
+        recorded["intercept"] + np.array([piece.centre for _, piece in encoder.pieces]) @ np.c_[recorded["coef"]],
     )
     draws = Draws(rows, rows.collapsed, budget=0, seed=0)
     return explain(

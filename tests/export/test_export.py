@@ -12,6 +12,7 @@ from support.planted import labels
 from support.problems import TASKS, quick_audit
 
 from mamcr_core import InputError, load
+from mamcr_core.export.estimator import AuditedModel
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 
 # As docs/models.md says, in a process that cannot import MAMCR.
@@ -65,6 +66,12 @@ def audited(task):
     return frame, quick_audit(frame, model_class=classes, **options)
 
 
+def of_class(task, name, *without):
+    result = audited(task)[1]
+    model = result.problem.fit(result.evidence.class_recipes[name][0].dropping(*without))
+    return AuditedModel(name, model, result.problem.encoder, result.evidence.about, without)
+
+
 def strangers(task):
     frame = table(task, 1, 200)
     frame.loc[:9, ["job", "owner", "children", "when"]] = ["judge", None, 9, pd.NaT]
@@ -79,8 +86,8 @@ def predictions(model, frame):
 @pytest.mark.parametrize("task", TASKS)
 def test_a_model_predicts_from_the_users_own_columns(task):
     frame, result = audited(task)
-    ours = held_out_predictions(result.problem, result.evidence, result.evidence.models.records[0])
-    model, rows = load(result.to_bytes(rows=True)).model("reference-1"), frame.iloc[ours.row - 1, ::-1]
+    ours = held_out_predictions(result.problem, result.evidence.models.records[0])
+    model, rows = load(result.to_bytes()).model("reference-1"), frame.iloc[ours.row - 1, ::-1]
     assert predictions(model, rows).reshape(len(rows), -1)[:, -1] == pytest.approx(ours.iloc[:, -1].to_numpy())
     assert model.predict(rows.map(str, na_action="ignore")).tolist() == pytest.approx(
         ours.predicted.astype(model.predict(rows).dtype).tolist()
@@ -95,8 +102,8 @@ def test_a_model_predicts_from_the_users_own_columns(task):
 def test_its_file_predicts_alike_without_mamcr(task, tmp_path):
     pytest.importorskip("onnxruntime")
     result, frame = audited(task)[1], strangers(task)
-    models = [result.model(f"{name}-using-1.2.3.4.5.6") for name in ("logistic", "additive", "boosting")]
-    models.append(result.model("boosting-using-2.5"))
+    models = [of_class(task, name) for name in ("logistic", "additive", "boosting")]
+    models += [of_class(task, "boosting", 0, 2, 3, 5), result.model(result.using(["Age", "when"]).name)]
     for number, model in enumerate(models):
         (tmp_path / f"{number}.onnx").write_bytes(content := model.to_onnx())
         assert b"astronaut" not in content
@@ -110,7 +117,7 @@ def test_its_file_predicts_alike_without_mamcr(task, tmp_path):
 
 @pytest.mark.parametrize("name", ["logistic", "additive"])
 def test_a_scorecard_adds_up_to_the_log_odds(name):
-    model, frame = audited("binary")[1].model(f"{name}-using-1.2.3.4.5.6"), strangers("binary")[:30]
+    model, frame = of_class("binary", name), strangers("binary")[:30]
     card, totals = model.scorecard().rename(columns={"from": "start"}), []
     for _, row in frame.replace({-999: np.nan}).iterrows():
         total = card.points[card["when"] == "always"].sum()
@@ -135,4 +142,4 @@ def test_a_scorecard_adds_up_to_the_log_odds(name):
         totals.append(total)
     assert 1 / (1 + np.exp(-np.array(totals))) == pytest.approx(model.predict_proba(frame)[:, 1], abs=1e-9)
     with pytest.raises(InputError, match="Only a linear or additive"):
-        audited("binary")[1].model("boosting-using-1").scorecard()
+        of_class("binary", "boosting").scorecard()

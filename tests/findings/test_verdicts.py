@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from support.audits import by_hand, explained, omission, record, two_features
+from support.audits import by_hand, cost, explained, record, two_features
 
 from mamcr_core.errors import InputError
-from mamcr_core.findings.verdicts import need_of, use_of, verdict_for
+from mamcr_core.findings.verdicts import use_of, verdict_for
 
 
 @pytest.mark.parametrize(
     ("gap", "reach", "needed"), [(0.08, 0.02, "yes"), (0.06, 0.02, "close"), (0.04, 0.02, "close"), (0.03, 0.02, "no")]
 )
 def test_need_follows_the_whole_interval(gap, reach, needed):
-    assert need_of(omission((0,), None, gap, reach), 0.05) == needed
+    assert cost((0,), gap, reach).need(0.05) == needed
 
 
 def test_guessing_is_no_way_to_do_without_a_feature():
-    assert need_of(omission((0,), None, 0.02, 0, beats_baseline=False), 0.05) == "close"
+    assert cost((0,), 0.02, 0, beats_baseline=False).need(0.05) == "close"
 
 
 @pytest.mark.parametrize(
@@ -38,9 +39,12 @@ def test_a_verdict_follows_from_need_and_use(needed, share, verdict):
 
 
 def test_a_close_call_says_how_many_rows_would_settle_it():
-    (high, *_) = by_hand(omissions=(omission((1,), "without-1", 0.03, 0.06),)).features
+    splits = (replace(by_hand().evidence.splits[0], held_out_rows=100),)
+    (high, *_) = by_hand(costs=(cost((1,), 0.03, 0.06),), splits=splits).features
     assert (high.needed, high.rows_to_settle) == ("close", pytest.approx(900))  # a third of the reach, from 100 rows
     assert "3% (0% to 9%), could lie on either side of ε; about 900 rows would settle" in high.reason
+    (high, *_) = by_hand(costs=(cost((1,), 0.049, 0.06),), splits=splits).features
+    assert "either side of ε. Of" in high.reason and np.isnan(high.rows_to_settle)  # no audit holds out 360,000
 
 
 @pytest.mark.parametrize(("forests", "share"), [(10, 0.5), (50, 0.5), (2, 0.2 / 1.2)])
@@ -50,7 +54,7 @@ def test_classes_count_alike_whatever_their_quotas_unless_one_barely_reaches_the
         replace(each, name=f"t{i}", recipe=replace(each.recipe, model_class="forest"))
         for i, each in enumerate(linear[:forests])
     ]
-    findings = by_hand(models=explained(linear + trees, [(0, 1, 0)] * 100 + [(0.5, 0.5, 0)] * forests), omissions=())
+    findings = by_hand(models=explained(linear + trees, [(0, 1, 0)] * 100 + [(0.5, 0.5, 0)] * forests), costs=())
     assert findings.about((0,)).use_share == pytest.approx(share)
 
 

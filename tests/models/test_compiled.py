@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.problems import TASKS
-from support.splits import exact_plan, mixed_split, recipe_for, sampled_plan, split_of
+from support.splits import exact_plan, keep_estimators, mixed_split, recipe_for, sampled_plan, split_of
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.models import registry
@@ -16,6 +16,11 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.estimator import ScikitClass
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.models.registry import MODEL_CLASSES
+
+
+@pytest.fixture(autouse=True)
+def estimators(monkeypatch):
+    keep_estimators(monkeypatch)
 
 
 @pytest.fixture(params=[name for name in MODEL_CLASSES if isinstance(registry.model_class(name), ScikitClass)])
@@ -30,7 +35,11 @@ class AsScikitLearnPredicts(Model):
         self.model, self.training = model, training
 
     def predict(self, rows):
-        estimator, design, target = self.model.estimator, rows.design[:, self.model.columns], self.training.target
+        estimator, design, target = (
+            self.model.estimator,
+            rows.coded(self.model.encoder)[:, self.model.columns],
+            self.training.target,
+        )
         if self.training.task == "regression":
             return target.mean() + target.std() * estimator.predict(design)[:, None]
         probabilities = np.zeros((len(rows), self.training.n_classes))

@@ -58,7 +58,7 @@ def test_it_holds_no_row():
 
 def test_another_process_writes_the_same_bytes_without_plotlys_figures(tmp_path):
     findings = real("odd names")
-    Audit(findings.evidence, findings.lens).save(tmp_path / "audit.mamcr")
+    Audit.of(findings.evidence, findings.lens).save(tmp_path / "audit.mamcr")
     code = (
         "import sys, mamcr_core; from mamcr_core.outlets.report import report_html\n"
         "sys.stdout.buffer.write(report_html(mamcr_core.load('audit.mamcr').findings).encode())\n"

@@ -11,7 +11,9 @@ from support.problems import need_in, quick_audit
 from mamcr_core import InputError, audit, load
 from mamcr_core.data.samples import load_sample
 from mamcr_core.rashomon.feature_sets import Known, as_set, minimal, within
-from mamcr_core.run.pipeline import SET_STAGES
+from mamcr_core.run.pipeline import FURTHER_SETS, SET_STAGES
+
+EVERY_SET = (*SET_STAGES, FURTHER_SETS)
 
 
 def listed(result, kind):
@@ -72,7 +74,7 @@ def test_the_sets_equal_those_from_fitting_every_subset(seed, count):
     close = 0.01
     for epsilon in (0.05, 0.1):
         seen = result.at(epsilon)
-        assert seen.findings.sets.is_complete
+        assert seen.findings.all_sets.is_complete
         enough, needed = (
             [as_set(result.evidence.positions(s)) for s in listed(seen, k)] for k in ("enough", "one_needed")
         )
@@ -80,12 +82,14 @@ def test_the_sets_equal_those_from_fitting_every_subset(seed, count):
             if abs(gap - epsilon) > close:
                 assert any(within(part, each) for part in enough) == (gap < epsilon)
                 assert not each or any(not cut & each for cut in needed) == (gap > epsilon)
-        assert enough == [each for each in enough if each in minimal(enough)] and everything not in needed
+        smallest = as_set(result.evidence.positions(seen.sets.features[0].split("; ")))
+        assert everything not in needed and gaps.get(smallest, 0) <= epsilon + 1e-4
+        assert smallest.bit_count() <= min(each.bit_count() for each, gap in gaps.items() if gap < epsilon - close)
 
 
 def test_a_total_and_its_parts_stand_in_for_each_other():
-    findings = need_in(parts(), stages=SET_STAGES)
-    sets = findings.sets
+    findings = need_in(parts(), stages=EVERY_SET)
+    sets = findings.all_sets
     assert named(findings, sets.enough) == [{"total", "other"}, {"part_1", "part_2", "other"}]
     assert sorted(map(sorted, named(findings, sets.one_needed))) == [
         ["other"],
@@ -99,8 +103,8 @@ def test_a_total_and_its_parts_stand_in_for_each_other():
 def test_an_interaction_that_prices_cannot_see_is_found():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(3000, 6)), columns=[*"abcdef"]).assign(twin=lambda table: -table.a)
-    findings = need_in(frame.assign(y=labels(4 * np.sign(frame.a * frame.b), rng)), stages=SET_STAGES)
-    assert sorted(map(sorted, named(findings, findings.sets.enough))) == [["a", "b"], ["b", "twin"]]
+    findings = need_in(frame.assign(y=labels(4 * np.sign(frame.a * frame.b), rng)), stages=EVERY_SET)
+    assert sorted(map(sorted, named(findings, findings.all_sets.enough))) == [["a", "b"], ["b", "twin"]]
 
 
 def test_on_adult_marital_status_or_relationship_is_needed():
@@ -115,7 +119,7 @@ def test_a_wide_search_ends_says_that_it_is_incomplete_and_allows_for_its_luck()
     x = rng.normal(size=(150, 60))
     frame = pd.DataFrame(x).add_prefix("x").assign(y=x @ np.full(60, 0.3) + rng.normal(size=150))
     result = quick_audit(frame, splits=None, models=2, explainers=["shap"], cache=False)
-    assert not result.sets.complete.any() and len(result.evidence.subsets) < 300
+    assert not result.sets.complete.any() and result.findings.all_sets.tried < 300
     assert not result.findings.sets.enough[0].is_sure
 
 

@@ -47,7 +47,13 @@ def test_the_caches_key_follows_the_engines_source_wherever_it_lies(tmp_path):
     version = engine_version.__wrapped__
     seen = [version(root)]
     assert seen == [engine_version()]
-    (root / "dashboard/state.py").write_text("")
+    for name in (
+        "dashboard/state.py",
+        "findings/wording.py",
+        "questions/enough/charts.py",
+        "questions/checks/section.py",
+    ):
+        (root / name).write_text("")
     assert version(root) == seen[0]
     (root / "new_folder").mkdir()
     for name in ("evaluation/metrics.py", "models/trees/kernels.py", "questions/checks/measure.py", "new_folder/a.py"):

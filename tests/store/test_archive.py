@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,10 +60,10 @@ def test_rows_are_saved_only_when_asked(result):
     assert not any(cell in content for content in members_of(result.to_bytes()).values())
     assert any(cell in content for content in members_of(result.to_bytes(rows=True)).values())
     assert load(result.to_bytes()).problem is None
-    record = result.evidence.models.records[9]
-    refitted = held_out_predictions(load(result.to_bytes(rows=True)).problem, result.evidence, record)
-    assert refitted.equals(held_out_predictions(result.problem, result.evidence, record))
-    assert (refitted.actual == refitted.predicted).mean() == pytest.approx(record.score)
+    record, opened = result.evidence.models.records[9], load(result.to_bytes(rows=True))
+    predicted = held_out_predictions(opened.problem, opened.evidence.models.records[9])
+    assert predicted.equals(held_out_predictions(result.problem, record))
+    assert (predicted.actual == predicted.predicted).mean() == pytest.approx(record.split_scores[record.recipe.split])
 
 
 def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
@@ -82,7 +83,14 @@ def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
     [
         ("format.json", lambda data: data.replace(b"}", b"0}"), "newer MAMCR"),
         ("audit.json", lambda data: data[:-50], "damaged"),
-        ("audit.json", lambda data: data.replace(b'"witness": "', b'"witness": "x'), "damaged"),
+        ("audit.json", lambda data: data.replace(b'"without": [1]', b'"without": [9]'), "do not fit"),
+        ("audit.json", lambda data: data.replace(b'"fold": 0', b'"fold": 5'), "do not fit"),
+        ("audit.json", lambda data: data.replace(b'"attribute": ', b'"attribute": 7'), "do not fit"),
+        (
+            "audit.json",
+            lambda data: data.replace(b'"one_hot": 3, "pools": false', b'"one_hot": 0, "pools": false'),
+            "do not fit",
+        ),
         ("audit.json", lambda data: data.replace(b'"has_skill": true', b'"has_skill": "yes"'), "damaged"),
         ("arrays/1.npy", lambda _: npy(np.zeros((1, 2, 3))), "do not fit"),
         ("arrays/1.npy", lambda _: npy(np.array([{}], object)), "damaged"),
@@ -91,6 +99,24 @@ def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
 def test_a_bad_part_gets_a_clear_message(result, name, change, message):
     with pytest.raises(InputError, match=message):
         load(repacked(result.to_bytes(), name, change))
+
+
+def test_a_label_that_the_saved_rows_do_not_have_is_damage(result):
+    values = result.problem.dataset.values.copy()
+    values[0, result.evidence.features.index("=1+1")] = 3
+    rows = archive.SavedRows(replace(result.problem.dataset, values=values), result.problem.plan)
+    with pytest.raises(InputError, match="its labels do not fit"):
+        load(archive.pack(archive.Saved(result.evidence, result.lens, rows)))
+
+
+def test_a_fault_in_a_chart_is_not_blamed_on_the_file(result, monkeypatch):
+    def faulty(_):
+        raise TypeError("a fault of ours")
+
+    content = result.to_bytes()
+    monkeypatch.setattr("mamcr_core.questions.enough.section.size_chart", faulty)
+    with pytest.raises(TypeError, match="a fault of ours"):
+        assert load(content).charts
 
 
 def test_a_flipped_or_missing_byte_never_gives_other_numbers(result):

@@ -3,45 +3,47 @@
 import io
 import json
 import zipfile
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import r2_score
 
-from mamcr_core import load
-from mamcr_core.errors import Unrepeatable
+from mamcr_core import InputError, load
+from mamcr_core.models.base import ModelClass
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.questions.one_row.measure import collect_votes
-from mamcr_core.run.refitting import SAME_OPTIMUM
-from mamcr_core.store.migrations import EARLIER_RELEASE
+from mamcr_core.store.from_version_2 import EARLIER_RELEASE
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 every_file = pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.mamcr")), ids=lambda path: path.stem)
 
 
 def leaves(content):
-    """How often a file holds each number, text and array, wherever it lies."""
+    """Each number and text that a file holds, wherever it lies."""
     with zipfile.ZipFile(io.BytesIO(content)) as packed:
 
         def walk(part):
             if isinstance(part, dict | list):
                 return [leaf for each in (part.values() if isinstance(part, dict) else part) for leaf in walk(each)]
-            return [packed.read(part) if str(part).startswith("arrays/") else part]
+            return (
+                np.load(io.BytesIO(packed.read(part))).ravel().tolist() if str(part).startswith("arrays/") else [part]
+            )
 
-        return Counter(
-            leaf for leaf in walk(json.loads(packed.read("audit.json"))) if leaf is not None and leaf == leaf
-        )
+        return {leaf for leaf in walk(json.loads(packed.read("audit.json"))) if leaf is not None and leaf == leaf}
 
 
 @every_file
 def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(path):
     opened, expected = load(path), pd.read_csv(path.with_name(f"{path.stem}-ranges.csv"))
-    expected = expected.drop(columns=["verdict", "supporting_splits"])  # these are today's rules' to say
+    expected = expected.drop(
+        columns=["verdict", "supporting_splits", "rows_to_settle", "direction"], errors="ignore"
+    )  # these are today's rules' to say
     pd.testing.assert_frame_equal(opened.ranges[expected.columns], expected, check_dtype=False)
-    assert (EARLIER_RELEASE in opened.summary["reliance"]) == path.stem.startswith("version-1")
+    assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
     assert not leaves(path.read_bytes()) - leaves(opened.to_bytes(rows=opened.problem is not None))
 
 
@@ -52,38 +54,54 @@ def test_its_answers_to_each_question_are_there():
     assert len(rows.groups) and any(said.startswith("Possible leak") for said in rows.summary["reliance"])
 
 
-@pytest.mark.parametrize("name", ["version-1-mixed", "version-1-rows", "version-2"])
-def test_its_rows_give_its_models_again_but_for_a_class_that_has_changed(name):
-    opened, refused = load(FIXTURES / f"{name}.mamcr"), set()
-    for record in opened.evidence.models.records:
-        try:
-            assert len(held_out_predictions(opened.problem, opened.evidence, record))
-        except Unrepeatable as error:
-            assert "Audit the saved rows again" in str(error)
-            refused.add(record.recipe.model_class)
-    assert refused == ({"boosting"} if name == "version-1-mixed" else set())
-
-
-def test_a_model_that_fits_to_another_score_is_never_shown_as_the_saved_one(monkeypatch):
-    opened, fit = load(FIXTURES / "version-1-rows.mamcr"), Linear.fit
-    monkeypatch.setattr(
-        Linear, "fit", lambda self, rows, recipe: fit(self, rows, replace(recipe, settings={"C": 1e-3}))
+@pytest.mark.parametrize("table", ["sets", "alternatives"])
+def test_its_sets_and_alternatives_are_as_they_were(table):
+    expected = pd.read_csv(FIXTURES / f"version-2-alternatives-{table}.csv")
+    pd.testing.assert_frame_equal(
+        getattr(load(FIXTURES / "version-2-alternatives.mamcr"), table), expected, check_dtype=False
     )
-    for record in opened.evidence.models.records[::11]:
-        with pytest.raises(Unrepeatable):
-            held_out_predictions(opened.problem, opened.evidence, record)
-    with pytest.raises(Unrepeatable):
-        collect_votes(opened.problem, opened.evidence)
 
 
-def test_a_leaning_witness_may_miss_its_saved_score_by_a_small_part_of_its_gap():
-    opened = load(FIXTURES / "version-2.mamcr")
-    record = max((each for each in opened.evidence.models.records if each.recipe.leaning), key=lambda each: each.gap)
-    near, far = (replace(record, score=record.score * (1 + part * record.gap)) for part in (0.1, 0.3))
-    assert near.score - record.score > SAME_OPTIMUM
-    assert len(held_out_predictions(opened.problem, opened.evidence, near))
-    with pytest.raises(Unrepeatable):
-        held_out_predictions(opened.problem, opened.evidence, far)
+@every_file
+def test_every_file_can_be_written_from_it(path, tmp_path):
+    load(path).export(tmp_path)
+    assert load(tmp_path / "audit.mamcr").ranges.equals(load(path).ranges)
+
+
+@pytest.mark.filterwarnings("ignore:The model")
+@pytest.mark.parametrize("name", ["1-mixed", "1-rows", "2", "2-classes", "2-alternatives", "2-own-model"])
+def test_its_rows_give_each_of_its_models_again_and_what_ifs(name):
+    opened = load(FIXTURES / f"version-{name}.mamcr")
+    for model in {*opened.models.model, *opened.sets.model, *opened.alternatives.query("origin != 'own'").model}:
+        assert opened.model(model).feature_names_in_.size
+    assert collect_votes(opened.problem, opened.evidence).rows.size
+    assert opened.using(opened.ranges.feature[-1:]).gap > opened.using(opened.ranges.feature[:-1]).gap
+
+
+def test_a_model_that_fits_to_another_score_says_so_with_the_new_score(monkeypatch):
+    opened, fit = load(FIXTURES / "version-1-rows.mamcr"), Linear.fit
+    record = opened.evidence.references[0]
+    assert opened.model(record.name).note == ""
+    monkeypatch.setattr(
+        Linear, "fit", lambda self, rows, recipe: fit(self, rows, replace(recipe, settings={"C": 1e-5}))
+    )
+    predicted = held_out_predictions(opened.problem, record)
+    now = r2_score(predicted.actual, predicted.predicted)
+    with pytest.warns(UserWarning, match=f"now has R² {now:.4f} .* where the audit has {record.score:.4f}"):
+        assert "fitted again with today's code" in opened.model(record.name).note
+
+
+def test_without_rows_it_says_that_it_has_no_models():
+    with pytest.raises(InputError, match="saved without the model reference-1, and without the rows"):
+        load(FIXTURES / "version-2-no-rows.mamcr").model("reference-1")
+
+
+def test_a_kept_model_predicts_what_it_predicted_whatever_the_fitters_do_now(monkeypatch):
+    monkeypatch.setattr(ModelClass, "build", None)
+    opened, rows = load(FIXTURES / "version-3.mamcr"), pd.read_csv(FIXTURES / "version-3-predictions.csv")
+    assert set(opened.models.model_class) == {"logistic", "additive", "boosting", "forest", "mlp", "corels", "cba"}
+    for name in opened.models.model:
+        assert opened.model(name).predict_proba(rows)[:, 1] == pytest.approx(rows[name].to_numpy(), abs=1e-6)
 
 
 @pytest.mark.parametrize("name", ["version-1-mixed", "version-2"])

@@ -8,9 +8,10 @@ import pandas as pd
 from support.planted import mixed, oddly_named, planted
 from support.problems import quick_audit
 
-from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, ModelRecord, Omission, SplitRecord
+from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon.fit import Fit
 
 ABOUT = About(
     name="By hand",
@@ -36,13 +37,14 @@ ABOUT = About(
 
 
 def record(name, gap, origin="sampled", reference=0.8, **recipe):
-    return ModelRecord(name, origin, Recipe("logistic", **recipe), reference * (1 - gap), gap, True)
+    figures = reference * (1 - gap), reference, gap, 0.02, gap - 0.03, gap + 0.05
+    return Fit(Recipe("logistic", **recipe), *figures, True, training_rows=75, name=name, origin=origin)
 
 
-def omission(features, witness, gap, reach=0.01, split_gaps=None, beats_baseline=True):
-    return Omission(
-        features, witness, gap, reach / 1.645, gap - reach, gap + reach, beats_baseline, split_gaps or (gap,)
-    )
+def cost(features, gap, reach=0.01, split_gaps=None, beats_baseline=True):
+    scores = {split: 0.8 * (1 - each) for split, each in enumerate(split_gaps or (gap,))}
+    figures = 0.8 * (1 - gap), 0.8, gap, reach / 1.645, gap - reach, gap + reach
+    return Fit(Recipe("logistic", without=features), *figures, beats_baseline, scores)
 
 
 def explained(records, shares):
@@ -67,8 +69,8 @@ def by_hand(epsilon=0.05, **changes):
         splits=(SplitRecord(75, 25, 0.8, 0.016, 0.5),),
         has_skill=True,
         models=explained(records, [(1 - share, share, 0) for share in high]),
-        fresh=explained([record("in", 0.01), record("out", 0.01)], [(0.3, 0.7, 0), (0.1, 0.9, 0)]),
-        omissions=(omission((1,), "without-1", 0.03),),
+        measured={"fresh": explained([record("in", 0.01), record("out", 0.01)], [(0.3, 0.7, 0), (0.1, 0.9, 0)])},
+        costs=(cost((1,), 0.03),),
     )
     return Findings(replace(evidence, **changes), Lens(epsilon))
 
@@ -80,18 +82,18 @@ def two_features(raw, splits=1, split_gaps=None, fresh=()):
         records = [record(f"m{i}", 0, split=i % splits) for i in range(len(values))]
         return ExplainedModels(tuple(records), np.reshape(np.array(values, float), (-1, 2, 2)))
 
-    models, omissions = sampled(raw), ()
+    models, costs = sampled(raw), ()
     if split_gaps:
         witness = record("w", float(np.mean(split_gaps)), "without", without=(0,))
         models = ExplainedModels((*models.records, witness), np.concatenate([models.raw, [[[0, 1], [0, 1]]]]))
-        omissions = (omission((0,), "w", witness.gap, split_gaps=split_gaps),)
+        costs = (cost((0,), witness.gap, split_gaps=split_gaps),)
     return by_hand(
         features=("a", "b"),
         explainers=("dalex", "shap"),
         splits=by_hand().evidence.splits * splits,
         models=models,
-        fresh=sampled(fresh),
-        omissions=omissions,
+        measured={"fresh": sampled(fresh)},
+        costs=costs,
     )
 
 
@@ -99,12 +101,12 @@ def wide(count=200):
     rng = np.random.default_rng(0)
     names = tuple(f"how much the household spent on item {i} in the last twelve months" for i in range(count))
     models = explained([record(f"sampled-{i}", 0.003 * i) for i in range(12)], rng.dirichlet(np.ones(count), 12))
-    return by_hand(features=names, models=models, fresh=models, omissions=())
+    return by_hand(features=names, models=models, measured={"fresh": models}, costs=())
 
 
 @cache
 def real(kind):
-    quick = {"models": 30, "jobs": 1, "cache": False}
+    quick = {"models": 30, "jobs": 1, "cache": False, "full": True}
     if kind == "odd names":
         frame = oddly_named().assign(**{"2019": np.arange(400) % 7, "</script>": np.arange(400) % 5})
         return quick_audit(frame, "y", protected=["=1+1"], groups=[["<b>x</b>", "a*b*c"]], splits=3, **quick).findings

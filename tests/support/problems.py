@@ -26,6 +26,10 @@ def problem_of(frame, target="y", **settings):
     return pose(dataset_of(frame, target), Settings(**{"splits": 1, "model_classes": "logistic"} | settings))
 
 
+def held_out_score(problem, recipe):
+    return problem.score(recipe.split, problem.predictions(recipe.split, problem.models(recipe)))
+
+
 def inline(problem):
     """A runner without workers or a cache."""
     return lambda task, items, seconds: [task(problem, item) for item in items]
@@ -39,4 +43,4 @@ def quick_audit(frame, target="y", **options):
 def need_in(frame, target="y", seed=0, split_by=None, stages=NEED_STAGES, **choices):
     """The default audit as far as need, which calls no explainer."""
     spec = AuditSpec(from_frame(frame), Choices(target, **choices), Settings(seed=seed, split_by=split_by))
-    return Findings(run_audit(spec, Control(jobs=1, cache=False), stages)[0], Lens())
+    return Findings(run_audit(spec, Control(jobs=1, cache=False), stages).evidence, Lens())

@@ -5,9 +5,12 @@ import itertools
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset, Feature
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
+from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import FoldRows
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.fitted import Coalitions
 
 
@@ -15,7 +18,20 @@ def split_of(features, values, target, task):
     classes = () if task == "regression" else tuple(map(str, range(target.max() + 1)))
     rows = np.arange(len(target))
     dataset = Dataset(features, values, target, "target", task, classes, rows)
-    return FoldRows(dataset, Fold(*np.split(rows, [len(rows) * 4 // 5])))
+    fold = Fold(*np.split(rows, [len(rows) * 4 // 5]))
+    return FoldRows(dataset, fold, Encoder(learn_preprocessing(dataset.take(fold.training))))
+
+
+def keep_estimators(monkeypatch):
+    """A forest or a network keeps only arrays. This gives it the estimator that they came from too."""
+    fitted = CompiledModel.fitted.__func__
+
+    def with_estimator(cls, estimator, training, recipe):
+        model = fitted(cls, estimator, training, recipe)
+        model.estimator = estimator
+        return model
+
+    monkeypatch.setattr(CompiledModel, "fitted", classmethod(with_estimator))
 
 
 def mixed_split(task, rows=500):

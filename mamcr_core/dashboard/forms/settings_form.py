@@ -59,3 +59,4 @@ def _more(draft: Draft, settings: Settings, setting: Callable[..., dict[str, Any
         preset = setting("preset", label="Paper preset", value=settings.is_paper)
         preset["change"] = lambda on: draft.change_settings(preset="paper" if on else None)
         controls.enter(st.toggle, **preset)
+        controls.enter(st.toggle, **setting("full"))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from mamcr_core.dashboard.server import environment
-from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, Unrepeatable
+from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError
 from mamcr_core.run.execution.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
@@ -23,7 +23,6 @@ class Job:
         self.status: Status = "running"
         self.result: Any = None
         self.error = ""
-        self.unrepeatable = False  # it failed since a saved model cannot be fitted again
         self.control = Control(scheduler=environment.scheduler(), cache_scope=cache_scope, on_progress=self._report)
         self._thread = threading.Thread(target=self._run, args=(work,), name=_THREAD_NAME, daemon=True)
         self._thread.start()
@@ -49,7 +48,7 @@ class Job:
         except Cancelled:
             status = "cancelled"
         except InputError as error:
-            self.error, self.unrepeatable = str(error), isinstance(error, Unrepeatable)
+            self.error = str(error)
         except MemoryError:
             self.error = OUT_OF_MEMORY
         except Exception as error:

@@ -141,7 +141,7 @@ class Workspace:
             entry.job = self._start(work, spec)
 
     def side_job(self, entry: Entry, key: Hashable, work: Callable[[Control], Any]) -> Job:
-        """A computation on a finished audit, started once for each key. Its result says its size, as `nbytes`."""
+        """A computation on a finished audit, started once for each key. A large result says its size, as `nbytes`."""
 
         def work_in_turn(control: Control) -> Any:
             with turn(control):
@@ -239,7 +239,7 @@ class Workspace:
             sum(map(len, files))
             + sum(_table_bytes(table) for table in tables if table and not sample_holding(table))
             + sum(_audit_bytes(entry.audit) for entry in own if entry.audit)
-            + sum(result.nbytes for result in side_results if result is not None)
+            + sum(getattr(result, "nbytes", 0) for result in side_results)
         )
 
     def _add(self, name: str, sample: str | None = None) -> Entry:
@@ -272,4 +272,5 @@ def _table_bytes(table: Table) -> int:
 
 def _audit_bytes(audit: Audit) -> int:
     rows = audit.problem.dataset.values.nbytes * sum(map(len, audit.problem.plan.splits)) if audit.problem else 0
-    return audit.raw.nbytes + COPIES_OF_THE_ROWS * rows
+    fits = (*audit.evidence.models.records, *audit.evidence.costs, *(audit.evidence.set_costs or ()))
+    return audit.raw.nbytes + sum(len(model) for fit in fits for model in fit.models) + COPIES_OF_THE_ROWS * rows

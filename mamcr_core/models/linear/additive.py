@@ -8,12 +8,9 @@ import numpy as np
 
 from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.encoding import DesignColumn, Encoder, Piece, Scaled
-from mamcr_core.evaluation.knots import even_knots
+from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS, NumberCoding
 from mamcr_core.models.linear.logistic import Linear
-
-MOST_STEPS = 12  # values in a scale of whole numbers
-MOST_PIECES = 16
-CURVE_COLUMNS = 500  # shared among all numbers, since a fit is cubic in its columns
+from mamcr_core.models.linear.terms import LinearModel
 
 
 class Ramps:
@@ -45,31 +42,31 @@ class Curves(Encoder):
     """The usual columns, and for each number further ones that bend its line."""
 
     def __init__(self, plain: Encoder) -> None:
-        numbers = max(sum(not feature.is_category for feature in plain.features), 1)
-        rows = len(plain.training_values)
-        self._most_pieces = min(round(rows ** (1 / 3)), MOST_PIECES, CURVE_COLUMNS // numbers, max(rows // numbers, 2))
-        super().__init__(plain.features, plain.training_values, capped=True)
+        super().__init__(plain.preprocessing)
 
-    def _number(self, index: int, values: np.ndarray) -> Sequence[Piece]:
+    def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
         feature = self.features[index]
-        line = Scaled(index, feature, values, self.capped)
-        known = values[~np.isnan(values)]
-        distinct = np.unique(known)
-        if len(distinct) <= 2 or self._most_pieces < 2:
-            return [line]
-        if len(distinct) <= min(MOST_STEPS, 3 * self._most_pieces) and not (distinct % 1).any() and not feature.is_date:
-            return [line, Steps(index, feature.name, distinct)]
-        knots = even_knots(known.clip(*line.limits), self._most_pieces)
-        return [line, Ramps(index, feature.name, knots, line.fill, is_date=feature.is_date)]
+        line = Scaled(index, feature, coding, capped=True)
+        if coding.steps:
+            return [line, Steps(index, feature.name, np.array(coding.steps))]
+        if len(coding.knots) > 1:
+            return [line, Ramps(index, feature.name, np.array(coding.knots), line.fill, is_date=feature.is_date)]
+        return [line]
+
+
+class AdditiveModel(LinearModel):
+    kind = "additive"
+
+    @staticmethod
+    def coding(encoder: Encoder) -> Encoder:
+        return encoder.derived(Curves)
 
 
 class Additive(Linear):
     """`C` loosens the penalty on straight lines and on categories, and `bend` that on the curves' pieces."""
 
     name = "additive"
-
-    def coding(self, encoder: Encoder) -> Encoder:
-        return encoder.derived(Curves)
+    model_type = AdditiveModel
 
     def grid(self) -> list[dict[str, Any]]:
         pairs = ((0.3, 0.1), (0.03, 0.1), (0.2, 0.015), (0.03, 1.0), (2.0, 1.0), (10.0, 10.0))

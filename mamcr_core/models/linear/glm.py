@@ -29,7 +29,7 @@ TOLERANCE = 1e-11  # for each row
 REFIT_TOLERANCE = 1e-7
 ROUGH_TOLERANCE = 1e-3  # for large tables
 
-Hold = tuple[int, float]  # a feature, and the multiple of its freely fitted coefficients at which they are held
+Hold = tuple[int, float]  # a feature, and the multiple of its coefficients at which they are held
 
 
 def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:
@@ -61,16 +61,17 @@ def objective_of(
     )
 
 
-def solve(objective: Objective) -> np.ndarray:
+def solve(objective: Objective) -> tuple[np.ndarray, bool]:
+    """The coefficients, and whether they converged."""
     (outputs, rows), columns = objective.wanted.shape, objective.design.shape[1]
-    coefficients = solve(_thinned(objective)) if rows > WARM_START_ROWS else np.zeros((outputs, columns))
+    coefficients = solve(_thinned(objective))[0] if rows > WARM_START_ROWS else np.zeros((outputs, columns))
     free = np.ones((1, coefficients.size), bool)
     for turn in range(MAX_HESSIANS):
         inverse = inverse_hessian(objective, coefficients)
         steps = 2 * STEPS_PER_HESSIAN if columns > MANY_COLUMNS else STEPS_PER_HESSIAN if turn else FIRST_STEPS
         if descend(objective, coefficients.reshape(1, -1), inverse, inverse, free, steps):
-            break
-    return coefficients
+            return coefficients, True
+    return coefficients, False
 
 
 def _thinned(objective: Objective) -> Objective:
@@ -88,50 +89,41 @@ class Solution:
     objective: Objective
     coefficients: np.ndarray
     owners: np.ndarray  # each column's feature, and -1 for the intercept
-    before: "tuple[Solution, int] | None" = None  # where it came from by holding this feature
+    held: int | None = None  # a feature whose coefficients stay as they are
 
     @cached_property
     def inverse_hessian(self) -> np.ndarray:
         """Zero in the rows and columns of held coefficients."""
-        if self.before is None:
-            return inverse_hessian(self.objective, self.coefficients)
-        solution, feature = self.before
-        held, inverse = np.flatnonzero(self.owners == feature), solution.inverse_hessian
-        inverse = inverse - inverse[:, :, held] @ solution._follows([feature])[:, held]
-        inverse[:, held] = inverse[:, :, held] = 0
+        inverse = inverse_hessian(self.objective, self.coefficients)
+        if self.held is not None:
+            held = np.flatnonzero(self.owners == self.held)
+            inverse = inverse - inverse[:, :, held] @ self._follows(inverse, [self.held])[:, held]
+            inverse[:, held] = inverse[:, :, held] = 0
         return inverse
 
-    @property
-    def unheld(self) -> np.ndarray:
-        return self.before[0].unheld if self.before else self.coefficients
-
-    def holding(self, hold: Hold) -> "Solution":
-        """The solution with this feature held, from which further refits can start."""
-        return Solution(self.objective, self._refit_together([hold])[0], self.owners, (self, hold[0]))
-
-    def refits(self, holds: Sequence[Hold]) -> Iterator[np.ndarray]:
-        """Stacks of the best coefficients under each hold."""
+    def refits(self, holds: Sequence[Hold]) -> Iterator[tuple[np.ndarray, bool]]:
+        """Stacks of the best coefficients under each hold, and whether all of a stack converged."""
         at_once = max(1, LOGITS_AT_ONCE // self.objective.wanted.size)
         for start in range(0, len(holds), at_once):
             yield self._refit_together(holds[start : start + at_once])
 
-    def _refit_together(self, holds: Sequence[Hold]) -> np.ndarray:
+    def _refit_together(self, holds: Sequence[Hold]) -> tuple[np.ndarray, bool]:
         features, multiples = zip(*holds, strict=True)
         held = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
-        wanted, inverse = np.multiply.outer(multiples, self.unheld), self.inverse_hessian
-        follows, shift = self._follows(features), ((wanted - self.coefficients) * held)
+        wanted, inverse = np.multiply.outer(multiples, self.coefficients), self.inverse_hessian
+        follows, shift = self._follows(inverse, features), ((wanted - self.coefficients) * held)
         followed = (shift.transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
         if len(self.coefficients) > 1:
             followed = followed - followed.mean(1, keepdims=True)  # as every step of the descent is
         start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed))
         objective = self.objective._replace(tolerance=max(self.objective.tolerance, REFIT_TOLERANCE))
-        descend(objective, start.reshape(len(holds), -1), inverse, follows, ~held.reshape(len(holds), -1), MAX_STEPS)
-        return start
+        lines, free = start.reshape(len(holds), -1), ~held.reshape(len(holds), -1)
+        return start, descend(objective, lines, inverse, follows, free, MAX_STEPS)
 
-    def _follows(self, features: Sequence[int]) -> np.ndarray:
+    def _follows(self, inverse: np.ndarray, features: Sequence[int]) -> np.ndarray:
         """In each of their rows, how all coefficients follow when that one moves by 1 and its feature's others stay."""
         numbers = np.full(max(self.owners.max(), *features) + 2, -1)
         numbers[list(features)] = features
-        follows = self.inverse_hessian.copy()
+        follows = inverse.copy()
         work_out_followers(follows, numbers[self.owners])
         return follows

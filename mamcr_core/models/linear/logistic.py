@@ -1,7 +1,6 @@
 """The linear class: logistic regression, multinomial for several classes, and ridge for a numeric target."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +10,8 @@ from mamcr_core.evaluation.encoding import SINGLE_PRECISION_CELLS, Encoder
 from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear.glm import Hold, Objective, Solution, inverse_link, objective_of, solve, with_intercept
+from mamcr_core.models.linear.glm import Hold, Solution, inverse_link, objective_of, solve, with_intercept
 from mamcr_core.models.linear.terms import LinearModel
-
-REMEMBERED_NUMBERS = 100_000
 
 
 @dataclass(eq=False)
@@ -29,21 +26,13 @@ def _bends(encoder: Encoder) -> np.ndarray:
     return np.array([column.bends for column in encoder.columns])
 
 
-def _solve_once(encoder: Encoder, key: bytes, objective: Objective) -> np.ndarray:
-    """A candidate is fitted to be scored, and again to be explained. A fold's encoder keeps as many as is cheap."""
-    known: dict[bytes, np.ndarray] = encoder.once("solutions", dict)
-    coefficients = known[key] if key in known else solve(objective)
-    if len(known) * coefficients.size < REMEMBERED_NUMBERS:
-        known[key] = coefficients
-    return coefficients
+class Fitting:
+    """A recipe's objective on some rows, and the way between its coefficients and a model."""
 
-
-class _FreeFit:
-    """The fit with no coefficient held, from which witnesses and LOFO's refits start."""
-
-    def __init__(self, training: Examples, encoder: Encoder, recipe: Recipe, without: tuple[int, ...]) -> None:
-        rows, settings = training.collapsed, recipe.settings
-        self.task, self.encoder = rows.task, encoder
+    def __init__(self, model_type: type[LinearModel], training: Examples, recipe: Recipe) -> None:
+        rows, settings, without = training.collapsed, recipe.settings, recipe.without
+        self.model_type, self.plain = model_type, training.encoder
+        self.encoder = encoder = model_type.coding(training.encoder)
         self.columns = encoder.columns_without(without) if without else slice(None)
         self.centre, self.scale = training.standard
         wanted = (as_outputs(rows.target, rows.task, rows.n_classes) - self.centre) / self.scale
@@ -51,63 +40,40 @@ class _FreeFit:
             wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
         penalty = np.where(encoder.derived(_bends), 1 / settings.get("bend", 1.0), 1 / settings["C"])
         design = rows.coded(encoder.derived(_ForFitting))
-        rough = len(encoder.training_values) * len(encoder.columns) * rows.n_outputs > SINGLE_PRECISION_CELLS
+        rough = encoder.preprocessing.rows * len(encoder.columns) * rows.n_outputs > SINGLE_PRECISION_CELLS
         if without:
-            design = design.take(np.concatenate([self.columns, [-1]]), 1)
+            design = design.take(np.append(self.columns, -1), 1)  # type: ignore[arg-type]
         self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns], rough=rough)
-        content = hashlib.sha256(repr((rows.task, settings, without, recipe.tilt)).encode())
-        for part in (rows.patterns, rows.weights, rows.target):
-            content.update(part.tobytes())
-        coefficients = _solve_once(encoder, content.digest(), self.objective)
-        self.solution = Solution(self.objective, coefficients, np.concatenate([encoder.owner[self.columns], [-1]]))
+        self.owners = np.append(encoder.owner[self.columns], -1)
 
-    def leaning(self, feature: int, push: float) -> Hold:
-        """It widens the feature's term by `push` standard deviations."""
-        columns, weights = (self.solution.owners == feature).nonzero()[0], self.objective.weights
-        term, shares = (
-            self.objective.design[:, columns] @ self.solution.coefficients[:, columns].T,
-            weights / weights.sum(),
-        )
-        spread = float(np.sqrt((shares @ (term - shares @ term) ** 2).sum()))
-        return feature, 1 + push / spread if spread > 1e-9 else 1.0
+    def model(self, coefficients: np.ndarray, converged: bool) -> LinearModel:
+        return self.model_type(self.plain, *self._slopes_and_intercepts(coefficients), converged)
 
-    def slopes_and_intercepts(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def solution(self, model: LinearModel, held: int | None = None) -> Solution:
+        coefficients = np.column_stack([model.slopes[:, self.columns], model.intercepts - self.centre]) / self.scale
+        return Solution(self.objective, coefficients, self.owners, held)
+
+    def predictions(self, stack: np.ndarray, rows: Rows) -> np.ndarray:
+        """(refits, rows, outputs), of a stack of coefficients."""
+        design, (slopes, intercepts) = rows.coded(self.encoder), self._slopes_and_intercepts(stack.transpose(1, 0, 2))
+        flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
+        logits = flat.reshape(*intercepts.shape, -1) + intercepts[..., None]
+        return inverse_link(self.encoder.preprocessing.task, logits).transpose(1, 2, 0)
+
+    def _slopes_and_intercepts(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         slopes = np.zeros((*coefficients.shape[:-1], len(self.encoder.columns)))
         slopes[..., self.columns] = coefficients[..., :-1] * self.scale
         return slopes, coefficients[..., -1] * self.scale + self.centre
 
-    def predict_each(self, refits: Iterable[np.ndarray], rows: Rows) -> Iterator[np.ndarray]:
-        """The predictions of each refit, a stack of them at a time."""
-        design = rows.coded(self.encoder)
-        for stack in refits:
-            slopes, intercepts = self.slopes_and_intercepts(stack.transpose(1, 0, 2))
-            flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
-            yield from inverse_link(self.task, flat.reshape(*intercepts.shape, -1) + intercepts[..., None]).transpose(
-                1, 2, 0
-            )
-
-
-@dataclass
-class Refittable(LinearModel):
-    free: _FreeFit
-    solution: Solution
-    recipe: Recipe
-
-    def __post_init__(self) -> None:
-        free = self.free
-        super().__init__(free.task, free.encoder, *free.slopes_and_intercepts(self.solution.coefficients))
-
 
 class Linear(ModelClass):
     name = "logistic"
+    model_type = LinearModel
     default_models = 200
     coalition_budget = 24_000_000
     leaning_search = "coefficients"
     sums_terms = True
     takes_weights = takes_tilt = True
-
-    def coding(self, encoder: Encoder) -> Encoder:
-        return encoder
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]
@@ -116,41 +82,65 @@ class Linear(ModelClass):
         # Not around the best: on a small subset the same C is a far stronger penalty.
         return {"C": round(10 ** rng.uniform(-1.25, 1), 4)}
 
-    def fit(self, training: Examples, recipe: Recipe) -> Model:
-        few_dropped, encoder = len(recipe.without) <= 1, self.coding(training.encoder)
-        if few_dropped and not recipe.tilt:  # a class's best recipe and all its witnesses start from one fit
-            free = training.once((encoder, repr(recipe.settings)), _FreeFit, training, encoder, recipe, ())
-        else:
-            free = _FreeFit(training, encoder, recipe, () if few_dropped else recipe.without)
-        solution = free.solution
-        if recipe.without and few_dropped:
-            solution = solution.holding((recipe.without[0], 0.0))
+    def fit(self, training: Examples, recipe: Recipe) -> LinearModel:
+        fitting = Fitting(self.model_type, training, recipe)
+        model = fitting.model(*solve(fitting.objective))
         if recipe.leaning:
-            solution = solution.holding(free.leaning(*recipe.leaning))
-        return Refittable(free, solution, recipe)
+            solution = fitting.solution(model)
+            ((stack, converged),) = solution.refits([_leaning(solution, *recipe.leaning)])
+            return fitting.model(stack[0], converged)
+        return model
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         a_row = 4e-9 * (columns + 30) * outputs**1.5 + 5e-11 * columns**2 * outputs
         return 7e-4 + rows * a_row + 2e-7 * columns**2 * outputs
 
+    def fit_variants(
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
+    ) -> Iterator[Model]:
+        # A search comes back to the same base many times, and its Hessian is half of the work.
+        fitting, solution = training.once(("refitting", base.key), self._refitting, model, training, base)
+        holds = [_further_hold(solution, base, recipe) for recipe in variants]
+        models = (fitting.model(each, converged) for stack, converged in _refits(solution, holds) for each in stack)
+        for recipe, hold in zip(variants, holds, strict=True):
+            yield refit if hold and (refit := next(models)).converged else self.build(training, recipe)
+
     def predict_variants(
-        self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe], rows: Rows
     ) -> Iterator[np.ndarray]:
-        if not isinstance(model, Refittable):
-            yield from super().predict_variants(model, training, recipes, rows)
-            return
-        holds = [_further_hold(model, recipe) for recipe in recipes]
-        together = [hold for hold in holds if hold]
-        predictions = model.free.predict_each(model.solution.refits(together), rows)
-        for recipe, hold in zip(recipes, holds, strict=True):
-            yield next(predictions) if hold else self.build(training, recipe).predict(rows)
+        fitting, solution = self._refitting(model, training, base)
+        holds = [_further_hold(solution, base, recipe) for recipe in variants]
+        found = (
+            (each, ended) for stack, ended in _refits(solution, holds) for each in fitting.predictions(stack, rows)
+        )
+        for recipe, hold in zip(variants, holds, strict=True):
+            yield refit[0] if hold and (refit := next(found))[1] else self.build(training, recipe).predict(rows)
+
+    def _refitting(self, model: Model, training: Examples, base: Recipe) -> tuple[Fitting, Solution | None]:
+        """A variant that is not one hold away from this solution, or does not converge from it, is fitted afresh."""
+        fitting, held = Fitting(self.model_type, training, base), base.leaning[0] if base.leaning else None
+        return fitting, fitting.solution(model, held) if isinstance(model, LinearModel) else None
 
 
-def _further_hold(model: Refittable, variant: Recipe) -> Hold | None:
-    """The one hold that turns the model into the variant, if one does."""
-    dropped = set(variant.without) - set(model.recipe.without)
-    if len(dropped) == 1 and variant.leaning == model.recipe.leaning:
+def _refits(solution: Solution | None, holds: Sequence[Hold | None]) -> Iterator[tuple[np.ndarray, bool]]:
+    return solution.refits([hold for hold in holds if hold]) if solution else iter(())
+
+
+def _further_hold(solution: Solution | None, base: Recipe, variant: Recipe) -> Hold | None:
+    dropped = set(variant.without) - set(base.without)
+    if solution is None:
+        return None
+    if len(dropped) == 1 and variant.leaning == base.leaning:
         return dropped.pop(), 0.0
-    if not dropped and variant.leaning and not model.recipe.leaning:
-        return model.free.leaning(*variant.leaning)
+    if not dropped and variant.leaning and not base.leaning:
+        return _leaning(solution, *variant.leaning)
     return None
+
+
+def _leaning(solution: Solution, feature: int, push: float) -> Hold:
+    """It widens the feature's term by `push` standard deviations."""
+    columns, objective = (solution.owners == feature).nonzero()[0], solution.objective
+    term = objective.design[:, columns] @ solution.coefficients[:, columns].T
+    shares = objective.weights / objective.weights.sum()
+    spread = float(np.sqrt((shares @ (term - shares @ term) ** 2).sum()))
+    return feature, 1 + push / spread if spread > 1e-9 else 1.0

@@ -10,9 +10,10 @@ import numpy as np
 from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.linear.additive import Additive
+from mamcr_core.models.linear.additive import Additive, AdditiveModel
+from mamcr_core.models.linear.glm import solve
 from mamcr_core.models.linear.hessian import inverse_hessian
-from mamcr_core.models.linear.logistic import Refittable
+from mamcr_core.models.linear.logistic import Fitting
 
 ONE_BY_ONE = 30  # of more features than this, a quarter go at a time
 
@@ -54,10 +55,13 @@ class Prices:
 
     def __init__(self, training: Examples, known: np.ndarray) -> None:
         """`known` is what each feature has been shown to cost alone. An interaction makes that more than its price."""
-        model = Additive().fit(training, Recipe(Additive.name, Additive().grid()[0]))
-        assert isinstance(model, Refittable)
-        inverse = inverse_hessian(model.solution.objective, model.solution.coefficients, whole=True)
-        coefficients = model.solution.coefficients.reshape(len(inverse), -1)
+        fitting = Fitting(AdditiveModel, training, Recipe(Additive.name, Additive().grid()[0]))
+        coefficients, converged = solve(fitting.objective)
+        model, inverse = (
+            fitting.model(coefficients, converged),
+            inverse_hessian(fitting.objective, coefficients, whole=True),
+        )
+        coefficients = coefficients.reshape(len(inverse), -1)
         owner = np.resize(np.append(model.encoder.owner, -1), coefficients.shape[1])
         hessian = np.linalg.inv(inverse)
         self._dropping = _Quadratic(coefficients, inverse, owner)

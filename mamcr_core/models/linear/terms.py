@@ -4,12 +4,11 @@ from functools import reduce
 
 import numpy as np
 
-from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.jit import BARE, njit
 from mamcr_core.models.description import Coefficient, Description
-from mamcr_core.models.fitted import Coalitions, Model, Swaps
+from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, shaped
 from mamcr_core.models.linear.glm import inverse_link
 
 PAIRS_AT_ONCE = 40_000  # stays in a core's cache
@@ -18,11 +17,27 @@ DOUBLE_PRECISION_LOGIT = 340
 
 
 class LinearModel(Model):
-    def __init__(self, task: Task, encoder: Encoder, slopes: np.ndarray, intercepts: np.ndarray) -> None:
-        self.task = task
-        self.encoder = encoder
+    kind = "linear"
+
+    def __init__(self, encoder: Encoder, slopes: np.ndarray, intercepts: np.ndarray, converged: bool = True) -> None:
+        self.task, self.encoder = encoder.preprocessing.task, self.coding(encoder)
         self.slopes = slopes  # (outputs, encoder's columns)
-        self.intercepts = intercepts
+        self.intercepts, self.converged = intercepts, converged
+
+    @staticmethod
+    def coding(encoder: Encoder) -> Encoder:
+        """The columns that it has slopes for."""
+        return encoder
+
+    def to_arrays(self) -> Arrays:
+        return {"slopes": self.slopes, "intercepts": self.intercepts}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "LinearModel":
+        outputs, columns = encoder.preprocessing.outputs, len(cls.coding(encoder).columns)
+        return cls(
+            encoder, shaped(arrays["slopes"], float, outputs, columns), shaped(arrays["intercepts"], float, outputs)
+        )
 
     def predict(self, rows: Rows) -> np.ndarray:
         design = rows.coded(self.encoder)

@@ -7,11 +7,12 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.validation import has_fit_parameter
 
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
-from mamcr_core.models.fitted import Model, Swaps
+from mamcr_core.models.fitted import Arrays, Model, Swaps, require, shaped
 from mamcr_core.models.mlp.kernels import pair_scores
 from mamcr_core.models.tiles import Tile
 
@@ -22,10 +23,26 @@ LEAST_BATCHES = 500
 
 
 class MlpModel(CompiledModel):
-    def _learn(self, design: np.ndarray, target: np.ndarray, weighting: dict[str, np.ndarray]) -> None:
-        super()._learn(design, target, weighting)
-        self._first, self._last = (weights.astype(float) for weights in self.estimator.coefs_)
-        self._first_bias, self._last_bias = (biases.astype(float) for biases in self.estimator.intercepts_)
+    kind = "network"
+
+    def __init__(self, arrays: Arrays, encoder: Encoder) -> None:
+        super().__init__(arrays, encoder)
+        units, outputs = arrays["last"].shape
+        require(units % 4 == 0 and outputs == (len(self.classes_seen) if len(self.classes_seen) > 2 else 1))
+        self._first, self._first_bias = (
+            shaped(arrays["first"], float, len(self.columns), units),
+            shaped(arrays["first_bias"], float, units),
+        )
+        self._last, self._last_bias = (
+            shaped(arrays["last"], float, units, outputs),
+            shaped(arrays["last_bias"], float, outputs),
+        )
+
+    @staticmethod
+    def _learnt(estimator: Any, training: Examples) -> Arrays:
+        return dict(
+            zip(("first", "last", "first_bias", "last_bias"), estimator.coefs_ + estimator.intercepts_, strict=True)
+        )
 
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
         return self._from_hidden(inputs.T @ self._first + self._first_bias)
@@ -34,7 +51,7 @@ class MlpModel(CompiledModel):
         return self._link(self._last.T @ np.maximum(sums, 0, out=sums).T + self._last_bias[:, None])
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
-        inputs = self._inputs(rows.design)
+        inputs = self._inputs(rows)
         whole, predicted = inputs.T @ self._first + self._first_bias, []
         for swap in swaps:
             swapped = self.owners == swap.feature
@@ -75,7 +92,7 @@ class Mlp(ScikitClass):
             random_state=recipe.seed,
             **_solver_settings(len(training), recipe.settings["penalty"]),
         )
-        return MlpModel(estimator, training, recipe)
+        return MlpModel.fitted(estimator, training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         if rows <= MOST_FULL_BATCH_ROWS:

@@ -6,7 +6,8 @@ from math import floor, log10
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
-from mamcr_core.evaluation.encoding import levels_kept
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.evaluation.preprocessing import Preprocessing, levels_kept
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
@@ -24,10 +25,18 @@ class Training:
     n_classes: int
     features: tuple[Feature, ...]
     without: tuple[int, ...] = ()
+    shared: Preprocessing | None = None  # an audit's: then only its cuts and levels are tested, so no row is given away
 
     @classmethod
     def of(cls, examples: Examples, without: tuple[int, ...]) -> "Training":
-        return cls(examples.values, examples.target, examples.n_classes, examples.encoder.features, without)
+        encoder = examples.encoder
+        return cls(
+            examples.values, examples.target, examples.n_classes, encoder.features, without, encoder.preprocessing
+        )
+
+    @property
+    def fewest_captured(self) -> int:
+        return FEWEST_NAMED_ROWS if self.shared else 0
 
 
 def candidate_conditions(training: Training, *, bins: int, most: int | None, unequal: bool) -> list[Condition]:
@@ -40,9 +49,11 @@ def candidate_conditions(training: Training, *, bins: int, most: int | None, une
     splits = []
     for j in sorted(set(range(len(features))) - set(training.without)):
         if features[j].is_category:
-            splits += _level_splits(j, training.values[:, j], len(features[j].levels), most_levels)
+            levels = _level_splits(j, training.values[:, j], len(features[j].levels), most_levels)
+            splits += [each for each in levels if not training.shared or int(each.value) not in features[j].rare]
         else:
-            splits += _number_splits(j, training.values[:, j], values[:, j], target, bins)
+            edges = np.array([*training.shared.numbers[j].cuts, np.inf, np.nan]) if training.shared else None
+            splits += _number_splits(j, training.values[:, j], values[:, j], target, bins, edges)
     both_sides = [(split, split.opposite(features[split.feature])) for split in splits]
     sides = [[side for side in both if unequal or side.kind != UNEQUAL] for both in both_sides]
     sizes = np.array([len(both) for both in sides])
@@ -60,9 +71,14 @@ def _level_splits(feature: int, codes: np.ndarray, n_levels: int, most_levels: i
 
 
 def _number_splits(
-    feature: int, column: np.ndarray, sample: np.ndarray, target: np.ndarray, bins: int
+    feature: int, column: np.ndarray, sample: np.ndarray, target: np.ndarray, bins: int, edges: np.ndarray | None
 ) -> list[Condition]:
-    """Cuts at the quantiles, at the median, and where the classes part best, which may lie far out in a tail."""
+    """Cuts at the quantiles, at the median, and where the classes part best, which may lie far out in a tail.
+
+    With `edges`, each value counts as the next of them, and each cut is one.
+    """
+    if edges is not None:
+        sample = edges[np.searchsorted(edges, sample)]
     splits = [Condition(feature, BLANK)] if 0 < np.isnan(column).sum() < len(column) else []
     known = ~np.isnan(sample)
     distinct, position = np.unique(sample[known], return_inverse=True)
@@ -77,7 +93,8 @@ def _number_splits(
         purity = (below**2).sum(0) / n_below + (above**2).sum(0) / (len(position) - n_below)
         wanted = len(position) * np.append(np.arange(1, bins) / bins, 0.5)
         gaps = {purity.argmax(), *np.abs(n_below - wanted[:, None]).argmin(1)}
-    cuts = [short_number(float(distinct[gap]), float(distinct[gap + 1])) for gap in sorted(gaps)]
+    between = [distinct[gap : gap + 2].tolist() for gap in sorted(gaps)]
+    cuts = [short_number(low, high) if edges is None else low for low, high in between]
     return [Condition(feature, AT_MOST, cut) for cut in cuts] + splits
 
 

@@ -35,7 +35,9 @@ def learn_corels(
     for place in antecedents.T[1:]:
         matched &= words.take(place, axis=1)
     found = search(table._replace(words=matched), price=float(penalty * rows), max_nodes=max_nodes)
-    return RuleList(training, conditions, antecedents[found.antecedents], certified=found.certified), len(antecedents)
+    return RuleList.learnt(training, conditions, antecedents[found.antecedents], certified=found.certified), len(
+        antecedents
+    )
 
 
 def learn_cba(
@@ -56,4 +58,4 @@ def learn_cba(
     kept = prune(table, mined[ranked], labels)
     kept = kept[mined[ranked[kept], 0] >= 0]  # a rule with no condition is the default rule
     chosen = ranked[kept]
-    return RuleList(training, conditions, mined[chosen], mined=(labels[kept], counts[chosen])), len(ranked)
+    return RuleList.learnt(training, conditions, mined[chosen], mined=(labels[kept], counts[chosen])), len(ranked)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mamcr_core.data.dataset import Feature
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.jit import njit
 from mamcr_core.models.bits import WORD, lowest_bit
 from mamcr_core.models.description import Description, Rule
-from mamcr_core.models.fitted import Coalitions, Model, Swaps
+from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, require, shaped
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_donors
@@ -18,37 +20,78 @@ LEAD = 1.02  # a rule's class is at least this many times as probable as any oth
 
 
 class RuleList(Model):
-    """`antecedents` (rules, places) holds positions in `conditions`, padded with -1; the default rule is added here.
+    """`antecedents` (rules, places) holds positions in `conditions`, padded with -1. The last rule has none.
 
-    CBA judges a rule on all the rows that it matches, and gives `mined`: the rules' classes, and those rows' class
-    counts. CORELS judges a rule on the rows that it captures, and it predicts their majority. Support and confidence
-    are measured on the rows judged.
+    `captured` and `judged` are (rules, classes): the training rows that each rule decides, and those on which its
+    support and confidence are measured.
     """
+
+    kind = "rules"
 
     def __init__(
         self,
+        features: tuple[Feature, ...],
+        conditions: Sequence[Condition],
+        antecedents: np.ndarray,
+        labels: np.ndarray,
+        captured: np.ndarray,
+        judged: np.ndarray,
+        certified: bool | None,
+    ) -> None:
+        self.features, self.certified = features, certified
+        used = np.unique(antecedents[antecedents >= 0])
+        self.conditions = [conditions[c] for c in used]
+        self.antecedents = np.where(antecedents >= 0, np.searchsorted(used, antecedents), -1)
+        self.labels, self.captured, self.judged = labels, captured, judged
+        self.probabilities = _probabilities(captured, labels)
+        self.outputs = np.ascontiguousarray(self.probabilities[:, 1:]) if captured.shape[1] == 2 else self.probabilities
+
+    @classmethod
+    def learnt(
+        cls,
         training: Training,
         conditions: Sequence[Condition],
         antecedents: np.ndarray,
         *,
         mined: tuple[np.ndarray, np.ndarray] | None = None,
         certified: bool | None = None,
-    ) -> None:
-        self.features, self.certified = training.features, certified
-        used = np.unique(antecedents[antecedents >= 0])
-        self.conditions = [conditions[c] for c in used]
-        self.antecedents = np.full((len(antecedents) + 1, antecedents.shape[1]), -1)
-        self.antecedents[:-1] = np.where(antecedents >= 0, np.searchsorted(used, antecedents), -1)
+    ) -> "RuleList":
+        """The default rule is added here, and a rule that decides too few rows to be handed on is left out.
 
-        n_classes = training.n_classes
-        cells = self.fired_by(training.values) * n_classes + training.target
-        self.captured = np.bincount(cells, minlength=len(self.antecedents) * n_classes).reshape(-1, n_classes)
-        self.labels = n_classes - 1 - self.captured[:, ::-1].argmax(1)  # a tie goes to the later class
-        self.judged = self.captured.copy()
+        CBA judges a rule on all the rows that it matches, and gives `mined`: the rules' classes, and those rows' class
+        counts. CORELS judges a rule on the rows that it captures, and it predicts their majority.
+        """
+        n_classes, holds = training.n_classes, pack(matches(conditions, training.values))
+        every, kept = np.vstack([antecedents, np.full((1, antecedents.shape[1]), -1)]), np.arange(len(antecedents) + 1)
+        while True:
+            cells = _first_match_by_word(holds, every[kept])[: len(training.target)] * n_classes + training.target
+            captured = np.bincount(cells, minlength=len(kept) * n_classes).reshape(-1, n_classes)
+            few = np.flatnonzero(captured.sum(1) < training.fewest_captured)
+            if not len(few) or len(kept) == 1:
+                break
+            # The default rule must stay, so the one before it gives up its rows.
+            kept, certified = np.delete(kept, min(few[0], len(kept) - 2)), certified and False
+        labels, judged = n_classes - 1 - captured[:, ::-1].argmax(1), captured.copy()  # a tie goes to the later class
         if mined is not None:
-            self.labels[:-1], self.judged[:-1] = mined
-        self.probabilities = _probabilities(self.captured, self.labels)
-        self.outputs = np.ascontiguousarray(self.probabilities[:, 1:]) if n_classes == 2 else self.probabilities
+            labels[:-1], judged[:-1] = (part[kept[:-1]] for part in mined)
+        return cls(training.features, conditions, every[kept], labels, captured, judged, certified)
+
+    def to_arrays(self) -> Arrays:
+        return {
+            "conditions": np.array(self.conditions, float).reshape(-1, 3),
+            "certified": np.array([] if self.certified is None else [self.certified], bool),
+            **{name: getattr(self, name) for name in ("antecedents", "labels", "captured", "judged")},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "RuleList":
+        conditions = [Condition(int(j), int(kind), value) for j, kind, value in arrays["conditions"].tolist()]
+        (rules, places), n_classes = arrays["antecedents"].shape, max(encoder.preprocessing.outputs, 2)
+        antecedents, labels = shaped(arrays["antecedents"], int, rules, places), shaped(arrays["labels"], int, rules)
+        require(all(0 <= each.feature < len(encoder.features) for each in conditions) and (antecedents[-1] < 0).all())
+        captured, judged = (shaped(arrays[name], int, rules, n_classes) for name in ("captured", "judged"))
+        certified = next(iter(arrays["certified"].tolist()), None)
+        return cls(encoder.features, conditions, antecedents, labels, captured, judged, certified)
 
     def fired(self, rows: Rows) -> np.ndarray:
         """For each row, the position of the rule that decides it."""

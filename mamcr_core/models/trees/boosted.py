@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from mamcr_core.data.dataset import Task
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.models.base import Recipe
-from mamcr_core.models.fitted import Coalitions, Model, Swaps
+from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, require, shaped
 from mamcr_core.models.link import to_probabilities
 from mamcr_core.models.tiles import Tile, by_tiles
 from mamcr_core.models.trees.bins import CodeBins
@@ -22,13 +22,49 @@ COALITIONS_A_CALL = 2048
 
 @dataclass(eq=False)
 class BoostedModel(Model):
+    kind = "boosted"
+
     task: Task
     bins: CodeBins
-    recipe: Recipe
     grown: Grown
     start: np.ndarray  # each output's score before any tree
     centre: float
     scale: float
+
+    def to_arrays(self) -> Arrays:
+        forks, column, left_bins, children, values = self.grown
+        # What lies beyond a tree's last fork is left over from other trees.
+        leaves = np.arange(values.shape[2]) <= forks[..., None]
+        return {
+            "forks": forks.astype(np.uint8),
+            "column": (column * leaves[..., 1:]).astype(np.uint16),
+            "left_bins": left_bins * leaves[..., 1:],
+            "children": children * leaves[..., 1:, None],
+            "values": np.where(leaves, values, 0).astype(np.float32),
+            "start": self.start,
+            "unit": np.array([self.centre, self.scale]),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "BoostedModel":
+        bins, outputs = encoder.derived(CodeBins), encoder.preprocessing.outputs
+        _, rounds, leaves = arrays["values"].shape
+        forks = shaped(arrays["forks"], np.int64, outputs, rounds)
+        grown = Grown(
+            forks,
+            shaped(arrays["column"], np.uint32, outputs, rounds, leaves - 1),
+            shaped(arrays["left_bins"], np.uint64, outputs, rounds, leaves - 1),
+            shaped(arrays["children"], np.int16, outputs, rounds, leaves - 1, 2),
+            shaped(arrays["values"], float, outputs, rounds, leaves),
+        )
+        own, count = np.arange(leaves - 1)[:, None], forks[..., None, None]
+        leads_on = np.where(
+            grown.children < 0, -1 - grown.children <= count, (own < grown.children) & (grown.children < count)
+        )
+        require(rounds and 0 <= forks.min() <= forks.max() < leaves and grown.column.max() < len(bins.owner))
+        require((leads_on | (own >= count)).all())
+        start, unit = shaped(arrays["start"], float, outputs), shaped(arrays["unit"], float, 2)
+        return cls(encoder.preprocessing.task, bins, grown, start, *unit.tolist())
 
     @cached_property
     def trees(self) -> list[Trees]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import WIDE
 from mamcr_core.evaluation.rows import Examples, Rows
@@ -13,7 +15,7 @@ from mamcr_core.models.base import ModelClass, Recipe, Trial
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.boosted import BoostedModel
-from mamcr_core.models.trees.growing import Lesson, Shape, bench_for, grow, room_for
+from mamcr_core.models.trees.growing import Grown, Lesson, Shape, bench_for, grow, room_for
 from mamcr_core.models.trees.lanes import by_column
 
 LEAVES = (4, 10, 28, 64)
@@ -32,7 +34,7 @@ class _Growth:
 
     def __init__(self, training: Examples, recipe: Recipe) -> None:
         rows, settings = training.collapsed, recipe.settings
-        self.task, self.bins, self.recipe = rows.task, rows.encoder.derived(CodeBins), recipe
+        self.task, self.bins = rows.task, rows.encoder.derived(CodeBins)
         self.centre, self.scale = rows.standard
         if rows.task == "regression":
             self.start, wanted = np.zeros(1), (rows.target[None] - self.centre) / self.scale
@@ -45,7 +47,7 @@ class _Growth:
         # Scaled so that the penalty counts in rows that are worth as much as these weighted ones.
         weights = training.weights
         effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
-        leaf_rows = np.clip(effective_rows / 30, 2, MOST_LEAF_ROWS)
+        leaf_rows = np.clip(effective_rows / 30, FEWEST_NAMED_ROWS - 0.5, MOST_LEAF_ROWS)
         self._lesson = Lesson(
             rows.coded(self.bins),
             rows.once("codes by column", by_column, rows.coded(self.bins)),
@@ -53,6 +55,7 @@ class _Growth:
             self.bins.ordered,
             wanted,
             rows.weights * (effective_rows / weights.sum()),
+            rows.counts,
             rows.task == "regression",
         )
         penalty = float(np.clip(effective_rows / 150, 1, MOST_PENALTY))
@@ -83,7 +86,7 @@ class _Growth:
 
     @property
     def model(self) -> BoostedModel:
-        return BoostedModel(self.task, self.bins, self.recipe, self.grown, self.start, self.centre, self.scale)
+        return BoostedModel(self.task, self.bins, self.grown, self.start, self.centre, self.scale)
 
     def _allowed(self, without: Sequence[int]) -> np.ndarray:
         allowed = np.ones(self.bins.owner[-1] + 1, bool)
@@ -144,27 +147,34 @@ class Boosting(ModelClass):
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         return _Growth(training, recipe).reach(recipe.settings["rounds"]).model
 
-    def predict_variants(
-        self, model: Model, training: Examples, recipes: Sequence[Recipe], rows: Rows
-    ) -> Iterator[np.ndarray]:
+    def fit_variants(
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
+    ) -> Iterator[Model]:
         """The rounds before a dropped feature's first use would come out the same, so they are grown once."""
         if not isinstance(model, BoostedModel):
-            yield from super().predict_variants(model, training, recipes, rows)
+            yield from super().fit_variants(model, training, base, variants)
             return
         tested = np.max(model.tests, axis=1)
         rounds = tested.shape[1]
         first_use = np.where(tested.any(1), tested.argmax(1), rounds).tolist()
-        shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in recipes]
-        predictions = [model.predict(rows)] * len(recipes)
-        trunk = _Growth(training, model.recipe)
-        for place in sorted(range(len(recipes)), key=shared.__getitem__):
-            recipe = recipes[place]
+        shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in variants]
+        models: list[Model] = [model] * len(variants)
+        trunk = _Growth(training, base)
+        for place in sorted(range(len(variants)), key=shared.__getitem__):
+            recipe = variants[place]
             if len(recipe.without) == len(first_use):
-                predictions[place] = self.build(training, recipe).predict(rows)
+                models[place] = self.build(training, recipe)
             elif shared[place] < rounds:
-                branch = trunk.reach(shared[place]).branch(recipe.without)
-                predictions[place] = branch.reach(rounds).model.predict(rows)
-        yield from predictions
+                branch = trunk.reach(shared[place]).branch(recipe.without).reach(rounds).model
+                models[place] = replace(branch, grown=Grown(*map(np.copy, branch.grown)))
+        yield from models
+
+    def predict_variants(
+        self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe], rows: Rows
+    ) -> Iterator[np.ndarray]:
+        unchanged = model.predict(rows)
+        for variant in self.fit_variants(model, training, base, variants):
+            yield unchanged if variant is model else variant.predict(rows)
 
     def real_refits(self, features: int) -> float:
         return COLUMNS_A_TREE if features > WIDE else features

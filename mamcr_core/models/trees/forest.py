@@ -1,16 +1,20 @@
 """Random forests."""
 
-from functools import cached_property
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from mamcr_core.data.dataset import Feature
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.evaluation.encoding import Encoder, Piece, Scaled
+from mamcr_core.evaluation.preprocessing import NumberCoding
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
-from mamcr_core.models.fitted import Model
+from mamcr_core.models.fitted import Arrays, Model, require, shaped
 from mamcr_core.models.tiles import Tile
 from mamcr_core.models.trees.flat import Tree, Trees, flatten
 from mamcr_core.models.trees.kernels import add_leaves, sum_over_donors
@@ -21,27 +25,68 @@ MOST_ROWS_FOR_WHOLE_TREES = 2000  # limiting the leaves slows the fit, and small
 MOST_ROWS_A_TREE = 10_000
 
 
+class _Binned(Scaled):
+    def __init__(self, index: int, feature: Feature, coding: NumberCoding) -> None:
+        super().__init__(index, feature, coding, capped=False)
+        self._cuts = np.array(coding.cuts)
+
+    def _scaled(self, filled: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._cuts, filled)
+
+
+class _Bins(Encoder):
+    """Each number as its bin. On the numbers themselves a tree would split halfway between two people's values."""
+
+    def __init__(self, plain: Encoder) -> None:
+        super().__init__(plain.preprocessing)
+
+    def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
+        return [_Binned(index, self.features[index], coding)]
+
+
 class ForestModel(CompiledModel):
-    input_dtype = np.float32
+    kind = "forest"
     sampled_dtype = np.float64  # a forest can be certain, and the log of 1 - p would then be that of a rounding error
 
-    @cached_property
-    def _trees(self) -> Trees:
-        parts = [part.tree_ for part in self.estimator.estimators_]
-        outputs = slice(None) if self.task == "multiclass" else slice(-1, None)
-        return flatten(
-            [
-                Tree(
-                    tree.children_left < 0,
-                    tree.feature,
-                    tree.threshold,
-                    tree.children_left,
-                    tree.children_right,
-                    tree.value[:, 0, outputs] / len(parts),
-                )
-                for tree in parts
-            ]
+    def __init__(self, arrays: Arrays, encoder: Encoder) -> None:
+        super().__init__(arrays, encoder)
+        forks, trees = len(arrays["column"]), len(arrays["roots"])
+        outputs = len(self.classes_seen) if self.task == "multiclass" else 1
+        self._trees = found = Trees(
+            shaped(arrays["roots"], np.uint32, trees),
+            shaped(arrays["column"], np.uint32, forks),
+            shaped(arrays["threshold"], float, forks),
+            shaped(arrays["children"], np.uint32, forks, 2),
+            shaped(arrays["values"], float, outputs, forks + trees),
         )
+        nodes = np.sort(np.append(found.roots, found.children))
+        require(np.array_equal(nodes, np.arange(2 * forks + trees)) and (found.column < len(self.columns)).all())
+        require((found.children > np.arange(forks)[:, None]).all())
+
+    @staticmethod
+    def coding(encoder: Encoder) -> Encoder:
+        return encoder.derived(_Bins)
+
+    @staticmethod
+    def _learnt(estimator: Any, training: Examples) -> Arrays:
+        parts = [part.tree_ for part in estimator.estimators_]
+        outputs = slice(None) if training.task == "multiclass" else slice(-1, None)
+        trees = [
+            Tree(
+                tree.children_left < 0,
+                tree.feature,
+                tree.threshold,
+                tree.children_left,
+                tree.children_right,
+                tree.value[:, 0, outputs] / len(parts),
+            )
+            for tree in parts
+        ]
+        decreases = np.mean([tree.compute_feature_importances() for tree in parts], 0)
+        return flatten(trees)._asdict() | {"impurity": decreases / (decreases.sum() or 1)}
+
+    def impurity_importances(self) -> np.ndarray:
+        return np.bincount(self.owners, self.arrays["impurity"], len(self.encoder.features))
 
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
         sums = np.zeros((len(self._trees.values), inputs.shape[1]))
@@ -81,14 +126,14 @@ class Forest(ScikitClass):
 
     def grid(self) -> list[dict[str, Any]]:
         return [
-            {"leaf_rows": 1, "columns_power": 0.4},
-            {"leaf_rows": 4, "columns_power": 0.5},
+            {"leaf_rows": FEWEST_NAMED_ROWS, "columns_power": 0.5},
+            {"leaf_rows": FEWEST_NAMED_ROWS, "columns_power": 0.8},
             {"leaf_rows": 12, "columns_power": 0.7},
         ]
 
     def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {
-            "leaf_rows": max(1, round(best["leaf_rows"] * 2 ** rng.uniform(-1, 1.5))),
+            "leaf_rows": max(FEWEST_NAMED_ROWS, round(best["leaf_rows"] * 2 ** rng.uniform(-1, 1.5))),
             "columns_power": round(float(np.clip(best["columns_power"] + rng.uniform(-0.25, 0.25), 0, 1)), 2),
         }
 
@@ -96,13 +141,13 @@ class Forest(ScikitClass):
         columns = len(training.encoder.columns_without(recipe.without))
         estimator = (_Regressor if training.task == "regression" else _Classifier)(
             n_estimators=TREES,
-            min_samples_leaf=max(1, min(recipe.settings["leaf_rows"], len(training) // 20)),
+            min_samples_leaf=max(FEWEST_NAMED_ROWS, min(recipe.settings["leaf_rows"], len(training) // 20)),
             max_features=round(columns ** recipe.settings["columns_power"]),
             max_leaf_nodes=MOST_LEAVES if len(training) > MOST_ROWS_FOR_WHOLE_TREES else None,
             max_samples=min(len(training), MOST_ROWS_A_TREE),
             random_state=recipe.seed,
         )
-        return ForestModel(estimator, training, recipe)
+        return ForestModel.fitted(estimator, training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         return 0.025 + 1.8e-5 * min(rows, MOST_ROWS_A_TREE) + 3.5e-8 * rows * columns

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.jit import BARE, helper, njit
 from mamcr_core.models.bits import ONE, WORD, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.lanes import going_left
@@ -23,6 +24,7 @@ class Lesson(NamedTuple):
     ordered: np.ndarray  # (columns,)
     wanted: np.ndarray  # (outputs, rows): a standardised quantity, or 1 for the row's class
     weights: np.ndarray
+    counts: np.ndarray  # how many equal rows each stands for
     is_regression: bool
 
 
@@ -107,6 +109,24 @@ def bench_for(lesson: Lesson, leaves: int) -> tuple[Bench, Scratch]:
 
 
 @helper()
+def _leaves_too_few(lesson: Lesson, column: int, bench: Bench, leaf: int) -> bool:
+    """Whether its best split would leave under five rows on a side. A few unsure rows can hold much curvature."""
+    members, on_left, on_right = bench.members[leaf], 0, 0
+    for word in range(len(members)):
+        rows, left = members[word], going_left(lesson.by_column[column], word * WORD, bench.bins[leaf])
+        while rows:
+            bit = lowest_bit(rows)
+            rows &= rows - ONE
+            if left >> np.uint64(bit) & ONE:
+                on_left += lesson.counts[word * WORD + bit]
+            else:
+                on_right += lesson.counts[word * WORD + bit]
+            if min(on_left, on_right) >= FEWEST_NAMED_ROWS:
+                return False
+    return True
+
+
+@helper()
 def _part(codes: np.ndarray, bench: Bench, older: int, newer: int) -> int:
     """The smaller side becomes the new leaf, with its rows listed in `some_rows`. Gives that side: 1 for right."""
     staying, leaving = bench.members[older], bench.members[newer]
@@ -170,9 +190,13 @@ def _grow_tree(
                 lesson.ordered, histograms[leaf], columns, starts, scratch, sums[leaf], limits
             )
         older, newer, fork = 0, leaves, leaves - 1
-        for leaf in range(1, leaves):
-            if gains[leaf] > gains[older]:
-                older = leaf
+        while True:
+            for leaf in range(leaves):
+                if gains[leaf] > gains[older]:
+                    older = leaf
+            if gains[older] <= 0 or not _leaves_too_few(lesson, columns[bench.places[older]], bench, int(older)):
+                break
+            gains[older] = 0
         if gains[older] <= 0:
             break
         grown.column[at][fork], grown.left_bins[at][fork] = columns[bench.places[older]], bench.bins[older]
@@ -239,7 +263,8 @@ def grow(
             for fork in range(leaves - 1):
                 tested[grown.column[output, turn, fork]] = 1
             for leaf in range(leaves):
-                factors[leaf] = step = -shape.rate * bench.sums[leaf].real / (bench.sums[leaf].imag + shape.penalty)
+                step = -shape.rate * bench.sums[leaf].real / (bench.sums[leaf].imag + shape.penalty)
+                factors[leaf] = step = np.float64(np.float32(step))  # as it is saved
                 if not lesson.is_regression:
                     step = min(max(step, -1.0), 1.0)  # a leaf of a rare class would take an enormous one
                     factors[leaf] = math.exp(step)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mamcr_core.consensus.merge import bounds
-from mamcr_core.findings.evidence import FRESH_MEMBERS
 from mamcr_core.findings.view import Findings
+from mamcr_core.questions.checks.evidence import FRESH
+from mamcr_core.run.costs import FRESH_MEMBERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,9 @@ class Coverage:
 
 def coverage(findings: Findings) -> Coverage | None:
     """None where there is no fresh member or no range."""
-    fresh, members = findings.evidence.fresh, int(findings.sampled.sum())
+    fresh, members = findings.measured(FRESH), int(findings.sampled.sum())
+    if not fresh:
+        return None
     theta = findings.consensus_of(fresh).theta
     eligible = np.flatnonzero(findings.members_of(fresh) & ~np.isnan(theta).any(1))
     if not len(eligible) or not members:

@@ -63,7 +63,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
         columns=[SideColumn("Inside", [f"{inside} of {len(theta)}" for inside in (~missed).sum(0)], 66)],
     )
     sentence = (
-        f"For {counted(len(theta), 'good model')} that took no part in the ranges, {percent(checked.covered)} of θ "
+        f"For {counted(len(theta), 'fresh model')} that took no part in the ranges, {percent(checked.covered)} of θ "
         f"values fall inside; chance alone predicts {percent(checked.expected)}, which is (r−1)/(r+1) for ranges "
         f"from r = {counted(int(findings.sampled.sum()), 'model')}."
     )
@@ -72,7 +72,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
 
 def inclusion_chart(findings: Findings) -> Chart | None:
     evidence = findings.evidence
-    inclusion = INCLUSION.of(evidence)
+    inclusion = findings.measured(INCLUSION)
     if inclusion is None or "mamcr" not in inclusion.scores:
         return None
     rivals = [name for name in findings.explainers if name in inclusion.scores]

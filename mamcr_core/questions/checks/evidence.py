@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mamcr_core.findings.evidence import Measurement
+from mamcr_core.findings.evidence import Evidence, ExplainedModels, Measurement
 
 
 @dataclass(frozen=True)
@@ -13,5 +13,15 @@ class Inclusion:
     scores: dict[str, tuple[float, ...]]  # by explainer, and "mamcr" for the θ of all that were computed
     orders: dict[str, tuple[int, ...]]
 
+    def belongs_to(self, evidence: Evidence) -> bool:
+        return all(
+            len(scores) == len(self.sizes) > 0 and evidence.has_features(self.orders[name])
+            for name, scores in self.scores.items()
+        )
 
-INCLUSION: Measurement[Inclusion] = Measurement("inclusion", Inclusion)
+
+INCLUSION: Measurement[Inclusion] = Measurement("inclusion", Inclusion, check=Inclusion.belongs_to)
+# Members that take no part in the ranges.
+FRESH: Measurement[ExplainedModels] = Measurement(
+    "fresh", ExplainedModels, check=lambda fresh, evidence: evidence.has_axes_of(fresh)
+)

@@ -1,43 +1,38 @@
 """Fresh members to test the ranges on (fig. 7), and the reference's score as features are added (fig. 6)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mamcr_core.consensus.merge import merge
 from mamcr_core.findings.evidence import ExplainedModels
-from mamcr_core.questions.checks.evidence import INCLUSION, Inclusion
-from mamcr_core.rashomon.problem import Problem, Runner, held_out_score
+from mamcr_core.models.description import Description
+from mamcr_core.questions.checks.evidence import FRESH, INCLUSION, Inclusion
+from mamcr_core.rashomon.sampling import sample
 from mamcr_core.run.costs import fresh_quotas
-from mamcr_core.run.stage import Run, Stage
+from mamcr_core.run.explaining import Explanations
+from mamcr_core.run.pipeline import class_quotas, named
+from mamcr_core.run.stage import Run, Stage, When
 
 EVERY_SIZE_UP_TO = 8
 
 
-def _sample_fresh(run: Run) -> None:
-    assert run.sampler is not None
+def _sample_fresh(run: Run) -> Run:
     widest = run.settings.max_epsilon
-    candidates = run.sampler.sample(fresh_quotas(run.quotas), purpose="fresh", within=widest)
-    run.fresh = [run.record("sampled", scored, prefix="fresh") for scored in candidates if scored.within(widest)]
-    run.explanations.add(run.fresh)
+    candidates = sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh")
+    members = named((fit for fit in candidates if fit.is_good(widest)), "sampled", "fresh")
+    (explanations := Explanations(run.workers, run.settings, members)).explain()
+    records = tuple(replace(fit, models=(), details=Description()) for fit in members)
+    return run.measuring(FRESH, ExplainedModels(records, explanations.finished().raw))
 
 
-def _add_features(run: Run) -> None:
-    references = run.explanations.of([record for record in run.models if record.origin == "reference"])
-    run.measured |= INCLUSION.holding(inclusion_curves(run.problem, run.workers, references, run.settings.explainers))
-
-
-FRESH = Stage("Checking the ranges on fresh models", 11, _sample_fresh)
-CURVES = Stage("Adding features in each explainer's order", 2, _add_features)
-
-
-def inclusion_curves(
-    problem: Problem, run: Runner, references: ExplainedModels, explainers: tuple[str, ...]
-) -> Inclusion:
+def _add_features(run: Run) -> Run:
     """Orders come from the mean importances of the splits' references; dear refits use the first only."""
-    bases = [record.recipe for record in references.records]
-    if not problem.class_of(bases[0]).sums_terms or len(problem.plan.splits[0]) > 1:
-        bases = bases[:1]
-    raw = references.raw[: len(bases)]
-    values = dict(zip(explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}
+    problem, evidence = run.problem, run.evidence
+    is_cheap = problem.class_of(evidence.references[0].recipe).sums_terms
+    references = [evidence.references[split] for split in (problem.plan.deal(0) if is_cheap else [0])]
+    raw = evidence.models.raw[[evidence.position[each.name] for each in references]]
+    values = dict(zip(evidence.explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}
     orders = {
         name: tuple(np.argsort(-importances, kind="stable").tolist())
         for name, importances in values.items()
@@ -51,7 +46,13 @@ def inclusion_curves(
         }
     )
     dropped = sorted({tuple(sorted(order[size:])) for order in orders.values() for size in sizes})
-    scores = run(held_out_score, [base.dropping(*gone) for gone in dropped for base in bases], problem.fit_seconds)
-    means = dict(zip(dropped, np.reshape(scores, (len(dropped), len(bases))).mean(1).tolist(), strict=True))
-    curves = {name: tuple(means[tuple(sorted(order[size:]))] for size in sizes) for name, order in orders.items()}
-    return Inclusion(tuple(sizes), curves, orders)
+    fits = run.table.fits([[each.recipe.dropping(*gone) for each in references] for gone in dropped])
+    scores = {fit.without: fit.score for fit in fits}
+    curves = {name: tuple(scores[tuple(sorted(order[size:]))] for size in sizes) for name, order in orders.items()}
+    return run.measuring(INCLUSION, Inclusion(tuple(sizes), curves, orders))
+
+
+STAGES = (
+    Stage("Checking the ranges on fresh models", 11, _sample_fresh, gives=FRESH, when=When.FOR_THE_FILES),
+    Stage("Adding features in each explainer's order", 2, _add_features, gives=INCLUSION, when=When.IN_FULL),
+)

@@ -10,6 +10,10 @@ ABOUT_FRESH = (
     "Fresh models are good models that took no part in the ranges. With r models in a range, chance alone leaves a "
     "fresh one inside it (r − 1)/(r + 1) of the time, so a few misses are to be expected."
 )
+LACKS_INCLUSION = (
+    "The check of the features' order is not included. It needs the table's rows: run the audit with every question "
+    "(--full) to keep it in the report and the saved audit."
+)
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
@@ -20,7 +24,10 @@ def section(findings: Findings, focus: Focus) -> Blocks:
         "No fresh model is good at this ε, so the ranges cannot be checked. Widen ε in the sidebar.",
     )
     yield prose("quiet", [ABOUT_FRESH] if coverage else [])
-    yield drawn("inclusion", inclusion_chart(findings))
+    inclusion = inclusion_chart(findings) if focus.in_full else None
+    yield drawn("inclusion", inclusion)
+    if findings.evidence.has_skill and not inclusion:
+        yield prose("quiet", [LACKS_INCLUSION])
     yield terms("reference", "baseline", "theta")
 
 
@@ -30,6 +37,6 @@ QUESTION = Question(
     section,
     brief=None,
     tables={},
-    stages=(measure.FRESH, measure.CURVES),
+    stages=measure.STAGES,
     is_appendix=True,
 )

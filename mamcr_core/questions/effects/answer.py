@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.answers import outcome, way
-from mamcr_core.findings.effects import Curve, Effect, only_blanks_act
+from mamcr_core.findings.effects import Curve, Effect, is_ordered, only_blanks_act
 from mamcr_core.findings.evidence import About
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.text import counted, listing
@@ -17,22 +17,23 @@ def amount(about: About, change: float) -> str:
 
 
 def sentence(findings: Findings, finding: Finding, effect: Effect) -> str:
-    about, curve, voters = findings.evidence.about, effect.main, len(effect.main.of_relying)
-    subject, typical = outcome(about, curve), curve.typical
+    about, curve, good = findings.evidence.about, effect.main, int(findings.members.sum())
+    subject, typical, relying = outcome(about, curve), curve.typical, len(curve.of_all_relying)
     if effect.direction == "flat":
-        return f"{'Few' if finding.relying else 'No'} good models rely on it."
+        return f"{'Few' if relying else 'No'} good models rely on it."
     if effect.direction == "disputed":
-        if "differs" in effect.votes:
+        one, other = effect.sides
+        if not is_ordered(curve):
             high, low = (curve.axis.labels[int(place)] for place in (typical.argmax(), typical.argmin()))
-            models = f"{effect.votes['differs']} of {voters} good models"
-            return f"Disputed: {subject} is higher for “{high}” than for “{low}” in only {models}."
-        rises, falls = effect.votes["rises"], effect.votes["falls"]
-        return f"Disputed: {subject} rises with it in {rises} good models, and falls in {falls}."
-    agreeing, everyone = effect.votes[effect.direction], voters == findings.sampled.sum()
-    who = f"All {voters}" if agreeing == voters > 1 else f"{agreeing} of the {voters}"
+            sides = f"in {one} good models, and lower in {other}"
+            return f"Disputed: {subject} is higher for “{high}” than for “{low}” {sides}."
+        return f"Disputed: {subject} rises with it in {one} good models, and falls in {other}."
     claim = f"{subject} {way(effect, finding.name)}"
-    said = f"{who} good models {'' if everyone else 'that rely on it '}agree that {claim}"
-    if 2 * agreeing < voters:
+    if effect.agreeing == good > 1:
+        said = f"All {good} good models agree that {claim}"
+    elif 2 * effect.agreeing >= relying:
+        said = f"{effect.agreeing} of the {good} good models rely on it and agree that {claim}"
+    else:
         said = f"Typically {claim}, though the models differ on the shape"
     ordered = typical if only_blanks_act(curve) else typical[: len(curve.axis.values)]
     blank = typical[-1] - np.average(ordered) if len(ordered) < len(typical) else 0.0
@@ -45,6 +46,9 @@ def sentence(findings: Findings, finding: Finding, effect: Effect) -> str:
 def disputes(findings: Findings) -> str:
     names = [finding.name for finding in findings.features if findings.direction(finding) == "disputed"]
     if not names:
+        effects = ((each.name, findings.effects.get(each.features[0])) for each in findings.features)
+        if few := [name for name, effect in effects if effect and min(effect.sides)]:
+            return f"No direction is disputed, though a few good models point opposite ways on {listing(few, 8)}."
         return "The good models that rely on a feature never point opposite ways."
     return f"The good models disagree on the direction of {counted(len(names), 'feature')}: {listing(names, 8)}."
 

@@ -18,10 +18,10 @@ from mamcr_core.charts.layout import (
     upright,
 )
 from mamcr_core.charts.palette import BLUE, GREY, SLATE
-from mamcr_core.findings.answers import gap_in_words, names_in
+from mamcr_core.findings.answers import names_in
 from mamcr_core.findings.sets import FeatureSet
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_label
+from mamcr_core.findings.wording import cost_label, cost_with_span
 from mamcr_core.text import counted, listing, percent
 
 MOST_SETS = 10
@@ -29,14 +29,14 @@ LONGEST_CHANGE = 44
 
 
 def size_chart(findings: Findings) -> Chart | None:
-    if findings.sets is None or len(steps := findings.sets.by_size) < 2:
+    if findings.all_sets is None or len(steps := findings.all_sets.by_size) < 2:
         return None
     gaps, lows, highs = np.transpose([(each.fit.gap, each.fit.low, each.fit.high) for each in steps])
-    good, total = [findings.sets.is_good(each.fit) for each in steps], len(findings.evidence.features)
+    good, total = [findings.all_sets.is_enough(each) for each in steps], len(findings.evidence.features)
     texts = [
         hover(
             counted(len(each.features), "column"),
-            gap_in_words(each.fit, findings.epsilon),
+            cost_with_span(each.fit, findings.epsilon),
             listing(names_in(findings, each), 15),
         )
         for each in steps
@@ -94,9 +94,9 @@ def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) ->
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     """A column for each set, and a dot for each of its features."""
-    if findings.sets is None or len(findings.sets.enough) < 2:
+    if findings.all_sets is None or len(findings.all_sets.enough) < 2:
         return None
-    every = findings.sets.enough
+    every = findings.all_sets.enough
     shown = every[:MOST_SETS]
     counts = {each.name: sum(each.features[0] in found.features for found in shown) for each in findings.features}
     ranked = sorted((each for each in findings.features if counts[each.name]), key=lambda each: -counts[each.name])
@@ -107,7 +107,7 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
             (
                 place,
                 row,
-                hover(rows.names[row], f"Set {place + 1} gives up {gap_in_words(found.fit, findings.epsilon)}"),
+                hover(rows.names[row], f"Set {place + 1} gives up {cost_with_span(found.fit, findings.epsilon)}"),
             )
             for place, found in enumerate(shown)
             for row, j in enumerate(rows.positions)
@@ -125,8 +125,8 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
         yaxis=rows.axis() | {"showgrid": True},
         shapes=rows.band(),
     )
-    always = [each.name for each in findings.features if all(each.features[0] in found.features for found in every)]
-    sentence = f"We found {len(every)} sets that are enough with no column to spare"
+    always = [each.name for each in findings.features if each.features[0] in findings.all_sets.in_every_set]
+    sentence = f"We found {len(every)} sets that are or may be enough"
     sentence += f", of which the first {len(shown)} are shown" * (len(shown) < len(every))
-    sentence += f"; all hold {listing(always)}." if always else "; no column is in all of them."
+    sentence += f". No good model was found without {listing(always, conjunction='or')}." if always else "."
     return Chart("Which other sets of columns are enough?", rows.told(sentence), drawn)

@@ -16,17 +16,15 @@ BINS = 26
 def score_histogram(findings: Findings) -> Chart | None:
     evidence = findings.evidence
     sampled = evidence.models.column("is_sampled", bool)
-    records = [record for record in evidence.models.records if record.is_sampled]
-    if not records and not evidence.rejected:
+    fits = [*(record for record in evidence.models.records if record.is_sampled), *evidence.rejected]
+    if not fits:
         return None
-    classes = np.array([r.recipe.model_class for r in records] + [r.model_class for r in evidence.rejected])
+    classes = np.array([fit.recipe.model_class for fit in fits])
     good = np.append(findings.members[sampled], np.zeros(len(evidence.rejected), bool))
-    scores = np.append(evidence.models.column("score")[sampled], [r.score for r in evidence.rejected])
-    rescaled = len(evidence.splits) > 1 and evidence.has_skill
-    if rescaled:
-        # Each split has its own m*. Placed by its gap, a model falls on the right side of one common threshold.
-        gaps = np.append(evidence.models.column("gap")[sampled], [r.gap for r in evidence.rejected])
-        scores = evidence.reference_score - evidence.metric.sign * gaps * abs(evidence.reference_score)
+    # Placed by its gap, a model falls on the right side of the threshold.
+    scores = evidence.reference_score - evidence.metric.sign * abs(evidence.reference_score) * np.array(
+        [fit.gap for fit in fits]
+    )
     bins = _Bins(findings, scores)
 
     names = list(dict.fromkeys(classes.tolist()))
@@ -55,7 +53,7 @@ def score_histogram(findings: Findings) -> Chart | None:
         340,
         barmode="stack",
         xaxis=axis(
-            title + (", rescaled so that every split's m* has the mean score" if rescaled else ""),
+            title,
             showgrid=False,
             range=numbers([min(reach) - bins.width, max(reach) + bins.width]),
         ),
@@ -111,9 +109,11 @@ def _sentence(findings: Findings, good: np.ndarray, beyond: int) -> str:
             f"None: m*, with {evidence.metric.label} {evidence.reference_score:.3f}, does not clearly beat guessing "
             f"({evidence.baseline:.3f})."
         )
-    judged = f"its own split's m* ({len(evidence.splits)} splits)" if len(evidence.splits) > 1 else "m*"
+    witnesses = int(findings.members.sum() - good.sum())
     return (
         f"{good.sum():,} of the {counted(len(good), 'sampled model')} {'is' if good.sum() == 1 else 'are'} good: each "
-        f"beats guessing and comes within ε of {judged}."
+        "beats guessing and comes within ε of m*."
+        + f" With {witnesses:,} built as witnesses, that makes {findings.members.sum():,} good models."
+        * bool(witnesses)
         + (f" The outermost bar includes {counted(beyond, 'model')} beyond the scale." if beyond else "")
     )

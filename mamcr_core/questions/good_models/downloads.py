@@ -1,4 +1,4 @@
-"""What can be downloaded of one model: its recipe and its held-out predictions."""
+"""What can be downloaded of one model: the model itself, its recipe and its held-out predictions."""
 
 import json
 
@@ -6,15 +6,39 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import decide
-from mamcr_core.findings.evidence import Evidence, ModelRecord
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.models import stored
+from mamcr_core.models.fitted import Model
 from mamcr_core.questions.good_models.answer import search_used
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.refitting import refitted_predictions
+from mamcr_core.threads import one_thread
 
 
-def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None = None) -> str:
-    """With the audit's rows at hand, it lists its first fold's training rows, numbered from 1 as in the table."""
+def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Model, Encoder, str]:
+    """The model, its encoder, and what to say if it had to be fitted again and is no longer the one that was judged."""
+    if fit.stored and evidence.preprocessing:
+        encoder = problem.encoder if problem else Encoder(evidence.preprocessing)
+        return stored.from_bytes(fit.stored, encoder), encoder, ""
+    name, split = evidence.name_of(fit), fit.recipe.split
+    if problem is None:
+        raise InputError(f"This audit was saved without the model {name}, and without the rows to fit it again.")
+    with one_thread():
+        models = problem.models(fit.recipe, fit.models)
+        now, saved = problem.score(split, problem.predictions(split, models)), fit.split_scores.get(split, np.nan)
+    then = "" if np.isnan(saved) else f", where the audit has {saved:.4f}"
+    note = (
+        f"The model {name} was not kept, so its recipe was fitted again with today's code. It now has "
+        f"{evidence.metric.label} {now:.4f} on the held-out rows of its split{then}."
+    )
+    return models[fit.recipe.fold], problem.encoder, "" if f"{now:.4f}" == f"{saved:.4f}" else note
+
+
+def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None) -> str:
+    """With the audit's rows at hand, it lists its training rows, numbered from 1 as in the table."""
     recipe, names = record.recipe, evidence.features
     described = {
         "model": record.name,
@@ -27,24 +51,26 @@ def recipe_json(evidence: Evidence, record: ModelRecord, problem: Problem | None
         "search": search_used(record),
         "seed": recipe.seed,
         "split": recipe.split + 1,
+        "fold": recipe.fold + 1,
         "metric": evidence.about.metric,
         "score": record.score,
         "gap": record.gap,
-        "score_is_mean_of_splits": 1 if record.split_score is None else len(evidence.splits),
+        "held_out_score": record.split_scores.get(recipe.split),  # of `held_out_predictions`
         "settings_by_fold": recipe.by_fold,
         "table_sha256": evidence.about.fingerprint,
         **msgspec.to_builtins(record.details),
     }
     if problem is not None:
-        rows = problem.fold(recipe.split).training_index[problem.training_positions(recipe)]
+        rows = problem.fold(recipe.split, recipe.fold).training_index[problem.training_positions(recipe)]
         described["training_rows"] = (problem.dataset.source_rows[rows] + 1).tolist()
     return json.dumps(described, indent=1, ensure_ascii=False)
 
 
-def held_out_predictions(problem: Problem, evidence: Evidence, record: ModelRecord) -> pd.DataFrame:
-    """The model fitted again, on the held-out rows of its split, numbered from 1 as in the table."""
+def held_out_predictions(problem: Problem, record: Fit) -> pd.DataFrame:
+    """On the held-out rows of its split, numbered from 1 as in the table."""
     dataset = problem.dataset
-    rows, predicted = problem.by_row(record.recipe.split, refitted_predictions(problem, evidence, record))
+    with one_thread():
+        rows, predicted = problem.by_row(record.recipe.split, problem.models(record.recipe, record.models))
     truth = dataset.target[rows]
     frame = pd.DataFrame({"row": dataset.source_rows[rows] + 1})
     if dataset.task == "regression":

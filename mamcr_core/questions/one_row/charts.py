@@ -170,7 +170,7 @@ def _reasons_told(row: RowFindings) -> str:
     leading = int((theta.argmax(1) == first).sum())
     return (
         f"{row.dataset.feature_names[first]} = {row.values[first]} counts most: it comes first for {leading} of "
-        f"{counted(len(theta), 'good model')}. By SHAP, it typically moves the {_subject(row)} by {effect}."
+        f"{counted(len(theta), 'voting model')}. By SHAP, it typically moves the {_subject(row)} by {effect}."
     )
 
 

@@ -1,4 +1,4 @@
-"""Fits an audit's sampled models again, to see what each makes of single held-out rows."""
+"""What an audit's sampled models make of single held-out rows."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -15,7 +15,6 @@ from mamcr_core.models.fitted import Model
 from mamcr_core.questions.one_row.answer import ROW_METHODS, RowEvidence, SplitVotes, Votes, locate
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control, Progress
-from mamcr_core.run.refitting import refitted_predictions
 from mamcr_core.threads import one_thread
 
 MADE_UP_ROWS = 100_000  # for one model's SHAP values; a problem that fits in this many is enumerated
@@ -23,13 +22,13 @@ MOST_PLANS = 8
 
 
 def collect_votes(problem: Problem, evidence: Evidence, control: Control | None = None) -> Votes:
-    """Raises `Cancelled` soon after `control.cancel` is set, and `Unrepeatable` if a model is no longer what it was."""
+    """Raises `Cancelled` soon after `control.cancel` is set."""
     dataset, records = problem.dataset, evidence.models.records
     by_rows: dict[bytes, tuple[np.ndarray, list[int], list[np.ndarray]]] = {}  # repeats hold out the same rows
     with one_thread():
         for model in _reported(_sampled(evidence), "Collecting the models' votes", control):
-            predictions = refitted_predictions(problem, evidence, records[model])
-            rows, predicted = problem.by_row(records[model].recipe.split, predictions)
+            fit = records[model]
+            rows, predicted = problem.by_row(fit.recipe.split, problem.models(fit.recipe, fit.models))
             _, voters, votes = by_rows.setdefault(rows.tobytes(), (rows, [], []))
             voters.append(model)
             if dataset.task == "regression":
@@ -61,16 +60,15 @@ def explain_row(problem: Problem, evidence: Evidence, number: int, control: Cont
     @cache
     def ready(split: int) -> tuple[Examples, list[ShapleyPlan], Surrogates]:
         fold = problem.fold(split, fold_of[split])
-        row = examples_of(problem.dataset.take(np.array([position])), fold.encoder)
+        row = examples_of(problem.dataset.take(np.array([position])), problem.encoder)
         draws = Draws(fold.training, row, budget=MADE_UP_ROWS, seed=problem.seed + split)
         return row, shapley_plans(problem, fold.training, row), Surrogates(draws, row.values)
 
     with one_thread():
-        for record in {records[model].recipe.model_class: records[model] for model in models}.values():
-            refitted_predictions(problem, evidence, record)
         for i, place in enumerate(_reported(models, f"Explaining row {number}", control)):
             recipe = records[place].recipe
-            model, (row, plans, surrogates) = problem.fit(recipe.in_fold(fold_of[recipe.split])), ready(recipe.split)
+            model = problem.model(recipe.in_fold(fold_of[recipe.split]), records[place].models)
+            row, plans, surrogates = ready(recipe.split)
             shap, background_mean[i] = local_shap(model, plans)
             predicted[i], attributions[i] = model.predict(row)[0], (shap, surrogates.weights(model)[0])
             fired = model.fired(row)

@@ -6,7 +6,7 @@ import pandas as pd
 from mamcr_core.findings.placement import Place, placement
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Reversed
-from mamcr_core.text import counted, listing, percent
+from mamcr_core.text import listing, percent
 
 
 def sentences(findings: Findings) -> list[str]:
@@ -15,9 +15,11 @@ def sentences(findings: Findings) -> list[str]:
     if placed is None:
         return []
     record, own = placed.record, findings.evidence.own_model
+    same_rows = f"{record.reference_score:.3f}" == f"{findings.evidence.reference_score:.3f}"
+    there = "" if same_rows else f" on the same held-out rows ({record.reference_score:.3f})"
     figures = (
         f"its {findings.evidence.metric.label} is {record.score:.3f}, which is {percent(abs(record.gap))} ± "
-        f"{percent(placed.gap_error)} {'behind' if record.gap >= 0 else 'ahead of'} our best model"
+        f"{percent(record.error)} {'behind' if record.gap >= 0 else 'ahead of'} our best model{there}"
         f"{'' if record.beats_baseline else ' and no better than guessing'}"
     )
     subject, mended = f"Your model ({record.recipe.model_class})", own.recalibrated_gap if own else None
@@ -32,7 +34,7 @@ def sentences(findings: Findings) -> list[str]:
     else:
         said = [f"{subject} is {'in' if placed.member else 'outside'} the Rashomon set: {figures}."]
     said += reversal_sentences(findings)
-    well_ahead = record.gap < -max(findings.epsilon, placed.gap_error)
+    well_ahead = record.gap < -findings.epsilon and record.high < 0
     if well_ahead or (record.beats_baseline and not findings.evidence.has_skill):
         said.append(
             "It is well ahead of every model class that was searched. Check that it never saw the held-out rows, "
@@ -66,7 +68,7 @@ def own_model(findings: Findings) -> pd.DataFrame:
 
 
 def _of_good_models(findings: Findings) -> tuple[Reversals | None, list[Reversed]]:
-    found, position = REVERSALS.of(findings.evidence), findings.evidence.position
+    found, position = findings.measured(REVERSALS), findings.evidence.position
     return found, [each for each in (found.models if found else ()) if findings.members[position[each.model]]]
 
 
@@ -91,7 +93,7 @@ def reversal_sentences(findings: Findings) -> list[str]:
     at = f", where each decides {found.outcome} for {found.rate:.0%} of the rows" if found.outcome else ""
     said = [
         f"A typical good model would reverse {percent(table.reversed[0])} of its decisions{at}. Over "
-        f"{counted(len(models), 'good model')}, that runs from {percent(min(shares))} to {percent(max(shares))}."
+        f"the good models that we compared, that runs from {percent(min(shares))} to {percent(max(shares))}."
     ]
     most = [f"{row.feature} is {row.group} ({row.reversed:.0%})" for row in table[1:4].itertuples() if row.reversed]
     return [*said, f"It would do so most often where {listing(most)}."] if most else said

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mamcr_core.findings.evidence import Measurement
+from mamcr_core.findings.evidence import Evidence, Measurement
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,10 @@ class Reversals:
     segments: tuple[Segment, ...]
     models: tuple[Reversed, ...]
 
+    def belongs_to(self, evidence: Evidence) -> bool:
+        return evidence.has_features(each.feature for each in self.segments) and all(
+            each.model in evidence.position and len(each.by_segment) == len(self.segments) for each in self.models
+        )
 
-REVERSALS: Measurement[Reversals] = Measurement("reversals", Reversals)
+
+REVERSALS: Measurement[Reversals] = Measurement("reversals", Reversals, check=Reversals.belongs_to)

@@ -121,7 +121,7 @@ def _fitted_to_outcomes(problem: Problem, scores: np.ndarray) -> np.ndarray:
     penalty = np.full(scores.shape[1], 1e-3)
     wanted = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))
     unit = float(wanted.std()) if dataset.task == "regression" else 1.0
-    fit = solve(
+    fit, _ = solve(
         objective_of(dataset.task, with_intercept(scaled[rows]), wanted / unit, dataset.row_weights[rows], penalty)
     )
     return unit * inverse_link(dataset.task, fit[:, :-1] @ scaled.T + fit[:, -1:]).T

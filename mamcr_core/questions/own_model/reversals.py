@@ -8,11 +8,11 @@ from mamcr_core.evaluation.decisions import Cutoff
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import rates
-from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.evidence import Reversals, Reversed, Segment
 from mamcr_core.questions.own_model.examining import Examined
-from mamcr_core.rashomon.by_row import decisions, from_models
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.scoring import compared, decisions, unseen
 from mamcr_core.run.problems import decisions_of
 from mamcr_core.run.stage import Run
 
@@ -22,7 +22,7 @@ FEWEST_OF_A_SEGMENT = 30
 
 def find_reversals(run: Run, own: Examined) -> Reversals:
     """Unless a rate is named, its own decisions count, and each good model is made to decide at their rate."""
-    problem, dataset, rows = run.problem, run.problem.dataset, run.problem.plan.held_out_rows
+    problem, dataset, rows = run.problem, run.problem.dataset, run.problem.plan.compared_rows
     cutoff, protected = decisions_of(dataset, run.settings)
     weights, theirs = dataset.row_weights[rows], np.zeros(len(dataset.target), np.float32)
     by_class = dataset.task == "multiclass" and own.decided is not None
@@ -36,10 +36,10 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
 
     given = {grouping.feature: grouping for grouping in protected}
     groupings = [given.get(j) or grouping_of(dataset, j) for j in range(problem.n_features)]
-    sampled = [record for record in run.models if record.is_sampled and record.split_score is None]
+    sampled = [record for record in run.evidence.models.records if record.is_sampled]
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
-    item = ([record.recipe for record in sampled], None if by_class else cutoff, groupings, theirs.tobytes())
-    (results,) = run.workers(_reversed_by, [item], lambda item: sum(map(problem.fit_seconds, item[0])))
+    item = (sampled, None if by_class else cutoff, groupings, theirs.tobytes())
+    (results,) = run.workers(_reversed_by, [item], lambda _: 0.0)
     held_out = dataset.values[rows]
     every = [
         Segment(each.feature, label, int(count))
@@ -50,27 +50,27 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
     models = tuple(
         Reversed(record.name, share, tuple(by_segment[place] for place in large))
         for record, (share, by_segment) in zip(sampled, results, strict=True)
+        if share is not None
     )
     return Reversals(None if by_class else cutoff.outcome, cutoff.rate, tuple(every[place] for place in large), models)
 
 
 def _reversed_by(
-    problem: Problem, item: tuple[list[Recipe], Cutoff | None, list[Grouping], bytes]
-) -> list[tuple[float, list[float | None]]]:
-    recipes, cutoff, groupings, packed = item
+    problem: Problem, item: tuple[list[Fit], Cutoff | None, list[Grouping], bytes]
+) -> list[tuple[float | None, list[float | None]]]:
+    fits, cutoff, groupings, packed = item
     dataset, theirs, results = problem.dataset, np.frombuffer(packed, np.float32), []
     groups = [(grouping.of(dataset.values), len(grouping.labels)) for grouping in groupings]
-    for recipe in recipes:
-        predictions = problem.predictions(recipe)
-        rows, predicted = problem.by_row(recipe.split, predictions)
+    for fit in fits:
+        by_model = unseen(problem, fit.recipe, problem.models(fit.recipe, fit.models))
         if cutoff is None:
-            differ = (decide(predicted) != theirs[rows]).astype(float)
+            differ = compared(problem, by_model, lambda rows, predicted: decide(predicted) != theirs[rows])
         else:
-            differ = np.abs(decisions(problem, from_models(problem, {recipe.split: predictions}), cutoff) - theirs)[
-                rows
-            ]
+            differ = np.abs(decisions(problem, by_model, cutoff) - theirs)
+        rows = np.flatnonzero(~np.isnan(differ))
+        differ = differ[rows]
         weights = dataset.row_weights[rows]
         shares = np.concatenate([rates(differ, weights, of_row[rows], count) for of_row, count in groups])
         by_segment = [None if np.isnan(share) else round(share, 4) for share in shares.tolist()]
-        results.append((float(np.average(differ, weights=weights)), by_segment))
+        results.append((float(np.average(differ, weights=weights)) if len(rows) else None, by_segment))
     return results

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.questions.protected.evidence import COMPARISON, PROTECTED, Protected
-from mamcr_core.rashomon.membership import is_member
+from mamcr_core.questions.protected.evidence import PROTECTION, Protected, Protection
 from mamcr_core.text import listing
 
 NOT_FAIRNESS = (
@@ -35,9 +34,11 @@ class Disparity:
 class Attribute:
     name: str
     finding: Finding
-    proxy_auc: float | None
-    proxies: list[tuple[str, float]]  # (feature, AUC), best first; 0.5 is no information
     disparities: list[Disparity]  # only those with a good model to measure
+
+
+def protection(findings: Findings) -> Protection:
+    return findings.measured(PROTECTION) or Protection()
 
 
 def attributes(findings: Findings) -> list[Attribute]:
@@ -46,58 +47,32 @@ def attributes(findings: Findings) -> list[Attribute]:
         Attribute(
             names[found.feature],
             findings.about((found.feature,)),
-            found.proxy_auc,
-            [(names[feature], auc) for feature, auc in found.proxies],
             _disparities(found, findings.epsilon),
         )
-        for found in sorted(PROTECTED.of(findings.evidence) or (), key=lambda found: names[found.feature])
+        for found in sorted(protection(findings).attributes, key=lambda found: names[found.feature])
     ]
 
 
 def without_all(findings: Findings) -> Finding:
     """The finding for all protected attributes together: its witness uses none of them."""
-    features = tuple(found.feature for found in PROTECTED.of(findings.evidence) or ())
+    features = tuple(found.feature for found in protection(findings).attributes)
     return findings.about(features, listing(sorted(findings.evidence.features[j] for j in features)))
 
 
 def cost_sentence(findings: Findings, finding: Finding) -> str:
     cost = findings.cost_in_words(finding)
     close = " That is a close call." if finding.needed == "close" else ""
-    if finding.witness is not None and findings.members[finding.witness]:
+    if finding.cost and finding.cost.is_good(findings.epsilon):
         return f"There is a good model without {finding.name}. Its cost: {cost}.{close}"
     return f"We found no good model without {finding.name}. The lowest cost: {cost}.{close}"
 
 
-def proxy_sentence(attribute: Attribute) -> str:
-    if attribute.proxy_auc is None:
-        return f"Stand-ins for {attribute.name} could not be measured: that needs other features and two groups."
-    best, auc = attribute.proxies[0]
-    return (
-        f"A linear model of the other columns tells the groups of {attribute.name} apart with AUC "
-        f"{attribute.proxy_auc:.2f} (0.5 is guessing, 1 is certain). The best single stand-in is {best} ({auc:.2f})."
-    )
-
-
-def disparity_sentence(findings: Findings, attribute: Attribute) -> str:
-    if not attribute.disparities:
-        return f"The groups of {attribute.name} could not be compared: too few held-out rows, or no good model."
-    measure = attribute.disparities[0].measure
-    medians = {found.may_use_protected: found.spread[1] for found in attribute.disparities if found.measure == measure}
-    regression = findings.evidence.about.task == "regression"
-    parts = [
-        f"{f'{median:.3g}' if regression else f'{100 * median:.1f} points'} in good models "
-        f"{'that may use' if may_use else 'without'} the protected columns"
-        for may_use, median in medians.items()
-    ]
-    return f"The {measure} typically differs between the groups of {attribute.name} by {', and by '.join(parts)}."
-
-
 def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
-    good = [model for model in found.models if is_member(model.gap, model.beats_baseline, epsilon)]
+    good = [model for model in found.models if model.fit.is_good(epsilon)]
     results = []
     for position, measure in enumerate(found.measures):
         for may_use in (True, False):
-            rates = np.array([m.rates[position] for m in good if m.may_use_protected == may_use], float)
+            rates = np.array([m.rates[position] for m in good if bool(m.fit.without) != may_use], float)
             rates = rates.reshape(-1, len(found.groups))
             rates = rates[(~np.isnan(rates)).sum(1) > 1]
             if len(rates):
@@ -111,7 +86,7 @@ def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
 
 def protected(findings: Findings) -> pd.DataFrame:
     """For each attribute and measure, the difference between groups across the good models."""
-    comparison = COMPARISON.of(findings.evidence)
+    comparison = protection(findings).comparison
     outcome = comparison.outcome if comparison and findings.evidence.about.task == "binary" else ""
     rows = [
         (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread, outcome)

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mamcr_core.findings.evidence import Measurement
-from mamcr_core.models.base import Recipe
+import numpy as np
+
+from mamcr_core.findings.evidence import Evidence, Measurement
+from mamcr_core.rashomon.fit import Fit
 
 
 @dataclass(frozen=True)
 class GroupRates:
-    """How one model treats the groups of a protected attribute, on its held-out rows."""
+    """How one sampled model, or its twin without the protected columns, treats the groups of an attribute."""
 
-    may_use_protected: bool  # False where every protected column was dropped from its recipe
-    gap: float
-    beats_baseline: bool
+    fit: Fit
     rates: tuple[tuple[float | None, ...], ...]  # (measures, groups); None where a group has too few rows
 
 
@@ -23,12 +23,14 @@ class Protected:
     groups: tuple[str, ...]
     measures: tuple[str, ...]
     models: tuple[GroupRates, ...]
-    # An earlier release kept these here. `Group` now has them.
-    proxy_auc: float | None = None  # how well all unprotected features together tell the groups apart
-    proxies: tuple[tuple[int, float], ...] = ()  # the same for each feature alone, best first
 
 
-PROTECTED: Measurement[tuple[Protected, ...]] = Measurement("protected", tuple[Protected, ...])
+@dataclass(frozen=True)
+class StandIns:
+    attribute: int
+    label: str  # of a group, or empty for all of the attribute's
+    together_auc: float  # how well the unprotected features tell it from the other rows
+    alone: tuple[tuple[int, float], ...]  # the same for the best features, where that is beyond chance
 
 
 @dataclass(frozen=True)
@@ -50,24 +52,15 @@ class Group:
     rows: int  # held out
     outcome_rate: float  # how often the favourable outcome really happened
     role: Literal["reference", "compared", "unnamed"]  # blanks and pooled rare values are no group of people
-    together_auc: float | None  # how well the unprotected features tell it from the other rows
-    stand_ins: tuple[tuple[int, float], ...]  # the same for the best features alone, where that is beyond chance
 
 
 @dataclass(frozen=True)
 class Contender:
-    """A model on all the held-out rows, at the one rate."""
+    """How a model treats the groups on all the held-out rows, at the one rate."""
 
-    name: str
-    origin: Literal["own", "reference", "alternative"]
+    fit: Fit
     search: str  # how it was found
     changes: str  # in words
-    recipe: Recipe | None  # in the first split
-    score: float
-    gap: float
-    gap_low: float
-    gap_high: float
-    beats_baseline: bool
     groups: tuple[Treatment, ...]  # as `Comparison.groups`
     half_gaps: tuple[float, ...]  # on halves of the units. Each even one and the next make up all the rows
     half_ratios: tuple[tuple[float | None, ...], ...]  # (halves, groups)
@@ -81,4 +74,28 @@ class Comparison:
     models: tuple[Contender, ...]  # the user's own, the reference, and then those that need no protected column
 
 
-COMPARISON: Measurement[Comparison] = Measurement("comparison of groups", Comparison)
+@dataclass(frozen=True)
+class Protection:
+    attributes: tuple[Protected, ...] = ()
+    stand_ins: tuple[StandIns, ...] = ()
+    comparison: Comparison | None = None
+
+    def fits(self) -> list[Fit]:
+        models = self.comparison.models if self.comparison else ()
+        return [each.fit for each in models if each.fit.origin == "alternative"]
+
+    def belongs_to(self, evidence: Evidence) -> bool:
+        groups, models = (self.comparison.groups, self.comparison.models) if self.comparison else ((), ())
+        features = [each.feature for each in self.attributes] + [each.attribute for each in groups]
+        shapes = ((np.array(model.rates).shape, each) for each in self.attributes for model in each.models)
+        return (
+            evidence.has_features(
+                [*features, *(j for each in self.stand_ins for j in (each.attribute, *dict(each.alone)))]
+            )
+            and all(shape == (len(each.measures), len(each.groups)) for shape, each in shapes)
+            and all({len(each.groups), *map(len, each.half_ratios)} == {len(groups)} for each in models)
+            and bool(models) == bool(self.comparison)
+        )
+
+
+PROTECTION: Measurement[Protection] = Measurement("protected", Protection, Protection.fits, Protection.belongs_to)

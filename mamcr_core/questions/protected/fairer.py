@@ -8,8 +8,7 @@ import pandas as pd
 
 from mamcr_core.findings.view import Findings
 from mamcr_core.findings.wording import cost_with_span, given_up
-from mamcr_core.questions.protected.evidence import COMPARISON, Comparison, Contender, Group, Treatment
-from mamcr_core.rashomon.membership import is_member
+from mamcr_core.questions.protected.evidence import PROTECTION, Comparison, Contender, Group, StandIns, Treatment
 from mamcr_core.text import counted, listing, percent
 
 SMALL_GROUP = 50
@@ -30,8 +29,12 @@ COLUMNS = [
 
 
 def fairer(findings: Findings) -> "Fairer | None":
-    comparison = COMPARISON.of(findings.evidence)
-    return Fairer(comparison, findings) if comparison else None
+    found = findings.measured(PROTECTION)
+    return Fairer(found.comparison, findings) if found and found.comparison else None
+
+
+def group_name(findings: Findings, group: Group | StandIns) -> str:
+    return findings.evidence.features[group.attribute] + f" “{group.label}”" * bool(group.label)
 
 
 def differs(treatment: Treatment) -> bool:
@@ -55,8 +58,8 @@ class Fairer:
     def __init__(self, comparison: Comparison, findings: Findings) -> None:
         self.comparison, self.findings, self.epsilon = comparison, findings, findings.epsilon
         self.groups, self.today = comparison.groups, comparison.models[0]
-        self.tried = [model for model in comparison.models if model.origin == "alternative"]
-        self.good = [model for model in self.tried if is_member(model.gap, model.beats_baseline, self.epsilon)]
+        self.tried = [model for model in comparison.models if model.fit.origin == "alternative"]
+        self.good = [model for model in self.tried if model.fit.is_good(self.epsilon)]
         compared = [place for place, group in enumerate(self.groups) if group.role == "compared"]
         self.differing = [place for place in compared if differs(self.today.groups[place])]
         self.watched = [i for i in compared if i in self.differing or self.groups[i].rows >= LARGE_GROUP] or compared
@@ -74,7 +77,9 @@ class Fairer:
         if not self.differing or not self.good:
             return None
         top = max(map(self.evenness, self.good))
-        best = min((model for model in self.good if self.evenness(model) >= top - AS_EVEN), key=lambda model: model.gap)
+        best = min(
+            (model for model in self.good if self.evenness(model) >= top - AS_EVEN), key=lambda model: model.fit.gap
+        )
         return best if self.evenness(best) >= self.evenness(self.today) + WORTH_NAMING else None
 
     @cached_property
@@ -85,8 +90,10 @@ class Fairer:
             return min(evenness(model.half_ratios[half][place]) for place in self.watched)
 
         judged = []
-        for half in range(len(self.today.half_gaps)):
-            if good := [each for each in self.tried if each.beats_baseline and each.half_gaps[half] <= self.epsilon]:
+        for half in range(len(self.comparison.models[-1].half_gaps)):
+            if good := [
+                each for each in self.tried if each.fit.beats_baseline and each.half_gaps[half] <= self.epsilon
+            ]:
                 chosen = good[int(np.argmax([on_half(model, half) for model in good]))]
                 judged.append((on_half(chosen, half ^ 1), chosen.half_gaps[half ^ 1]))
         return np.mean(judged, 0).tolist() if judged else []
@@ -94,13 +101,16 @@ class Fairer:
     @property
     def shown(self) -> list[Contender]:
         """The user's model first."""
-        return [*(each for each in self.comparison.models if each.origin != "alternative"), *filter(None, [self.best])]
+        return [
+            *(each for each in self.comparison.models if each.fit.origin != "alternative"),
+            *filter(None, [self.best]),
+        ]
 
     def title(self, model: Contender) -> str:
-        return {"own": "Your model", "reference": "Our best model"}.get(model.origin, model.name)
+        return {"own": "Your model", "reference": "Our best model"}.get(model.fit.origin, model.fit.name)
 
     def name(self, group: Group) -> str:
-        return f"{self.findings.evidence.features[group.attribute]} “{group.label}”"
+        return group_name(self.findings, group)
 
     def reference_of(self, group: Group) -> str:
         own = (each for each in self.groups if each.attribute == group.attribute)
@@ -139,11 +149,11 @@ class Fairer:
         if not self.differing:
             return ["No alternative is named, since no difference is beyond chance.", tried]
         if self.best is None:
-            nearest = self._described(min(self.tried, key=lambda model: model.gap))
+            nearest = self._described(min(self.tried, key=lambda model: model.fit.gap))
             none = "treats the groups more alike" if self.good else "does without the protected columns"
             return [f"We found no good model that {none}.", f"The best without them: {nearest}", tried]
         said = [f"A good model treats the groups more alike: {self._described(self.best)}"]
-        if self.best.gap_high > self.epsilon:
+        if self.best.fit.need(self.epsilon) == "close":
             said.append(f"Whether it gives up less than {percent(self.epsilon)} is a close call.")
         if checked := self.on_other_rows:
             said.append(
@@ -153,9 +163,9 @@ class Fairer:
         return [*said, tried]
 
     def _described(self, model: Contender) -> str:
-        place, cost = self.worst(model), cost_with_span(model.gap, model.gap_low, model.gap_high, self.epsilon)
+        place, cost = self.worst(model), cost_with_span(model.fit, self.epsilon)
         return (
-            f"{model.name} ({model.changes}) has a ratio of {ratio_in_words(model.groups[place])} for "
+            f"{model.fit.name} ({model.changes}) has a ratio of {ratio_in_words(model.groups[place])} for "
             f"{self.name(self.groups[place])}, and {given_up(cost)}."
         )
 
@@ -168,9 +178,15 @@ def alternatives(findings: Findings) -> pd.DataFrame:
     others = sorted((each for each in found.good if each is not found.best), key=lambda model: -found.evenness(model))
     rows = [
         (
-            *(model.name, model.origin, model.gap, findings.evidence.features[group.attribute], group.label),
+            *(
+                model.fit.name,
+                model.fit.origin,
+                model.fit.gap,
+                findings.evidence.features[group.attribute],
+                group.label,
+            ),
             *(each.rate, each.ratio, each.ratio_low, each.ratio_high, group.rows, found.reference_of(group)),
-            *(found.comparison.outcome, each.wrongly_favoured, each.wrongly_refused, model.gap_low, model.gap_high),
+            *(found.comparison.outcome, each.wrongly_favoured, each.wrongly_refused, model.fit.low, model.fit.high),
             *(model is found.best, model.changes),
         )
         for model in (*found.shown, *others)

@@ -1,14 +1,25 @@
 """The stage for protected attributes: their stand-ins, how models treat their groups, and the search for others."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mamcr_core.evaluation.rates import rates
 from mamcr_core.models.base import Recipe
-from mamcr_core.questions.protected.evidence import COMPARISON, PROTECTED, Comparison, Group, GroupRates, Protected
+from mamcr_core.models.description import Description
+from mamcr_core.questions.protected.evidence import (
+    PROTECTION,
+    Comparison,
+    Group,
+    GroupRates,
+    Protected,
+    Protection,
+    StandIns,
+)
 from mamcr_core.questions.protected.search import Search
 from mamcr_core.questions.protected.stand_ins import find_stand_ins
 from mamcr_core.questions.protected.treatment import Setup, measure_names, measure_one_split
-from mamcr_core.rashomon.membership import judge
+from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.run.problems import decisions_of
 from mamcr_core.run.stage import Run, Stage
 
@@ -16,77 +27,80 @@ MODELS_COMPARED = 24
 MEMBERS_TRIED = 4
 
 
-def _measure(run: Run) -> None:
+def _measure(run: Run) -> Run:
     setup = Setup(*decisions_of(run.problem.dataset, run.settings))
-    search = Search(run, setup)
-    groups = _groups(run, setup, search.protected)
-    sampled, evenest = _sampled(run, setup, search.protected)
-    if len(search.protected) < run.problem.n_features:
-        search.carry_out(groups, evenest)
+    search, stand_ins = Search(run, setup), _stand_ins(run, setup)
+    sampled, evenest = _sampled(run, setup)
+    if len(setup.protected) < run.problem.n_features:
+        search.carry_out(stand_ins, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
-    run.measured |= PROTECTED.holding(sampled)
-    run.measured |= COMPARISON.holding(Comparison(setup.cutoff.outcome, setup.cutoff.rate, groups, models))
+    comparison = Comparison(setup.cutoff.outcome, setup.cutoff.rate, _groups(run, setup), models)
+    return run.measuring(PROTECTION, Protection(sampled, stand_ins, comparison))
 
 
 STAGE = Stage(
     "Comparing groups, and searching for alternatives",
     12,
     _measure,
-    lambda run: run.has_skill and bool(run.settings.protected),
+    lambda run: run.evidence.has_skill and bool(run.settings.protected),
+    PROTECTION,
 )
 
 
-def _groups(run: Run, setup: Setup, protected: tuple[int, ...]) -> tuple[Group, ...]:
-    """Those that have held-out rows."""
-    dataset, rows, groups = run.problem.dataset, run.problem.plan.held_out_rows, []
+def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
+    """Those that have rows to compare models on."""
+    dataset, rows, groups = run.problem.dataset, run.problem.plan.compared_rows, []
     outcomes = setup.cutoff.outcomes(dataset)[rows]
     for grouping in setup.groupings:
         of_row, named = grouping.of(dataset.values[rows]), len(grouping.spans)
         really = rates(outcomes, dataset.row_weights[rows], of_row, len(grouping.labels)).tolist()
-        found = run.workers(find_stand_ins, [(grouping, group, protected) for group in range(named)], lambda _: 0.1)
-        for group in np.unique(of_row).tolist():
-            together, alone = found[group] if group < named else (None, [])
-            groups.append(
-                Group(
-                    grouping.feature,
-                    grouping.labels[group],
-                    int((of_row == group).sum()),
-                    really[group],
-                    "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
-                    together,
-                    tuple(map(tuple, alone)),
-                )
+        groups += [
+            Group(
+                grouping.feature,
+                grouping.labels[group],
+                int((of_row == group).sum()),
+                really[group],
+                "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
             )
+            for group in np.unique(of_row).tolist()
+        ]
     return tuple(groups)
 
 
-def _sampled(run: Run, setup: Setup, protected: tuple[int, ...]) -> tuple[tuple[Protected, ...], list[Recipe]]:
+def _stand_ins(run: Run, setup: Setup) -> tuple[StandIns, ...]:
+    items = [(each, group, setup.protected) for each in setup.groupings for group in range(len(each.spans))]
+    found = zip(items, run.workers(find_stand_ins, items, lambda _: 0.1), strict=True)
+    return tuple(
+        StandIns(grouping.feature, grouping.labels[group], together, tuple(map(tuple, alone)))
+        for (grouping, group, _), (together, alone) in found
+        if together is not None
+    )
+
+
+def _sampled(run: Run, setup: Setup) -> tuple[tuple[Protected, ...], list[Recipe]]:
     """The rates of some sampled models and of their twins without the protected columns, and the evenest good twins."""
-    problem = run.problem
-    others = [each.recipe for each in run.models if each.origin == "sampled" and each.split_score is None]
-    recipes = [run.references.chosen[0].recipe, *others[:: -(-len(others) // MODELS_COMPARED) or 1]]
-    recipes += [recipe.dropping(*protected) for recipe in recipes]
-    items = [(recipe, setup) for recipe in recipes]
-    results = run.workers(measure_one_split, items, lambda item: problem.fit_seconds(item[0]))
-    judged = [
-        (judge(problem, recipe, result["score"], run.references.chosen[recipe.split].score), result["rates"])
-        for recipe, result in zip(recipes, results, strict=True)
-    ]
+    table, widest = run.table, run.settings.max_epsilon
+    others = [each for each in run.evidence.models.records if each.origin == "sampled" and each.recipe.size]
+    others = others[:: -(-len(others) // MODELS_COMPARED) or 1]
+    twins = table.fits([as_sampled(table, each.recipe.in_fold(0).dropping(*setup.protected)) for each in others])
+    twins = [table.cost(setup.protected), *map(table.as_cost, twins)]
+    fits = [run.evidence.references[0], *others, *(twin for twin in twins if twin.is_good(widest))]
+    results = run.workers(measure_one_split, [(fit, setup) for fit in fits], lambda _: 0.005)
     attributes = tuple(
         Protected(
             grouping.feature,
             grouping.labels[: len(grouping.spans)],
-            measure_names(problem),
+            measure_names(run.problem),
             tuple(
-                GroupRates(not each.recipe.without, each.gap, each.beats_baseline, tuple(map(tuple, found[place])))
-                for each, found in judged
+                GroupRates(replace(fit, models=(), details=Description()), tuple(map(tuple, found[place])))
+                for fit, found in zip(fits, results, strict=True)
             ),
         )
         for place, grouping in enumerate(setup.groupings)
     )
-    twins = [
-        (max(np.ptp([rate for rate in measures[0] if rate is not None] or [0]) for measures in found), each.recipe)
-        for each, found in judged
-        if each.recipe.size and each.recipe.without and each.within(run.settings.max_epsilon)
+    spreads = [
+        (max(np.ptp([rate for rate in measures[0] if rate is not None] or [0]) for measures in found), fit.recipe)
+        for fit, found in zip(fits, results, strict=True)
+        if fit.recipe.size and fit.without
     ]
-    return attributes, [recipe for _, recipe in sorted(twins, key=lambda pair: pair[0])[:MEMBERS_TRIED]]
+    return attributes, [recipe.in_fold(0) for _, recipe in sorted(spreads, key=lambda pair: pair[0])[:MEMBERS_TRIED]]

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from mamcr_core.models.base import Recipe, Tilt
 from mamcr_core.models.registry import class_label
-from mamcr_core.questions.protected.evidence import Contender, Group, Treatment
+from mamcr_core.questions.protected.evidence import Contender, StandIns, Treatment
 from mamcr_core.questions.protected.treatment import Figures, Setup, figures, treat
-from mamcr_core.rashomon import by_row
-from mamcr_core.rashomon.intervals import gap_interval
+from mamcr_core.rashomon.fit import Fit
+from mamcr_core.rashomon.fitting import Scored, score_all
+from mamcr_core.rashomon.scoring import by_row
 from mamcr_core.rashomon.subset_search import USUAL_EPSILON
 from mamcr_core.run.stage import Run
 from mamcr_core.text import listing, lower_first
@@ -23,33 +23,29 @@ REFINEMENTS = 2
 
 class Search:
     def __init__(self, run: Run, setup: Setup) -> None:
-        self.run, self.problem, self.setup = run, run.problem, setup
-        self.protected = tuple(grouping.feature for grouping in setup.groupings)
+        self.run, self.problem, self.setup, self.protected = run, run.problem, setup, setup.protected
         self.alternatives: list[Contender] = []
-        (found,) = self._treated([[fit.recipe for fit in run.references.chosen]])
-        self._half_scores, record = np.array(found["half_scores"]), run.models[0]
-        self.reference = self._contender(found, record.name, "reference", "", "may use every column", record.recipe)
+        (found,) = self._treated([list(run.table.reference)])
+        self._half_scores = np.array(found["half_scores"])
+        self.reference = self._contender(found, replace(run.evidence.whole_fit, models=()), "", "may use every column")
 
     def own(self) -> list[Contender]:
-        problem, rows, predicted = self.problem, self.problem.plan.held_out_rows, self.problem.own
-        if predicted is None or self.run.own_model is None:
+        problem, rows, predicted = self.problem, self.problem.plan.compared_rows, self.problem.own
+        if predicted is None or self.run.evidence.own_model is None:
             return []
-        decided, by_fold = np.zeros(len(predicted)), by_row.from_rows(problem, predicted)
+        decided = np.zeros(len(predicted))
         decided[rows] = self.setup.cutoff.decisions(predicted[rows], problem.dataset.row_weights[rows])
-        found = figures(problem, by_row.resampled_scores(problem, by_fold), by_fold, decided, self.setup)
-        record = self.run.own_model.model.records[0]
-        return [
-            replace(
-                self._contender(found, record.name, "own", "", "as it is", None), score=record.score, gap=record.gap
-            )
-        ]
+        found = figures(problem, by_row(problem, predicted), decided, self.setup)
+        contender = self._contender(found, self.run.evidence.own_model.model.records[0], "", "as it is")
+        return [replace(contender, half_gaps=())]  # it may have seen some of the halves' rows
 
-    def carry_out(self, groups: Sequence[Group], members: Sequence[Recipe]) -> None:
+    def carry_out(self, stand_ins: Sequence[StandIns], members: Sequence[Recipe]) -> None:
         """`members` are sampled recipes that are worth fitting in every split."""
-        gaps, problem = self.run.scores.class_gaps, self.problem
-        classes = [name for name in gaps if gaps[name] <= self.run.settings.max_epsilon]
+        gaps, problem = self.run.table.class_gaps, self.problem
+        cheapest = self.run.table.cost(self.protected).recipe.model_class
+        classes = [name for name in gaps if gaps[name] <= self.run.settings.max_epsilon or name == cheapest]
         plain = self._try_out("dropped", [(self._best_of(name), "") for name in classes])
-        self._drop_stand_ins(classes[int(np.argmin([each.gap for each in plain]))], groups)
+        self._drop_stand_ins(cheapest, stand_ins)
         everywhere = [[replace(each, split=split) for split in range(problem.n_splits)] for each in members]
         self._try_out("members", [(each, ", with other settings and training rows") for each in everywhere])
         for name, untilted in zip(classes, plain, strict=True):
@@ -57,10 +53,10 @@ class Search:
                 self._tilt(name, untilted.gap)
 
     def _best_of(self, name: str) -> list[Recipe]:
-        return [fit.recipe.dropping(*self.protected) for fit in self.run.references.best[name]]
+        return [recipe.dropping(*self.protected) for recipe in self.run.table.class_recipes[name]]
 
-    def _drop_stand_ins(self, name: str, groups: Sequence[Group]) -> None:
-        ranked = sorted((pair for group in groups for pair in group.stand_ins), key=lambda pair: -pair[1])
+    def _drop_stand_ins(self, name: str, stand_ins: Sequence[StandIns]) -> None:
+        ranked = sorted((pair for group in stand_ins for pair in group.alone), key=lambda pair: -pair[1])
         best = list(dict.fromkeys(feature for feature, _ in ranked))[:STAND_INS_DROPPED]
         sets = dict.fromkeys([*((j,) for j in best), *(tuple(best[: size + 1]) for size in range(len(best)))])
         kept = [gone for gone in sets if len(gone) + len(self.protected) < self.problem.n_features]
@@ -83,36 +79,29 @@ class Search:
             if inside and max(inside) < max(gaps):
                 attempt((max(inside) + min(strength for strength in gaps if strength > max(inside))) / 2)
 
-    def _try_out(self, search: str, candidates: Sequence[tuple[list[Recipe], str]]) -> list[Contender]:
-        """Each candidate is a recipe for every split, and what sets it apart."""
-        first = len(self.alternatives)
-        for (recipes, change), found in zip(candidates, self._treated([each for each, _ in candidates]), strict=True):
-            without = listing([self.problem.dataset.features[j].name for j in recipes[0].without], 8)
-            changes = f"{lower_first(class_label(recipes[0].model_class))}, without {without}{change}"
-            name = f"alternative-{len(self.alternatives) + 1}"
-            self.alternatives.append(self._contender(found, name, "alternative", search, changes, recipes[0]))
-        return self.alternatives[first:]
+    def _try_out(self, search: str, candidates: Sequence[tuple[list[Recipe], str]]) -> list[Fit]:
+        """Each candidate is a recipe for every split, and what sets it apart. Its groups' rates need all those fits."""
+        table, first = self.run.table, len(self.alternatives)
+        every = [recipe for recipes, _ in candidates for recipe in recipes]
+        scored = iter(score_all(self.problem, self.run.workers, every, table.reference))
+        by_split = [[next(scored) for _ in recipes] for recipes, _ in candidates]
+        for (_, change), fits, found in zip(candidates, by_split, self._treated(by_split), strict=True):
+            fit = table.as_cost(table.add(fits))
+            without = listing([self.problem.dataset.features[j].name for j in fit.without], 8)
+            changes = f"{lower_first(class_label(fit.recipe.model_class))}, without {without}{change}"
+            fit = replace(fit, name=f"alternative-{len(self.alternatives) + 1}", origin="alternative")
+            self.alternatives.append(self._contender(found, fit, search, changes))
+        return [each.fit for each in self.alternatives[first:]]
 
-    def _treated(self, candidates: Sequence[list[Recipe]]) -> list[Figures]:
-        items = [(recipes, self.setup) for recipes in candidates]
-        return self.run.workers(treat, items, lambda item: sum(map(self.problem.fit_seconds, item[0])))
+    def _treated(self, candidates: Sequence[list[Scored]]) -> list[Figures]:
+        return self.run.workers(treat, [(fits, self.setup) for fits in candidates], lambda _: 0.02)
 
-    def _contender(self, found: Figures, *about: Any) -> Contender:
-        metric, scores = self.problem.metric, np.array(found["scores"])
-        gap, _, low, high = gap_interval(metric, scores, self.run.references.scores, self.run.scores.units)
-        name, origin, search, changes, recipe = about
+    def _contender(self, found: Figures, fit: Fit, search: str, changes: str) -> Contender:
         return Contender(
-            name,
-            origin,
+            fit,
             search,
             changes,
-            recipe,
-            float(scores[0]),
-            gap,
-            low,
-            high,
-            metric.beats(scores[0], self.problem.mean_baseline),
             tuple(Treatment(*each) for each in found["groups"]),
-            tuple(metric.gap(np.array(found["half_scores"]), self._half_scores).tolist()),
+            tuple(self.problem.metric.gap(np.array(found["half_scores"]), self._half_scores).tolist()),
             tuple(map(tuple, found["half_ratios"])),
         )

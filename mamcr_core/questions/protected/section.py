@@ -10,13 +10,20 @@ from mamcr_core.questions.protected.answer import (
     Disparity,
     attributes,
     cost_sentence,
-    disparity_sentence,
-    proxy_sentence,
+    protection,
     without_all,
 )
-from mamcr_core.questions.protected.charts import alternatives_chart, disparity_chart, proxy_chart
+from mamcr_core.questions.protected.charts import alternatives_chart
 from mamcr_core.questions.protected.evidence import Group, Treatment
-from mamcr_core.questions.protected.fairer import SMALL_GROUP, Fairer, alternatives, differs, fairer, ratio_in_words
+from mamcr_core.questions.protected.fairer import (
+    SMALL_GROUP,
+    Fairer,
+    alternatives,
+    differs,
+    fairer,
+    group_name,
+    ratio_in_words,
+)
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.text import capitalised
 
@@ -54,21 +61,14 @@ def disparity_table(findings: Findings) -> PrintedTable | None:
     unit = "the target's units" if regression else "percentage points"
     footnote = f"Differences are in {unit}. Each figure is a median over the good models."
     table = PrintedTable(
-        "protected", "Differences between groups", fields, items, lambda: answer.protected(findings), footnote
+        "protected",
+        "How far apart do the sampled good models put the groups?",
+        fields,
+        items,
+        lambda: answer.protected(findings),
+        footnote,
     )
     return table if items else None
-
-
-def _as_saved_earlier(findings: Findings) -> Blocks:
-    """An earlier release measured only these."""
-    about = findings.evidence.about
-    selecting = f" To select is to predict “{about.classes[1]}”." if about.task == "binary" else ""
-    yield Prose("quiet", [f"An earlier release measured these differences, with no intervals.{selecting}"])
-    for attribute in attributes(findings):
-        feature = attribute.finding.features[0]
-        yield drawn(f"proxies_{feature}", proxy_chart(findings, attribute.name))
-        yield drawn(f"disparities_{feature}", disparity_chart(findings, attribute.name))
-    yield disparity_table(findings)
 
 
 def group_table(found: Fairer) -> PrintedTable:
@@ -104,16 +104,15 @@ def group_table(found: Fairer) -> PrintedTable:
     return PrintedTable("alternatives", title, fields, items, lambda: alternatives(found.findings), footnote)
 
 
-def stand_in_table(found: Fairer) -> PrintedTable | None:
-    features = found.findings.evidence.features
+def stand_in_table(findings: Findings) -> PrintedTable | None:
+    features = findings.evidence.features
     rows = [
         (
-            found.name(group),
+            group_name(findings, group),
             f"{group.together_auc:.2f}",
-            "; ".join(f"{features[j]} ({auc:.2f})" for j, auc in group.stand_ins[:4]) or "none beyond chance",
+            "; ".join(f"{features[j]} ({auc:.2f})" for j, auc in group.alone[:4]) or "none beyond chance",
         )
-        for group in found.groups
-        if group.together_auc is not None
+        for group in protection(findings).stand_ins
     ]
     headings = ("Group", "All other columns", "Single columns")
     table = text_table("protected_stand_ins", "Which columns stand in for each group?", headings, rows)
@@ -122,31 +121,29 @@ def stand_in_table(found: Fairer) -> PrintedTable | None:
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
+    if not attributes(findings):
+        return
     if found := fairer(findings):
         best, *more = found.alternative_sentences()
         yield Prose("lead", [*found.group_sentences(), best])
         yield prose("plain", more)
-        yield Prose("caution", [NOT_FAIRNESS])
+    yield Prose("caution", [NOT_FAIRNESS])
+    if found:
         yield drawn("alternatives", alternatives_chart(found))
         yield group_table(found)
-        yield stand_in_table(found)
-        yield from costs(findings)
-    elif attributes(findings):
-        yield Prose("caution", [NOT_FAIRNESS])
-        yield from costs(findings)
-        yield from _as_saved_earlier(findings)
+    yield stand_in_table(findings)
+    yield from costs(findings)
+    yield disparity_table(findings)
 
 
 def brief(findings: Findings) -> Blocks:
     """It ends with what the answer does not mean."""
-    if not (every := attributes(findings)):
+    if not attributes(findings):
         return
-    if found := fairer(findings):
-        strongest = [(found.name(group), *group.stand_ins[0]) for group in found.groups if group.stand_ins]
-        said = [*found.group_sentences(), *found.alternative_sentences()]
-        said += [f"{findings.evidence.features[j]} stands in for {name} (AUC {auc:.2f})." for name, j, auc in strongest]
-    else:
-        said = [line for one in every for line in (proxy_sentence(one), disparity_sentence(findings, one))]
+    found, features = fairer(findings), findings.evidence.features
+    said = [*found.group_sentences(), *found.alternative_sentences()] if found else []
+    strongest = [(group_name(findings, each), *each.alone[0]) for each in protection(findings).stand_ins if each.alone]
+    said += [f"{features[j]} stands in for {name} (AUC {auc:.2f})." for name, j, auc in strongest]
     yield Prose("list", [cost_sentence(findings, without_all(findings)), *said, NOT_FAIRNESS])
 
 

@@ -26,7 +26,7 @@ def find_stand_ins(
 ) -> tuple[float | None, list[tuple[int, float]]]:
     """The held-out AUC for one group against the other rows: of boosting on all unprotected features, and of each."""
     grouping, group, protected = item
-    dataset, encoder = problem.dataset, problem.fold(0).encoder
+    dataset, encoder = problem.dataset, problem.encoder
     inside, rng = grouping.of(dataset.values) == group, problem.rng("stand-ins")
     sides = [rng.permutation(np.flatnonzero(inside == side))[: MOST_ROWS // 2] for side in (False, True)]
     units = problem.plan.units_of(chosen := np.sort(np.concatenate(sides)))

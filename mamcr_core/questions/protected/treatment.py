@@ -12,8 +12,9 @@ from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.models.base import Recipe
-from mamcr_core.rashomon import by_row
+from mamcr_core.rashomon import scoring
+from mamcr_core.rashomon.fit import Fit
+from mamcr_core.rashomon.fitting import Scored
 from mamcr_core.rashomon.problem import Problem
 
 HALVINGS = 10
@@ -27,28 +28,33 @@ class Setup:
     cutoff: Cutoff
     groupings: tuple[Grouping, ...]
 
+    @property
+    def protected(self) -> tuple[int, ...]:
+        return tuple(grouping.feature for grouping in self.groupings)
 
-def treat(problem: Problem, item: tuple[list[Recipe], Setup]) -> Figures:
-    """Of a recipe for each split."""
-    recipes, setup = item
-    predictions = {recipe.split: problem.predictions(recipe) for recipe in recipes}
-    by_fold = by_row.from_models(problem, predictions)
-    scores = problem.pooled([problem.scores(*pair) for pair in predictions.items()])
-    decided = by_row.decisions(problem, by_fold, setup.cutoff)
-    learnt = [each.feature for each in setup.groupings if each.feature not in recipes[0].without]
-    return figures(problem, scores, by_fold, decided, setup, learnt)
+
+def treat(problem: Problem, item: tuple[list[Scored], Setup]) -> Figures:
+    """Of a recipe's fits in every split."""
+    by_split, setup = item
+    parts = [part for each in by_split for part in _held_out(problem, each)]
+    decided = scoring.decisions(problem, [[part] for part in parts], setup.cutoff)
+    return figures(problem, parts, decided, setup, [j for j in setup.protected if j not in by_split[0].recipe.without])
+
+
+def _held_out(problem: Problem, fit: Fit | Scored) -> list[scoring.Predicted]:
+    predictions = problem.predictions(fit.recipe.split, problem.models(fit.recipe, fit.models))
+    return scoring.held_out(problem, fit.recipe.split, predictions)
 
 
 def figures(
     problem: Problem,
-    scores: np.ndarray,
-    by_fold: by_row.ByFold,
+    parts: Sequence[scoring.Predicted],
     decided: np.ndarray,
     setup: Setup,
     learnt: Sequence[int] = (),
 ) -> Figures:
-    """For each group with held-out rows. `decided` is by row of the data set. Our fit saw those in `learnt`."""
-    dataset, rows, halves = problem.dataset, problem.plan.held_out_rows, _halves(problem)
+    """For each group with rows to compare on. `decided` is by row of the data set. Our fit saw those in `learnt`."""
+    dataset, rows, halves = problem.dataset, problem.plan.compared_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
     marks = _decision_marks(decided, setup.cutoff.outcomes(dataset)[rows], weights)
     treatments, half_ratios = [], []
@@ -58,7 +64,7 @@ def figures(
         inside = {group: groups == group for group in np.unique(groups).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
         for group, its in inside.items() if grouping.feature in learnt else ():
-            luck = _luck_of_the_fit(problem, by_fold, setup.cutoff, rows[its])
+            luck = _luck_of_the_fit(problem, parts, setup.cutoff, rows[its])
             sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
@@ -69,24 +75,23 @@ def figures(
                 bounds = ratio_interval(rate[group], sure[group], rate[reference], sure[reference], len(inside) - 1)
             treatments.append(_plain([rate[group], ratios[group], *bounds, favoured[group], refused[group]]))
             half_ratios.append(_plain(by_half[:, group]))
-    half_scores = by_row.scores_under(problem, by_fold, lambda some: halves[:, some] * dataset.row_weights[some])
+    half_scores = scoring.scores_under(problem, parts, lambda some: halves[:, some] * dataset.row_weights[some])
     return {
-        "scores": scores.tolist(),
         "groups": treatments,
         "half_scores": half_scores.tolist(),
         "half_ratios": list(zip(*half_ratios, strict=True)),
     }
 
 
-def _luck_of_the_fit(problem: Problem, by_fold: by_row.ByFold, cutoff: Cutoff, group: np.ndarray) -> float:
+def _luck_of_the_fit(problem: Problem, parts: Sequence[scoring.Predicted], cutoff: Cutoff, group: np.ndarray) -> float:
     """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
     dataset = problem.dataset
-    rows = np.concatenate([fold.held_out_index for fold, _ in by_fold])
+    rows = np.concatenate([part.rows for part in parts])
     inside, weights = np.isin(rows, group), dataset.row_weights[rows]
-    predicted = np.concatenate([each for _, each in by_fold])[:, cutoff.output].astype(float)
+    predicted = np.concatenate([part.values for part in parts])[:, cutoff.output].astype(float)
     truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, cutoff.output]
     errors = np.bincount(problem.plan.units_of(rows[inside]), (weights * (truth - predicted))[inside])
-    seen_share = len(problem.plan.held_out_rows) / len(dataset.target)
+    seen_share = len(problem.plan.compared_rows) / len(dataset.target)
     shift = (seen_share * errors @ errors) ** 0.5 / weights[inside].sum()
     if dataset.classes:
         predicted = predicted.clip(1e-9, 1 - 1e-9)
@@ -106,26 +111,25 @@ def measure_names(problem: Problem) -> tuple[str, ...]:
     return "error rate", *(f"selection rate of {label}" for label in dataset.classes[:MOST_CLASSES_COMPARED])
 
 
-def measure_one_split(problem: Problem, item: tuple[Recipe, Setup]) -> Figures:
-    """A model's score in its own split, and its rates as (attributes, measures, named groups)."""
-    recipe, setup = item
-    predictions = problem.predictions(recipe)
-    positions, predicted = problem.by_row(recipe.split, predictions)
-    rows, called = problem.dataset.take(positions), decide(predicted)
+def measure_one_split(problem: Problem, item: tuple[Fit, Setup]) -> list[list[list[float | None]]]:
+    """A model's rates in its own split, as (attributes, measures, named groups)."""
+    fit, setup = item
+    parts = _held_out(problem, fit)
+    predicted = np.concatenate([part.values for part in parts])
+    rows, called = problem.dataset.take(np.concatenate([part.rows for part in parts])), decide(predicted)
     weights = rows.row_weights
     if rows.task == "binary":
-        decided = by_row.decisions(problem, by_row.from_models(problem, {recipe.split: predictions}), setup.cutoff)
-        marks = _decision_marks(decided[positions], setup.cutoff.outcomes(rows), weights)
+        decided = [setup.cutoff.decisions(part.values, problem.dataset.row_weights[part.rows]) for part in parts]
+        marks = _decision_marks(np.concatenate(decided), setup.cutoff.outcomes(rows), weights)
     elif rows.task == "regression":
         marks = [(predicted[:, 0], weights), (np.abs(predicted[:, 0] - rows.target), weights)]
     else:
         shown = range(min(len(rows.classes), MOST_CLASSES_COMPARED))
         marks = [(called != rows.target, weights), *((called == code, weights) for code in shown)]
-    found = [
+    return [
         [_plain(rates(*pair, each.of(rows.values), len(each.labels))[: len(each.spans)]) for pair in marks]
         for each in setup.groupings
     ]
-    return {"score": problem.score(recipe.split, predictions), "rates": found}
 
 
 def _decision_marks(decided: np.ndarray, deserved: np.ndarray, weights: np.ndarray) -> Marks:

@@ -24,8 +24,7 @@ def facts(findings: Findings) -> dict[str, str]:
         "Hash of the data (SHA-256)": about.fingerprint,
         **({"Classes": listing(about.classes, 10)} if about.classes else {}),
         **{fact.label: fact.value for fact in made_with(findings) if fact.worth_saying},
-        "Models explained": f"{len(evidence.models) - witnesses:,} sampled, {witnesses:,} built as witnesses, and "
-        f"{len(evidence.fresh):,} kept apart to check the ranges",
+        "Models explained": f"{len(evidence.models) - witnesses:,} sampled and {witnesses:,} built as witnesses",
         "Good models at this ε": f"{findings.members.sum():,}, of which {findings.sampled.sum():,} sampled",
         "Versions": ", ".join(f"{package} {version}" for package, version in about.versions.items()),
     }

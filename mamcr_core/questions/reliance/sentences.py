@@ -24,6 +24,7 @@ def good_model(findings: Findings) -> str:
     """What "good model" means in this audit."""
     evidence, metric = findings.evidence, findings.evidence.metric
     edge = (min if metric.is_loss else max)(findings.threshold, evidence.baseline)
+    edge = (np.ceil if metric.is_loss else np.floor)(round(1000 * edge, 6)) / 1000  # so that it holds as printed
     return (
         f"On rows that it never saw, the best model has {metric.label} {evidence.reference_score:.3f}"
         f"{_familiar(evidence)}, against {evidence.baseline:.3g} for guessing. A good model comes within "
@@ -57,14 +58,17 @@ def headline(findings: Findings) -> list[str]:
             *(_challenge(findings) or [f"We searched {searched} models. Check the target and the columns."]),
         ]
     if findings.obstacle:
-        settled = [needs(findings), enough_sentence(findings)] if evidence.omissions else []
+        settled = [needs(findings), enough_sentence(findings, findings.sets)] if evidence.costs else []
         return list(filter(None, [*_challenge(findings), *settled, findings.obstacle]))
     if findings.shortage:
         use = f"{findings.shortage} Allow a wider gap, sample more models or add explainers."
     else:
         use = leaders_sentence(findings, LEADERS)
     return list(
-        filter(None, [*_challenge(findings), _quality(findings), needs(findings), enough_sentence(findings), use])
+        filter(
+            None,
+            [*_challenge(findings), _quality(findings), needs(findings), enough_sentence(findings, findings.sets), use],
+        )
     )
 
 
@@ -90,7 +94,7 @@ def _quality(findings: Findings) -> str:
 
 
 def needs(findings: Findings) -> str:
-    if not findings.evidence.omissions:
+    if not findings.evidence.costs:
         return "No model was searched for that lacks a feature, so none is called needed."
     by_cost = sorted(findings.features, key=lambda finding: -finding.break_even)
     needed, close = ([finding.name for finding in by_cost if finding.needed == word] for word in ("yes", "close"))
@@ -126,7 +130,7 @@ def kinds(findings: Findings) -> list[str]:
 
 def _challenge(findings: Findings) -> list[str]:
     evidence, challenger = findings.evidence, findings.evidence.challenger
-    if not (challenger and challenger.has_skill and (challenger.gap < -findings.epsilon or not evidence.has_skill)):
+    if not (challenger and (challenger.gap < -findings.epsilon or not evidence.has_skill)):
         return []
     return [
         f"A boosted model does better than the classes searched ({evidence.metric.label} {challenger.score:.3f} "
@@ -143,6 +147,10 @@ def cautions(findings: Findings) -> list[str]:
         f"{failure.message}"
         for failure in evidence.failures
     ]
+    if stopped := sum(not fit.converged for fit in (*evidence.models.records, *evidence.costs)):
+        sentences.append(
+            f"{counted(stopped, 'linear fit')} stopped short of the optimum, so some gaps may be too wide."
+        )
     failed = {failure.explainer for failure in evidence.failures}
     for name, count in abstentions(findings).items():
         if name not in failed and count > members / 10:

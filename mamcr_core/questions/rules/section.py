@@ -1,11 +1,11 @@
 """One good rule list: its rules in order, the grouped matrix and the graph."""
 
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, drawn, prose
-from mamcr_core.findings.evidence import ModelRecord
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.rules import answer
 from mamcr_core.questions.rules.charts import grouped_matrix, rule_graph
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import counted, percent
 
 RULES_IN_PRINT = 25
@@ -26,7 +26,7 @@ FIELDS = [
 ]
 
 
-def rule_table(findings: Findings, record: ModelRecord, most: int | None = None) -> PrintedTable:
+def rule_table(findings: Findings, record: Fit, most: int | None = None) -> PrintedTable:
     frame = answer.rules(findings, [record])
     lines = list(frame.itertuples())[:most]
     # Only a list that is searched as a whole has a certificate. Any other mines each rule on its own.
@@ -39,7 +39,7 @@ def rule_table(findings: Findings, record: ModelRecord, most: int | None = None)
     return PrintedTable("rules", "The first rule that fits a row decides it", FIELDS, lines, lambda: frame, footnote)
 
 
-def one_list(findings: Findings, record: ModelRecord, most: int | None = None) -> Blocks:
+def one_list(findings: Findings, record: Fit, most: int | None = None) -> Blocks:
     about = findings.evidence.about
     yield prose("caution", [answer.shortfall(findings, record)])
     yield prose("plain", [f"It predicts {about.target}.", CERTIFICATES[record.details.certified]])

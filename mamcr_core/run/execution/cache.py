@@ -1,7 +1,6 @@
-"""Results of tasks on disk, as JSON with a checksum. Whatever goes wrong with it, a task is just computed again."""
+"""Results of tasks on disk, as MessagePack with a checksum. Whatever goes wrong, a task is just computed again."""
 
 import hashlib
-import json
 import logging
 import os
 import shutil
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import diskcache
+import msgspec
 from diskcache.core import MODE_RAW
 from platformdirs import user_cache_path
 
@@ -88,7 +88,7 @@ class Cache:
             self._give_up(error)
             return None
         checksum, payload = stored[:32], stored[32:]
-        return json.loads(payload) if checksum == _digest(key.encode() + payload) else None
+        return msgspec.msgpack.decode(payload) if checksum == _digest(key.encode() + payload) else None
 
     def set(self, key: str, value: Any) -> None:
         self.set_all({key: value})
@@ -100,7 +100,7 @@ class Cache:
         try:
             with self._store.transact():
                 for key, value in values.items():
-                    payload = json.dumps(value).encode()
+                    payload = msgspec.msgpack.encode(value)
                     self._store.set(_digest(key.encode()).hex(), _digest(key.encode() + payload) + payload)
         except _TROUBLE as error:
             self._give_up(error)

@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from mamcr_core.errors import Cancelled
-from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.evidence import Evidence, ExplainedModels
 from mamcr_core.models.registry import MODEL_CLASSES
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes
@@ -26,7 +27,7 @@ class Workers:
     def __init__(self, problem: Problem, control: Control, forecast: Forecast) -> None:
         self.problem, self.control, self._jobs = problem, control, forecast.jobs(control.jobs)
         self._estimate = forecast.in_words(self._jobs, on_a_cluster=bool(control.scheduler))
-        self.so_far: Callable[[], Evidence] | None = None
+        self._so_far: Callable[[], Evidence] | None = None
         self._backend: Backend | None = None
         self._stage, self._reached, self._stage_end = "", 0.0, 0.0
 
@@ -36,6 +37,7 @@ class Workers:
         cacheable = control.cache and set(problem.model_classes) <= set(MODEL_CLASSES)
         plan = problem.plan
         drawn = [plan.units, *(rows for split in plan.splits for fold in split for rows in vars(fold).values())]
+        drawn += [] if plan.given is None else [plan.given.held_out]
         digest = hashlib.sha256(b"|".join(b"" if rows is None else rows.tobytes() for rows in drawn)).hexdigest()
         splits = plan.by, list(map(len, plan.splits)), digest
         self._problem_key = repr(
@@ -49,6 +51,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+        self._so_far = None
 
     def __call__(
         self, task: Callable[[Problem, Any], Any], items: Sequence[Any], seconds: Callable[[Any], float]
@@ -59,7 +62,7 @@ class Workers:
         missing = [i for i, result in enumerate(results) if result is None]
         calls: list[Call] = [(_each, (task, batches[i])) for i in missing]
         # A search calls several times in a stage, so no call may use up the stage's share of the bar.
-        for position, result in self.run(calls, sum(seconds(item) for i in missing for item in batches[i]), share=0.3):
+        for position, result in self.run(calls, sum(seconds(item) for i in missing for item in batches[i]), share=0.1):
             results[missing[position]] = result
             self.cache.set(keys[missing[position]], result)
         return [result for batch in results for result in batch]
@@ -67,10 +70,21 @@ class Workers:
     def key(self, *parts: object) -> str:
         return self._problem_key + repr(parts)
 
-    def stage(self, name: str, until: float) -> None:
-        """Begin a stage that ends at this fraction of the run."""
-        self._stage, self._reached, self._stage_end = name, self._stage_end, until
+    def stage(self, name: str, until: float | None = None) -> None:
+        """Begin a stage that ends at this fraction of the run, or else go on with this one under another name."""
+        self._stage = name
+        if until is not None:
+            self._reached, self._stage_end = self._stage_end, until
         self._report()
+
+    def publish(self, evidence: Evidence, more: Callable[[], ExplainedModels] | None = None) -> None:
+        """From now on, progress carries this evidence, with any further models that are finished by then."""
+
+        def so_far() -> Evidence:
+            models = evidence.models + more() if more else evidence.models
+            return replace(evidence, models=replace(models, effects=None), provisional=True)
+
+        self._so_far = so_far
 
     def run(self, calls: Sequence[Call], seconds: float, share: float = 1.0) -> Iterator[tuple[int, Any]]:
         worth_sending = seconds > BATCH_SECONDS or (calls and self.control.scheduler)
@@ -82,7 +96,7 @@ class Workers:
             self._report()
 
     def _report(self) -> None:
-        self.control.on_progress(Progress(self._stage, min(self._reached, 1.0), self._estimate, self.so_far))
+        self.control.on_progress(Progress(self._stage, min(self._reached, 1.0), self._estimate, self._so_far))
         if self.control.cancel.is_set():
             raise Cancelled
 

@@ -3,7 +3,6 @@ import pandas as pd
 from support.problems import problem_of
 
 from mamcr_core.evaluation.date_parts import parts_of
-from mamcr_core.evaluation.knots import even_knots
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Recipe
 
@@ -18,11 +17,6 @@ def test_it_recovers_a_curve_and_a_step_for_each_value_of_a_scale():
     grid = pd.DataFrame({"dose": np.linspace(-2.9, 2.9, 50), "mark": np.arange(50) % 5 + 1})
     predicted = model.predict(Rows(grid[list(problem.dataset.feature_names)].to_numpy(), problem.fold(0).encoder))
     np.testing.assert_allclose(predicted[:, 0], np.sin(grid.dose) + steps[grid.mark], atol=0.06)
-
-
-def test_a_value_that_most_rows_share_leaves_the_rest_their_knots():
-    knots = even_knots(np.concatenate([np.zeros(9000), np.arange(1, 1001.0)]), 10)
-    assert (len(knots), knots[0], knots[-1]) == (11, 0, 1000) and np.diff(knots).max() < 120
 
 
 def test_the_parts_of_a_date_are_pandas():

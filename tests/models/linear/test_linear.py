@@ -1,16 +1,17 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression, Ridge
 from support.planted import mixed
-from support.problems import LINEAR, TASKS, problem_of
+from support.problems import LINEAR, TASKS, problem_of, quick_audit
 
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear import logistic
+from mamcr_core.models.linear import glm, logistic
+from mamcr_core.questions.reliance.sentences import cautions
+from mamcr_core.run.problems import preprocessing_for
 
 
 def scikit_learn_predictions(problem, recipe):
@@ -33,7 +34,7 @@ def test_a_fit_and_its_drop_one_refits_equal_scikit_learns(task, changes):
     subject = subject_of(problem, recipe)
     assert_allclose(subject.predicted, scikit_learn_predictions(problem, recipe), atol=2e-4)
     variants = [recipe.dropping(j) for j in range(4) if j not in recipe.without]
-    refits = subject.model_class.predict_variants(subject.model, subject.training, variants, subject.held_out)
+    refits = subject.model_class.predict_variants(subject.model, subject.training, recipe, variants, subject.held_out)
     for variant, predicted in zip(variants, refits, strict=True):
         assert_allclose(predicted, scikit_learn_predictions(problem, variant), atol=2e-4, rtol=1e-5)
 
@@ -68,7 +69,7 @@ def test_leaning_holds_a_multiple_and_fits_the_rest():
     feature, training = problem.dataset.feature_names.index("size"), problem.fold(0).training
     own = training.encoder.owner == feature
     free, pushed = problem.fit(LINEAR), problem.fit(replace(LINEAR, leaning=(feature, 1.5)))
-    assert pushed.slopes[0, own] == pytest.approx(free.slopes[0, own] + 1.5)  # the column has a s.d. of 1
+    assert pushed.slopes[0, own] == pytest.approx(free.slopes[0, own] + 1.5 / training.design[:, own].std())
     gradient = (pushed.predict(training)[:, 0] - training.target) @ training.design + pushed.slopes[0]
     assert_allclose(gradient[~own], 0, atol=1e-3)
 
@@ -81,8 +82,25 @@ def test_coefficients_read_in_the_users_units():
     assert by_term["colour = red"] - by_term["colour = blue"] == pytest.approx(15, rel=0.1)
 
 
-def test_encoding_is_learnt_from_training_rows_alone():
-    split = problem_of(mixed()).fold(0)
-    numbers = [i for i, column in enumerate(split.encoder.columns) if column.label in ("size", "weight", "noise")]
-    assert_allclose(split.training.design[:, numbers].mean(0), 0, atol=1e-12)
-    assert np.abs(split.held_out.design[:, numbers].mean(0)).min() > 1e-6
+def test_encoding_never_sees_the_target_nor_a_row_that_no_fold_trains_on():
+    problem = problem_of(mixed())
+    dataset, held_out = problem.dataset, problem.plan.held_out_rows
+    values = dataset.values.copy()
+    values[held_out, dataset.feature_names.index("size")] += 100
+    changed = replace(dataset, values=values, target=1 - dataset.target)
+    assert preprocessing_for(changed, problem.plan) == problem.preprocessing
+    assert preprocessing_for(changed, problem_of(mixed(), splits=None).plan) != problem.preprocessing
+
+
+def test_a_refit_that_does_not_converge_is_made_afresh_and_a_fit_that_does_not_is_named(monkeypatch):
+    problem = problem_of(mixed())
+    subject, variants = subject_of(problem, LINEAR), [LINEAR.dropping(j) for j in range(4)]
+    monkeypatch.setattr(glm, "MAX_STEPS", 0)
+    refits = subject.model_class.predict_variants(subject.model, subject.training, LINEAR, variants, subject.held_out)
+    for variant, predicted in zip(variants, refits, strict=True):
+        assert_allclose(predicted, scikit_learn_predictions(problem, variant), atol=2e-4)
+    monkeypatch.undo()
+    assert not cautions(quick_audit(mixed(), models=12, cache=False).at(0.1).findings)
+    monkeypatch.setattr(glm, "MAX_HESSIANS", 1)
+    monkeypatch.setattr(glm, "FIRST_STEPS", 2)
+    assert "stopped short of the optimum" in " ".join(cautions(quick_audit(mixed(), models=12, cache=False).findings))

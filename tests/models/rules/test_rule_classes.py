@@ -6,6 +6,7 @@ import pytest
 
 from mamcr_core.data.dataset import Dataset, Feature
 from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import Rows, examples_of
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Coalitions, Model, Swap, Swaps
@@ -23,7 +24,7 @@ def examples(values, target, features=None, n_classes=2):
     features = features or tuple(Feature(f"x{j}") for j in range(values.shape[1]))
     task, classes = "binary" if n_classes == 2 else "multiclass", tuple(map(str, range(n_classes)))
     dataset = Dataset(features, values, np.asarray(target, np.int64), "y", task, classes, np.arange(len(values)))
-    return examples_of(dataset, Encoder(features, values))
+    return examples_of(dataset, Encoder(learn_preprocessing(dataset)))
 
 
 def mixed(n_classes, rows=400):
@@ -112,7 +113,9 @@ def test_thresholds_are_short(low, high, expected):
 def test_a_cut_is_found_far_out_in_a_tail(model_class):
     gain = np.arange(1000.0)
     training = examples(gain[:, None], gain >= 950)
-    assert (decisions(fit(model_class, training).predict(training)) == training.target).all()
+    nearest = min(training.encoder.preprocessing.numbers[0].cuts, key=lambda cut: abs(cut - 949.5))
+    assert 940 <= nearest < 960  # a bin holds 16 rows
+    assert (decisions(fit(model_class, training).predict(training)) == (gain > nearest)).all()
 
 
 @both_classes

@@ -130,3 +130,9 @@ def test_bad_settings_and_oversized_mining_are_refused():
 @parametrize_with_checks([CorelsClassifier(max_nodes=50_000), CbaClassifier(max_length=2)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("estimator", [CorelsClassifier, CbaClassifier])
+def test_outside_an_audit_a_cut_in_a_tail_is_exact(estimator):
+    gain = np.arange(1000.0)[:, None]
+    assert estimator().fit(gain, gain[:, 0] >= 950).score(gain, gain[:, 0] >= 950) == 1

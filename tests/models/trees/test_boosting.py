@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 from support.planted import labels, mixed, xor
-from support.problems import TASKS, inline, problem_of
+from support.problems import TASKS, held_out_score, inline, problem_of
 from support.splits import exact_plan, mixed_split, sampled_plan, split_of
 
 from mamcr_core.data.dataset import Feature
@@ -15,7 +15,6 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees import boosting
 from mamcr_core.models.trees.boosting import Boosting
-from mamcr_core.rashomon.problem import held_out_score
 from mamcr_core.rashomon.reference import tune_classes
 
 
@@ -66,18 +65,23 @@ def test_refits_that_share_rounds_equal_fits_from_the_start(task):
     model, everything = problem.fit(recipe), range(problem.n_features)
     variants = [*(recipe.dropping(j) for j in everything), recipe.dropping(0, 2), recipe.dropping(*everything)]
     assert model.tests.any(1).argmax(1).max() > 1
-    shared = problem.class_of(recipe).predict_variants(model, fold.training, variants, fold.held_out)
+    shared = problem.class_of(recipe).predict_variants(model, fold.training, recipe, variants, fold.held_out)
     for variant, predicted in zip(variants, shared, strict=True):
         np.testing.assert_array_equal(predicted, problem.fit(variant).predict(fold.held_out))
 
 
-@pytest.mark.parametrize(
-    ("task", "score"), [("binary", 0.3239883551), ("multiclass", 0.3775275613), ("regression", 0.7691554804)]
-)
-def test_a_recipe_grows_the_trees_that_it_grew_when_audits_were_saved(task, score):
-    recipe = Recipe("boosting", {"leaves": 20, "rounds": 40, "rate": 0.2, "column_share": 0.7}, size=600, seed=3)
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("size", [30, 300])
+def test_no_leaf_stands_for_under_five_rows(task, size):
     problem = problem_of(mixed(task, rows=900), model_classes="boosting")
-    assert held_out_score(problem, recipe) == pytest.approx(score, abs=1e-9)
+    recipe = Recipe("boosting", {"leaves": 20, "rounds": 60, "rate": 0.4, "column_share": 1.0}, size=size)
+    model, training = problem.fit(recipe), problem.training(recipe)
+    leaves = [
+        np.unique(sums, return_counts=True)[1]
+        for turn in range(60)
+        for sums in model.scores(training, slice(turn, turn + 1))
+    ]
+    assert min(map(min, leaves)) >= 5 and max(map(len, leaves)) > 3
 
 
 def walked(model, rows):
@@ -131,5 +135,5 @@ def test_in_a_wide_table_it_keeps_to_few_columns_and_is_no_worse_for_it():
     assert 60 <= len(used) < 60 + recipe.settings["leaves"] < problem.fit(free).tests.any((1, 2)).sum()
     assert held_out_score(problem, recipe) > 0.98 * held_out_score(problem, free)
     variants = [recipe.dropping(j) for j in used[::12].tolist()]
-    shared = problem.class_of(recipe).predict_variants(model, fold.training, variants, fold.held_out)
+    shared = problem.class_of(recipe).predict_variants(model, fold.training, recipe, variants, fold.held_out)
     np.testing.assert_array_equal(list(shared), [problem.fit(each).predict(fold.held_out) for each in variants])

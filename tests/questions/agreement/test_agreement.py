@@ -14,7 +14,7 @@ from mamcr_core.questions.agreement.rank_charts import merged_rank_bars, rank_ba
 def disagreeing():
     """LOFO always ranks (high, low, nil), and SHAP (nil, low, high)."""
     raw = np.tile([[0.3, 0.7, -0.1], [3, 1, 6]], (12, 1, 1))
-    return by_hand(models=ExplainedModels(tuple(record(f"m{i}", 0) for i in range(12)), raw), omissions=())
+    return by_hand(models=ExplainedModels(tuple(record(f"m{i}", 0) for i in range(12)), raw), costs=())
 
 
 def test_rank_bars_show_who_puts_what_first():
@@ -28,7 +28,7 @@ def test_rank_bars_split_by_class():
     plain = [record(f"m{i}", 0) for i in range(5)]
     records = [*plain[:3], *(replace(r, recipe=replace(r.recipe, model_class="forest")) for r in plain[3:])]
     models = explained(records, [(0.3, 0.7, 0)] * 3 + [(0.6, 0.4, 0)] * 2)
-    findings = by_hand(about=replace(ABOUT, model_classes=("logistic", "forest", "mlp")), models=models, omissions=())
+    findings = by_hand(about=replace(ABOUT, model_classes=("logistic", "forest", "mlp")), models=models, costs=())
     chart = merged_rank_bars(findings, by_class=True)
     assert chart.sentence == "Most often put first: high by Linear; low by Random forest."
     first = named(chart, "Rank 1")

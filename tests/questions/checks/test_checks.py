@@ -19,7 +19,7 @@ def test_coverage_marks_the_misses():
 def test_inclusion_names_the_best_rival(metric, best):
     scores = {"lofo": (0.4, 0.8), "shap": (0.8, 0.8), "mamcr": (0.6, 0.8)}
     inclusion = Inclusion((1, 3), scores, dict.fromkeys(scores, (1, 0, 2)))
-    chart = inclusion_chart(by_hand(about=replace(ABOUT, metric=metric), measured=INCLUSION.holding(inclusion)))
+    chart = inclusion_chart(by_hand(about=replace(ABOUT, metric=metric), measured={INCLUSION.name: inclusion}))
     assert named(chart, "MAMCR")["y"] == [0.6, 0.8]
     assert "0.700" in chart.sentence and best in chart.sentence
 

@@ -89,5 +89,13 @@ def test_models_that_point_opposite_ways_are_a_dispute(falling, direction):
         replace(base.evidence, axes=(axis,), models=replace(base.evidence.models, effects=curves)), base.lens
     )
     assert findings.direction(findings.features[0]) == direction
-    assert ("high" in disputes(findings)) == (direction == "disputed")
-    assert ("All 11 good models agree" in sentences(findings)[0]) == (falling in (0, 11))
+    # Of the 13 good models, the witness without it does not rely on it, and the one that leans on it always rises.
+    assert ("disagree on the direction" in disputes(findings)) == (direction == "disputed")
+    assert ("never point opposite ways" in disputes(findings)) == (falling == 0)
+    counted = {
+        0: "12 of the 13 good",
+        1: "11 of the 13 good",
+        4: "in 8 good models, and falls in 4",
+        11: "11 of the 13",
+    }
+    assert counted[falling] in sentences(findings)[0]

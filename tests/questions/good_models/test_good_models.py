@@ -5,12 +5,12 @@ import pytest
 from support.audits import ABOUT, by_hand, explained, record
 from support.figures import named
 
-from mamcr_core.findings.evidence import Rejected, SplitRecord
+from mamcr_core.findings.evidence import SplitRecord
 from mamcr_core.questions.good_models.charts import score_histogram
 
 
 def test_the_histogram_counts_rejected_candidates_and_no_witness():
-    chart = score_histogram(by_hand(rejected=(Rejected("logistic", 0, 0.6, 0.25), Rejected("logistic", 0, 0, 1))))
+    chart = score_histogram(by_hand(rejected=(record("", 0.25), record("", 1))))
     assert (sum(named(chart, "Good")["y"]), sum(named(chart, "Not good")["y"])) == (11, 3)
     assert [shape["x0"] for shape in chart.figure["layout"]["shapes"]] == [0.8, 0.76, 0.5]
     assert "1 model beyond the scale" in chart.sentence
@@ -28,7 +28,7 @@ def test_with_several_splits_good_models_lie_on_the_good_side(metric, sign):
         about=replace(ABOUT, metric=metric),
         splits=tuple(SplitRecord(75, 25, score, 0.01, 0.75 - sign * 0.3) for score in references),
         models=explained(records, [(0.5, 0.5, 0)] * 2),
-        omissions=(),
+        costs=(),
     )
     chart = score_histogram(findings)
     good, poor = (np.dot(named(chart, name)["x"], named(chart, name)["y"]) for name in ("Good", "Not good"))

@@ -2,18 +2,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate, selection_rate
+from scipy.stats import binom
 from sklearn.metrics import d2_log_loss_score
-from support.audits import by_hand
-from support.figures import named, notes
+from support.audits import by_hand, record
 from support.planted import labels, mixed
-from support.problems import quick_audit
+from support.problems import inline, problem_of, quick_audit
 
-from mamcr_core import InputError, audit
+from mamcr_core import InputError
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.protected.answer import NOT_FAIRNESS, without_all
-from mamcr_core.questions.protected.charts import disparity_chart, proxy_chart
-from mamcr_core.questions.protected.evidence import PROTECTED, GroupRates, Protected
-from mamcr_core.questions.protected.fairer import fairer
+from mamcr_core.questions.protected.answer import NOT_FAIRNESS, protected, without_all
+from mamcr_core.questions.protected.evidence import PROTECTION, GroupRates, Protected, Protection, Treatment
+from mamcr_core.questions.protected.fairer import differs
+from mamcr_core.questions.protected.treatment import Setup, treat
+from mamcr_core.rashomon.reference import find_reference
+from mamcr_core.run.problems import decisions_of
+from mamcr_core.run.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +39,10 @@ def result(frame):
 
 def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
     cost = without_all(result.findings)
-    group = fairer(result.findings).groups[0]
+    group = result.findings.measured(PROTECTION).stand_ins[0]
     assert cost.needed == "no" and cost.break_even_low <= 0.001 and abs(cost.break_even) < 0.005
     district = result.evidence.features.index("district")
-    assert group.stand_ins == ((district, pytest.approx(0.921, abs=0.02)),)  # Φ(2 / √2)
+    assert group.alone == ((district, pytest.approx(0.921, abs=0.02)),)  # Φ(2 / √2)
     table = result.protected.set_index(["measure", "may_use_protected"])
     assert table.loc["selection rate", False]["median"] > 0.45
     said = result.summary["protected"]
@@ -48,7 +51,7 @@ def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
 
 
 def test_rates_equal_fairlearns_metric_frame_on_the_downloaded_predictions(frame, result):
-    predictions = held_out_predictions(result.problem, result.evidence, result.evidence.models.records[0])
+    predictions = held_out_predictions(result.problem, result.evidence.models.records[0])
     chances, rate = predictions["probability of 1"], frame.y.mean()
     expected = MetricFrame(
         metrics={f.__name__: f for f in (selection_rate, false_positive_rate, false_negative_rate)},
@@ -58,7 +61,9 @@ def test_rates_equal_fairlearns_metric_frame_on_the_downloaded_predictions(frame
     ).by_group.to_numpy()
     ours = result.alternatives[result.alternatives.origin == "reference"]
     assert ours[["rate", "wrongly_favoured", "wrongly_refused"]].to_numpy() == pytest.approx(expected, abs=0.005)
-    assert np.array(PROTECTED.of(result.evidence)[0].models[0].rates) == pytest.approx(expected.T, abs=0.005)
+    assert np.array(result.findings.measured(PROTECTION).attributes[0].models[0].rates) == pytest.approx(
+        expected.T, abs=0.005
+    )
 
 
 def with_a_proxy(seed, rows):
@@ -100,14 +105,16 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
 
 
 def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
-    def differs(seed):
+    def is_false_alarm(seed):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame({"x": rng.normal(size=500), "group": rng.choice(["a", "b"], 500, p=[0.7, 0.3])})
-        frame["y"] = (0.7 * frame.x + rng.logistic(size=500) > 0).astype(int)
-        options = {"model_class": "logistic", "models": 2, "explainers": ["skater"], "splits": 5, "jobs": 1}
-        return bool(fairer(audit(frame, "y", protected="group", cache=False, **options).findings).differing)
+        problem = problem_of(frame.assign(y=(0.7 * frame.x + rng.logistic(size=500) > 0).astype(int)), splits=5)
+        setup = Setup(*decisions_of(problem.dataset, Settings(protected="group")))
+        found = treat(problem, (find_reference(problem, inline(problem)).reference, setup))
+        return any(differs(Treatment(*each)) for each in found["groups"])
 
-    assert sum(map(differs, range(30))) <= 5
+    # A test at 5% stays within this 99 times in 100. One at 10% does so 7 times in 100.
+    assert sum(map(is_false_alarm, range(400))) <= binom.ppf(0.99, 400, 0.05)
 
 
 def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
@@ -162,7 +169,8 @@ def test_good_models_can_be_filtered(result):
 def test_several_attributes_and_a_numeric_one_on_other_tasks(task):
     found = quick_audit(mixed(task), "y", protected=["colour", "weight"], models=20, splits=None)
     assert [
-        len(attribute.groups) for attribute in sorted(PROTECTED.of(found.evidence), key=lambda a: len(a.groups))
+        len(attribute.groups)
+        for attribute in sorted(found.findings.measured(PROTECTION).attributes, key=lambda a: len(a.groups))
     ] == [
         3,
         4,
@@ -177,21 +185,11 @@ def test_an_attribute_that_was_left_out_is_named():
         quick_audit(mixed(), "y", protected=["colour"], ignore=["colour"])
 
 
-def test_protected_charts_compare_models_with_and_without():
+def test_the_table_compares_good_models_with_and_without():
     models = tuple(
-        GroupRates(may_use, gap, True, (rates,))
-        for may_use, gap, rates in [
-            (True, 0, (0.6, 0.2)),
-            (True, 0, (0.5, 0.3)),
-            (True, 0.09, (1, 0)),
-            (False, 0, (0.4, 0.3)),
-        ]
+        GroupRates(record("", gap, without=without), (rates,))
+        for without, gap, rates in [((), 0, (0.6, 0.2)), ((), 0, (0.5, 0.3)), ((), 0.09, (1, 0)), ((0,), 0, (0.4, 0.3))]
     )
-    findings = by_hand(
-        measured=PROTECTED.holding((Protected(0, ("a", "b"), ("selection rate",), models, 0.8, ((1, 0.75), (2, 0.5))),))
-    )
-    chart = disparity_chart(findings, "low")
-    allowed, dropped = named(chart, "May use the protected columns"), named(chart, "Without them")
-    assert (allowed["base"], allowed["x"], dropped["base"], dropped["x"]) == ([20], [20], [10], [0])
-    assert notes(proxy_chart(findings, "low"))[1:] == ["0.80", "0.75", "0.50"]
-    assert proxy_chart(findings, "high") is None
+    findings = by_hand(measured={PROTECTION.name: Protection((Protected(0, ("a", "b"), ("selection rate",), models),))})
+    table = protected(findings)[["may_use_protected", "models", "lower", "upper"]].to_numpy(float)
+    assert table == pytest.approx(np.array([[1, 2, 0.2, 0.4], [0, 1, 0.1, 0.1]]))

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.audits import by_hand, omission
+from support.audits import by_hand, cost, record
 from support.planted import mixed
 from support.problems import quick_audit
 
-from mamcr_core.findings.evidence import Challenger
 from mamcr_core.questions.reliance.sentences import cautions, good_model, headline
 
 
@@ -25,15 +24,15 @@ def test_a_possible_leak_is_a_warning():
     ],
 )
 def test_the_headline_names_the_classes_the_needs_and_the_leaders(gap, reach, said):
-    omissions = (omission((1,), None, gap, reach), omission((0,), None, 0), omission((2,), None, 0))
-    quality, needs, use = headline(by_hand(omissions=omissions))
+    costs = (cost((1,), gap, reach), cost((0,), 0), cost((2,), 0))
+    quality, needs, use = headline(by_hand(costs=costs))
     assert needs == said
     assert use.startswith("The typical good model relies most on high") and quality.endswith("(linear).")
 
 
 @pytest.mark.parametrize(("gap", "told"), [(-0.06, True), (-0.04, False)])
 def test_a_challenger_is_named_only_where_it_is_over_epsilon_ahead(gap, told):
-    assert ("A boosted model does better" in headline(by_hand(challenger=Challenger(0.85, gap, True)))[0]) == told
+    assert ("A boosted model does better" in headline(by_hand(challenger=record("", gap)))[0]) == told
 
 
 def test_skill_is_shown_with_a_familiar_score_and_epsilon_in_words():

@@ -10,7 +10,7 @@ from mamcr_core.questions.stability.charts import split_chart, spread_chart
 def test_splits_that_conflict_are_shown():
     records = [record(f"m{i}", 0, split=i % 2) for i in range(12)]
     models = explained(records, [(0.2, 0.8, 0), (0, 1, 0)] * 6)
-    findings = by_hand(models=models, omissions=(), splits=by_hand().evidence.splits * 2)
+    findings = by_hand(models=models, costs=(), splits=by_hand().evidence.splits * 2)
     minor = named(split_chart(findings), "minor")
     assert list(zip(minor["y"], minor["x"], strict=True)) == [(1, 1), (2, 0), (2, 1)]
     assert named(spread_chart(findings), "Split")["x"] == [1, 1, None]

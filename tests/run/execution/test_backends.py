@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 import pytest
 from support.driver import free_port
 from support.planted import mixed, planted
-from support.problems import problem_of, quick_audit
+from support.problems import held_out_score, inline, problem_of, quick_audit
 
 from mamcr_core import InputError
 from mamcr_core.api import carry_out
@@ -16,8 +16,7 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import Cancelled
 from mamcr_core.models.base import Recipe
-from mamcr_core.rashomon.problem import held_out_score
-from mamcr_core.rashomon.score_table import scores_without
+from mamcr_core.rashomon.fitting import fit_variants, score_all
 from mamcr_core.run.execution import cluster, workers
 from mamcr_core.run.execution.backends import Processes
 from mamcr_core.run.execution.control import Control
@@ -34,8 +33,9 @@ def many_batches(monkeypatch):
 def test_boosted_refits_that_one_worker_made_reach_the_others():
     problem = problem_of(mixed(), model_classes="boosting")
     recipe = Recipe("boosting", {"leaves": 4, "rounds": 5, "rate": 0.2, "column_share": 1.0})
+    (base,) = score_all(problem, inline(problem), [recipe])
     with closing(Processes(problem, 1)) as first:
-        list(first.run([(scores_without, ((recipe, [(0,)]),))], threading.Event()))
+        list(first.run([(fit_variants, ((base, [recipe.dropping(0)]),))], threading.Event()))
     expected = {recipe.dropping(0).key: pytest.approx(held_out_score(problem, recipe.dropping(0)))}
     assert problem.known_scores == expected
     with closing(Processes(problem, 1)) as second:

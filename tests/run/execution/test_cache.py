@@ -26,7 +26,7 @@ def recording(monkeypatch, owner, name):
 
 
 def run(frame=None, **options):
-    return quick_audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1} | options)
+    return quick_audit(mixed() if frame is None else frame, "y", **{"models": 15, "jobs": 1, "full": True} | options)
 
 
 def execute(statement, *values):

@@ -1,0 +1,120 @@
+"""What is learnt from a table's features before any model is fitted. All of an audit's models share it.
+
+It never sees the target. It is saved beside the models, so it holds only round numbers, and only labels, steps and bins
+that stand for five rows.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset, Feature, Task
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.screening.outliers import fences
+from mamcr_core.evaluation.date_parts import parts_of
+from mamcr_core.evaluation.knots import round_cuts, round_knots, round_quantiles, roundest
+
+MAX_LEVELS = 50
+ONE_HOT_COLUMNS = 1000  # shared among all categories, since a linear fit is cubic in its columns
+CURVE_COLUMNS = 500  # the same, among all numbers
+CAP_SPANS = (2.5, 3.5)
+MOST_STEPS = 12  # values in a scale of whole numbers
+MOST_PIECES = 16
+FEWEST_BINS, MOST_BINS = 24, 63  # and one for blanks, so that a split is one machine word
+ROWS_A_BIN = 16
+
+
+@dataclass(frozen=True)
+class NumberCoding:
+    """Of a number, a date or a category of two levels."""
+
+    fill: float  # for blanks
+    centre: float
+    scale: float
+    limits: tuple[float, float] | None = None  # where a wild value is capped. Equal limits make the column constant
+    flags_blanks: bool = False
+    steps: tuple[float, ...] = ()  # the values of a short scale
+    knots: tuple[float, ...] = ()  # of any other number's curve
+    cuts: tuple[float, ...] = ()  # between the bins that trees and rules test
+    parts: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of a date, each with the codes that count
+
+
+@dataclass(frozen=True)
+class CategoryCoding:
+    levels: tuple[int, ...]  # those that are told apart, the commonest first
+    one_hot: int  # how many of them get a column of their own
+    pools: bool  # whether the others share one
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    features: tuple[Feature, ...]  # without their rare labels
+    numbers: dict[int, NumberCoding]
+    categories: dict[int, CategoryCoding]
+    task: Task
+    outputs: int
+    rows: int  # that a model is trained on
+    decimal: str = "."  # with `missing`, how new cells are read
+    missing: tuple[str, ...] = ()
+
+
+def levels_kept(features: tuple[Feature, ...]) -> int:
+    """How many levels of a category get a column of their own."""
+    categories = sum(len(feature.levels) > 2 for feature in features)
+    return int(np.clip(ONE_HOT_COLUMNS // max(categories, 1), 4, MAX_LEVELS))
+
+
+def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> Preprocessing:
+    """Curves and bins are as fine as `training_rows` can bear."""
+    features, rows = dataset.features, training_rows or len(dataset.target)
+    count = max(sum(not feature.is_category for feature in features), 1)
+    pieces = min(round(rows ** (1 / 3)), MOST_PIECES, CURVE_COLUMNS // count, max(rows // count, 2))
+    bins, most_levels = int(np.clip(rows // ROWS_A_BIN, FEWEST_BINS, MOST_BINS)), levels_kept(features)
+    columns = list(enumerate(zip(features, dataset.values.T, strict=True)))
+    return Preprocessing(
+        tuple(replace(each, levels=tuple(map(each.label, range(len(each.levels))))) for each in features),
+        {j: _number(each, values, pieces, bins) for j, (each, values) in columns if len(each.levels) <= 2},
+        {j: _category(values, most_levels) for j, (each, values) in columns if len(each.levels) > 2},
+        dataset.task,
+        len(dataset.classes) if dataset.task == "multiclass" else 1,
+        rows,
+        dataset.decimal,
+        dataset.missing,
+    )
+
+
+def _category(values: np.ndarray, most_levels: int) -> CategoryCoding:
+    counts = np.bincount(values.astype(np.intp))
+    commonest = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
+    levels = commonest[counts[commonest] >= FEWEST_NAMED_ROWS]
+    others = len(values) - counts[levels[:most_levels]].sum()
+    return CategoryCoding(
+        tuple(levels.tolist()), min(len(levels), most_levels), bool(others >= FEWEST_NAMED_ROWS or not len(levels))
+    )
+
+
+def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> NumberCoding:
+    known, is_date = values[~np.isnan(values)], feature.is_date
+    flags_blanks = len(values) - len(known) >= FEWEST_NAMED_ROWS
+    (distinct, counts), medians = np.unique(known, return_counts=True), round_quantiles(known, [0.5], is_date=is_date)
+    if not len(medians) or len(known) - counts.max() < FEWEST_NAMED_ROWS:  # its mean would give those few away
+        return NumberCoding(0.0, 0.0, 1.0, (0.0, 0.0), flags_blanks)
+    fill, near, far = float(medians[0]), *(np.array(fences(known, spans)) for spans in CAP_SPANS)
+    limits = roundest(np.minimum(near, far), np.maximum(near, far)) if np.isfinite(far).all() else None
+    filled = np.where(np.isnan(values), fill, values).clip(*((-np.inf, np.inf) if limits is None else limits))
+    span = float(np.ptp(filled))
+    scale = float(f"{span * (filled / span).std():.3g}")  # squares of tiny units would vanish
+    centre = roundest(*(np.array([filled.mean() + side * scale / 1000]) for side in (-1, 1)))
+    bends = len(distinct) > 2 and pieces >= 2
+    is_scale = len(distinct) <= min(MOST_STEPS, 3 * pieces) and not (distinct % 1).any() and not is_date
+    return NumberCoding(
+        fill,
+        float(centre[0]),
+        scale,
+        None if limits is None else (float(limits[0]), float(limits[1])),
+        flags_blanks,
+        steps=tuple(distinct[counts >= FEWEST_NAMED_ROWS].tolist()) if bends and is_scale else (),
+        knots=tuple(round_knots(known, pieces, is_date=is_date).tolist()) if bends and not is_scale else (),
+        cuts=tuple(round_cuts(known, bins, is_date=is_date).tolist()),
+        parts={part.name: part.common_codes(known) for part in parts_of(known)} if is_date else {},
+    )

@@ -1,0 +1,118 @@
+"""The tasks that fit recipes and score them, each in one split. The table of fits judges what they return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.models import stored
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Model
+from mamcr_core.rashomon import scoring
+from mamcr_core.rashomon.fit import Fit
+from mamcr_core.rashomon.problem import Problem, Runner
+
+Result = tuple[bytes, list[float], list[bytes], bool, list[int]]  # as the fields of `Scored`
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A recipe in the folds of one split."""
+
+    recipe: Recipe
+    scores: np.ndarray  # on the split's held-out rows, and then resampled
+    fold_scores: list[float]
+    models: tuple[bytes, ...]
+    converged: bool
+    training_rows: list[int]
+
+    @classmethod
+    def of(cls, recipe: Recipe, result: Result) -> "Scored":
+        scores, fold_scores, models, converged, training_rows = result
+        return cls(recipe, np.frombuffer(scores, "<f8"), fold_scores, tuple(models), converged, training_rows)
+
+    def __repr__(self) -> str:
+        return repr(self.recipe)  # tasks are cached by their items' text
+
+
+def score_all(
+    problem: Problem, run: Runner, recipes: Sequence[Recipe], reference: Sequence[Scored] = (), *, keep_all: bool = True
+) -> list[Scored]:
+    """Given the reference's fits, a recipe on a subset of the rows is judged on all the others.
+
+    Without `keep_all`, a fit on all the rows of a repeated deal gives its scores and no models.
+    """
+
+    def item(recipe: Recipe) -> tuple[Recipe, list[Scored], bool]:
+        beside = [reference[split] for split in problem.plan.deal(recipe.split)] if reference and recipe.size else []
+        return recipe, beside, keep_all or bool(recipe.size) or recipe.split in problem.plan.deal(0)
+
+    results = run(fit_recipe, list(map(item, recipes)), lambda item: problem.fit_seconds(item[0]))
+    return list(map(Scored.of, recipes, results))
+
+
+def score_kept(problem: Problem, run: Runner, fits: Sequence[Fit]) -> list[Scored]:
+    """Their scores under each resample, which are not saved, from the models that are."""
+    results = run(score_again, fits, lambda _: 0.0)
+    return [Scored.of(fit.recipe, result) for fit, result in zip(fits, results, strict=True)]
+
+
+def score_again(problem: Problem, fit: Fit) -> Result:
+    return score_models(problem, fit.recipe, problem.models(fit.recipe, fit.models))
+
+
+def fit_recipe(problem: Problem, item: tuple[Recipe, list[Scored], bool]) -> Result:
+    recipe, reference, keep = item
+    return score_models(problem, recipe, problem.models(recipe), reference, keep=keep)
+
+
+def fit_variants(problem: Problem, item: tuple[Scored, list[Recipe]]) -> list[Result]:
+    """Recipes that differ from a fitted one in a single feature share much of its work."""
+    base, variants = item
+    model_class, by_fold = problem.class_of(base.recipe), []
+    for recipe, model in zip(problem.in_folds(base.recipe), _models(problem, base), strict=True):
+        in_fold = [variant.in_fold(recipe.fold) for variant in variants]
+        by_fold.append(list(model_class.fit_variants(model, problem.training(recipe), recipe, in_fold)))
+    keep = base.recipe.split in problem.plan.deal(0)
+    results = [
+        score_models(problem, *pair, keep=keep) for pair in zip(variants, zip(*by_fold, strict=True), strict=True)
+    ]
+    if not model_class.sums_terms:
+        for variant, (_, fold_scores, *_) in zip(variants, results, strict=True):
+            problem.known_scores.update(zip((each.key for each in problem.in_folds(variant)), fold_scores, strict=True))
+    return results
+
+
+def score_models(
+    problem: Problem, recipe: Recipe, models: Sequence[Model], reference: Sequence[Scored] = (), *, keep: bool = True
+) -> Result:
+    """With a reference, the scores are its own in this split, plus the models' lead on the rows they never saw."""
+    predictions = problem.predictions(recipe.split, models)
+    if reference:
+        parts = [part for of_one in scoring.unseen(problem, recipe, models) for part in of_one]
+        theirs = {fold: each for fit in reference for fold, each in _out_of_fold(problem, fit).items()}
+        paired = [part._replace(values=theirs[part.fold][part.places]) for part in parts]
+        lead = scoring.resampled_scores(problem, parts) - scoring.resampled_scores(problem, paired)
+        scores = next(fit.scores for fit in reference if fit.recipe.split == recipe.split) + lead
+    else:
+        scores = scoring.resampled_scores(problem, scoring.held_out(problem, recipe.split, predictions))
+    folds = problem.folds(recipe.split)
+    return (
+        scores.astype("<f8").tobytes(),
+        [problem.metric.score(fold.held_out, each) for fold, each in zip(folds, predictions, strict=True)],
+        list(map(stored.to_bytes, models)) if keep else [],
+        all(model.converged for model in models),
+        [len(problem.training_positions(each)) for each in problem.in_folds(recipe)],
+    )
+
+
+def _models(problem: Problem, fit: Scored) -> list[Model]:
+    return problem.once(("models", fit.recipe.key), problem.models, fit.recipe, fit.models)
+
+
+def _out_of_fold(problem: Problem, fit: Scored) -> dict[object, np.ndarray]:
+    def work_out() -> dict[object, np.ndarray]:
+        predictions = problem.predictions(fit.recipe.split, _models(problem, fit))
+        return {part.fold: part.values for part in scoring.held_out(problem, fit.recipe.split, predictions)}
+
+    return problem.once(("out of fold", fit.recipe.key), work_out)

@@ -1,0 +1,123 @@
+"""Scores of predictions for single held-out rows, and their resamples."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mamcr_core.evaluation.decisions import Cutoff
+from mamcr_core.evaluation.metrics import Gain, losses_of_guessing, row_loss
+from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Model
+from mamcr_core.rashomon.problem import Predictions, Problem, pooled_by_mass
+
+
+class Predicted(NamedTuple):
+    """What one model predicts for some of the rows that one fold holds out."""
+
+    fold: FoldRows
+    places: np.ndarray | slice  # among those rows
+    values: np.ndarray  # (rows, outputs)
+    shares: np.ndarray | float = 1.0  # of a row's weight, where several models predict it
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Positions in the data set."""
+        return self.fold.held_out_index[self.places]
+
+
+def held_out(problem: Problem, split: int, predictions: Predictions) -> list[Predicted]:
+    """Each fold's own rows."""
+    parts = zip(problem.folds(split), predictions, strict=True)
+    return [Predicted(fold, slice(None), predicted[fold.held_out_position]) for fold, predicted in parts]
+
+
+def by_row(problem: Problem, predicted: np.ndarray) -> list[Predicted]:
+    """Of a prediction for each row of the data set, such as those of the user's own model."""
+    folds = (fold for split in range(problem.n_splits) for fold in problem.folds(split))
+    return [Predicted(fold, slice(None), predicted[fold.held_out_index]) for fold in folds]
+
+
+def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[list[Predicted]]:
+    """For the model of each fold, all the held-out rows that it never saw. Together they count each row once."""
+    if recipe.size is None or problem.plan.by == "future":
+        return [[part] for part in held_out(problem, recipe.split, problem.predictions(recipe.split, models))]
+    folds, rows = problem.deal(recipe.split)
+    never_saw = np.ones((len(models), len(problem.dataset.target)), bool)
+    for marks, each in zip(never_saw, problem.in_folds(recipe), strict=True):
+        marks[problem.fold(each.split, each.fold).training_index[problem.training_positions(each)]] = False
+    shares, starts = 1 / np.maximum(never_saw.sum(0), 1), np.cumsum([0, *(len(fold.held_out) for fold in folds)])
+    found = []
+    for marks, model in zip(never_saw, models, strict=True):
+        predicted, parts = model.predict(rows), []
+        for fold, start in zip(folds, starts.tolist(), strict=False):
+            if len(places := marks[fold.held_out_index].nonzero()[0]):
+                values = predicted[start + fold.held_out_position[places]]
+                parts.append(Predicted(fold, places, values, shares[fold.held_out_index[places]]))
+        found.append(parts)
+    return found
+
+
+def resampled_scores(problem: Problem, parts: Sequence[Predicted]) -> np.ndarray:
+    """The score, and then the score under each resample."""
+    if not isinstance(problem.metric, Gain):
+        return scores_under(problem, parts, problem.resamples_of)
+    rows = np.concatenate([part.rows for part in parts])
+    values = np.concatenate([part.values for part in parts])
+    shares = 1.0 if np.isscalar(parts[0].shares) else np.concatenate([part.shares for part in parts])
+    lost = row_loss(parts[0].fold.held_out)(problem.dataset.target[rows], values)
+    guessed = np.concatenate([_guessing(part.fold)[part.places] for part in parts])
+    lost, guessed = problem.resampled_sums(rows, lost * shares, guessed * shares)
+    return np.where(guessed > 0, 1 - lost / np.where(guessed > 0, guessed, 1), 0.0)
+
+
+def scores_under(
+    problem: Problem, parts: Sequence[Predicted], weights_of: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Pooled over the parts. `weights_of` gives (weightings, rows) for some positions in the data set."""
+    scores, masses = [], []
+    for part in parts:
+        rows = part.fold.held_out.take(part.fold.held_out_position[part.places])
+        weights = np.maximum(weights_of(part.rows) * part.shares, 1e-100)  # a weighting may leave a part no row
+        scores.append(problem.metric.scores(rows, part.values, weights))
+        masses.append(problem.metric.mass(rows, weights))
+    return pooled_by_mass(scores, masses)
+
+
+def split_mass(problem: Problem, split: int) -> np.ndarray:
+    """What a split counts for among the others, and then the same under each resample."""
+
+    def work_out() -> np.ndarray:
+        folds = problem.folds(split)
+        rows = np.concatenate([fold.held_out_index for fold in folds])
+        is_gain = isinstance(problem.metric, Gain)
+        return problem.resampled_sums(rows, np.concatenate(list(map(_guessing, folds))) if is_gain else 1.0)[0]
+
+    return problem.once(("mass", split), work_out)
+
+
+def _guessing(fold: FoldRows) -> np.ndarray:
+    """The loss of guessing, for each of the rows that it holds out."""
+    return fold.held_out.once("guessing by row", lambda: losses_of_guessing(fold.held_out)[fold.held_out_position])
+
+
+def compared(
+    problem: Problem, by_model: Sequence[Sequence[Predicted]], mark: Callable[[np.ndarray, np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """For each row of the data set, the mean mark that it gets from the models that predict it; NaN where none does.
+
+    `mark` takes one model's rows among `Plan.compared_rows`, and its predictions for them.
+    """
+    sums, counts = np.zeros((2, len(problem.dataset.target)))
+    is_compared = problem.once("compared", lambda: np.isin(np.arange(len(sums)), problem.plan.compared_rows))
+    for parts in by_model:
+        rows, values = np.concatenate([part.rows for part in parts]), np.concatenate([part.values for part in parts])
+        if (kept := is_compared[rows]).any():
+            sums[rows[kept]] += mark(rows[kept], values[kept])
+            counts[rows[kept]] += 1
+    return sums / np.where(counts, counts, np.nan)
+
+
+def decisions(problem: Problem, by_model: Sequence[Sequence[Predicted]], cutoff: Cutoff) -> np.ndarray:
+    return compared(problem, by_model, lambda rows, values: cutoff.decisions(values, problem.dataset.row_weights[rows]))

@@ -1,0 +1,172 @@
+"""The table of fits. Every stage and question asks it for a fit or a cost, and gets the old row if there is one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from mamcr_core.models.base import Recipe
+from mamcr_core.rashomon.fit import Features, Fit, as_cost, best_of, judged
+from mamcr_core.rashomon.fitting import Scored, fit_variants, score_all
+from mamcr_core.rashomon.problem import Problem, Runner, pooled_by_mass
+from mamcr_core.rashomon.scoring import split_mass
+
+VARIANTS_A_TASK = 8
+MOST_TASKS = 12  # for each split
+InSplits = Sequence[Recipe]  # one recipe, in each of the splits that it is to be fitted in
+
+
+@dataclass(frozen=True, eq=False)
+class FitTable:
+    """A row depends only on its recipe, and a cost only on its features: never on what else was asked, nor on ε."""
+
+    problem: Problem
+    run: Runner
+    reference: Sequence[Scored]  # by split
+    class_recipes: dict[str, tuple[Recipe, ...]]  # each class's best, by split
+    groups: Sequence[Features] = ()  # of near-copies, which count as parts of any set that holds them
+    whole: dict[str, list[Scored]] = field(default_factory=dict)  # the fits of `class_recipes`
+    rows: dict[tuple[bytes, ...], Fit] = field(default_factory=dict)
+    known_costs: dict[Features, Fit] = field(default_factory=dict)
+    class_gaps: dict[str, float] = field(default_factory=dict)
+
+    def fits(self, candidates: Sequence[InSplits]) -> list[Fit]:
+        new = self._new(candidates)
+        scored = iter(
+            score_all(
+                self.problem, self.run, [each for recipes in new for each in recipes], self.reference, keep_all=False
+            )
+        )
+        for recipes in new:
+            self.add([next(scored) for _ in recipes])
+        return [self.rows[_key(recipes)] for recipes in candidates]
+
+    def variants(self, model_class: str, candidates: Sequence[InSplits]) -> list[Fit]:
+        """`fits`, for those that are a class's best but for one feature."""
+        problem, new = self.problem, self._new(candidates)
+        size = max(
+            VARIANTS_A_TASK // (1 if problem.model_classes[model_class].sums_terms else 2), len(new) // MOST_TASKS
+        )
+        chunks = [new[start : start + size] for start in range(0, len(new), size)]
+        bases = self.best_fits(model_class) if new else []
+        items = [(bases[same[0].split], list(same)) for chunk in chunks for same in zip(*chunk, strict=True)]
+        results = iter(self.run(fit_variants, items, lambda item: len(item[1]) * problem.fit_seconds(item[0].recipe)))
+        for chunk in chunks:
+            for recipes, *by_split in zip(chunk, *(next(results) for _ in chunk[0]), strict=True):
+                self.add(list(map(Scored.of, recipes, by_split)))
+        return [self.rows[_key(recipes)] for recipes in candidates]
+
+    def best_fits(self, model_class: str) -> list[Scored]:
+        if model_class not in self.whole:
+            self.whole[model_class] = score_all(self.problem, self.run, self.class_recipes[model_class])
+        return self.whole[model_class]
+
+    def class_fit(self, model_class: str) -> Fit:
+        return self.add(self.best_fits(model_class))
+
+    def add(self, by_split: Sequence[Scored]) -> Fit:
+        """The row of a recipe that has just been scored, which is the old one if there is one."""
+        key = _key([each.recipe for each in by_split])
+        if key not in self.rows:
+            self.rows[key] = self._judged(by_split)
+        return self.rows[key]
+
+    def costs(self, sets: Iterable[Features]) -> list[Fit]:
+        """What doing without each set costs: the best fit without just those, held to the costs of its parts."""
+        sets = list(sets)
+        if any(features not in self.known_costs for features in sets):
+            # All columns at once: a linear refit's last digits depend on those that it is made with.
+            self._price([(j,) for j in range(self.problem.n_features)])
+            for group in sorted(self.groups, key=len):
+                self._price([group])
+            self._price(sets)
+        return [self.known_costs[features] for features in sets]
+
+    def cost(self, features: Features) -> Fit:
+        return self.costs([features])[0]
+
+    def as_cost(self, fit: Fit) -> Fit:
+        """The one rule for any row that lacks features."""
+        lacking = set(fit.without)
+        parts = [(j,) for j in lacking] + [group for group in self.groups if lacking.issuperset(group)]
+        known = (self.known_costs.get(part) for part in parts)
+        return as_cost(fit, self._growth, list(filter(None, known)), self._cost_of_guessing)
+
+    @cached_property
+    def reference_scores(self) -> np.ndarray:
+        """The one score of m*, and then its resamples."""
+        return pooled(self.problem, self.reference)
+
+    def _price(self, sets: Sequence[Features]) -> None:
+        """m*'s class is fitted, and then each other class unless even with every feature it would be behind."""
+        tried: dict[Features, list[Fit]] = {features: [] for features in sets if features not in self.known_costs}
+        own, gaps = self.reference[0].recipe.model_class, self.class_gaps
+        for name in sorted(self.class_recipes, key=lambda name: (name != own, gaps[name], name)):
+            hopeful = [features for features, fits in tried.items() if not fits or gaps[name] < best_of(fits).gap]
+            if not hopeful:
+                continue
+            recipes = [[each.dropping(*features) for each in self.class_recipes[name]] for features in hopeful]
+            singly = all(len(features) == 1 for features in hopeful)
+            for features, fit in zip(
+                hopeful, self.variants(name, recipes) if singly else self.fits(recipes), strict=True
+            ):
+                tried[features].append(fit)
+        for features, fits in tried.items():
+            self.known_costs[features] = self.as_cost(best_of(fits))
+
+    def _new(self, candidates: Sequence[InSplits]) -> list[InSplits]:
+        return [recipes for key, recipes in {_key(each): each for each in candidates}.items() if key not in self.rows]
+
+    def _judged(self, by_split: Sequence[Scored]) -> Fit:
+        problem, paired = self.problem, [self.reference[each.recipe.split] for each in by_split]
+        scores = self.reference_scores + (pooled(problem, by_split) - pooled(problem, paired))
+        recipe = by_split[0].recipe
+        is_rival = recipe.model_class != self.reference[0].recipe.model_class
+        if recipe.size and is_rival and (least := self.class_gaps[recipe.model_class]) > 0:
+            # Fewer rows judge it than its class's best, so it could otherwise pass by luck where that one fails.
+            lead = max(least - float(problem.metric.gap(scores[0], self.reference_scores[0])), 0.0)
+            scores = scores - problem.metric.sign * lead * abs(self.reference_scores[0])
+        fit = judged(recipe, scores, self.reference_scores, problem.metric, problem.mean_baseline, problem.units)
+        split_scores = {
+            each.recipe.split: problem.pooled_folds(each.recipe.split, each.fold_scores) for each in by_split
+        }
+        dealt = len(problem.plan.deal(recipe.split))  # a repeated deal only takes luck out of the gap
+        place = self._typical(list(split_scores.values())[:dealt], [each.scores[0] for each in paired[:dealt]], fit.gap)
+        kept = by_split[place]
+        fold = self._typical(kept.fold_scores, paired[place].fold_scores, fit.gap)
+        return replace(
+            fit,
+            recipe=kept.recipe.in_fold(fold),
+            split_scores=split_scores,
+            training_rows=kept.training_rows[fold],
+            models=kept.models,
+            converged=all(each.converged for each in by_split),
+        )
+
+    def _typical(self, scores: Sequence[float], reference_scores: Sequence[float], gap: float) -> int:
+        """Which of a fit's models to keep: the one that on its own rows comes nearest to the gap without passing it."""
+        own = self.problem.metric.gap(np.array(scores), np.array(reference_scores))
+        return int(np.lexsort([np.abs(own - gap).round(9), own > gap + 1e-9])[0])
+
+    @cached_property
+    def _growth(self) -> float:
+        halves = [len(folds[0].training) // 2 for folds in self.problem.plan.splits]
+        (on_half,) = self.fits(
+            [[replace(each.recipe, size=size) for each, size in zip(self.reference, halves, strict=True)]]
+        )
+        return max(on_half.gap, 0.0) / self.problem.n_features
+
+    @property
+    def _cost_of_guessing(self) -> float:
+        """All of the score. Only a loss can grow by more."""
+        return max(1.0, float(self.problem.metric.gap(self.problem.mean_baseline, self.reference_scores[0])))
+
+
+def pooled(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
+    masses = [split_mass(problem, each.recipe.split) for each in by_split]
+    return pooled_by_mass([each.scores for each in by_split], masses)
+
+
+def _key(recipes: InSplits) -> tuple[bytes, ...]:
+    return tuple(recipe.key for recipe in recipes)

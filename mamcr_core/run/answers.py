@@ -1,0 +1,146 @@
+"""What is asked of a finished audit. Each answer is worked out when it is first wanted, and kept."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, RunFailed
+from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
+from mamcr_core.rashomon.fit import Features, Fit
+from mamcr_core.rashomon.fitting import score_kept
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.table import FitTable
+from mamcr_core.run.costs import forecast
+from mamcr_core.run.execution.backends import POLL_SECONDS
+from mamcr_core.run.execution.control import Control
+from mamcr_core.run.execution.forecast import Forecast
+from mamcr_core.run.execution.workers import Workers
+from mamcr_core.run.pipeline import STAGES, carry_out
+from mamcr_core.run.settings import Settings
+from mamcr_core.run.stage import Run, Stage, When
+
+
+class Answers:
+    """One is shared by every view of an audit, from any thread. No answer depends on what was asked before it."""
+
+    def __init__(self, evidence: Evidence, problem: Problem | None, stages: Sequence[Stage]) -> None:
+        self.evidence, self._problem = evidence, problem  # the evidence with all that has been answered
+        self._stages = {stage.gives.name: stage for stage in stages if stage.gives}
+        self._settings = Settings(explainers=evidence.explainers, max_epsilon=evidence.about.max_epsilon)
+        self._control, self._table = Control(cache=False), None  # type: tuple[Control, FitTable | None]
+        self._asked, self._lock = set[str](), threading.Lock()
+
+    @classmethod
+    def after(cls, run: Run, stages: Sequence[Stage]) -> "Answers":
+        """They go on with the run's table, cache and number of jobs. Its cluster may be gone by then."""
+        answers, control = cls(run.evidence, run.problem, stages), run.workers.control
+        answers._settings, answers._table = run.settings, replace(run.table, problem=run.problem, run=None)  # type: ignore[arg-type]
+        answers._control = Control(control.jobs, cache=control.cache, cache_scope=control.cache_scope)
+        return answers
+
+    def ask(self, name: str) -> Any:
+        """A `Measurement`, by its name."""
+        self.work_out([name])
+        return self.evidence.measured.get(name)
+
+    def due(self, when: When) -> list[str]:
+        return [name for name, stage in self._stages.items() if stage.when <= when]
+
+    def lacks(self, names: Iterable[str]) -> list[str]:
+        """Those that are still to be worked out."""
+        waiting = (name for name in names if self._stages[name].when > When.AT_ONCE and self._problem)
+        return [name for name in waiting if name not in self._asked and name not in self.evidence.measured]
+
+    def work_out(self, names: Sequence[str], watcher: Control | None = None) -> None:
+        """`watcher` is told the progress, can cancel, and may name a cluster."""
+        if not self.lacks(names):
+            return
+        with self._turn(watcher):
+            if stages := [self._stages[name] for name in self.lacks(names)]:
+                share = sum(stage.weight for stage in stages) / sum(stage.weight for stage in STAGES)
+                with self._run(share, watcher) as run:
+                    self.evidence = replace(self.evidence, measured=carry_out(run, stages).evidence.measured)
+                self._asked.update(names)
+
+    def cost(self, features: Features, watcher: Control | None = None) -> Fit:
+        """Of doing without them."""
+        if not self.evidence.has_skill:
+            raise InputError("No model beats guessing, with any features.")
+        if len(features) == len(self.evidence.features):
+            raise InputError("Name at least one feature.")
+        if found := self._costs().get(features):
+            return found
+        if self._problem is None:
+            raise InputError("No model with just these features was searched for, and that needs the table's rows.")
+        with self._turn(watcher):
+            if features not in self._costs():
+                with self._run(0, watcher and replace(watcher, scheduler=None)) as run:
+                    self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, run.table.cost(features))).evidence
+        return self._costs()[features]
+
+    def fit_named(self, name: str) -> Fit:
+        evidence = self.evidence
+        if name in evidence.position:
+            return evidence.models.records[evidence.position[name]]
+        for fit in self.further_fits():
+            if evidence.name_of(fit) == name:
+                return fit
+        if "-using-" in name and self.lacks([LONGER_SEARCH.name]):
+            self.ask(LONGER_SEARCH.name)
+            return self.fit_named(name)
+        raise InputError(f"The audit has no model {name!r}. Its tables name them, in the column 'model'.")
+
+    def further_fits(self) -> list[Fit]:
+        """Those that have a name but were not explained."""
+        evidence, kinds = self.evidence, (stage.gives for stage in self._stages.values() if stage.gives)
+        answered = (each.fits(evidence.measured[each.name]) for each in kinds if each.name in evidence.measured)
+        return [
+            *evidence.what_ifs,
+            *(fit for fits in answered for fit in fits),
+            *evidence.costs,
+            *(evidence.set_costs or ()),
+        ]
+
+    def _costs(self) -> dict[Features, Fit]:
+        evidence = self.evidence
+        searched = (*(evidence.set_costs or ()), *evidence.measured.get(LONGER_SEARCH.name, ()))
+        return {cost.without: cost for cost in (evidence.whole_fit, *evidence.what_ifs, *searched, *evidence.costs)}
+
+    @contextmanager
+    def _turn(self, watcher: Control | None) -> Iterator[None]:
+        while not self._lock.acquire(timeout=POLL_SECONDS):
+            if watcher and watcher.cancel.is_set():
+                raise Cancelled
+        try:
+            yield
+        except MemoryError as error:
+            raise RunFailed(OUT_OF_MEMORY) from error
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def _run(self, share: float, watcher: Control | None) -> Iterator[Run]:
+        """`share` is of a whole audit's work. With none, it all stays in this process."""
+        problem, evidence, control = self._problem, self.evidence, self._control
+        assert problem is not None
+        if watcher:
+            control = replace(watcher, cache=control.cache, cache_scope=control.cache_scope)
+        whole = forecast(problem, self._settings) if share else Forecast(0)
+        with Workers(
+            problem, control if share else replace(control, jobs=1), replace(whole, seconds=share * whole.seconds)
+        ) as workers:
+            if self._table is None:
+                reference = score_kept(problem, workers, evidence.references)
+                costs = {features: cost for features, cost in self._costs().items() if features}
+                self._table = FitTable(
+                    problem,
+                    workers,
+                    reference,
+                    evidence.class_recipes,
+                    evidence.groups,
+                    known_costs=costs,
+                    class_gaps=evidence.class_gaps,
+                )
+            yield Run(problem, self._settings, workers, replace(self._table, problem=problem, run=workers), evidence)

@@ -1,0 +1,102 @@
+"""Whether a saved audit's parts fit together, so that a damaged file fails as it is opened and not on some page."""
+
+import numpy as np
+
+from mamcr_core.data.dataset import Dataset
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.date_parts import DATE_PARTS
+from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.evaluation.plan import Plan
+from mamcr_core.evaluation.preprocessing import MAX_LEVELS, MOST_BINS, Preprocessing
+from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.questions.registry import MEASUREMENTS
+
+
+def check_evidence(evidence: Evidence, lens: Lens) -> None:
+    if unknown := set(evidence.explainers) - set(EXPLAINERS):
+        raise InputError(f"This audit uses the explainer {min(unknown)!r}, from a newer MAMCR. Upgrade to open it.")
+    Findings(evidence, lens)
+    about, own, kept = evidence.about, evidence.own_model, evidence.measured
+    answered = [(each, kept[each.name]) for each in MEASUREMENTS if each.name in kept]
+    further = [*evidence.what_ifs, *(fit for each, found in answered for fit in each.fits(found))]
+    singles = [(j,) for j in range(len(evidence.features))] if evidence.costs or evidence.set_costs is not None else []
+    outputs = len(about.classes) if about.task == "multiclass" else 1
+    _require(
+        "target and metric",
+        {about.metric, about.familiar_metric or about.metric} <= set(METRICS),
+        len(about.classes) >= 2 or about.task == "regression",
+    )
+    _require("models", evidence.splits, evidence.references, evidence.has_axes_of(evidence.models))
+    _require("models", not own or (len(own.model) == 1 and evidence.has_axes_of(own.model)))
+    _require(
+        "costs",
+        *map(evidence.has_room_for, (*evidence.costs, *(evidence.set_costs or ()), *evidence.rejected, *further)),
+        *(cost.without and set(cost.split_scores) == set(range(len(evidence.splits))) for cost in evidence.costs),
+        *(features in evidence.cost_of for features in singles),
+        *(group and evidence.has_features(group) for group in evidence.groups),
+        *(
+            name in evidence.class_gaps and len(each) == len(evidence.splits)
+            for name, each in evidence.class_recipes.items()
+        ),
+    )
+    _require(
+        "effects",
+        *(0 <= output < outputs for output in evidence.effect_outputs),
+        evidence.has_features(axis.feature for axis in evidence.axes),
+        *(0 < len(each.values) <= len(each.labels) == len(each.shares) for each in evidence.axes),
+    )
+    _require("answers", *(each.check(found, evidence) for each, found in answered))
+    if shared := evidence.preprocessing:
+        names = tuple(feature.name for feature in shared.features)
+        _require("columns", (names, shared.task, shared.outputs) == (evidence.features, about.task, outputs))
+        _check_codings(shared)
+
+
+def _check_codings(shared: Preprocessing) -> None:
+    """The compiled loops trust that a bin's code is one bit of a word."""
+    for j, feature in enumerate(shared.features):
+        if len(feature.levels) > 2:
+            category = shared.categories[j]
+            levels = set(category.levels) & set(range(len(feature.levels)))
+            _require("columns", j not in shared.numbers, len(category.levels) == len(levels) <= MAX_LEVELS)
+            _require("columns", category.pools or 0 < category.one_hot <= len(levels))
+        else:
+            number = shared.numbers[j]
+            _require("columns", j not in shared.categories, len(number.cuts) < MOST_BINS, number.scale > 0)
+            _require(
+                "columns",
+                *(set(codes) <= set(range(len(DATE_PARTS[name].labels))) for name, codes in number.parts.items()),
+            )
+
+
+def check_rows(evidence: Evidence, dataset: Dataset, plan: Plan, own: np.ndarray | None) -> None:
+    count, shared = len(dataset.target), evidence.preprocessing
+    roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
+    by_row = [dataset.target, dataset.source_rows, *roles, *([] if plan.units is None else [plan.units])]
+    folds = [*(fold for split in plan.splits for fold in split), *filter(None, [plan.given])]
+    _require(
+        "rows",
+        dataset.values.shape == (count, len(evidence.features)) == (count, len(dataset.features)),
+        (dataset.task, dataset.classes) == (evidence.about.task, evidence.about.classes),
+        [len(split) for split in plan.splits] == [split.folds for split in evidence.splits],
+        own is None or len(own) == count,
+        *(each.shape == (count,) for each in by_row),
+        *(0 <= part.min() <= part.max() < count for fold in folds for part in (fold.training, fold.held_out)),
+    )
+    coded = [(column, each.levels) for column, each in zip(dataset.values.T, dataset.features, strict=True)]
+    _require(
+        "labels",
+        *(
+            np.isin(codes, range(len(labels))).all()
+            for codes, labels in (*coded, (dataset.target, dataset.classes))
+            if labels
+        ),
+        not shared or [len(each.levels) for each in shared.features] == [len(each.levels) for each in dataset.features],
+    )
+
+
+def _require(parts: str, *conditions: object) -> None:
+    if not all(conditions):
+        raise ValueError(f"its {parts} do not fit the rest")
