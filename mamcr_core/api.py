@@ -25,7 +25,7 @@ from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.enough.answer import Using
 from mamcr_core.questions.good_models.answer import good_models
-from mamcr_core.questions.good_models.downloads import model_of
+from mamcr_core.questions.good_models.downloads import model_of, with_models
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
@@ -85,7 +85,7 @@ class Audit:
     @property
     def raw(self) -> np.ndarray:
         """`raw[model, explainer, feature]`, in the order of `models`, `evidence.explainers` and `evidence.features`."""
-        return self.evidence.models.raw
+        return self.findings.evidence.models.raw
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name not in TABLES:
@@ -129,7 +129,7 @@ class Audit:
         """
         from mamcr_core.export.estimator import AuditedModel
 
-        fit = self.answers.fit_named(name)
+        fit = with_models(self.evidence, self.answers.fit_named(name))
         model, encoder, note = model_of(self.evidence, self.problem, fit)
         if note:
             warnings.warn(note, stacklevel=2)

@@ -19,7 +19,7 @@ _ORIGINS = {
     "reference": "The reference model",
     "sampled": "A sampled model",
     "without": "A model built without some features",
-    "leaning": "A model pushed to lean on a feature",
+    "leaning": "A model pushed to the edge of the set",
 }
 _STEADY: Part = {"unselected": {"marker": {"opacity": 1}}}  # a click on one end must not fade the rest
 

@@ -10,12 +10,15 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import InputError
+from mamcr_core.findings.steps import PathSteps
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.good_models.answer import provenance, standing
-from mamcr_core.questions.good_models.downloads import held_out_predictions, model_of, recipe_json
+from mamcr_core.questions.good_models.downloads import held_out_predictions, model_of, recipe_json, with_models
 from mamcr_core.questions.rules.section import rule_table
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import percent
+
+BETWEEN = "Its score is measured. Its reliance is read off between those of a model pushed less and one pushed more."
 
 
 def ask_for(model: int, feature: int | None = None) -> None:
@@ -31,14 +34,16 @@ def open_if_asked() -> None:
 @st.dialog("One good model", width="large")
 def _dialog(model: int, feature: int | None) -> None:
     audit = state.current_audit()
-    evidence, theta = audit.evidence, audit.findings.consensus.theta[model]
-    record = evidence.models.records[model]
+    evidence, theta = audit.findings.evidence, audit.findings.consensus.theta[model]
+    record = with_models(evidence, evidence.models.records[model])
     if feature is not None:
         show.text(
             f"Model {record.name} gives {evidence.features[feature]} {percent(theta[feature])} of its reliance.",
             style="lead",
         )
     show.text(standing(evidence, record), provenance(evidence, record))
+    if PathSteps.of(audit.evidence).lies_between(record.name):
+        show.text(BETWEEN, style="quiet")
     _downloads(audit, record)
     left, right = st.columns([2, 3])
     with left:

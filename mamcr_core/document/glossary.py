@@ -68,8 +68,8 @@ _ENTRIES = {
     ),
     "witness": (
         "Witness",
-        "A model built to test an extreme: one that does without a feature, or one that leans on it as hard as it "
-        "can. If it is still good, it proves that such a good model exists.",
+        "A model built to test an extreme: one that does without a feature, or one that is pushed to rely on it "
+        "as much or as little as it can. If it is still good, it proves that such a good model exists.",
     ),
     "break-even": (
         "Break-even",

@@ -25,6 +25,7 @@ ONE_SPLIT_SHARE = 0.25
 FUTURE_SHARE = 0.4
 RESAMPLES = 200
 MOST_RESAMPLED_UNITS = 1024  # more are bundled at random, which leaves the errors as they are
+GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no random draw
 
 
 @dataclass(frozen=True, eq=False)

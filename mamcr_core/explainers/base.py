@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -54,6 +55,31 @@ class Subject:
         return before, swaps.means(loss(rows.target.take(swaps.rows), self.swapped))
 
 
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Of each feature's term in a model that was moved from a fit. The fit stands in for the truth."""
+
+    variance: np.ndarray
+    with_model: np.ndarray  # its covariance with the model's logit,
+    with_fit: np.ndarray  # with the fit's,
+    with_error: np.ndarray  # and with what the move adds to the prediction
+    worth: np.ndarray  # what the model would lose by being fitted again without it
+    model_variance: np.ndarray
+    model_with_fit: np.ndarray
+    curvature: float  # of the loss
+    noise: float | None  # for a quantity, the fit's mean squared error
+
+    @property
+    def spread(self) -> np.ndarray:
+        return np.sqrt(self.variance.clip(0) + 1e-5 * self.model_variance)
+
+    @property
+    def loss_when_shuffled(self) -> np.ndarray:
+        """How much the log loss rises, or the root of the squared error."""
+        rise = self.curvature * self.variance - self.with_error
+        return rise if self.noise is None else np.sqrt((self.noise + 2 * rise).clip(0)) - self.noise**0.5
+
+
 Method = Callable[..., np.ndarray | None]  # of a subject, and of its explainer's options as keywords
 
 
@@ -70,3 +96,4 @@ class Explainer:
     distribution: str | None = None  # the name under which that is installed, where it differs
     options: tuple[str, ...] = ()  # the settings that its methods take
     only_for: str = ""  # the models that it applies to, in words, where that is not all
+    roughly: Callable[[Moments], np.ndarray] = attrgetter("spread")  # in proportion, to steer the search for ends

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.evaluation.metrics import roc_auc, roc_aucs, squared_error
-from mamcr_core.explainers.base import Explainer, Subject
+from mamcr_core.explainers.base import Explainer, Moments, Subject
 from mamcr_core.explainers.libraries import every_row, library_call, prediction_function
 
 
@@ -14,6 +14,15 @@ def native(subject: Subject) -> np.ndarray:
     rows, swaps = subject.held_out, subject.draws.swaps
     shuffled = roc_aucs(rows.target.take(swaps.rows), subject.swapped, swaps.weights, swaps.starts)
     return roc_auc(rows.target, subject.predicted, rows.weights) - shuffled
+
+
+def roughly(moments: Moments) -> np.ndarray:
+    """AUC grows with the correlation between the model and the truth."""
+    if moments.noise is not None:
+        return moments.loss_when_shuffled
+    variance, with_fit = moments.model_variance, moments.model_with_fit
+    shuffled = (variance - 2 * (moments.with_model - moments.variance)).clip(variance / 100)
+    return with_fit / np.sqrt(variance) - (with_fit - moments.with_fit) / np.sqrt(shuffled)
 
 
 def library(subject: Subject) -> np.ndarray:
@@ -44,5 +53,11 @@ def library(subject: Subject) -> np.ndarray:
 
 
 DALEX = Explainer(
-    "dalex", "Dalex", "How much worse does the model rank rows when the feature is shuffled?", native, library, "dalex"
+    "dalex",
+    "Dalex",
+    "How much worse does the model rank rows when the feature is shuffled?",
+    native,
+    library,
+    "dalex",
+    roughly=roughly,
 )

@@ -11,6 +11,7 @@ from math import ceil, comb
 
 import numpy as np
 
+from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.evaluation.rows import Examples, Rows, distinct_rows
 from mamcr_core.models.fitted import Coalitions, Swap, Swaps
 
@@ -21,7 +22,6 @@ MOST_ROUNDS = 12
 SWAPS_PER_FEATURE = 10_000
 EXACT_COST = 4  # it needs double precision, and sampling seldom spends the whole budget
 GUIDE_ROWS = 5000
-GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, with no random draw
 
 
 class WeightedSwaps(Swaps):

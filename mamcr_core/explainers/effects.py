@@ -11,8 +11,8 @@ from functools import partial
 import numpy as np
 
 from mamcr_core.evaluation.date_parts import DATE_PARTS
+from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.explainers.draws import GOLDEN_RATIO
 from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem

@@ -10,6 +10,7 @@ import numpy as np
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import library_call
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.link import inverse_link
 
 
 def native(subject: Subject) -> np.ndarray:
@@ -28,6 +29,10 @@ def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
             subject.model, subject.training, subject.recipe, some, subject.held_out
         )
 
+    if subject.recipe.leaning:
+        around, rows = subject.model_class.surroundings(subject.training, subject.recipe), subject.held_out
+        predicted = inverse_link(rows.task, around.logits_without_each(subject.recipe, rows))
+        return subject.metric.score_each(rows, predicted.transpose(1, 2, 0))
     # A linear refit's last digits depend on where it starts, so it is never taken from elsewhere.
     if subject.model_class.sums_terms or subject.recipe.size:
         return subject.metric.score_each(subject.held_out, refitted(recipes))
@@ -70,4 +75,5 @@ LOFO = Explainer(
     library,
     "lofo",
     "lofo-importance",
+    roughly=lambda moments: moments.worth,
 )

@@ -34,4 +34,5 @@ SAGE = Explainer(
     library,
     "sage",
     "sage-importance",
+    roughly=lambda moments: 2 * moments.with_fit - moments.with_model,
 )

@@ -29,4 +29,5 @@ SKATER = Explainer(
     "How much do the model's errors grow when the feature is redrawn?",
     native,
     options=("skater_method",),
+    roughly=lambda moments: moments.loss_when_shuffled,
 )

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from mamcr_core.evaluation.plan import WIDE
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
+
+# The ends of the ranges are many, so each gets fewer made-up rows. A wide table's are as few as they can be already.
+FEWER_FOR_AN_END = 4
 
 
 def subject_of(problem: Problem, recipe: Recipe, kept: Sequence[bytes] = ()) -> Subject:
@@ -13,7 +17,8 @@ def subject_of(problem: Problem, recipe: Recipe, kept: Sequence[bytes] = ()) -> 
     model_class, training = problem.class_of(recipe), problem.training(recipe)
     rows, folds = problem.fold(recipe.split, recipe.fold), len(problem.plan.splits[recipe.split])
     # Each class spends its own budget, so that adding a class changes nothing about the others' models.
-    budget, effort = model_class.coalition_budget, model_class.coalition_effort
+    budget = model_class.coalition_budget // (FEWER_FOR_AN_END if recipe.leaning and problem.n_features <= WIDE else 1)
+    effort = model_class.coalition_effort
     seed = problem.seed + recipe.split * folds + recipe.fold
     draws = problem.once(
         ("draws", recipe.split, recipe.fold, budget, effort),

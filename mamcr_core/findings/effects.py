@@ -1,5 +1,6 @@
 """Which way each feature acts, across the good models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -49,12 +50,15 @@ class Effect:
     sides: tuple[int, int] = (0, 0)  # those whose curve rises and falls, or orders the outer two labels each way
 
 
-def effects_of(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, relies: np.ndarray) -> dict[int, Effect]:
-    """By feature. `relies` is (models, features). The envelope holds every member; the rest is of the sampled ones."""
+def effects_of(
+    evidence: Evidence, members: np.ndarray, sampled: np.ndarray, relies: np.ndarray, furthest: Sequence[np.ndarray]
+) -> dict[int, Effect]:
+    """By feature. `relies` is (models, features). The envelope holds every member and the `furthest` curves."""
     effects, own = evidence.models.effects, evidence.own_model.model.effects if evidence.own_model else None
     if effects is None or not sampled.any():
         return {}
-    summary = np.array([effects[members].min(0), np.median(effects[sampled], 0), effects[members].max(0)], float)
+    held = np.array([*effects[members], *furthest])
+    summary = np.array([held.min(0), np.median(effects[sampled], 0), held.max(0)], float)
     curves, start = dict[int, list[Curve]](), 0
     for axis in evidence.axes:
         points, start = slice(start, start + len(axis.labels)), start + len(axis.labels)
@@ -112,6 +116,24 @@ def _claims(main: Curve, curves: np.ndarray) -> np.ndarray:
         return curves.argmax(-1)
     found, peaks = shapes(ordered), peaks_inside(ordered)
     return np.where(found < 2, found, 2 + peaks + 2 * np.where(peaks, ordered.argmax(-1), ordered.argmin(-1)))
+
+
+def against(effect: Effect) -> np.ndarray:
+    """(ways, labels): a curve for which any of these contrasts is positive does not do what the typical one does."""
+    curve, count = effect.main, len(effect.main.axis.values)
+    points, ordered = np.eye(len(curve.typical)), curve.typical[:count]
+    if effect.direction in ("flat", "disputed") or curve.axis.kind not in ("number", "category"):
+        return points[:0]
+    if only_blanks_act(curve):
+        return np.sign(ordered.mean() - curve.typical[-1]) * (points[-1:] - points[:count].mean(0))
+    if effect.direction == "differs":
+        return np.delete(points, curve.typical.argmax(), 0) - points[curve.typical.argmax()]
+    sign = 1 if effect.direction == "rises" or (effect.direction == "bends" and peaks_inside(ordered)) else -1
+    top, bottom = (sign * ordered).argmax(), (sign * ordered).argmin()
+    if effect.direction == "bends":
+        return sign * (np.delete(points[:count], top, 0) - points[top])
+    earlier, later = np.triu_indices(count, 1)
+    return sign * (points[earlier] - points[later] - WIGGLE * (points[top] - points[bottom]))
 
 
 def peaks_inside(curves: np.ndarray) -> np.ndarray:

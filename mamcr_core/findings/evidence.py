@@ -17,6 +17,8 @@ from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
+from mamcr_core.findings.paths import Path
+from mamcr_core.memo import Remembers
 from mamcr_core.models.base import Recipe
 from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Features, Fit
@@ -118,7 +120,7 @@ class OwnModel:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Evidence(Remembers):
     about: About
     features: tuple[str, ...]  # in an order fixed by their content
     explainers: tuple[str, ...]
@@ -126,6 +128,9 @@ class Evidence:
     has_skill: bool
     models: ExplainedModels
     costs: tuple[Fit, ...] = ()  # of doing without each feature, each group and the protected attributes
+    paths: tuple[Path, ...] = ()  # to the ends of the ranges
+    # By the name of a fit: how far a push of 1 can move its curves at each point, as (points, outputs).
+    reaches: dict[str, np.ndarray] = field(default_factory=dict)
     set_costs: tuple[Fit, ...] | None = None  # those that the short search added; None where there was none
     what_ifs: tuple[Fit, ...] = ()  # those that the user has asked for
     rejected: tuple[Fit, ...] = ()  # candidates outside the widest ε, which were scored but not explained

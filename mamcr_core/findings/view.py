@@ -13,6 +13,7 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.effects import Direction, Effect, effects_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence, ExplainedModels, Kept, Measurement
 from mamcr_core.findings.sets import Sets
+from mamcr_core.findings.steps import PathSteps
 from mamcr_core.findings.verdicts import (
     FEWEST_MEMBERS,
     Used,
@@ -109,12 +110,38 @@ class Findings:
             raise InputError(f"Choose among the explainers that this audit computed: {', '.join(evidence.explainers)}.")
         if lens.epsilon > evidence.about.max_epsilon + 1e-12:
             raise InputError(f"This audit reaches ε = {evidence.about.max_epsilon:g}. Run it again for a wider one.")
-        self.evidence, self.lens, self.epsilon, self.ask = evidence, lens, lens.epsilon, ask
+        self.whole, self.lens, self.epsilon, self.ask = evidence, lens, lens.epsilon, ask
         self.explainers = tuple(name for name in evidence.explainers if name in explainers)
         self.explainer_positions = tuple(evidence.explainers.index(name) for name in self.explainers)
 
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The whole evidence, with the models on its paths that matter at this ε after the others."""
+        whole, shown = self.whole, self.steps_shown(self.epsilon)
+        if not len(shown):
+            return whole
+        return replace(whole, models=whole.models + PathSteps.of(whole).as_models(shown), paths=())
+
+    @cached_property
+    def step_theta(self) -> np.ndarray:
+        return PathSteps.of(self.whole).theta(self.explainer_positions, self.lens.rbo_p)
+
+    def steps_shown(self, epsilon: float) -> np.ndarray:
+        """Positions among all the `PathSteps`."""
+        if not self.whole.paths:
+            return np.empty(0, int)
+        of_steps, of_others = self._with_groups
+        return PathSteps.of(self.whole).shown(epsilon, of_steps, of_others[self.members_of(self.whole.models, epsilon)])
+
+    @cached_property
+    def _with_groups(self) -> list[np.ndarray]:
+        return [
+            np.column_stack([theta, *(theta[:, group].sum(1) for group in self.whole.groups)])
+            for theta in (self.step_theta, self.consensus_of(self.whole.models).theta)
+        ]
+
     def with_lens(self, **changes: object) -> "Findings":
-        return Findings(self.evidence, replace(self.lens, **changes), self.ask)  # type: ignore[arg-type]
+        return Findings(self.whole, replace(self.lens, **changes), self.ask)  # type: ignore[arg-type]
 
     def measured(self, measurement: Measurement[Kept]) -> Kept | None:
         """It is measured now if need be. None where it does not apply, or the rows that it needs are missing."""
@@ -123,9 +150,9 @@ class Findings:
     def consensus_of(self, models: ExplainedModels) -> Consensus:
         return models.merged(self.explainer_positions, self.lens.rbo_p)
 
-    def members_of(self, models: ExplainedModels) -> np.ndarray:
-        beats_baseline = models.column("beats_baseline", bool) & self.evidence.has_skill
-        return is_member(models.column("gap"), beats_baseline, self.epsilon)
+    def members_of(self, models: ExplainedModels, epsilon: float | None = None) -> np.ndarray:
+        beats_baseline = models.column("beats_baseline", bool) & self.whole.has_skill
+        return is_member(models.column("gap"), beats_baseline, self.epsilon if epsilon is None else epsilon)
 
     @cached_property
     def consensus(self) -> Consensus:
@@ -211,7 +238,9 @@ class Findings:
         """By feature. Every good model is taken to rely on one that is needed, however many share the reliance."""
         relies = self.consensus.theta >= self.lens.materiality
         relies[:, [finding.features[0] for finding in self.features if finding.needed == "yes"]] = True
-        return effects_of(self.evidence, self.members, self.sampled, relies)
+        return effects_of(
+            self.evidence, self.members, self.sampled, relies, PathSteps.of(self.whole).furthest_curves(self.epsilon)
+        )
 
     def direction(self, finding: Finding) -> Direction | None:
         effect = self.effects.get(finding.features[0])
@@ -233,7 +262,7 @@ class Findings:
         needed = cost.need(self.epsilon) if cost else None
         used = None if self.obstacle or self.shortage else use_of(share)
         return (
-            verdict_for(needed, used, a_member_ignores_it=bool((theta[self.members] == 0).any())),
+            verdict_for(needed, used, a_member_ignores_it=bool((theta[self._fitted] == 0).any())),
             needed,
             used,
             share,
@@ -283,6 +312,11 @@ class Findings:
             split_verdicts=by_split,
             supporting_splits=by_split.count(verdict),
         )
+
+    @cached_property
+    def _fitted(self) -> np.ndarray:
+        """The members that were not pushed. A push can bring one explainer's value for a needed feature down to 0."""
+        return self.members & (self.evidence.models.column("origin", object) != "leaning")
 
     @cached_property
     def splits(self) -> np.ndarray:

@@ -4,6 +4,7 @@ A class needs only `fit`. The other methods have general forms here, which it ov
 or its structure allows a faster way.
 """
 
+import base64
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -17,13 +18,14 @@ from mamcr_core.data.dataset import Task
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.fitted import Constant, Model, Smoothed, smooth
+from mamcr_core.models.fitted import Basis, Constant, Model, Smoothed, shaped, smooth
+from mamcr_core.models.surroundings import Surroundings
 
 ALL_TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
 SMOOTHING = "smoothing"  # a setting that any class may have
 SMOOTHINGS = (0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)
 PRIOR_ROWS = 5
-LeaningSearch = Literal["coefficients", "drop"]
+Way = Literal["most", "least", "against", "random"]  # to rely on features most or least, or to undo their effect
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,23 @@ class Tilt:
         return self.strength * (shift - np.average(shift, 1, rows.weights)[:, None])
 
 
+class Leaning(NamedTuple):
+    """A move away from the ordinary fit, along its `Basis`."""
+
+    feature: int  # the one that it is about, or the first of them
+    push: float  # how many times the direction it moves
+    directions: tuple[str, ...] = ()  # by fold, from `as_text`. Without them, it widens the feature's term
+    way: Way = "most"
+
+    @staticmethod
+    def as_text(direction: np.ndarray) -> str:
+        return base64.b64encode(direction.astype("<f4").tobytes()).decode()
+
+    def change(self, fold: int, basis: Basis) -> np.ndarray:
+        direction = np.frombuffer(base64.b64decode(self.directions[fold]), "<f4")
+        return self.push * shaped(direction, float, basis.coefficients.size).reshape(basis.coefficients.shape)
+
+
 @dataclass(frozen=True)
 class Recipe:
     """How a model is fitted."""
@@ -55,7 +74,7 @@ class Recipe:
     size: int | None = None  # training rows, drawn by `seed`; None for all
     seed: int = 0
     without: tuple[int, ...] = ()  # features that the model may not use
-    leaning: tuple[int, float] | None = None  # a feature, and how hard the model is pushed onto it
+    leaning: Leaning | None = None
     fold: int = 0  # among its split's
     by_fold: tuple[dict[str, Any], ...] = ()  # the settings of each of those, where each chose its own
     tilt: Tilt | None = None
@@ -68,8 +87,12 @@ class Recipe:
         return self._with(fold=fold, settings=self.by_fold[fold] if self.by_fold else self.settings)
 
     def dropping(self, *features: int) -> "Recipe":
-        leaning = None if self.leaning and self.leaning[0] in features else self.leaning
-        return self._with(without=tuple(sorted({*self.without, *features})), leaning=leaning)
+        return self._with(without=tuple(sorted({*self.without, *features})))
+
+    @property
+    def upright(self) -> "Recipe":
+        """The ordinary fit, with every feature, that a leaning one is moved from."""
+        return self._with(leaning=None, without=())
 
     def _with(self, **changes: Any) -> "Recipe":
         """An audit changes recipes a hundred thousand times, and `replace` is several times slower."""
@@ -92,7 +115,7 @@ class ModelClass(ABC):
     default_models: int = 40  # members sampled when the user names no number
     coalition_budget: int = 400_000  # made-up rows that SHAP and SAGE may spend on one model
     coalition_effort: int = 1  # multiplies the feature orders that each row gets, as far as the budget allows
-    leaning_search: LeaningSearch = "drop"  # "coefficients" where `fit` honours `Recipe.leaning`
+    can_lean: bool = False  # whether its models have a `basis`
     takes_weights: bool = False  # whether `fit` heeds `Examples.weights`
     takes_tilt: bool = False  # whether `fit` heeds `Recipe.tilt`
     can_be_certain: bool = False  # whether its probabilities reach 0 or 1
@@ -131,16 +154,26 @@ class ModelClass(ABC):
         return max(tried, key=lambda pair: metric.sign * round(pair[1], 12))
 
     def build(self, training: Examples, recipe: Recipe) -> Model:
-        """`fit`, smoothed if the recipe says so, or the constant model where it leaves no feature."""
+        """`fit`, moved or smoothed if the recipe says so, or the constant model where it leaves no feature."""
+        if recipe.leaning:
+            return self.surroundings(training, recipe).model(recipe)
         if len(recipe.without) == len(training.encoder.features):
             return Constant(training.never_certain())
         model, amount = self.fit(training, recipe), recipe.settings.get(SMOOTHING)
         return Smoothed(model, training.guess, amount) if amount else model
 
+    def penalty(self, training: Examples, recipe: Recipe) -> np.ndarray | float:
+        """On the square of each move along a model's `basis`, against the summed loss."""
+        return 1.0
+
+    def surroundings(self, training: Examples, recipe: Recipe) -> Surroundings:
+        upright = recipe.upright
+        return training.once(("surroundings", upright.key), Surroundings, self, training, upright)
+
     def fit_variants(
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
     ) -> Iterator[Model]:
-        """Recipes that drop further features of `base`, or lean on one. `model` is that of `base`, to start from."""
+        """Recipes that drop further features of `base`. `model` is that of `base`, to start from."""
         for recipe in variants:
             yield self.build(training, recipe)
 

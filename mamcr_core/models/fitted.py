@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from mamcr_core.models.description import Description
 
 CELLS_PER_CALL = 2_000_000
 Arrays = dict[str, np.ndarray]
+Moved = TypeVar("Moved", bound="Model")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,10 @@ class Model(ABC):
     def predict(self, rows: Rows) -> np.ndarray:
         """(rows, outputs): P(positive), the regression value, or one probability a class."""
 
+    def logits(self, rows: Rows) -> np.ndarray:
+        """(outputs, rows), for a model that has a `basis`."""
+        raise NotImplementedError
+
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         """(made-up rows, outputs)."""
         predicted = []
@@ -101,6 +107,10 @@ class Model(ABC):
                 means.append(plan.donor_weights @ predicted.reshape(*mixed.shape[:3], -1))
         return np.concatenate(means).reshape(*plan.masks.shape[:2], plan.rows.shape[1], -1)
 
+    def basis(self) -> "Basis[Any] | None":
+        """For a model whose logits are linear in some of its numbers."""
+        return None
+
     def impurity_importances(self) -> np.ndarray | None:
         """Mean decrease in impurity for each feature, for the models that have one."""
         return None
@@ -111,6 +121,28 @@ class Model(ABC):
     def fired(self, rows: Rows) -> np.ndarray | None:
         """For a model that describes itself by rules, the position of the one that decides each row."""
         return None
+
+
+class Basis(ABC, Generic[Moved]):
+    """The coefficients along which a model can be moved without fitting. So can its refits without a feature.
+
+    A change is (outputs, coefficients). A quantity's logit is the prediction itself.
+    """
+
+    model: Moved
+    coefficients: np.ndarray  # (outputs, coefficients)
+    owners: np.ndarray  # each one's feature, rising from -1 for the intercept
+
+    @abstractmethod
+    def columns(self, rows: Rows, output: int) -> np.ndarray:
+        """(rows, coefficients): what one more of each would add to a logit."""
+
+    @abstractmethod
+    def shifts(self, models: Sequence[Moved], rows: Rows, changes: np.ndarray) -> np.ndarray:
+        """(outputs, changes, rows): what (outputs, changes, coefficients) add to one model, or to one each."""
+
+    @abstractmethod
+    def moved(self, model: Moved, change: np.ndarray) -> Moved: ...
 
 
 class Constant(Model):

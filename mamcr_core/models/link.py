@@ -2,8 +2,13 @@
 
 import numpy as np
 
+from mamcr_core.data.dataset import Task
 from mamcr_core.jit import BARE, njit
 from mamcr_core.vector_math import IN_ORDER, exp
+
+
+def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:
+    return logits if task == "regression" else to_probabilities(logits)
 
 
 def to_probabilities(logits: np.ndarray) -> np.ndarray:

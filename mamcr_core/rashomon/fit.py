@@ -11,7 +11,7 @@ from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 
-Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "own"]
+Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "own", "outsider"]
 Needed = Literal["yes", "no", "close"]
 Features = tuple[int, ...]
 ROUNDING = 1e-12  # a gap of exactly ε counts, whatever floating point makes of it
@@ -86,6 +86,10 @@ def judged(
     low = gap - errors_needed(units, CHANCE_BELOW) * error
     high = gap + errors_needed(units, CHANCE_ABOVE) * error
     return Fit(recipe, float(scores[0]), float(reference[0]), gap, error, low, high, metric.beats(scores[0], baseline))
+
+
+def named(fits: Iterable[Fit], origin: Origin, prefix: str = "", first: int = 1) -> list[Fit]:
+    return [replace(fit, name=f"{prefix or origin}-{number}", origin=origin) for number, fit in enumerate(fits, first)]
 
 
 def best_of(fits: Iterable[Fit]) -> Fit:

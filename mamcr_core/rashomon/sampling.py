@@ -5,6 +5,7 @@ from math import ceil, log2
 
 import numpy as np
 
+from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.fit import Fit, is_member
 from mamcr_core.rashomon.table import FitTable, InSplits
@@ -71,7 +72,8 @@ def _candidate(
     rng = table.problem.rng(purpose, best.model_class, best.split, index, smallest if exactly else None)
     rows = len(table.problem.plan.splits[best.split][0].training)
     # Evenly spread on a log scale: every doubling of the rows gets as many candidates.
-    size = smallest if exactly else round(rows * (smallest / rows) ** rng.random())
+    start = table.problem.rng(purpose, best.model_class).random() + best.split / table.problem.n_splits
+    size = smallest if exactly else round(rows * (smallest / rows) ** ((start + index * GOLDEN_RATIO) % 1))
     typical = best.by_fold[index % len(best.by_fold)] if best.by_fold else best.settings
     settings = typical | table.problem.class_of(best).vary(typical, min(size / rows, 1), rng)
     return as_sampled(table, replace(best, settings=settings, by_fold=(), size=size, seed=int(rng.integers(2**31))))

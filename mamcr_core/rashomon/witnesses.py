@@ -1,20 +1,18 @@
-"""The members that are searched for: those that do without a feature, and those that lean on one."""
+"""The members that do without a feature."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from mamcr_core.rashomon.fit import Features, Fit
-from mamcr_core.rashomon.leaning import LEVELS, find_leaning
 from mamcr_core.rashomon.table import FitTable
 
 FOREMOST_FEATURES = 20  # as many as a chart shows
+LITTLE = 0.2  # of the widest ε
 
 
 def without_witnesses(table: FitTable, costs: Sequence[Fit], set_costs: Sequence[Fit], widest: float) -> list[Fit]:
     """The fit of each cost that is good at the widest ε. In a wide table, the smallest costs share fits."""
-    found, little = [cost for cost in costs if cost.is_good(widest)], LEVELS[0] * widest
+    found, little = [cost for cost in costs if cost.is_good(widest)], LITTLE * widest
     if table.problem.n_features > FOREMOST_FEATURES:
         idle = [cost.without for cost in found if cost.is_good(little)]
         found = [cost for cost in found if not cost.is_good(little)]
@@ -24,16 +22,6 @@ def without_witnesses(table: FitTable, costs: Sequence[Fit], set_costs: Sequence
                 found, idle = [*found, fit], left
         found += _together(table, idle, little)
     return [replace(fit, witness_for=fit.without) for fit in {fit.without: fit for fit in found}.values()]
-
-
-def leaning_witnesses(table: FitTable, sizes: np.ndarray, widest: float, known: Sequence[Fit]) -> list[Fit]:
-    """Of the features of largest size. A model that leans on several is listed once, and none that is known already."""
-    foremost = sorted(np.argsort(-sizes.round(9), kind="stable")[:FOREMOST_FEATURES].tolist())
-    found: dict[bytes, Fit] = {}
-    for feature, fit in find_leaning(table, foremost, widest):
-        fit = found.get(fit.recipe.key, fit)
-        found[fit.recipe.key] = replace(fit, witness_for=(*fit.witness_for, feature))
-    return [fit for fit in found.values() if all(fit.recipe != other.recipe for other in known)]
 
 
 def _together(table: FitTable, sets: Sequence[Features], within: float) -> list[Fit]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, RunFailed
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
+from mamcr_core.findings.steps import PathSteps
 from mamcr_core.rashomon.fit import Features, Fit
 from mamcr_core.rashomon.fitting import score_kept
 from mamcr_core.rashomon.problem import Problem
@@ -84,6 +85,8 @@ class Answers:
         evidence = self.evidence
         if name in evidence.position:
             return evidence.models.records[evidence.position[name]]
+        if step := PathSteps.of(evidence).named(name):
+            return step
         for fit in self.further_fits():
             if evidence.name_of(fit) == name:
                 return fit

@@ -6,7 +6,6 @@ from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
 from mamcr_core.explainers.draws import BLOCK, FEWEST_DONORS, FEWEST_EXPLAINED, MOST_ROUNDS, SWAPS_PER_FEATURE, Draws
 from mamcr_core.findings.verdicts import FEWEST_MEMBERS
 from mamcr_core.models.base import Recipe
-from mamcr_core.rashomon.leaning import LEVELS
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
@@ -14,8 +13,10 @@ from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.settings import Settings
 from mamcr_core.text import listing
 
+FIRST_MEMBERS = 60
 FEWEST_OF_A_QUOTA = 30
 FRESH_MEMBERS = 50
+ENDS_A_FEATURE = 4  # that are explained, as a rule
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
 USUAL_SHARE = 0.3  # of the formulas' time that real audits take, since they ignore what fits share
@@ -24,13 +25,21 @@ BYTES_OF_A_WORKER = 300e6
 
 
 def quotas(problem: Problem, settings: Settings, gaps: dict[str, float]) -> dict[str, int]:
-    """How many members to sample from each class whose best has this gap. One that is good at few ε gets few."""
+    """The most members to sample from each class whose best has this gap. One that is good at few ε gets few."""
     room = {name: 1 - max(gap, 0) / settings.max_epsilon for name, gap in gaps.items() if gap <= settings.max_epsilon}
     if settings.models is not None:
         return {name: len(range(i, settings.models, len(room))) for i, name in enumerate(room)}
     sharing = len(room) + (len(problem.model_classes) > 1)
     shares = {name: max(problem.model_classes[name].default_models // sharing, FEWEST_OF_A_QUOTA) for name in room}
     return {name: max(round(shares[name] * room[name]), FEWEST_MEMBERS) for name in room}
+
+
+def first_quotas(problem: Problem, most: dict[str, int]) -> dict[str, int]:
+    """Those to start with, which are as a rule enough for the typical model."""
+    return {
+        name: min(quota, max(FIRST_MEMBERS // len(problem.model_classes), FEWEST_MEMBERS))
+        for name, quota in most.items()
+    }
 
 
 def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
@@ -43,7 +52,8 @@ def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
     model_class, d, folds = problem.class_of(recipe), problem.n_features, len(problem.plan.splits[0])
     held_out, linear = problem.fold(0).held_out, model_class.sums_terms
-    fits = problem.fit_seconds(recipe) * (1 + lofo * model_class.real_refits(d - len(recipe.without)))
+    refits = model_class.real_refits(d - len(recipe.without)) if lofo and not recipe.leaning else 0
+    fits = problem.fit_seconds(recipe) * (1 + refits)
     rows = len(held_out) * held_out.n_outputs * folds
     swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
     explained = min(rows * MOST_ROUNDS / folds, max(rows, Draws.enough_rows * held_out.n_outputs))
@@ -73,19 +83,15 @@ def forecast(problem: Problem, settings: Settings) -> Forecast:
 def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: bool) -> float:
     d, sampled = problem.n_features, quotas(problem, settings, dict.fromkeys(names, 0.0))
     fresh, typical_rows = fresh_quotas(sampled), len(problem.fold(0).training) // 2
-    total = 0.0
+    total, foremost = 0.0, min(d, FOREMOST_FEATURES)
     for name in names:
-        full, typical, linear = Recipe(name), Recipe(name, size=typical_rows), problem.model_classes[name].sums_terms
+        model_class, full, typical = problem.model_classes[name], Recipe(name), Recipe(name, size=typical_rows)
         a_member = explaining_seconds(problem, typical, settings.engine, lofo=lofo) + 2 * problem.fit_seconds(typical)
         total += (sampled[name] + fresh[name]) * a_member
-        total += (
-            problem.fit_seconds(full)
-            * problem.n_splits
-            * (FITS_TO_TUNE + 2 * problem.model_classes[name].real_refits(d))
-        )
+        total += problem.fit_seconds(full) * problem.n_splits * (FITS_TO_TUNE + 2 * model_class.real_refits(d))
         if not settings.is_paper:
-            witnesses = min(d, FOREMOST_FEATURES) * (1 + (len(LEVELS) if linear else 1))
-            searching = problem.fit_seconds(full) * (40 + 2 * min(d, FOREMOST_FEATURES))
-            a_witness = explaining_seconds(problem, full, settings.engine, lofo=lofo)
-            total += (witnesses * a_witness + searching) / len(names)
+            without = foremost * explaining_seconds(problem, full, settings.engine, lofo=lofo)
+            ends = ENDS_A_FEATURE * foremost * explaining_seconds(problem, full, settings.engine, lofo=False)
+            sets = problem.fit_seconds(full) * (40 + 2 * foremost)
+            total += (without + ends * model_class.can_lean + sets) / len(names)
     return USUAL_SHARE * total

@@ -1,6 +1,6 @@
 """The one way from a spec to its evidence, and the stages that every question rests on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,22 +10,24 @@ from mamcr_core.data.prepare import prepare
 from mamcr_core.explainers.effect_axes import outputs_shown
 from mamcr_core.explainers.effects import axes_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, ExplainedModels, SplitRecord
-from mamcr_core.models.registry import CHALLENGER, RULE_CLASSES
-from mamcr_core.rashomon.fit import Fit, Origin
+from mamcr_core.models.registry import CHALLENGER
+from mamcr_core.rashomon.fit import Fit, named
 from mamcr_core.rashomon.fitting import score_all
 from mamcr_core.rashomon.groups import association, find_groups
 from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
-from mamcr_core.rashomon.sampling import as_sampled, sample
+from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.rashomon.scoring import split_mass
 from mamcr_core.rashomon.subset_search import longer_search, short_search
 from mamcr_core.rashomon.table import FitTable
-from mamcr_core.rashomon.witnesses import leaning_witnesses, without_witnesses
-from mamcr_core.run.costs import forecast, quotas
+from mamcr_core.rashomon.witnesses import without_witnesses
+from mamcr_core.run.costs import forecast
+from mamcr_core.run.ends import with_ends
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.explaining import with_explained
 from mamcr_core.run.problems import pose, positions_of, with_shown_names
 from mamcr_core.run.record import about
+from mamcr_core.run.sampled import candidates, class_quotas, with_candidates, with_sampled
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.stage import Run, Stage, When
@@ -58,14 +60,6 @@ def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
                 run.workers.publish(run.evidence)
     run.problem.forget()  # the explainers' draws are many times the table's size, and a dashboard keeps many audits
     return run
-
-
-def named(fits: Iterable[Fit], origin: Origin, prefix: str = "") -> list[Fit]:
-    return [replace(fit, name=f"{prefix or origin}-{number}", origin=origin) for number, fit in enumerate(fits, 1)]
-
-
-def class_quotas(run: Run) -> dict[str, int]:
-    return quotas(run.problem, run.settings, run.table.class_gaps)
 
 
 def _first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
@@ -129,47 +123,30 @@ def _search_further(run: Run) -> Run:
 
 
 def _sample(run: Run) -> Run:
-    """The reference, each other class's best and the sampled members are explained. Without skill, only m* is."""
-    table, widest, wanted = run.table, run.settings.max_epsilon, class_quotas(run)
+    """Without skill, only m* is explained."""
     if not run.evidence.has_skill:
-        return with_explained(run, named([table.add(table.reference[:1])], "reference"))
-    others = [name for name in table.class_recipes if name != table.reference[0].recipe.model_class]
-    wanted = {name: quota - (1 if name in others else len(table.reference)) for name, quota in wanted.items()}
-    candidates = sample(table, wanted, widest, "sampled", best_of_all=run.settings.is_paper)
-    candidates = [*map(table.class_fit, others), *candidates]
-    if run.settings.is_paper and candidates and (best := max(candidates, key=lambda fit: fit.score)).gap < 0:
-        run, candidates = _around_the_best(run, best, candidates)
-    references = named((run.table.add([fit]) for fit in run.table.reference), "reference")
-    # A class that falls short is shown by its best model. That of a rule list is kept, to be read.
-    kept = [
-        fit.is_good(widest) or (fit.recipe.model_class in RULE_CLASSES and not fit.recipe.size) for fit in candidates
-    ]
-    rejected = tuple(replace(fit, models=()) for fit, keep in zip(candidates, kept, strict=True) if not keep)
-    sampled = named((fit for fit, keep in zip(candidates, kept, strict=True) if keep), "sampled")
-    run.workers.stage("Explaining the sampled models")
-    return with_explained(run.knowing(rejected=rejected), references + sampled)
+        return with_explained(run, named([run.table.add(run.table.reference[:1])], "reference"))
+    if not run.settings.is_paper:
+        return with_sampled(run)
+    found = candidates(run, class_quotas(run))
+    if found and (best := max(found, key=lambda fit: fit.score)).gap < 0:
+        run, found = _around_the_best(run, best, found)
+    return with_candidates(run, found)
 
 
-def _around_the_best(run: Run, best: Fit, candidates: list[Fit]) -> tuple[Run, list[Fit]]:
+def _around_the_best(run: Run, best: Fit, found: list[Fit]) -> tuple[Run, list[Fit]]:
     """In the paper's recipe the best sampled model becomes m*, and all the others are judged again."""
     table = table_around(run.problem, run.workers, score_all(run.problem, run.workers, [best.recipe]), run.table.whole)
     table = replace(table, class_gaps=table.class_gaps | {best.recipe.model_class: 0.0})
-    others = table.fits([as_sampled(table, fit.recipe) for fit in candidates if fit is not best])
+    others = table.fits([as_sampled(table, fit.recipe) for fit in found if fit is not best])
     evidence = _first_evidence(table, run.evidence.about, run.settings)
     return replace(run, table=table, evidence=evidence), [*map(table.class_fit, table.class_recipes), *others]
 
 
 def _explain_witnesses(run: Run) -> Run:
     evidence = run.evidence
-    sizes = np.zeros(len(evidence.features))  # of the effect curves, so that the choice of explainers changes no model
-    if evidence.axes and evidence.models.effects is not None:
-        owners = np.repeat([axis.feature for axis in evidence.axes], [len(axis.shares) for axis in evidence.axes])
-        shares = np.concatenate([axis.shares for axis in evidence.axes])
-        np.add.at(sizes, owners, np.abs(evidence.models.effects).mean((0, 2)) * shares)
     without = without_witnesses(run.table, evidence.costs, evidence.set_costs or (), run.settings.max_epsilon)
-    leaning = leaning_witnesses(run.table, sizes, run.settings.max_epsilon, without)
-    run.workers.stage("Explaining the witnesses")
-    return with_explained(run, named(without, "without") + named(leaning, "leaning"))
+    return with_explained(run, named(without, "without"))
 
 
 def _seeks_witnesses(run: Run) -> bool:
@@ -189,7 +166,8 @@ SET_STAGES = (*NEED_STAGES, Stage("Searching for the columns that are enough", 4
 STAGES = (
     *SET_STAGES,
     Stage("Sampling good models", 44, _sample, lambda run: True),
-    Stage("Searching for good models that lean on each feature", 24, _explain_witnesses, _seeks_witnesses),
+    Stage("Explaining the models that do without a feature", 8, _explain_witnesses, _seeks_witnesses),
+    Stage("Searching for the ends of the ranges", 24, with_ends, _seeks_witnesses),
 )
 FURTHER_SETS = Stage(
     "Searching for other sets of columns",

@@ -51,7 +51,7 @@ class Settings(Record):
     models: int | None = option(
         None,
         "Good models to sample",
-        "How many good models to sample at the widest ε. By default each class has its own number.",
+        "How many good models to sample at the widest ε. By default about 60, and more where a verdict is in doubt.",
         limits=(1, 5000),
     )
     split_by: str | None = option(

@@ -6,7 +6,9 @@ from enum import IntEnum
 from typing import Any
 
 from mamcr_core.data.table import Table
+from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.findings.evidence import Evidence, Measurement
+from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.run.execution.workers import Workers
@@ -24,6 +26,12 @@ class Run:
     table: FitTable
     evidence: Evidence
     source: tuple[AuditSpec, Table] | None = None  # with its held-out rows joined on; only while the audit is made
+
+    @property
+    def findings(self) -> Findings:
+        """As the searches see them: at half the widest ε. An explainer beside the usual ones changes no model."""
+        usual = tuple(name for name in self.settings.explainers if name in DEFAULT_EXPLAINERS)
+        return Findings(self.evidence, Lens(self.settings.max_epsilon / 2, usual or None))
 
     def knowing(self, **evidence: Any) -> "Run":
         return replace(self, evidence=replace(self.evidence, **evidence))

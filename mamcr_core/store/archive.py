@@ -85,7 +85,8 @@ def pack(saved: Saved, further: Sequence[Fit] = ()) -> bytes:
 def _with_room_for_models(saved: Saved, further: Sequence[Fit]) -> tuple[Saved, set[bytes]]:
     """The models to keep, and a notice if that is not all. Those of a split's other folds are of use only with rows."""
     evidence, records = saved.evidence, saved.evidence.models.records
-    searched = [*evidence.references, *(fit for fit in records if not fit.is_sampled), *further]
+    starts = {path.start for path in evidence.paths}
+    searched = [*evidence.references, *(fit for fit in records if not fit.is_sampled or fit.name in starts), *further]
     other_folds = [model for fit in records for model in fit.models] if saved.rows else []
     wanted = list(dict.fromkeys(filter(None, [*(fit.stored for fit in (*searched, *records)), *other_folds])))
     fitting = int((np.cumsum([len(model) for model in wanted]) <= MODEL_BYTES).sum())

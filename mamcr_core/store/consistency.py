@@ -10,6 +10,7 @@ from mamcr_core.evaluation.plan import Plan
 from mamcr_core.evaluation.preprocessing import MAX_LEVELS, MOST_BINS, Preprocessing
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.paths import Path
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.questions.registry import MEASUREMENTS
 
@@ -47,11 +48,31 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
         evidence.has_features(axis.feature for axis in evidence.axes),
         *(0 < len(each.values) <= len(each.labels) == len(each.shares) for each in evidence.axes),
     )
+    _require("ranges", *(_is_whole(path, evidence) for path in evidence.paths))
+    points = sum(len(axis.labels) for axis in evidence.axes), len(evidence.effect_outputs)
+    _require(
+        "effects", *(name in evidence.position and each.shape == points for name, each in evidence.reaches.items())
+    )
     _require("answers", *(each.check(found, evidence) for each, found in answered))
     if shared := evidence.preprocessing:
         names = tuple(feature.name for feature in shared.features)
         _require("columns", (names, shared.task, shared.outputs) == (evidence.features, about.task, outputs))
         _check_codings(shared)
+
+
+def _is_whole(path: Path, evidence: Evidence) -> bool:
+    start, curves = evidence.models.records[evidence.position[path.start]], evidence.models.effects
+    steps, explained = len(path.pushes), len(path.explained)
+    return (
+        bool(path.features)
+        and evidence.has_features(path.features)
+        and len(path.directions) == evidence.splits[start.recipe.split].folds
+        and {len(path.epsilons), len(path.scores), len(path.split_scores), path.explained[-1] + 1} == {steps}
+        and bool((np.diff([0, *path.pushes]) > 0).all() and (np.diff([-1, *path.explained]) > 0).all())
+        and path.raw.shape == (explained, *evidence.models.raw.shape[1:])
+        and (curves is None or path.effects.shape == (explained, *curves.shape[1:]))
+        and path.raw.dtype.kind == path.effects.dtype.kind == "f"
+    )
 
 
 def _check_codings(shared: Preprocessing) -> None:

@@ -173,7 +173,7 @@ def test_no_good_model_of_compas_ignores_race():
 
 def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():
     beyond = {"sampled": [], "ends": []}
-    for seed in range(3):
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame(rng.normal(size=(45_000, 5))).add_prefix("x")
         frame["y"] = labels(frame.to_numpy() @ [0.9, 0.6, 0.4, 0.2, 0], rng)

@@ -43,18 +43,11 @@ def test_ranges_only_widen_as_epsilon_grows(result):
     assert (views[-1].sampled_upper > views[1].sampled_upper).any()
 
 
-def test_there_are_200_sampled_members_and_their_gaps_fill_the_range(result):
+def test_there_are_60_sampled_members_where_no_share_is_in_doubt_and_their_gaps_fill_the_range(result):
     models = result.at(0.1).models
     sampled = models[models.origin.isin(["reference", "sampled"])]
-    assert len(sampled) == sampled.member.sum() == 200
-    assert np.histogram(sampled.gap, [0, 0.02, 0.05, 0.1])[0].min() >= 10
-
-
-def test_leaning_witnesses_reach_past_the_sampled_range_from_the_edge_of_the_set(result):
-    ranges, models = result.ranges.set_index("feature"), result.models
-    assert ranges.upper.noise > ranges.sampled_upper.noise
-    gaps = models[models.leans_on == "noise"].gap
-    assert all(0.8 * edge < gap <= edge for gap, edge in zip(gaps, (0.02, 0.05, 0.1), strict=True))
+    assert len(sampled) == sampled.member.sum() == 60
+    assert np.histogram(sampled.gap, [0, 0.02, 0.05, 0.1])[0].min() >= 3
 
 
 def test_neither_column_order_nor_workers_change_a_number(result):

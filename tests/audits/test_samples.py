@@ -23,7 +23,7 @@ def test_the_audit(sample, tmp_path):
     if sample == "compas":
         assert order[:2] == ["no_prior_offenses", "no_juvenile_offenses"] and set(order[:2]) <= needed
         assert ranges.break_even.no_prior_offenses == pytest.approx(0.29, abs=0.03)
-        assert summary["sampled_members"] > 100
+        assert summary["sampled_members"] >= 20
     elif sample == "wine":
         assert order[0] == "alcohol" and "copies" in summary["split_sentence"]
     elif sample == "adult":

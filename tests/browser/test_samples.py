@@ -96,7 +96,7 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
     expect(page.get_by_text("is higher where age_18_to_20 is 1")).to_be_visible()
     for label, question in (
         ("Agreement heatmaps", "How far do the explainers"),
-        ("Coverage check", "Do the sampled ranges"),
+        ("Coverage check", "Do the ranges hold"),
     ):
         go(page, "Overview")
         press(page, label)

@@ -33,7 +33,7 @@ def test_no_two_claim_one_table_and_none_hides_a_member_of_the_audit():
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_reaches_every_outlet_that_it_names_also_from_a_saved_audit(kind, tmp_path):
     findings = real(kind)
-    audit = load(Audit.of(findings.evidence, findings.lens).to_bytes())
+    audit = load(Audit.of(findings.whole, findings.lens).to_bytes())
     audit.export(tmp_path)
     report = html.unescape((tmp_path / "report.html").read_text("utf-8").partition("</footer>")[0])
     summary, terminal = json.loads((tmp_path / "summary.json").read_text("utf-8")), terminal_text(audit.findings)

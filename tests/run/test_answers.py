@@ -100,7 +100,8 @@ def test_every_model_that_is_named_predicts_and_exports_without_rows_and_without
 
 def test_where_models_are_too_large_the_searched_ones_are_kept_and_the_file_says_so(monkeypatch):
     result = run()
-    searched = [*result.evidence.references, *(fit for fit in result.evidence.models.records if not fit.is_sampled)]
+    starts = {path.start for path in result.evidence.paths}
+    searched = [fit for fit in result.evidence.models.records if fit.origin != "sampled" or fit.name in starts]
     monkeypatch.setattr(archive, "MODEL_BYTES", sum(len(fit.stored) for fit in searched))
     opened = load(result.to_bytes())
     assert any("To limit its size, the saved audit leaves out" in notice for notice in opened.summary["notices"])

@@ -36,7 +36,7 @@ def test_training_rows_are_those_used_where_a_class_is_rare():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(3000, 2)), columns=["a", "b"])
     found = quick_audit(frame.assign(y=labels(3 * frame.a - 7, rng)), "y", models=30, metric="roc_auc", **QUICK)
-    recipes = [record.recipe for record in found.evidence.models.records]
+    recipes = [record.recipe for record in found.findings.evidence.models.records]
     used = [len(found.problem.training(recipe)) for recipe in recipes]
     assert found.models.training_rows.tolist() == used
     assert any(recipe.size and recipe.size != rows for recipe, rows in zip(recipes, used, strict=True))

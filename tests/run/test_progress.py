@@ -66,4 +66,4 @@ def test_a_wide_table_shares_witnesses_yet_every_idle_feature_has_one():
     assert origins["leaning"] <= 3 * 20 and origins["without"] <= 25
     idle = [each for each in result.findings.features if each.name not in ("x0", "x1")]
     assert all(each.lower == 0 and each.witness is not None for each in idle)
-    assert {result.evidence.features[j] for r in result.evidence.models.records for j in r.witness_for} >= {"x0", "x1"}
+    assert {result.evidence.features[j] for path in result.evidence.paths for j in path.features} >= {"x0", "x1"}

@@ -96,10 +96,17 @@ def test_without_rows_it_says_that_it_has_no_models():
         load(FIXTURES / "version-2-no-rows.mamcr").model("reference-1")
 
 
-def test_a_kept_model_predicts_what_it_predicted_whatever_the_fitters_do_now(monkeypatch):
+@pytest.mark.parametrize(
+    ("file", "classes"),
+    [
+        ("version-3", {"logistic", "additive", "boosting", "forest", "mlp", "corels", "cba"}),
+        ("version-3-boosted", {"boosting"}),
+    ],
+)
+def test_a_kept_model_predicts_what_it_predicted_whatever_the_fitters_do_now(monkeypatch, file, classes):
     monkeypatch.setattr(ModelClass, "build", None)
-    opened, rows = load(FIXTURES / "version-3.mamcr"), pd.read_csv(FIXTURES / "version-3-predictions.csv")
-    assert set(opened.models.model_class) == {"logistic", "additive", "boosting", "forest", "mlp", "corels", "cba"}
+    opened, rows = load(FIXTURES / f"{file}.mamcr"), pd.read_csv(FIXTURES / f"{file}-predictions.csv")
+    assert set(opened.models.model_class) == classes and "leaning" in set(opened.models.origin)
     for name in opened.models.model:
         assert opened.model(name).predict_proba(rows)[:, 1] == pytest.approx(rows[name].to_numpy(), abs=1e-6)
 

@@ -11,10 +11,9 @@ from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.paths import epsilon_steps
 from mamcr_core.findings.view import Lens
 from mamcr_core.text import percent
-
-EPSILON_STEPS = 20
 
 
 def draw(entry: Entry) -> None:
@@ -41,7 +40,7 @@ def _epsilon(audit: Audit) -> None:
         owner=widest,
         min_value=0.0,
         max_value=widest,
-        step=min(0.5, widest / EPSILON_STEPS),
+        step=round(100 * float(epsilon_steps(evidence.about.max_epsilon)[1]), 8),
         format="%g%%",
         help=f"{TERMS['epsilon']} Moving it refits nothing.\n\n**Noise.** {TERMS['noise']}",
     )

@@ -1,7 +1,7 @@
 """A penalised logistic, softmax or least-squares fit, and many refits of it at once.
 
-A refit holds one feature's coefficients at chosen values (zero drops the feature). All refits start from the full
-fit and descend together, with the full fit's inverse Hessian as their preconditioner.
+A refit holds one feature's coefficients at zero. All refits start from the full fit and descend together, with the
+full fit's inverse Hessian as their preconditioner.
 
 Coefficients are (outputs, columns), with the intercept last.
 """
@@ -15,7 +15,6 @@ import numpy as np
 from mamcr_core.data.dataset import Task
 from mamcr_core.models.linear.descent import Objective, descend, work_out_followers
 from mamcr_core.models.linear.hessian import inverse_hessian
-from mamcr_core.models.link import to_probabilities
 
 FIRST_STEPS = 12  # by then the Hessian at the start is out of date
 STEPS_PER_HESSIAN = 48
@@ -28,13 +27,6 @@ LOGITS_AT_ONCE = 4_000_000
 TOLERANCE = 1e-11  # for each row
 REFIT_TOLERANCE = 1e-7
 ROUGH_TOLERANCE = 1e-3  # for large tables
-
-Hold = tuple[int, float]  # a feature, and the multiple of its coefficients at which they are held
-
-
-def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:
-    """The outputs lie on the first axis."""
-    return logits if task == "regression" else to_probabilities(logits)
 
 
 def with_intercept(design: np.ndarray) -> np.ndarray:
@@ -89,35 +81,27 @@ class Solution:
     objective: Objective
     coefficients: np.ndarray
     owners: np.ndarray  # each column's feature, and -1 for the intercept
-    held: int | None = None  # a feature whose coefficients stay as they are
 
     @cached_property
     def inverse_hessian(self) -> np.ndarray:
-        """Zero in the rows and columns of held coefficients."""
-        inverse = inverse_hessian(self.objective, self.coefficients)
-        if self.held is not None:
-            held = np.flatnonzero(self.owners == self.held)
-            inverse = inverse - inverse[:, :, held] @ self._follows(inverse, [self.held])[:, held]
-            inverse[:, held] = inverse[:, :, held] = 0
-        return inverse
+        return inverse_hessian(self.objective, self.coefficients)
 
-    def refits(self, holds: Sequence[Hold]) -> Iterator[tuple[np.ndarray, bool]]:
-        """Stacks of the best coefficients under each hold, and whether all of a stack converged."""
+    def refits(self, features: Sequence[int]) -> Iterator[tuple[np.ndarray, bool]]:
+        """Stacks of the best coefficients without each feature, and whether all of a stack converged."""
         at_once = max(1, LOGITS_AT_ONCE // self.objective.wanted.size)
-        for start in range(0, len(holds), at_once):
-            yield self._refit_together(holds[start : start + at_once])
+        for start in range(0, len(features), at_once):
+            yield self._refit_together(features[start : start + at_once])
 
-    def _refit_together(self, holds: Sequence[Hold]) -> tuple[np.ndarray, bool]:
-        features, multiples = zip(*holds, strict=True)
+    def _refit_together(self, features: Sequence[int]) -> tuple[np.ndarray, bool]:
         held = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
-        wanted, inverse = np.multiply.outer(multiples, self.coefficients), self.inverse_hessian
-        follows, shift = self._follows(inverse, features), ((wanted - self.coefficients) * held)
+        inverse = self.inverse_hessian
+        follows, shift = self._follows(inverse, features), -self.coefficients * held
         followed = (shift.transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
         if len(self.coefficients) > 1:
             followed = followed - followed.mean(1, keepdims=True)  # as every step of the descent is
-        start = np.ascontiguousarray(np.where(held, wanted, self.coefficients + followed))
+        start = np.ascontiguousarray(np.where(held, 0, self.coefficients + followed))
         objective = self.objective._replace(tolerance=max(self.objective.tolerance, REFIT_TOLERANCE))
-        lines, free = start.reshape(len(holds), -1), ~held.reshape(len(holds), -1)
+        lines, free = start.reshape(len(features), -1), ~held.reshape(len(features), -1)
         return start, descend(objective, lines, inverse, follows, free, MAX_STEPS)
 
     def _follows(self, inverse: np.ndarray, features: Sequence[int]) -> np.ndarray:

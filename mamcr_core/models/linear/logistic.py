@@ -10,8 +10,9 @@ from mamcr_core.evaluation.encoding import SINGLE_PRECISION_CELLS, Encoder
 from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear.glm import Hold, Solution, inverse_link, objective_of, solve, with_intercept
+from mamcr_core.models.linear.glm import Solution, objective_of, solve, with_intercept
 from mamcr_core.models.linear.terms import LinearModel
+from mamcr_core.models.link import inverse_link
 
 
 @dataclass(eq=False)
@@ -26,11 +27,15 @@ def _bends(encoder: Encoder) -> np.ndarray:
     return np.array([column.bends for column in encoder.columns])
 
 
+def _penalty(encoder: Encoder, recipe: Recipe) -> np.ndarray:
+    return np.where(encoder.derived(_bends), 1 / recipe.settings.get("bend", 1.0), 1 / recipe.settings["C"])
+
+
 class Fitting:
     """A recipe's objective on some rows, and the way between its coefficients and a model."""
 
     def __init__(self, model_type: type[LinearModel], training: Examples, recipe: Recipe) -> None:
-        rows, settings, without = training.collapsed, recipe.settings, recipe.without
+        rows, without = training.collapsed, recipe.without
         self.model_type, self.plain = model_type, training.encoder
         self.encoder = encoder = model_type.coding(training.encoder)
         self.columns = encoder.columns_without(without) if without else slice(None)
@@ -38,7 +43,7 @@ class Fitting:
         wanted = (as_outputs(rows.target, rows.task, rows.n_classes) - self.centre) / self.scale
         if recipe.tilt:
             wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
-        penalty = np.where(encoder.derived(_bends), 1 / settings.get("bend", 1.0), 1 / settings["C"])
+        penalty = _penalty(encoder, recipe)
         design = rows.coded(encoder.derived(_ForFitting))
         rough = encoder.preprocessing.rows * len(encoder.columns) * rows.n_outputs > SINGLE_PRECISION_CELLS
         if without:
@@ -49,9 +54,9 @@ class Fitting:
     def model(self, coefficients: np.ndarray, converged: bool) -> LinearModel:
         return self.model_type(self.plain, *self._slopes_and_intercepts(coefficients), converged)
 
-    def solution(self, model: LinearModel, held: int | None = None) -> Solution:
+    def solution(self, model: LinearModel) -> Solution:
         coefficients = np.column_stack([model.slopes[:, self.columns], model.intercepts - self.centre]) / self.scale
-        return Solution(self.objective, coefficients, self.owners, held)
+        return Solution(self.objective, coefficients, self.owners)
 
     def predictions(self, stack: np.ndarray, rows: Rows) -> np.ndarray:
         """(refits, rows, outputs), of a stack of coefficients."""
@@ -71,8 +76,7 @@ class Linear(ModelClass):
     model_type = LinearModel
     default_models = 200
     coalition_budget = 24_000_000
-    leaning_search = "coefficients"
-    sums_terms = True
+    sums_terms = can_lean = True
     takes_weights = takes_tilt = True
 
     def grid(self) -> list[dict[str, Any]]:
@@ -84,12 +88,10 @@ class Linear(ModelClass):
 
     def fit(self, training: Examples, recipe: Recipe) -> LinearModel:
         fitting = Fitting(self.model_type, training, recipe)
-        model = fitting.model(*solve(fitting.objective))
-        if recipe.leaning:
-            solution = fitting.solution(model)
-            ((stack, converged),) = solution.refits([_leaning(solution, *recipe.leaning)])
-            return fitting.model(stack[0], converged)
-        return model
+        return fitting.model(*solve(fitting.objective))
+
+    def penalty(self, training: Examples, recipe: Recipe) -> np.ndarray:
+        return np.append(0, _penalty(self.model_type.coding(training.encoder), recipe))
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         a_row = 4e-9 * (columns + 30) * outputs**1.5 + 5e-11 * columns**2 * outputs
@@ -100,47 +102,33 @@ class Linear(ModelClass):
     ) -> Iterator[Model]:
         # A search comes back to the same base many times, and its Hessian is half of the work.
         fitting, solution = training.once(("refitting", base.key), self._refitting, model, training, base)
-        holds = [_further_hold(solution, base, recipe) for recipe in variants]
-        models = (fitting.model(each, converged) for stack, converged in _refits(solution, holds) for each in stack)
-        for recipe, hold in zip(variants, holds, strict=True):
-            yield refit if hold and (refit := next(models)).converged else self.build(training, recipe)
+        dropped = [_one_more(solution, base, recipe) for recipe in variants]
+        models = (fitting.model(each, converged) for stack, converged in _refits(solution, dropped) for each in stack)
+        for recipe, feature in zip(variants, dropped, strict=True):
+            yield refit if feature is not None and (refit := next(models)).converged else self.build(training, recipe)
 
     def predict_variants(
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe], rows: Rows
     ) -> Iterator[np.ndarray]:
         fitting, solution = self._refitting(model, training, base)
-        holds = [_further_hold(solution, base, recipe) for recipe in variants]
+        dropped = [_one_more(solution, base, recipe) for recipe in variants]
         found = (
-            (each, ended) for stack, ended in _refits(solution, holds) for each in fitting.predictions(stack, rows)
+            (each, ended) for stack, ended in _refits(solution, dropped) for each in fitting.predictions(stack, rows)
         )
-        for recipe, hold in zip(variants, holds, strict=True):
-            yield refit[0] if hold and (refit := next(found))[1] else self.build(training, recipe).predict(rows)
+        for recipe, feature in zip(variants, dropped, strict=True):
+            is_refit = feature is not None and (refit := next(found))[1]
+            yield refit[0] if is_refit else self.build(training, recipe).predict(rows)
 
     def _refitting(self, model: Model, training: Examples, base: Recipe) -> tuple[Fitting, Solution | None]:
-        """A variant that is not one hold away from this solution, or does not converge from it, is fitted afresh."""
-        fitting, held = Fitting(self.model_type, training, base), base.leaning[0] if base.leaning else None
-        return fitting, fitting.solution(model, held) if isinstance(model, LinearModel) else None
+        """A variant that is not one feature away from this solution, or does not converge from it, is fitted afresh."""
+        fitting = Fitting(self.model_type, training, base)
+        return fitting, fitting.solution(model) if isinstance(model, LinearModel) else None
 
 
-def _refits(solution: Solution | None, holds: Sequence[Hold | None]) -> Iterator[tuple[np.ndarray, bool]]:
-    return solution.refits([hold for hold in holds if hold]) if solution else iter(())
+def _refits(solution: Solution | None, dropped: Sequence[int | None]) -> Iterator[tuple[np.ndarray, bool]]:
+    return solution.refits([feature for feature in dropped if feature is not None]) if solution else iter(())
 
 
-def _further_hold(solution: Solution | None, base: Recipe, variant: Recipe) -> Hold | None:
+def _one_more(solution: Solution | None, base: Recipe, variant: Recipe) -> int | None:
     dropped = set(variant.without) - set(base.without)
-    if solution is None:
-        return None
-    if len(dropped) == 1 and variant.leaning == base.leaning:
-        return dropped.pop(), 0.0
-    if not dropped and variant.leaning and not base.leaning:
-        return _leaning(solution, *variant.leaning)
-    return None
-
-
-def _leaning(solution: Solution, feature: int, push: float) -> Hold:
-    """It widens the feature's term by `push` standard deviations."""
-    columns, objective = (solution.owners == feature).nonzero()[0], solution.objective
-    term = objective.design[:, columns] @ solution.coefficients[:, columns].T
-    shares = objective.weights / objective.weights.sum()
-    spread = float(np.sqrt((shares @ (term - shares @ term) ** 2).sum()))
-    return feature, 1 + push / spread if spread > 1e-9 else 1.0
+    return dropped.pop() if solution and len(dropped) == 1 else None

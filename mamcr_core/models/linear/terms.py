@@ -1,5 +1,7 @@
 """A fitted linear model. Its logit is a sum of one term a feature, so made-up rows never have to be built."""
 
+from collections.abc import Sequence
+from copy import copy
 from functools import reduce
 
 import numpy as np
@@ -8,8 +10,8 @@ from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.jit import BARE, njit
 from mamcr_core.models.description import Coefficient, Description
-from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, shaped
-from mamcr_core.models.linear.glm import inverse_link
+from mamcr_core.models.fitted import Arrays, Basis, Coalitions, Model, Swaps, shaped
+from mamcr_core.models.link import inverse_link
 
 PAIRS_AT_ONCE = 40_000  # stays in a core's cache
 SINGLE_PRECISION_LOGIT = 40  # beyond this, a product of two exponentials leaves float32's range
@@ -40,8 +42,14 @@ class LinearModel(Model):
         )
 
     def predict(self, rows: Rows) -> np.ndarray:
+        return inverse_link(self.task, self.logits(rows)).T
+
+    def logits(self, rows: Rows) -> np.ndarray:
         design = rows.coded(self.encoder)
-        return inverse_link(self.task, self.slopes.astype(design.dtype) @ design.T + self.intercepts[:, None]).T
+        return self.slopes.astype(design.dtype) @ design.T + self.intercepts[:, None]
+
+    def basis(self) -> "_Slopes":
+        return _Slopes(self)
 
     def terms(self, rows: Rows) -> np.ndarray:
         """(features, rows, outputs): each feature's part of the logit."""
@@ -80,6 +88,26 @@ class LinearModel(Model):
                 if any(slopes)
             )
         )
+
+
+class _Slopes(Basis[LinearModel]):
+    def __init__(self, model: LinearModel) -> None:
+        self.model, self._encoder = model, model.encoder
+        self.coefficients = np.column_stack([model.intercepts, model.slopes])
+        self.owners = np.append(-1, model.encoder.owner)
+
+    def columns(self, rows: Rows, output: int) -> np.ndarray:
+        return np.insert(rows.coded(self._encoder).astype(np.float32), 0, 1, axis=1)
+
+    def shifts(self, models: Sequence[LinearModel], rows: Rows, changes: np.ndarray) -> np.ndarray:
+        design = rows.coded(self._encoder)
+        slopes = changes[..., 1:].reshape(-1, design.shape[1]).astype(design.dtype)
+        return (slopes @ design.T).reshape(*changes.shape[:2], -1) + changes[..., :1]
+
+    def moved(self, model: LinearModel, change: np.ndarray) -> LinearModel:
+        moved = copy(model)
+        moved.intercepts, moved.slopes = model.intercepts + change[:, 0], model.slopes + change[:, 1:]
+        return moved
 
 
 @njit(**BARE, fastmath={"contract"})

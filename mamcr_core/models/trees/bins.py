@@ -21,6 +21,7 @@ class CodeBins:
         # A reading is the levels' places, a number's cuts, or the part of a date.
         owner, sizes, ordered, self.readings = zip(*columns, strict=True)
         self.owner, self.sizes, self.ordered = np.array(owner), np.array(sizes), np.array(ordered)
+        self.with_blanks = {j for j, number in encoder.preprocessing.numbers.items() if number.flags_blanks}
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         codes = np.empty((len(values), len(self.owner)), np.uint8)

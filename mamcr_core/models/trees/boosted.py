@@ -15,6 +15,7 @@ from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.flat import Trees
 from mamcr_core.models.trees.growing import Grown
 from mamcr_core.models.trees.kernels import sum_over_donors
+from mamcr_core.models.trees.moving import TreeBasis
 from mamcr_core.models.trees.rounds import Runs, mean_probabilities, sum_of_trees
 
 COALITIONS_A_CALL = 2048
@@ -32,7 +33,7 @@ class BoostedModel(Model):
     scale: float
 
     def to_arrays(self) -> Arrays:
-        forks, column, left_bins, children, values = self.grown
+        forks, column, left_bins, children, values, covers = self.grown
         # What lies beyond a tree's last fork is left over from other trees.
         leaves = np.arange(values.shape[2]) <= forks[..., None]
         return {
@@ -41,6 +42,7 @@ class BoostedModel(Model):
             "left_bins": left_bins * leaves[..., 1:],
             "children": children * leaves[..., 1:, None],
             "values": np.where(leaves, values, 0).astype(np.float32),
+            "covers": covers * leaves,
             "start": self.start,
             "unit": np.array([self.centre, self.scale]),
         }
@@ -56,6 +58,7 @@ class BoostedModel(Model):
             shaped(arrays["left_bins"], np.uint64, outputs, rounds, leaves - 1),
             shaped(arrays["children"], np.int16, outputs, rounds, leaves - 1, 2),
             shaped(arrays["values"], float, outputs, rounds, leaves),
+            shaped(arrays["covers"], np.uint8, outputs, rounds, leaves),
         )
         own, count = np.arange(leaves - 1)[:, None], forks[..., None, None]
         leads_on = np.where(
@@ -83,6 +86,12 @@ class BoostedModel(Model):
     def predict(self, rows: Rows) -> np.ndarray:
         return self.predictions(self.scores(rows))
 
+    def logits(self, rows: Rows) -> np.ndarray:
+        return self.centre + self.scale * (self.scores(rows) + self.start[:, None])
+
+    def basis(self) -> TreeBasis:
+        return TreeBasis(self)
+
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         """Only the trees that test the feature are walked again."""
         n, d = len(rows), len(self.tests)
@@ -104,10 +113,10 @@ class BoostedModel(Model):
         # Rounding can carry a sum of probabilities just past 1.
         return self.centre + self.scale * means if self.task == "regression" else np.minimum(means, 1)
 
-    def scores(self, rows: Rows, rounds: slice = slice(None)) -> np.ndarray:
-        """(outputs, rows): the sum of those rounds' trees."""
+    def scores(self, rows: Rows, which: slice | np.ndarray = slice(None)) -> np.ndarray:
+        """(outputs, rows): the sum of some rounds' trees, or of those that are marked among (outputs, rounds)."""
         every, trees = np.arange(len(rows), dtype=np.uint32), np.zeros((1, *self.grown.forks.shape), bool)
-        trees[..., rounds] = True
+        trees[..., which] = True
         return self._sum(rows, Runs(np.zeros(1, int), np.array([0, len(rows)]), every, every, trees))
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
@@ -119,7 +128,7 @@ class BoostedModel(Model):
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         if self.task == "regression":
-            return sum_over_donors(self.trees[0], *tile)
+            return sum_over_donors(self.trees[0], *tile) + self.start[0]
         return mean_probabilities(self.grown, self.start, *tile)
 
 

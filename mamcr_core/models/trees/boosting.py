@@ -29,6 +29,10 @@ MORE_ROUNDS_ON_ALL_ROWS = 1.15
 COLUMNS_A_TREE = 60  # a wider table offers each tree a random part
 
 
+def _penalty(rows: float) -> float:
+    return float(np.clip(rows / 150, 1, MOST_PENALTY))
+
+
 class _Growth:
     """A fit that can be continued."""
 
@@ -58,9 +62,8 @@ class _Growth:
             rows.counts,
             rows.task == "regression",
         )
-        penalty = float(np.clip(effective_rows / 150, 1, MOST_PENALTY))
         shares, most = (leaf_rows / effective_rows, 1 / effective_rows), settings.get("most_columns", 2**31)
-        self._shape = Shape(settings["leaves"], float(settings["rate"]), *shares, penalty, most)
+        self._shape = Shape(settings["leaves"], float(settings["rate"]), *shares, _penalty(effective_rows), most)
         # Drawn whatever is dropped, so that dropping a feature which no tree uses changes nothing.
         chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
         share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
@@ -103,7 +106,7 @@ class Boosting(ModelClass):
     name = "boosting"
     default_models = 60
     coalition_budget = 12_000_000
-    takes_weights = takes_tilt = True
+    takes_weights = takes_tilt = can_lean = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"leaves": leaves, "rounds": 60, "rate": 0.15, "column_share": 1.0} for leaves in LEAVES]
@@ -160,13 +163,19 @@ class Boosting(ModelClass):
         shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in variants]
         models: list[Model] = [model] * len(variants)
         trunk = _Growth(training, base)
+
+        def branched(recipe: Recipe, shared_rounds: int) -> Model:
+            branch = trunk.reach(shared_rounds).branch(recipe.without).reach(rounds).model
+            return replace(branch, grown=Grown(*map(np.copy, branch.grown)))
+
         for place in sorted(range(len(variants)), key=shared.__getitem__):
             recipe = variants[place]
             if len(recipe.without) == len(first_use):
                 models[place] = self.build(training, recipe)
-            elif shared[place] < rounds:
-                branch = trunk.reach(shared[place]).branch(recipe.without).reach(rounds).model
-                models[place] = replace(branch, grown=Grown(*map(np.copy, branch.grown)))
+            elif shared[place] < rounds and (base.size or base.without):
+                models[place] = branched(recipe, shared[place])
+            elif shared[place] < rounds:  # the costs and the ends of the ranges both ask for these
+                models[place] = training.once(("refit", recipe.key), branched, recipe, shared[place])
         yield from models
 
     def predict_variants(
@@ -175,6 +184,9 @@ class Boosting(ModelClass):
         unchanged = model.predict(rows)
         for variant in self.fit_variants(model, training, base, variants):
             yield unchanged if variant is model else variant.predict(rows)
+
+    def penalty(self, training: Examples, recipe: Recipe) -> float:
+        return _penalty(training.counts.sum())
 
     def real_refits(self, features: int) -> float:
         return COLUMNS_A_TREE if features > WIDE else features

@@ -45,6 +45,7 @@ class Grown(NamedTuple):
     left_bins: np.ndarray
     children: np.ndarray
     values: np.ndarray
+    covers: np.ndarray  # each leaf's share of its tree's curvature, as 255 times its root
 
 
 class Bench(NamedTuple):
@@ -79,6 +80,7 @@ def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
         np.zeros(forks, np.uint64),
         np.zeros((*forks, 2), np.int16),
         np.zeros((outputs, rounds, leaves)),
+        np.zeros((outputs, rounds, leaves), np.uint8),
     )
 
 
@@ -269,6 +271,7 @@ def grow(
                     step = min(max(step, -1.0), 1.0)  # a leaf of a rare class would take an enormous one
                     factors[leaf] = math.exp(step)
                 grown.values[output, turn, leaf] = step
+                grown.covers[output, turn, leaf] = 255 * math.sqrt(abs(bench.sums[leaf].imag) / (mass + 1e-9))
             for row in range(n_rows):
                 if lesson.is_regression:
                     state[output, row] += factors[leaf_of[row]]

@@ -1,4 +1,4 @@
-"""Do the sampled ranges hold for good models that took no part in them (fig. 7)?"""
+"""Do the ranges hold for good models that took no part in them (fig. 7)?"""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,25 @@ import numpy as np
 from mamcr_core.consensus.merge import bounds
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.checks.evidence import FRESH
-from mamcr_core.run.costs import FRESH_MEMBERS
+from mamcr_core.rashomon.fit import ROUNDING, Fit
 
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    theta: np.ndarray  # (fresh members, features)
-    missed: np.ndarray  # the same shape: outside the sampled range
-    expected: float  # the share inside that chance alone predicts
+    models: list[Fit]
+    theta: np.ndarray  # (models, features)
+    lower: np.ndarray
+    upper: np.ndarray
+    expected: float | None  # where they were sampled as the others were, the share inside that chance predicts
+
+    @property
+    def beyond(self) -> np.ndarray:
+        """How far each θ lies outside its range."""
+        return np.maximum(self.lower - self.theta, self.theta - self.upper).clip(0)
+
+    @property
+    def missed(self) -> np.ndarray:
+        return self.beyond > ROUNDING
 
     @property
     def covered(self) -> float:
@@ -22,15 +33,14 @@ class Coverage:
 
 
 def coverage(findings: Findings) -> Coverage | None:
-    """None where there is no fresh member or no range."""
-    fresh, members = findings.measured(FRESH), int(findings.sampled.sum())
-    if not fresh:
+    """Outsiders test the whole range, and sampled models only the sampled one. None where there is no such member."""
+    fresh, sampled = findings.measured(FRESH), int(findings.sampled.sum())
+    if not fresh or not sampled:
         return None
     theta = findings.consensus_of(fresh).theta
     eligible = np.flatnonzero(findings.members_of(fresh) & ~np.isnan(theta).any(1))
-    if not len(eligible) or not members:
+    if not len(eligible):
         return None
-    # Evenly from the list, which is ordered by class and split.
-    theta = theta[eligible[np.linspace(0, len(eligible) - 1, min(FRESH_MEMBERS, len(eligible))).round().astype(int)]]
-    lower, upper = bounds(findings.consensus.theta[findings.sampled])
-    return Coverage(theta, (theta < lower - 1e-12) | (theta > upper + 1e-12), (members - 1) / (members + 1))
+    models, are_sampled = [fresh.records[place] for place in eligible], fresh.records[0].is_sampled
+    lower, upper = bounds(findings.consensus.theta[findings.sampled if are_sampled else findings.members])
+    return Coverage(models, theta[eligible], lower, upper, (sampled - 1) / (sampled + 1) if are_sampled else None)

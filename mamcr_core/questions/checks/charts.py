@@ -9,10 +9,12 @@ from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover, method_label
 from mamcr_core.charts.layout import SideColumn, axis, bars, figure, label_axis, numbers, percent_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREY, METHOD_COLOURS, VERMILION, translucent
-from mamcr_core.explainers.draws import GOLDEN_RATIO
+from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.checks.answer import coverage
+from mamcr_core.models.registry import class_label
+from mamcr_core.questions.checks.answer import Coverage, coverage
 from mamcr_core.questions.checks.evidence import INCLUSION
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import capitalised, counted, listing, percent
 
 SYMBOLS = ("square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star")
@@ -25,10 +27,11 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
     rows = FeatureRows(findings, highlight, most)
     theta, missed = checked.theta[:, rows.positions], checked.missed[:, rows.positions]
     places = rows.places + 0.44 * (np.arange(len(theta))[:, None] * GOLDEN_RATIO % 1 - 0.5)
-    lower, upper = np.transpose([(finding.sampled_lower, finding.sampled_upper) for finding in rows.shown])
-    spans = [f"Sampled range {percent(low)} to {percent(high)}" for low, high in zip(lower, upper, strict=True)]
+    lower, upper = checked.lower[rows.positions], checked.upper[rows.positions]
+    kind = "Range" if checked.expected is None else "Sampled range"
+    spans = [f"{kind} {percent(low)} to {percent(high)}" for low, high in zip(lower, upper, strict=True)]
     misses = [
-        hover(rows.names[row], f"A fresh model at {percent(theta[model, row])}", spans[row])
+        hover(rows.names[row], f"{_described(checked.models[model])}, at {percent(theta[model, row])}", spans[row])
         for model, row in np.argwhere(missed)
     ]
     traces = [
@@ -38,7 +41,7 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
             list(map(hover, rows.names, spans)),
             base=numbers(lower),
             width=0.66,
-            name="Sampled range",
+            name=kind,
             marker={"color": translucent(GREY, 0.22), "line": {"color": GREY, "width": 1}},
         ),
         scatter(
@@ -62,12 +65,32 @@ def coverage_chart(findings: Findings, *, highlight: str | None = None, most: in
         shapes=rows.band(),
         columns=[SideColumn("Inside", [f"{inside} of {len(theta)}" for inside in (~missed).sum(0)], 66)],
     )
-    sentence = (
-        f"For {counted(len(theta), 'fresh model')} that took no part in the ranges, {percent(checked.covered)} of θ "
-        f"values fall inside; chance alone predicts {percent(checked.expected)}, which is (r−1)/(r+1) for ranges "
-        f"from r = {counted(int(findings.sampled.sum()), 'model')}."
+    title = f"Do the {kind.lower()}s hold for fresh models?"
+    return Chart(title, rows.told(_coverage_sentence(findings, checked)), drawn)
+
+
+def _described(fit: Fit) -> str:
+    return f"A fresh {class_label(fit.recipe.model_class).lower()} model"
+
+
+def _coverage_sentence(findings: Findings, checked: Coverage) -> str:
+    said = (
+        f"For {counted(len(checked.models), 'fresh model')} that took no part in the ranges, "
+        f"{percent(checked.covered)} of θ values fall inside"
     )
-    return Chart("Do the sampled ranges hold for fresh models?", rows.told(sentence), drawn)
+    if checked.expected is not None:
+        return (
+            f"{said}; chance alone predicts {percent(checked.expected)}, which is (r−1)/(r+1) for ranges from "
+            f"r = {counted(int(findings.sampled.sum()), 'model')}."
+        )
+    if not checked.missed.any():
+        return f"{said}."
+    model, j = np.unravel_index(checked.beyond.argmax(), checked.theta.shape)
+    return (
+        f"{said}. {_described(checked.models[model])} escapes furthest: it gives {findings.evidence.features[j]} "
+        f"{percent(checked.theta[model, j])}, where the range is {percent(checked.lower[j])} to "
+        f"{percent(checked.upper[j])}."
+    )
 
 
 def inclusion_chart(findings: Findings) -> Chart | None:

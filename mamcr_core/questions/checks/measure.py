@@ -1,4 +1,4 @@
-"""Fresh members to test the ranges on (fig. 7), and the reference's score as features are added (fig. 6)."""
+"""Outsiders to test the ranges on (fig. 7), and the reference's score as features are added (fig. 6)."""
 
 from dataclasses import replace
 
@@ -6,24 +6,61 @@ import numpy as np
 
 from mamcr_core.consensus.merge import merge
 from mamcr_core.findings.evidence import ExplainedModels
-from mamcr_core.models.description import Description
+from mamcr_core.findings.steps import step_of
 from mamcr_core.questions.checks.evidence import FRESH, INCLUSION, Inclusion
-from mamcr_core.rashomon.sampling import sample
+from mamcr_core.rashomon.fit import Fit, named
+from mamcr_core.rashomon.sampling import as_sampled, sample
 from mamcr_core.run.costs import fresh_quotas
+from mamcr_core.run.ends import movable_fits
 from mamcr_core.run.explaining import Explanations
-from mamcr_core.run.pipeline import class_quotas, named
+from mamcr_core.run.following import Aim, follow
+from mamcr_core.run.sampled import class_quotas
 from mamcr_core.run.stage import Run, Stage, When
 
+OTHER_SETTINGS = 2  # for each class
+RANDOM_MOVES = (0.2, 0.2, 0.5, 0.5, 0.5, 0.5, 1.0, 1.0)  # each to the edge of the set, at this share of the widest ε
 EVERY_SIZE_UP_TO = 8
 
 
-def _sample_fresh(run: Run) -> Run:
+def _draw_fresh(run: Run) -> Run:
+    """The paper draws them as it drew the others."""
     widest = run.settings.max_epsilon
-    candidates = sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh")
-    members = named((fit for fit in candidates if fit.is_good(widest)), "sampled", "fresh")
+    if run.settings.is_paper:
+        found = named(sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh"), "sampled", "fresh")
+    else:
+        found = named([*_with_other_settings(run), *_moved_at_random(run)], "outsider")
+    members = [fit for fit in found if fit.is_good(widest)]
     (explanations := Explanations(run.workers, run.settings, members)).explain()
-    records = tuple(replace(fit, models=(), details=Description()) for fit in members)
+    records = tuple(replace(fit, recipe=replace(fit.recipe, leaning=None), models=()) for fit in members)
     return run.measuring(FRESH, ExplainedModels(records, explanations.finished().raw))
+
+
+def _with_other_settings(run: Run) -> list[Fit]:
+    """Of each good class, whether or not it was searched. Each lacks a random half of the features that cost little."""
+    problem, table, recipes = run.problem, run.table, []
+    spare = [
+        cost.without[0]
+        for cost in run.evidence.costs
+        if len(cost.without) == 1 and cost.gap < run.settings.max_epsilon / 10
+    ]
+    for name in class_quotas(run):
+        grid = problem.model_classes[name].grid()
+        for number in range(OTHER_SETTINGS):
+            rng, best = problem.rng("outsider", name, number), table.class_recipes[name][number % problem.n_splits]
+            lacking = rng.permutation(spare)[: len(spare) // 2].tolist()
+            settings, rows = best.settings | grid[number % len(grid)], len(problem.fold(best.split).training)
+            other = replace(best, settings=settings, by_fold=(), size=rows * 9 // 10, seed=int(rng.integers(2**31)))
+            recipes.append(as_sampled(table, other.dropping(*lacking)))
+    return table.fits(recipes)
+
+
+def _moved_at_random(run: Run) -> list[Fit]:
+    """From each good class's best."""
+    found, widest = [], run.settings.max_epsilon
+    for start, *_ in movable_fits(run).values():
+        gaps = [share * widest for share in RANDOM_MOVES if share * widest > start.gap]
+        found += follow(run, [(start, Aim((0,), "random", (gap,))) for gap in gaps])
+    return [step_of(run.evidence, path, 0) for path in found]
 
 
 def _add_features(run: Run) -> Run:
@@ -53,6 +90,6 @@ def _add_features(run: Run) -> Run:
 
 
 STAGES = (
-    Stage("Checking the ranges on fresh models", 11, _sample_fresh, gives=FRESH, when=When.FOR_THE_FILES),
+    Stage("Checking the ranges on fresh models", 11, _draw_fresh, gives=FRESH, when=When.FOR_THE_FILES),
     Stage("Adding features in each explainer's order", 2, _add_features, gives=INCLUSION, when=When.IN_FULL),
 )

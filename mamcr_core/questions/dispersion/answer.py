@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mamcr_core.consensus.merge import bounds
+from mamcr_core.findings.paths import epsilon_steps
 from mamcr_core.findings.view import Findings
-
-STEPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +22,11 @@ class Dispersion:
 
 
 def dispersion(findings: Findings) -> Dispersion:
-    epsilons = np.linspace(0, findings.evidence.about.max_epsilon, STEPS + 1)
-    views = [findings.with_lens(epsilon=epsilon) for epsilon in epsilons.tolist()]
-    theta = findings.consensus.theta
-    lower, upper = np.swapaxes([bounds(theta[view.members]) for view in views], 0, 1)
-    sampled_lower, sampled_upper = np.swapaxes([bounds(theta[view.sampled]) for view in views], 0, 1)
-    return Dispersion(
-        epsilons, np.array([view.members.sum() for view in views]), lower, upper, sampled_lower, sampled_upper
-    )
+    models, epsilons = findings.whole.models, epsilon_steps(findings.whole.about.max_epsilon)
+    theta, is_sampled = findings.consensus_of(models).theta, models.column("is_sampled", bool)
+    counts, found = [], []
+    for epsilon in epsilons.tolist():
+        members, steps = findings.members_of(models, epsilon), findings.step_theta[findings.steps_shown(epsilon)]
+        counts.append(members.sum() + len(steps))
+        found.append([*bounds(np.concatenate([theta[members], steps])), *bounds(theta[members & is_sampled])])
+    return Dispersion(epsilons, np.array(counts), *np.swapaxes(found, 0, 1))

@@ -42,7 +42,7 @@ from mamcr_core.text import counted, percent
 EPSILON = "ε: how far a good model may fall behind m*"
 CURRENT = stroke(dash="dash", width=2)
 FLOOR, STRIP = 0.42, 0.84  # where θ = 0 lies below the middle of a row, and the height of a strip, in rows
-HOVER_EVERY = 4
+HOVER_EVERY = 2
 LINE_COLOURS = (BLUE, VERMILION, GREEN, ORANGE, INDIGO, PINK, SKY, OLIVE, BROWN, SLATE)
 
 

@@ -30,7 +30,8 @@ def sentence(findings: Findings, finding: Finding, effect: Effect) -> str:
         return f"Disputed: {subject} rises with it in {one} good models, and falls in {other}."
     claim = f"{subject} {way(effect, finding.name)}"
     if effect.agreeing == good > 1:
-        said = f"All {good} good models agree that {claim}"
+        said = f"All {good} good models that we found agree that {claim}"
+        said += ", even one that was pushed to disagree" if _was_tested(findings, finding) else ""
     elif 2 * effect.agreeing >= relying:
         said = f"{effect.agreeing} of the {good} good models rely on it and agree that {claim}"
     else:
@@ -43,13 +44,18 @@ def sentence(findings: Findings, finding: Finding, effect: Effect) -> str:
     return f"{said}. From lowest to highest, that is {amount(about, float(np.ptp(ordered)))}.{beside}"
 
 
+def _was_tested(findings: Findings, finding: Finding) -> bool:
+    leanings = (fit.recipe.leaning for fit in findings.evidence.models.records)
+    return any(each and (each.feature, each.way) == (finding.features[0], "against") for each in leanings)
+
+
 def disputes(findings: Findings) -> str:
     names = [finding.name for finding in findings.features if findings.direction(finding) == "disputed"]
     if not names:
         effects = ((each.name, findings.effects.get(each.features[0])) for each in findings.features)
         if few := [name for name, effect in effects if effect and min(effect.sides)]:
             return f"No direction is disputed, though a few good models point opposite ways on {listing(few, 8)}."
-        return "The good models that rely on a feature never point opposite ways."
+        return "Of the good models that we found, those that rely on a feature never point opposite ways."
     return f"The good models disagree on the direction of {counted(len(names), 'feature')}: {listing(names, 8)}."
 
 

@@ -16,9 +16,10 @@ ROOM_FOR_THE_BAND = 1.6
 def how_to_read(findings: Findings) -> str:
     about, own = findings.evidence.about, findings.evidence.own_model
     unit = f"the units of {about.target}" if about.task == "regression" else "percentage points"
+    further = ", and reaches as far as we estimate that one could go at each point" * bool(findings.whole.reaches)
     return (
         f"Each chart shows how the prediction differs from its average, in {unit}, all on one scale. The line or dot "
-        "is the typical good model, and the band holds every good model found. Grey bars show where the rows lie."
+        f"is the typical good model. The band holds every good model found{further}. Grey bars show where the rows lie."
         + " Green is your model."
         * bool(own and own.model.effects is not None)
     )

@@ -8,12 +8,17 @@ import pandas as pd
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings
 from mamcr_core.findings.wording import NO_COST
+from mamcr_core.models.base import Way
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.fit import Fit
-from mamcr_core.rashomon.leaning import SEARCHES
 from mamcr_core.text import listing, percent
 
 SETTING_WORDS = {"C": "inverse penalty", "alpha": "penalty"}
+WAYS: dict[str, str] = {
+    "most": "to rely on {} as much as a good model can",
+    "least": "to rely on {} as little as a good model can",
+    "against": "to go against the usual effect of {}",
+}
 
 
 def models(findings: Findings, among: Sequence[Fit] | None = None) -> pd.DataFrame:
@@ -33,6 +38,7 @@ def models(findings: Findings, among: Sequence[Fit] | None = None) -> pd.DataFra
             "settings": json.dumps(fit.recipe.settings),
             "without": evidence.names(fit.without),
             "leans_on": evidence.names(fit.witness_for if fit.origin == "leaning" else ()),
+            "way": _way(fit) if fit.origin == "leaning" else "",
         }
         for fit in among or evidence.models.records
     )
@@ -61,6 +67,10 @@ def in_words(listed: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _way(fit: Fit) -> Way:
+    return fit.recipe.leaning.way if fit.recipe.leaning else "most"
+
+
 def _setting(name: str, value: object) -> str:
     return f"{SETTING_WORDS.get(name, name.replace('_', ' '))} {f'{value:.3g}' if isinstance(value, float) else value}"
 
@@ -81,15 +91,9 @@ def provenance(evidence: Evidence, record: Fit) -> str:
     if record.origin == "without":
         return f"It is a witness: the best model found that does without {features}."
     if record.origin == "leaning":
-        return f"It is a witness, pushed to rely on {features}: {search_used(record)}."
+        way = WAYS[_way(record)].format(features)
+        return f"It is a witness, pushed {way}. The search found it, and has not proved that none goes further."
     if record.origin == "reference":
         return f"It is the reference, as fitted in split {record.recipe.split + 1}."
     rows = f"{record.training_rows:,} of" if record.recipe.size else "all"
     return f"It was sampled: trained in the ordinary way, on {rows} the training rows."
-
-
-def search_used(record: Fit) -> str | None:
-    """How a `leaning` witness was found, in words."""
-    if record.origin != "leaning":
-        return None
-    return SEARCHES["coefficients" if record.recipe.leaning else "drop"]

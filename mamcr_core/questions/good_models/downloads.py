@@ -1,6 +1,7 @@
 """What can be downloaded of one model: the model itself, its recipe and its held-out predictions."""
 
 import json
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -12,10 +13,28 @@ from mamcr_core.evaluation.metrics import decide
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models import stored
 from mamcr_core.models.fitted import Model
-from mamcr_core.questions.good_models.answer import search_used
+from mamcr_core.questions.good_models.answer import provenance
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.threads import one_thread
+
+
+def with_models(evidence: Evidence, fit: Fit) -> Fit:
+    """A model on a path gets those of its start, moved, and its description."""
+    leaning = fit.recipe.leaning
+    if fit.models or not (leaning and leaning.directions and evidence.preprocessing):
+        return fit
+    start = next(each for each in evidence.models.records if each.recipe == fit.recipe.upright)
+    encoder, models = Encoder(evidence.preprocessing), {}
+    for fold, content in enumerate(start.models):
+        try:
+            if basis := content and stored.from_bytes(content, encoder).basis():
+                models[fold] = basis.moved(basis.model, leaning.change(fold, basis))
+        except ValueError as error:
+            raise InputError(f"The model {fit.name} in this saved audit is damaged.") from error
+    kept = tuple(stored.to_bytes(models[fold]) if fold in models else b"" for fold in range(len(start.models)))
+    handed_on = models.get(fit.recipe.fold)
+    return replace(fit, models=kept, details=handed_on.describe() if handed_on else fit.details)
 
 
 def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Model, Encoder, str]:
@@ -47,8 +66,9 @@ def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None)
         "settings": recipe.settings,
         "features": sorted(name for j, name in enumerate(names) if j not in recipe.without),
         "without": [names[j] for j in recipe.without],
-        "leaning": recipe.leaning and {"feature": names[recipe.leaning[0]], "push": recipe.leaning[1]},
-        "search": search_used(record),
+        "leaning": recipe.leaning
+        and {"feature": names[recipe.leaning.feature], "way": recipe.leaning.way, "push": recipe.leaning.push},
+        "search": provenance(evidence, record) if record.origin == "leaning" else None,
         "seed": recipe.seed,
         "split": recipe.split + 1,
         "fold": recipe.fold + 1,

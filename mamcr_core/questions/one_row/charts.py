@@ -20,7 +20,7 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, translucent
 from mamcr_core.charts.whiskers import MEDIAN, sampled_key
-from mamcr_core.explainers.draws import GOLDEN_RATIO
+from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.one_row.answer import ROW_METHODS, Disagreement, RowFindings
 from mamcr_core.text import capitalised, counted, listing, percent

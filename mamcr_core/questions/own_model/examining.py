@@ -15,7 +15,8 @@ from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.models.base import Recipe
-from mamcr_core.models.linear.glm import inverse_link, objective_of, solve, with_intercept
+from mamcr_core.models.linear.glm import objective_of, solve, with_intercept
+from mamcr_core.models.link import inverse_link
 from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
 from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
 from mamcr_core.questions.own_model.cells import as_learnt, vocabulary_of

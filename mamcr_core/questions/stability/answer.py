@@ -1,5 +1,7 @@
 """Where a feature's spread comes from, and whether its verdict rests on one explainer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -32,10 +34,13 @@ def spread_sources(findings: Findings) -> np.ndarray:
 
 def changes_without_an_explainer(findings: Findings) -> dict[str, dict[str, Verdict]]:
     """For each feature, the explainers whose absence changes its verdict, and to what. Empty where it survives."""
-    verdicts = findings.verdicts
+    verdicts, fitted = (
+        findings.verdicts,
+        Findings(replace(findings.whole, paths=()), findings.lens),
+    )  # no end has a vote
     changes: dict[str, dict[str, Verdict]] = {name: {} for name in verdicts}
     for left_out in findings.explainers if len(findings.explainers) > 1 else ():
-        others = findings.with_lens(explainers=tuple(name for name in findings.explainers if name != left_out))
+        others = fitted.with_lens(explainers=tuple(name for name in findings.explainers if name != left_out))
         for j, name in enumerate(findings.evidence.features):
             if (verdict := others.judged((j,))[0]) != verdicts[name]:
                 changes[name][left_out] = verdict

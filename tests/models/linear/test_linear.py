@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -8,6 +9,7 @@ from support.problems import LINEAR, TASKS, problem_of, quick_audit
 
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
+from mamcr_core.models.base import Leaning
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear import glm, logistic
 from mamcr_core.questions.reliance.sentences import cautions
@@ -58,20 +60,22 @@ def test_summed_terms_give_what_made_up_rows_give(task):
 
 @pytest.mark.parametrize("task", ["binary", "multiclass"])
 def test_huge_logits_do_not_overflow(task):
-    subject = subject_of(problem_of(mixed(task)), replace(LINEAR, leaning=(0, 60.0)))
+    subject = subject_of(problem_of(mixed(task)), replace(LINEAR, leaning=Leaning(0, 60.0)))
     assert_allclose(
         subject.coalition_means, Model.predict_coalitions(subject.model, subject.draws.coalitions), atol=1e-4
     )
 
 
-def test_leaning_holds_a_multiple_and_fits_the_rest():
-    problem = problem_of(mixed())
+def test_leaning_with_no_direction_widens_a_term_and_fits_the_rest():
+    problem = problem_of(mixed("regression"))
     feature, training = problem.dataset.feature_names.index("size"), problem.fold(0).training
     own = training.encoder.owner == feature
-    free, pushed = problem.fit(LINEAR), problem.fit(replace(LINEAR, leaning=(feature, 1.5)))
-    assert pushed.slopes[0, own] == pytest.approx(free.slopes[0, own] + 1.5 / training.design[:, own].std())
+    free, pushed = problem.fit(LINEAR), problem.fit(replace(LINEAR, leaning=Leaning(feature, 1.5)))
+    assert pushed.slopes[0, own] == pytest.approx(
+        free.slopes[0, own] + 1.5 * training.target.std() / training.design[:, own].std()
+    )
     gradient = (pushed.predict(training)[:, 0] - training.target) @ training.design + pushed.slopes[0]
-    assert_allclose(gradient[~own], 0, atol=1e-3)
+    assert_allclose(gradient[~own] / np.abs(gradient[own]), 0, atol=1e-4)
 
 
 def test_coefficients_read_in_the_users_units():

@@ -10,4 +10,4 @@ def test_epsilon_charts_mark_the_noise_the_break_even_and_epsilon():
     assert (noise["x1"], now["x0"], named(chart, "Break-even")["x"]) == (0.02, 0.05, [0.03])
     assert notes(chart)[1:] == ["0% to 95%", "5% to 100%", "0% to 0%"]
     counts = set_size_chart(by_hand()).figure["data"][0]["y"]
-    assert (counts[0], counts[20], counts[-1]) == (1, 13, 14)
+    assert (counts[0], counts[10], counts[-1]) == (1, 13, 14)

@@ -97,7 +97,7 @@ def test_disagreement_equals_a_count_made_row_by_row(task):
     votes = collect_votes(problem, result.evidence)
     for epsilon in (0.03, 0.1):
         findings, answers = result.at(epsilon).findings, {}
-        for record, member in zip(result.evidence.models.records, findings.members, strict=True):
+        for record, member in zip(findings.evidence.models.records, findings.members, strict=True):
             if member and record.origin in ("reference", "sampled"):
                 for recipe, fold in zip(
                     problem.in_folds(record.recipe), problem.folds(record.recipe.split), strict=True

@@ -45,8 +45,11 @@ def test_a_repeat_and_another_epsilon_fit_nothing(monkeypatch):
 def test_a_new_explainer_is_computed_alone(monkeypatch):
     run(explainers=["lofo", "shap"])
     calls = recording(monkeypatch, explaining, "explain")
-    added = run(explainers=["lofo", "shap", "sage"])
-    assert {name for _, name, _ in calls} == {"sage"}
+    run(explainers=["lofo", "shap", "lime"])
+    assert {name for _, name, _ in calls} == {"lime"}
+    calls.clear()
+    added = run(explainers=["lofo", "shap", "sage"])  # it also steers the search for the ends
+    assert {name for subject, name, _ in calls if not subject.recipe.leaning} == {"sage"}
     assert added.to_bytes() == run(explainers=["lofo", "shap", "sage"], cache=False).to_bytes()
 
 
