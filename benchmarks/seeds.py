@@ -19,9 +19,9 @@ SEEDS = (0, 1, 2)
 
 
 def one_run(argument: str, seed: int) -> pd.DataFrame:
-    """The default audit, less the stages of the questions, which decide no verdict."""
+    """The default audit, less the ends of the ranges and the questions, which decide no verdict."""
     spec = spec_of(argument).with_settings(seed=seed)
-    evidence = run_audit(spec, Control(jobs=1, cache=False), STAGES).evidence
+    evidence = run_audit(spec, Control(jobs=1, cache=False), STAGES[:-1]).evidence
     return ranges(Findings(evidence, Lens())).assign(table=spec.table.name, seed=seed)
 
 
