@@ -33,7 +33,7 @@ class BoostedModel(Model):
     scale: float
 
     def to_arrays(self) -> Arrays:
-        forks, column, left_bins, children, values, covers = self.grown
+        forks, column, left_bins, children, values, covers, refused = self.grown
         # What lies beyond a tree's last fork is left over from other trees.
         leaves = np.arange(values.shape[2]) <= forks[..., None]
         return {
@@ -43,6 +43,7 @@ class BoostedModel(Model):
             "children": children * leaves[..., 1:, None],
             "values": np.where(leaves, values, 0).astype(np.float32),
             "covers": covers * leaves,
+            "refused": refused,
             "start": self.start,
             "unit": np.array([self.centre, self.scale]),
         }
@@ -59,6 +60,7 @@ class BoostedModel(Model):
             shaped(arrays["children"], np.int16, outputs, rounds, leaves - 1, 2),
             shaped(arrays["values"], float, outputs, rounds, leaves),
             shaped(arrays["covers"], np.uint8, outputs, rounds, leaves),
+            shaped(arrays["refused"], np.uint8, outputs, rounds, len(bins.owner)),
         )
         own, count = np.arange(leaves - 1)[:, None], forks[..., None, None]
         leads_on = np.where(

@@ -71,7 +71,7 @@ class _Growth:
         self._offered, self._tested = marks * self._allowed(recipe.without), np.zeros(chances.shape[1], np.uint8)
         first = self.start if rows.task == "regression" else np.exp(self.start)
         self._state = np.repeat(first[:, None], len(rows), 1)
-        self.grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"]), 0
+        self.grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"], len(self.bins.owner)), 0
         self._bench = bench_for(self._lesson, settings["leaves"])
 
     def reach(self, rounds: int) -> "_Growth":
@@ -153,11 +153,13 @@ class Boosting(ModelClass):
     def fit_variants(
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
     ) -> Iterator[Model]:
-        """The rounds before a dropped feature's first use would come out the same, so they are grown once."""
+        """The rounds before a dropped feature's first use or refusal come out the same, so they are grown once."""
         if not isinstance(model, BoostedModel):
             yield from super().fit_variants(model, training, base, variants)
             return
         tested = np.max(model.tests, axis=1)
+        turns, columns = model.grown.refused.max(0).nonzero()
+        tested[model.bins.owner[columns], turns] = True
         rounds = tested.shape[1]
         first_use = np.where(tested.any(1), tested.argmax(1), rounds).tolist()
         shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in variants]

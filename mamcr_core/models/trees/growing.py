@@ -46,6 +46,7 @@ class Grown(NamedTuple):
     children: np.ndarray
     values: np.ndarray
     covers: np.ndarray  # each leaf's share of its tree's curvature, as 255 times its root
+    refused: np.ndarray  # by column: whether a leaf stayed whole since its best split, on that one, left too few rows
 
 
 class Bench(NamedTuple):
@@ -72,7 +73,7 @@ class Bench(NamedTuple):
     factors: np.ndarray
 
 
-def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
+def room_for(outputs: int, rounds: int, leaves: int, columns: int) -> Grown:
     forks = (outputs, rounds, leaves - 1)
     return Grown(
         np.zeros((outputs, rounds), np.int64),
@@ -81,6 +82,7 @@ def room_for(outputs: int, rounds: int, leaves: int) -> Grown:
         np.zeros((*forks, 2), np.int16),
         np.zeros((outputs, rounds, leaves)),
         np.zeros((outputs, rounds, leaves), np.uint8),
+        np.zeros((outputs, rounds, columns), np.uint8),
     )
 
 
@@ -183,6 +185,8 @@ def _grow_tree(
     children, n_rows = grown.children[at], len(bench.slopes)
     for word in range(bench.members.shape[1]):
         bench.members[0, word] = first_bits(n_rows - word * WORD)
+    for column in range(grown.refused.shape[2]):
+        grown.refused[at][column] = 0
     bench.sizes[0], parents[0, 0] = n_rows, -1
     count(lesson.codes, bench.slopes, bench.every_row, columns, starts, histograms[0])
     leaves, older, newer = 1, 0, 0
@@ -198,7 +202,7 @@ def _grow_tree(
                     older = leaf
             if gains[older] <= 0 or not _leaves_too_few(lesson, columns[bench.places[older]], bench, int(older)):
                 break
-            gains[older] = 0
+            gains[older], grown.refused[at][columns[bench.places[older]]] = 0, 1
         if gains[older] <= 0:
             break
         grown.column[at][fork], grown.left_bins[at][fork] = columns[bench.places[older]], bench.bins[older]

@@ -128,7 +128,10 @@ class TreeBasis(Basis["BoostedModel"]):
         places = first[:, None] + np.minimum(np.arange(STEPS), forks[:, None])
         parts = forks, np.repeat(list(self._stepped), STEPS - 1).reshape(-1, STEPS - 1), left_bins, children
         return places, Grown(
-            *(np.broadcast_to(part, (len(self.coefficients), *part.shape)) for part in (*parts, places, 0 * places))
+            *(
+                np.broadcast_to(part, (len(self.coefficients), *part.shape))
+                for part in (*parts, places, 0 * places, 0 * forks[:, None])
+            )
         )
 
 

@@ -11,6 +11,7 @@ from support.problems import TASKS, held_out_score, inline, problem_of
 from support.splits import exact_plan, mixed_split, sampled_plan, split_of
 
 from mamcr_core.data.dataset import Feature
+from mamcr_core.data.samples import SAMPLES
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees import boosting
@@ -137,3 +138,15 @@ def test_in_a_wide_table_it_keeps_to_few_columns_and_is_no_worse_for_it():
     variants = [recipe.dropping(j) for j in used[::12].tolist()]
     shared = problem.class_of(recipe).predict_variants(model, fold.training, recipe, variants, fold.held_out)
     np.testing.assert_array_equal(list(shared), [problem.fit(each).predict(fold.held_out) for each in variants])
+
+
+def test_a_refit_is_the_fresh_fit_also_where_a_split_was_refused_for_its_few_rows():
+    problem = problem_of(
+        pd.read_csv(SAMPLES["cultivars"].path), SAMPLES["cultivars"].choices.target, model_classes="boosting"
+    )
+    base = Recipe("boosting", {"leaves": 4, "rounds": 160, "rate": 0.15, "column_share": 0.4})
+    model, variants, rows = problem.fit(base), list(map(base.dropping, range(13))), problem.fold(0).held_out
+    assert model.grown.refused.any()
+    refits = problem.class_of(base).fit_variants(model, problem.training(base), base, variants)
+    for recipe, refit in zip(variants, refits, strict=True):
+        assert np.array_equal(refit.predict(rows), problem.fit(recipe).predict(rows))
