@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from math import ceil, log2
+from typing import Literal
 
 import numpy as np
 
@@ -28,14 +29,15 @@ class _Stream:
 
 
 def sample(
-    table: FitTable, quotas: dict[str, int], widest: float, purpose: str, *, best_of_all: bool = False
+    table: FitTable, quotas: dict[str, int], widest: float, purpose: str, *, as_in_the_paper: bool = False
 ) -> list[Fit]:
     """Candidates, members or not, until each class has its quota within that ε or seems unable to.
 
-    With `best_of_all`, they count as members by the best held-out score seen so far, as in the paper.
+    In the paper their sizes are drawn at random, and they count as members by the best held-out score seen so far.
     """
-    problem, tries = table.problem, PAPER_TRIES_PER_MEMBER if best_of_all else TRIES_PER_MEMBER
+    problem, tries = table.problem, PAPER_TRIES_PER_MEMBER if as_in_the_paper else TRIES_PER_MEMBER
     smallest = {name: _smallest_useful_size(table, name, widest) for name in quotas}
+    sizes: Literal["even", "random"] = "random" if as_in_the_paper else "even"
     streams = [
         _Stream(recipe, len(range(recipe.split, quota, problem.n_splits)))
         for name, quota in quotas.items()
@@ -43,13 +45,16 @@ def sample(
     ]
 
     def members(tried: list[Fit]) -> int:
-        if not best_of_all:
+        if not as_in_the_paper:
             return sum(fit.is_good(widest) for fit in tried)
         best = max([table.reference_scores[0], *(fit.score for fit in tried)])
         return sum(bool(is_member(problem.metric.gap(fit.score, best), fit.beats_baseline, widest)) for fit in tried)
 
     while batch := [
-        (stream, _candidate(table, stream.best, purpose, len(stream.tried) + i, smallest[stream.best.model_class]))
+        (
+            stream,
+            _candidate(table, stream.best, purpose, len(stream.tried) + i, smallest[stream.best.model_class], sizes),
+        )
         for stream in streams
         for i in range(_more_to_try(stream, members(stream.tried), tries))
     ]:
@@ -67,13 +72,14 @@ def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
 
 
 def _candidate(
-    table: FitTable, best: Recipe, purpose: str, index: int, smallest: int, *, exactly: bool = False
+    table: FitTable, best: Recipe, purpose: str, index: int, smallest: int, sizes: Literal["even", "random", "smallest"]
 ) -> InSplits:
-    rng = table.problem.rng(purpose, best.model_class, best.split, index, smallest if exactly else None)
+    rng = table.problem.rng(purpose, best.model_class, best.split, index, smallest if sizes == "smallest" else None)
     rows = len(table.problem.plan.splits[best.split][0].training)
     # Evenly spread on a log scale: every doubling of the rows gets as many candidates.
     start = table.problem.rng(purpose, best.model_class).random() + best.split / table.problem.n_splits
-    size = smallest if exactly else round(rows * (smallest / rows) ** ((start + index * GOLDEN_RATIO) % 1))
+    place = rng.random() if sizes == "random" else (start + index * GOLDEN_RATIO) % 1
+    size = smallest if sizes == "smallest" else round(rows * (smallest / rows) ** place)
     typical = best.by_fold[index % len(best.by_fold)] if best.by_fold else best.settings
     settings = typical | table.problem.class_of(best).vary(typical, min(size / rows, 1), rng)
     return as_sampled(table, replace(best, settings=settings, by_fold=(), size=size, seed=int(rng.integers(2**31))))
@@ -85,7 +91,7 @@ def _smallest_useful_size(table: FitTable, name: str, widest: float) -> int:
     least = min(rows, max(SMALLEST_SUBSET, 4 * len(table.problem.dataset.classes)))
     size = least << max(ceil(log2(rows / least)) - 1, 0)
     while size > least:
-        pilots = [_candidate(table, best[i % len(best)], "pilot", i, size, exactly=True) for i in range(PILOT_MODELS)]
+        pilots = [_candidate(table, best[i % len(best)], "pilot", i, size, "smallest") for i in range(PILOT_MODELS)]
         if np.mean([fit.is_good(widest) for fit in table.fits(pilots)]) < PILOT_MEMBER_SHARE:
             break
         size //= 2

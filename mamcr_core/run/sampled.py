@@ -35,7 +35,7 @@ def candidates(run: Run, wanted: dict[str, int]) -> list[Fit]:
     table, settings = run.table, run.settings
     others = [name for name in table.class_recipes if name != table.reference[0].recipe.model_class]
     wanted = {name: quota - (1 if name in others else len(table.reference)) for name, quota in wanted.items()}
-    drawn = sample(table, wanted, settings.max_epsilon, "sampled", best_of_all=settings.is_paper)
+    drawn = sample(table, wanted, settings.max_epsilon, "sampled", as_in_the_paper=settings.is_paper)
     return [*map(table.class_fit, others), *drawn]
 
 

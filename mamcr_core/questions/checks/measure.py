@@ -26,7 +26,8 @@ def _draw_fresh(run: Run) -> Run:
     """The paper draws them as it drew the others."""
     widest = run.settings.max_epsilon
     if run.settings.is_paper:
-        found = named(sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh"), "sampled", "fresh")
+        drawn = sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh", as_in_the_paper=True)
+        found = named(drawn, "sampled", "fresh")
     else:
         found = named([*_with_other_settings(run), *_moved_at_random(run)], "outsider")
     members = [fit for fit in found if fit.is_good(widest)]
