@@ -42,7 +42,7 @@ def choose(number: int) -> None:
 
 
 def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
-    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", owner=findings.evidence)
+    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", owner=findings.whole)
     if listed.empty:
         return
 

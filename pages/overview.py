@@ -27,7 +27,7 @@ ONWARD = {
 
 
 def whiskers(findings: Findings) -> Focus:
-    chart, chart_place = controls.shown("ranges", owner=findings.evidence), st.container()
+    chart, chart_place = controls.shown("ranges", owner=findings.whole), st.container()
 
     def show_clicked_model(clicked: Any) -> None:
         for point in clicked.selection.points:

@@ -75,7 +75,7 @@ if models.empty:
     show.note("None of the good models found passes these filters. Loosen one, or widen ε.")
 else:
     positions = [evidence.position[name] for name in models.model]
-    grid = controls.shown("members", owner=evidence)
+    grid = controls.shown("members", owner=findings.whole)
 
     def show_ticked_model(ticked: Any) -> None:
         for row in ticked.selection.rows:
