@@ -60,7 +60,7 @@ def for_the_libraries(subject: Subject) -> tuple[Any, Callable[[np.ndarray], pd.
         trees, coding = model.trees[0], model.bins
         thresholds = np.log2((trees.threshold ^ (trees.threshold + 1)).astype(float)).round() - 1.5
     else:
-        trees, coding, thresholds = model._trees, encoder, model._trees.threshold
+        trees, coding, thresholds = model._trees, model.coding(encoder), np.floor(model._trees.threshold) + 0.5
     forest.estimators_ = [as_scikit_tree(trees, int(root), thresholds, columns) for root in trees.roots]
     forest.n_estimators, forest.n_outputs_, forest.n_features_in_ = len(trees.roots), 1, columns
     return forest, lambda values: pd.DataFrame(Rows(values, encoder).coded(coding).astype("f4")).add_prefix("x")
