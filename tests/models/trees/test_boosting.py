@@ -144,7 +144,7 @@ def test_a_refit_is_the_fresh_fit_also_where_a_split_was_refused_for_its_few_row
     problem = problem_of(
         pd.read_csv(SAMPLES["cultivars"].path), SAMPLES["cultivars"].choices.target, model_classes="boosting"
     )
-    base = Recipe("boosting", {"leaves": 4, "rounds": 160, "rate": 0.15, "column_share": 0.4})
+    base = Recipe("boosting", {"leaves": 4, "rounds": 160, "rate": 0.15, "column_share": 0.4}, seed=5)
     model, variants, rows = problem.fit(base), list(map(base.dropping, range(13))), problem.fold(0).held_out
     assert model.grown.refused.any()
     refits = problem.class_of(base).fit_variants(model, problem.training(base), base, variants)
