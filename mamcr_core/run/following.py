@@ -111,7 +111,8 @@ def steer(problem: Problem, item: tuple[Recipe, Sequence[Aim], float, Sequence[s
         losses = gain * np.array([aim.gaps[-1] - gap for aim in by_share]) / 2
         formulas = [EXPLAINERS[name].roughly for name in explainers]
         found = [towards_shares(around, formulas, wanted, losses) for around in arounds]
-        changes |= dict(zip(by_share, np.moveaxis(np.array(found), 2, 0), strict=True))
+        # Never stacked: in a wide table, each fold's booster moves other features.
+        changes |= {aim: [each[:, place] for each in found] for place, aim in enumerate(by_share)}
     steered = []
     for place, aim in enumerate(aims):
         drawn = (around.drawn(problem.rng("direction", recipe.model_class, place)) for around in arounds)
@@ -130,11 +131,12 @@ def _gain(problem: Problem, recipe: Recipe, arounds: Sequence[Ellipsoid]) -> flo
     return max(share, 0.01) * guessing / (2 if is_quantity else 1)
 
 
-def _against(aim: Aim, arounds: Sequence[Ellipsoid]) -> np.ndarray:
+def _against(aim: Aim, arounds: Sequence[Ellipsoid]) -> list[np.ndarray]:
     """All folds take the same way, since a curve is the mean of theirs."""
     probes = (Probes(around, aim.features[0], aim.values) for around in arounds)
     changes, losses = zip(*(each.towards(aim.output, np.array(aim.contrasts)) for each in probes), strict=True)
-    return np.array(changes)[:, :, np.sum(losses, 0).argmin()]
+    cheapest = np.sum(losses, 0).argmin()
+    return [each[:, cheapest] for each in changes]
 
 
 def reach_of_curves(problem: Problem, item: tuple[Recipe, Sequence[int]]) -> list[list[float]]:

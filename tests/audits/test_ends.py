@@ -161,6 +161,19 @@ def test_both_ends_are_found_under_every_plan(options):
         assert finding.lower <= pushed.theta.min() < finding.median < pushed.theta.max() <= finding.upper
 
 
+def test_the_folds_of_a_wide_table_may_move_other_features():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame({f"n{j}": rng.integers(2 + j % 7, size=400) for j in range(40)})
+    result = audit(mixed().join(noise), "y", model_class="boosting", models=2, explainers=["lofo", "skater"], **QUICK)
+    assert len({len(direction) for direction in result.evidence.paths[0].directions}) > 1
+    assert {"most", "least", "against"} <= set(result.models.way)
+    assert load(result.to_bytes()).model(result.models.model.iloc[-1]).predict_proba(mixed().join(noise)).shape == (
+        400,
+        2,
+    )
+    assert coverage(result.findings)
+
+
 def test_a_model_that_goes_against_an_effect_is_searched_for():
     rng = np.random.default_rng(0)
     flag, level = rng.integers(2, size=6000), rng.normal(size=6000)
