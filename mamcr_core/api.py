@@ -233,5 +233,7 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
         return Audit.of(evidence, saved.lens)
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
     preprocessing = evidence.preprocessing or preprocessing_for(rows.dataset, rows.plan)
-    problem = Problem(rows.dataset, rows.plan, preprocessing, about.metric, classes, about.seed, rows.own)
+    problem = Problem(
+        rows.dataset, rows.plan, preprocessing, about.metric, classes, about.seed, rows.own, evidence.label_scores
+    )
     return Audit.of(replace(evidence, preprocessing=preprocessing), saved.lens, problem)

@@ -42,6 +42,11 @@ class Feature:
         return RARE if int(code) in self.rare else self.levels[int(code)]
 
     @property
+    def common(self) -> list[int]:
+        """The levels that are not rare."""
+        return sorted(set(range(len(self.levels))) - set(self.rare))
+
+    @property
     def is_category(self) -> bool:
         return bool(self.levels)
 

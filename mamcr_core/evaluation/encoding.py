@@ -1,8 +1,8 @@
-"""Features become model columns: scaled, imputed and one-hot encoded."""
+"""Features become model columns: scaled, imputed, one-hot encoded and scored."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from mamcr_core.memo import Remembers
 
 SINGLE_PRECISION_CELLS = 500_000
 Derived = TypeVar("Derived")
+# By feature: (tables, levels + 1, scores). The first table is for new rows. A training row's code is shifted to point
+# into another, which was learnt without it.
+LabelScores = dict[int, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def places_among(feature: Feature, levels: Sequence[int]) -> np.ndarray:
 
 def level_places(position: np.ndarray, values: np.ndarray) -> np.ndarray:
     """A level that the table never had is NaN."""
-    return position[np.nan_to_num(values, nan=-1).astype(np.intp)]
+    return position.take(np.nan_to_num(values, nan=-1).astype(np.intp), 0, mode="wrap")
 
 
 class Scaled:
@@ -73,12 +76,25 @@ class _OneHot:
         self.position = places_among(feature, kept)
         self.columns = [DesignColumn(index, f"{feature.name} = {feature.levels[level]}") for level in kept]
         if coding.pools:
-            self.columns.append(DesignColumn(index, f"{feature.name} is a rare value"))
+            self.columns.append(DesignColumn(index, f"{feature.name} is another value"))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         places = level_places(self.position, values)
         known = np.flatnonzero(places < len(self.columns))
         out[known, places[known]] = 1
+
+
+class _Scores:
+    def __init__(self, index: int, feature: Feature, tables: np.ndarray) -> None:
+        self.scores, outputs = np.concatenate(tables), tables.shape[2] // 2
+        self.columns = [
+            DesignColumn(index, f"{feature.name}: {score}{f', class {output + 1}' * (outputs > 1)}")
+            for score in ("the label's own score", "the label's score from other columns")
+            for output in range(outputs)
+        ]
+
+    def write(self, values: np.ndarray, out: np.ndarray) -> None:
+        out[:] = level_places(self.scores, values)
 
 
 class Cycle:
@@ -93,8 +109,11 @@ class Cycle:
 class Encoder(Remembers):
     """Turns rows of feature values into a design matrix. Each feature's columns lie side by side."""
 
-    def __init__(self, preprocessing: Preprocessing) -> None:
+    def __init__(self, preprocessing: Preprocessing, scores: LabelScores | None = None) -> None:
         self.preprocessing, self.features = preprocessing, preprocessing.features
+        self.scores = scores or {
+            j: np.zeros((1, len(self.features[j].levels) + 1, 2 * preprocessing.outputs)) for j in preprocessing.scored
+        }
         self.pieces = [(j, piece) for j in range(len(self.features)) for piece in self._pieces(j)]
         self.columns = tuple(column for _, piece in self.pieces for column in piece.columns)
         self.owner = np.array([column.feature for column in self.columns])
@@ -105,7 +124,8 @@ class Encoder(Remembers):
     def _pieces(self, index: int) -> Sequence[Piece]:
         feature, coding = self.features[index], self.preprocessing.numbers.get(index)
         if coding is None:
-            return [_OneHot(index, feature, self.preprocessing.categories[index])]
+            scores = [_Scores(index, feature, self.scores[index])] if index in self.scores else []
+            return [_OneHot(index, feature, self.preprocessing.categories[index]), *scores]
         cycles = [Cycle(index, feature, DATE_PARTS[name], codes) for name, codes in coding.parts.items()]
         return [*self._number(index, coding), *cycles]
 
@@ -124,6 +144,10 @@ class Encoder(Remembers):
     def derived(self, make: Callable[["Encoder"], Derived]) -> Derived:
         """What a model class makes of it once, such as a coding of its own."""
         return self.once(make, make, self)
+
+    @classmethod
+    def like(cls, plain: "Encoder") -> Self:
+        return cls(plain.preprocessing, plain.scores)
 
     def columns_without(self, features: tuple[int, ...]) -> np.ndarray:
         """Positions of the columns that remain when these features are dropped."""

@@ -44,6 +44,7 @@ class CategoryCoding:
     levels: tuple[int, ...]  # those that are told apart, the commonest first
     one_hot: int  # how many of them get a column of their own
     pools: bool  # whether the others share one
+    is_scored: bool = False  # whether each label also has scores, which every fold learns
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,13 @@ class Preprocessing:
     decimal: str = "."  # with `missing`, how new cells are read
     missing: tuple[str, ...] = ()
 
+    @property
+    def scored(self) -> tuple[int, ...]:
+        return tuple(j for j, coding in self.categories.items() if coding.is_scored)
+
 
 def levels_kept(features: tuple[Feature, ...]) -> int:
-    """How many levels of a category get a column of their own."""
+    """The most levels of a category that get a column of their own. One with more is scored."""
     categories = sum(len(feature.levels) > 2 for feature in features)
     return int(np.clip(ONE_HOT_COLUMNS // max(categories, 1), 4, MAX_LEVELS))
 
@@ -85,12 +90,11 @@ def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> P
 
 def _category(values: np.ndarray, most_levels: int) -> CategoryCoding:
     counts = np.bincount(values.astype(np.intp))
-    commonest = np.argsort(-counts, kind="stable")[:MAX_LEVELS]
-    levels = commonest[counts[commonest] >= FEWEST_NAMED_ROWS]
-    others = len(values) - counts[levels[:most_levels]].sum()
-    return CategoryCoding(
-        tuple(levels.tolist()), min(len(levels), most_levels), bool(others >= FEWEST_NAMED_ROWS or not len(levels))
-    )
+    levels = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_NAMED_ROWS)]
+    if is_scored := len(levels) > most_levels:  # a label this common can still act together with other features
+        levels = levels[counts[levels] > len(values) / most_levels]
+    pools = bool(len(values) - counts[levels].sum() >= FEWEST_NAMED_ROWS or not len(levels))
+    return CategoryCoding(tuple(levels.tolist()), len(levels), pools, is_scored)
 
 
 def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> NumberCoding:

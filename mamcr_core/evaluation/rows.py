@@ -36,7 +36,9 @@ class Rows(Remembers):
 
     def _code(self, coding: Coding) -> np.ndarray:
         whole, index = vars(self).get("_taken_from", (None, None))
-        return coding.encode(self.values) if whole is None else whole.coded(coding).take(index, 0)
+        if whole is None:
+            return coding.encode(self.values)
+        return whole.coded(coding) if index is None else whole.coded(coding).take(index, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,12 @@ class Examples(Rows):
         vars(taken)["_taken_from"] = whole, index if own is None else own[index]
         return taken
 
+    def shown_as(self, values: np.ndarray) -> "Examples":
+        """With other values, but coded as these are."""
+        shown = replace(self, values=values)
+        vars(shown)["_taken_from"] = self, None
+        return shown
+
     @property
     def collapsed(self) -> "Examples":
         """Each distinct row once, in the order of `patterns`."""
@@ -114,11 +122,11 @@ class Examples(Rows):
 class FoldRows:
     """`training` has a row for each of the fold's training rows; `held_out` is collapsed."""
 
-    def __init__(self, dataset: Dataset, fold: Fold, encoder: Encoder, centre: float | None = None) -> None:
+    def __init__(self, dataset: Dataset, fold: Fold, training: Examples, centre: float | None = None) -> None:
         """R² is measured against `centre`, or else against the held-out rows' own mean."""
-        self.training_index, self.held_out_index, self.encoder = fold.training, fold.held_out, encoder
-        self.training = examples_of(dataset.take(fold.training), encoder)
-        held_out = examples_of(dataset.take(fold.held_out), encoder)
+        self.training_index, self.held_out_index = fold.training, fold.held_out
+        self.training, self.encoder = training, training.encoder
+        held_out = examples_of(dataset.take(fold.held_out), self.encoder)
         if dataset.task != "regression":
             held_out = replace(held_out, guess=self.training.guess)
         elif centre is not None:

@@ -139,8 +139,8 @@ def _tree_sums(graph: _Graph, model: BoostedModel, inputs: dict[int, str], used:
         value, reading, last = inputs[bins.owner[column]], bins.readings[column], int(bins.sizes[column]) - 1
         if isinstance(reading, DatePart):
             code = _date_part(graph, reading, value, blank=last)
-        elif not bins.ordered[column]:
-            code = graph("Gather", reading.astype(np.int64), value)
+        elif bins.by_level[column]:
+            code = graph("Gather", reading[: len(used[bins.owner[column]].levels) + 1].astype(np.int64), value)
         elif used[bins.owner[column]].is_category:
             code = graph("Gather", np.append(np.searchsorted(reading, [0, 1]), last), value)
         else:

@@ -13,6 +13,7 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.encoding import Encoder, LabelScores
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
@@ -142,6 +143,7 @@ class Evidence(Remembers):
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
     preprocessing: Preprocessing | None = None  # which the kept models need
+    label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # and these, by split and fold, if any labels are scored
     axes: tuple[Axis, ...] = ()
     effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
     superseded: dict[str, Any] = field(default_factory=dict)  # what a migration had no place for; nothing reads it
@@ -188,6 +190,11 @@ class Evidence(Remembers):
         errors = [record.error for record in self.models.records if record.origin == "sampled"]
         of_the_reference = np.mean([split.reference_error for split in self.splits])
         return float(np.median(errors) if errors else of_the_reference / max(abs(self.reference_score), 1e-12))
+
+    def encoder_of(self, recipe: Recipe) -> Encoder:
+        """For a kept model, in the recipe's own fold."""
+        assert self.preprocessing
+        return Encoder(self.preprocessing, self.label_scores[recipe.split][recipe.fold] if self.label_scores else None)
 
     def has_features(self, positions: Iterable[int]) -> bool:
         return all(0 <= j < len(self.features) for j in positions)

@@ -39,7 +39,7 @@ class FittedEstimator(Model):
     """An estimator, fitted here on the columns that the recipe allows."""
 
     def __init__(self, estimator: Any, training: Examples, recipe: Recipe) -> None:
-        self.estimator = estimator
+        self.estimator, self.encoder = estimator, training.encoder
         self.n_features = len(training.encoder.features)
         self.columns = training.encoder.columns_without(recipe.without)
         self.owners = training.encoder.owner[self.columns]
@@ -48,7 +48,7 @@ class FittedEstimator(Model):
         self.classes_seen = fit_estimator(estimator, training.design[:, self.columns], training.target, training)
 
     def predict(self, rows: Rows) -> np.ndarray:
-        design = rows.design[:, self.columns]
+        design = rows.coded(self.encoder)[:, self.columns]
         with one_quiet_thread():
             if self.task == "regression":
                 return np.asarray(self.estimator.predict(design), float).reshape(-1, 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.encoding import Encoder, LabelScores
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import Plan, effective_count
 from mamcr_core.evaluation.preprocessing import Preprocessing
@@ -17,6 +17,7 @@ from mamcr_core.memo import Remembers
 from mamcr_core.models import registry, stored
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
+from mamcr_core.models.label_scores import training_examples
 
 Predictions = Sequence[np.ndarray]  # for each fold of a split, on its held-out rows
 
@@ -30,6 +31,7 @@ class Problem(Remembers):
     model_classes: dict[str, ModelClass]
     seed: int
     own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts
+    label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # by split and fold: those that a saved audit's models read
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker builds its own folds and draws: they are larger than the table."""
@@ -49,6 +51,7 @@ class Problem(Remembers):
 
     @property
     def encoder(self) -> Encoder:
+        """Where labels are scored, each fold has one of its own."""
         return self.once("encoder", Encoder, self.preprocessing)
 
     @property
@@ -64,7 +67,9 @@ class Problem(Remembers):
     def on_given_rows(self) -> "Problem":
         """With the rows that the user gave as the only ones held out, where the plan holds out others too."""
         given = self.plan.given
-        return self if given is None else replace(self, plan=replace(self.plan, splits=((given,),), given=None))
+        if given is None:
+            return self
+        return replace(self, plan=replace(self.plan, splits=((given,),), given=None), label_scores=())
 
     @property
     def known_scores(self) -> dict[bytes, float]:
@@ -75,8 +80,12 @@ class Problem(Remembers):
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 
     def fold(self, split: int, fold: int = 0) -> FoldRows:
-        drawn = self.plan.splits[split][fold]
-        return self.once(("fold", split, fold), lambda: FoldRows(self.dataset, drawn, self.encoder, self._centre()))
+        return self.once(("fold", split, fold), self._fold, split, fold)
+
+    def _fold(self, split: int, fold: int) -> FoldRows:
+        drawn, kept = self.plan.splits[split][fold], self.label_scores[split][fold] if self.label_scores else None
+        rows, units = self.dataset.take(drawn.training), self.plan.units_of(drawn.training)
+        return FoldRows(self.dataset, drawn, training_examples(rows, units, self.encoder, kept), self._centre())
 
     def folds(self, split: int) -> list[FoldRows]:
         return [self.fold(split, fold) for fold in range(len(self.plan.splits[split]))]
@@ -123,7 +132,7 @@ class Problem(Remembers):
     def model(self, recipe: Recipe, kept: Sequence[bytes] = ()) -> Model:
         """In the recipe's own fold: the one that was kept of that fold, or else a new fit."""
         content = kept[recipe.fold] if kept else b""
-        return stored.from_bytes(content, self.encoder) if content else self.fit(recipe)
+        return stored.from_bytes(content, self.fold(recipe.split, recipe.fold).encoder) if content else self.fit(recipe)
 
     def predictions(self, split: int, models: Sequence[Model]) -> list[np.ndarray]:
         return [model.predict(fold.held_out) for model, fold in zip(models, self.folds(split), strict=True)]

@@ -41,7 +41,8 @@ def by_row(problem: Problem, predicted: np.ndarray) -> list[Predicted]:
 
 def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[list[Predicted]]:
     """For the model of each fold, all the held-out rows that it never saw. Together they count each row once."""
-    if recipe.size is None or problem.plan.by == "future":
+    # Labels are scored on all of a fold's training rows, so through them any model has seen those.
+    if recipe.size is None or problem.plan.by == "future" or problem.preprocessing.scored:
         return [[part] for part in held_out(problem, recipe.split, problem.predictions(recipe.split, models))]
     folds, rows = problem.deal(recipe.split)
     never_saw = np.ones((len(models), len(problem.dataset.target)), bool)

@@ -11,6 +11,7 @@ from mamcr_core.evaluation.plan import Fold
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import FoldRows, as_outputs
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.label_scores import training_examples
 from mamcr_core.models.linear.additive import Additive
 from mamcr_core.threads import one_thread
 
@@ -68,7 +69,8 @@ def _errors(dataset: Dataset) -> np.ndarray:
     encoder = Encoder(learn_preprocessing(dataset, n - n // PROBE_FOLDS))
     with one_thread():
         for k in range(PROBE_FOLDS):
-            fold = FoldRows(dataset, Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)), encoder)
+            drawn = Fold(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k))
+            fold = FoldRows(dataset, drawn, training_examples(dataset.take(drawn.training), drawn.training, encoder))
             errors[fold.held_out_index] -= (
                 Additive().build(fold.training, PROBE).predict(fold.held_out)[fold.held_out_position]
             )

@@ -89,6 +89,10 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         class_gaps=table.class_gaps,
         class_recipes=table.class_recipes,
         preprocessing=problem.preprocessing,
+        label_scores=tuple(
+            tuple({j: tables[:1] for j, tables in fold.encoder.scores.items()} for fold in problem.folds(split))
+            for split in range(problem.n_splits * bool(problem.preprocessing.scored))
+        ),
         axes=axes_of(problem),
         effect_outputs=outputs_shown(problem.dataset),
     )

@@ -58,6 +58,14 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
         names = tuple(feature.name for feature in shared.features)
         _require("columns", (names, shared.task, shared.outputs) == (evidence.features, about.task, outputs))
         _check_codings(shared)
+        shapes = {j: (1, len(shared.features[j].levels) + 1, 2 * outputs) for j in shared.scored}
+        folds = [scores for split in evidence.label_scores for scores in split]
+        _require(
+            "labels",
+            list(map(len, evidence.label_scores)) == [split.folds for split in evidence.splits if shapes],
+            *({j: table.shape for j, table in scores.items()} == shapes for scores in folds),
+            *(np.isfinite(table).all() for scores in folds for table in scores.values()),
+        )
 
 
 def _is_whole(path: Path, evidence: Evidence) -> bool:

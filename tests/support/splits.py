@@ -12,6 +12,7 @@ from mamcr_core.evaluation.rows import FoldRows
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.fitted import Coalitions
+from mamcr_core.models.label_scores import training_examples
 
 
 def split_of(features, values, target, task):
@@ -19,7 +20,8 @@ def split_of(features, values, target, task):
     rows = np.arange(len(target))
     dataset = Dataset(features, values, target, "target", task, classes, rows)
     fold = Fold(*np.split(rows, [len(rows) * 4 // 5]))
-    return FoldRows(dataset, fold, Encoder(learn_preprocessing(dataset.take(fold.training))))
+    training = dataset.take(fold.training)
+    return FoldRows(dataset, fold, training_examples(training, fold.training, Encoder(learn_preprocessing(training))))
 
 
 def keep_estimators(monkeypatch):

@@ -41,9 +41,6 @@ class Steps:
 class Curves(Encoder):
     """The usual columns, and for each number further ones that bend its line."""
 
-    def __init__(self, plain: Encoder) -> None:
-        super().__init__(plain.preprocessing)
-
     def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
         feature = self.features[index]
         line = Scaled(index, feature, coding, capped=True)
@@ -59,7 +56,7 @@ class AdditiveModel(LinearModel):
 
     @staticmethod
     def coding(encoder: Encoder) -> Encoder:
-        return encoder.derived(Curves)
+        return encoder.derived(Curves.like)
 
 
 class Additive(Linear):

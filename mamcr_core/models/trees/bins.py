@@ -5,22 +5,27 @@ import numpy as np
 from mamcr_core.evaluation.date_parts import DATE_PARTS, DatePart
 from mamcr_core.evaluation.encoding import Encoder, level_places, places_among
 
+SCORE_CUTS = 31  # of each sort. Saved models are laid out by it
+NO_SCORES = np.empty((0, 0, 0))
+
 
 class CodeBins:
-    """A column for each feature and each part of a date. Its last code is for blanks, or for rare levels."""
+    """A column for each feature, part of a date and score. Its last code is for blanks, or for other levels."""
 
     def __init__(self, encoder: Encoder) -> None:
         columns: list[tuple[int, int, bool, np.ndarray | DatePart]] = []
         for j, feature in enumerate(encoder.features):
             if category := encoder.preprocessing.categories.get(j):
                 columns.append((j, len(category.levels) + 1, False, places_among(feature, category.levels)))
+                columns += [(j, 2 * SCORE_CUTS + 2, True, _bins(each)) for each in encoder.scores.get(j, NO_SCORES).T]
                 continue
             number = encoder.preprocessing.numbers[j]
             columns.append((j, len(number.cuts) + 2, True, np.array(number.cuts)))
             columns += [(j, len(DATE_PARTS[name].labels) + 1, True, DATE_PARTS[name]) for name in number.parts]
-        # A reading is the levels' places, a number's cuts, or the part of a date.
+        # A reading is each level's code, a number's cuts, or the part of a date.
         owner, sizes, ordered, self.readings = zip(*columns, strict=True)
         self.owner, self.sizes, self.ordered = np.array(owner), np.array(sizes), np.array(ordered)
+        self.by_level = np.isin(self.owner, list(encoder.preprocessing.categories))
         self.with_blanks = {j for j, number in encoder.preprocessing.numbers.items() if number.flags_blanks}
 
     def encode(self, values: np.ndarray) -> np.ndarray:
@@ -29,9 +34,16 @@ class CodeBins:
             if isinstance(reading, DatePart):
                 codes[:, column] = reading.codes(values[:, feature])
             else:
-                coder = _number_codes if self.ordered[column] else level_places
+                coder = level_places if self.by_level[column] else _number_codes
                 codes[:, column] = coder(reading, values[:, feature])
         return codes
+
+
+def _bins(scores: np.ndarray) -> np.ndarray:
+    """From (levels, tables). Even cuts set the few outstanding labels apart, and quantiles the many ordinary ones."""
+    shares, known = np.linspace(0, 1, SCORE_CUTS + 2)[1:-1], scores[:, 0].astype(float)
+    cuts = np.sort([*np.quantile(known, shares), *(known.min() + shares * np.ptp(known))])
+    return np.searchsorted(cuts, scores.T.ravel())
 
 
 def _number_codes(cuts: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -37,9 +37,6 @@ class _Binned(Scaled):
 class _Bins(Encoder):
     """Each number as its bin. On the numbers themselves a tree would split halfway between two people's values."""
 
-    def __init__(self, plain: Encoder) -> None:
-        super().__init__(plain.preprocessing)
-
     def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
         return [_Binned(index, self.features[index], coding)]
 
@@ -65,7 +62,7 @@ class ForestModel(CompiledModel):
 
     @staticmethod
     def coding(encoder: Encoder) -> Encoder:
-        return encoder.derived(_Bins)
+        return encoder.derived(_Bins.like)
 
     @staticmethod
     def _learnt(estimator: Any, training: Examples) -> Arrays:

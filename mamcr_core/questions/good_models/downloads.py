@@ -25,10 +25,10 @@ def with_models(evidence: Evidence, fit: Fit) -> Fit:
     if fit.models or not (leaning and leaning.directions and evidence.preprocessing):
         return fit
     start = next(each for each in evidence.models.records if each.recipe == fit.recipe.upright)
-    encoder, models = Encoder(evidence.preprocessing), {}
+    models = {}
     for fold, content in enumerate(start.models):
         try:
-            if basis := content and stored.from_bytes(content, encoder).basis():
+            if basis := content and stored.from_bytes(content, evidence.encoder_of(fit.recipe.in_fold(fold))).basis():
                 models[fold] = basis.moved(basis.model, leaning.change(fold, basis))
         except ValueError as error:
             raise InputError(f"The model {fit.name} in this saved audit is damaged.") from error
@@ -40,7 +40,7 @@ def with_models(evidence: Evidence, fit: Fit) -> Fit:
 def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Model, Encoder, str]:
     """The model, its encoder, and what to say if it had to be fitted again and is no longer the one that was judged."""
     if fit.stored and evidence.preprocessing:
-        encoder = problem.encoder if problem else Encoder(evidence.preprocessing)
+        encoder = evidence.encoder_of(fit.recipe)
         return stored.from_bytes(fit.stored, encoder), encoder, ""
     name, split = evidence.name_of(fit), fit.recipe.split
     if problem is None:
@@ -53,7 +53,8 @@ def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Mod
         f"The model {name} was not kept, so its recipe was fitted again with today's code. It now has "
         f"{evidence.metric.label} {now:.4f} on the held-out rows of its split{then}."
     )
-    return models[fit.recipe.fold], problem.encoder, "" if f"{now:.4f}" == f"{saved:.4f}" else note
+    encoder = problem.fold(split, fit.recipe.fold).encoder
+    return models[fit.recipe.fold], encoder, "" if f"{now:.4f}" == f"{saved:.4f}" else note
 
 
 def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None) -> str:

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import roc_auc
-from mamcr_core.evaluation.rows import Examples, examples_of
+from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import Recipe
+from mamcr_core.models.label_scores import training_examples
 from mamcr_core.models.registry import CHALLENGER, model_class
 from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.rashomon.problem import Problem
@@ -26,7 +28,7 @@ def find_stand_ins(
 ) -> tuple[float | None, list[tuple[int, float]]]:
     """The held-out AUC for one group against the other rows: of boosting on all unprotected features, and of each."""
     grouping, group, protected = item
-    dataset, encoder = problem.dataset, problem.encoder
+    dataset, encoder = problem.dataset, Encoder(replace(problem.preprocessing, task="binary", outputs=1))
     inside, rng = grouping.of(dataset.values) == group, problem.rng("stand-ins")
     sides = [rng.permutation(np.flatnonzero(inside == side))[: MOST_ROWS // 2] for side in (False, True)]
     units = problem.plan.units_of(chosen := np.sort(np.concatenate(sides)))
@@ -34,7 +36,8 @@ def find_stand_ins(
     if len(protected) == problem.n_features or min(len(np.unique(truth[fold_of != k])) for k in range(FOLDS)) < 2:
         return None, []
     relabelled = replace(dataset.take(chosen), target=truth, task="binary", classes=("out", "in"), weights=None)
-    rows, bins = examples_of(relabelled, encoder), encoder.derived(CodeBins)
+    rows = training_examples(relabelled, units, encoder)
+    bins = rows.encoder.derived(CodeBins)
     codes, together, alone = rows.coded(bins), np.empty(len(rows)), np.empty((len(bins.owner), len(rows)))
     for k in range(FOLDS):
         taught, tested = rows.take(np.flatnonzero(fold_of != k)), fold_of == k
