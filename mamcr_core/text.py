@@ -1,6 +1,7 @@
 """Small phrases and figures that messages, answers and charts share."""
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 NAMES_LISTED = 5
 _LONGEST_QUOTE = 60
@@ -26,6 +27,14 @@ def quoted_listing(texts: Iterable[str], most: int = NAMES_LISTED) -> str:
 
 def number_label(value: float) -> str:
     return f"{value + 0.0:.15g}"
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """To so many significant digits, as people write it: 382,000 and 0.0042."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    if rounded and not 1e-6 <= abs(rounded) < 1e15:
+        return f"{rounded:g}"
+    return f"{Decimal(repr(rounded)).normalize():,f}"
 
 
 def percent(share: float) -> str:

@@ -10,7 +10,7 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.drafts import Draft
-from mamcr_core.dashboard.widgets import file_drop
+from mamcr_core.dashboard.widgets import ask, file_drop
 from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
@@ -130,7 +130,10 @@ show.text(
     style="quiet",
 )
 table_form.columns(draft, table)
-show.bullets(notice.with_cells for notice in (drafts.outline(table, draft.choices) if spec else table).notices)
+notices = (drafts.outline(table, draft.choices) if spec else table).notices
+for notice in (notice for notice in notices if notice.answers):
+    ask(notice, draft.answer)
+show.bullets(notice.with_cells for notice in notices if not notice.answers)
 with st.expander("Missing values"):
     table_form.missing_values(draft)
 

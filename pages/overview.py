@@ -1,5 +1,6 @@
 """The conclusions, and the ranges behind them."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,9 +11,10 @@ from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.specs import sample_of
-from mamcr_core.dashboard.widgets import focus_controls
+from mamcr_core.dashboard.widgets import ask, focus_controls
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.findings.view import Findings
+from mamcr_core.notices import Severity
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
@@ -73,7 +75,10 @@ predicts = f"The models predict {about.target} from {features}, in {about.rows:,
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
 show.title(f"{entry.title}: which features do the good models rely on?", predicts)
-render(section.conclusions(findings))
+questions = [each for each in about.notices if entry.spec and each.answers and each.severity == Severity.CAUTION]
+render(section.conclusions(findings, apart=[question.text for question in questions]))
+for question in questions:
+    ask(question, partial(state.answer, entry))
 focus = whiskers(findings) if findings.sampled.any() else focus_controls(findings)
 if findings.evidence.has_skill:
     onward()

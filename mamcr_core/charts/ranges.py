@@ -37,6 +37,7 @@ DIRECTIONS: dict[Direction | None, str] = {
     "falls": "↘ falls",
     "bends": "∿ bends",
     "differs": "≠ differs",
+    "depends": "⤧ depends",
     "flat": "– flat",
     "disputed": "<b>⇅ disputed</b>",
 }

@@ -25,6 +25,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens
+from mamcr_core.notices import Answer
 from mamcr_core.paths import APP_ROOT
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import listing, percent
@@ -161,6 +162,12 @@ def fit_view(entry: Entry) -> None:
 def start(spec: AuditSpec) -> None:
     """Run a spec as an audit of its own, and turn to it."""
     look_at(_open(spec))
+
+
+def answer(entry: Entry, given: Answer) -> None:
+    """Audit the same table with this answer. The audit that asked stays in the list."""
+    if spec := entry.latest_spec:
+        start(replace(spec, choices=spec.choices.answering(given)))
 
 
 def amend(entry: Entry, **settings: Any) -> None:

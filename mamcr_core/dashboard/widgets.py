@@ -1,6 +1,8 @@
 """Controls that several pages share."""
 
+import zlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,9 +11,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mamcr_core.charts.feature_rows import MOST_FEATURES
 from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Findings
+from mamcr_core.notices import Answer, Notice, Severity
 from mamcr_core.questions.question import Focus
 
 
@@ -28,6 +32,19 @@ def file_drop(label: str, name: str, receive: Callable[[str, bytes], None], **op
             receive(file.name, file.getvalue())
 
     st.file_uploader(label, key=uploader.key, on_change=uploader.on_change(hand_over), **options)
+
+
+def ask(notice: Notice, give: Callable[[Answer], None]) -> None:
+    """What was decided, with a button for each answer."""
+    with st.container(horizontal=notice.severity == Severity.REMARK, vertical_alignment="center", gap="small"):
+        if notice.severity == Severity.CAUTION:
+            show.note(notice.text, "warning")
+        else:
+            show.text(notice.text)
+        with st.container(horizontal=True, width="content"):
+            for answer in notice.answers:
+                key = f"answer {zlib.crc32(repr(answer).encode())}"
+                st.button(answer.label, key=key, on_click=controls.guarded(partial(give, answer)))
 
 
 def focus_controls(findings: Findings, *, classes: bool = False) -> Focus:

@@ -1,16 +1,18 @@
 """What the user decides about a table."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import get_args
+from dataclasses import asdict, dataclass, replace
+from typing import Any, get_args
 
 from mamcr_core.data.dataset import Task
+from mamcr_core.notices import Answer
 from mamcr_core.options import ByColumn, Names, Record, option
 
 DAY_FIRST = "date-day-first"
 MONTH_FIRST = "date-month-first"
+ORDERED = "ordered"
 ROLE_OPTIONS = ("entity", "time", "weight", "scores")
-KINDS = ("number", "category", "date", DAY_FIRST, MONTH_FIRST, "time")
+KINDS = ("number", "category", ORDERED, "date", DAY_FIRST, MONTH_FIRST, "time")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Choices(Record):
         None, "Cut", "Turns a numeric target into two classes: positive from this value up.", metavar="X", unset="none"
     )
     ignore: Names = option((), "Columns left out by choice", "Columns to leave out.")
-    keep: Names = option((), "Columns restored", "Columns to use that would be left out.")
+    keep: Names = option(
+        (), "Columns restored", "Columns to use as they are, which would be left out, joined or made the entity."
+    )
     kinds: ByColumn = option(
         {},
         "Kinds of column",
@@ -71,6 +75,18 @@ class Choices(Record):
         "Whether a far-off number such as -999 may be taken to mean missing.",
         flag="--keep-markers",
     )
+
+    def answering(self, answer: Answer) -> "Choices":
+        given: Any = getattr(self, answer.option)
+        if answer.option == "kinds":
+            given = {**given, **dict.fromkeys(answer.columns, answer.kind)}
+        else:
+            given = answer.columns[0] if answer.option == "entity" else (*given, *answer.columns)
+        undone: dict[str, Any] = {
+            name: tuple(each for each in getattr(self, name) if each not in answer.columns)
+            for name in ("keep", "ignore")
+        }
+        return replace(self, **undone | {answer.option: given})
 
     def __hash__(self) -> int:
         return hash(json.dumps(asdict(self), sort_keys=True))

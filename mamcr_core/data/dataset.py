@@ -14,11 +14,22 @@ Task = Literal["binary", "multiclass", "regression"]
 RANKED_ROWS = 2000
 BLANK = "(blank)"
 RARE = "(a rare value)"
+NONE_OF_THEM = "(none of them)"
 
 
 def date_text(days: float) -> str:
     """Days since 1970 as a date, with the time where there is one."""
     return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
+def spellings_of_yes(yes: str) -> set[str]:
+    """In lower case."""
+    return {"1", "1.0", "true"} if yes.lower() in ("1", "true") else {yes.lower()}
+
+
+def codes_of_dummies(marks: list[np.ndarray]) -> np.ndarray:
+    """The position of the first that is marked in each row, or their number where none is."""
+    return np.select(marks, range(len(marks)), len(marks))
 
 
 @dataclass(frozen=True)
@@ -32,10 +43,24 @@ class Feature:
     column: str = ""  # its name in the table; an earlier release did not save it
     kind: str = ""  # as `Choices.kinds` would give it, so that new cells can be read as the table's were
     markers: tuple[float, ...] = ()  # numbers that were taken to mean missing
+    ranked: int = 0  # how many of the levels, from the first, have an order
+    dummies: tuple[tuple[str, str, str], ...] = ()  # the yes/no columns that it joins: heading, its yes, and the level
+    trend_pieces: int | None = None  # the most that a date's trend may have
 
     @property
     def heading(self) -> str:
         return self.column or self.name
+
+    @property
+    def headings(self) -> list[str]:
+        """Of the table's columns that it is read from."""
+        return [heading for heading, *_ in self.dummies] or [self.heading]
+
+    @property
+    def levels_of_dummies(self) -> np.ndarray:
+        """The code for each dummy's yes, and then for none of them. It is -1 for one that few rows had, or none."""
+        code_of = {self.levels[code]: code for code in self.common}
+        return np.array([code_of.get(label, -1) for label in (*(label for *_, label in self.dummies), NONE_OF_THEM)])
 
     def label(self, code: float) -> str:
         """A level, in whatever may be handed on."""
@@ -58,6 +83,7 @@ class RoleColumn:
     name: str
     values: np.ndarray
     named: bool = False  # by the user, and not guessed
+    is_ignored: bool = False  # the user left it out of the features
 
     def take(self, rows: np.ndarray) -> "RoleColumn":
         return replace(self, values=self.values[rows])
@@ -98,7 +124,13 @@ class Dataset:
     def fingerprint(self) -> str:
         """A hash of all that can change a result, whatever the order of the columns."""
         columns = sorted(
-            (content, feature.name, feature.levels, *["date"] * feature.is_date)
+            (
+                content,
+                feature.name,
+                feature.levels,
+                *["date"] * feature.is_date,
+                *filter(None, [feature.ranked, feature.trend_pieces]),
+            )
             for content, feature in zip(self._column_hashes, self.features, strict=True)
         )
         roles = [_digest(role.values) for role in (self.weights, self.entities) if role]

@@ -6,17 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST, Choices
-from mamcr_core.data.column_roles import BLANK, CATEGORY_BLANKS, NUMBER_BLANKS, ColumnInfo, describe_columns, target_of
-from mamcr_core.data.columns.parse import Column
-from mamcr_core.data.columns.whole_table import typed_columns
+from mamcr_core.data.column_roles import (
+    BLANK,
+    BY_CHOICE,
+    CATEGORY_BLANKS,
+    NUMBER_BLANKS,
+    ColumnInfo,
+    describe_columns,
+    target_of,
+)
+from mamcr_core.data.columns.parse import Column, as_category
+from mamcr_core.data.columns.whole_table import text_column, typed_columns
 from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
+from mamcr_core.data.decisions import decisions
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.leaks import find_twins
-from mamcr_core.data.screening.roles import entity_codes, guess_times
+from mamcr_core.data.screening.roles import guess_times
+from mamcr_core.data.structure.entities import entity_codes
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target
 from mamcr_core.errors import InputError
-from mamcr_core.notices import Notice, Severity
+from mamcr_core.notices import Notice
 from mamcr_core.text import counted, listing, number_label, quoted, quoted_listing
 
 __all__ = ["describe_columns", "prepare"]
@@ -49,25 +59,20 @@ def prepare(table: Table, choices: Choices) -> Dataset:
             f"More than one column would be shown as {quoted_listing(repeated)}. Give each a name of its own."
         )
 
-    values = np.empty((len(target.rows), len(used)))
-    features = []
-    for j, info in enumerate(used):
-        values[:, j], levels = _feature_values(columns[info.name], target.rows)
-        rare = np.flatnonzero(np.bincount(values[:, j].astype(int)) < FEWEST_NAMED_ROWS).tolist() if levels else []
-        column = columns[info.name]
-        as_read = info.name, DATE_KINDS.get(column.order, column.kind), markers.get(info.name, ())
-        features.append(Feature(info.display_name, levels, column.kind == "date", tuple(rare), *as_read))
+    features, values = zip(
+        *(_feature(info, columns, markers, target.rows) for info in _one_a_feature(used)), strict=True
+    )
     notices = (
         *table.notices,
         *_reading_remarks({name: columns[name] for name in shown}, markers),
         *target.notices,
         *map(Notice, _feature_remarks(used, columns, target)),
-        *_leak_notices(infos),
+        *decisions(infos),
     )
     special = {info.role: info for info in infos}
     return Dataset(
-        features=tuple(features),
-        values=values,
+        features=features,
+        values=np.column_stack(values),
         target=target.values.copy(),
         target_name=shown[target_name],
         task=target.task,
@@ -80,8 +85,8 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         ignored=ignored,
         notices=notices,
         weights=_weights(special["weight"], columns, target) if "weight" in special else None,
-        entities=_entities(special["entity"], columns, target, choices) if "entity" in special else None,
-        times=_times(special.get("time"), columns, target),
+        entities=_entities(special["entity"], table, target, choices) if "entity" in special else None,
+        times=_times(special.get("time"), columns, target, ignored),
     )
 
 
@@ -118,15 +123,19 @@ def _scores(info: ColumnInfo, columns: dict[str, Column], target: Target) -> Rol
     return RoleColumn(info.display_name, column.values[target.rows], named=True)
 
 
-def _entities(info: ColumnInfo, columns: dict[str, Column], target: Target, choices: Choices) -> RoleColumn:
-    return RoleColumn(
-        info.display_name, entity_codes(columns[info.name].values[target.rows]), choices.entity is not None
-    )
+def _entities(info: ColumnInfo, table: Table, target: Target, choices: Choices) -> RoleColumn:
+    codes = entity_codes(text_column(table, choices, info.name), target.rows)
+    return RoleColumn(info.display_name, codes, choices.entity is not None, info.reason == BY_CHOICE)
 
 
-def _times(info: ColumnInfo | None, columns: dict[str, Column], target: Target) -> tuple[RoleColumn, ...]:
+def _times(
+    info: ColumnInfo | None, columns: dict[str, Column], target: Target, ignored: dict[str, str]
+) -> tuple[RoleColumn, ...]:
     if info is None:
-        return tuple(time.take(target.rows) for time in guess_times(columns))
+        return tuple(
+            replace(time.take(target.rows), is_ignored=ignored.get(time.name) == BY_CHOICE)
+            for time in guess_times(columns)
+        )
     column = columns[info.name]
     if column.unusable or column.kind == "category":
         why = column.unusable or "it holds labels; set its kind to date or number"
@@ -134,14 +143,33 @@ def _times(info: ColumnInfo | None, columns: dict[str, Column], target: Target) 
     return (RoleColumn(info.display_name, column.values[target.rows], named=True),)
 
 
-def _feature_values(column: Column, rows: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    values = column.values[rows]
+def _one_a_feature(used: list[ColumnInfo]) -> list[ColumnInfo]:
+    return list({info.feature_name: info for info in used}.values())
+
+
+def _feature(
+    info: ColumnInfo, columns: dict[str, Column], markers: dict[str, tuple[float, ...]], rows: np.ndarray
+) -> tuple[Feature, np.ndarray]:
+    column, joined = columns[info.name], info.joined
+    column = joined.column(columns) if joined else as_category(column) if info.kind == "category" else column
+    feature = Feature(
+        info.feature_name,
+        is_date=column.kind == "date",
+        column=joined.name if joined else info.name,
+        kind=DATE_KINDS.get(column.order, column.kind),
+        markers=markers.get(info.name, ()),
+        dummies=tuple(zip(joined.columns, joined.yes, joined.labels, strict=True)) if joined else (),
+        trend_pieces=info.trend_pieces,
+    )
     if column.kind != "category":
-        return values, ()
-    labels = (*column.levels, BLANK)
-    codes = np.nan_to_num(values, nan=len(column.levels)).astype(np.intp)
-    present = np.bincount(codes) > 0
-    return (np.cumsum(present) - 1)[codes], tuple(labels[code] for code in np.flatnonzero(present))
+        return feature, column.values[rows]
+    labels, codes = (*column.levels, BLANK), np.nan_to_num(column.values[rows], nan=len(column.levels)).astype(np.intp)
+    counts, rank = np.bincount(codes), {label: place for place, label in enumerate(info.order)}
+    present = sorted(np.flatnonzero(counts).tolist(), key=lambda code: rank.get(labels[code], len(rank)))
+    places = np.zeros(len(counts))
+    places[present] = range(len(present))
+    levels, rare = tuple(labels[code] for code in present), np.flatnonzero(counts[present] < FEWEST_NAMED_ROWS)
+    return replace(feature, levels=levels, rare=tuple(rare.tolist()), ranked=len(rank.keys() & levels)), places[codes]
 
 
 def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[Notice]:
@@ -166,20 +194,9 @@ def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float,
     return [*own, *map(Notice, notices)]
 
 
-def _leak_notices(infos: list[ColumnInfo]) -> list[Notice]:
-    signs = []
-    for sign in sorted({info.leak_sign for info in infos} - {""}):
-        names = [info.display_name for info in infos if info.leak_sign == sign]
-        signs.append(f"{'each of ' * (len(names) > 1)}{quoted_listing(names)} {sign}")
-    terms = [info for info in infos if info.in_formula]
-    if terms and all(info.is_feature for info in terms):
-        signs.append(f"the target can be worked out exactly from {quoted_listing(info.display_name for info in terms)}")
-    advice = "Leave out any column that is not known before the outcome."
-    return [Notice(f"Possible leak: {sign}. {advice}", Severity.CAUTION) for sign in signs]
-
-
 def _feature_remarks(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
     notices = [f"{quoted(info.display_name)} {info.remark}" for info in used if info.remark]
+    used = [info for info in used if not info.joined]
     gappy = [info for info in used if info.missing_share and np.isnan(columns[info.name].values[target.rows]).any()]
     for is_category, treatment in ((False, NUMBER_BLANKS), (True, CATEGORY_BLANKS)):
         if names := [info.display_name for info in gappy if (info.kind == "category") == is_category]:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.choices import Choices
-from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.choices import ORDERED, Choices
+from mamcr_core.data.dataset import BLANK, Dataset
 from mamcr_core.data.table import Table, from_frame
 
 
@@ -14,7 +14,10 @@ def as_table(dataset: Dataset) -> tuple[Table, Choices]:
     kinds = {}
     for feature, values in zip(dataset.features, dataset.values.T, strict=True):
         if feature.is_category:
-            cells[feature.name], kinds[feature.name] = np.array(feature.levels, object)[values.astype(int)], "category"
+            # An order that leaves some labels out came from their words, and is read from them again.
+            is_whole = feature.ranked == len(set(feature.levels) - {BLANK})
+            cells[feature.name] = pd.Categorical.from_codes(values.astype(int), pd.Index(feature.levels), is_whole)
+            kinds[feature.name] = ORDERED if feature.ranked else "category"
         elif feature.is_date:
             cells[feature.name] = np.round(values * 86_400).astype("datetime64[s]")
         else:
@@ -31,7 +34,7 @@ def as_table(dataset: Dataset) -> tuple[Table, Choices]:
         dataset.target_name,
         dataset.task,
         positive=dataset.classes[1] if dataset.task == "binary" else None,
-        keep=dataset.feature_names,
+        keep=tuple(feature.name for feature in dataset.features if not feature.trend_pieces),
         kinds=kinds | ({dataset.target_name: "category"} if dataset.classes else {}),
         guess_markers=False,
         **{name: role.name for name, role in roles.items() if role},  # type: ignore[arg-type]

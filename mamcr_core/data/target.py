@@ -139,7 +139,7 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
     if choices.positive is not None:
         code = _find_class(subject, labels, choices.positive)
     else:
-        code = _usual_positive(labels, counts)
+        code = usual_positive(labels, counts)
     return replace(_binary(subject, codes == code, rows, (labels[1 - code], labels[code])), notices=notices)
 
 
@@ -154,7 +154,7 @@ def _binary(subject: str, positive: np.ndarray, rows: np.ndarray, labels: tuple[
     return Target("binary", codes, rows, labels)
 
 
-def _usual_positive(labels: tuple[str, ...], counts: np.ndarray) -> int:
+def usual_positive(labels: tuple[str, ...], counts: np.ndarray) -> int:
     """The larger number, else the word for yes, else the rarer class."""
     if all(_as_number(label) is not None for label in labels):
         return 1

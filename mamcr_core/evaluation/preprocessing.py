@@ -109,8 +109,16 @@ def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> Num
     span = float(np.ptp(filled))
     scale = float(f"{span * (filled / span).std():.3g}")  # squares of tiny units would vanish
     centre = roundest(*(np.array([filled.mean() + side * scale / 1000]) for side in (-1, 1)))
+    if feature.trend_pieces:
+        pieces = bins = min(pieces, feature.trend_pieces)
     bends = len(distinct) > 2 and pieces >= 2
     is_scale = len(distinct) <= min(MOST_STEPS, 3 * pieces) and not (distinct % 1).any() and not is_date
+    even = [step / bins for step in range(1, bins)]
+    cuts = (
+        round_quantiles(known, even, is_date=is_date)
+        if feature.trend_pieces
+        else round_cuts(known, bins, is_date=is_date)
+    )
     return NumberCoding(
         fill,
         float(centre[0]),
@@ -119,6 +127,6 @@ def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> Num
         flags_blanks,
         steps=tuple(distinct[counts >= FEWEST_NAMED_ROWS].tolist()) if bends and is_scale else (),
         knots=tuple(round_knots(known, pieces, is_date=is_date).tolist()) if bends and not is_scale else (),
-        cuts=tuple(round_cuts(known, bins, is_date=is_date).tolist()),
+        cuts=tuple(cuts.tolist()),
         parts={part.name: part.common_codes(known) for part in parts_of(known)} if is_date else {},
     )

@@ -1,21 +1,41 @@
 """The points at which each feature's effect is read. They come from the whole table, so every model shares them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from mamcr_core.data.dataset import BLANK, Dataset
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
-from mamcr_core.evaluation.date_parts import parts_of
+from mamcr_core.data.screening.identifiers import are_years
+from mamcr_core.evaluation.date_parts import DATE_PARTS, parts_of
 from mamcr_core.evaluation.knots import round_knots
+from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.text import amount
 
 PIECES = 12
-MOST_LEVELS = 12
+SHORT_SCALE = 32  # values, each of which gets a point
 MOST_CLASSES = 10
 TAIL = 0.005  # of a number's rows, left beyond each end
 SPREAD_BINS = 24
-LIKENESS_ROWS = 5000
+TIED = 0.999  # the rank correlation of a column with its square or its logarithm
+
+
+@dataclass(frozen=True)
+class Side:
+    """The rows in which another feature is up to a cut or has one of some labels, or else those in which it is not."""
+
+    feature: int
+    words: str  # they follow its name
+    cut: float | None = None
+    codes: tuple[int, ...] = ()
+    is_rest: bool = False
+
+    def marks(self, values: np.ndarray) -> np.ndarray:
+        column = values[:, self.feature]
+        inside = np.isin(column, self.codes) if self.cut is None else column <= self.cut
+        return (inside != self.is_rest) & ~np.isnan(column)
 
 
 @dataclass(frozen=True)
@@ -29,23 +49,52 @@ class Axis:
     shares: tuple[float, ...]  # of the rows, for each label
     spread: tuple[float, ...] = ()  # the same in even bins from the first value to the last, where there are many
     part: str = ""  # of a date
+    ranked: int = 0  # how many of a category's labels have an order
+    observed: tuple[tuple[float | None, ...], ...] = ()  # by output shown and label: the outcome, less its mean
+    companions: tuple[int, ...] = ()  # the near-copies that move with it
+    is_tied: bool = False  # one of them is only this feature on another scale
+    side: Side | None = None  # the only rows that it is read on
 
     @property
     def has_blank(self) -> bool:
         return len(self.labels) > len(self.values)
 
+    @property
+    def in_order(self) -> int:
+        """How many of its points, from the first, lie on a scale."""
+        return len(self.values) if self.kind in ("number", "trend") else self.ranked
 
-def effect_axes(dataset: Dataset) -> tuple[Axis, ...]:
-    axes = []
+    @property
+    def moves_alone(self) -> bool:
+        """Whether it moves one whole feature, in all the rows."""
+        return self.kind in ("number", "category") and not self.companions and not self.side
+
+    def points_of(self, column: np.ndarray) -> np.ndarray:
+        """Each row's nearest point, or the number of labels where it has none."""
+        values, none = np.array(self.values), len(self.labels)
+        if self.kind in ("number", "trend"):
+            return np.where(np.isnan(column), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, column))
+        codes = DATE_PARTS[self.part].codes(column) if self.part else column
+        return np.where(np.isin(codes, values), np.searchsorted(values, codes), none)
+
+
+def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]] = ()) -> tuple[Axis, ...]:
+    """A feature of one of the `groups` gets a second axis, along which the others move with it."""
+    axes, group_of = [], {j: group for group in groups for j in group}
     for j, feature in enumerate(dataset.features):
         column = dataset.values[:, j]
-        axes.append(_levels(dataset, j) if feature.is_category else _numbers(dataset, j))
+        own = [_levels(dataset, j) if feature.is_category else _numbers(dataset, j)]
         for part in parts_of(column) if feature.is_date else ():
-            codes = part.codes(column)
-            seen = list(part.common_codes(column))
-            labels, shares = tuple(part.labels[code] for code in seen), _shares(dataset, codes)[seen]
-            axes.append(Axis(j, "cycle", tuple(map(float, seen)), labels, tuple(shares.tolist()), part=part.name))
-    return tuple(axis for axis in axes if len(axis.labels) > 1)
+            codes = part.common_codes(column)
+            own.append(
+                Axis(j, "cycle", tuple(map(float, codes)), tuple(part.labels[k] for k in codes), (), part=part.name)
+            )
+        own = [with_rows(axis, dataset) for axis in own if len(axis.labels) > 1]
+        if own and j in group_of and not feature.is_date:
+            others = tuple(k for k in group_of[j] if k != j)
+            own.append(replace(own[0], companions=others, is_tied=any(_are_tied(dataset, j, k) for k in others)))
+        axes += own
+    return tuple(axes)
 
 
 def outputs_shown(dataset: Dataset) -> tuple[int, ...]:
@@ -55,61 +104,72 @@ def outputs_shown(dataset: Dataset) -> tuple[int, ...]:
     return tuple(sorted(np.argsort(-np.bincount(dataset.target), kind="stable")[:MOST_CLASSES].tolist()))
 
 
-def _shares(dataset: Dataset, codes: np.ndarray) -> np.ndarray:
-    return np.bincount(codes, dataset.row_weights) / dataset.row_weights.sum()
+def with_rows(axis: Axis, dataset: Dataset) -> Axis:
+    """With the shares of the rows, of its side if it has one, and their outcomes where five rows stand for a point."""
+    rows = axis.side.marks(dataset.values) if axis.side else slice(None)
+    column, count = dataset.values[rows, axis.feature], len(axis.labels)
+    points, weights = axis.points_of(column), dataset.row_weights[rows] / dataset.row_weights[rows].sum()
+    shares = masses = np.bincount(points, weights, count + 1)[:count]
+    spread = np.empty(0)
+    if axis.kind in ("number", "trend"):
+        # Each row is shared between the knots on either side of it.
+        known, knots = ~np.isnan(column), np.array(axis.values)
+        place = np.interp(column[known], knots, np.arange(len(knots)))
+        below, beyond = place.astype(int), weights[known] * (place % 1)
+        both = np.bincount(below, weights[known] - beyond, count + 1) + np.bincount(below + 1, beyond, count + 1)
+        shares = np.append(both[: len(knots)], masses[len(knots) :])
+        if beyond.any():
+            ends = knots[0], knots[-1]
+            spread = np.histogram(column[known].clip(*ends), SPREAD_BINS, ends, weights=weights[known])[0]
+    outcomes = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, outputs_shown(dataset)]
+    enough = (np.bincount(points, minlength=count)[:count] >= FEWEST_NAMED_ROWS).tolist()
+    means = (
+        np.bincount(points, weights * each, count)[:count] / masses.clip(1e-300)
+        for each in (outcomes - weights @ outcomes).T
+    )
+    observed = tuple(
+        tuple(float(f"{mean:.3g}") if shown else None for mean, shown in zip(each, enough, strict=True))
+        for each in means
+    )
+    return replace(axis, shares=tuple(shares.tolist()), spread=tuple(spread.round(4).tolist()), observed=observed)
 
 
 def _numbers(dataset: Dataset, j: int) -> Axis:
     """The ends lie a few rows in, so that no wild cell sets the scale."""
-    column, weights = dataset.values[:, j], dataset.row_weights / dataset.row_weights.sum()
-    blank, is_date = np.isnan(column), dataset.features[j].is_date
-    knots = round_knots(column, PIECES, is_date=is_date, tail=TAIL)
-    if not len(knots):
-        return Axis(j, "number", (), (), ())
-    known = column[~blank].clip(knots[0], knots[-1])
-    # Each row is shared between the knots on either side of it.
-    place = np.interp(known, knots, np.arange(len(knots)))
-    below, beyond = place.astype(int), weights[~blank] * (place % 1)
-    shares = np.bincount(below, weights[~blank] - beyond, len(knots) + 1) + np.bincount(
-        below + 1, beyond, len(knots) + 1
-    )
-    shares[-1] = weights[blank].sum()
-    blanks = [BLANK] * int(blank.sum() >= FEWEST_NAMED_ROWS)
-    labels = (*(_date_label(knot, np.ptp(knots)) if is_date else _number_label(knot, knots) for knot in knots), *blanks)
-    spread = np.histogram(known, SPREAD_BINS, weights=weights[~blank])[0] if (place % 1).any() else np.empty(0)
-    points, bins = tuple(shares[: len(labels)].tolist()), tuple(spread.round(4).tolist())
-    return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), labels, points, bins)
+    column, is_date = dataset.values[:, j], dataset.features[j].is_date
+    distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    knots = distinct[counts >= FEWEST_NAMED_ROWS]
+    if (
+        is_date
+        or not 1 < len(knots) <= SHORT_SCALE
+        or counts[counts < FEWEST_NAMED_ROWS].sum() > 0.02 * counts.sum()
+        or len(distinct) > 2 * len(knots)
+    ):
+        knots = round_knots(column, PIECES, is_date=is_date, tail=TAIL)
+    blanks = [BLANK] * bool(len(knots) and len(column) - counts.sum() >= FEWEST_NAMED_ROWS)
+    labels = point_labels(knots, is_date=is_date)
+    return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), (*labels, *blanks), ())
 
 
-def _number_label(value: float, knots: np.ndarray) -> str:
-    """With as few digits as tell the knots apart."""
-    digits = next((n for n in range(4, 15) if len({f"{knot:.{n}g}" for knot in knots}) == len(knots)), 15)
-    return f"{value:.0f}" if 1000 <= abs(value) < 1e15 and np.ptp(knots) > 100 else f"{value + 0.0:.{digits}g}"
-
-
-def _date_label(days: float, span: float) -> str:
-    moment = np.datetime64(round(days * 86_400), "s")
-    return np.datetime_as_string(moment, "D" if span > 30 else "m").replace("T", " ")
-
-
-def _mid_ranks(column: np.ndarray) -> np.ndarray:
-    _, place, counts = np.unique(column, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[place] / len(column) - 0.5
+def point_labels(knots: np.ndarray, *, is_date: bool) -> list[str]:
+    """With as few digits as tell them apart."""
+    if is_date:
+        moments = np.round(knots * 86_400).astype("datetime64[s]")
+        by_day = len(knots) and (np.ptp(knots) > 30 or not (knots % 1).any())
+        return [text.replace("T", " ") for text in np.datetime_as_string(moments, "D" if by_day else "m").tolist()]
+    digits = next((n for n in range(4, 15) if len({amount(knot, n) for knot in knots}) == len(knots)), 15)
+    return [amount(knot, digits).replace(",", "" if are_years(knots) else ",") for knot in knots]
 
 
 def _levels(dataset: Dataset, j: int) -> Axis:
-    """Like levels lie side by side, so that a step from one to the next makes up few impossible rows."""
-    feature, codes = dataset.features[j], dataset.values[:, j].astype(int)
-    counts = np.bincount(codes)
-    common = [code for code in np.argsort(-counts, kind="stable")[:MOST_LEVELS] if counts[code] >= FEWEST_NAMED_ROWS]
-    if len(common) > 2:
-        every = -(-len(codes) // LIKENESS_ROWS)
-        others = np.column_stack([_mid_ranks(column) for column in dataset.values[::every].T])
-        others[:, j] = 0
-        means = np.array([others[codes[::every] == code].sum(0) / (counts[code] / every) for code in common])
-        along = np.linalg.svd(means - means.mean(0), full_matrices=False)[0][:, 0]
-        common = [common[i] for i in np.argsort((along * np.copysign(1, along[0])).round(6), kind="stable")]
-    else:
-        common.sort()
-    labels, shares = tuple(feature.levels[code] for code in common), _shares(dataset, codes)[common]
-    return Axis(j, "category", tuple(map(float, common)), labels, tuple(shares.tolist()))
+    feature = dataset.features[j]
+    codes = np.flatnonzero(np.bincount(dataset.values[:, j].astype(int)) >= FEWEST_NAMED_ROWS).tolist()
+    ranked = sum(code < feature.ranked for code in codes)
+    labels = tuple(feature.levels[code] for code in codes)
+    return Axis(j, "category", tuple(map(float, codes)), labels, (), ranked=ranked * (ranked > 2))
+
+
+def _are_tied(dataset: Dataset, first: int, second: int) -> bool:
+    both = dataset.values[:, [first, second]]
+    ranks = [np.unique(column, return_inverse=True)[1] for column in both[~np.isnan(both).any(1)].T]
+    return all(each.any() for each in ranks) and bool(abs(np.corrcoef(ranks).min()) > TIED)

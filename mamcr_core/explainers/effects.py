@@ -1,131 +1,135 @@
-"""Accumulated local effects: how a model's prediction changes along each feature.
+"""How a model's prediction changes along each feature.
 
-A step from one point to the next is tried only on the rows that lie there, so that correlated features make up few
-impossible rows. A date moves its month, weekday and hour with it, so there some rows meet many real dates instead.
+A number's curve is its accumulated local effect: a step from one point to the next is tried only on the rows that lie
+there, so that correlated features make up few impossible rows. Labels, dates and near-copies have no small steps. There
+the same rows are given the values of real rows at each point, which is partial dependence.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from mamcr_core.evaluation.date_parts import DATE_PARTS
-from mamcr_core.evaluation.plan import GOLDEN_RATIO
-from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
+from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.explainers.effect_axes import Axis, outputs_shown
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem
 
-ROWS_A_STEP = 80  # over all the folds of a split
-DATES, ROWS_A_DATE = 500, 10
+PROBES_AN_AXIS = 2000
+FEWEST_ROWS, MOST_ROWS = 24, 500  # at one point
+NEAR_A_POINT = 0.02  # the share of the rows that may lend their values to it
 
 
 @dataclass(frozen=True, eq=False)
 class _Probes(Swap):
-    """Each made-up row adds its prediction, times its weight, to one step of an axis."""
+    """Each made-up row adds its prediction, times its weight, to one point of an axis."""
 
-    steps: np.ndarray
+    points: np.ndarray
     weights: np.ndarray  # negative at the foot of a step
 
 
-def axes_of(problem: Problem) -> tuple[Axis, ...]:
-    return problem.once("effect axes", partial(effect_axes, problem.dataset))
-
-
-def effect_curves(problem: Problem, split: int, models: Sequence[Model]) -> np.ndarray:
-    """(points of all axes, outputs shown), of a model's fits in each fold of its split. Each curve averages 0."""
-    axes, outputs = axes_of(problem), list(problem.once("outputs shown", partial(outputs_shown, problem.dataset)))
+def effect_curves(problem: Problem, axes: tuple[Axis, ...], model: Model) -> np.ndarray:
+    """(points of all axes, outputs shown). Each curve averages 0."""
+    outputs = list(problem.once("outputs shown", partial(outputs_shown, problem.dataset)))
     starts = np.cumsum([0, *(len(axis.labels) for axis in axes)])
-    sums, masses = np.zeros((len(outputs), starts[-1])), np.zeros(starts[-1])
-    for fold, model in enumerate(models if axes else ()):
-        rows, probes, steps, weights = problem.once(("effects", split, fold), partial(_plan, problem, split, fold))
-        predicted = model.predict_swapped(rows, probes)
-        sums += [np.bincount(steps, weights * predicted[:, output], len(masses)) for output in outputs]
-        masses += np.bincount(steps, weights.clip(0), len(masses))
-    curves = (sums / np.maximum(masses, 1e-300)).T
+    curves = np.zeros((starts[-1], len(outputs)))
+    for rows, swaps, points, weights in problem.once(axes, _plans, problem, axes) if axes else ():
+        predicted = model.predict_swapped(rows, swaps)
+        curves += np.transpose([np.bincount(points, weights * predicted[:, each], len(curves)) for each in outputs])
     for axis, start, end in zip(axes, starts, starts[1:], strict=False):
         curve, shares = curves[start:end], np.array(axis.shares)
-        if axis.kind in ("number", "category"):
+        if _is_local(axis):
             np.cumsum(curve[: len(axis.values)], 0, out=curve[: len(axis.values)])
             if axis.has_blank:
                 curve[-1] += curve[_middle(axis)]
-        else:
-            shares = shares * (masses[start:end] > 0)
-            curve[shares == 0] = shares @ curve / max(shares.sum(), 1e-300)
         curve -= shares @ curve / max(shares.sum(), 1e-300)
     return curves
 
 
-def _plan(problem: Problem, split: int, fold: int) -> tuple[Rows, Swaps, np.ndarray, np.ndarray]:
-    """The rows that are probed, and below them the rows that lend their values."""
-    axes, folds, rng = axes_of(problem), len(problem.plan.splits[split]), problem.rng("effects", split, fold)
-    held_out = problem.fold(split, fold).held_out
-    turn = rng.exponential(size=len(held_out)) / held_out.weights  # one order for all axes, so that they share rows
-    probes, lent = [], list[tuple[int, int, np.ndarray]]()
-    taken = np.zeros(problem.n_features, int)
+def _is_local(axis: Axis) -> bool:
+    return axis.kind == "number" and not axis.companions
+
+
+def _plans(problem: Problem, axes: tuple[Axis, ...]) -> list[tuple[Rows, Swaps, np.ndarray, np.ndarray]]:
+    """One for the features that move alone, and one for groups. Below the table's rows lie some that hold the knots."""
+    dataset, weights = problem.dataset, problem.dataset.row_weights
+    # One order for all axes, so that they share rows. A heavy row tends to come early.
+    turn = problem.rng("effects").exponential(size=len(weights)) / weights
+    knots = np.tile(dataset.values[0], (max(len(axis.labels) * _is_local(axis) for axis in axes), 1))
+    order, probes = np.argsort(turn), []
     for axis in axes:
-        if axis.kind in ("number", "category"):
-            found, values = _local_probes(axis, held_out, turn, -(-ROWS_A_STEP // folds))
+        column = dataset.values[:, axis.feature]
+        among = order[axis.side.marks(dataset.values)[order]] if axis.side else order
+        if _is_local(axis):
+            knots[: len(axis.labels), axis.feature] = (*axis.values, np.nan)[: len(axis.labels)]
+            probes.append(_steps(axis, column, among, turn, weights))
         else:
-            dates = problem.dataset.values[:, axis.feature]
-            found, values = _date_probes(axis, np.sort(dates), np.argsort(turn)[: -(-ROWS_A_DATE // folds)])
-        probes.append((found, taken[axis.feature]))
-        lent.append((axis.feature, taken[axis.feature], values))
-        taken[axis.feature] += len(values)
-    used = np.unique(np.concatenate([found.rows for found, _ in probes]))
-    lenders = np.tile(held_out.values[0], (taken.max(), 1))
-    for feature, first, values in lent:
-        lenders[first : first + len(values), feature] = values
-    placed = [
-        _Probes(
-            each.feature, np.searchsorted(used, each.rows), len(used) + first + each.donors, each.steps, each.weights
-        )
-        for each, first in probes
-    ]
-    starts = np.cumsum([0, *(len(axis.labels) for axis in axes)])
-    steps = np.concatenate([start + each.steps for start, each in zip(starts, placed, strict=False)])
-    rows = Rows(np.vstack([held_out.values[used], lenders]), held_out.encoder)
-    return rows, Swaps(placed), steps, np.concatenate([each.weights for each in placed])
+            probes.append(_lent(axis, column, order, *_drawn(among, _rows_at(len(axis.labels)), turn, weights)))
+    used = np.unique(np.concatenate([part for each in probes for part in (each.rows, each.donors)]))
+    used = np.append(used[used < len(weights)], len(weights) + np.arange(len(knots)))
+    rows = Rows(np.vstack([dataset.values[used[used < len(weights)]], knots]), problem.encoder)
+    starts, plans = np.cumsum([0, *(len(axis.labels) for axis in axes)]), []
+    for together in {bool(axis.companions) for axis in axes}:
+        parts = [each for each in zip(axes, probes, starts, strict=False) if bool(each[0].companions) == together]
+        groups = {tuple(sorted((axis.feature, *axis.companions))) for axis, *_ in parts if together}
+        swaps = [Swap(each.feature, *np.searchsorted(used, [each.rows, each.donors])) for _, each, _ in parts]
+        points = np.concatenate([start + each.points for _, each, start in parts])
+        plans.append((rows, Swaps(swaps, groups), points, np.concatenate([each.weights for _, each, _ in parts])))
+    return plans
+
+
+def _rows_at(predictions: int) -> int:
+    return int(np.clip(PROBES_AN_AXIS // max(predictions, 1), FEWEST_ROWS, MOST_ROWS))
+
+
+def _drawn(rows: np.ndarray, most: int, turn: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first rows, and their shares. A heavy row keeps its weight, and each other one stands for the same."""
+    chosen, shares = rows[:most], weights[rows[:most]]
+    if len(rows) > most:
+        shares = shares / -np.expm1(-shares * turn[rows[most]])
+    return chosen, shares / max(shares.sum(), 1e-300)
 
 
 def _middle(axis: Axis) -> int:
     return int(np.searchsorted(np.cumsum(axis.shares[: len(axis.values)]), sum(axis.shares[: len(axis.values)]) / 2))
 
 
-def _local_probes(axis: Axis, rows: Examples, turn: np.ndarray, most: int) -> tuple[_Probes, np.ndarray]:
+def _steps(axis: Axis, column: np.ndarray, among: np.ndarray, turn: np.ndarray, weights: np.ndarray) -> _Probes:
     """A step is numbered by the point that it leads to. That to a blank starts from the middle."""
-    column, values, last = rows.values[:, axis.feature], np.array(axis.values), len(axis.values) - 1
-    if axis.kind == "category":
-        inside = [np.isin(column, values[point - 1 : point + 1]) for point in range(1, last + 1)]
-    else:
-        place = np.where(np.isnan(column), last + 1, np.searchsorted(values, column).clip(1, last))
-        inside = [place == point for point in range(1, len(axis.labels))]
-    parts, middle = [], _middle(axis)
-    for point, marked in enumerate(inside, 1):
-        chosen = np.flatnonzero(marked)
-        weights = rows.weights[chosen]
-        if len(chosen) > most:
-            # Priority sampling: a heavy row keeps its weight, and each other one stands for the same share.
-            ranked = chosen[np.argsort(turn[chosen])]
-            chosen = ranked[:most]
-            weights = rows.weights[chosen] / -np.expm1(-rows.weights[chosen] * turn[ranked[most]])
-        for donor, sign in ((point, 1), (point - 1 if point <= last else middle, -1)):
-            parts.append((chosen, np.full(len(chosen), donor), np.full(len(chosen), point), sign * weights))
-    return _Probes(axis.feature, *map(np.concatenate, zip(*parts, strict=True))), np.append(
-        values, [np.nan] * axis.has_blank
+    last, column, parts = len(axis.values) - 1, column[among], []
+    place = np.where(np.isnan(column), last + 1, np.searchsorted(axis.values, column).clip(1, last))
+    for point in range(1, len(axis.labels)):
+        chosen, shares = _drawn(among[place == point], _rows_at(2 * (len(axis.labels) - 1)), turn, weights)
+        for knot, sign in ((point, 1), (point - 1 if point <= last else _middle(axis), -1)):
+            parts.append((chosen, np.full(len(chosen), len(turn) + knot), np.full(len(chosen), point), sign * shares))
+    return _Probes(axis.feature, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _lent(axis: Axis, column: np.ndarray, order: np.ndarray, rows: np.ndarray, shares: np.ndarray) -> _Probes:
+    """At each point, every one of these rows meets one donor."""
+    column, most = column[order], len(rows) if axis.companions or axis.kind != "category" else 1
+    points = axis.points_of(column)
+    by_point = np.split(np.argsort(points, kind="stable"), np.cumsum(np.bincount(points, minlength=len(axis.labels))))
+    donors: list[np.ndarray] = []
+    for point, lenders in enumerate(by_point[: len(axis.labels)]):
+        if axis.kind in ("number", "trend") and point < len(axis.values):
+            lenders = _nearest(
+                column, axis.values[point], 1 / (2 * len(axis.values)) if axis.kind == "trend" else NEAR_A_POINT
+            )
+        donors.append(order[np.resize(lenders[:most], len(rows))])
+    every = np.arange(len(donors)).repeat(len(rows))
+    return _Probes(
+        axis.feature, np.tile(rows, len(donors)), np.concatenate(donors), every, np.tile(shares, len(donors))
     )
 
 
-def _date_probes(axis: Axis, ordered: np.ndarray, rows: np.ndarray) -> tuple[_Probes, np.ndarray]:
-    # The golden ratio's multiples keep in step with no week or day.
-    dates = ordered[(np.arange(DATES) * GOLDEN_RATIO % 1 * len(ordered)).astype(int)]
-    values = np.array(axis.values)
-    if axis.kind == "trend":
-        points = np.where(np.isnan(dates), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, dates))
-    else:
-        codes = DATE_PARTS[axis.part].codes(dates)
-        points = np.where(np.isin(codes, values), np.searchsorted(values, codes), len(values))
-    donors = np.flatnonzero(points < len(axis.labels))
-    every = np.repeat(donors, len(rows))
-    return _Probes(axis.feature, np.tile(rows, len(donors)), every, points[every], np.ones(len(every))), dates
+def _nearest(column: np.ndarray, value: float, share: float) -> np.ndarray:
+    distances = np.abs(column - value)
+    count = max(round(share * np.isfinite(column).sum()), FEWEST_NAMED_ROWS)
+    exact = np.flatnonzero(distances == 0)
+    return (
+        exact
+        if len(exact) >= FEWEST_NAMED_ROWS
+        else np.flatnonzero(distances <= np.partition(distances, count - 1)[count - 1])
+    )

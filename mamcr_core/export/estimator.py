@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from mamcr_core.data.columns.parse import parse_column, without_values
-from mamcr_core.data.dataset import BLANK, Feature
+from mamcr_core.data.dataset import BLANK, Feature, codes_of_dummies, spellings_of_yes
 from mamcr_core.data.table import fold, from_frame
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.encoding import Encoder
@@ -31,7 +31,9 @@ class AuditedModel(BaseEstimator):
         self.name, self.model, self.encoder, self.without = name, model, encoder, without
         self.about, self.note = about, note
         self._used = {j: feature for j, feature in enumerate(encoder.features) if j not in without}
-        self.feature_names_in_ = np.array([feature.heading for feature in self._used.values()], object)
+        self.feature_names_in_ = np.array(
+            [name for feature in self._used.values() for name in feature.headings], object
+        )
         if about.classes:
             self.classes_ = _as_typed(about.classes)
 
@@ -70,8 +72,21 @@ class AuditedModel(BaseEstimator):
             raise InputError(f"The model needs {quoted_listing(absent)}, which these rows lack.")
         values = np.zeros((len(cells), len(self.encoder.features)))
         for j, feature in self._used.items():
-            values[:, j] = self._read(cells[feature.heading], feature)
+            values[:, j] = (
+                self._joined(cells, feature) if feature.dummies else self._read(cells[feature.heading], feature)
+            )
         return self.model.predict(Rows(values, self.encoder)).astype(float)
+
+    def _joined(self, cells: pd.DataFrame, feature: Feature) -> np.ndarray:
+        marks = []
+        for heading, yes, _ in feature.dummies:
+            column = parse_column(
+                cells[heading], "category", self.encoder.preprocessing.decimal, self.encoder.preprocessing.missing
+            )
+            codes = [code for code, label in enumerate(column.levels) if fold(label) in spellings_of_yes(yes)]
+            marks.append(np.isin(column.values, codes))
+        found = feature.levels_of_dummies[codes_of_dummies(marks)]
+        return np.where(found < 0, np.nan, found)
 
     def _read(self, cells: pd.Series, feature: Feature) -> np.ndarray:
         kind = feature.kind or ("category" if feature.is_category else "date" if feature.is_date else "number")

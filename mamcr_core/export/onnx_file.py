@@ -8,7 +8,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from mamcr_core.data.columns.spellings import MISSING
-from mamcr_core.data.dataset import BLANK, Feature
+from mamcr_core.data.dataset import BLANK, Feature, spellings_of_yes
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
 from mamcr_core.export.scorecard import Term, term_of
@@ -73,10 +73,10 @@ def onnx_file(name: str, model: Model, about: About, used: dict[int, Feature]) -
     last = graph("Softmax", scores, axis=1) if about.classes else graph("Squeeze", scores, [1])
     output = "probabilities" if about.classes else "prediction"
     shape: list[str | int] = ["rows", len(about.classes)] if about.classes else ["rows"]
-    while output in (feature.heading for feature in used.values()):
+    types = {name: kind for feature in used.values() for name, kind in _inputs(feature)}
+    while output in types:
         output += "_"
     graph.nodes.append(helper.make_node("Identity", [last], [output]))
-    types = {each.heading: TensorProto.STRING if each.is_category else TensorProto.DOUBLE for each in used.values()}
     declared = [helper.make_tensor_value_info(heading, kind, ["rows"]) for heading, kind in types.items()]
     result = helper.make_tensor_value_info(output, TensorProto.DOUBLE, shape)
     file = helper.make_model(
@@ -90,8 +90,31 @@ def onnx_file(name: str, model: Model, about: About, used: dict[int, Feature]) -
     return file.SerializeToString()
 
 
+def _inputs(feature: Feature) -> list[tuple[str, int]]:
+    is_text = {heading: yes != "1" for heading, yes, _ in feature.dummies} or {feature.heading: feature.is_category}
+    return [(heading, TensorProto.STRING if text else TensorProto.DOUBLE) for heading, text in is_text.items()]
+
+
+def _joined(graph: _Graph, feature: Feature) -> str:
+    *codes, none = feature.levels_of_dummies.tolist()
+    found = graph.constant(none)
+    for (heading, yes, _), code in reversed(list(zip(feature.dummies, codes, strict=True))):
+        if yes == "1":
+            is_yes = graph("Equal", heading, 1.0)
+        else:
+            keys = sorted(
+                {yes, *(spell(word) for word in spellings_of_yes(yes) for spell in (str, str.upper, str.title))}
+            )
+            options = {"keys_strings": keys, "values_int64s": [1] * len(keys), "default_int64": 0}
+            is_yes = graph("Equal", graph("LabelEncoder", heading, domain="ai.onnx.ml", **options), 1)
+        found = graph("Where", is_yes, code, found)
+    return found
+
+
 def _read(graph: _Graph, feature: Feature) -> str:
     """A number with its markers blanked, or a category's code, which is -1 for a label that the table lacked."""
+    if feature.dummies:
+        return _joined(graph, feature)
     value = feature.heading
     if not feature.is_category:
         for marker in feature.markers:

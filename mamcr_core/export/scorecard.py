@@ -82,8 +82,18 @@ def scorecard(model: Model, about: About, used: dict[int, Feature]) -> pd.DataFr
     for output, label in enumerate(about.classes[-len(model.slopes) :] or ("",)):
         lines.append({"class": label, "when": "always", "points": model.intercepts[output]})
         for j, feature in used.items():
-            lines += [line | {"class": label, "feature": feature.heading} for line in _lines(terms[j], feature, output)]
+            found = (_dummy_lines if feature.dummies else _lines)(terms[j], feature, output)
+            lines += [{"class": label, "feature": feature.heading} | line for line in found]
     return pd.DataFrame(lines, columns=COLUMNS)
+
+
+def _dummy_lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
+    """Under the table's own headings. A row with none of them has only the first line."""
+    *points, none = np.vstack([term.levels, term.blank])[feature.levels_of_dummies, output]
+    yield {"feature": None, "when": "always", "points": none}
+    for (heading, yes, _), each in zip(feature.dummies, points, strict=True):
+        yield {"feature": heading, "when": "is", "value": yes, "points": each - none}
+        yield {"feature": heading, "when": "is anything else", "points": 0.0}
 
 
 def _lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:

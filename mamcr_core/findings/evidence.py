@@ -145,6 +145,7 @@ class Evidence(Remembers):
     preprocessing: Preprocessing | None = None  # which the kept models need
     label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # and these, by split and fold, if any labels are scored
     axes: tuple[Axis, ...] = ()
+    outcome_spread: float | None = None  # the target's standard deviation, or that of its commonest class
     effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
     superseded: dict[str, Any] = field(default_factory=dict)  # what a migration had no place for; nothing reads it
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts

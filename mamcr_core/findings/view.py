@@ -235,12 +235,11 @@ class Findings:
 
     @cached_property
     def effects(self) -> dict[int, Effect]:
-        """By feature. Every good model is taken to rely on one that is needed, however many share the reliance."""
-        relies = self.consensus.theta >= self.lens.materiality
-        relies[:, [finding.features[0] for finding in self.features if finding.needed == "yes"]] = True
-        return effects_of(
-            self.evidence, self.members, self.sampled, relies, PathSteps.of(self.whole).furthest_curves(self.epsilon)
-        )
+        """By feature."""
+        relied_on = {each.features[0] for each in self.features if each.used == "most" or each.needed == "yes"}
+        irreplaceable = {each.features[0] for each in self.features if each.break_even > self.epsilon}
+        furthest = PathSteps.of(self.whole).furthest_curves(self.epsilon)
+        return effects_of(self.evidence, self.members, self.sampled, furthest, relied_on, irreplaceable)
 
     def direction(self, finding: Finding) -> Direction | None:
         effect = self.effects.get(finding.features[0])

@@ -1,7 +1,7 @@
 """The interface of a fitted model. Only `predict` is needed: the rest have general forms."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
@@ -27,13 +27,20 @@ class Swap:
 
 
 class Swaps:
-    """Several, end to end, so that all are predicted and scored at once."""
+    """Several, end to end, so that all are predicted and scored at once. One of a group takes the others along."""
 
-    def __init__(self, swaps: Sequence[Swap]) -> None:
-        self.features = np.array([swap.feature for swap in swaps])
+    def __init__(self, swaps: Sequence[Swap], groups: Iterable[tuple[int, ...]] = ()) -> None:
+        self._leader = {j: group[0] for group in groups for j in group}
+        self.features = self.leaders(np.array([swap.feature for swap in swaps]))
         self.starts = np.cumsum([0, *(len(swap.rows) for swap in swaps)])
         self.rows = np.concatenate([swap.rows for swap in swaps]).astype(np.uint32)
         self.donors = np.concatenate([swap.donors for swap in swaps]).astype(np.uint32)
+
+    def leaders(self, features: np.ndarray) -> np.ndarray:
+        """For each feature, the one whose swap moves it."""
+        return (
+            np.array([self._leader.get(j, j) for j in features.tolist()], features.dtype) if self._leader else features
+        )
 
     def __iter__(self) -> Iterator[Swap]:
         for feature, (start, end) in zip(self.features.tolist(), pairwise(self.starts), strict=True):
@@ -87,10 +94,10 @@ class Model(ABC):
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         """(made-up rows, outputs)."""
-        predicted = []
+        predicted, leaders = [], swaps.leaders(np.arange(rows.values.shape[1]))
         for swap in swaps:
-            values = rows.values[swap.rows]
-            values[:, swap.feature] = rows.values[swap.donors, swap.feature]
+            values, moved = rows.values[swap.rows], leaders == swap.feature
+            values[:, moved] = rows.values[:, moved][swap.donors]
             predicted.append(self.predict(Rows(values, rows.encoder)))
         return np.concatenate(predicted)
 

@@ -1,7 +1,12 @@
 """The findings as plain text."""
 
+import shlex
+
+from mamcr_core.data.choices import Choices
 from mamcr_core.document.blocks import Block, PrintedTable, Prose
 from mamcr_core.findings.view import Findings
+from mamcr_core.notices import Answer
+from mamcr_core.options import options_of
 from mamcr_core.questions.registry import QUESTIONS
 
 WIDEST_NAME = 40
@@ -11,12 +16,20 @@ def terminal_text(findings: Findings) -> str:
     about = findings.evidence.about
     opening = [f"{about.name}: predicting {about.target} ({about.task}) from {about.rows:,} rows."]
     blocks = [block for question in QUESTIONS.values() if question.brief for block in question.brief(findings)]
-    return "\n\n".join("\n".join(lines) for lines in [opening, *map(_lines, blocks)] if lines)
+    hints = {notice.text: _as_option(notice.answers[0]) for notice in about.notices if notice.answers}
+    return "\n\n".join("\n".join(lines) for lines in [opening, *(_lines(block, hints) for block in blocks)] if lines)
 
 
-def _lines(block: Block | None) -> list[str]:
+def _as_option(answer: Answer) -> str:
+    """What a button of the dashboard stands for."""
+    columns = ",".join(f'"{name}"' if "," in name else name for name in answer.columns)
+    value = f"{answer.columns[0]}={answer.kind}" if answer.kind else columns
+    return f" [{answer.label}: {options_of(Choices)[answer.option].flag} {shlex.quote(value)}]"
+
+
+def _lines(block: Block | None, hints: dict[str, str]) -> list[str]:
     if isinstance(block, Prose):
-        return [f"Note: {sentence}" if block.kind == "caution" else sentence for sentence in block.sentences]
+        return ["Note: " * (block.kind == "caution") + said + hints.get(said, "") for said in block.sentences]
     return _table(block) if isinstance(block, PrintedTable) else []
 
 

@@ -5,9 +5,14 @@ from math import ceil
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
+from mamcr_core.rashomon.problem import Problem
 
 GROUP_ASSOCIATION = 0.7
 ASSOCIATION_ROWS = 5000
+
+
+def near_copies(problem: Problem) -> list[tuple[int, ...]]:
+    return problem.once("near copies", lambda: find_groups(association(problem.fold(0).training)))
 
 
 def association(rows: Examples) -> np.ndarray:

@@ -25,7 +25,7 @@ def with_ends(run: Run) -> Run:
             reachable = (aim for aim in aims if aim.gaps[-1] > starts[0].gap)
             paths += follow(run, [(_typical(findings, starts, aim), aim) for aim in reachable])
             if run.evidence.axes:
-                item = starts[0].recipe, findings.order[:FOREMOST_FEATURES]
+                item = starts[0].recipe, run.evidence.axes, findings.order[:FOREMOST_FEATURES]
                 reaches[starts[0].name] = np.array(run.workers(reach_of_curves, [item], lambda _: 0.0)[0], np.float32)
     return run.knowing(paths=tuple(_explained(run, paths)), reaches=reaches)
 
@@ -55,9 +55,10 @@ def _aims(findings: Findings) -> list[Aim]:
         below = tuple(step for step in steps if step < finding.break_even)
         aims.append(Aim(features, "least", below))
         effect = findings.effects.get(features[0]) if len(features) == 1 else None
-        if effect and len(contrasts := against(effect)):
-            values = (*effect.main.axis.values, np.nan)[: contrasts.shape[1]]
-            ways = tuple(map(tuple, contrasts.tolist()))
+        points, contrasts = against(effect) if effect else ([], np.empty((0, 0)))
+        if effect and len(contrasts):
+            values = tuple((*effect.main.axis.values, np.nan)[point] for point in points)
+            ways = tuple(tuple(way.tolist()) for way in contrasts)
             aims.append(Aim(features, "against", below, effect.main.output, values, ways))
     return aims
 
@@ -75,7 +76,7 @@ def _explained(run: Run, paths: Sequence[Path]) -> list[Path]:
         last, middle = len(path.pushes) - 1, sum(cost <= run.settings.max_epsilon / 2 for cost in path.epsilons) - 1
         chosen.append(tuple(sorted({middle if 0 <= middle < last else last // 2, last})))
         fits += [step_of(run.evidence, path, place, f"{len(chosen)}.{place}") for place in chosen[-1]]
-    (explanations := Explanations(run.workers, run.settings, fits)).explain()
+    (explanations := Explanations(run, fits)).explain()
     done, cuts = explanations.finished(), np.cumsum(list(map(len, chosen)))[:-1]
     if done.effects is None:
         return []

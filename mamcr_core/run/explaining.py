@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from mamcr_core.explainers.effect_axes import outputs_shown
+from mamcr_core.explainers.effect_axes import Axis, outputs_shown
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
@@ -18,15 +18,14 @@ from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.costs import explaining_seconds
 from mamcr_core.run.execution.backends import Call
-from mamcr_core.run.execution.workers import Workers, batched
-from mamcr_core.run.settings import Settings
+from mamcr_core.run.execution.workers import batched
 from mamcr_core.run.stage import Run
 from mamcr_core.run.versions import versions
 
 
 def with_explained(run: Run, fits: Sequence[Fit]) -> Run:
     """The run with these among its models. Progress carries them as they are finished."""
-    evidence, explanations = run.evidence, Explanations(run.workers, run.settings, fits)
+    evidence, explanations = run.evidence, Explanations(run, fits)
     run.workers.publish(evidence, explanations.finished)
     explanations.explain()
     return run.knowing(
@@ -50,8 +49,9 @@ class Explained:
 class Explanations:
     """The importances of some named fits, as they are gathered."""
 
-    def __init__(self, workers: Workers, settings: Settings, fits: Sequence[Fit]) -> None:
-        self.workers, self.settings, self.fits = workers, settings, fits
+    def __init__(self, run: Run, fits: Sequence[Fit]) -> None:
+        self.workers, self.settings, self.axes, self.fits = run.workers, run.settings, run.evidence.axes, fits
+        self._sides = [(axis.feature, axis.side) for axis in self.axes if axis.side]
         self._finished: dict[str, tuple[Fit, np.ndarray, np.ndarray]] = {}
         self._errors: dict[str, tuple[str, ...]] = {}
 
@@ -76,7 +76,7 @@ class Explanations:
             }
             if missing or known.descriptions is None:
                 waiting.append((batch, known))
-                calls.append((explain_batch, (batch, missing, settings.engine)))
+                calls.append((explain_batch, (batch, missing, settings.engine, self.axes)))
             else:
                 self._finish(batch, known)
         for position, computed in workers.run(calls, sum(seconds(r) for batch, *_ in waiting for r in batch)):
@@ -108,7 +108,7 @@ class Explanations:
     def _cached(self, batch: list[Fit]) -> Explained:
         cache = self.workers.cache
         found = {name: cache.get(self._key(name, batch)) for name in self.settings.explainers}
-        descriptions = cache.get(self.workers.key("descriptions", _recipes(batch)))
+        descriptions = cache.get(self.workers.key("descriptions", self._sides, _recipes(batch)))
         return Explained(descriptions, {name: results for name, results in found.items() if results is not None})
 
     def _remember(self, batch: list[Fit], computed: Explained) -> None:
@@ -117,7 +117,9 @@ class Explanations:
             for name, results in computed.importances.items()
             if not any(isinstance(result, Failed) for result in results)
         }
-        self.workers.cache.set_all({self.workers.key("descriptions", _recipes(batch)): computed.descriptions} | sound)
+        self.workers.cache.set_all(
+            {self.workers.key("descriptions", self._sides, _recipes(batch)): computed.descriptions} | sound
+        )
 
     def _finish(self, batch: list[Fit], explained: Explained) -> None:
         described = msgspec.convert(explained.descriptions, list[tuple[Description, bytes]])
@@ -139,12 +141,17 @@ def _recipes(batch: list[Fit]) -> list[bytes]:
     return [fit.recipe.key for fit in batch]
 
 
-def explain_batch(problem: Problem, fits: list[Fit], explainers: dict[str, dict[str, Any]], engine: str) -> Explained:
-    """`explainers` holds each one's options. A model's importances are the mean over its split's folds."""
+def explain_batch(
+    problem: Problem, fits: list[Fit], explainers: dict[str, dict[str, Any]], engine: str, axes: tuple[Axis, ...]
+) -> Explained:
+    """`explainers` holds each one's options. A model's importances are the mean over its split's folds.
+
+    Its curves are those of the one fit that is handed on, so that anyone can check a claim on that.
+    """
     descriptions, importances = [], dict[str, list[Any]]()
     for fit in fits:
         subjects = [subject_of(problem, each, fit.models) for each in problem.in_folds(fit.recipe)]
-        curves = effect_curves(problem, fit.recipe.split, [subject.model for subject in subjects])
+        curves = effect_curves(problem, axes, subjects[fit.recipe.fold].model)
         details = msgspec.to_builtins(subjects[fit.recipe.fold].model.describe())
         descriptions.append((details, curves.astype("<f4").tobytes()))
         for name, options in explainers.items():

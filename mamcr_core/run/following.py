@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.evaluation.metrics import METRICS, losses_of_guessing
-from mamcr_core.explainers.effect_axes import outputs_shown
-from mamcr_core.explainers.effects import axes_of
+from mamcr_core.explainers.effect_axes import Axis, outputs_shown
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.explainers.steering import Probes, towards_shares
 from mamcr_core.findings.paths import Path
@@ -139,13 +138,13 @@ def _against(aim: Aim, arounds: Sequence[Ellipsoid]) -> list[np.ndarray]:
     return [each[:, cheapest] for each in changes]
 
 
-def reach_of_curves(problem: Problem, item: tuple[Recipe, Sequence[int]]) -> list[list[float]]:
+def reach_of_curves(problem: Problem, item: tuple[Recipe, Sequence[Axis], Sequence[int]]) -> list[list[float]]:
     """(points of all axes, outputs shown): how far a push of 1 can move these features' curves at each."""
-    recipe, features = item
+    recipe, axes, features = item
     arounds, outputs, found = _ellipsoids(problem, recipe), outputs_shown(problem.dataset), []
-    for axis in axes_of(problem):
+    for axis in axes:
         found.append(np.zeros((len(axis.labels), len(outputs))))
-        if axis.feature in features and axis.kind in ("number", "category"):
+        if axis.feature in features and axis.moves_alone and axis.feature not in problem.preprocessing.scored:
             probes = Probes(arounds[recipe.fold], axis.feature, (*axis.values, np.nan)[: len(axis.labels)])
             from_the_mean = np.eye(len(axis.labels)) - np.divide(axis.shares, sum(axis.shares))
             found[-1].T[:] = [probes.reach(output, from_the_mean) for output in outputs]

@@ -7,13 +7,14 @@ import numpy as np
 
 from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
-from mamcr_core.explainers.effect_axes import outputs_shown
-from mamcr_core.explainers.effects import axes_of
+from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
+from mamcr_core.explainers.sides import sided_axes
 from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.rashomon.fit import Fit, named
 from mamcr_core.rashomon.fitting import score_all
-from mamcr_core.rashomon.groups import association, find_groups
+from mamcr_core.rashomon.groups import near_copies
 from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
 from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.rashomon.scoring import split_mass
@@ -79,6 +80,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         )
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
+    outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
     return Evidence(
         about=described,
         features=problem.dataset.feature_names,
@@ -93,9 +95,19 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
             tuple({j: tables[:1] for j, tables in fold.encoder.scores.items()} for fold in problem.folds(split))
             for split in range(problem.n_splits * bool(problem.preprocessing.scored))
         ),
-        axes=axes_of(problem),
+        axes=_axes(table),
+        outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
         effect_outputs=outputs_shown(problem.dataset),
     )
+
+
+def _axes(table: FitTable) -> tuple[Axis, ...]:
+    """Where the best model is a sum of terms, no slope that matters depends on another feature."""
+    problem, best = table.problem, table.reference[0]
+    axes = effect_axes(problem.dataset, near_copies(problem))
+    if problem.class_of(best.recipe).sums_terms:
+        return axes
+    return axes + sided_axes(problem, axes, problem.model(best.recipe.in_fold(0), best.models))
 
 
 def _challenge(run: Run) -> Run:
@@ -108,7 +120,7 @@ def _challenge(run: Run) -> Run:
 def _price_features(run: Run) -> Run:
     problem, settings = run.problem, run.settings
     if settings.groups is None:
-        groups = find_groups(association(problem.fold(0).training))
+        groups = near_copies(problem)
     else:
         groups = list(dict.fromkeys(positions_of(problem.dataset, names) for names in settings.groups))
     protected = [positions_of(problem.dataset, settings.protected)] if settings.protected else []

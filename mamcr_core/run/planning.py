@@ -46,12 +46,23 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
     overlooked = []
     if entities and unit.by in ("row", "period") and entities.values.max() + 1 < len(entities.values):
         overlooked.append(f"Rows of the same {quoted(entities.name)} fall on both sides of a split")
-    if time and streaks.found and unit.by in ("row", "entity"):
+    if time and streaks.found and unit.by in ("row", "entity") and not time.is_ignored:
         overlooked.append(f"Errors run in streaks along {quoted(time.name)}, which the splits ignore")
     warned = tuple(
         Notice(f"{fact}, so the findings may be surer than they should be.", Severity.CAUTION) for fact in overlooked
     )
-    return Unit(unit.by, unit.of_row, unit.sentence, warned)
+    deciding, remarks = {"row": None, "entity": entities}.get(unit.by, time), []
+    if deciding and deciding.is_ignored and not strict:
+        remarks.append(
+            f"You left out {quoted(deciding.name)}, so no model sees it. It still decides the split, since rows that "
+            "share it would flatter the models. Split by row to change that."
+        )
+    if time_named and deciding and deciding is entities:
+        remarks.append(
+            f"The time {quoted(dataset.times[0].name)} does not decide the split, since the rows of each "
+            f"{quoted(deciding.name)} are kept together. Split by period or into past and future to change that."
+        )
+    return Unit(unit.by, unit.of_row, unit.sentence, (*warned, *map(Notice, remarks)))
 
 
 def _rows(dataset: Dataset) -> Unit:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_ROWS
+from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.budget import affordable_rows
@@ -147,11 +148,13 @@ def named_features(settings: Settings) -> dict[str, list[str]]:
 
 def with_shown_names(spec: AuditSpec) -> AuditSpec:
     """A setting may give a feature by its column's name, its position or the name that it is shown under."""
-    shown = {spec.table.find(column): name.strip() for column, name in spec.choices.rename.items() if name.strip()}
+    if not (named_features(spec.settings) or spec.settings.bands or spec.settings.reference_groups):
+        return spec
+    shown = {info.name: info.feature_name for info in describe_columns(spec.table, spec.choices)}
 
     def as_shown(given: Any) -> Any:
         if isinstance(given, tuple):
-            return tuple(map(as_shown, given))
+            return tuple(dict.fromkeys(map(as_shown, given)))
         if isinstance(given, dict):
             return {as_shown(column): value for column, value in given.items()}
         column = given if given in shown.values() else spec.table.find(given)

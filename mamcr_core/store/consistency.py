@@ -45,8 +45,17 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
     _require(
         "effects",
         *(0 <= output < outputs for output in evidence.effect_outputs),
-        evidence.has_features(axis.feature for axis in evidence.axes),
-        *(0 < len(each.values) <= len(each.labels) == len(each.shares) for each in evidence.axes),
+        evidence.has_features(
+            j for axis in evidence.axes for j in (axis.feature, *axis.companions, (axis.side or axis).feature)
+        ),
+        *(
+            list(map(len, each.observed)) in ([], [len(each.labels)] * len(evidence.effect_outputs))
+            for each in evidence.axes
+        ),
+        *(
+            each.ranked <= len(each.values) > 0 and len(each.values) <= len(each.labels) == len(each.shares)
+            for each in evidence.axes
+        ),
     )
     _require("ranges", *(_is_whole(path, evidence) for path in evidence.paths))
     points = sum(len(axis.labels) for axis in evidence.axes), len(evidence.effect_outputs)

@@ -196,7 +196,7 @@ def test_a_numeric_target_in_other_units_is_a_leak_before_and_after_a_cut():
 
 
 def test_near_perfect_predictors_stay_and_are_flagged(rng):
-    table = saved(almost=np.r_[1 - Y[:3], Y[3:]], separates=Y * 10 + rng.random(ROWS))
+    table = saved(almost=np.r_[1 - Y[:6], Y[6:]], separates=Y * 10 + rng.random(ROWS))
     dataset = prepare(table, Choices("y"))
     assert dataset.feature_names == ("x", "almost", "separates")
     assert [entry.name for entry in describe_columns(table, Choices("y")) if entry.leak_sign] == ["almost", "separates"]

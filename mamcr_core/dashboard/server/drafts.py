@@ -13,6 +13,7 @@ from mamcr_core.data.reading import read_table, sheet_names
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
 from mamcr_core.models.registry import DEFAULT_CLASSES
+from mamcr_core.notices import Answer
 from mamcr_core.run.settings import Settings
 
 
@@ -78,6 +79,9 @@ class Draft:
         if table := self.upload.read():
             describe_columns(table, choices)  # choices that leave no table of columns could not be undone
         self.choices, self.edited = choices, True
+
+    def answer(self, given: Answer) -> None:
+        self.change_choices(**vars(self.choices.answering(given)))
 
     def change_settings(self, **changes: Any) -> None:
         if changes.get("model_classes") == DEFAULT_CLASSES:

@@ -69,6 +69,12 @@ def _where(marked: np.ndarray) -> str:
     return f"{counted(int(marked.sum()), 'cell')}, starting at row {marked.argmax() + 1:,}"
 
 
+def as_text(cells: pd.Series, missing: tuple[str, ...]) -> Column:
+    """Labels as they are written, however much some of them look like numbers."""
+    codes, texts = _distinct_texts(cells)
+    return _category(codes, texts, np.bincount(codes, minlength=len(texts)), frozenset(map(fold, missing)))
+
+
 def as_category(column: Column) -> Column:
     if column.kind == "category":
         return column

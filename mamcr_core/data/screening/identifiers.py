@@ -3,11 +3,10 @@
 import numpy as np
 
 from mamcr_core.data.columns.parse import FEW_VALUES, Column
-from mamcr_core.data.screening.names import name_words, says_id
+from mamcr_core.data.screening.names import PLACES, name_words, says_id
 
 _MANY_VALUES = 20
 _SERIAL_WORDS = {"number", "num", "nbr", "no", "nr", "#", "key", "code", "ref", "phone"}
-_PLACE_WORDS = {"zip", "zipcode", "postcode", "postal", "plz"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}
 _NAME_WORDS = {"name", "surname", "firstname", "lastname", "username", "email", "address"}
 _INDEX_WORDS = {"unnamed", "index", "idx", "row"}
@@ -17,7 +16,7 @@ _YEARS = (1800, 2100)
 def names_a_code(name: str, column: Column) -> bool:
     """Whether these numbers are labels, as a shop's ID or a postcode is, so that their size means nothing."""
     words = name_words(name)
-    named = says_id(words) or bool(_PLACE_WORDS.intersection(words) and {words[-1]} <= _PLACE_WORDS | {"code"})
+    named = says_id(words) or bool(PLACES.intersection(words) and {words[-1]} <= PLACES | {"code"})
     return named and column.kind == "number" and column.distinct > 2 and all_whole(column.values)
 
 
@@ -43,8 +42,7 @@ def _number_reason(words: list[str], known: np.ndarray, distinct: int) -> str | 
         return None
     low, high = known.min(), known.max()
     density = distinct / (high - low + 1)
-    years = _YEARS[0] <= low and high <= _YEARS[1]
-    if distinct == len(known) and not years:
+    if distinct == len(known) and not are_years(known):
         if (density == 1 and (low in (0, 1) or distinct > 100)) or (words and _INDEX_WORDS.issuperset(words)):
             return "row numbers"
         # Measurements this close together would repeat.
@@ -73,6 +71,10 @@ def _text_reason(words: list[str], column: Column, filled: int) -> str | None:
     if (says_id(words) or _NAME_WORDS.intersection(words)) and column.distinct > _MANY_VALUES and share > 0.2:
         return "an identifier or a name, by its heading and its many values"
     return None
+
+
+def are_years(values: np.ndarray) -> bool:
+    return bool(_YEARS[0] <= np.nanmin(values) and np.nanmax(values) <= _YEARS[1])
 
 
 def all_whole(values: np.ndarray) -> bool:

@@ -1,21 +1,28 @@
 """Columns that give the target away, and columns that repeat others."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from mamcr_core.data.columns.parse import FEW_VALUES, Column
+from mamcr_core.data.screening.names import name_words
+from mamcr_core.data.screening.variance import coarse, glance, group_codes, share_explained_by
 from mamcr_core.data.target import MIN_ROWS, Target
 from mamcr_core.text import quoted
 
-_GLANCE_ROWS = 10_000
 _ROWS_IN_A_GROUP = 10
 _MOST_GROUPS = 200
 _FEW_LEVELS = 50
 _ROWS_FOR_A_SCALE = 200  # in a smaller table a few numbers may be kinds that a real trait divides
 _TELLING_ROWS = 10  # so many do not agree with the target by chance
+_WRONG_MARKS, _WRONG_LABELS = 0.03, 0.01  # of the rows, in which a leak may be wrong
+_WRONG_OF_THE_FEWER = 0.2
+_FOLLOW_UP = re.compile(
+    r"follow ?up|surviv|futime|^time$|\b(time|days|weeks|months|years) (to|until|till) (event|death)"
+)
 # The share of the target's variance that makes a predictor near-perfect. 0.85 is about 96% of even classes right.
 _NEAR_PERFECT = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
 
@@ -23,47 +30,72 @@ _NEAR_PERFECT = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
 def recodes(column: Column, target_column: Column, target: Target) -> bool:
     """Whether a column is the target under other labels or in other units, before or after any cut."""
     forms = (target_column.values[target.rows], target.values.astype(float))
-    values, glance = column.values[target.rows], _glance(len(target.rows))
+    values, some = column.values[target.rows], glance(len(target.rows))
     ordered = column.kind != "category" and target_column.kind == "number"
     return any(
-        _one_to_one(values[glance], form[glance], ordered=ordered) and _one_to_one(values, form, ordered=ordered)
+        _one_to_one(values[some], form[some], ordered=ordered) and _one_to_one(values, form, ordered=ordered)
         for form in forms
     )
 
 
-def gives_away(column: Column, target: Target) -> str | None:
-    """How a column that is finer than the target's classes still spells them out, if it does."""
+def gives_away(column: Column, target: Target) -> tuple[str, int] | None:
+    """How a column spells out the target's classes, if it does, and in how many rows it is wrong."""
     if target.task == "regression":
         return None
     values, sizes = column.values[target.rows], np.bincount(target.values)
     blank = np.isnan(values)
     marks = {"is blank": blank, "is filled": ~blank}
-    if column.kind == "number" and target.task == "binary" and column.distinct > FEW_VALUES:
+    if column.kind == "number" and column.distinct > FEW_VALUES and not blank.all():
         marks["is zero or blank"] = blank | (values == 0)
+        marks["has its usual value"] = values == pd.Series(values[~blank][glance((~blank).sum())]).mode()[0]
+    found = []
     for how, marked in marks.items():
-        code, count = target.values[marked.argmax()], marked.sum()
-        if _TELLING_ROWS <= count <= len(values) - _TELLING_ROWS and np.array_equal(marked, target.values == code):
-            return f"it {how} exactly where the target is {quoted(target.classes[code])}"
-    if column.kind != "category":
+        if (fewer := min(marked.sum(), (~marked).sum())) >= _TELLING_ROWS:
+            code = np.bincount(target.values[marked]).argmax()
+            wrong = int((marked != (target.values == code)).sum())
+            if wrong <= min(_WRONG_MARKS * len(values), _WRONG_OF_THE_FEWER * fewer):
+                found.append(
+                    (f"it {how} {'' if wrong else 'exactly '}where the target is {quoted(target.classes[code])}", wrong)
+                )
+    if column.kind == "category" or column.distinct == 2:
+        joint = pd.Series(group_codes(values) * len(sizes) + target.values).value_counts().sort_index()
+        commonest = joint.groupby(joint.index // len(sizes)).idxmax()
+        wrong, others = len(values) - int(joint[commonest].sum()), sizes.sum() - sizes.max()
+        # A label that is seen once agrees with itself, so only the repeats in the smaller classes are evidence.
+        repeats = (joint[commonest[commonest % len(sizes) != sizes.argmax()]] - 1).sum()
+        if repeats >= max(_TELLING_ROWS, others / 2) and wrong <= min(
+            _WRONG_LABELS * len(values), _WRONG_OF_THE_FEWER * others
+        ):
+            found.append(("each of its labels belongs to one class of the target", wrong))
+    return min(found, key=lambda pair: pair[1], default=None)
+
+
+def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None:
+    """The class at whose coming a time of follow-up seems to stop, such as the days until death or else until today."""
+    values = column.values[target.rows]
+    if target.task != "binary" or column.kind != "number" or column.distinct <= FEW_VALUES or (values < 0).any():
         return None
-    groups = _codes(values)
-    class_of = np.zeros(groups.max() + 1, dtype=np.int64)
-    class_of[groups] = target.values
-    if not np.array_equal(class_of[groups], target.values):
+    by_class = [each[~np.isnan(each)] for each in (values[target.values == code] for code in range(2))]
+    if min(map(len, by_class)) < 2 * _TELLING_ROWS:
         return None
-    # A label that is seen once agrees with itself, so only the repeats in the smaller classes are evidence.
-    repeats = np.delete(sizes - np.bincount(class_of, minlength=len(sizes)), sizes.argmax()).sum()
-    telling = repeats >= max(_TELLING_ROWS, (sizes.sum() - sizes.max()) / 2)
-    return "each of its labels belongs to one class of the target" if telling else None
+    code = int(np.median(by_class[1]) < np.median(by_class[0]))
+    events, others = by_class[code], by_class[1 - code]
+    if _FOLLOW_UP.search(" ".join(name_words(name))):
+        return target.classes[code] if (events < np.median(others)).mean() > 0.7 else None
+    # Events come from the very start, and go on coming. No other row is seen until the shortest follow-up ends.
+    earliest, middle = np.quantile(others, [0.002, 0.5])
+    from_the_start = np.quantile(events, 0.02) < 0.15 * np.median(events)
+    alone, go_on = (events < earliest).mean() >= 0.5, (events > earliest).mean() >= 0.01
+    return target.classes[code] if from_the_start and alone and go_on and earliest > middle / 4 else None
 
 
 def bands(column: Column, target_column: Column, target: Target) -> bool:
     """Whether the column cuts a numeric target into adjoining ranges, as low, mid and high do a price."""
-    rows = target.rows[_glance(len(target.rows))]
+    rows = target.rows[glance(len(target.rows))]
     scale = target_column.distinct > FEW_VALUES or (target_column.distinct > 4 and len(rows) >= _ROWS_FOR_A_SCALE)
     if target_column.kind != "number" or not scale or column.distinct > min(FEW_VALUES, len(rows) / _TELLING_ROWS):
         return False
-    groups, numbers = _codes(column.values[rows]), target_column.values[rows]
+    groups, numbers = group_codes(column.values[rows]), target_column.values[rows]
     if not groups.any() or len(rows) - np.bincount(groups).max() < _TELLING_ROWS:
         return False
     order = np.argsort(numbers)
@@ -78,7 +110,9 @@ def bands(column: Column, target_column: Column, target: Target) -> bool:
 def only_marks_zeros(column: Column, target_column: Column, target: Target) -> bool:
     """Whether a yes/no column is one way exactly where the target is 0, as a shop's being closed is for its sales."""
     zero = target_column.values[target.rows] == 0
-    return column.distinct == 2 and np.array_equal(_codes(column.values[target.rows]), _codes(zero.astype(float)))
+    return column.distinct == 2 and np.array_equal(
+        group_codes(column.values[target.rows]), group_codes(zero.astype(float))
+    )
 
 
 def predicts_nearly(column: Column, target: Target) -> bool:
@@ -87,31 +121,10 @@ def predicts_nearly(column: Column, target: Target) -> bool:
 
 def share_explained(column: Column, target: Target) -> float:
     """How much of the target's variance the column explains alone."""
-    target = target.take(_glance(len(target.rows)))
+    target = target.take(glance(len(target.rows)))
     values = column.values[target.rows]
     bins = min(len(values) // _ROWS_IN_A_GROUP, _MOST_GROUPS)
-    known = np.sort(values[~np.isnan(values)])
-    if column.kind != "category" and column.distinct > bins and len(known):
-        edges = known[np.arange(1, bins) * len(known) // bins]
-        values = np.where(np.isnan(values), np.nan, np.searchsorted(edges, values, side="right"))
-    return share_explained_by(_codes(values), target)
-
-
-def share_explained_by(groups: np.ndarray, target: Target) -> float:
-    """The share of the target's variance between these groups, numbered from 0, after allowing for their number."""
-    sizes, rows = np.bincount(groups), len(groups)
-    if len(sizes) > rows / 2:
-        return 0.0
-    if target.task == "regression":
-        centred = target.values - target.values.mean()
-        total = (centred**2).sum()
-        within = total - (np.bincount(groups, centred) ** 2 / sizes).sum()
-    else:
-        classes = len(target.classes)
-        joint = np.bincount(groups * classes + target.values, minlength=len(sizes) * classes).reshape(-1, classes)
-        total = rows - (joint.sum(axis=0) ** 2).sum() / rows
-        within = rows - ((joint**2).sum(axis=1) / sizes).sum()
-    return float(1 - within / (rows - len(sizes)) / (total / (rows - 1))) if total > 0 else 0.0
+    return share_explained_by(group_codes(values) if column.kind == "category" else coarse(values, bins), target)
 
 
 def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
@@ -121,7 +134,7 @@ def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
     for name, column in columns.items():
         # Any two columns whose values seldom repeat would pass for relabellings of each other.
         labels = column.distinct <= min(_FEW_LEVELS, np.isfinite(column.values).sum() / 2)
-        pattern = _codes(column.values).astype(np.int8) if labels else column.values
+        pattern = group_codes(column.values).astype(np.int8) if labels else column.values
         original = first.setdefault(hashlib.sha256(pattern.tobytes()).digest(), name)
         if original != name:
             twins[name] = original
@@ -146,16 +159,5 @@ def _one_to_one(values: np.ndarray, target: np.ndarray, *, ordered: bool) -> boo
 
 
 def _same_groups(values: np.ndarray, target: np.ndarray) -> bool:
-    codes = _codes(target)
-    return bool(0 < codes.max() < len(codes) / 2) and np.array_equal(_codes(values), codes)
-
-
-def _codes(values: np.ndarray) -> np.ndarray:
-    """Numbered in order of first appearance, so that two labellings of the same groups come out equal."""
-    return pd.factorize(np.where(np.isnan(values), np.inf, values))[0]
-
-
-def _glance(rows: int) -> np.ndarray:
-    if rows <= _GLANCE_ROWS:
-        return np.arange(rows)
-    return np.random.default_rng(0).choice(rows, _GLANCE_ROWS, replace=False)
+    codes = group_codes(target)
+    return bool(0 < codes.max() < len(codes) / 2) and np.array_equal(group_codes(values), codes)

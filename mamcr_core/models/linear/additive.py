@@ -11,6 +11,7 @@ from mamcr_core.evaluation.encoding import DesignColumn, Encoder, Piece, Scaled
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS, NumberCoding
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.models.linear.terms import LinearModel
+from mamcr_core.text import amount
 
 
 class Ramps:
@@ -18,7 +19,7 @@ class Ramps:
 
     def __init__(self, index: int, name: str, knots: np.ndarray, fill: float, *, is_date: bool) -> None:
         self.knots, self.fill = knots, fill
-        labels = [date_text(int(knot)) if is_date else f"{knot:.6g}" for knot in knots]
+        labels = [date_text(int(knot)) if is_date else amount(knot, 6) for knot in knots]
         self.columns = [
             DesignColumn(index, f"{name} from {start} to {end}", span, bends=True)
             for (start, end), span in zip(pairwise(labels), np.diff(knots).tolist(), strict=True)

@@ -51,16 +51,17 @@ class LinearModel(Model):
     def basis(self) -> "_Slopes":
         return _Slopes(self)
 
-    def terms(self, rows: Rows) -> np.ndarray:
+    def terms(self, rows: Rows, owner: np.ndarray | None = None) -> np.ndarray:
         """(features, rows, outputs): each feature's part of the logit."""
         design = rows.coded(self.encoder)
         terms = np.zeros((len(self.encoder.features), len(self.slopes), len(design)))
         by_column = rows.once((self.encoder, "by column"), np.ascontiguousarray, design.T)
-        _add_terms(by_column, self.slopes, self.encoder.owner, terms)
+        _add_terms(by_column, self.slopes, self.encoder.owner if owner is None else owner, terms)
         return terms.transpose(0, 2, 1)
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
-        terms, logits = self.terms(rows).transpose(0, 2, 1), np.empty((len(self.slopes), len(swaps.rows)))
+        terms = self.terms(rows, swaps.leaders(self.encoder.owner)).transpose(0, 2, 1)
+        logits = np.empty((len(self.slopes), len(swaps.rows)))
         whole = terms.sum(0) + self.intercepts[:, None]
         _write_swapped(whole, terms, swaps.features, swaps.starts, swaps.rows, swaps.donors, logits)
         return inverse_link(self.task, logits).T

@@ -54,7 +54,7 @@ class MlpModel(CompiledModel):
         inputs = self._inputs(rows)
         whole, predicted = inputs.T @ self._first + self._first_bias, []
         for swap in swaps:
-            swapped = self.owners == swap.feature
+            swapped = swaps.leaders(self.owners) == swap.feature
             part = inputs[swapped].T @ self._first[swapped]
             predicted.append(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
         return self._finish(np.hstack(predicted))

@@ -104,7 +104,7 @@ class RuleList(Model):
         return self.outputs[self.fired(rows)]
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
-        holds, owner = matches(self.conditions, rows.values), self._owner()
+        holds, owner = matches(self.conditions, rows.values), swaps.leaders(self._owner())
         unchanged, fired = _first_match(holds, self.antecedents), []
         for swap in swaps:
             affected = np.flatnonzero(owner == swap.feature)

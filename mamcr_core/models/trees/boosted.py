@@ -96,15 +96,22 @@ class BoostedModel(Model):
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         """Only the trees that test the feature are walked again."""
-        n, d = len(rows), len(self.tests)
-        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.donors, self.tests[swaps.features])
+        n, d, owner = len(rows), len(self.tests), swaps.leaders(self.bins.owner)
+        tests = self.tests.copy()
+        for feature, leader in enumerate(swaps.leaders(np.arange(d)).tolist() if owner is not self.bins.owner else ()):
+            tests[leader] |= tests[feature]
+
+        def summed(runs: Runs) -> np.ndarray:
+            return sum_of_trees(self.grown, owner, rows.coded(self.bins), runs)
+
+        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.donors, tests[swaps.features])
         if len(swaps.rows) <= n * d:
-            before = self._sum(rows, swapped._replace(donors=swaps.rows))
+            before = summed(swapped._replace(donors=swaps.rows))
         else:
             every = np.tile(np.arange(n, dtype=np.uint32), d)
-            by_feature = self._sum(rows, Runs(np.arange(d), np.arange(d + 1) * n, every, every, self.tests))
+            by_feature = summed(Runs(np.arange(d), np.arange(d + 1) * n, every, every, tests))
             before = by_feature.take(np.repeat(swaps.features * n, np.diff(swaps.starts)) + swaps.rows, 1)
-        return self.predictions(self._sum(rows, swapped) - before + self.scores(rows).take(swaps.rows, 1))
+        return self.predictions(summed(swapped) - before + self.scores(rows).take(swaps.rows, 1))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         explained, background = (rows.coded(self.bins).T for rows in (plan.explained, plan.background))
@@ -119,14 +126,12 @@ class BoostedModel(Model):
         """(outputs, rows): the sum of some rounds' trees, or of those that are marked among (outputs, rounds)."""
         every, trees = np.arange(len(rows), dtype=np.uint32), np.zeros((1, *self.grown.forks.shape), bool)
         trees[..., which] = True
-        return self._sum(rows, Runs(np.zeros(1, int), np.array([0, len(rows)]), every, every, trees))
+        runs = Runs(np.zeros(1, int), np.array([0, len(rows)]), every, every, trees)
+        return sum_of_trees(self.grown, self.bins.owner, rows.coded(self.bins), runs)
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
         scores = scores + self.start[:, None]
         return (self.centre + self.scale * scores if self.task == "regression" else to_probabilities(scores)).T
-
-    def _sum(self, rows: Rows, runs: Runs) -> np.ndarray:
-        return sum_of_trees(self.grown, self.bins.owner, rows.coded(self.bins), runs)
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         if self.task == "regression":

@@ -17,7 +17,7 @@ from mamcr_core.charts.layout import (
 from mamcr_core.charts.palette import METHOD_COLOURS
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.agreement.answer import explainer_similarity, top_half_shares
-from mamcr_core.text import counted, listing, percent
+from mamcr_core.text import amount, counted, listing, percent
 
 
 def top_half_heatmap(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
@@ -93,7 +93,8 @@ def model_path(
     details = [
         [
             hover(
-                name, f"{label} abstains" if np.isnan(share) else f"{label}: {value:.4g}, a share of {percent(share)}"
+                name,
+                f"{label} abstains" if np.isnan(share) else f"{label}: {amount(value, 4)}, a share of {percent(share)}",
             )
             for label, value, share in zip(labels, *row, strict=True)
         ]
@@ -150,7 +151,7 @@ def _heaviest(labels: list[str], similarity: np.ndarray) -> str:
 def _raw_over_share(raw: float, share: float) -> str:
     if np.isnan(raw):
         return ""
-    value = f"{raw:,.0f}" if 100 <= abs(raw) < 1e6 else f"{raw:.2g}"
+    value = amount(raw, 2 if abs(raw) < 100 else 3)
     return value if np.isnan(share) else f"{value}<br><b>{share:.0%}</b>"
 
 

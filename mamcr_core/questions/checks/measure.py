@@ -31,7 +31,7 @@ def _draw_fresh(run: Run) -> Run:
     else:
         found = named([*_with_other_settings(run), *_moved_at_random(run)], "outsider")
     members = [fit for fit in found if fit.is_good(widest)]
-    (explanations := Explanations(run.workers, run.settings, members)).explain()
+    (explanations := Explanations(run, members)).explain()
     records = tuple(replace(fit, recipe=replace(fit.recipe, leaning=None), models=()) for fit in members)
     return run.measuring(FRESH, ExplainedModels(records, explanations.finished().raw))
 

@@ -6,17 +6,19 @@ from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.labels import hover, short_names
 from mamcr_core.charts.layout import Part, axis, figure, numbers, rows_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREEN, GREY, SLATE, translucent
-from mamcr_core.findings.answers import outcome
-from mamcr_core.findings.effects import Curve
+from mamcr_core.findings import directions
+from mamcr_core.findings.claims import Curve
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects import answer
+from mamcr_core.text import amount, percent
 
 HEIGHT = 230
 TICKS_HEIGHT = 34  # a date takes two lines
-LONGEST_LEVEL = 18
+LONGEST_LEVEL, MOST_LEVELS = 18, 16
 SPREAD_SHARE = 0.14  # of the plot
 BLANK_AT = 1.12  # of the way along the axis
 OWN = stroke(GREEN, "dash", 2.5)
+OBSERVED = {"symbol": "circle-open", "size": 6, "color": SLATE}
 BAND = translucent(BLUE, 0.2)
 MILLISECONDS_A_DAY = 86_400_000
 
@@ -25,33 +27,51 @@ def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tupl
     """`reach` is the scale, which all the features' charts share."""
     about, effect = findings.evidence.about, findings.effects[finding.features[0]]
     scale, unit = (1, "") if about.task == "regression" else (100, " points")
+    shown = _labels_shown(curve) if curve.axis.kind == "category" else list(range(len(curve.axis.labels)))
+
+    def signed(value: float) -> str:
+        return "+" * bool(value > 0) + amount(scale * value)
+
     texts = [
         hover(
-            label,
-            f"Median {scale * median:+.3g}{unit}, from {scale * low:+.3g} to {scale * high:+.3g}",
-            f"{share:.0%} of the rows",
+            curve.axis.labels[k],
+            f"Median {signed(curve.median[k])}{unit}, from {signed(curve.lower[k])} to {signed(curve.upper[k])}",
+            *[f"Observed {signed(curve.observed[k])}{unit}"] * (not np.isnan(curve.observed[k])),
+            f"{percent(curve.axis.shares[k])} of the rows",
         )
-        for label, low, median, high, share in zip(
-            curve.axis.labels, curve.lower, curve.median, curve.upper, curve.axis.shares, strict=True
-        )
+        for k in shown
     ]
     change = axis(zeroline=True, zerolinecolor=SLATE, nticks=6, range=[scale * end for end in reach], automargin=False)
     change |= {"tickformat": "+.3~g" if unit or max(map(abs, reach)) < 1000 else "+.3~s", "labelalias": {"+0": "0"}}
-    drawn = (_levels if curve.axis.kind == "category" else _line)(curve, scale, texts, change)
+    drawn = (
+        _levels(curve, shown, scale, texts, change)
+        if curve.axis.kind == "category"
+        else _line(curve, scale, texts, change)
+    )
     drawn["layout"]["showlegend"] = False
     # Were Plotly to find the margins itself, it would draw each of a dozen charts twice.
     drawn["layout"]["margin"] |= {"l": 22 + 7 * len(f"{scale * max(map(abs, reach)) / 4:.2g}"), "b": TICKS_HEIGHT}
     if curve is effect.main:
-        sentence = answer.sentence(findings, finding, effect)
+        sentence = directions.effect_sentence(findings, finding, effect)
     else:
-        moved = answer.amount(about, float(np.ptp(curve.median)))
-        sentence = f"From lowest to highest, it typically moves {outcome(about, curve)} by {moved}."
-    return Chart(f"How does {answer.title(finding.name, curve)} act?", sentence, drawn)
+        moved = directions.change(about, curve.span)
+        sentence = f"From lowest to highest, it typically moves {directions.outcome(about, curve)} by {moved}."
+    if len(shown) < len(curve.axis.labels):
+        sentence += f" The chart has the {len(shown)} most extreme of {len(curve.axis.labels):,} labels."
+    return Chart(answer.title(findings, curve), sentence, drawn)
 
 
-def _exact(values: np.ndarray) -> list[float]:
+def _labels_shown(curve: Curve) -> list[int]:
+    """In their own order if they have one, or else from the highest."""
+    if curve.axis.ranked:
+        return list(range(len(curve.median)))
+    order = np.argsort(-curve.median, kind="stable").tolist()
+    return order if len(order) <= MOST_LEVELS else order[: MOST_LEVELS // 2] + order[-MOST_LEVELS // 2 :]
+
+
+def _exact(values: np.ndarray) -> list[float | None]:
     """To a few digits rather than decimals, since units may be tiny."""
-    return [float(f"{value:.5g}") for value in values]
+    return [None if np.isnan(value) else float(f"{value:.5g}") for value in values]
 
 
 def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
@@ -71,6 +91,9 @@ def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
         trace(*outline, "lines", fill="toself", fillcolor=BAND, line={"width": 0}),
         trace(x, median[:count], "lines+markers", texts[:count], line=stroke(BLUE, width=2.5), marker={"size": 4}),
     ]
+    traces.append(
+        trace(np.append(x, x[0] + BLANK_AT * span)[: len(median)], scale * curve.observed, "markers", marker=OBSERVED)
+    )
     if curve.own is not None:
         traces.append(trace(x, scale * curve.own[:count], "lines", line=OWN))
     if points.spread:
@@ -113,26 +136,25 @@ def _bars(places: np.ndarray, heights: np.ndarray, width: float, *, of_dates: bo
     return {"type": "path", "path": path, "yref": "paper", "fillcolor": translucent(GREY, 0.55), "line": {"width": 0}}
 
 
-def _levels(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
-    order = np.argsort(-curve.median, kind="stable")
+def _levels(curve: Curve, order: list[int], scale: int, texts: list[str], change: Part) -> Part:
     places, shares = np.arange(len(order)), np.array(curve.axis.shares)[order]
     lower, median, upper = (scale * each[order] for each in (curve.lower, curve.median, curve.upper))
     bar = {"type": "bar", "orientation": "h", "y": places.tolist(), "hoverinfo": "skip"}
     traces = [
         bar | {"x": _exact(upper - lower), "base": _exact(lower), "width": 0.6, "marker": {"color": BAND}},
-        scatter([], places, "markers", [texts[i] for i in order], marker={"size": 8, "color": BLUE})
-        | {"x": _exact(median)},
+        scatter([], places, "markers", texts, marker={"size": 8, "color": BLUE}) | {"x": _exact(median)},
+        scatter([], places, "markers", marker=OBSERVED) | {"x": _exact(scale * curve.observed[order])},
         bar | {"x": numbers(shares), "xaxis": "x2", "width": 0.6, "marker": {"color": translucent(GREY, 0.55)}},
     ]
     if curve.own is not None:
         marker = {"symbol": "line-ns", "size": 11, "line": {"color": GREEN, "width": 2.5}}
         traces.append(scatter([], places, "markers", marker=marker) | {"x": _exact(scale * curve.own[order])})
-    labels = short_names(curve.axis.labels, LONGEST_LEVEL)
+    labels = short_names([curve.axis.labels[i] for i in order], LONGEST_LEVEL)
     return figure(
         traces,
         max(HEIGHT, 60 + 16 * len(order)),
         barmode="overlay",
         xaxis=change | {"domain": [0, 0.98 - SPREAD_SHARE], "nticks": 4, "tickangle": 0},
         xaxis2={"domain": [1 - SPREAD_SHARE, 1], "visible": False, "fixedrange": True, "anchor": "y"},
-        yaxis=rows_axis([literal(labels[i]) for i in order]),
+        yaxis=rows_axis(list(map(literal, labels))),
     )

@@ -1,8 +1,11 @@
 """A small chart and a sentence for each feature."""
 
+import numpy as np
+
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
-from mamcr_core.findings.effects import Curve, Effect
+from mamcr_core.findings.claims import Curve
+from mamcr_core.findings.effects import Effect
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.effects import answer
 from mamcr_core.questions.effects.charts import effect_chart
@@ -19,7 +22,8 @@ def how_to_read(findings: Findings) -> str:
     further = ", and reaches as far as we estimate that one could go at each point" * bool(findings.whole.reaches)
     return (
         f"Each chart shows how the prediction differs from its average, in {unit}, all on one scale. The line or dot "
-        f"is the typical good model. The band holds every good model found{further}. Grey bars show where the rows lie."
+        f"is the typical good model. The band holds every good model found{further}. Rings "
+        "show the observed outcome, and grey bars where the rows lie. Sizes in the sentences are the typical model's."
         + " Green is your model."
         * bool(own and own.model.effects is not None)
     )
@@ -38,24 +42,27 @@ def gallery(findings: Findings, highlight: str | None, most: int, output: int | 
     curves = [(each, curve) for each in shown for curve in _curves(findings.effects[each.features[0]], output)]
     low, high = min(curve.lower.min() for _, curve in curves), max(curve.upper.max() for _, curve in curves)
     # A model that was pushed to lean on one feature must not flatten all the other curves.
-    typical = ROOM_FOR_THE_BAND * max(abs(curve.typical).max() for _, curve in curves)
+    typical = ROOM_FOR_THE_BAND * max(abs(curve.median).max() for _, curve in curves)
     own = [curve.own for _, curve in curves if curve.own is not None]
+    own += [np.nan_to_num(curve.observed).clip(-typical, typical) for _, curve in curves]
     low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])
     margin = 0.04 * (high - low) or 1.0
     reach = float(low - margin), float(high + margin)
     left_out = f"Shown: {len(shown)} of {len(ranked)} features." if len(shown) < len(ranked) else ""
     yield prose("plain", [answer.disputes(findings)])
     yield prose("quiet", [how_to_read(findings), left_out])
-    yield Gallery(
-        [
-            Figure(f"effect_{each.features[0]}{curve.axis.part}", effect_chart(findings, each, curve, reach))
-            for each, curve in curves
-        ]
-    )
+    figures: dict[str, Figure] = {}
+    for each, curve in curves:
+        name = f"effect_{each.features[0]}{curve.axis.part}"
+        name += "_other_side" * (name in figures)
+        figures[name] = Figure(name, effect_chart(findings, each, curve, reach))
+    yield Gallery(list(figures.values()))
 
 
 def _curves(effect: Effect, output: int | None) -> list[Curve]:
-    return [curve for curve in effect.curves if curve.output == (effect.main.output if output is None else output)]
+    """Where it depends on another feature, the curve of all the rows is a mere mixture."""
+    shown = [curve for curve in effect.curves if bool(curve.axis.side) == bool(effect.main.axis.side)]
+    return [curve for curve in shown if curve.output == (effect.main.output if output is None else output)]
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:

@@ -23,7 +23,7 @@ from mamcr_core.charts.whiskers import MEDIAN, sampled_key
 from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.one_row.answer import ROW_METHODS, Disagreement, RowFindings
-from mamcr_core.text import capitalised, counted, listing, percent
+from mamcr_core.text import amount, capitalised, counted, listing, percent
 
 COLOURS = (BLUE, ORANGE, GREEN, PINK, INDIGO, OLIVE)
 SHAPES = ("circle", "diamond", "square", "triangle-up", "cross")
@@ -195,4 +195,4 @@ def _unit(row: RowFindings) -> str:
 
 
 def _amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else amount(value, 4)

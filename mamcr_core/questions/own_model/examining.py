@@ -12,6 +12,7 @@ from mamcr_core.evaluation.metrics import roc_auc
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.models.base import Recipe
@@ -46,6 +47,7 @@ class Inputs:
     parsed: dict[str, Column]
     is_text: bool
     feature_of: dict[str, int]
+    axes: tuple[Axis, ...]
 
 
 def examine_model(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str, dict[str, Any]]) -> Examined:
@@ -87,7 +89,7 @@ def _examined(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str
         except Exception as error:  # the other explainers go on; the error's own words may quote cells
             cause = type(error.__cause__ or error).__name__
             notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote ({cause}).")
-    effects = effect_curves(problem, 0, [subject.model]).astype(np.float32)
+    effects = effect_curves(problem, inputs.axes, subject.model).astype(np.float32)
     return Examined(own_class.name, predicted, decided, notes, raw, effects)
 
 

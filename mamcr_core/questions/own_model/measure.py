@@ -59,7 +59,8 @@ def _examined_model(run: Run, problem: Problem) -> Examined:
         table.frame[[info.name for info in infos]].take(rows).reset_index(drop=True),
         {info.name: replace(parsed[info.name], values=parsed[info.name].values[rows]) for info in infos},
         table.options.decimal is not None,
-        {info.name: names.index(info.display_name) for info in infos if info.is_feature},
+        {info.name: names.index(info.feature_name) for info in infos if info.is_feature},
+        run.evidence.axes,
     )
     explainers = {name: run.settings.options_for(name) for name in run.settings.explainers}
     backend = Processes(problem, 1) if isinstance(model, ModelFile) else Inline(problem)

@@ -25,7 +25,7 @@ from mamcr_core.questions.protected.fairer import (
     ratio_in_words,
 )
 from mamcr_core.questions.question import Focus, Menu, Page, Question
-from mamcr_core.text import capitalised
+from mamcr_core.text import amount, capitalised
 
 
 def costs(findings: Findings) -> Blocks:
@@ -44,7 +44,7 @@ def disparity_table(findings: Findings) -> PrintedTable | None:
     items = [(attribute, found) for attribute in attributes(findings) for found in attribute.disparities]
 
     def figure(value: float) -> str:
-        return f"{value:.3g}" if regression else f"{100 * value:.1f}"
+        return amount(value) if regression else f"{100 * value:.1f}"
 
     def extreme(found: Disparity, sign: int) -> str:
         group, rate = max(found.typical_rates.items(), key=lambda item: sign * item[1])

@@ -1,7 +1,7 @@
 """How the table was used, and what no audit can say."""
 
 from mamcr_core.findings.view import Findings
-from mamcr_core.notices import Severity
+from mamcr_core.notices import Severity, left_out
 from mamcr_core.run.record import made_with
 from mamcr_core.text import counted, listing
 
@@ -34,4 +34,4 @@ def remarks(findings: Findings) -> list[str]:
     """Cautions are not among them: those stand beside the conclusions."""
     about = findings.evidence.about
     said = [notice.text for notice in about.notices if notice.severity == Severity.REMARK]
-    return said + [f"Left out: {name} ({reason})." for name, reason in about.ignored.items()]
+    return list(dict.fromkeys([*said, *(left_out(name, reason) for name, reason in about.ignored.items())]))

@@ -1,5 +1,6 @@
 """The verdicts and their figures, as data frames."""
 
+import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Finding, Findings
@@ -23,9 +24,20 @@ def _figures(findings: Findings, finding: Finding) -> dict[str, object]:
 
 def ranges(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(
-        {"feature": finding.name, **_figures(findings, finding), "direction": findings.direction(finding)}
+        {"feature": finding.name, **_figures(findings, finding), **_way(findings, finding)}
         for finding in findings.features
     )
+
+
+def _way(findings: Findings, finding: Finding) -> dict[str, object]:
+    effect = findings.effects.get(finding.features[0])
+    other = effect.depends_on if effect else None
+    return {
+        "direction": findings.direction(finding),
+        "effect": effect.span if effect else np.nan,
+        "agree": effect.claim.share if effect else np.nan,
+        "depends_on": None if other is None else findings.evidence.features[other],
+    }
 
 
 def groups(findings: Findings) -> pd.DataFrame:

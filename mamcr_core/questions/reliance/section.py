@@ -1,5 +1,6 @@
 """The conclusions, the ranges behind them, and the reason for each verdict."""
 
+from collections.abc import Collection
 from math import isnan
 
 from mamcr_core.charts.ranges import range_chart
@@ -12,9 +13,10 @@ from mamcr_core.questions.reliance.sentences import cautions, good_model, headli
 from mamcr_core.text import listing
 
 
-def conclusions(findings: Findings) -> Blocks:
+def conclusions(findings: Findings, apart: Collection[str] = ()) -> Blocks:
+    """A page shows some cautions `apart`, with buttons."""
     yield prose("lead", headline(findings))
-    yield prose("caution", cautions(findings))
+    yield prose("caution", (said for said in cautions(findings) if said not in apart))
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:

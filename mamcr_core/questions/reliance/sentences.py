@@ -7,7 +7,8 @@ import numpy as np
 
 from mamcr_core.evaluation.metrics import METRICS, Gain
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.answers import enough_sentence, leaders_sentence
+from mamcr_core.findings.answers import enough_sentence
+from mamcr_core.findings.directions import leaders_sentence
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.model_classes import by_class, class_conflicts
 from mamcr_core.findings.view import Findings

@@ -37,6 +37,11 @@ def flags(dataset, name):
         (Y, np.where(Y, "left", np.where(A % 2, "stayed", "joined")), "belongs to one class"),
         (NOISE, pd.cut(NOISE, [-9, -0.5, 0.5, 9], labels=["low", "mid", "high"]), "ranges"),
         (A % 6, A % 6 >= 4, "ranges"),
+        (Y, np.where(np.r_[1 - Y[:2], Y[2:]], REASONS, ""), "in all but 2 rows"),
+        (Y, np.where(np.r_[1 - Y[:7], Y[7:]], A + 1, 0), "in all but 7 rows"),
+        (Y, np.r_[1 - Y[:3], Y[3:]], "in all but 3 rows"),
+        (Y, np.where(Y, A % 365, 365), "usual value"),
+        (NOISE, np.r_[A[:9], 1.19 * NOISE[9:]], "is the target in nearly every row"),
     ],
 )
 def test_a_finer_or_coarser_form_of_the_target_is_left_out_and_can_be_restored(y, leak, reason):
@@ -47,7 +52,7 @@ def test_a_finer_or_coarser_form_of_the_target_is_left_out_and_can_be_restored(y
 @pytest.mark.parametrize(
     ("y", "honest"),
     [
-        (Y, np.where(np.r_[1 - Y[:2], Y[2:]], REASONS, "")),
+        (Y, np.where(np.r_[1 - Y[:14], Y[14:]], REASONS, "")),
         (NOISE > 0, NOISE),
         (20 * Y + NOISE, Y),
         (10 * (A % 4) + B % 5, A % 4),
