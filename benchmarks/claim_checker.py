@@ -18,7 +18,7 @@ from mamcr_core import Audit, audit
 from mamcr_core.findings.directions import effect_sentence
 from mamcr_core.questions.reliance.sentences import headline
 
-ROWS = 300
+ROWS = 400
 SLACK = 0.05  # of the typical curve's span
 SIZE_SLACK = 0.15
 _AT = r"(“[^”]*”|blank|-?[\d,.]+(?:-\d\d-\d\d(?: \d\d:\d\d)?|e[+-]\d+)?)"
@@ -55,7 +55,7 @@ class Checker:
         self.models = [result.model(name) for name in good.model]
         self.is_sampled = good.origin.isin(["reference", "sampled"]).to_numpy()
         self.effects, self.tally = result.effects, Tally()
-        self._curves: dict[tuple[str, ...], tuple[list[object], np.ndarray]] = {}
+        self._curves = self._all_curves() if len(self.effects) else {}
 
     def check(self) -> Tally:
         findings = self.result.findings
@@ -123,18 +123,22 @@ class Checker:
     def _statements(self, name: str, label: str, phrase: str) -> Iterator[tuple[np.ndarray, float | None]]:
         phrase = re.sub(r"(, with| and) the other columns fixed$", "", phrase)
         phrase, together = re.subn(r", with .* moving along$", "", phrase)
+        assert together == self.effects.moved_with[self.effects.feature == name].ne("").any(), phrase
         if found := re.fullmatch(
             rf"depends on {re.escape(name)} together with (.+?): (where \1 is .*), but (where \1 is .*)", phrase
         ):
             for part in found.groups()[1:]:
                 side, said = re.split(r" it (?=is |rises |falls )", part, maxsplit=1)
-                yield self._margins(name, label, said, side, together=False)
+                yield self._margins(name, label, said, side)
         else:
-            yield self._margins(name, label, phrase, "", together=bool(together))
+            yield self._margins(
+                name,
+                label,
+                phrase,
+                "",
+            )
 
-    def _margins(
-        self, name: str, label: str, phrase: str, side: str, *, together: bool
-    ) -> tuple[np.ndarray, float | None]:
+    def _margins(self, name: str, label: str, phrase: str, side: str) -> tuple[np.ndarray, float | None]:
         """How far each model bears the phrase out, as a share of the typical span. And the size, if it is another."""
         subject = rf"(?:the (?P<part>\w+) of )?{re.escape(name)}"
         readings = (
@@ -142,7 +146,7 @@ class Checker:
         )
         kind, found = next(((kind, found) for kind, found in readings if found), (None, None))
         assert found, f"Cannot read: {phrase}"
-        points, curves = self._curve(name, found["part"] or "", side, together=together)
+        points, curves = self._curves[name, found["part"] or side]
         curves = curves[..., self.dataset.classes.index(label) if label else 0]
         size = float(found["size"].replace(",", "")) / (100 if found["points"] else 1) if found["size"] else None
         if kind == "small":
@@ -211,22 +215,26 @@ class Checker:
         places = self._point_of(name, points, part)[self._rows_of(side)]
         return np.bincount(places[places >= 0], minlength=len(points)) + 1e-9
 
-    def _curve(self, name: str, part: str, side: str, *, together: bool) -> tuple[list[object], np.ndarray]:
-        """The points of effects.csv, and (models, points, outputs) worked out afresh."""
-        key = name, part, side, str(together)
-        if key not in self._curves:
-            lines = self.effects[(self.effects.feature == name) & (self.effects.part == (part or side))]
-            points = list(dict.fromkeys(lines.value))
+    def _all_curves(self) -> dict[tuple[str, str], tuple[list[object], np.ndarray]]:
+        """For each curve of effects.csv, its points, and (models, points, outputs) worked out afresh."""
+        plans = {}
+        for (name, part), lines in self.effects.groupby(["feature", "part"], sort=False):
+            points, side = list(dict.fromkeys(lines.value)), part * part.startswith("where ")
+            moved = [name, *filter(None, lines.moved_with.iloc[0].split("; "))]
             feature, rows = self.features[name], self.rng.permutation(self._rows_of(side))
-            if together or feature.is_category or feature.is_date:
-                moved = [name, *(lines.moved_with.iloc[0].split("; ") if together else [])]
-                found = self._lending(moved, points, part, rows[: max(ROWS * 20 // max(len(points), 20), 40)])
+            if len(moved) > 1 or feature.is_category or feature.is_date:
+                some = rows[: max(ROWS * 10 // len(points), 40)]
+                plans[name, part] = points, self._lending(moved, points, part * (not side), some), None
             else:
-                found = self._stepping(name, points, rows)
-            self._curves[key] = points, found
-        return self._curves[key]
+                plans[name, part] = points, *self._stepping(name, points, rows)
+        means = self._means([frame for _, frames, _ in plans.values() for frame in frames])
+        parts = np.split(means, np.cumsum([len(frames) for _, frames, _ in plans.values()]), 1)
+        return {
+            key: (points, part if middle is None else _accumulated(part, middle, has_blank="(blank)" in points))
+            for (key, (points, _, middle)), part in zip(plans.items(), parts, strict=False)
+        }
 
-    def _lending(self, moved: list[str], points: list[object], part: str, rows: np.ndarray) -> np.ndarray:
+    def _lending(self, moved: list[str], points: list[object], part: str, rows: np.ndarray) -> list[pd.DataFrame]:
         places, column, frames = self._point_of(moved[0], points, part), self.values[moved[0]].to_numpy(), []
         headings = [heading for name in moved for heading in self.features[name].headings]
         for place, point in enumerate(points):
@@ -238,9 +246,10 @@ class Checker:
                 donors = np.flatnonzero(away <= np.sort(away)[count - 1])
             lent = self.cells.iloc[np.resize(self.rng.permutation(donors), len(rows))]
             frames.append(self.cells.iloc[rows].assign(**{heading: lent[heading].array for heading in headings}))
-        return self._means(frames)
+        return frames
 
-    def _stepping(self, name: str, points: list[object], rows: np.ndarray) -> np.ndarray:
+    def _stepping(self, name: str, points: list[object], rows: np.ndarray) -> tuple[list[pd.DataFrame], int]:
+        """The rows at the foot and at the top of each step, and the point from which the step to a blank starts."""
         knots, column = [_number(point) for point in points if point != "(blank)"], self.values[name].to_numpy()[rows]
         edges, steps = [-np.inf, *knots[1:-1], np.inf], []
         for k in range(1, len(knots)):
@@ -248,18 +257,20 @@ class Checker:
         middle = int(np.abs(np.array(knots) - np.nanmedian(column)).argmin())
         steps += [(rows[np.isnan(column)][:ROWS], knots[middle], np.nan)] * (len(knots) < len(points))
         heading = self.features[name].heading
-        means = self._means(
-            [self.cells.iloc[some].assign(**{heading: value}) for some, *ends in steps for value in ends]
-        )
-        moves = np.nan_to_num(means[:, 1::2] - means[:, ::2])
-        curves = np.concatenate([0 * moves[:, :1], moves[:, : len(knots) - 1].cumsum(1)], 1)
-        return np.concatenate([curves, curves[:, [middle]] + moves[:, len(knots) - 1 :]], 1)
+        return [self.cells.iloc[some].assign(**{heading: value}) for some, *ends in steps for value in ends], middle
 
     def _means(self, frames: list[pd.DataFrame]) -> np.ndarray:
         """(models, frames, outputs)."""
         every, which = pd.concat(frames, ignore_index=True), np.repeat(range(len(frames)), list(map(len, frames)))
         predicted = (each.predict_proba(every) if self.dataset.classes else each.predict(every) for each in self.models)
         return np.array([pd.DataFrame(each).groupby(which).mean().reindex(range(len(frames))) for each in predicted])
+
+
+def _accumulated(means: np.ndarray, middle: int, *, has_blank: bool) -> np.ndarray:
+    moves = np.nan_to_num(means[:, 1::2] - means[:, ::2])
+    count = moves.shape[1] - has_blank
+    curves = np.concatenate([np.zeros_like(moves[:, :1]), moves[:, :count].cumsum(1)], 1)
+    return np.concatenate([curves, curves[:, [middle]] + moves[:, count:]], 1)
 
 
 def _number(point: object) -> float:

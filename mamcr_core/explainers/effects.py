@@ -16,8 +16,7 @@ from mamcr_core.explainers.effect_axes import Axis, outputs_shown
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem
 
-PROBES_AN_AXIS = 2000
-FEWEST_ROWS, MOST_ROWS = 24, 500  # at one point
+MOST_ROWS, FEWEST_ROWS = 800, 24  # at one point. The more points, the fewer
 NEAR_A_POINT = 0.02  # the share of the rows that may lend their values to it
 
 
@@ -80,7 +79,7 @@ def _plans(problem: Problem, axes: tuple[Axis, ...]) -> list[tuple[Rows, Swaps, 
 
 
 def _rows_at(predictions: int) -> int:
-    return int(np.clip(PROBES_AN_AXIS // max(predictions, 1), FEWEST_ROWS, MOST_ROWS))
+    return max(round(MOST_ROWS / max(predictions, 1) ** 0.5), FEWEST_ROWS)
 
 
 def _drawn(rows: np.ndarray, most: int, turn: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -99,7 +99,10 @@ class AuditedModel(BaseEstimator):
         code_of |= dict.fromkeys(map(number_label, feature.markers), code_of.get(BLANK, -1))
         codes = np.array([code_of.get(fold(label).removesuffix("."), -1) for label in (*column.levels, BLANK)])
         # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
-        written = np.array([code_of.get(fold(cell), -1) if isinstance(cell, str) else -1 for cell in cells])
+        places, distinct = pd.factorize(cells)
+        written = np.array([*(code_of.get(fold(cell), -1) if isinstance(cell, str) else -1 for cell in distinct), -1])[
+            places
+        ]
         found = np.where(written >= 0, written, codes[np.nan_to_num(column.values, nan=-1).astype(int)])
         return np.where(found < 0, np.nan, found)
 

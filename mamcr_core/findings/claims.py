@@ -91,6 +91,11 @@ class Statement:
         return self.bound if self.kind == "small" else float(self.contrast @ self.curve.median)
 
     @property
+    def hides_a_dip(self) -> bool:
+        scale = self.sign * self.curve.median[: self.curve.axis.in_order]
+        return self.kind == "steady" and bool(fall_of(scale) >= DIP * np.ptp(scale))
+
+    @property
     def defies_the_rows(self) -> bool:
         """Whether the observed outcome goes the opposite way."""
         curve, known = self.curve, ~np.isnan(self.curve.observed)

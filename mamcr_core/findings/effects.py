@@ -12,7 +12,7 @@ from mamcr_core.findings.claims import STEADY, Claim, Curve, Statement, descript
 from mamcr_core.findings.evidence import Evidence
 
 Direction = Literal["rises", "falls", "bends", "differs", "depends", "flat", "disputed"]
-FLAT_BESIDE_THE_LEADER, FLAT_BESIDE_THE_OUTCOME = 0.15, 0.25  # of its span, and of its standard deviation
+FLAT = 0.15  # of the largest curve's span, and of the outcome's standard deviation
 MINORITY = 0.1  # of the models: fewer do not dispute a direction
 NEAREST_RIVALS = 10
 
@@ -39,8 +39,11 @@ class Effect:
 
     @property
     def shared(self) -> Claim | None:
-        """The most telling claim that nine in ten good models bear out."""
-        return None if self.direction == "flat" else next((each for each in self.claims if each.is_shared), None)
+        """The most telling claim that nine in ten good models bear out, and that hides no dip."""
+        claims = (
+            each for each in self.claims if each.is_shared and not any(said.hides_a_dip for said in each.statements)
+        )
+        return None if self.direction == "flat" else next(claims, None)
 
     @property
     def depends_on(self) -> int | None:
@@ -66,11 +69,7 @@ def effects_of(
     """
     curves = _curves(evidence, members, sampled, furthest)
     spans = (curve.span for each in curves.values() for curve in each if not curve.axis.companions)
-    bounds = (
-        FLAT_BESIDE_THE_LEADER * max(spans, default=0),
-        FLAT_BESIDE_THE_OUTCOME * (evidence.outcome_spread or np.inf),
-    )
-    bound, effects = float(f"{min(bounds):.1g}"), {}
+    bound, effects = float(f"{FLAT * min(max(spans, default=0), evidence.outcome_spread or np.inf):.1g}"), {}
     for j, every in curves.items():
         own = [each for each in every if not each.axis.companions and not each.axis.side]
         together = [each for each in every if each.axis.companions]
@@ -117,8 +116,6 @@ def _judged(curves: list[Curve], bound: float, sampled: np.ndarray, *, may_be_fl
     direction: Direction = "bends" if max(first.points) < main.axis.in_order and first.kind != "apart" else "differs"
     if first.kind == "steady":
         direction = "rises" if first.sign > 0 else "falls"
-    if first.kind == "turns":  # of a curve with a dip it is true that its ends differ, but not that it rises
-        others = [each for each in others if each.kind != "steady"]
     return Effect(curves, direction, [Claim((each,)) for each in (first, *others)])
 
 
