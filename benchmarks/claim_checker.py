@@ -152,7 +152,9 @@ class Checker:
         if kind == "small":
             return (1 - np.ptp(curves, axis=1) / size) / 2 if size else np.zeros(len(curves)), None
         curves = curves * (1 if found["way"] in ("rises", "higher", "highest") else -1)
-        typical = np.median(curves[self.is_sampled] - curves[self.is_sampled].mean(1, keepdims=True), 0)
+        sampled = curves[self.is_sampled] - curves[self.is_sampled].mean(1, keepdims=True)
+        responds = np.ptp(sampled, axis=1) > np.ptp(sampled, axis=1).max() / 1000
+        typical = np.median(sampled[responds] if responds.mean() >= 0.1 else sampled, 0)
         at = [_place(points, word) for word in re.findall(_AT, re.sub(_FEW, "", found["at"]))]
         feature = self.features[name]
         count = sum(label in feature.levels[: feature.ranked] for label in points) or len(points) - (
@@ -180,7 +182,7 @@ class Checker:
             )
         span = max(float(np.ptp(typical)), float(np.median(np.ptp(curves, axis=1))))
         is_off = size is not None and not abs(true - size) <= SIZE_SLACK * max(span, size)
-        return np.where(np.ptp(curves, axis=1) > 1e-6 * span, margins / span, -1), float(true) if is_off else None
+        return np.where(np.ptp(curves, axis=1) > span / 1000, margins / span, -1), float(true) if is_off else None
 
     def _rows_of(self, side: str) -> np.ndarray:
         if not side:

@@ -75,7 +75,9 @@ class Axis:
         if self.kind in ("number", "trend"):
             return np.where(np.isnan(column), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, column))
         codes = DATE_PARTS[self.part].codes(column) if self.part else column
-        return np.where(np.isin(codes, values), np.searchsorted(values, codes), none)
+        places = np.full(int(max(values.max(), codes.max())) + 1, none)
+        places[values.astype(int)] = range(len(values))
+        return places[codes.astype(int)]
 
 
 def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]] = ()) -> tuple[Axis, ...]:

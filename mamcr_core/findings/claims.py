@@ -35,7 +35,7 @@ class Curve:
     axis: Axis
     output: int  # among several classes, the code of one
     lower: np.ndarray
-    median: np.ndarray  # of the sampled members: the typical curve
+    median: np.ndarray  # the typical curve: of the sampled members that respond to the feature at all
     upper: np.ndarray
     of_members: np.ndarray  # (good models, labels), the witnesses included
     observed: np.ndarray  # NaN where too few rows lie

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mamcr_core.explainers.sides import are_opposite
-from mamcr_core.findings.claims import STEADY, Claim, Curve, Statement, descriptions, pair_of
+from mamcr_core.findings.claims import STEADY, TINY, Claim, Curve, Statement, descriptions, pair_of
 from mamcr_core.findings.evidence import Evidence
 
 Direction = Literal["rises", "falls", "bends", "differs", "depends", "flat", "disputed"]
@@ -87,18 +87,25 @@ def _curves(
     if effects is None or not sampled.any():
         return {}
     held, of_members = np.array([*effects[members], *furthest]), effects[members].astype(float)
-    summary = np.array([held.min(0), np.median(effects[sampled], 0), held.max(0)], float)
+    lower, upper, of_sampled = held.min(0).astype(float), held.max(0).astype(float), effects[sampled].astype(float)
     curves, start = dict[int, list[Curve]](), 0
     for axis in evidence.axes:
         points, start = slice(start, start + len(axis.labels)), start + len(axis.labels)
         for place, output in enumerate(evidence.effect_outputs):
             mine = None if own is None else own[0, points, place].astype(float)
             observed = np.array(axis.observed[place] if axis.observed else [None] * len(axis.labels), float)
-            lower, median, upper = summary[:, points, place]
+            figures = lower[points, place], _typical(of_sampled[:, points, place]), upper[points, place]
             curves.setdefault(axis.feature, []).append(
-                Curve(axis, output, lower, median, upper, of_members[:, points, place], observed, mine)
+                Curve(axis, output, *figures, of_members[:, points, place], observed, mine)
             )
     return curves
+
+
+def _typical(curves: np.ndarray) -> np.ndarray:
+    """A model that never met a rare value, or cannot set so few rows apart, says nothing of the size of its effect."""
+    spans = np.ptp(curves, axis=1)
+    responding = spans > TINY * spans.max()
+    return np.median(curves[responding] if responding.mean() >= MINORITY else curves, 0)
 
 
 def _judged(curves: list[Curve], bound: float, sampled: np.ndarray, *, may_be_flat: bool) -> Effect:

@@ -1,7 +1,7 @@
 """Scores for the labels of a category that has too many for a column each: cross-fitted target encoding.
 
 A label gets two scores for each output. One is its own effect, a ridge estimate on top of an additive model of the
-other features. The other is what those typically add in its rows, so that it can stand in for one that is dropped.
+other features. The other is what the features that go with the label add, so that it can stand in for them.
 """
 
 from dataclasses import replace
@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset, Task
+from mamcr_core.data.screening.variance import share_between
 from mamcr_core.evaluation.encoding import Encoder, LabelScores, level_places, places_among
 from mamcr_core.evaluation.rows import Examples, as_outputs, examples_of
 from mamcr_core.models.base import Recipe
@@ -49,17 +50,27 @@ def _learn(rows: Examples, parts: np.ndarray) -> LabelScores:
     # At first a feature that goes with the labels takes some of their effect. Each turn gives more of it back.
     for turn in range(1, TURNS + 1):
         fit = Additive().fit(replace(rows, encoder=Encoder(plain.preprocessing, scores)) if turn > 1 else rows, recipe)
-        others = (AdditiveModel(plain, fit.slopes, fit.intercepts).logits(rows) - centre) / scale
-        centred = others - np.average(others, 1, rows.weights)[:, None]
+        blind = AdditiveModel(plain, fit.slopes, fit.intercepts)
+        others, decided = (blind.logits(rows) - centre) / scale, _decided_part(blind, rows, labels) / scale
         weightings = [rows.weights * (parts != part) for part in range(-1, PARTS if turn == TURNS else 0)]
         own = _Ridge(rows.task, wanted, others, labels, sizes).tables(weightings)
-        typical = _Ridge("regression", centred, 0 * others, labels, sizes).tables(weightings)
+        typical = _Ridge("regression", decided, 0 * others, labels, sizes).tables(weightings)
         scores = {}
         for (j, place), in_rows, *both in zip(places.items(), labels, own, typical, strict=True):
             tables = np.concatenate(both, -1)
             spread = tables[0, in_rows].std(0)
             scores[j] = (tables / np.where(spread > 1e-9, spread, np.inf))[:, place].astype(np.float32)
     return scores
+
+
+def _decided_part(model: AdditiveModel, rows: Examples, labels: list[np.ndarray]) -> np.ndarray:
+    """(outputs, rows): its terms, each as far as labels decide it. The others would only add the luck of a few rows."""
+    terms = model.terms(rows)
+    shares = np.array(
+        [max(0, *(share_between(each, term[:, term.std(0).argmax()]) for each in labels)) for term in terms]
+    )
+    part = np.tensordot(shares**2, terms, 1).T
+    return part - np.average(part, 1, rows.weights)[:, None]
 
 
 class _Ridge:

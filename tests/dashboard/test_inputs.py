@@ -1,5 +1,6 @@
 """Links, edits of the table of columns, and server-side settings."""
 
+import numpy as np
 import pytest
 from support import planted
 
@@ -69,3 +70,13 @@ def test_entity_time_and_weight_are_roles():
     assert (choices.entity, choices.time, choices.weight) == ("clinic", "visit", "size")
     back = edited(choices, describe_columns(table, choices), {row["clinic"]: {"role": "feature"}})
     assert (back["entity"], back["keep"], back["time"]) == (None, ("clinic",), "visit")
+
+
+def test_one_click_answers_a_question_about_a_column(visitor):
+    frame = planted.mixed()
+    frame["refund"] = np.where((frame.y == "yes") != (frame.index < 4), frame.index + 1, 0)
+    assert "Is &#x27;refund&#x27; known before the outcome?" in visitor.audit(frame).wait().text
+    assert "refund" not in visitor.entry.audit.verdicts
+    assert "refund" in visitor.press("Yes, use it").wait().entry.audit.verdicts
+    assert "refund" not in visitor.press("No, audit without it").wait().entry.audit.verdicts
+    assert "known before the outcome" not in visitor.text

@@ -6,6 +6,7 @@ import sys
 from functools import cache
 
 import numpy as np
+import onnxruntime
 import pandas as pd
 import pytest
 from support.planted import labels
@@ -143,3 +144,21 @@ def test_a_scorecard_adds_up_to_the_log_odds(name):
     assert 1 / (1 + np.exp(-np.array(totals))) == pytest.approx(model.predict_proba(frame)[:, 1], abs=1e-9)
     with pytest.raises(InputError, match="Only a linear or additive"):
         of_class("binary", "boosting").scorecard()
+
+
+@pytest.mark.parametrize("spelt", [{True: 1, False: 0}, {True: "Yes", False: "No"}])
+def test_joined_dummies_are_read_from_the_tables_own_columns(spelt):
+    rng = np.random.default_rng(0)
+    region = rng.integers(4, size=600)
+    frame = pd.DataFrame({f"region_{code}": pd.Series(region == code).map(spelt) for code in (1, 2, 3)})
+    result = quick_audit(frame.assign(x=rng.normal(size=600), y=region + 0.1 * rng.normal(size=600)), models=3)
+    model, frame = load(result.to_bytes()).model("reference-1"), frame.assign(x=0.0)
+    assert model.predict(frame) == pytest.approx(region, abs=0.05)
+    inputs = {name: frame[name].to_numpy(object if isinstance(frame[name][0], str) else float) for name in frame}
+    assert onnxruntime.InferenceSession(model.to_onnx()).run(None, inputs)[0] == pytest.approx(model.predict(frame))
+    card = model.scorecard().query("feature != 'x' or when == 'is in range'")
+    points = card.query("when != 'is'").points.sum() + sum(
+        line.points * (frame[line.feature].astype(str) == line.value)
+        for line in card.query("when == 'is'").itertuples()
+    )
+    assert points.to_numpy() == pytest.approx(model.predict(frame))

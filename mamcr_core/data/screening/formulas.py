@@ -88,17 +88,25 @@ def _formula(
 
 def _robust_fit(scaled: np.ndarray) -> tuple[np.ndarray, float]:
     """Of the first column on the others, by trimmed least squares: the weights, and the error of most rows."""
-    design, kept = np.column_stack([scaled[:, 1:], np.ones(len(scaled))]), np.ones(len(scaled), bool)
+    design, (low, middle, high) = (
+        np.column_stack([scaled[:, 1:], np.ones(len(scaled))]),
+        np.quantile(scaled, [0.1, 0.5, 0.9], 0),
+    )
+    kept = _least((np.abs(scaled - middle) / np.where(high > low, high - low, np.inf)).max(1))
     for _ in range(4):
         weights = np.linalg.lstsq(design[kept], scaled[kept, 0], rcond=1e-8)[0]
         errors = np.abs(design @ weights - scaled[:, 0])
-        kept = errors <= (error := float(np.quantile(errors, _RIGHT_ROWS)))
+        error = float(errors[kept := _least(errors)].max())
         if error > 5 * _COARSEST:
             break
     # A target that is 0 in nine rows of ten is fitted exactly by nothing at all.
     return weights[:-1], error * scaled[:, 0].std() / max(scaled[kept, 0].std(), 1e-9) if np.ptp(
         scaled[kept, 0]
     ) else np.inf
+
+
+def _least(values: np.ndarray) -> np.ndarray:
+    return values <= np.quantile(values, _RIGHT_ROWS)
 
 
 def _last_digit(values: np.ndarray) -> float:

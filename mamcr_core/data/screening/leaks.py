@@ -85,7 +85,7 @@ def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None
     # Events come from the very start, and go on coming. No other row is seen until the shortest follow-up ends.
     earliest, middle = np.quantile(others, [0.002, 0.5])
     from_the_start = np.quantile(events, 0.02) < 0.15 * np.median(events)
-    alone, go_on = (events < earliest).mean() >= 0.5, (events > earliest).mean() >= 0.01
+    alone, go_on = (events < earliest).mean() >= 0.5, (events > middle).mean() >= 0.01
     return target.classes[code] if from_the_start and alone and go_on and earliest > middle / 4 else None
 
 

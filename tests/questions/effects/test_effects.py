@@ -51,6 +51,9 @@ def test_the_references_curves_agree_with_a_plain_ale(model_class):
         return model.predict(Rows(moved, fold.encoder)).mean()
 
     for axis in evidence.axes:
+        if axis.companions or axis.side:
+            start += len(axis.labels)
+            continue
         j, knots = axis.feature, np.array(axis.values)
         bins = np.searchsorted(knots, rows[:, j]).clip(1, len(knots) - 1)
         steps = [
@@ -89,13 +92,14 @@ def test_models_that_point_opposite_ways_are_a_dispute(falling, direction):
         replace(base.evidence, axes=(axis,), models=replace(base.evidence.models, effects=curves)), base.lens
     )
     assert findings.direction(findings.features[0]) == direction
-    # Of the 13 good models, the witness without it does not rely on it, and the one that leans on it always rises.
+    # Of the 13 good models, the two witnesses always rise.
     assert ("disagree on the direction" in disputes(findings)) == (direction == "disputed")
-    assert ("never point opposite ways" in disputes(findings)) == (falling == 0)
+    assert ("no good model that we found points the opposite way" in disputes(findings)) == (falling == 0)
     counted = {
-        0: "12 of the 13 good",
-        1: "11 of the 13 good",
-        4: "in 8 good models, and falls in 4",
+        0: "All 13 good",
+        1: "12 of the 13 good",
+        4: "in 9 of the 13 good models the chance that y is “yes” is higher where high is 3 than where it is 1, and in "
+        "4 it is lower",
         11: "11 of the 13",
     }
     assert counted[falling] in sentences(findings)[0]
