@@ -19,6 +19,7 @@ from mamcr_core import audit
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
+from mamcr_core.questions.reliance.sentences import headline
 
 LUCK = 0.05  # by which a score may pass that of the truth
 WORTH = 0.15  # of the signal's variance: a set without such a part is not enough
@@ -29,7 +30,7 @@ _AT = r"“[^”]*”|-?\d[\d,]*(?:\.\d+)?"
 def misreadings(table: Generated) -> list[str]:
     """Structure that was found where there is none."""
     dataset = prepare(from_frame(table.frame), Choices("y"))
-    joined = [set(each.headings) for each in dataset.features if len(getattr(each, "headings", ())) > 1]
+    joined = [set(each.headings) for each in dataset.features if each.dummies]
     faults = {
         "wrong entity": dataset.entities and dataset.entities.name != table.entity,
         "wrong leak": any("leak" in why and name != table.leak for name, why in dataset.ignored.items()),
@@ -71,9 +72,7 @@ def _names(table: Generated, text: str) -> list[str]:
 def _false_directions(table: Generated, text: str) -> Iterator[str]:
     verb = r"(?:rises|falls) with|is (?:higher|lower|highest|lowest) where"
     side = r"(?:where (\w+) is ([^:]*?) it )?"
-    for other, words, phrase in re.findall(
-        rf"{side}((?:{verb}) .*?)(?=, but where |\. |\.$|(?:,| and|;) (?:{verb}|goes|hardly) )", text
-    ):
+    for other, words, phrase in re.findall(rf"{side}((?:{verb}) .*?)(?=, but where |\. |\.$)", text):
         rows = table.frame
         if other:
             labels, cut = re.findall("“([^”]*)”", words), re.findall(_AT, words)[-1].replace(",", "")
@@ -134,7 +133,7 @@ def _along(
 
 def one_table(seed: int) -> tuple[list[str], list[str], list[str], str]:
     table = generate(seed, plain=seed % 4 == 0)
-    text = " ".join(re.findall(r"\. (.*)>$", repr(audit(table.frame, "y", jobs=1, cache=False)))[:1])
+    text = " ".join(headline(audit(table.frame, "y", jobs=1, cache=False).findings))
     return table.traits, list(false_statements(table, text)), misreadings(table), text
 
 

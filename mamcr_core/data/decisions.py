@@ -35,9 +35,9 @@ def _leaks(infos: list[ColumnInfo]) -> Iterator[Notice]:
         suspects[f"the target can be worked out exactly from {_listed(terms)}"] = terms
     for sign, alike in suspects.items():
         each, them = ("each", "them") if len(alike) > 1 else ("it", "it")
-        without = Answer(f"No, audit without {them}", "ignore", tuple(info.name for info in alike))
-        question = f"Possible leak: {sign}. Is {each} known before the outcome?"
-        yield Notice(question, Severity.CAUTION, answers=(without,) * (len(alike) < len(used)))
+        without = Answer(f"Audit without {them}", "ignore", tuple(info.name for info in alike))
+        asked = f"Is {each} known before the outcome?" if any(info.in_doubt for info in alike) else f"You kept {them}."
+        yield Notice(f"Possible leak: {sign}. {asked}", Severity.CAUTION, answers=(without,) * (len(alike) < len(used)))
 
 
 def _listed(infos: list[ColumnInfo]) -> str:

@@ -78,5 +78,5 @@ def test_one_click_answers_a_question_about_a_column(visitor):
     assert "Is &#x27;refund&#x27; known before the outcome?" in visitor.audit(frame).wait().text
     assert "refund" not in visitor.entry.audit.verdicts
     assert "refund" in visitor.press("Yes, use it").wait().entry.audit.verdicts
-    assert "refund" not in visitor.press("No, audit without it").wait().entry.audit.verdicts
+    assert "refund" not in visitor.press("Audit without it").wait().entry.audit.verdicts
     assert "known before the outcome" not in visitor.text

@@ -124,7 +124,7 @@ class _Search:
         if (is_text or acts_as_labels(labels, self.target)) and (time := self._names_each_row_with(name, codes)):
             return Entity(name, f"with {quoted(time)} it names each row", is_sure=False)
         if not is_place and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
-            return Entity(name, f"its rows keep the same {quoted_listing(fixed, 3)}", False, may_measure)
+            return Entity(name, f"they have the same {quoted_listing(fixed, 3)}", False, may_measure)
         return None
 
     def _alike(self, codes: np.ndarray) -> bool:

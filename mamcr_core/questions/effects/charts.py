@@ -62,8 +62,8 @@ def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tupl
 
 
 def _labels_shown(curve: Curve) -> list[int]:
-    """In their own order if they have one, or else from the highest."""
-    if curve.axis.ranked:
+    """From the highest, unless they have an order, or lie beside those of another side."""
+    if curve.axis.ranked or (curve.axis.side and len(curve.median) <= MOST_LEVELS):
         return list(range(len(curve.median)))
     order = np.argsort(-curve.median, kind="stable").tolist()
     return order if len(order) <= MOST_LEVELS else order[: MOST_LEVELS // 2] + order[-MOST_LEVELS // 2 :]
