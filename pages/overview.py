@@ -75,7 +75,9 @@ predicts = f"The models predict {about.target} from {features}, in {about.rows:,
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
 show.title(f"{entry.title}: which features do the good models rely on?", predicts)
-questions = [each for each in about.notices if entry.spec and each.answers and each.severity == Severity.CAUTION]
+# Where nothing beats guessing, any guess about the table may be why.
+questions = [each for each in about.notices if entry.spec and each.answers]
+questions = [each for each in questions if each.severity == Severity.CAUTION or not findings.evidence.has_skill]
 render(section.conclusions(findings, apart=[question.text for question in questions]))
 for question in questions:
     ask(question, partial(state.answer, entry))

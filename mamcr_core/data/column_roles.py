@@ -51,6 +51,7 @@ class ColumnInfo:
     display_name: str = ""
     guess: str = ""  # the grounds, where its role, kind or trend is a guess that the user may wish to reverse
     in_doubt: bool = False  # only the user can know whether its role is right, and has not said
+    is_leak: bool = False  # by its values, and not restored
     order: tuple[str, ...] = ()  # its labels, from low to high
     joined: Dummies | None = None
     trend_pieces: int | None = None
@@ -128,6 +129,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
                 in_formula=judged.in_formula,
                 display_name=rename.get(name) or name,
                 guess=found.why if found else "it is a leak" if is_leak and judged.is_sure else "",
+                is_leak=bool(judged.reason and (judged.leak_sign or judged.in_formula)) and name not in keep,
                 in_doubt=not found.is_sure
                 if found
                 else name not in keep and not (reason and (judged.is_sure or not is_leak)),

@@ -86,7 +86,7 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         notices=notices,
         weights=_weights(special["weight"], columns, target) if "weight" in special else None,
         entities=_entities(special["entity"], table, target, choices) if "entity" in special else None,
-        times=_times(special.get("time"), columns, target, ignored),
+        times=_times(special.get("time"), columns, target, infos),
     )
 
 
@@ -129,12 +129,14 @@ def _entities(info: ColumnInfo, table: Table, target: Target, choices: Choices) 
 
 
 def _times(
-    info: ColumnInfo | None, columns: dict[str, Column], target: Target, ignored: dict[str, str]
+    info: ColumnInfo | None, columns: dict[str, Column], target: Target, infos: list[ColumnInfo]
 ) -> tuple[RoleColumn, ...]:
     if info is None:
+        ignored = {each.name for each in infos if each.reason == BY_CHOICE}
+        leaks = {each.name for each in infos if each.is_leak}
         return tuple(
-            replace(time.take(target.rows), is_ignored=ignored.get(time.name) == BY_CHOICE)
-            for time in guess_times(columns)
+            replace(time.take(target.rows), is_ignored=time.name in ignored)
+            for time in guess_times({name: each for name, each in columns.items() if name not in leaks})
         )
     column = columns[info.name]
     if column.unusable or column.kind == "category":

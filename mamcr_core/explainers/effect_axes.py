@@ -14,12 +14,11 @@ from mamcr_core.evaluation.knots import round_knots
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.text import amount
 
-PIECES = 12
-SHORT_SCALE = 32  # values, each of which gets a point
+FEWEST_PIECES, ROWS_A_PIECE = 12, 100
+SHORT_SCALE = 32  # values, each of which gets a point. It is also the most pieces
 MOST_CLASSES = 10
 TAIL = 0.005  # of a number's rows, left beyond each end
 SPREAD_BINS = 24
-TIED = 0.999  # the rank correlation of a column with its square or its logarithm
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Axis:
     ranked: int = 0  # how many of a category's labels have an order
     observed: tuple[tuple[float | None, ...], ...] = ()  # by output shown and label: the outcome, less its mean
     companions: tuple[int, ...] = ()  # the near-copies that move with it
-    is_tied: bool = False  # one of them is only this feature on another scale
+    is_tied: bool = False  # it and one of them are a number and its function
     side: Side | None = None  # the only rows that it is read on
 
     @property
@@ -63,6 +62,11 @@ class Axis:
     def in_order(self) -> int:
         """How many of its points, from the first, lie on a scale."""
         return len(self.values) if self.kind in ("number", "trend") else self.ranked
+
+    @property
+    def middle(self) -> int:
+        shares = np.cumsum(self.shares[: len(self.values)])
+        return int(np.searchsorted(shares, shares[-1] / 2))
 
     @property
     def moves_alone(self) -> bool:
@@ -80,7 +84,7 @@ class Axis:
         return places[codes.astype(int)]
 
 
-def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]] = ()) -> tuple[Axis, ...]:
+def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]], ties: np.ndarray) -> tuple[Axis, ...]:
     """A feature of one of the `groups` gets a second axis, along which the others move with it."""
     axes, group_of = [], {j: group for group in groups for j in group}
     for j, feature in enumerate(dataset.features):
@@ -94,7 +98,7 @@ def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]] = ()) -> tup
         own = [with_rows(axis, dataset) for axis in own if len(axis.labels) > 1]
         if own and j in group_of and not feature.is_date:
             others = tuple(k for k in group_of[j] if k != j)
-            own.append(replace(own[0], companions=others, is_tied=any(_are_tied(dataset, j, k) for k in others)))
+            own.append(replace(own[0], companions=others, is_tied=bool(ties[j].any())))
         axes += own
     return tuple(axes)
 
@@ -147,7 +151,9 @@ def _numbers(dataset: Dataset, j: int) -> Axis:
         or counts[counts < FEWEST_NAMED_ROWS].sum() > 0.02 * counts.sum()
         or len(distinct) > 2 * len(knots)
     ):
-        knots = round_knots(column, PIECES, is_date=is_date, tail=TAIL)
+        knots = round_knots(
+            column, int(np.clip(len(column) // ROWS_A_PIECE, FEWEST_PIECES, SHORT_SCALE)), is_date=is_date, tail=TAIL
+        )
     blanks = [BLANK] * bool(len(knots) and len(column) - counts.sum() >= FEWEST_NAMED_ROWS)
     labels = point_labels(knots, is_date=is_date)
     return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), (*labels, *blanks), ())
@@ -169,9 +175,3 @@ def _levels(dataset: Dataset, j: int) -> Axis:
     ranked = sum(code < feature.ranked for code in codes)
     labels = tuple(feature.levels[code] for code in codes)
     return Axis(j, "category", tuple(map(float, codes)), labels, (), ranked=ranked * (ranked > 2))
-
-
-def _are_tied(dataset: Dataset, first: int, second: int) -> bool:
-    both = dataset.values[:, [first, second]]
-    ranks = [np.unique(column, return_inverse=True)[1] for column in both[~np.isnan(both).any(1)].T]
-    return all(each.any() for each in ranks) and bool(abs(np.corrcoef(ranks).min()) > TIED)

@@ -41,7 +41,7 @@ def effect_curves(problem: Problem, axes: tuple[Axis, ...], model: Model) -> np.
         if _is_local(axis):
             np.cumsum(curve[: len(axis.values)], 0, out=curve[: len(axis.values)])
             if axis.has_blank:
-                curve[-1] += curve[_middle(axis)]
+                curve[-1] += curve[axis.middle]
         curve -= shares @ curve / max(shares.sum(), 1e-300)
     return curves
 
@@ -90,17 +90,13 @@ def _drawn(rows: np.ndarray, most: int, turn: np.ndarray, weights: np.ndarray) -
     return chosen, shares / max(shares.sum(), 1e-300)
 
 
-def _middle(axis: Axis) -> int:
-    return int(np.searchsorted(np.cumsum(axis.shares[: len(axis.values)]), sum(axis.shares[: len(axis.values)]) / 2))
-
-
 def _steps(axis: Axis, column: np.ndarray, among: np.ndarray, turn: np.ndarray, weights: np.ndarray) -> _Probes:
     """A step is numbered by the point that it leads to. That to a blank starts from the middle."""
     last, column, parts = len(axis.values) - 1, column[among], []
     place = np.where(np.isnan(column), last + 1, np.searchsorted(axis.values, column).clip(1, last))
     for point in range(1, len(axis.labels)):
         chosen, shares = _drawn(among[place == point], _rows_at(2 * (len(axis.labels) - 1)), turn, weights)
-        for knot, sign in ((point, 1), (point - 1 if point <= last else _middle(axis), -1)):
+        for knot, sign in ((point, 1), (point - 1 if point <= last else axis.middle, -1)):
             parts.append((chosen, np.full(len(chosen), len(turn) + knot), np.full(len(chosen), point), sign * shares))
     return _Probes(axis.feature, *map(np.concatenate, zip(*parts, strict=True)))
 

@@ -15,7 +15,7 @@ from mamcr_core.text import listing
 ROWS = 600
 POINTS = 6
 MOST_LABELS = 12  # of the other feature
-SMALLEST_SIDE = 0.1
+SMALLEST_SIDE = 0.05
 WEAKER_SIDE = 0.2  # of the other side's effect
 OPPOSITE = -0.5  # the cosine of two curves
 

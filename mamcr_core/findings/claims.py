@@ -152,6 +152,14 @@ def pair_of(curve: Curve, values: np.ndarray) -> Statement:
     return Statement(curve, "pair", (int(values.argmax()), int(values.argmin())))
 
 
+def of_blanks(curve: Curve) -> Statement | None:
+    """Where they lie well apart from the middle value."""
+    axis, typical = curve.axis, curve.median
+    if not axis.has_blank or abs(lead := typical[-1] - typical[axis.middle]) < STEADY * curve.span:
+        return None
+    return Statement(curve, "pair", (len(typical) - 1, axis.middle)[:: 1 if lead > 0 else -1])
+
+
 def _turning(curve: Curve) -> Iterator[Statement]:
     """Around the typical top or bottom, as widely as it is level, and as nine in ten of the models put it."""
     scale = curve.median[: curve.axis.in_order]

@@ -11,7 +11,7 @@ from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import amount, capitalised, listing, percent
 
 FEW_ROWS = 0.05
-NEAR = 4  # points. A wider top is too level to have a place
+NEAR = 0.35  # of the rows. A wider top is too level to have a place
 
 
 def outcome(about: About, curve: Curve) -> str:
@@ -43,7 +43,7 @@ def in_words(evidence: Evidence, claim: Claim) -> str:
     companions = listing([evidence.features[j] for j in curve.axis.companions], 3)
     held = [f"{companions} moving along"] * bool(companions)
     held += ["the other columns fixed"] * claim.statements[0].defies_the_rows
-    return _said(evidence, claim.statements[0]) + f", with {listing(held)}" * bool(held)
+    return ", and ".join(_said(evidence, each) for each in claim.statements) + f", with {listing(held)}" * bool(held)
 
 
 def _said(evidence: Evidence, said: Statement) -> str:
@@ -64,9 +64,10 @@ def _said(evidence: Evidence, said: Statement) -> str:
         case "steady":
             return f"{'rises' if is_up else 'falls'} with {name}, by {size} between {at[0]} and {at[1]}"
         case "turns":
+            is_narrow = sum(axis.shares[point] for point in said.points) <= NEAR
             top = at[int((said.sign * said.curve.median[list(said.points)]).argmax())]
             near = f"{'about ' * bool(axis.spread)}{top}" if len(at) == 1 else f"between {at[0]} and {at[-1]}"
-            near = f"about {top} ({near})" if 2 < len(at) <= NEAR or (len(at) == 2 and axis.spread) else near
+            near = f"about {top} ({near})" if is_narrow and len(at) > 2 - bool(axis.spread) else near
             return f"is {highest} where {name} is {near}, and up to {size} {'lower' if is_up else 'higher'} elsewhere"
         case "apart":
             where = f"where {name} is {listing(at, conjunction='or')}{few(said.points)}"

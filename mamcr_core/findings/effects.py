@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mamcr_core.explainers.sides import are_opposite
-from mamcr_core.findings.claims import STEADY, TINY, Claim, Curve, Statement, descriptions, pair_of
+from mamcr_core.findings.claims import STEADY, TINY, Claim, Curve, Statement, descriptions, of_blanks, pair_of
 from mamcr_core.findings.evidence import Evidence
 
 Direction = Literal["rises", "falls", "bends", "differs", "depends", "flat", "disputed"]
@@ -123,7 +123,10 @@ def _judged(curves: list[Curve], bound: float, sampled: np.ndarray, *, may_be_fl
     direction: Direction = "bends" if max(first.points) < main.axis.in_order and first.kind != "apart" else "differs"
     if first.kind == "steady":
         direction = "rises" if first.sign > 0 else "falls"
-    return Effect(curves, direction, [Claim((each,)) for each in (first, *others)])
+    claims, blanks = [Claim((each,)) for each in (first, *others)], of_blanks(main)
+    if blanks and direction != "differs" and Claim((blanks,)).is_shared:
+        claims = [Claim((first, blanks)), *claims]
+    return Effect(curves, direction, claims)
 
 
 def _depending(own: list[Curve], sided: list[Curve], bound: float) -> Effect | None:

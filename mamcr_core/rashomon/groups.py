@@ -9,10 +9,41 @@ from mamcr_core.rashomon.problem import Problem
 
 GROUP_ASSOCIATION = 0.7
 ASSOCIATION_ROWS = 5000
+TIE_ROWS = 600
+TIED = 0.005  # the share of a function's variance that is left unexplained
 
 
 def near_copies(problem: Problem) -> list[tuple[int, ...]]:
-    return problem.once("near copies", lambda: find_groups(association(problem.fold(0).training)))
+    def find() -> list[tuple[int, ...]]:
+        links = ties(problem).copy()
+        for group in find_groups(association(problem.fold(0).training)):
+            links[group[0], group] = True
+        labels = np.arange(len(links))
+        for first, second in np.argwhere(links):
+            labels[labels == labels[second]] = labels[first]
+        groups = sorted(tuple(np.flatnonzero(labels == label).tolist()) for label in np.unique(labels))
+        return [group for group in groups if len(group) > 1]
+
+    return problem.once("near copies", find)
+
+
+def ties(problem: Problem) -> np.ndarray:
+    """(features, features): whether one number is a function of the other, as a square or a sine is."""
+
+    def find() -> np.ndarray:
+        dataset = problem.dataset
+        values = dataset.values[problem.rng("ties").permutation(len(dataset.target))[:TIE_ROWS]]
+        numbers = [j for j, each in enumerate(dataset.features) if not each.is_category and not each.is_date]
+        ranks = np.array([np.unique(values[:, j], return_inverse=True)[1] for j in numbers], np.float32).T
+        found, spread = np.zeros((problem.n_features,) * 2, bool), ranks.var(0)
+        for place, j in enumerate(numbers):
+            # In the order of the one, the other hardly changes from row to row.
+            steps = np.diff(ranks[np.argsort(ranks[:, place], kind="stable")], axis=0)
+            found[j, numbers] = np.einsum("ij,ij->j", steps, steps) / len(steps) < 2 * TIED * spread
+        np.fill_diagonal(found, False)
+        return found | found.T
+
+    return problem.once("ties", find)
 
 
 def association(rows: Examples) -> np.ndarray:

@@ -14,7 +14,7 @@ from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, Explain
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.rashomon.fit import Fit, named
 from mamcr_core.rashomon.fitting import score_all
-from mamcr_core.rashomon.groups import near_copies
+from mamcr_core.rashomon.groups import near_copies, ties
 from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
 from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.rashomon.scoring import split_mass
@@ -104,7 +104,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
 def _axes(table: FitTable) -> tuple[Axis, ...]:
     """Where the best model is a sum of terms, no slope that matters depends on another feature."""
     problem, best = table.problem, table.reference[0]
-    axes = effect_axes(problem.dataset, near_copies(problem))
+    axes = effect_axes(problem.dataset, near_copies(problem), ties(problem))
     if problem.class_of(best.recipe).sums_terms:
         return axes
     return axes + sided_axes(problem, axes, problem.model(best.recipe.in_fold(0), best.models))

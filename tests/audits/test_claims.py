@@ -29,6 +29,8 @@ def table(name):
         "stores": ({"store": [f"S{code}" for code in store], "temp": temp}, 6 * (store >= 14) + (temp - 13) ** 2 / 70),
         "opposite": ({"dose": temp, "kind": kind}, np.where(kind == "a", 1, -1) * (temp - 20) / 4),
         "square": ({"age": age, "age_squared": age**2}, -0.01 * (age - 45) ** 2),
+        "centred": ({"age": age, "bend": (age - 45.3) ** 2}, -0.01 * (age - 38) ** 2),
+        "blank": ({"debt": np.where(plan == "a", np.nan, noise)}, np.where(plan == "a", 5, noise)),
         "rare": ({"waterfront": rare * 1}, 2 * x + 4 * rare),
         "scale": ({"sport": scale[step]}, 1.5 * step),
         "hour": ({"hour": hour}, 8.0 * (hour == 17)),
@@ -62,6 +64,8 @@ def said_of(name, feature):
         ),
         ("opposite", "kind", "depends", r"where dose is up to (19|20|21)\S* it is higher where kind is “b”", 5),
         ("square", "age", "bends", r"is highest where age is about 4[3-7] .* with age_squared moving along", 7),
+        ("centred", "age", "bends", r"is highest where age is about (3[6-9]|40) .* with bend moving along", 11),
+        ("blank", "debt", "rises", "rises with debt, .* and is higher where debt is blank than where", 7),
         ("rare", "waterfront", "rises", r"is higher where waterfront is 1 \(in 0.9% of the rows\)", 4),
         ("scale", "sport", "rises", "between “never” and “often”", 4.5),
         ("hour", "hour", "bends", "is highest where hour is 17,", 8),
@@ -89,7 +93,9 @@ def test_the_observed_outcome_lies_beside_the_curve():
     assert observed.tolist() == pytest.approx((frame.groupby("hour").y.mean() - frame.y.mean()).tolist(), rel=0.006)
 
 
-@pytest.mark.parametrize("name", ["tie", "stores", "opposite", "square", "rare", "scale", "hour", "confounded"])
+@pytest.mark.parametrize(
+    "name", ["tie", "stores", "opposite", "square", "rare", "scale", "hour", "confounded", "blank"]
+)
 def test_the_models_themselves_bear_out_each_count(name):
     frame, result = table(name)
     tally = Checker(result, frame).check()

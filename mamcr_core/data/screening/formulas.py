@@ -11,10 +11,12 @@ from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.screening.variance import coarse, share_between
 
 _GLANCE_ROWS = 2000
-_MOST_BLANK = 0.05
+_FEW_BLANKS, _MOST_GAPPY = 0.05, 5
+_LARGEST_LOG = 30  # a target within this may be a logarithm
 _RIGHT_ROWS = 0.9  # a formula may be wrong in the others
 _EXACT = 1e-3  # of the target's spread
-_COARSEST = 0.1  # a column's last digit, as a share of its spread
+_COARSEST = 0.1  # the error that rounding may leave
+_FEWEST_DIGITS = 0.4  # of a column's spread, as a power of ten
 _DERIVED = re.compile(r"\b(per|pro|par|por|je|ratio|rate|share|pct|avg|average|change|diff|delta|margin|profit)\b")
 
 
@@ -31,21 +33,28 @@ def find_formula(columns: Mapping[str, Column], target: Column, rows: np.ndarray
         return Formula()
     rows = rows[:: len(rows) // _GLANCE_ROWS + 1]
     cells = {name: each.values[rows] for name, each in sorted(columns.items()) if each.kind in ("number", "date")}
-    for in_logs in (False, True):
-        wanted = target.values[rows]
+    wanted = target.values[rows]
+    scales = [
+        (wanted, False),
+        (wanted, True),
+        *([(np.exp(wanted), True)] if np.abs(wanted).max() < _LARGEST_LOG else []),
+    ]
+    for outcome, in_logs in scales:
         unfit = {name: ~(values > 0) if in_logs else np.isnan(values) for name, values in cells.items()}
-        names = [name for name in cells if unfit[name].mean() <= _MOST_BLANK]
-        kept = ~np.any([in_logs & (wanted <= 0), *(unfit[name] for name in names)], 0)
-        if names and kept.sum() >= 2 * len(names) + FEW_VALUES:
-            known = np.column_stack([wanted, *(cells[name] for name in names)])[kept]
-            others = {name: each.values[rows][kept] for name, each in columns.items()}
-            if (found := _formula(known, names, others, columns, in_logs=in_logs)).columns:
-                return found
+        whole = [name for name in cells if unfit[name].mean() <= _FEW_BLANKS]
+        gappy = [name for name in cells if _FEW_BLANKS < unfit[name].mean() <= 0.5][:_MOST_GAPPY]
+        # Together, the columns with many blanks would leave no row.
+        for names in (whole, *([*whole, name] for name in gappy)):
+            kept = ~np.any([in_logs & (outcome <= 0), *(unfit[name] for name in names)], 0)
+            if names and kept.sum() >= 2 * len(names) + FEW_VALUES and np.ptp(outcome[kept]):
+                known = np.column_stack([outcome, *(cells[name] for name in names)])[kept]
+                if (found := _formula(known, names, columns, rows[kept], in_logs=in_logs)).columns:
+                    return found
     return Formula()
 
 
 def _formula(
-    known: np.ndarray, names: list[str], cells: dict[str, np.ndarray], columns: Mapping[str, Column], *, in_logs: bool
+    known: np.ndarray, names: list[str], columns: Mapping[str, Column], rows: np.ndarray, *, in_logs: bool
 ) -> Formula:
     """`known` has the target first."""
     values = np.log(known) if in_logs else known / np.abs(known).max(0).clip(1e-300)
@@ -67,16 +76,17 @@ def _formula(
         step = _last_digit(known[:, j])
         digits[name] = np.log10(known[:, j].std() / step)
         reach = 0.6 * step / (known[:, j] if in_logs else 1) + 1e-6 * values[:, 0].std()
-        exact += [name] * bool(10 ** -digits[name] <= _COARSEST and (off <= reach).mean() >= _RIGHT_ROWS)
+        exact += [name] * bool(digits[name] >= _FEWEST_DIGITS and (off <= reach).mean() >= _RIGHT_ROWS)
     if not exact or np.abs(np.abs(slopes) - 1).max() > 0.05:
         return Formula(terms) if error < _EXACT else Formula()
     amounts = (known[:, 1 + used] >= 0).all() and (slopes > 0).all() and np.median(left_over).round(6) == 0
-    if amounts and not in_logs:
+    is_fine = max(digits[name] for name in exact) >= 1
+    if amounts and is_fine and not in_logs:
         return Formula(terms, is_total=True)
-    rest = [each for name, each in cells.items() if name not in terms]
+    rest = [each.values[rows] for name, each in columns.items() if name not in terms]
     explained = {name: _share_explained(values[:, 1 + j], rest) for name, j in zip(terms, used, strict=True)}
     if not any(share > 0.05 or digits[name] > digits[""] + 0.5 for name, share in explained.items()):
-        return Formula(terms)  # the target may as well have been made from them, and they hide no other cause
+        return Formula(terms * is_fine)  # the target may as well have been made from them, and they hide no other cause
 
     def likeliness(name: str) -> tuple[object, ...]:
         is_end = columns[name].kind == "date" and slopes[terms.index(name)] > 0

@@ -45,7 +45,7 @@ def gives_away(column: Column, target: Target) -> tuple[str, int] | None:
     values, sizes = column.values[target.rows], np.bincount(target.values)
     blank = np.isnan(values)
     marks = {"is blank": blank, "is filled": ~blank}
-    if column.kind == "number" and column.distinct > FEW_VALUES and not blank.all():
+    if column.kind in ("number", "date") and column.distinct > FEW_VALUES and not blank.all():
         marks["is zero or blank"] = blank | (values == 0)
         marks["has its usual value"] = values == pd.Series(values[~blank][glance((~blank).sum())]).mode()[0]
     found = []
@@ -73,7 +73,14 @@ def gives_away(column: Column, target: Target) -> tuple[str, int] | None:
 def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None:
     """The class at whose coming a time of follow-up seems to stop, such as the days until death or else until today."""
     values = column.values[target.rows]
-    if target.task != "binary" or column.kind != "number" or column.distinct <= FEW_VALUES or (values < 0).any():
+    if column.kind == "date":
+        values = values - np.nanmin(values)
+    if (
+        target.task != "binary"
+        or column.kind not in ("number", "date")
+        or column.distinct <= FEW_VALUES
+        or (values < 0).any()
+    ):
         return None
     by_class = [each[~np.isnan(each)] for each in (values[target.values == code] for code in range(2))]
     if min(map(len, by_class)) < 2 * _TELLING_ROWS:

@@ -16,7 +16,7 @@ _PLACES_AND_KINDS = PLACES | {
     "province", "country", "site", "location", "neighborhood", "neighbourhood",
     "station", "clinic", "hospital", "school", "market", "product", "item", "sku", "brand", "make", "model",
     "category", "class", "type", "kind", "group", "segment", "department", "dept", "channel", "campaign", "job",
-    "occupation", "industry", "sector", "status", "source",
+    "occupation", "industry", "sector", "status", "source", "route", "airline", "carrier", "supplier",
     "filiale", "filial", "stadt", "ort", "produkt", "artikel", "magasin", "ville", "produit", "tienda", "ciudad",
     "producto", "negozio", "prodotto", "loja", "produto",
 }  # fmt: skip

@@ -10,7 +10,6 @@ import numpy as np
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.dataset import NONE_OF_THEM, codes_of_dummies
 from mamcr_core.data.target import usual_positive
-from mamcr_core.text import listing
 
 BEYOND_CHANCE = 8  # rows that two columns would share if they were unrelated. They share none 3 times in 10,000
 _SEPARATOR = r"[\W_]+|(?<=[a-z])(?=[A-Z])"
@@ -101,7 +100,7 @@ def _named(members: list[str], columns: Mapping[str, Column], shown: Mapping[str
     ]
     stem, labels = (names[0][: ends[-1].start()], [name[ends[-1].end() :] for name in names]) if ends else ("", names)
     if not _is_a_name(stem) or not all(labels):
-        stem, labels = listing(names, 4, "or"), names
+        stem, labels = "/".join(names[:3]) + "/…" * (len(names) > 3), names
     while stem in taken:
         stem += " (joined)"
     return Dummies(stem, tuple(members), tuple(labels), tuple(_yes(columns[member]) for member in members))

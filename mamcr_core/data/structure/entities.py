@@ -28,8 +28,9 @@ _GLANCE_ROWS = 50_000
 _FIXED = 0.1  # of a column's variance, within an entity
 _CHANCE_MEETINGS = 15
 _ADDRESS = re.compile(r"\S+@\S+|[0-9a-f-]{16,}", re.IGNORECASE)
-_STEMS = (
-    r"(?P<stem>.*[^\W_])[\W_]+(?P<tag>[^\W_]+)",
+_PART = r"[^\W_]+[\W_]+"
+_STEMS = (  # the first few parts of an id; what comes before a last letter; all but its first part
+    *(rf"(?P<stem>(?:{_PART}){{{count}}}[^\W_]+)[\W_]+(?P<tag>.+)" for count in range(4)),
     r"(?P<stem>.*\d)(?P<tag>[^\W\d_]+\d*)",
     r"(?P<tag>[^\W_]+)[\W_]+(?P<stem>.+)",
 )
@@ -119,9 +120,13 @@ class _Search:
                 return Entity(name, "it is an identifier that repeats")
             if self._fixes_the_target(labels, codes) and not self._only_copies(len(sizes)):
                 return Entity(name, "the target hardly varies within it", may_measure=may_measure)
-        if len(sizes) < MANY_LABELS or not is_code:
+        if not is_code:
             return None
-        if (is_text or acts_as_labels(labels, self.target)) and (time := self._names_each_row_with(name, codes)):
+        if (
+            len(sizes) >= MANY_LABELS
+            and (is_text or acts_as_labels(labels, self.target))
+            and (time := self._names_each_row_with(name, codes))
+        ):
             return Entity(name, f"with {quoted(time)} it names each row", is_sure=False)
         if not is_place and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
             return Entity(name, f"they have the same {quoted_listing(fixed, 3)}", False, may_measure)
@@ -181,14 +186,16 @@ class _Search:
         ]
         first = np.unique(codes, return_index=True)[1]
         told_apart = len(pd.unique(row_hashes([self._values(other)[first] for other in fixed]))) if fixed else 0
-        return fixed if told_apart >= min(MANY_LABELS, len(first) / 2) else []
+        enough = told_apart >= min(MANY_LABELS, len(first) / 2) and (len(first) >= MANY_LABELS or len(fixed) > 1)
+        return fixed if enough else []
 
     def _differences(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """For each column, between some of these pairs of rows: the mean square, or the share of unequal labels."""
         every = slice(None, None, len(first) // _PAIRS + 1)
         apart = self._ranks[self._place[first[every]]] - self._ranks[self._place[second[every]]]
         is_text = [self.columns[name].kind == "category" for name in self.names]
-        return np.where(is_text, apart != 0, apart**2).sum(0) / max(len(apart), 1)
+        known = ~np.isnan(apart)
+        return np.where(known, np.where(is_text, apart != 0, apart**2), 0).sum(0) / known.sum(0).clip(1)
 
     def _values(self, name: str) -> np.ndarray:
         return self.columns[name].values[self.target.rows]
@@ -201,10 +208,11 @@ class _Search:
 
     @cached_property
     def _ranks(self) -> np.ndarray:
-        """(sample, columns)."""
+        """(sample, columns), with NaN for a blank."""
         ranks = np.empty((len(self.sample), len(self.names)), np.float32)
         for j, name in enumerate(self.names):
-            ranks[:, j] = np.unique(self._values(name)[self.sample], return_inverse=True)[1]
+            values = self._values(name)[self.sample]
+            ranks[:, j] = np.unique(values, return_inverse=True)[1] + 0 * values
         return ranks
 
     @cached_property

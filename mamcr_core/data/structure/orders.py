@@ -9,7 +9,9 @@ from mamcr_core.data.table import fold
 
 MOST_STEPS = 30
 _NUMBER = re.compile(r"(?:(?<![\w%)\]])(?<!\d )(-))?(\d+(?:[,.' ]\d{3}(?!\d))*)(?:[.,](\d+))?\s?([km]\b)?")
-_BELOW = re.compile(r"[<≤]|-inf|\b(under|less|below|up to|unter|bis zu|weniger|moins|menos|hasta|meno|onder|minder)\b")
+_BELOW = re.compile(
+    r"[<≤]|-inf|^bis |\b(under|less|below|up to|unter|bis zu|weniger|moins|menos|hasta|meno|onder|minder)\b"
+)
 _ABOVE = re.compile(r"[>≥+]|\b(inf|over|more|above|older|plus|uber|mehr|ab|mas|mais|oltre|piu|meer|boven)\b")
 _BETWEEN = {"to", "bis", "a", "de", "and", "und", "y", "e", "tot", "from", "von", "between", "entre", "k", "m"}
 # In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents. Each word counts as its key.
@@ -37,6 +39,8 @@ _WORDS = {
 }
 _VALUES = {word: value for value, words in _WORDS.items() for word in words.split()}
 _VALUES |= {word: 10 + place for place, word in enumerate(["first", "second", "third", "fourth", "fifth"])}
+_VALUES |= {word: 20 + place for place, word in enumerate(["i", "ii", "iii", "iv", "v", "vi"])}
+_DAYS = {"day": 1, "tag": 1, "wee": 7, "woc": 7, "mon": 30, "yea": 360, "yr": 360, "yrs": 360, "jah": 360}
 _FACTORS = {
     -1: "not nicht pas no non nao niet",
     0.5: "somewhat slightly fairly rather almost lower upper eher fast plutot algo casi abbastanza parcialmente",
@@ -63,7 +67,7 @@ def _scale(plain: dict[str, str]) -> dict[str, float]:
         words = re.findall(r"[a-z]+", text)
         # In "neither agree nor disagree" and "above average", the word nearest to the middle but not at it decides.
         values = sorted(
-            (_VALUES[word] for word in words if word in _VALUES and (len(word) > 1 or word == text)), key=abs
+            (_VALUES[word] for word in words if word in _VALUES and (len(word) > 1 or word == words[-1])), key=abs
         )
         if values:
             place: float = values[-1] if values[-1] in (-1, 1) else values[0]
@@ -74,7 +78,7 @@ def _scale(plain: dict[str, str]) -> dict[str, float]:
 
 
 def _bands(plain: dict[str, str]) -> dict[str, float]:
-    """Of "<5", "5-9" and "10+", or "1 - Poor" and "2 - Fair". Not of "Store 1", nor of "6 months" beside "1 year"."""
+    """Of "<5", "5-9" and "10+", or "1 - Poor" and "2 - Fair". Not of "Store 1", nor of "500 g" beside "1 kg"."""
     spans, units, marked = {}, set(), 0
     for label, text in plain.items():
         found = list(_NUMBER.finditer(text))
@@ -84,10 +88,13 @@ def _bands(plain: dict[str, str]) -> dict[str, float]:
         side = 0 if len(found) == 2 else -1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0
         if len(found) == 2 and found[1][4] and not found[0][4] and numbers[0] < 1000:  # as in 10-20k
             numbers[0] *= numbers[1] / _value(found[1], scaled=False)
+        words = [word[:3] for word in re.findall(r"[a-z]+", text) if word not in _BETWEEN]
+        if lengths := [_DAYS[word] for word in words if word in _DAYS]:
+            numbers, words = [numbers[0] * lengths[0], numbers[-1] * lengths[-1]], [w for w in words if w not in _DAYS]
         spans[label] = numbers[0] + side * 1e-6, numbers[-1] + side * 1e-6
         marked += len(found) == 2 or side != 0 or re.match(r"\d+($|st\b|nd\b|rd\b|th\b|\W*[ .:)-])", text) is not None
         if not side and not re.match(r"\d+ ?[-.:)=] ?[a-z]|\d+(st|nd|rd|th)\b", text):
-            units.add(tuple(word[:3] for word in re.findall(r"[a-z]+", text) if word not in _BETWEEN))
+            units.add(tuple(words))
     ordered = sorted(spans.values())
     apart = all(low <= high <= next_low + 1e-3 for (low, high), (next_low, _) in pairwise(ordered))
     return (

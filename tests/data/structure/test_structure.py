@@ -52,11 +52,14 @@ def reversed_once(frame, about):
         [f"{301 + each}{'' if each % 6 else 'D'}" for each in WHO],
         [f"{301 + each}_{turn}" for each, turn in zip(WHO, VISIT, strict=True)],
         [f"M{each}{'abcdefgh'[turn]}" for each, turn in zip(WHO, VISIT, strict=True)],
+        [f"mouse{each}_rep{turn}.tif" for each, turn in zip(WHO, VISIT, strict=True)],
+        [f"P-{each} ({turn})" for each, turn in zip(WHO, VISIT, strict=True)],
         [f"rep{turn}-S{each}" for each, turn in zip(WHO, VISIT, strict=True)],
     ],
 )
 def test_an_entity_is_found_under_any_heading(rng, ids):
     frame = visits(rng, ids)
+    frame[["c3", "c4"]] = frame[["c3", "c4"]].mask(rng.random((ROWS, 2)) < 0.08)
     for dataset in (dataset_of(frame), dataset_of(frame, entity="c1")):
         assert pd.Series(WHO[frame.index]).groupby(dataset.entities.values).nunique().tolist() == [1] * PEOPLE
         assert "c1" not in dataset.feature_names
@@ -137,6 +140,9 @@ def test_columns_that_exclude_each_other_by_chance_or_by_nature_stay_apart(rng):
         ("5-10k", "10k-20k", "20k+"),
         ("(-5, 0]", "(0, 2.5]", "(2.5, 10]"),
         ("0", "1", "2", "3+"),
+        ("bis 100", "101 bis 250", "über 250"),
+        ("< 6 months", "6-12 months", "1-2 years", "10+ years"),
+        ("Stage I", "Stage II", "Stage III", "Stage IV"),
         ("1 - awful", "2 - so-so", "10 - splendid"),
     ],
 )
@@ -149,7 +155,8 @@ def test_labels_keep_their_order(order):
     [
         [*"abcd"],
         ["Store 1", "Store 2", "Store 3"],
-        ["6 months", "1 year", "2 years"],
+        ["500 g", "1 kg", "2 kg"],
+        ["Men's", "Women's", "Kids"],
         ["High school", "Some college", "Low income"],
         ["Long Island", "Big Bear", "Old Town"],
         ["A11", "A12", "A13"],
@@ -184,6 +191,7 @@ def homes(rng):
         lambda frame: 100 * frame.c1 / frame.y,
         lambda frame: (frame.y / frame.c1).where(frame.index % 50 > 0, 1000),
         lambda frame: frame.y - frame.c1 - 400_000,
+        lambda frame: (frame.y / frame.c1 / 200).round().where(frame.index % 5 > 0),
     ],
 )
 def test_a_column_made_from_the_outcome_is_left_out_and_asked_about(rng, made):
@@ -206,6 +214,13 @@ def test_a_time_of_follow_up_is_left_out_and_a_strong_cause_is_not(rng):
         for slope in (1, 3, 8, 30):
             y = labels(slope * (cause - np.median(cause)) / cause.std(), rng)
             assert not dataset_of(pd.DataFrame({"c1": risk, "c2": cause, "y": y})).ignored
+
+
+def test_a_date_that_stops_at_the_outcome_is_left_out_and_does_not_tell_the_time(rng):
+    days = rng.exponential(1500, ROWS)
+    seen = pd.Timestamp("2020") + pd.to_timedelta(days.clip(0, 1000).round(), "D")
+    dataset = dataset_of(pd.DataFrame({"c1": rng.normal(size=ROWS), "c2": seen, "y": days < 1000}))
+    assert list(dataset.ignored) == ["c2"] and not dataset.times
 
 
 def test_a_trend_is_kept_from_tracing_a_measurement_that_acts(rng):
