@@ -131,12 +131,7 @@ class Checker:
                 side, said = re.split(r" it (?=is |rises |falls )", part, maxsplit=1)
                 yield self._margins(name, label, said, side)
         else:
-            yield self._margins(
-                name,
-                label,
-                phrase,
-                "",
-            )
+            yield from (self._margins(name, label, part, "") for part in re.split(r", and (?=is higher )", phrase))
 
     def _margins(self, name: str, label: str, phrase: str, side: str) -> tuple[np.ndarray, float | None]:
         """How far each model bears the phrase out, as a share of the typical span. And the size, if it is another."""
