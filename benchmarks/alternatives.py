@@ -15,7 +15,7 @@ from sklearn.metrics import d2_log_loss_score
 from timing import print_table
 
 from mamcr_core import audit
-from mamcr_core.evaluation.decisions import cutoff_of
+from mamcr_core.evaluation.decisions import rule_of
 from mamcr_core.questions.protected.fairer import fairer
 from mamcr_core.rashomon import scoring
 
@@ -93,7 +93,7 @@ def german(file: str) -> None:
             )
     theirs = []
     for by_fold in by_model.values():
-        decided = scoring.decisions(problem, [[part] for part in by_fold], cutoff_of(problem.dataset, "1", None))
+        decided = scoring.decisions(problem, [[part] for part in by_fold], rule_of(problem.dataset, "1", None))
         gap = problem.metric.gap(scoring.resampled_scores(problem, by_fold)[0], result.evidence.reference_score)
         theirs.append((float(gap), min(ratio := decided[young].mean() / decided[~young].mean(), 1 / ratio)))
     ours = [(model.fit.gap, found.evenness(model)) for model in found.tried]

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from playwright.sync_api import Page, sync_playwright
 from timing import compile_bytecode, print_table
 
@@ -21,7 +22,6 @@ import mamcr_core
 from mamcr_core import Audit
 from mamcr_core.data.reading import read_table
 from mamcr_core.outlets.report import report_html
-from mamcr_core.run.one_row import collect_votes, explain_row
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from conftest import CHROMIUM_FLAGS
@@ -44,7 +44,7 @@ def from_python(file: str, target: str, protected: str, folder: Path, timing: St
         print(len(found.at(0.04).effects), file=sys.stderr)
     with timing("What if"):
         found.using(found.evidence.features[1::2])
-    one_row(found, timing)
+    decisions(found, table.frame, timing)
     with timing("Report"):
         report_html(found.findings)
     with timing("Save, with rows"):
@@ -55,12 +55,16 @@ def from_python(file: str, target: str, protected: str, folder: Path, timing: St
         found.model("reference-1").to_onnx()
 
 
-def one_row(found: Audit, timing: Stopwatch) -> None:
-    assert found.problem is not None
-    with timing("One row: all votes"):
-        votes = collect_votes(found.problem, found.evidence)
-    with timing("One row: one row's reasons"):
-        explain_row(found.problem, found.evidence, int(found.problem.dataset.source_rows[votes.rows[0]]) + 1)
+def decisions(found: Audit, cells: pd.DataFrame, timing: Stopwatch) -> None:
+    with timing("The list"):
+        row = int(found.decide().sort_values("share").row.iloc[-1])
+    with timing("One row's reasons"):
+        found.reasons(row)
+    with timing("Its smallest change"):
+        found.changes(row)
+    new = cells.sample(100_000, replace=True, random_state=0)
+    with timing("The list for 100,000 new rows"):
+        found.decide(new)
 
 
 def in_a_browser(page: Page, address: str, file: str, target: str, folder: Path, timing: Stopwatch) -> None:
@@ -78,7 +82,7 @@ def in_a_browser(page: Page, address: str, file: str, target: str, folder: Path,
         driver.upload(page, "saved.mamcr", (folder / "saved.mamcr").read_bytes())
         page.get_by_role("combobox", name=Path(file).stem).or_(page.get_by_text(Path(file).stem)).first.wait_for()
         driver.settle(page)
-    for title in ("Overview", "Enough", "Effects", "One row"):
+    for title in ("Overview", "Enough", "Effects", "List and one row"):
         with timing(f"Browser: {title}", CALM_SECONDS):
             driver.go(page, title)
     for button in ("Report", "Save audit"):

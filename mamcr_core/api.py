@@ -12,12 +12,15 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.charts.chart import Chart
+from mamcr_core.data.reading import ReadOptions, read_with_fitting
 from mamcr_core.data.saved_rows import as_table
 from mamcr_core.document.blocks import figures_in
+from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
+from mamcr_core.evaluation.decisions import rule_of
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings, Lens
-from mamcr_core.keywords import Source, files_among, read_keywords, with_every_option
+from mamcr_core.keywords import Source, files_among, read_keywords, table_of, with_every_option
 from mamcr_core.models import registry
 from mamcr_core.options import as_names
 from mamcr_core.outlets import files
@@ -26,6 +29,12 @@ from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.enough.answer import Using
 from mamcr_core.questions.good_models.answer import good_models
 from mamcr_core.questions.good_models.downloads import model_of, with_models
+from mamcr_core.questions.one_row.changes import smallest_change
+from mamcr_core.questions.one_row.evidence import LISTS
+from mamcr_core.questions.one_row.lists import decide
+from mamcr_core.questions.one_row.panel import Panel
+from mamcr_core.questions.one_row.reasons import reasons_for
+from mamcr_core.questions.one_row.rows import Row, find_row
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.rashomon.problem import Problem
@@ -33,7 +42,7 @@ from mamcr_core.run.answers import Answers
 from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import STAGES, run_audit
 from mamcr_core.run.problems import preprocessing_for
-from mamcr_core.run.settings import DECISION_SETTINGS, Settings
+from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.stage import When
 from mamcr_core.store import archive
@@ -58,8 +67,10 @@ class Audit:
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it never overwrites
 
     @classmethod
-    def of(cls, evidence: Evidence, lens: Lens, problem: Problem | None = None) -> "Audit":
-        return cls(evidence, lens, Answers(evidence, problem, QUESTION_STAGES), problem)
+    def of(
+        cls, evidence: Evidence, lens: Lens, problem: Problem | None = None, ids: dict[str, np.ndarray] | None = None
+    ) -> "Audit":
+        return cls(evidence, lens, Answers(evidence, problem, QUESTION_STAGES, ids), problem)
 
     def at(
         self,
@@ -133,7 +144,43 @@ class Audit:
         model, encoder, note = model_of(self.evidence, self.problem, fit)
         if note:
             warnings.warn(note, stacklevel=2)
-        return AuditedModel(name, model, encoder, self.evidence.about, fit.without, note)
+        lists = self.findings.measured(LISTS)
+        cutoffs = {each.model: each.cutoff for each in lists.voters} if lists else {}
+        usual = cutoffs.get(name, cutoffs.get(self.evidence.references[0].name))
+        rule, cutoff = self.evidence.rule, usual if fit.cutoff is None else fit.cutoff
+        return AuditedModel(name, model, encoder, self.evidence.about, fit.without, note, rule, cutoff)
+
+    def decide(self, rows: Source | None = None) -> pd.DataFrame:
+        """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.
+
+        `rows` is a DataFrame or a file with the table's columns, and needs no target. By default they are the audit's.
+        """
+        table = None if rows is None else table_of(rows, read_with_fitting, ReadOptions())
+        found = decide(Panel.of(self.findings, self.problem), self.answers, table).frame()
+        return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
+
+    def reasons(self, row: int | str | pd.DataFrame) -> pd.DataFrame:
+        """One row's signed SHAP values: your model's (`own`), and the good models' `lower`, `median` and `upper`.
+
+        `row` is its number from 1, its id as text, or a DataFrame of one new row.
+        """
+        return reasons_for(*self._asked_about(row), self.answers.yours).frame()
+
+    def changes(self, row: int | str | pd.DataFrame, fixed: Iterable[str] = ()) -> pd.DataFrame:
+        """The smallest realistic change that turns a row's decision in your model and in nine good models of ten.
+
+        It is empty where none was found. `fixed` names features that cannot change, as protected ones never do.
+        """
+        return smallest_change(*self._asked_about(row), self.unchangeable(fixed), self.answers.yours).frame
+
+    def unchangeable(self, fixed: Iterable[str] = ()) -> tuple[int, ...]:
+        """The positions of these features and of the protected ones."""
+        return self.evidence.positions([*as_names(fixed), *(self.evidence.about.options.get("protected") or ())])
+
+    def _asked_about(self, row: int | str | pd.DataFrame) -> tuple[Panel, Row]:
+        if self.problem is None:
+            raise InputError("One row is compared with the table's others, and this audit was saved without them.")
+        return Panel.of(self.findings, self.problem), find_row(self.problem, self.answers.ids, row)
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first."""
@@ -149,8 +196,7 @@ class Audit:
             raise InputError("This audit was saved without its rows, so they cannot be audited again.")
         about = self.evidence.about
         kept = {name: about.options[name] for name in ("groups", "protected") if about.options.get(name)}
-        if "protected" in kept:
-            kept |= {name: about.options.get(name) for name in DECISION_SETTINGS}
+        kept |= {name: about.options.get(name) for name in (*RULE_SETTINGS, *GROUP_SETTINGS * ("protected" in kept))}
         settings = Settings(explainers=self.evidence.explainers, max_epsilon=about.max_epsilon, seed=about.seed, **kept)
         return AuditSpec(*as_table(self.problem.dataset), settings)
 
@@ -160,7 +206,9 @@ class Audit:
             raise InputError("This audit was saved without its rows, so it has none to save.")
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
         problem = self.problem if rows else None
-        saved_rows = archive.SavedRows(problem.dataset, problem.plan, problem.own) if problem else None
+        saved_rows = (
+            archive.SavedRows(problem.dataset, problem.plan, problem.own, self.answers.ids) if problem else None
+        )
         return archive.pack(archive.Saved(self.answers.evidence, self.lens, saved_rows), self.answers.further_fits())
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
@@ -168,12 +216,14 @@ class Audit:
         write_together({Path(path): self.to_bytes(rows=rows)})
 
     def export(self, directory: str | PathLike[str], *, rows: bool = False) -> None:
-        """Write the files that `mamcr run` writes: all of them, or none."""
+        """Write the files that `mamcr run` writes: all of them, or none. With `rows`, decisions.csv is among them."""
         folder = Path(directory)
-        check_spared(self.inputs, (folder / name for name in files.NAMES))
+        check_spared(self.inputs, (folder / name for name in (*files.NAMES, *[files.DECISIONS] * rows)))
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
         contents = {name: text.encode() for name, text in files.text_files(self.findings).items()}
         contents[files.SAVED_AUDIT] = self.to_bytes(rows=rows)
+        if rows and self.evidence.has_skill and self.findings.sampled.any():
+            contents[files.DECISIONS] = to_csv(self.decide()).encode()
         folder.mkdir(parents=True, exist_ok=True)
         write_together({folder / name: content for name, content in contents.items()})
 
@@ -236,4 +286,8 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
     problem = Problem(
         rows.dataset, rows.plan, preprocessing, about.metric, classes, about.seed, rows.own, evidence.label_scores
     )
-    return Audit.of(replace(evidence, preprocessing=preprocessing), saved.lens, problem)
+    rule = evidence.rule or rule_of(rows.dataset, about.options.get("favourable"), about.options.get("rate"))
+    if evidence.rule is None and rows.own is not None:
+        compared = rows.plan.compared_rows
+        rule = replace(rule, own_cutoff=rule.cutoff_for(rows.own[compared], rows.dataset.row_weights[compared]))
+    return Audit.of(replace(evidence, preprocessing=preprocessing, rule=rule), saved.lens, problem, rows.ids)

@@ -75,16 +75,15 @@ def files_among(frame: Source, keywords: dict[str, Any]) -> tuple[Path, ...]:
     return tuple(Path(each).resolve() for each in given if isinstance(each, str | PathLike))
 
 
+def table_of(source: Source, read: Callable[[Path, str, ReadOptions], Table], options: ReadOptions) -> Table:
+    if isinstance(source, str | PathLike):
+        return read(Path(source), Path(source).name, options)
+    return source if isinstance(source, Table) else from_frame(source)
+
+
 def _tables(frame: Source, held_out: Source | None, reading: ReadOptions) -> tuple[Table, Table | None]:
-    files = []
-
-    def table_of(source: Source, read: Callable[[Path, str, ReadOptions], Table], options: ReadOptions) -> Table:
-        if not isinstance(source, str | PathLike):
-            return source if isinstance(source, Table) else from_frame(source)
-        files.append(read(Path(source), Path(source).name, options))
-        return files[-1]
-
     table = table_of(frame, read_with_fitting, reading)
     second = None if held_out is None else table_of(held_out, read_held_out, replace(table.asked, **reading.given))
-    check_used(reading, files)
+    pairs = ((frame, table), (held_out, second))
+    check_used(reading, [read for source, read in pairs if read and isinstance(source, str | PathLike)])
     return table, second

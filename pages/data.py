@@ -94,6 +94,8 @@ def checked_spec(draft: Draft, table: Table) -> AuditSpec | None:
         aim = f"tell {len(classes)} classes apart ({listing(classes)})"
     show.text(f"The models will {aim}, using {counted(len(outline.features), 'feature')} and {outline.rows:,} rows.")
     spec, set_aside = drafts.runnable(draft, table)
+    if spec.brought.model:
+        show.text(f"Your model, {spec.brought.model.name}, and its held-out rows stay with this table.", style="quiet")
     for sentence in set_aside:
         show.note(sentence, "warning")
     return spec

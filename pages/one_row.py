@@ -1,125 +1,158 @@
-"""The rows on which good models disagree, and one row laid open."""
+"""Who the good models select, and one row laid open."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from mamcr_core.dashboard import controls, state
-from mamcr_core.dashboard.background import computed
+from mamcr_core.dashboard.background import computed, wait_for
 from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
-from mamcr_core.dashboard.widgets import focus_controls
+from mamcr_core.dashboard.forms import row_form, rule_form
+from mamcr_core.dashboard.server.drafts import Upload
+from mamcr_core.dashboard.widgets import file_drop, focus_controls
+from mamcr_core.data.reading import ReadOptions, read_with_fitting
+from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
-from mamcr_core.findings.view import Findings
-from mamcr_core.questions.one_row.answer import Disagreement, RowEvidence, RowFindings, cells, locate
-from mamcr_core.questions.one_row.charts import disagreement_sentence
-from mamcr_core.questions.one_row.measure import collect_votes, explain_row
+from mamcr_core.questions.one_row.answer import change_sentence, list_sentences, rule_sentence
+from mamcr_core.questions.one_row.changes import smallest_change
+from mamcr_core.questions.one_row.evidence import LISTS
+from mamcr_core.questions.one_row.lists import Decided, decide
+from mamcr_core.questions.one_row.panel import Panel
+from mamcr_core.questions.one_row.reasons import reasons_for
+from mamcr_core.questions.one_row.rows import Row, cells, find_row
 from mamcr_core.questions.one_row.section import fired_table, laid_open
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.settings import RULE_SETTINGS
 
 ROWS_LISTED = 200
-HEADINGS = {
-    "row": "Row",
-    "dissent": "Models dissenting",
-    "majority": "Most predict",
-    "spread": "Spread",
-    "lowest": "Lowest prediction",
-    "highest": "Highest prediction",
-    "outcome": "True outcome",
-    "models": "Good models",
-    "equal_rows": "Equal rows",
-}
-FORMATS: dict[str, Any] = {
-    "row": st.column_config.NumberColumn(format="%d", pinned=True),
-    "dissent": show.percent_column(HEADINGS["dissent"], "The share that decide otherwise than the largest group."),
-    "equal_rows": st.column_config.NumberColumn(help="Held-out rows with these values and this outcome."),
-}
+PARTS = {"some": "On some lists", "every": "On every list", "none": "On no list"}
+HEADINGS = {"row": "Row", "share": "Good models that select it", "own": "Your model"}
 
 
-def choose(number: int) -> None:
-    state.change_detail("row", str(number))
+def set_rule(**changes: Any) -> None:
+    assert audit.problem and entry.latest_spec
+    replace(entry.latest_spec.settings, **changes).rule_for(audit.problem.dataset)  # refused before a run starts
+    state.amend(entry, **changes)
 
 
-def disputed_rows(disagreement: Disagreement, findings: Findings) -> None:
-    listed, grid = disagreement.table(ROWS_LISTED), controls.shown("disputed", owner=findings.whole)
-    if listed.empty:
-        return
+def receive_rows(name: str, content: bytes) -> None:
+    state.workspace().new_rows = Upload(name, content, table=read_with_fitting(content, name, ReadOptions()))
+
+
+def decided(table: Table | None) -> Decided | None:
+    work = partial(decide, panel, audit.answers, table)
+    return computed(("list", len(panel.fits), table), work, "Asking the good models")
+
+
+def disputed_first(share: np.ndarray, part: str) -> np.ndarray:
+    marked = {"some": (share > 0) & (share < 1), "every": share == 1, "none": share == 0}[part]
+    return np.flatnonzero(marked)[np.argsort(np.abs(share[marked] - 0.5), kind="stable")][:ROWS_LISTED]
+
+
+def the_list(found: Decided, problem: Problem) -> None:
+    whole, part = found.frame(), controls.tabs(PARTS)
+    rows, grid = disputed_first(whole.share.to_numpy(), part), controls.shown("listed", owner=findings.whole)
 
     def choose_clicked(clicked: Any) -> None:
         for place, _ in clicked.selection.cells:
-            choose(int(listed.row[place]))
-        renew("disputed")  # the order changes with ε, so a selection that stayed would point at another row
+            state.change_detail("row", f"row {found.numbers[rows[place]]}")
+        renew("listed")  # the order changes with ε, so a selection that stayed would point at another row
 
-    if (listed.equal_rows == 1).all():
-        listed = listed.drop(columns="equal_rows")
-    rows = disagreement.votes.rows[disagreement.most_disputed(ROWS_LISTED)]
-    frame = listed.rename(columns=HEADINGS).join(
-        cells(disagreement.dataset, rows, findings.order), rsuffix=" (feature)"
-    )
-    show.text("The most disputed rows come first. Click one to look at it.", style="quiet")
-    show.table(
-        frame,
-        "disputed_rows",
-        columns={HEADINGS[name]: FORMATS[name] for name in listed.columns if name in FORMATS},
+    listed = whole.iloc[rows].drop(columns=["selected_by", *["own"] * (found.own is None)]).reset_index(drop=True)
+    listed = listed.rename(columns=HEADINGS).join(cells(problem.dataset, rows, findings.order), rsuffix=" (feature)")
+    st.dataframe(
+        listed.round({HEADINGS["share"]: 2}),
+        hide_index=True,
+        column_config={
+            "Row": st.column_config.NumberColumn(format="%d"),
+            HEADINGS["share"]: show.percent_column(HEADINGS["share"]),
+        },
         key=grid.key,
-        height=min(178, 38 + 35 * len(frame)),
+        height=min(213, 38 + 35 * len(listed)),
         on_select=grid.on_change(choose_clicked),
         selection_mode="single-cell",
+        alt="Rows of the list",
     )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.text(f"Up to {ROWS_LISTED} rows, the most disputed first. Click one to look at it.", style="quiet")
+        show.csv_button(found.frame, "decisions", "Download the whole list as CSV")
 
 
-def one_row(evidence: RowEvidence, findings: Findings) -> None:
-    row, dataset = RowFindings(evidence, findings), evidence.dataset
-    if not row.records:
-        state.stop_with("None of the models that never saw this row is good at this ε. Widen it, in the sidebar.")
-    if dataset.task == "multiclass":
-        codes, key = range(len(dataset.classes)), controls.shown("towards", row.number, evidence).key
-        label = "Explain the probability of"
-        towards = beside.selectbox(label, codes, row.towards, dataset.classes.__getitem__, key=key, width=240)
-        row = RowFindings(evidence, findings, towards)
-    with beside:
-        focus = focus_controls(findings)
-    render(laid_open(row, focus))
-    show.csv_button(row.attribution_table, f"row_{row.number}", "Download each model's values as CSV")
-    render([fired_table(row)])
+def new_file() -> None:
+    file_drop("A file with the table's columns. It needs no target.", "new_rows", receive_rows)
+    upload = state.workspace().new_rows
+    if upload and upload.table and (found := decided(upload.table)):
+        show.text(f"{upload.name}:", *list_sentences(findings, found.tally, is_new=True))
+        show.csv_button(found.frame, "new_decisions", "Download its list as CSV")
 
 
-show.title(
-    "Would another good model decide this row differently?",
-    "Models that score alike overall can still treat one person or case differently.",
-)
-audit = state.current_audit(needs_rows=True, needs_members=True)
-assert audit.problem is not None
-problem, findings = audit.problem, audit.findings
+def chosen_row(found: Decided, problem: Problem) -> Row:
+    first = [*disputed_first(found.selected.mean(0), "some"), 0][0]
+    wanted = state.detail("row") or f"row {found.numbers[first]}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = "Its id, or its number" if audit.answers.ids else "Its number"
+        meaning = "Rows are counted from 1 in your table, without its header and blank rows."
+        controls.enter(
+            st.text_input, label, "row", wanted, partial(state.change_detail, "row"), width=240, help=meaning
+        )
+        is_new = controls.switch("Type a new row, starting from this one", "new_row")
+    try:
+        row = find_row(problem, audit.answers.ids, wanted)
+    except InputError as error:
+        show.note(str(error))
+        st.stop()
+    return row_form.draw(problem.dataset, findings.order, row, findings.whole) if is_new else row
 
-votes = computed("votes", lambda control: collect_votes(problem, audit.evidence, control), "Comparing the good models")
-if votes is None:
-    st.stop()
-disagreement = Disagreement(votes, findings)
-show.text(disagreement_sentence(disagreement), style="lead")
-disputed_rows(disagreement, findings)
 
-numbers = problem.dataset.source_rows[votes.rows] + 1
-if not (state.detail("row") or "").removeprefix("-").isdecimal():
-    choose(int([*numbers[disagreement.most_disputed(1)], numbers.min()][0]))
-number = int((state.detail("row") or "")[:12])
-beside = st.container(horizontal=True)
-controls.enter(
-    beside.number_input,
-    "Row",
-    "row_number",
-    number,
-    choose,
-    step=1,
-    width=160,
-    help="Counted from 1 in your table, without its header and blank rows. "
-    "Where some split holds the row out, only models that never saw it vote.",
-)
+def one_row(row: Row) -> None:
+    yours, key = audit.answers.yours, (len(panel.fits), row.name, row.values.tobytes())
+    reasons = computed(("reasons", *key), partial(reasons_for, panel, row, yours, lime=True), "Its reasons")
+    if reasons is None:
+        return
+    render(laid_open(reasons, focus_controls(findings)))
+    show.csv_button(reasons.by_model, "reasons", "Download each model's values as CSV")
+    render([fired_table(reasons)])
+
+    show.heading("What would turn the decision?")
+    kept, names = controls.shown("fixed", owner=findings.whole).edits, sorted(findings.whole.features, key=str.casefold)
+    label = "Columns that cannot change, besides dates and protected ones"
+    controls.pick(
+        label, "fixed_columns", names, kept.get("names", []), lambda new: kept.update(names=new), findings.whole
+    )
+    fixed = audit.unchangeable(kept.get("names", []))
+    if change := computed(("change", *key, fixed), partial(smallest_change, panel, row, fixed, yours), "Its change"):
+        show.text(change_sentence(change, has_own=yours is not None), style="lead")
+
+
+show.title("Who is selected, and why?", "Models that score alike overall can still select different people or cases.")
+audit, entry = state.current_audit(needs_members=True), state.current_entry()
+findings, problem = audit.findings, audit.problem
+wait_for(audit, "Comparing the good models", LISTS)
 try:
-    locate(problem.dataset, number)
-except InputError as error:
-    show.note(str(error))
+    panel = Panel.of(findings, problem)
+except InputError as refusal:
+    state.stop_with(str(refusal), "data")
+
+show.text(rule_sentence(findings))
+if problem and (spec := entry.latest_spec):
+    with st.expander("Change the rule"):
+        rule_form.draw(
+            problem.dataset, {name: getattr(spec.settings, name) for name in RULE_SETTINGS}, set_rule, entry.key
+        )
+if problem is None:
+    show.paragraphs(list_sentences(findings))
+    new_file()
+    state.stop_with("The names and single rows need the table's rows, and this audit was saved without them.", "data")
+if (on_the_table := decided(None)) is None:
     st.stop()
-if explained := computed(("row", number), partial(explain_row, problem, audit.evidence, number), f"Row {number}"):
-    one_row(explained, findings)
+show.paragraphs(list_sentences(findings, on_the_table.tally))
+the_list(on_the_table, problem)
+with st.expander("Decide on the rows of a new file", expanded=state.workspace().new_rows is not None):
+    new_file()
+show.heading("One row")
+one_row(chosen_row(on_the_table, problem))

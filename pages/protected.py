@@ -16,14 +16,18 @@ from mamcr_core.questions.question import Focus
 
 
 def take_one_home(audit: Audit, found: Fairer) -> None:
-    models = {model.fit.name: model for model in (*filter(None, [found.best]), *found.good)}
+    models = {model.fit.name: model for model in (*filter(None, [found.best or found.nearest]), *found.good)}
     if not any(model.fit.stored or audit.problem for model in models.values()):
         return
     show.heading("Take an alternative with you")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        labels = {name: f"{name}: ratio {found.evenness(model):.2f}; {model.changes}" for name, model in models.items()}
+        labels = {
+            name: f"{name}: ratio {found.evenness(model):.2f}; {model.changes}"
+            + ("; it harms another group" if found.harmed(model) else "")
+            for name, model in models.items()
+        }
         chosen = name if (name := state.detail("model") or "") in models else next(iter(models))
-        controls.select("Good alternative", "alternative", labels, chosen, partial(state.change_detail, "model"))
+        controls.select("Alternative", "alternative", labels, chosen, partial(state.change_detail, "model"))
         downloads.model_buttons(audit, models[chosen].fit)
 
 

@@ -52,7 +52,7 @@ def uploads(spec: AuditSpec) -> None:
     space = state.workspace()
     show.text(
         f"Bring a model that was fitted on rows of {spec.table.name}, and rows that it never saw. "
-        "The table is audited again, with those rows as its only split, so that all models are judged alike."
+        "The table is audited again, and those rows judge your model."
     )
     left, right = st.columns(2)
     with left:
@@ -104,5 +104,9 @@ elif spec:
 else:
     state.stop_with("This audit was saved without a model of yours. Run its table again to add one.", "data")
 with st.container(horizontal=True):
-    for stem, label in (("protected", "Groups and alternatives"), ("effects", "Curves"), ("one_row", "Single rows")):
+    for stem, label in (
+        ("protected", "Groups and alternatives"),
+        ("effects", "Curves"),
+        ("one_row", "Its list, and single rows"),
+    ):
         st.page_link(state.page_path(stem), label=label, icon=":material/arrow_forward:")

@@ -34,7 +34,7 @@ def run_parser() -> argparse.ArgumentParser:
     )
     add("--sample", metavar="NAME", help=f"Instead of a file: {', '.join(SAMPLES)}.")
     add("--out", type=Path, required=True, metavar="DIR", help="Where to write the results.")
-    add("--save-rows", action="store_true", help="Put the table's rows into audit.mamcr.")
+    add("--save-rows", action="store_true", help="Put the table's rows into audit.mamcr, and write decisions.csv.")
     for record in RECORDS:
         add = parser.add_argument_group(record.__doc__).add_argument
         for declared in options_of(record).values():

@@ -31,7 +31,7 @@ def draw(entry: Entry, audit: Audit) -> None:
         lambda on: state.change_detail("save_rows", entry.key if on else None),
         entry.key,
         disabled=audit.problem is None,
-        help="Whoever has the saved audit can then read every row. Only new fits and One row need them.",
+        help="Whoever has the saved audit can then read every row. New fits, the list and single rows need them.",
     )
 
 
@@ -44,3 +44,7 @@ def model_buttons(audit: Audit, fit: Fit) -> None:
     if model_class(kind).sums_terms:
         meaning = "The points of the lines that fit a row add up to its log-odds, or its prediction."
         show.download("Scorecard", lambda: to_csv(audit.model(name).scorecard()), f"{stem}-scorecard.csv", help=meaning)
+        meaning = "One page of whole points to add up by hand, with the total at which a row is selected."
+        show.download(
+            "Card to print", lambda: audit.model(name).scorecard_html(), f"{stem}-scorecard.html", help=meaning
+        )

@@ -13,7 +13,7 @@ from mamcr_core.data.columns.whole_table import text_column, typed_columns
 from mamcr_core.data.dataset import BLANK
 from mamcr_core.data.leak_signs import Judgement, look_for_leaks
 from mamcr_core.data.screening.copies import find_copies
-from mamcr_core.data.screening.identifiers import reason_it_is_useless, reason_to_leave_out
+from mamcr_core.data.screening.identifiers import IDENTIFYING, reason_it_is_useless, reason_to_leave_out
 from mamcr_core.data.screening.roles import guess_weight
 from mamcr_core.data.screening.variance import share_explained_by
 from mamcr_core.data.structure.dummies import Dummies, find_dummies
@@ -51,6 +51,7 @@ class ColumnInfo:
     display_name: str = ""
     guess: str = ""  # the grounds, where its role, kind or trend is a guess that the user may wish to reverse
     in_doubt: bool = False  # only the user can know whether its role is right, and has not said
+    names_rows: bool = False
     is_leak: bool = False  # by its values, and not restored
     order: tuple[str, ...] = ()  # its labels, from low to high
     joined: Dummies | None = None
@@ -129,6 +130,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
                 in_formula=judged.in_formula,
                 display_name=rename.get(name) or name,
                 guess=found.why if found else "it is a leak" if is_leak and judged.is_sure else "",
+                names_rows=role == "entity" or (name != target_name and (judged.reason or "").startswith(IDENTIFYING)),
                 is_leak=bool(judged.reason and (judged.leak_sign or judged.in_formula)) and name not in keep,
                 in_doubt=not found.is_sure
                 if found

@@ -45,6 +45,7 @@ class Feature:
     markers: tuple[float, ...] = ()  # numbers that were taken to mean missing
     ranked: int = 0  # how many of the levels, from the first, have an order
     dummies: tuple[tuple[str, str, str], ...] = ()  # the yes/no columns that it joins: heading, its yes, and the level
+    spellings: tuple[tuple[str, int], ...] = ()  # other ways in which the table writes its common levels
     trend_pieces: int | None = None  # the most that a date's trend may have
 
     @property
@@ -107,6 +108,8 @@ class Dataset:
     entities: RoleColumn | None = None  # a code for each row's person, customer or machine
     times: tuple[RoleColumn, ...] = ()  # the time that the user named, else each that might be one; NaN where blank
     scores: RoleColumn | None = None  # of the user's own model; NaN where blank
+    id_columns: tuple[str, ...] = ()  # those that name the rows
+    has_lost_classes: bool = False  # the rows of one that was too rare were left out
 
     @property
     def feature_names(self) -> tuple[str, ...]:

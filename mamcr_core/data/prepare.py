@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST, Choices
 from mamcr_core.data.column_roles import (
@@ -15,6 +17,7 @@ from mamcr_core.data.column_roles import (
     describe_columns,
     target_of,
 )
+from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.columns.parse import Column, as_category
 from mamcr_core.data.columns.whole_table import text_column, typed_columns
 from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
@@ -23,7 +26,7 @@ from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.leaks import find_twins
 from mamcr_core.data.screening.roles import guess_times
 from mamcr_core.data.structure.entities import entity_codes
-from mamcr_core.data.table import Table
+from mamcr_core.data.table import Table, cell_text
 from mamcr_core.data.target import Target
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
@@ -32,6 +35,8 @@ from mamcr_core.text import counted, listing, number_label, quoted, quoted_listi
 __all__ = ["describe_columns", "prepare"]
 
 _MOST_COLUMN_NOTICES = 10
+_MOST_IDS = 3
+_TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
 DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
 
 
@@ -44,7 +49,7 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     target_name = table.find(choices.target)
     if target_name in map(table.find, choices.ignore):
         raise InputError(f"{quoted(target_name)} is the target, so it cannot be left out.")
-    target = target_of(table, choices)
+    target, decimal = target_of(table, choices), table.options.decimal or "."
     infos = describe_columns(table, choices)
     _check_restored(table, choices, infos)
     used = [info for info in infos if info.is_feature]
@@ -62,6 +67,9 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     features, values = zip(
         *(_feature(info, columns, markers, target.rows) for info in _one_a_feature(used)), strict=True
     )
+    numbers = read_numbers(pa.array(choices.missing, pa.string()), decimal).values
+    given = tuple(numbers[~np.isnan(numbers)].tolist())
+    features = tuple(_as_written(*each, table.frame, target.rows, given) for each in zip(features, values, strict=True))
     notices = (
         *table.notices,
         *_reading_remarks({name: columns[name] for name in shown}, markers),
@@ -79,10 +87,12 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         classes=target.classes,
         source_rows=target.rows.copy(),
         name=table.name,
-        decimal=table.options.decimal or ".",
+        decimal=decimal,
         missing=choices.missing,
         scores=_scores(special["scores"], columns, target) if "scores" in special else None,
         ignored=ignored,
+        id_columns=tuple(info.name for info in infos if info.names_rows)[:_MOST_IDS],
+        has_lost_classes=target.has_lost_classes,
         notices=notices,
         weights=_weights(special["weight"], columns, target) if "weight" in special else None,
         entities=_entities(special["entity"], table, target, choices) if "entity" in special else None,
@@ -172,6 +182,25 @@ def _feature(
     places[present] = range(len(present))
     levels, rare = tuple(labels[code] for code in present), np.flatnonzero(counts[present] < FEWEST_NAMED_ROWS)
     return replace(feature, levels=levels, rare=tuple(rare.tolist()), ranked=len(rank.keys() & levels)), places[codes]
+
+
+def _as_written(
+    feature: Feature, values: np.ndarray, frame: pd.DataFrame, rows: np.ndarray, missing: tuple[float, ...]
+) -> Feature:
+    """With what an exported model needs to read the table's own cells."""
+    if feature.dummies or feature.is_date:
+        return feature
+    if not feature.is_category:
+        return replace(feature, markers=tuple(dict.fromkeys((*feature.markers, *missing))))
+    cells = frame[feature.heading]
+    if cells.dtype == object:  # lists have no hash
+        cells = cells.map(cell_text)
+    places, distinct = pd.factorize(cells.take(rows), use_na_sentinel=False)
+    codes, rare = values[np.unique(places, return_index=True)[1]].astype(int).tolist(), set(feature.rare)
+    spelt = {text: code for text, code in zip(map(cell_text, distinct), codes, strict=True) if code not in rare}
+    for code, level in enumerate(feature.levels):  # pandas turns truth values with blanks into numbers
+        spelt = dict.fromkeys(_TRUTHS.get(level.lower(), ()), code) | spelt
+    return replace(feature, spellings=tuple(sorted(each for each in spelt.items() if each[0] not in feature.levels)))
 
 
 def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[Notice]:

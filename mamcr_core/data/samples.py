@@ -22,6 +22,7 @@ class Sample:
     file: str
     choices: Choices
     protected: tuple[str, ...] = ()  # columns worth checking as protected attributes
+    favourable: str | None = None
 
     @property
     def path(self) -> Path:
@@ -36,6 +37,7 @@ SAMPLES: dict[str, Sample] = {
         "compas.csv",
         Choices("reoffended"),
         protected=("race_african_american", "sex_male"),
+        favourable="0",
     ),
     "adult": Sample(
         "Adult income",
@@ -44,6 +46,7 @@ SAMPLES: dict[str, Sample] = {
         "adult.csv",
         Choices("income", positive=">50K"),
         protected=("race", "sex"),
+        favourable=">50K",
     ),
     "wine": Sample(
         "Wine quality",

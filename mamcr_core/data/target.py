@@ -30,6 +30,7 @@ class Target:
     rows: np.ndarray
     classes: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+    has_lost_classes: bool = False
 
     def take(self, positions: np.ndarray) -> "Target":
         return replace(self, values=self.values[positions], rows=self.rows[positions])
@@ -135,12 +136,16 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
                 f"{subject} has {len(labels)} classes: {quoted_listing(labels)}. "
                 "For a binary task, name the positive class or give a cut."
             )
-        return Target("multiclass", codes, rows, labels, notices)
+        return Target("multiclass", codes, rows, labels, notices, bool(notices))
     if choices.positive is not None:
         code = _find_class(subject, labels, choices.positive)
     else:
         code = usual_positive(labels, counts)
-    return replace(_binary(subject, codes == code, rows, (labels[1 - code], labels[code])), notices=notices)
+    return replace(
+        _binary(subject, codes == code, rows, (labels[1 - code], labels[code])),
+        notices=notices,
+        has_lost_classes=bool(notices),
+    )
 
 
 def _binary(subject: str, positive: np.ndarray, rows: np.ndarray, labels: tuple[str, str]) -> Target:

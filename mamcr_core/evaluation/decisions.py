@@ -1,29 +1,68 @@
-"""Decisions at one rate. A model that only shrank its scores would otherwise seem to treat groups more alike."""
+"""An audit's one rule of decision.
 
-from dataclasses import dataclass
+Every model selects the same share of the rows, so that one which only shrinks its scores decides the same.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
-from mamcr_core.text import quoted, quoted_listing
+from mamcr_core.evaluation.knots import roundest
+from mamcr_core.text import amount, percent, quoted, quoted_listing
 
 SIDES = ("high", "low")
 
 
 @dataclass(frozen=True)
-class Cutoff:
-    """The rows that a model ranks best get the favourable decision."""
+class DecisionRule:
+    """A model selects the rows that it ranks best for one outcome. Its cut-off is a chance of that, or a value."""
 
     outcome: str  # in words
-    code: int | None  # of the favourable class; None for a quantity
+    code: int | None  # of the class; None for a quantity
     output: int
     sign: int
     rate: float
+    source: Literal["share", "rate", "cutoff", "own"] = "share"  # what set the rate
+    is_favourable: bool = False  # the user said so
+    cutoff: float | None = None  # the one that the user gave
+    own_cutoff: float | None = None  # of the user's model; None where it takes the likeliest of several classes
+
+    def level(self, predicted: np.ndarray) -> np.ndarray:
+        """What a cut-off applies to."""
+        found = predicted[..., self.output]
+        return 1 - found if self.sign < 0 and self.code is not None else found
+
+    @property
+    def side(self) -> int:
+        """1 where the levels from a cut-off up are selected, and -1 where those down from it are."""
+        return self.sign if self.code is None else 1
+
+    def selects(self, predicted: np.ndarray, cutoff: float) -> np.ndarray:
+        return self.side * (self.level(predicted) - cutoff) >= 0
+
+    def own_selects(self, predicted: np.ndarray) -> np.ndarray:
+        return (
+            predicted.argmax(-1) == self.code if self.own_cutoff is None else self.selects(predicted, self.own_cutoff)
+        )
+
+    def cutoff_for(self, predicted: np.ndarray, weights: np.ndarray) -> float:
+        """The roundest that selects nearest to the rate, among these rows."""
+        merits, masses, _ = _ranked(self.side * self.level(predicted), weights)
+        last = int(np.abs(np.cumsum(masses) / masses.sum() - self.rate)[: max(len(masses) - 1, 1)].argmin())
+        high, low = merits[last], merits[last + 1] if len(merits) > 1 else merits[0] - 1
+        return self.side * float(roundest(np.array([low + (high - low) / 10]), np.array([high - (high - low) / 10]))[0])
 
     def decisions(self, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """1 for favourable and 0 for not. Rows that tie at the edge share what is left, as if by lot."""
-        return _best_share(self.sign * predicted[:, self.output], weights, self.rate)
+        """1 for selected and 0 for not, at exactly the rate. Rows that tie at the edge share the rest by lot."""
+        _, masses, place = _ranked(self.sign * predicted[:, self.output], weights)
+        return ((self.rate * masses.sum() - np.cumsum(masses) + masses) / np.maximum(masses, 1e-300)).clip(0, 1)[place]
+
+    def own_decisions(self, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        is_its_own = self.source in ("own", "cutoff")
+        return self.own_selects(predicted).astype(float) if is_its_own else self.decisions(predicted, weights)
 
     def outcomes(self, dataset: Dataset) -> np.ndarray:
         """The same for what really happened."""
@@ -31,16 +70,47 @@ class Cutoff:
             return self.decisions(dataset.target[:, None], dataset.row_weights)
         return (dataset.target == self.code).astype(float)
 
+    def at_the_cutoff(self, predicted: np.ndarray, weights: np.ndarray) -> "DecisionRule":
+        """With the rate at which these predictions pass the user's cut-off, if there is one."""
+        if self.cutoff is None:
+            return self
+        rate = float(np.average(self.selects(predicted, self.cutoff), weights=weights))
+        if rate in (0, 1):
+            span = f"{amount(self.level(predicted).min(), 2)} to {amount(self.level(predicted).max(), 2)}"
+            raise InputError(
+                f"A cut-off of {amount(self.cutoff)} selects {'every' if rate else 'no'} row: the predictions of "
+                f"{self.outcome} run from about {span}."
+            )
+        return replace(self, rate=rate)
 
-def cutoff_of(dataset: Dataset, favourable: str | None, rate: float | None) -> Cutoff:
+    def in_words(self, *, has_own: bool) -> str:
+        edge = self.own_cutoff if self.cutoff is None else self.cutoff
+        at = "" if edge is None else f" at a cut-off of {amount(edge) if self.code is None else percent(edge)}"
+        why = {
+            "share": "since no rule was given" if self.code is None else "which is how many have that outcome",
+            "rate": "as you asked",
+            "cutoff": f"as many as {'your' if has_own else 'the best'} model selects{at}",
+            "own": f"as many as your model selects{at}",
+        }
+        chosen = f"the {percent(self.rate)} of the rows that it ranks highest for {self.outcome}"
+        return f"Every model selects {chosen}, {why[self.source]}."
+
+
+def rule_of(dataset: Dataset, favourable: str | None, rate: float | None, cutoff: float | None = None) -> DecisionRule:
+    """As far as the table and the settings decide it. A cut-off's rate waits for a model."""
     choices = dataset.classes or SIDES
     usual = 1 if dataset.task == "binary" else int(np.bincount(dataset.target).argmax()) if dataset.classes else 0
     code = usual if favourable is None else place_among(choices, favourable, "The favourable outcome")
     if not dataset.classes:
-        return Cutoff(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
-    share = float(np.average(dataset.target == code, weights=dataset.row_weights))
-    output, sign = (code, 1) if dataset.task == "multiclass" else (0, 1 if code else -1)
-    return Cutoff(f"{dataset.target_name} = “{choices[code]}”", code, output, sign, rate or share)
+        rule = DecisionRule(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
+    elif cutoff is not None and not 0 < cutoff < 1:
+        raise InputError(f"The cut-off is a chance, between 0 and 1 (0.3 is 30%), not {cutoff:g}.")
+    else:
+        share = float(np.average(dataset.target == code, weights=dataset.row_weights))
+        output, sign = (code, 1) if dataset.task == "multiclass" else (0, 1 if code else -1)
+        rule = DecisionRule(f"{dataset.target_name} = “{choices[code]}”", code, output, sign, rate or share)
+    rule = replace(rule, is_favourable=favourable is not None, cutoff=cutoff)
+    return replace(rule, source="rate" if rate else "share" if cutoff is None else "cutoff")
 
 
 def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:
@@ -50,8 +120,8 @@ def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:
     raise InputError(f"{what} cannot be {quoted(wanted)}. Use one of {quoted_listing(labels, most=12)}.")
 
 
-def _best_share(merit: np.ndarray, weights: np.ndarray, rate: float) -> np.ndarray:
-    scale = np.abs(merit).max() or 1.0
-    _, place = np.unique(-(merit / scale).round(12), return_inverse=True)  # equal rows must tie, however summed
-    masses = np.bincount(place, weights)
-    return ((rate * masses.sum() - np.cumsum(masses) + masses) / np.maximum(masses, 1e-300)).clip(0, 1)[place]
+def _ranked(merit: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct merits from the best, the weight at each, and each row's place."""
+    scale = float(np.abs(merit).max()) or 1.0
+    distinct, place = np.unique(-(merit.astype(float) / scale).round(12), return_inverse=True)  # equal rows must tie
+    return -scale * distinct, np.bincount(place, weights), place

@@ -1,7 +1,8 @@
 """The groups into which one feature sorts the rows. Every row is in one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from mamcr_core.evaluation.knots import round_quantiles
 from mamcr_core.text import number_label, quoted
 
 MOST_LEVELS = 30
+FEWEST_IN_A_COMBINATION = 30  # rows
 FEW_NUMBERS = 8  # a number with more values is cut into bands
 OTHERS = "(rare values)"
 BEYOND = 1e300  # JSON has no infinity
@@ -26,10 +28,22 @@ class Grouping:
     spans: tuple[Span, ...]
     reference: int
     blank_code: float | None = None  # of a category
+    other: int | None = None  # of two attributes together, the second
+    other_spans: tuple[Span, ...] = ()
 
     def of(self, values: np.ndarray) -> np.ndarray:
         column, named = values[:, self.feature], len(self.spans)
         inside = [(low < column) & (column <= high) for low, high in self.spans]
+        if self.other is not None:
+            second = values[:, self.other]
+            return np.select(
+                [
+                    each & (low < second) & (second <= high)
+                    for each, (low, high) in zip(inside, self.other_spans, strict=True)
+                ],
+                range(named),
+                named,
+            )
         return np.select([*inside, np.isnan(column) | (column == self.blank_code)], [*range(named), named + 1], named)
 
 
@@ -54,6 +68,23 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     if reference is not None:
         chosen = place_among(tuple(labels), reference, f"The reference group of {quoted(about.name)}")
     return Grouping(feature, (*labels, OTHERS, BLANK), tuple(spans), chosen, blank_code)
+
+
+def combinations_of(dataset: Dataset, groupings: Sequence[Grouping]) -> Iterator[Grouping]:
+    """Of each two attributes, with the commonest combinations of their groups. The largest is the reference."""
+    for first, second in combinations(groupings, 2):
+        of_rows, width = (first.of(dataset.values), second.of(dataset.values)), len(second.labels)
+        counts = np.bincount(of_rows[0] * width + of_rows[1])
+        commonest = (
+            divmod(int(code), width)
+            for code in np.argsort(-counts, kind="stable")
+            if counts[code] >= FEWEST_IN_A_COMBINATION
+        )
+        named = [(a, b) for a, b in commonest if a < len(first.spans) and b < len(second.spans)][:MOST_LEVELS]
+        if len(pairs := sorted(named)) > 2:
+            labels = (*(f"{first.labels[a]}, {second.labels[b]}" for a, b in pairs), OTHERS, BLANK)
+            spans, others = tuple(first.spans[a] for a, _ in pairs), tuple(second.spans[b] for _, b in pairs)
+            yield Grouping(first.feature, labels, spans, pairs.index(named[0]), None, second.feature, others)
 
 
 def _quarters(column: np.ndarray, is_date: bool) -> list[float]:

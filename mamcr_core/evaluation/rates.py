@@ -24,12 +24,12 @@ def effective_rows(marks: np.ndarray, weights: np.ndarray, units: np.ndarray) ->
 def ratio_interval(
     rate: float, rows: float, reference: float, reference_rows: float, comparisons: int
 ) -> tuple[float, float]:
-    """From the two rates' Wilson intervals (Donner and Zou's MOVER), so that it holds for a rate of 0 too."""
+    """From the two rates' Wilson intervals (Donner and Zou's MOVER), so that it holds where either is 0."""
     errors = float(-ndtri(CHANCE / 2 / max(comparisons, 1)))
     (low, high), (under, over) = _wilson(rate, rows, errors), _wilson(reference, reference_rows, errors)
     both, lower_top, upper_top = rate * reference, low * (2 * rate - low), high * (2 * rate - high)
     lower_foot, upper_foot = over * (2 * reference - over), under * (2 * reference - under)
-    lowest = lower_top / (both + max(both**2 - lower_top * lower_foot, 0) ** 0.5) if both else 0.0
+    lowest = lower_top / (both + max(both**2 - lower_top * lower_foot, 0) ** 0.5) if rate else 0.0
     highest = (both + max(both**2 - upper_top * upper_foot, 0) ** 0.5) / upper_foot if upper_foot > 0 else np.inf
     return max(lowest, 0.0), highest
 

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from mamcr_core.data.columns.parse import LARGEST
 from mamcr_core.data.columns.spellings import MISSING
 from mamcr_core.data.dataset import BLANK, Feature, spellings_of_yes
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
+from mamcr_core.evaluation.decisions import SIDES, DecisionRule
 from mamcr_core.export.scorecard import Term, term_of
 from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
@@ -19,7 +21,7 @@ from mamcr_core.models.trees.boosted import BoostedModel
 from mamcr_core.models.trees.flat import Trees
 
 OPSETS = {"": 17, "ai.onnx.ml": 2}
-IR_VERSION = 8  # old enough for runtimes from 2022 on
+IR_VERSION = 8  # onnxruntime runs these files from 1.15 on
 ABOUT = (
     "One input a column. Labels are text, with '' for a blank. Numbers are doubles, with NaN for a blank; "
     "a date is days since 1970, and a time of day is hours."
@@ -57,7 +59,9 @@ class _Graph:
         return reduce(lambda left, right: self("Add", left, right), values)
 
 
-def onnx_file(name: str, model: Model, about: About, used: dict[int, Feature]) -> bytes:
+def onnx_file(
+    name: str, model: Model, about: About, used: dict[int, Feature], rule: DecisionRule | None, cutoff: float | None
+) -> bytes:
     graph = _Graph()
     inputs = {j: _read(graph, feature) for j, feature in used.items()}
     if isinstance(model, LinearModel):
@@ -86,7 +90,11 @@ def onnx_file(name: str, model: Model, about: About, used: dict[int, Feature]) -
         producer_name="MAMCR",
         doc_string=ABOUT,
     )
-    helper.set_model_props(file, {"target": about.target, "classes": json.dumps(about.classes)})
+    described = {"target": about.target, "classes": json.dumps(about.classes)}
+    if rule and cutoff is not None:
+        selects = SIDES[rule.sign < 0] if rule.code is None else about.classes[rule.code]
+        described |= {"selects": selects, "cutoff": repr(cutoff), "rate": repr(rule.rate)}
+    helper.set_model_props(file, described)
     return file.SerializeToString()
 
 
@@ -117,14 +125,17 @@ def _read(graph: _Graph, feature: Feature) -> str:
         return _joined(graph, feature)
     value = feature.heading
     if not feature.is_category:
+        value = graph("Where", graph("Greater", graph("Abs", value), LARGEST), np.nan, value)
         for marker in feature.markers:
             value = graph("Where", graph("Equal", value, float(marker)), np.nan, value)
         return value
     blank = feature.levels.index(BLANK) if BLANK in feature.levels else -1
     codes = {spelt: blank for word in (*MISSING, "-", ".") for spelt in (word, word.upper(), f" {word}", "NaN")}
     named = [code for code in range(len(feature.levels)) if code not in feature.rare]
-    for respell in (str.lower, str.upper, str.title, " {}".format, "{}.".format, "{}.0".format, str):
+    for respell in (str.lower, str.upper, str.title, " {}".format, "{} ".format, "{}.".format, "{}.0".format, str):
         codes |= {respell(feature.levels[code]): code for code in named}
+    for text, code in feature.spellings:
+        codes |= {text: code, f" {text}": code}
     keys = sorted(codes)
     options = {"keys_strings": keys, "values_int64s": [codes[key] for key in keys], "default_int64": -1}
     return graph("LabelEncoder", value, domain="ai.onnx.ml", **options)

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import DatePart
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.encoding import Cycle, Piece, Scaled
 from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
@@ -18,7 +20,7 @@ from mamcr_core.models.linear.additive import Ramps, Steps
 from mamcr_core.models.linear.terms import LinearModel
 from mamcr_core.text import number_label
 
-COLUMNS = ["class", "feature", "when", "value", "from", "below", "points", "per_unit", "counted_from"]
+COLUMNS = ["class", "feature", "when", "value", "from", "below", "points", "per_unit", "counted_from", "spelling_of"]
 _empty = partial(np.empty, 0)
 
 
@@ -75,7 +77,9 @@ def term_of(model: LinearModel, j: int) -> Term:
     return term
 
 
-def scorecard(model: Model, about: About, used: dict[int, Feature]) -> pd.DataFrame:
+def scorecard(
+    model: Model, about: About, used: dict[int, Feature], rule: DecisionRule | None, cutoff: float | None
+) -> pd.DataFrame:
     if not isinstance(model, LinearModel):
         raise InputError("Only a linear or additive model is a sum of points.")
     terms, lines = {j: term_of(model, j) for j in used}, []
@@ -84,7 +88,11 @@ def scorecard(model: Model, about: About, used: dict[int, Feature]) -> pd.DataFr
         for j, feature in used.items():
             found = (_dummy_lines if feature.dummies else _lines)(terms[j], feature, output)
             lines += [{"class": label, "feature": feature.heading} | line for line in found]
-    return pd.DataFrame(lines, columns=COLUMNS)
+    edge = points = np.nan if cutoff is None else cutoff
+    if rule and about.classes:
+        points = rule.sign * float(logit(edge)) if about.task == "binary" else np.nan
+    selects = rule.outcome if rule and cutoff is not None else ""
+    return pd.DataFrame(lines, columns=COLUMNS).assign(selects=selects, cutoff=edge, cutoff_points=points)
 
 
 def _dummy_lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
@@ -100,6 +108,8 @@ def _lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]
     for code, points in enumerate(term.levels):
         if code not in feature.rare:
             yield {"when": "is", "value": feature.label(code), "points": points[output]}
+    for text, code in feature.spellings:
+        yield {"when": "is", "value": text, "points": term.levels[code, output], "spelling_of": feature.levels[code]}
     edges = [np.nan, *term.breaks, np.nan]
     for place, origin in enumerate(term.origins):
         span = {"when": "is in range", "from": edges[place], "below": edges[place + 1], "counted_from": origin}
@@ -109,4 +119,8 @@ def _lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]
     for part, by_label in term.cycles:
         for label, points in zip(part.labels, by_label, strict=True):
             yield {"when": f"has {part.name}", "value": label, "points": points[output]}
-    yield {"when": "is anything else" if feature.is_category else "is blank", "points": term.blank[output]}
+    if feature.is_category:
+        yield {"when": "is anything else", "points": term.blank[output]}
+    else:
+        markers = "; ".join(map(number_label, feature.markers)) or None
+        yield {"when": "is blank", "value": markers, "points": term.blank[output]}

@@ -13,6 +13,7 @@ from mamcr_core.findings.evidence import Evidence
 
 Direction = Literal["rises", "falls", "bends", "differs", "depends", "flat", "disputed"]
 FLAT = 0.15  # of the largest curve's span, and of the outcome's standard deviation
+HEADROOM = 1.6  # over the widest of some small curves, whose spans are partly the luck of the rows drawn
 MINORITY = 0.1  # of the models: fewer do not dispute a direction
 NEAREST_RIVALS = 10
 
@@ -118,7 +119,8 @@ def _judged(curves: list[Curve], bound: float, sampled: np.ndarray, *, may_be_fl
         parties = Claim((pair,)), Claim((Statement(main, "pair", pair.points[::-1]),))
         return Effect(curves, "disputed", sorted(parties, key=lambda party: -party.agreeing))
     if not main.span or (may_be_flat and main.span < bound):
-        return Effect(curves, "flat", [Claim((Statement(main, "small", bound=bound),))])
+        widest = float(f"{HEADROOM * np.ptp(main.of_members, axis=1).max():.1g}")
+        return Effect(curves, "flat", [Claim((Statement(main, "small", bound=max(bound, widest)),))])
     first, *others = descriptions(main)
     direction: Direction = "bends" if max(first.points) < main.axis.in_order and first.kind != "apart" else "differs"
     if first.kind == "steady":

@@ -13,6 +13,7 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.encoding import Encoder, LabelScores
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
@@ -51,6 +52,7 @@ class About:
     ignored: dict[str, str]
     notices: tuple[Notice, ...]
     versions: dict[str, str]
+    id_columns: tuple[str, ...] = ()  # those that name the rows
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class OwnModel:
     model: ExplainedModels  # of one record, whose recipe names the estimator
     notes: tuple[str, ...]
     recalibrated_gap: float | None = None  # with the best slope and intercept, where the metric would notice them
+    usual_scores: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by name: its own, and the reference's
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,7 @@ class Evidence(Remembers):
     challenger: Fit | None = None  # the best boosted model, where boosting is not among the classes and it has skill
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
+    rule: DecisionRule | None = None  # an earlier release saved none
     preprocessing: Preprocessing | None = None  # which the kept models need
     label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # and these, by split and fold, if any labels are scored
     axes: tuple[Axis, ...] = ()
@@ -195,7 +199,10 @@ class Evidence(Remembers):
     def encoder_of(self, recipe: Recipe) -> Encoder:
         """For a kept model, in the recipe's own fold."""
         assert self.preprocessing
-        return Encoder(self.preprocessing, self.label_scores[recipe.split][recipe.fold] if self.label_scores else None)
+        scores, fold = (
+            (self.label_scores[recipe.split][recipe.fold], recipe.fold) if self.label_scores else (None, None)
+        )
+        return self.once(("encoder", scores and recipe.split, fold), Encoder, self.preprocessing, scores)
 
     def has_features(self, positions: Iterable[int]) -> bool:
         return all(0 <= j < len(self.features) for j in positions)

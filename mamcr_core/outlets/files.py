@@ -13,6 +13,7 @@ from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.sentences import headline, notices
 
 SUMMARY, REPORT, SAVED_AUDIT = "summary.json", "report.html", "audit.mamcr"
+DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
 NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, REPORT, SAVED_AUDIT)
 
 

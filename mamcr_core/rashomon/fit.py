@@ -39,6 +39,7 @@ class Fit:
     # These are set where the audit names it.
     name: str = ""
     origin: Origin = "without"
+    cutoff: float | None = None  # of an alternative: where it selects the rule's share
     witness_for: Features = ()
     details: Description = field(default_factory=Description, repr=False)
 

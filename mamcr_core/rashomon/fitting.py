@@ -116,3 +116,12 @@ def _out_of_fold(problem: Problem, fit: Scored) -> dict[object, np.ndarray]:
         return {part.fold: part.values for part in scoring.held_out(problem, fit.recipe.split, predictions)}
 
     return problem.once(("out of fold", fit.recipe.key), work_out)
+
+
+def out_of_fold(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
+    """A recipe's prediction for each held-out row, in the order of the rows."""
+    parts = (by_split[split] for split in problem.plan.deal(0))
+    rows, predicted = zip(
+        *(problem.by_row(fit.recipe.split, problem.models(fit.recipe, fit.models)) for fit in parts), strict=True
+    )
+    return np.concatenate(predicted)[np.argsort(np.concatenate(rows))]

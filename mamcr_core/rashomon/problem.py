@@ -117,6 +117,13 @@ class Problem(Remembers):
             latest[recipe.size, recipe.seed] = found
         return found
 
+    def judges_on_the_fold(self, recipe: Recipe) -> bool:
+        """Else the training rows that it was not given judge it too. Through scored labels, it has seen them all."""
+        return recipe.size is None or self.plan.by == "future" or bool(self.preprocessing.scored)
+
+    def can_fit(self, recipe: Recipe) -> bool:
+        return recipe.model_class in self.model_classes or recipe.model_class in registry.MODEL_CLASSES
+
     def training(self, recipe: Recipe) -> Examples:
         training = self.fold(recipe.split, recipe.fold).training
         return training if recipe.size is None else training.take(self.training_positions(recipe))

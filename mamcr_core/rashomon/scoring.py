@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.evaluation.decisions import Cutoff
+from mamcr_core.data.screening.variance import glance
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.metrics import Gain, losses_of_guessing, row_loss
-from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.evaluation.rows import FoldRows, Rows
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Model
+from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Predictions, Problem, pooled_by_mass
+
+ROWS_FOR_THE_RULE = 20_000
 
 
 class Predicted(NamedTuple):
@@ -41,8 +45,7 @@ def by_row(problem: Problem, predicted: np.ndarray) -> list[Predicted]:
 
 def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[list[Predicted]]:
     """For the model of each fold, all the held-out rows that it never saw. Together they count each row once."""
-    # Labels are scored on all of a fold's training rows, so through them any model has seen those.
-    if recipe.size is None or problem.plan.by == "future" or problem.preprocessing.scored:
+    if problem.judges_on_the_fold(recipe):
         return [[part] for part in held_out(problem, recipe.split, problem.predictions(recipe.split, models))]
     folds, rows = problem.deal(recipe.split)
     never_saw = np.ones((len(models), len(problem.dataset.target)), bool)
@@ -120,5 +123,18 @@ def compared(
     return sums / np.where(counts, counts, np.nan)
 
 
-def decisions(problem: Problem, by_model: Sequence[Sequence[Predicted]], cutoff: Cutoff) -> np.ndarray:
-    return compared(problem, by_model, lambda rows, values: cutoff.decisions(values, problem.dataset.row_weights[rows]))
+def decisions(problem: Problem, by_model: Sequence[Sequence[Predicted]], rule: DecisionRule) -> np.ndarray:
+    return compared(problem, by_model, lambda rows, values: rule.decisions(values, problem.dataset.row_weights[rows]))
+
+
+def rows_for_the_rule(problem: Problem) -> np.ndarray:
+    """Those among which a model's cut-off selects the rule's share. It needs no outcome, so all may serve."""
+    return problem.once("rows for the rule", lambda: np.sort(glance(len(problem.dataset.target), ROWS_FOR_THE_RULE)))
+
+
+def predicted_for_the_rule(problem: Problem, fit: Fit) -> np.ndarray:
+    """By the one of its fits that is handed on."""
+    rows = problem.once(
+        "coded for the rule", lambda: Rows(problem.dataset.values[rows_for_the_rule(problem)], problem.encoder)
+    )
+    return problem.model(fit.recipe.in_fold(fit.recipe.fold), fit.models).predict(rows)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, RunFailed
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
 from mamcr_core.findings.steps import PathSteps
@@ -20,13 +22,21 @@ from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.pipeline import STAGES, carry_out
 from mamcr_core.run.settings import Settings
-from mamcr_core.run.stage import Run, Stage, When
+from mamcr_core.run.stage import Run, Stage, When, Yours
 
 
 class Answers:
     """One is shared by every view of an audit, from any thread. No answer depends on what was asked before it."""
 
-    def __init__(self, evidence: Evidence, problem: Problem | None, stages: Sequence[Stage]) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        problem: Problem | None,
+        stages: Sequence[Stage],
+        ids: dict[str, np.ndarray] | None = None,
+    ) -> None:
+        self.ids = ids or {}
+        self.yours: Yours | None = None
         self.evidence, self._problem = evidence, problem  # the evidence with all that has been answered
         self._stages = {stage.gives.name: stage for stage in stages if stage.gives}
         self._settings = Settings(explainers=evidence.explainers, max_epsilon=evidence.about.max_epsilon)
@@ -36,9 +46,10 @@ class Answers:
     @classmethod
     def after(cls, run: Run, stages: Sequence[Stage]) -> "Answers":
         """They go on with the run's table, cache and number of jobs. Its cluster may be gone by then."""
-        answers, control = cls(run.evidence, run.problem, stages), run.workers.control
+        answers, control = cls(run.evidence, run.problem, stages, run.ids), run.workers.control
         answers._settings, answers._table = run.settings, replace(run.table, problem=run.problem, run=None)  # type: ignore[arg-type]
         answers._control = Control(control.jobs, cache=control.cache, cache_scope=control.cache_scope)
+        answers.yours = run.yours
         return answers
 
     def ask(self, name: str) -> Any:

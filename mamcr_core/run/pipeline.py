@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from mamcr_core.data.held_out import join_held_out
 from mamcr_core.data.prepare import prepare
+from mamcr_core.data.row_names import ids_of
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
 from mamcr_core.explainers.sides import sided_axes
 from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.rashomon.fit import Fit, named
-from mamcr_core.rashomon.fitting import score_all
+from mamcr_core.rashomon.fitting import out_of_fold, score_all
 from mamcr_core.rashomon.groups import near_copies, ties
 from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
 from mamcr_core.rashomon.sampling import as_sampled
@@ -37,17 +37,18 @@ WEIGHT_OF_THE_REFERENCE = 6
 
 
 def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run:
-    spec, held_out = with_shown_names(spec), spec.brought.held_out
-    table, held_out_rows = (spec.table, None) if held_out is None else join_held_out(spec.table, held_out)
+    spec = with_shown_names(spec)
+    table, held_out_rows = spec.joined()
     dataset, settings = prepare(table, spec.choices), spec.settings.resolved()
     problem = pose(dataset, settings, held_out_rows)
+    yours = next((stage.adopt(spec, table, problem) for stage in stages if stage.adopt), None)
     with Workers(problem, control, forecast(problem, settings)) as workers:
         first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
         workers.stage("Choosing the reference model", until=first)
         fits = find_reference(problem, workers)
         evidence = _first_evidence(fits, about(spec, dataset, problem), settings)
-        run = carry_out(Run(problem, settings, workers, fits, evidence, (spec, table)), stages, first)
-    return replace(run, source=None)
+        ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
+        return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids), stages, first)
 
 
 def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
@@ -81,6 +82,12 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
     outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
+    rule = settings.rule_for(problem.dataset)
+    # A cut-off is on the user's own model, where there is one.
+    if rule.cutoff is not None and not (described.options["model"] or problem.dataset.scores):
+        rule = rule.at_the_cutoff(
+            out_of_fold(problem, table.reference), problem.dataset.row_weights[problem.plan.held_out_rows]
+        )
     return Evidence(
         about=described,
         features=problem.dataset.feature_names,
@@ -96,6 +103,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
             for split in range(problem.n_splits * bool(problem.preprocessing.scored))
         ),
         axes=_axes(table),
+        rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
         effect_outputs=outputs_shown(problem.dataset),
     )

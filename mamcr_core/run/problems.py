@@ -12,7 +12,6 @@ from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.budget import affordable_rows
-from mamcr_core.evaluation.decisions import Cutoff, cutoff_of
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
 from mamcr_core.evaluation.plan import (
@@ -68,7 +67,8 @@ def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None 
             notices += _given_notices(dataset, given, "a model of your own")
     _check_plan(plan)
     _check_scores(dataset, plan)
-    decisions_of(dataset, settings)
+    groupings_of(dataset, settings)
+    settings.rule_for(dataset)
     notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
     return Problem(dataset, plan, preprocessing_for(dataset, plan), metric.name, classes, settings.seed)
@@ -129,15 +129,15 @@ def _check_scores(dataset: Dataset, plan: Plan) -> None:
         )
 
 
-def decisions_of(dataset: Dataset, settings: Settings) -> tuple[Cutoff, tuple[Grouping, ...]]:
-    """How models are made to decide, and the groups of each protected attribute."""
+def groupings_of(dataset: Dataset, settings: Settings) -> tuple[Grouping, ...]:
+    """The groups of each protected attribute."""
     for name in sorted({*settings.bands, *settings.reference_groups} - set(settings.protected)):
         raise InputError(f"{quoted(name)} has bands or a reference group, but is not a protected attribute.")
     groupings = []
     for feature in positions_of(dataset, settings.protected):
         name = dataset.features[feature].name
         groupings.append(grouping_of(dataset, feature, settings.bands.get(name), settings.reference_groups.get(name)))
-    return cutoff_of(dataset, settings.favourable, settings.rate), tuple(groupings)
+    return tuple(groupings)
 
 
 def named_features(settings: Settings) -> dict[str, list[str]]:

@@ -39,6 +39,7 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
         options={name: _plain(value) for name, value in options.items()},
         ignored=dict(dataset.ignored),
         notices=problem.dataset.notices,
+        id_columns=dataset.id_columns,
         versions=dict(versions(settings.engine)),
     )
 

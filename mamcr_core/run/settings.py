@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, get_args
 
+from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.decisions import DecisionRule, rule_of
 from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINERS
@@ -15,7 +17,8 @@ from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Rec
 from mamcr_core.text import listing, quoted
 
 PAPER_EPSILON = 0.10
-DECISION_SETTINGS = ("bands", "reference_groups", "favourable", "rate")
+RULE_SETTINGS = ("favourable", "rate", "cutoff")
+GROUP_SETTINGS = ("bands", "reference_groups")
 PAPER_SETTINGS: dict[str, Any] = {
     "model_classes": ("logistic",),
     "metric": "accuracy",
@@ -97,16 +100,24 @@ class Settings(Record):
     favourable: str | None = option(
         None,
         "Favourable outcome",
-        "The class that a person would want, or for a quantity high or low. By default the positive class, the "
-        "commonest of several, or high.",
+        "The class that a person would want, or for a quantity high or low. Rows are then selected for it. Otherwise "
+        "they are selected for the positive class, the commonest of several, or high, and none is called favourable.",
         metavar="CLASS",
+        unset="not named",
     )
     rate: float | None = option(
         None,
-        "Rate of favourable decisions",
-        "The share of rows that every model is made to decide favourably. By default the favourable class's share "
-        "of the rows, or half for a quantity.",
+        "Share to select",
+        "The share of the rows that every model selects. By default that which your model selects, else the "
+        "outcome's share of the rows, or half for a quantity.",
         metavar="R",
+    )
+    cutoff: float | None = option(
+        None,
+        "Cut-off",
+        "The chance of the outcome, or the predicted value, from which your model or else the best one selects a row. "
+        "The other models select as many.",
+        metavar="P",
     )
     preset: str | None = option(
         None,
@@ -146,6 +157,8 @@ class Settings(Record):
             raise InputError(f"The widest ε must lie between 0 and 1, not {self.max_epsilon:g}.")
         if self.rate is not None and not 0 < self.rate < 1:
             raise InputError(f"The rate is a share of the rows, between 0 and 1 (0.7 is 70%), not {self.rate:g}.")
+        if self.rate is not None and self.cutoff is not None:
+            raise InputError("Give either a cut-off or a share to select, not both.")
         for group in self.groups or ():
             if len(set(group)) < 2:
                 held = f"only {quoted(group[0])}" if group else "none"
@@ -172,6 +185,9 @@ class Settings(Record):
     def first_lens(self) -> Lens:
         return Lens(min(PAPER_EPSILON if self.is_paper else Lens.epsilon, self.max_epsilon))
 
+    def rule_for(self, dataset: Dataset) -> DecisionRule:
+        return rule_of(dataset, self.favourable, self.rate, self.cutoff)
+
     def options_for(self, explainer: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in EXPLAINERS[explainer].options}
 
@@ -185,7 +201,7 @@ class Settings(Record):
             if explainer.name not in self.explainers:
                 reasons |= dict.fromkeys(explainer.options, f"{explainer.label} is not among the explainers")
         if not self.protected:
-            reasons |= dict.fromkeys(("bands", "reference_groups"), "no attribute is protected")
+            reasons |= dict.fromkeys(GROUP_SETTINGS, "no attribute is protected")
         if not any(EXPLAINERS[name].library for name in self.explainers):
             reasons["engine"] = "none of the explainers has a library"
         return {name: reason for name, reason in reasons.items() if name in self.given}

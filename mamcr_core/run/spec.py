@@ -12,6 +12,8 @@ from mamcr_core.run.execution.control import Control
 from mamcr_core.run.settings import Settings
 
 if TYPE_CHECKING:  # `mamcr --help` lists the options, and needs no pandas
+    import numpy as np
+
     from mamcr_core.data.table import Table
 
 
@@ -69,6 +71,13 @@ class AuditSpec:
         held_out = self.brought.held_out
         return ReadOptions(**(held_out.asked.given if held_out else {}) | self.table.asked.given)
 
+    def joined(self) -> "tuple[Table, np.ndarray | None]":
+        """The table with its held-out rows, and their positions in it."""
+        from mamcr_core.data.held_out import join_held_out
+
+        held_out = self.brought.held_out
+        return (self.table, None) if held_out is None else join_held_out(self.table, held_out)
+
     def with_settings(self, **changes: Any) -> "AuditSpec":
         return replace(self, settings=replace(self.settings, **changes))
 
@@ -78,7 +87,4 @@ def without_effect(settings: Settings, choices: Choices, brought: Brought) -> di
     reasons = settings.without_effect()
     if settings.split_by == "future" and brought.held_out is not None:
         reasons["split_by"] = "the held-out rows already say what is to be predicted"
-    if not settings.protected and brought.model is None and choices.scores is None:
-        idle = "there is neither a protected attribute nor a model of your own"
-        reasons |= {name: idle for name in ("favourable", "rate") if name in settings.given}
     return reasons

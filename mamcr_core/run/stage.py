@@ -1,11 +1,15 @@
 """What a stage is given, and how it is declared."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any
+from threading import Event
+from typing import Any, Protocol
+
+import numpy as np
 
 from mamcr_core.data.table import Table
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.view import Findings, Lens
@@ -14,6 +18,15 @@ from mamcr_core.rashomon.table import FitTable
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
+
+
+class Yours(Protocol):
+    """The user's own model, for as long as the audit that it was brought to is in memory."""
+
+    def ask(self, task: Callable[..., Any], *arguments: Any, cancel: Event | None = None) -> Any:
+        """What `task(problem, model, *arguments)` gives."""
+
+    def predict(self, table: Table) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -25,7 +38,13 @@ class Run:
     workers: Workers
     table: FitTable
     evidence: Evidence
-    source: tuple[AuditSpec, Table] | None = None  # with its held-out rows joined on; only while the audit is made
+    yours: Yours | None = None
+    ids: dict[str, np.ndarray] = field(default_factory=dict)  # the table's own names for the rows, by heading
+
+    @property
+    def rule(self) -> DecisionRule:
+        assert self.evidence.rule
+        return self.evidence.rule
 
     @property
     def findings(self) -> Findings:
@@ -56,3 +75,4 @@ class Stage:
     wanted: Callable[[Run], bool] = lambda run: run.evidence.has_skill
     gives: Measurement[Any] | None = None
     when: When = When.AT_ONCE
+    adopt: Callable[[AuditSpec, Table, Problem], Yours | None] | None = None  # it is called before any work

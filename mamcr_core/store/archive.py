@@ -10,7 +10,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,7 @@ class SavedRows:
     dataset: Dataset
     plan: Plan
     own: np.ndarray | None = None
+    ids: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +148,7 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
     measured |= {each.name: typed(measured[each.name], each.kind) for each in MEASUREMENTS if each.name in measured}
     check_evidence(saved.evidence, saved.lens)
     if saved.rows:
-        check_rows(saved.evidence, saved.rows.dataset, saved.rows.plan, saved.rows.own)
+        check_rows(saved.evidence, saved.rows.dataset, saved.rows.plan, saved.rows.own, saved.rows.ids)
     return saved
 
 

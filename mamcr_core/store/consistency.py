@@ -57,6 +57,11 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
             for each in evidence.axes
         ),
     )
+    _require(
+        "decisions",
+        not evidence.rule
+        or (0 <= evidence.rule.output < outputs and evidence.rule.code in (None, *range(len(about.classes)))),
+    )
     _require("ranges", *(_is_whole(path, evidence) for path in evidence.paths))
     points = sum(len(axis.labels) for axis in evidence.axes), len(evidence.effect_outputs)
     _require(
@@ -109,10 +114,12 @@ def _check_codings(shared: Preprocessing) -> None:
             )
 
 
-def check_rows(evidence: Evidence, dataset: Dataset, plan: Plan, own: np.ndarray | None) -> None:
+def check_rows(
+    evidence: Evidence, dataset: Dataset, plan: Plan, own: np.ndarray | None, ids: dict[str, np.ndarray]
+) -> None:
     count, shared = len(dataset.target), evidence.preprocessing
     roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
-    by_row = [dataset.target, dataset.source_rows, *roles, *([] if plan.units is None else [plan.units])]
+    by_row = [dataset.target, dataset.source_rows, *roles, *ids.values(), *([] if plan.units is None else [plan.units])]
     folds = [*(fold for split in plan.splits for fold in split), *filter(None, [plan.given])]
     _require(
         "rows",

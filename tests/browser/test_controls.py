@@ -66,7 +66,7 @@ class Walk:
         self.page.mouse.click(1270, 300)
 
     def turn_page(self):
-        go(self.page, self.rng.choice([title for title in driver.PAGES if title != "One row"]))
+        go(self.page, self.rng.choice([title for title in driver.PAGES if title != "List and one row"]))
 
     def pick_sample(self):
         choose(self.page, PICKER, self.rng.choice(["COMPAS", "Diabetes progression"]))

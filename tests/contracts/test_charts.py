@@ -13,6 +13,8 @@ from typing import get_type_hints
 import plotly.graph_objects as go
 import pytest
 from support.audits import KINDS, by_hand, real, wide
+from support.planted import mixed
+from support.problems import quick_audit
 
 from mamcr_core import load
 from mamcr_core.charts import ranges
@@ -21,6 +23,8 @@ from mamcr_core.document.blocks import figures_in
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.comparison.section import side_by_side
+from mamcr_core.questions.one_row.reasons import reasons_for
+from mamcr_core.questions.one_row.section import laid_open
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.registry import QUESTIONS
 
@@ -74,6 +78,8 @@ def test_every_chart_function_of_a_reported_question_is_drawn_for_some_audit():
     try:
         for findings in audits:
             drawn(findings)
+        with_rows = quick_audit(mixed(), models=5)
+        list(laid_open(reasons_for(*with_rows._asked_about(1), None, lime=True), Focus()))
     finally:
         sys.setprofile(None)
     assert len(functions) >= 18

@@ -111,6 +111,8 @@ def test_an_uploaded_model_is_placed(visitor):
     guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
     skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing
     assert f"is in the Rashomon set: its skill is {skill:.3f}" in visitor.text
+    visitor.go("data").set("selectbox", "setting_metric", "accuracy").press("Run the audit").wait().go("your_model")
+    assert f"its accuracy is {model.score(held_out.drop(columns='y'), held_out.y):.3f}" in visitor.text
 
 
 def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):

@@ -1,6 +1,5 @@
 """The pages' hints, which the browser test does not reach."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -50,23 +49,19 @@ def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
 def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for():
     result = audit_of(mixed("regression"))
     assert "this target is a number" in drawn("rashomon_set", result).info[0].value
-    app, held_out = drawn("one_row", result), (result.problem.plan.held_out_rows + 1).tolist()
-    assert app.number_input[0].value == app.dataframe[0].value.Row[0]
-    start = next(number for number in held_out[5:] if number + 1 not in held_out)
-    app.number_input[0].set_value(start).run().number_input[0].increment().run()
-    assert app.number_input[0].value == start + 1
-    assert f"predict for row {start + 1}?" in (text := str([block.proto.body for block in app.get("html")]))
-    assert "No split holds this row out" in text
+    app = drawn("one_row", result)
+    assert app.text_input[0].value == f"row {app.dataframe[0].value.Row[0]}"
+    app.text_input[0].set_value("17").run()
+    assert "predict for row 17?" in str([block.proto.body for block in app.get("html")])
+    app.text_input[0].set_value("nobody").run()
+    assert "predict for" not in (text := str([block.proto.body for block in app.get("html")]))
+    assert "Give the number of a row" in text
 
 
 def test_features_may_share_a_name_with_the_tables_own_columns():
-    frame = mixed("multiclass").rename(columns={"size": "Row", "weight": "Models dissenting"})
-    app = drawn("one_row", audit_of(frame))
-    listed = app.dataframe[0].value
+    frame = mixed("multiclass").rename(columns={"size": "Row", "weight": "Good models that select it"})
+    listed = drawn("one_row", audit_of(frame)).dataframe[0].value
     assert listed["Row (feature)"].tolist() == frame.Row[listed.Row - 1].tolist()
-    for code, label in enumerate(app.selectbox[0].options):
-        votes = json.loads(app.selectbox[0].set_value(code).run().get("plotly_chart")[0].proto.spec)
-        assert votes["layout"]["xaxis"]["title"]["text"] == f"Probability that y is “{label}”"
 
 
 def test_rule_lists_stay_readable_where_none_reaches_the_set():

@@ -106,5 +106,5 @@ def test_one_row_waits_its_turn_and_counts_towards_the_memory(visitor, monkeypat
     visitor.wait().wait()
     assert visitor.charts and visitor.workspace.held_bytes > 50_000
     monkeypatch.setenv("MAMCR_MEMORY_MB", "0.01")
-    visitor.widget("number_input", "row_number").increment()
+    visitor.widget("text_input", "row").set_value("7")
     assert "as many tables and results as it may" in visitor.draw().text

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from mamcr_core.evaluation.decisions import Cutoff
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.rates import effective_rows, ratio_interval
 
 
 def test_rows_that_tie_share_the_rate_and_shrinking_changes_nothing():
-    predicted, cutoff = np.array([[0.9], [0.5], [0.5], [0.5], [0.1]]), Cutoff("yes", 1, 0, 1, 0.5)
-    assert cutoff.decisions(predicted, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
-    assert cutoff.decisions(0.3 + predicted / 100, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
-    assert Cutoff("no", 0, 0, -1, 0.2).decisions(predicted, np.ones(5)).tolist() == [0, 0, 0, 0, 1]
+    predicted, rule = np.array([[0.9], [0.5], [0.5], [0.5], [0.1]]), DecisionRule("yes", 1, 0, 1, 0.5)
+    assert rule.decisions(predicted, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
+    assert rule.decisions(0.3 + predicted / 100, np.ones(5)).tolist() == [1, 0.5, 0.5, 0.5, 0]
+    assert DecisionRule("no", 0, 0, -1, 0.2).decisions(predicted, np.ones(5)).tolist() == [0, 0, 0, 0, 1]
 
 
 @pytest.mark.parametrize(("sizes", "rows_a_unit"), [((27, 900), 1), ((400, 500), 1), ((40, 60), 10)])

@@ -1,6 +1,7 @@
 """A model gives the same predictions in the audit, from the user's columns, from its scorecard and from its file."""
 
 import json
+import re
 import subprocess
 import sys
 from functools import cache
@@ -9,10 +10,13 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
-from support.planted import labels
+from scipy.special import expit, logit, softmax
+from support.column_types import FORMATS, TYPES, read_again, saved, typed_table
+from support.planted import labels, mixed, oddly_named
 from support.problems import TASKS, quick_audit
 
 from mamcr_core import InputError, load
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.export.estimator import AuditedModel
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 
@@ -116,34 +120,96 @@ def test_its_file_predicts_alike_without_mamcr(task, tmp_path):
         assert np.array(theirs) == pytest.approx(predictions(model, frame), abs=1e-7, rel=1e-7)
 
 
+def by_the_card(card, row):
+    """The sum of one class's lines for a row's own cells, as docs/models.md says."""
+    total = card.points[card["when"] == "always"].sum()
+    for feature, lines in card.rename(columns={"from": "start"}).groupby("feature"):
+        cell, blank = row[feature], lines[lines["when"] == "is blank"]
+        if blank.empty:
+            fitting = lines[lines.value == ("" if pd.isna(cell) else str(cell))]
+            total += (fitting if len(fitting) else lines[lines["when"] == "is anything else"]).points.sum()
+            continue
+        is_date = isinstance(cell, pd.Timestamp)
+        if pd.isna(cell) or (not is_date and f"{cell:g}" in str(blank.value.item()).split("; ")):
+            total += blank.points.item()
+            continue
+        words = [cell.month_name(), cell.day_name(), str(cell.hour)] if is_date else [f"{cell:g}"]
+        number = cell.timestamp() / 86_400 if is_date else cell
+        (line,) = lines[lines.per_unit.notna() & ~(number < lines.start) & ~(number >= lines.below)].itertuples()
+        total += (
+            line.points + line.per_unit * (number - line.counted_from) + lines.points[lines.value.isin(words)].sum()
+        )
+    return total
+
+
 @pytest.mark.parametrize("name", ["logistic", "additive"])
 def test_a_scorecard_adds_up_to_the_log_odds(name):
-    model, frame = of_class("binary", name), strangers("binary")[:30]
-    card, totals = model.scorecard().rename(columns={"from": "start"}), []
-    for _, row in frame.replace({-999: np.nan}).iterrows():
-        total = card.points[card["when"] == "always"].sum()
-        for feature, lines in card.groupby("feature"):
-            cell = row[feature]
-            if "is" in set(lines["when"]):
-                fitting = lines[lines.value == ("(blank)" if pd.isna(cell) else cell)]
-                total += (fitting if len(fitting) else lines[lines["when"] == "is anything else"]).points.sum()
-            elif pd.isna(cell):
-                total += lines.points[lines["when"] == "is blank"].sum()
-            else:
-                words = [cell.month_name(), cell.day_name(), str(cell.hour)] if feature == "when" else [f"{cell:g}"]
-                number = cell.timestamp() / 86_400 if feature == "when" else cell
-                (line,) = lines[
-                    lines.per_unit.notna() & ~(number < lines.start) & ~(number >= lines.below)
-                ].itertuples()
-                total += (
-                    line.points
-                    + line.per_unit * (number - line.counted_from)
-                    + lines.points[lines.value.isin(words)].sum()
-                )
-        totals.append(total)
-    assert 1 / (1 + np.exp(-np.array(totals))) == pytest.approx(model.predict_proba(frame)[:, 1], abs=1e-9)
+    model, frame = of_class("binary", name), strangers("binary")[:30].fillna({"owner": "no"})
+    totals = [by_the_card(model.scorecard(), row) for _, row in frame.iterrows()]
+    assert expit(totals) == pytest.approx(model.predict_proba(frame)[:, 1], abs=1e-9)
     with pytest.raises(InputError, match="Only a linear or additive"):
         of_class("binary", "boosting").scorecard()
+
+
+def by_onnx(model, frame):
+    session, inputs = onnxruntime.InferenceSession(model.to_onnx()), {}
+    for each in session.get_inputs():
+        cells = frame[each.name]
+        if "string" in each.type:
+            inputs[each.name] = np.array(["" if pd.isna(cell) else str(cell) for cell in cells], object)
+        elif cells.dtype.kind == "M":
+            inputs[each.name] = ((cells - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
+        else:
+            inputs[each.name] = cells.astype(float).to_numpy()
+    return session.run(None, inputs)[0], session.get_modelmeta().custom_metadata_map
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_the_file_and_the_card_read_cells_of_every_type_as_the_model_does(seed, tmp_path):
+    rng, task, form = np.random.default_rng(seed), TASKS[seed % 3], FORMATS[seed % len(FORMATS)]
+    frame = typed_table(rng, task, rng.choice(list(TYPES), 8, replace=False))
+    frame["code"] = rng.choice(["01", "02", "03", "unbekannt", "--", "N/a", "Zürich", "Zu\u0308rich"], len(frame))
+    frame["amount"] = np.where(rng.random(len(frame)) < 0.1, 99, rng.integers(80, 120, len(frame)))
+    source, classes = saved(frame, tmp_path / f"table.{form}"), ["logistic", "additive", "boosting"]
+    options = {"missing": ["99", "unbekannt"], "models": 3, "explainers": ["dalex"], "split_by": "row"}
+    result, cells = quick_audit(source, model_class=classes, **options), read_again(source, frame)
+    for name in classes:
+        fitted = result.problem.fit(result.evidence.class_recipes[name][0])
+        model = AuditedModel(name, fitted, result.problem.encoder, result.evidence.about, ())
+        ours = predictions(model, cells)
+        in_the_audit = fitted.predict(Rows(result.problem.dataset.values, result.problem.encoder))
+        np.testing.assert_allclose(ours.reshape(len(cells), -1)[:, -1], in_the_audit[:, -1], atol=1e-6)
+        np.testing.assert_allclose(by_onnx(model, cells)[0], ours, atol=1e-6)
+        if name != "boosting":
+            cards = [card for _, card in model.scorecard().groupby("class")]
+            sums = np.array([[by_the_card(card, row) for card in cards] for row in cells[:12].to_dict("records")])
+            linked = {
+                "binary": expit(np.hstack([-sums, sums])),
+                "multiclass": softmax(sums, 1),
+                "regression": sums.ravel(),
+            }
+            np.testing.assert_allclose(linked[task], ours[:12], atol=1e-6)
+
+
+def test_infinity_is_a_blank_in_the_file_too():
+    frame = strangers("binary").assign(**{"income (€)": np.resize([np.inf, -np.inf, np.nan, 1], 200)})
+    for model in (of_class("binary", name) for name in ("logistic", "boosting")):
+        np.testing.assert_allclose(by_onnx(model, frame)[0], model.predict_proba(frame), atol=1e-7)
+
+
+@pytest.mark.parametrize("favourable", ["yes", "no"])
+def test_the_cutoff_goes_home_with_the_model(favourable):
+    frame = oddly_named(rows=600)
+    model = load(quick_audit(frame, models=3, rate=0.25, favourable=favourable).to_bytes()).model("reference-1")
+    decided, card, (chances, described) = model.decide(frame), model.scorecard(), by_onnx(model, frame)
+    assert decided.mean() == pytest.approx(0.25, abs=0.005) and described["selects"] == favourable
+    column = json.loads(described["classes"]).index(favourable)
+    assert ((chances[:, column] >= float(described["cutoff"])) == decided).all()
+    totals = np.array([by_the_card(card, row) for row in frame[:60].to_dict("records")])
+    assert ((totals >= card.cutoff_points[0]) == (decided[:60] == (favourable == "yes"))).all()
+    page, side = model.scorecard_html(), "more" if favourable == "yes" else "less"
+    assert f"at a total of {100 * card.cutoff_points[0]:.0f} or {side}" in page
+    assert "&lt;b&gt;x&lt;/b&gt;" in page and "<b>x" not in page
 
 
 @pytest.mark.parametrize("spelt", [{True: 1, False: 0}, {True: "Yes", False: "No"}])
@@ -162,3 +228,21 @@ def test_joined_dummies_are_read_from_the_tables_own_columns(spelt):
         for line in card.query("when == 'is'").itertuples()
     )
     assert points.to_numpy() == pytest.approx(model.predict(frame))
+
+
+@pytest.mark.parametrize("name", ["logistic", "additive"])
+def test_a_person_who_follows_the_printed_card_gets_the_models_points(name):
+    frame = mixed(rows=1500).drop(columns="weight")
+    model = quick_audit(frame, model_class=name, models=3).model("reference-1")
+    page = model.scorecard_html()
+    boxes = {
+        re.search("<th>(.*?)<", box)[1]: dict(re.findall("<td>(.*?)</td><td>(.*?)</td>", box))
+        for box in page.split("<table>")[1:]
+    }
+    totals = float(re.search(r"Start with (-?\d+)", page)[1]) + frame.colour.map(boxes.pop("colour")).astype(float)
+    for feature, lines in boxes.items():
+        values, points = np.array([line for line in lines.items() if line[0][-1].isdigit()], float).T
+        below, above = (float(each) / float(when.split()[1]) for when, each in lines.items() if "each" in when)
+        totals += np.interp(frame[feature], values, points)
+        totals += below * (values[0] - frame[feature]).clip(0) + above * (frame[feature] - values[-1]).clip(0)
+    assert totals.to_numpy() == pytest.approx(100 * logit(model.predict_proba(frame)[:, 1]), abs=5)

@@ -12,7 +12,6 @@ from mamcr_core.cli import main
 from mamcr_core.models.base import ModelClass
 from mamcr_core.outlets import files
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.one_row.measure import collect_votes, explain_row
 from mamcr_core.store import archive
 
 FIVE_CHARTS = {"ranges", "rank_bars", "similarity", "coverage", "dispersion"}
@@ -32,7 +31,7 @@ def no_fitting(monkeypatch):
 
 def test_an_answer_is_worked_out_once_when_it_is_asked_for_and_is_the_same_whenever_that_is(no_fitting):
     lazy, full = run(), run(full=True)
-    assert (set(lazy.answers.evidence.measured), set(full.evidence.measured)) == (set(), {"sets", "fresh", "inclusion"})
+    assert not lazy.answers.evidence.measured and set(full.evidence.measured) == {"sets", "fresh", "inclusion", "lists"}
     assert len(lazy.ranges) and len(lazy.effects) and not lazy.answers.evidence.measured
     lazy.using(["size", "noise"])
     assert lazy.at(0.02).sets.equals(full.at(0.02).sets) and set(lazy.answers.evidence.measured) == {"sets"}
@@ -93,8 +92,8 @@ def test_every_model_that_is_named_predicts_and_exports_without_rows_and_without
         assert (opened.model(name).predict_proba(rows) == result.model(name).predict_proba(rows)).all()
     assert opened.model(asked).to_onnx() == result.model(asked).to_onnx()
     assert opened.using(["noise", "colour"]) == result.using(["noise", "colour"])
-    assert collect_votes(with_rows.problem, with_rows.evidence).rows.size == 400
-    assert len(explain_row(with_rows.problem, with_rows.evidence, 7).predicted) > 10
+    assert opened.decide(rows).equals(result.decide(rows))
+    assert with_rows.decide().equals(result.decide()) and with_rows.reasons(7).equals(result.reasons(7))
     assert len(held_out_predictions(with_rows.problem, with_rows.evidence.models.records[-1])) == 400
 
 

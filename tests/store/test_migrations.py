@@ -15,7 +15,6 @@ from mamcr_core import InputError, load
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.one_row.measure import collect_votes
 from mamcr_core.store.from_version_2 import EARLIER_RELEASE
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -56,9 +55,9 @@ def test_its_answers_to_each_question_are_there():
 
 @pytest.mark.parametrize("table", ["sets", "alternatives"])
 def test_its_sets_and_alternatives_are_as_they_were(table):
-    expected = pd.read_csv(FIXTURES / f"version-2-alternatives-{table}.csv")
+    expected = pd.read_csv(FIXTURES / f"version-2-alternatives-{table}.csv").rename(columns={"favourable": "selected"})
     pd.testing.assert_frame_equal(
-        getattr(load(FIXTURES / "version-2-alternatives.mamcr"), table), expected, check_dtype=False
+        getattr(load(FIXTURES / "version-2-alternatives.mamcr"), table)[list(expected)], expected, check_dtype=False
     )
 
 
@@ -74,7 +73,7 @@ def test_its_rows_give_each_of_its_models_again_and_what_ifs(name):
     opened = load(FIXTURES / f"version-{name}.mamcr")
     for model in {*opened.models.model, *opened.sets.model, *opened.alternatives.query("origin != 'own'").model}:
         assert opened.model(model).feature_names_in_.size
-    assert collect_votes(opened.problem, opened.evidence).rows.size
+    assert {"every", "none"} <= set(opened.decide().selected_by)
     assert opened.using(opened.ranges.feature[-1:]).gap > opened.using(opened.ranges.feature[:-1]).gap
 
 

@@ -7,20 +7,23 @@ import streamlit as st
 
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.forms import rule_form
 from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.evaluation.decisions import SIDES, cutoff_of
 from mamcr_core.evaluation.groupings import grouping_of
-from mamcr_core.run.problems import decisions_of
-from mamcr_core.run.settings import DECISION_SETTINGS, Settings
+from mamcr_core.run.problems import groupings_of
+from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
 
 
 def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
-    suggested = SAMPLES[sample].protected if (sample := sample_of(entry.spec)) else ()
+    sample = SAMPLES.get(sample_of(entry.spec) or "")
+    suggested = sample.protected if sample else ()
     draft = controls.shown("decisions", checked, entry.key).edits
-    for name in DECISION_SETTINGS:
+    if sample and sample.favourable in dataset.classes and not checked.given.keys() & {"protected", *RULE_SETTINGS}:
+        draft.setdefault("favourable", sample.favourable)
+    for name in (*GROUP_SETTINGS, *RULE_SETTINGS):
         draft.setdefault(name, getattr(checked, name))
     draft.setdefault("protected", [name for name in checked.protected or suggested if name in dataset.feature_names])
 
@@ -28,22 +31,16 @@ def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
         return {"name": name, "value": draft[name], "change": lambda new: draft.update({name: new}), "owner": entry.key}
 
     def check() -> None:
-        settings = dict(draft) if draft["protected"] else dict.fromkeys(draft)
-        for name in ("bands", "reference_groups"):
+        settings = dict(draft)
+        for name in GROUP_SETTINGS:
             settings[name] = {key: given for key, given in draft[name].items() if key in draft["protected"] and given}
-        decisions_of(dataset, Settings(**settings))
+        groupings_of(dataset, Settings(**settings))
+        Settings(**settings).rule_for(dataset)
         state.amend(entry, **settings)
 
-    with st.container(horizontal=True):
-        names, cutoff = sorted(dataset.feature_names, key=str.casefold), cutoff_of(dataset, draft["favourable"], None)
-        controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
-        outcomes = dataset.classes or SIDES
-        favourable = setting("favourable")
-        favourable["value"] = outcomes[cutoff.sign < 0 if cutoff.code is None else cutoff.code]
-        controls.select("Favourable outcome", options={label: label for label in outcomes}, width=200, **favourable)
-        controls.number_or_none(
-            "Share decided so (0 to 1)", placeholder=f"{cutoff.rate:.2f}", width=180, **setting("rate")
-        )
+    names = sorted(dataset.feature_names, key=str.casefold)
+    controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
+    rule_form.draw(dataset, draft, draft.update, entry.key)
     for name in draft["protected"]:
         _groups(dataset, name, draft, entry.key)
     st.button("Check these", type="primary", on_click=controls.guarded(check))

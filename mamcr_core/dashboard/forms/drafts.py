@@ -19,8 +19,8 @@ from mamcr_core.options import options_of
 from mamcr_core.run.costs import forecast as forecast_of
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.problems import named_features, pose
-from mamcr_core.run.settings import DECISION_SETTINGS, Settings
-from mamcr_core.run.spec import AuditSpec, Brought, without_effect
+from mamcr_core.run.settings import GROUP_SETTINGS, Settings
+from mamcr_core.run.spec import AuditSpec, without_effect
 from mamcr_core.text import quoted
 
 
@@ -67,24 +67,28 @@ def outline(read: Table, choices: Choices) -> Outline:
 
 def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
     """The draft without the settings that it no longer fits, and a sentence for each of those."""
-    choices, settings = draft.choices, draft.settings
-    shape, reasons = outline(read, choices), without_effect(settings, choices, Brought())
+    choices, settings, brought = draft.choices, draft.settings, draft.brought
+    if choices.scores is not None:
+        brought = replace(brought, model=None)
+    shape, reasons = outline(read, choices), without_effect(settings, choices, brought)
     if settings.metric not in (None, *metrics_for(shape.task)):
         reasons["metric"] = f"it is not one for a {shape.task} target"
     for name, features in named_features(settings).items():
         if absent := [feature for feature in features if feature not in shape.features]:
             reasons[name] = f"{quoted(absent[0])} is no longer a feature"
     if "protected" in reasons:
-        reasons |= {name: reasons["protected"] for name in DECISION_SETTINGS if name in settings.given}
+        reasons |= {name: reasons["protected"] for name in GROUP_SETTINGS if name in settings.given}
     if settings.favourable not in (None, *(shape.classes or SIDES)):
         reasons["favourable"] = "the target has no such class"
+    if settings.cutoff is not None and shape.classes and not 0 < settings.cutoff < 1:
+        reasons["cutoff"] = "it is no chance"
     declared = options_of(Settings)
     said = [
         f"{declared[name].label}: your choice ({declared[name].in_words(getattr(settings, name))}) is set aside, "
         f"since {reason}."
         for name, reason in reasons.items()
     ]
-    return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons))), said  # type: ignore[arg-type]
+    return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons)), brought), said  # type: ignore[arg-type]
 
 
 def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
@@ -92,7 +96,8 @@ def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
 
     def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()
-        problem = pose(prepare(wanted.table, wanted.choices), settings)
+        table, held_out_rows = wanted.joined()
+        problem = pose(prepare(table, wanted.choices), settings, held_out_rows)
         return problem.plan.sentence, forecast_of(problem, settings)
 
-    return wanted.table.remember("estimate", (wanted.choices, wanted.settings), estimate)
+    return wanted.table.remember("estimate", (wanted.choices, wanted.settings, wanted.brought.held_out), estimate)

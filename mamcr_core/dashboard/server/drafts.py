@@ -15,6 +15,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.models.registry import DEFAULT_CLASSES
 from mamcr_core.notices import Answer
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.spec import Brought
 
 
 @dataclass(eq=False)
@@ -51,6 +52,7 @@ class Draft:
     upload: Upload
     choices: Choices = field(default_factory=Choices)
     settings: Settings = field(default_factory=Settings)
+    brought: Brought = field(default_factory=Brought)
     edited: bool = False
     _choices_by_columns: dict[tuple[str, ...], Choices] = field(default_factory=dict)
 

@@ -97,6 +97,7 @@ class Workspace:
         self.downloads: deque[bytes] = deque(maxlen=MOST_DOWNLOADS)  # hashes of the files that it may fetch
         self.model_file: ModelFile | None = None  # the user's own model, until it is run
         self.held_out: Upload | None = None
+        self.new_rows: Upload | None = None  # to decide on
         self.last_view: View | None = None
         self.last_seen = time.monotonic()
         self.forgotten = threading.Event()  # set, and replaced, when it is emptied
@@ -181,6 +182,7 @@ class Workspace:
         draft = self.drafts.get(key) or Draft(entry.upload)
         if not draft.edited:
             draft.upload, draft.choices, draft.settings = entry.upload, spec.choices, spec.settings
+        draft.brought = spec.brought
         return key, draft
 
     def keep_draft(self, draft: Draft) -> None:
@@ -220,7 +222,7 @@ class Workspace:
             self.forgotten = threading.Event()
             for entry in list(self.entries.values()):
                 self.remove(entry)
-            self.model_file = self.held_out = self.last_view = None
+            self.model_file = self.held_out = self.new_rows = self.last_view = None
             self.drafts = {}
             self.downloads.clear()
         cache.forget(self.cache_scope)
@@ -231,7 +233,7 @@ class Workspace:
         entries = self.listed()
         own = [entry for entry in entries if not is_default(entry.spec)]
         specs = [entry.spec for entry in own if entry.spec]
-        uploads = [upload for upload in (*self.uploads(), self.held_out) if upload]
+        uploads = [upload for upload in (*self.uploads(), self.held_out, self.new_rows) if upload]
         tables = {*(t for spec in specs for t in (spec.table, spec.brought.held_out)), *(u.table for u in uploads)}
         files = {file.content for file in (*uploads, self.model_file, *(s.brought.model for s in specs)) if file}
         side_results = [job.result for entry in entries for job in list(entry.side_jobs.values())]

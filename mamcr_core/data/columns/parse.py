@@ -21,7 +21,7 @@ from mamcr_core.text import counted, number_label, quoted, quoted_listing
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
 FEW_VALUES = 10
 _FEW_CODES = 30
-_LARGEST = 1e100  # sums of squares must stay finite
+LARGEST = 1e100  # sums of squares must stay finite
 _GLANCE = 200  # distinct values that rule a kind out before all are parsed
 
 
@@ -93,10 +93,10 @@ def count_distinct(values: np.ndarray) -> int:
 
 
 def _measured(kind: str, values: np.ndarray) -> Column:
-    boundless = np.abs(values) > _LARGEST
+    boundless = np.abs(values) > LARGEST
     finite, infinite = np.where(boundless, np.nan, values), int(boundless.sum())
     warnings = (
-        (Notice(f"Infinity, or a number beyond {_LARGEST:g}, counts as blank ({counted(infinite, 'cell')})."),)
+        (Notice(f"Infinity, or a number beyond {LARGEST:g}, counts as blank ({counted(infinite, 'cell')})."),)
         if infinite
         else ()
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.read_options import ReadOptions
@@ -100,6 +101,6 @@ def _is_parquet(data: bytes) -> bool:
 def _guess_decimal(frame: pd.DataFrame, delimiter: str | None) -> str:
     """The mark that most columns show. Semicolons are used where the comma is taken, so they break a tie."""
     glance = pa.Table.from_pandas(frame.iloc[:: len(frame) // _DECIMAL_GLANCE_ROWS + 1], nthreads=1)
-    shown = [read_numbers(column.unique()).decimal for column in glance.columns]
+    shown = [read_numbers(pc.utf8_trim_whitespace(column.unique())).decimal for column in glance.columns]
     lead = shown.count(",") - shown.count(".")
     return "," if lead > 0 or (lead == 0 and delimiter == ";") else "."

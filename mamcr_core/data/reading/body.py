@@ -28,7 +28,7 @@ class Layout:
 
 def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Layout:
     """The grid's columns are named by position from 0. `widths` counts the cells in a text file's rows."""
-    grid, file_rows = _without_blanks(grid)
+    written, (grid, file_rows) = grid, _without_blanks(grid)
     if header is None or isinstance(header, bool) or header == 0:
         start = find_start(grid, None if header is None else bool(header))
     elif header in file_rows:
@@ -72,7 +72,11 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
         notices.append(
             Notice("Every row has one cell more than the header, so the first was taken to be the row's name.")
         )
-    body, about_short_rows = _without_broken_rows(body, body_rows, widths)
+    body_rows, about_short_rows = _unbroken_rows(body, body_rows, widths)
+    # The cells keep their padding, since a model of the user's may have learnt "Oslo " apart from "Oslo".
+    body = written.select(body.column_names)
+    is_one_run = len(body_rows) and body_rows[-1] - body_rows[0] < len(body_rows)  # which needs no copy
+    body = body.slice(body_rows[0] - 1, len(body_rows)) if is_one_run else body.take(body_rows - 1)
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
@@ -107,9 +111,9 @@ def _has_row_names(body: pa.Table, header_width: int, file_rows: np.ndarray) -> 
     )
 
 
-def _without_broken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int]) -> tuple[pa.Table, list[str]]:
+def _unbroken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int]) -> tuple[np.ndarray, list[str]]:
     if not widths or (last_filled := _filled(body.columns[-1])).all() or len(widths) < file_rows[-1]:
-        return body, []
+        return file_rows, []
     counts = np.array(widths)[file_rows - 1]
     short = (counts <= int(body.column_names[-1])) & ~last_filled
     broken = find_broken(body, counts, short)
@@ -121,7 +125,7 @@ def _without_broken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int
         )
         if rows.any()
     ]
-    return body.filter(pa.array(~broken)) if broken.any() else body, notices
+    return file_rows[~broken], notices
 
 
 def _equal_rows(body: pa.Table, cells: list[str]) -> np.ndarray:

@@ -31,7 +31,8 @@ def read_parquet(data: bytes) -> pd.DataFrame:
                 check_unpacked_bytes(size := size + sum(map(_text_bytes, batch.columns)))
         cells = pa.Table.from_batches(batches, source.schema_arrow)
         cells.validate(full=True)
-        frame = cells.to_pandas(use_threads=False)
+        as_saved = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us").schema_arrow
+        frame = cells.cast(as_saved).to_pandas(use_threads=False)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:

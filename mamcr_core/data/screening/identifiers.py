@@ -5,6 +5,7 @@ import numpy as np
 from mamcr_core.data.columns.parse import FEW_VALUES, Column
 from mamcr_core.data.screening.names import PLACES, name_words, says_id
 
+IDENTIFYING = ("row numbers", "an identifier")  # how the reasons of such columns begin
 _MANY_VALUES = 20
 _SERIAL_WORDS = {"number", "num", "nbr", "no", "nr", "#", "key", "code", "ref", "phone"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}

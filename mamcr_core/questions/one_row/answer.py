@@ -1,223 +1,110 @@
-"""What the good models say of single rows. As with the whole audit, ε and RBO's p only filter and merge it again.
-
-Only sampled members vote, and only on the rows held out from their own split. Witnesses all belong to the first
-split, so their votes would make its rows seem less settled than the others.
-"""
-
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+"""The list, one row's reasons and its smallest change, in sentences."""
 
 import numpy as np
-import pandas as pd
 
-from mamcr_core.consensus.merge import Consensus, merge
-from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
-from mamcr_core.errors import InputError
-from mamcr_core.evaluation.metrics import decide
-from mamcr_core.evaluation.rows import distinct_rows
+from mamcr_core.findings.directions import change
 from mamcr_core.findings.view import Findings
-from mamcr_core.models.description import Rule
+from mamcr_core.questions.one_row.changes import MOST_MOVES, Change
+from mamcr_core.questions.one_row.evidence import LISTS, Tally
+from mamcr_core.questions.one_row.panel import good_voters
+from mamcr_core.questions.one_row.reasons import Reasons
+from mamcr_core.text import amount, capitalised, counted, listing, number_label, percent
 
-ROW_METHODS = ("shap", "lime")
-
-
-@dataclass(frozen=True, eq=False)
-class SplitVotes:
-    rows: np.ndarray  # positions in the dataset
-    models: np.ndarray  # positions in `Evidence.models`
-    votes: np.ndarray  # (models, rows): a class code, or the prediction less the true value
+REASONS_NAMED = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Votes:
-    """Every sampled model's answer on every row held out from its split."""
-
-    dataset: Dataset
-    splits: tuple[SplitVotes, ...]
-
-    @property
-    def nbytes(self) -> int:
-        return sum(split.votes.nbytes for split in self.splits)
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        return np.concatenate([split.rows for split in self.splits])
-
-    @cached_property
-    def patterns(self) -> np.ndarray:
-        """Equal rows, outcome included, share a number."""
-        return distinct_rows(np.column_stack([self.dataset.target[self.rows], self.dataset.values[self.rows]]))
+def rule_sentence(findings: Findings) -> str:
+    rule = findings.whole.rule
+    return rule.in_words(has_own=findings.whole.own_model is not None) if rule else ""
 
 
-class Disagreement:
-    """How far the members differ on each held-out row. Arrays follow `Votes.rows`."""
-
-    def __init__(self, votes: Votes, findings: Findings) -> None:
-        self.votes, self.dataset = votes, votes.dataset
-        self.is_regression = self.dataset.task == "regression"
-        members = [split.votes[findings.members[split.models]] for split in votes.splits]
-        self.voters = np.concatenate([np.full(cast.shape[1], len(cast)) for cast in members])
-        self.compared = self.voters > 1
-        if self.is_regression:
-            ends = [[end.reduce(cast, 0, initial=np.nan) for end in (np.fmin, np.fmax)] for cast in members]
-            self.lowest, self.highest = np.concatenate(ends, 1) + self.dataset.target[votes.rows]
-            self.amount = self.highest - self.lowest
-        else:
-            tally = np.concatenate([_tally(cast, len(self.dataset.classes)) for cast in members])
-            self.majority = tally.argmax(1)
-            self.tied = (tally == tally.max(1, keepdims=True)).sum(1) > 1
-            self.amount = (self.voters - tally.max(1)) / np.maximum(self.voters, 1)
-
-    @property
-    def typical_share(self) -> float:
-        """For classes: the share of rows on which a member, on average, decides otherwise than most."""
-        return float(self.amount[self.compared].mean()) if self.compared.any() else np.nan
-
-    @property
-    def flip_share(self) -> float:
-        """Of the rows on which two or more members vote, the share on which they do not all agree."""
-        return float((self.amount[self.compared] > 0).mean()) if self.compared.any() else np.nan
-
-    @property
-    def median_spread(self) -> float:
-        """For regression: the distance from the lowest prediction to the highest, on the middle row."""
-        return float(np.median(self.amount[self.compared])) if self.compared.any() else np.nan
-
-    def most_disputed(self, count: int) -> np.ndarray:
-        """Places in `Votes.rows`, the most disputed first. Equal rows are listed once, and undisputed ones never."""
-        disputed = np.flatnonzero(self.compared & (self.amount > 0))
-        order = disputed[np.lexsort([self.dataset.source_rows[self.votes.rows[disputed]], -self.amount[disputed]])]
-        first = np.unique(self.votes.patterns[order], return_index=True)[1]
-        return order[np.sort(first)[:count]]
-
-    def table(self, count: int) -> pd.DataFrame:
-        """The most disputed rows. `row` counts from 1 in the table as read."""
-        places, dataset = self.most_disputed(count), self.dataset
-        rows = self.votes.rows[places]
-        columns: dict[str, Any] = {"row": dataset.source_rows[rows] + 1}
-        if self.is_regression:
-            columns |= {"spread": self.amount[places], "lowest": self.lowest[places], "highest": self.highest[places]}
-            columns["outcome"] = dataset.target[rows]
-        else:
-            labels = np.array(dataset.classes, object)
-            columns["dissent"] = self.amount[places]
-            columns["majority"] = np.where(self.tied[places], "(a tie)", labels[self.majority[places]])
-            columns["outcome"] = labels[dataset.target[rows]]
-        equal = np.bincount(self.votes.patterns)[self.votes.patterns[places]]
-        return pd.DataFrame(columns | {"models": self.voters[places], "equal_rows": equal})
-
-
-def _tally(votes: np.ndarray, n_classes: int) -> np.ndarray:
-    """(rows, classes), from (models, rows)."""
-    tally, rows = np.zeros((votes.shape[1], n_classes), np.int32), np.arange(votes.shape[1])
-    for cast in votes:
-        tally[rows, cast] += 1
-    return tally
-
-
-@dataclass(frozen=True, eq=False)
-class RowEvidence:
-    """One row, as each sampled model that never saw it sees it."""
-
-    dataset: Dataset
-    row: int  # position in the dataset
-    models: np.ndarray  # positions in `Evidence.models`
-    predicted: np.ndarray  # (models, outputs)
-    background_mean: np.ndarray  # (models, outputs): the SHAP values sum to `predicted` less this
-    attributions: np.ndarray  # (models, ROW_METHODS, features, outputs), signed
-    fired: tuple[tuple[int, Rule] | None, ...]  # for a rule list, the rule that decides the row and its position
-    is_held_out: bool = True  # if not, the models may have been trained on it
-    own: np.ndarray | None = None  # (outputs,): what the user's own model predicts
-
-    @property
-    def nbytes(self) -> int:
-        return self.attributions.nbytes
-
-
-class RowFindings:
-    """The members' view of one row. With several classes, `towards` is the one explained; by default, the majority."""
-
-    def __init__(self, evidence: RowEvidence, findings: Findings, towards: int | None = None) -> None:
-        self.evidence, self.findings, self.dataset = evidence, findings, evidence.dataset
-        self._kept = findings.members[evidence.models]
-        self.records = [findings.evidence.models.records[model] for model in evidence.models[self._kept]]
-        self.number = int(self.dataset.source_rows[evidence.row]) + 1
-        self.outcome = self.dataset.target[evidence.row]
-        self.decisions = decide(evidence.predicted[self._kept])
-        self.tally = np.bincount(self.decisions, minlength=len(self.dataset.classes))  # meaningless for regression
-        self.towards, output = 1, 0
-        if self.dataset.task == "multiclass":
-            self.towards = output = int(self.tally.argmax()) if towards is None else towards
-        self.predicted = evidence.predicted[self._kept, output]
-        self.own = None if evidence.own is None or np.isnan(evidence.own).any() else float(evidence.own[output])
-        self.background_mean = evidence.background_mean[self._kept, output]
-        self.attributions = evidence.attributions[self._kept, :, :, output]  # (members, ROW_METHODS, features)
-
-    @cached_property
-    def consensus(self) -> Consensus:
-        return merge(np.abs(self.attributions), p=self.findings.lens.rbo_p)
-
-    @cached_property
-    def order(self) -> list[int]:
-        """Positions of the features, by falling median θ."""
-        medians = np.median(np.nan_to_num(self.consensus.theta), 0)
-        return sorted(range(len(medians)), key=lambda j: (-medians[j], self.dataset.features[j].name))
-
-    @property
-    def values(self) -> list[str]:
-        """The row's cells as text, in the order of the features."""
-        cells = zip(self.dataset.features, self.dataset.values[self.evidence.row], strict=True)
-        return [value_text(feature, value) for feature, value in cells]
-
-    def attribution_table(self) -> pd.DataFrame:
-        """A line for each member and feature."""
-        members, _, d = self.attributions.shape
-        return pd.DataFrame(
-            {
-                "model": np.repeat([record.name for record in self.records], d),
-                "prediction": np.repeat(self.predicted, d),
-                "background_mean": np.repeat(self.background_mean, d),
-                "feature": self.dataset.feature_names * members,
-                "value": self.values * members,
-                **{method: self.attributions[:, i].ravel() for i, method in enumerate(ROW_METHODS)},
-                "theta": self.consensus.theta.ravel(),
-            }
+def list_sentences(findings: Findings, tally: Tally | None = None, *, is_new: bool = False) -> list[str]:
+    """Of some rows that were decided, or else of those that the audit measured."""
+    lists = findings.measured(LISTS)
+    voters = good_voters(findings, lists) if lists else []
+    if lists is None or len(voters) < 2:
+        return []
+    part = "" if tally or lists.tallies[0].rows == findings.whole.about.rows_used else " drawn at random"
+    tally = tally or lists.tallies[len(voters) - 1]
+    said = [
+        f"Of {counted(tally.rows, 'row')}{part}, a good model selects about {tally.length:,}. All {len(voters)} "
+        f"that we sampled select the same {tally.every:,}. Another {tally.some:,} are on some of their lists, and "
+        f"{tally.rows - tally.every - tally.some:,} are on none.",
+        f"Two equally good models typically differ on {tally.swapped:,} of the names on a list.",
+    ]
+    if not is_new and (caught := [each.caught for each in voters if each.caught is not None]):
+        cases = lists.cases * tally.rows
+        low, typical, high = (round(cases * share) for share in np.quantile(caught, [0.1, 0.5, 0.9]))
+        own = "" if lists.own_caught is None else f" Your model's catches about {round(cases * lists.own_caught):,}."
+        said.append(
+            f"A list catches about {typical:,} of the {round(cases):,} true cases, judged on rows that its model "
+            f"never saw. Four lists in five catch between {low:,} and {high:,}.{own}"
         )
-
-    def fired_rules(self) -> pd.DataFrame:
-        """For each member that is a rule list, the rule that decides the row. `rule` counts from 1."""
-        fired = [rule for rule, kept in zip(self.evidence.fired, self._kept, strict=True) if kept]
-        lines = []
-        for record, decided in zip(self.records, fired, strict=True):
-            if decided is not None:
-                position, rule = decided
-                label = self.dataset.classes[rule.predicts]
-                lines.append((record.name, position + 1, rule.text, label, rule.support, rule.confidence))
-        return pd.DataFrame(lines, columns=["model", "rule", "conditions", "predicts", "support", "confidence"])
+    if tally.own is not None:
+        said.append(
+            f"Your model selects {tally.own:,}. Every good model selects {tally.own_in_every:,} of those too, "
+            f"and {tally.own_in_none:,} of them are on no good model's list."
+        )
+    return said
 
 
-def value_text(feature: Feature, value: float) -> str:
-    if feature.is_category:
-        return feature.levels[int(value)]
-    if np.isnan(value):
-        return BLANK
-    return date_text(value) if feature.is_date else f"{value:.12g}"
+def subject(reasons: Reasons) -> str:
+    about, rule = reasons.panel.findings.whole.about, reasons.panel.rule
+    if not about.classes:
+        return f"the predicted {about.target}"
+    return f"the chance that {about.target} is “{about.classes[rule.output if about.task == 'multiclass' else 1]}”"
 
 
-def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFrame:
-    """Some rows under the user's own names and labels."""
-    columns = {}
-    for j in features:
-        feature, values = dataset.features[j], dataset.values[rows, j]
-        is_text = feature.is_category or feature.is_date
-        columns[feature.name] = [value_text(feature, value) for value in values] if is_text else values
-    return pd.DataFrame(columns)
+def level(reasons: Reasons, predicted: float) -> str:
+    return percent(predicted) if reasons.panel.findings.whole.about.classes else amount(predicted, 4)
 
 
-def locate(dataset: Dataset, number: int) -> int:
-    """The position in the dataset of the row with this number from 1 in the table as read."""
-    if len(found := np.flatnonzero(dataset.source_rows == number - 1)):
-        return int(found[0])
-    nearest = dataset.source_rows[np.abs(dataset.source_rows + 1 - number).argmin()] + 1
-    raise InputError(f"Row {number} is not among the audit's rows. The nearest is {nearest}.")
+def push(reasons: Reasons, value: float) -> str:
+    return f"{'−' if value < 0 else '+'}{change(reasons.panel.findings.whole.about, abs(value))}"
+
+
+def vote_sentence(reasons: Reasons) -> str:
+    panel, row, predicted = reasons.panel, reasons.row, reasons.predicted[:, reasons.panel.rule.output]
+    said = (
+        f"{reasons.selected.sum()} of {counted(len(predicted), 'good model')} select it for {panel.rule.outcome}. "
+        f"They put {subject(reasons)} at {level(reasons, predicted.min())} to {level(reasons, predicted.max())}."
+    )
+    if reasons.own is not None:
+        verb = "selects" if panel.rule.own_selects(reasons.own) else "does not select"
+        said += f" Your model gives {level(reasons, reasons.own[panel.rule.output])}, and {verb} it."
+    if row.position is not None and panel.problem:
+        dataset = panel.problem.dataset
+        truth = dataset.target[row.position]
+        said += f" The true outcome is {f'“{dataset.classes[truth]}”' if dataset.classes else amount(truth, 4)}."
+    return said
+
+
+def reason_sentences(reasons: Reasons) -> list[str]:
+    names, values, said = reasons.panel.findings.whole.features, reasons.values, []
+
+    def named(features: list[int], sizes: np.ndarray) -> str:
+        return listing([f"{names[j]} = {values[j]} ({push(reasons, sizes[j])})" for j in features[:REASONS_NAMED]])
+
+    if reasons.own_shap is not None and (moving := [j for j in reasons.order if reasons.own_shap[j]]):
+        said.append(f"In your model, {subject(reasons)} is moved most by {named(moving, reasons.own_shap)}.")
+    if shared := reasons.shared:
+        moved = "it" if said else subject(reasons)
+        listed = named(shared, np.median(reasons.shap, 0))
+        said.append(f"Nine good models in ten agree on which way these move {moved}: {listed}.")
+    return said or ["The good models share no reason for this row."]
+
+
+def change_sentence(found: Change, *, has_own: bool) -> str:
+    where = f"{'your model and ' * has_own}nine good models in ten"
+    aim = "take it off the list" if found.is_selected else "put it on the list"
+    if found.frame.empty:
+        return f"We found no realistic change of up to {MOST_MOVES} steps that would {aim} in {where}."
+
+    def cell(value: str | float) -> str:
+        return f"“{value}”" if isinstance(value, str) else "blank" if np.isnan(value) else number_label(value)
+
+    steps = [f"{name} from {cell(old)} to {cell(new)}" for name, old, new, _ in found.frame.itertuples(index=False)]
+    models = f"{'your model and in ' * has_own}{percent(round(found.frame.share[0], 2))} of the good models"
+    return capitalised(
+        f"changing {listing(steps, 10)} would {aim}, in {models}. That describes the models, not causes."
+    )

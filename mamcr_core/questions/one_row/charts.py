@@ -1,4 +1,6 @@
-"""One held-out row: how the good models vote on it, and which of its values move them."""
+"""How much of the list is shared; how the good models vote on one row, and which of its values move them."""
+
+from functools import partial
 
 import numpy as np
 
@@ -18,137 +20,115 @@ from mamcr_core.charts.layout import (
     stroke,
     upright,
 )
-from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, METHOD_COLOURS, OLIVE, ORANGE, PINK, translucent
+from mamcr_core.charts.palette import BLUE, GREEN, GREY, METHOD_COLOURS, ORANGE, translucent
 from mamcr_core.charts.whiskers import MEDIAN, sampled_key
 from mamcr_core.evaluation.plan import GOLDEN_RATIO
+from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
-from mamcr_core.questions.one_row.answer import ROW_METHODS, Disagreement, RowFindings
-from mamcr_core.text import amount, capitalised, counted, listing, percent
+from mamcr_core.questions.one_row import answer
+from mamcr_core.questions.one_row.evidence import LISTS
+from mamcr_core.questions.one_row.panel import good_voters
+from mamcr_core.questions.one_row.reasons import Reasons
+from mamcr_core.text import capitalised
 
-COLOURS = (BLUE, ORANGE, GREEN, PINK, INDIGO, OLIVE)
-SHAPES = ("circle", "diamond", "square", "triangle-up", "cross")
-PANELS = {"": [0, 0.31], "2": [0.36, 0.67], "3": [0.72, 1]}  # by the suffix of the axis's name
+PANELS = {"": [0, 0.58], "2": [0.64, 1]}  # by the suffix of the axis's name
 ABOVE_PANEL = {"xref": "paper", "xanchor": "center", "yref": "paper", "y": 1, "yanchor": "bottom"}
 LONGEST_VALUE = 16
-WIDE_DISSENT = 0.25
+OWN = {"symbol": "triangle-down", "size": 13, "color": GREEN}
 
 
-def disagreement_sentence(disagreement: Disagreement) -> str:
-    compared = int(disagreement.compared.sum())
-    if not compared:
-        return "No held-out row has two good models to compare at this ε."
-    if disagreement.is_regression:
-        dataset = disagreement.dataset
-        return (
-            f"On a typical held-out row, the good models' predictions of {dataset.target_name} lie "
-            f"{_amount(disagreement.median_spread)} apart from lowest to highest; on the most disputed, "
-            f"{_amount(disagreement.amount[disagreement.compared].max())}. "
-            f"The true values have a standard deviation of {_amount(dataset.target.std())}."
-        )
-    if not disagreement.flip_share:
-        return f"The good models that we sampled agree on all {compared:,} held-out rows."
-    return (
-        f"A typical good model decides {percent(disagreement.typical_share)} of the {compared:,} held-out rows "
-        f"otherwise than most do. For {percent((disagreement.amount >= WIDE_DISSENT).sum() / compared)} of the rows, "
-        f"the decision depends on which good model one picks: at least {percent(WIDE_DISSENT)} of them dissent."
-    )
+def list_chart(findings: Findings) -> Chart | None:
+    lists = findings.measured(LISTS)
+    if lists is None or (count := len(good_voters(findings, lists))) < 2:
+        return None
+    tally = lists.tallies[count - 1]
+    parts = {"Every good model": tally.every, "Some": tally.some, "None": tally.rows - tally.every - tally.some}
+    traces = [
+        bars([rows], [0], name=f"{name}: {rows:,}", marker={"color": colour})
+        for (name, rows), colour in zip(parts.items(), (BLUE, ORANGE, translucent(GREY, 0.55)), strict=True)
+    ]
+    drawn = figure(traces, 130, barmode="stack", xaxis=axis("Rows"), yaxis=rows_axis(["Selected by"]))
+    sentence = f"For {tally.some:,} rows, the decision depends on which good model one picks."
+    return Chart("How much of the list do the good models share?", sentence, drawn)
 
 
-def vote_chart(row: RowFindings) -> Chart:
-    """A dot for each member, in a lane for its model class."""
-    classes = [record.recipe.model_class for record in row.records]
+def vote_chart(reasons: Reasons) -> Chart:
+    """A dot for each good model, in a lane for its class."""
+    panel, predicted = reasons.panel, reasons.predicted[:, reasons.panel.rule.output]
+    classes, title = [fit.recipe.model_class for fit in panel.fits], capitalised(answer.subject(reasons))
     lanes = list(dict.fromkeys(classes))
     places = np.array([lanes.index(name) for name in classes], float)
-    places[np.argsort(row.predicted)] += 0.6 * ((0.5 + GOLDEN_RATIO * np.arange(len(places))) % 1 - 0.5)
-    title = capitalised(_subject(row))
+    places[np.argsort(predicted)] += 0.6 * ((0.5 + GOLDEN_RATIO * np.arange(len(places))) % 1 - 0.5)
     texts = [
-        hover(f"Model {record.name}", f"{title}: {_level(row, predicted)}")
-        for record, predicted in zip(row.records, row.predicted, strict=True)
+        hover(f"Model {fit.name}", answer.level(reasons, each)) for fit, each in zip(panel.fits, predicted, strict=True)
     ]
-
-    def dots(chosen: np.ndarray, name: str, style: int) -> Part:
-        marker = {"size": 10, "opacity": 0.8, "color": COLOURS[style % len(COLOURS)]}
-        marker["symbol"] = SHAPES[style % len(SHAPES)]
-        x, y, about = row.predicted[chosen], places[chosen], [texts[i] for i in chosen]
-        return scatter(x, y, "markers", about, name=name, marker=marker, cliponaxis=False) | {"x": x.tolist()}
-
-    if row.dataset.task == "regression":
-        traces = [dots(np.arange(len(places)), "A good model", 0)]
-        x_axis, marks = axis(literal(title)), _mark(float(row.outcome), "True value")
-    else:
-        labels = short_names(row.dataset.classes)
-        traces = [
-            dots(np.flatnonzero(row.decisions == code), f"{row.tally[code]} for “{literal(labels[code])}”", code)
-            for code in np.flatnonzero(row.tally).tolist()
-        ]
-        x_axis = percent_axis(literal(title), range=[0, 1])
-        marks = _mark(0.5, "The decision flips here") if row.dataset.task == "binary" else {}
-    if row.own is not None:
-        mine, marker = (
-            hover("Your model", _level(row, row.own)),
-            {"symbol": "triangle-down", "size": 14, "color": GREEN},
-        )
-        traces.append(scatter([], [len(lanes)], "markers", [mine], marker=marker, cliponaxis=False) | {"x": [row.own]})
+    traces = []
+    for marks, verb, colour, symbol in (
+        (reasons.selected, "select", BLUE, "circle"),
+        (~reasons.selected, "do not", ORANGE, "diamond"),
+    ):
+        if len(chosen := np.flatnonzero(marks)):
+            marker, about = {"size": 10, "opacity": 0.8, "color": colour, "symbol": symbol}, [texts[i] for i in chosen]
+            dots = scatter(
+                [], places[chosen], "markers", about, name=f"{len(chosen)} {verb}", marker=marker, cliponaxis=False
+            )
+            traces.append(dots | {"x": predicted[chosen].tolist()})
+    if reasons.own is not None:
+        mine = float(reasons.own[panel.rule.output])
+        told = [hover("Your model", answer.level(reasons, mine))]
+        traces.append(scatter([], [len(lanes)], "markers", told, marker=OWN, cliponaxis=False) | {"x": [mine]})
         lanes.append("Your model")
-    y_axis = rows_axis([literal(class_label(name)) for name in lanes], range=[len(lanes) - 0.5, -0.9])
-    drawn = figure(traces, 105 + 50 * len(lanes), xaxis=x_axis, yaxis=y_axis, **marks)
-    return Chart(f"What do the good models predict for row {row.number}?", _votes_told(row) + _asides(row), drawn)
+    edge = float(np.median(panel.cutoffs))
+    edge = edge if panel.rule.sign > 0 or panel.rule.code is None else 1 - edge
+    drawn = figure(
+        traces,
+        105 + 50 * len(lanes),
+        xaxis=axis(literal(title)) if panel.rule.code is None else percent_axis(literal(title), range=[0, 1]),
+        yaxis=rows_axis([literal(class_label(name)) for name in lanes], range=[len(lanes) - 0.5, -0.9]),
+        shapes=[upright(edge, stroke(dash="dash")) | {"x0": edge, "x1": edge}],
+        annotations=[note("Typical cut-off", x=edge, xanchor="left", xshift=4, yref="paper", y=1, yanchor="top")],
+    )
+    return Chart(f"What do the good models predict for {reasons.row.name}?", answer.vote_sentence(reasons), drawn)
 
 
-def _asides(row: RowFindings) -> str:
-    mine = "" if row.own is None else f" Your model gives {_level(row, row.own)}."
-    seen = "" if row.evidence.is_held_out else " No split holds this row out, so the models may have learnt from it."
-    return mine + seen
-
-
-def _mark(x: float, text: str) -> Part:
-    label = note(text, x=x, xanchor="left", xshift=4, yref="paper", y=1, yanchor="top")
-    return {"shapes": [upright(x, stroke(dash="dash")) | {"x0": x, "x1": x}], "annotations": [label]}
-
-
-def _votes_told(row: RowFindings) -> str:
-    dataset, models = row.dataset, counted(len(row.records), "good model")
-    if dataset.task == "regression":
-        lowest, highest, outcome = map(_amount, (row.predicted.min(), row.predicted.max(), row.outcome))
-        return f"Across {models}, the prediction runs from {lowest} to {highest}. The true value is {outcome}."
-    cast = [code for code in np.argsort(-row.tally, kind="stable") if row.tally[code]]
-    votes = listing([f"{row.tally[code]} for “{dataset.classes[code]}”" for code in cast])
-    outcome = dataset.classes[row.outcome]
-    return f"The vote of {models} on {dataset.target_name}: {votes}. The true outcome is “{outcome}”."
-
-
-def attribution_chart(row: RowFindings, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart:
-    """Signed SHAP values and LIME weights, and their merged θ, each as a range across the members."""
-    names, values = row.dataset.feature_names, row.values
-    shown = [row.order[place] for place in first_rows([names[j] for j in row.order], highlight, most)]
-    short = short_names(names)
+def attribution_chart(reasons: Reasons, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart:
+    """Signed SHAP values and LIME weights, each as a range across the good models."""
+    evidence, values = reasons.panel.findings.whole, reasons.values
+    names, short, scale = evidence.features, short_names(evidence.features), 100 if evidence.about.classes else 1
+    shown = [reasons.order[place] for place in first_rows([names[j] for j in reasons.order], highlight, most)]
     labels = [literal(f"{short[j]} = {short_names([values[j]], LONGEST_VALUE)[0]}") for j in shown]
-    full = [f"{names[j]} = {values[j]}" for j in shown]
+    full, told = [f"{names[j]} = {values[j]}" for j in shown], partial(answer.push, reasons)
 
     traces = sampled_key("Sampled good models")
     layout: Part = {"shapes": [], "annotations": [], "yaxis": rows_axis(labels, showgrid=True), "barmode": "overlay"}
-    measures = [*row.attributions.transpose(1, 0, 2), np.nan_to_num(row.consensus.theta)]
-    for method, measure, (suffix, domain) in zip((*ROW_METHODS, "theta"), measures, PANELS.items(), strict=True):
+    for method, measure, (suffix, domain) in zip(
+        ("shap", "lime"), (reasons.shap, reasons.lime), PANELS.items(), strict=True
+    ):
+        if measure is None:
+            continue
         quantiles = np.quantile(measure[:, shown], [0, 0.25, 0.5, 0.75, 1], axis=0)
-        told = percent if method == "theta" else lambda value: _effect(row, value)
         texts = [
             hover(name, f"{method_label(method)}: median {told(q[2])}", f"From {told(q[0])} to {told(q[4])}")
             for name, q in zip(full, quantiles.T, strict=True)
         ]
-        if method == "theta":
-            title, x_axis = "Merged (θ)", percent_axis("Share of reliance", rangemode="tozero")
-        else:
-            title, x_axis = method_label(method), axis(f"← lowers · raises →{_unit(row)}", tickangle=0)
-            quantiles = quantiles * (1 if row.dataset.task == "regression" else 100)
-            layout["shapes"].append(upright(0, stroke(width=1)) | {"xref": f"x{suffix}"})
-        traces += _ranges(quantiles, texts, METHOD_COLOURS[method], f"x{suffix}")
+        traces += _ranges(scale * quantiles, texts, METHOD_COLOURS[method], f"x{suffix}")
+        x_axis = axis(f"← lowers · raises →{' (points)' * (scale > 1)}", tickangle=0)
         layout[f"xaxis{suffix}"] = x_axis | {"domain": domain, "anchor": "y", "nticks": 6}
-        layout["annotations"].append(note(f"<b>{title}</b>", x=sum(domain) / 2, **ABOVE_PANEL))
+        layout["shapes"].append(upright(0, stroke(width=1)) | {"xref": f"x{suffix}"})
+        layout["annotations"].append(note(f"<b>{method_label(method)}</b>", x=sum(domain) / 2, **ABOVE_PANEL))
+    if reasons.own_shap is not None:
+        texts = [hover(name, f"Your model: {told(reasons.own_shap[j])}") for name, j in zip(full, shown, strict=True)]
+        own = scatter(
+            [], np.arange(len(shown)) - 0.25, "markers", texts, name="Your model", marker=OWN, cliponaxis=False
+        )
+        traces.append(own | {"x": (scale * reasons.own_shap[shown]).tolist()})
     if highlight in names:
         layout["shapes"].append(row_band(shown.index(names.index(highlight))))
     drawn = figure(traces, 90 + 30 * len(shown), headroom=20, **layout)
-    left_out = f" Shown: {len(shown)} of {len(names)} features." if len(shown) < len(names) else ""
-    return Chart(f"Which of row {row.number}'s values move the prediction?", _reasons_told(row) + left_out, drawn)
+    left_out = [f"Shown: {len(shown)} of {len(names)} features."] * (len(shown) < len(names))
+    return Chart(
+        "Which of its values move the prediction?", " ".join([*answer.reason_sentences(reasons), *left_out]), drawn
+    )
 
 
 def _ranges(quantiles: np.ndarray, texts: list[str], colour: str, x_axis: str) -> list[Part]:
@@ -161,38 +141,3 @@ def _ranges(quantiles: np.ndarray, texts: list[str], colour: str, x_axis: str) -
     ]
     traces.append(scatter([], places, "markers", texts, marker=MEDIAN, cliponaxis=False) | {"x": median.tolist()})
     return [trace | {"xaxis": x_axis} for trace in traces]
-
-
-def _reasons_told(row: RowFindings) -> str:
-    first, theta = row.order[0], np.nan_to_num(row.consensus.theta)
-    shap = row.attributions[:, ROW_METHODS.index("shap"), first]
-    effect = _effect(row, np.median(shap))
-    leading = int((theta.argmax(1) == first).sum())
-    return (
-        f"{row.dataset.feature_names[first]} = {row.values[first]} counts most: it comes first for {leading} of "
-        f"{counted(len(theta), 'voting model')}. By SHAP, it typically moves the {_subject(row)} by {effect}."
-    )
-
-
-def _subject(row: RowFindings) -> str:
-    dataset = row.dataset
-    if dataset.task == "regression":
-        return f"predicted {dataset.target_name}"
-    return f"probability that {dataset.target_name} is “{dataset.classes[row.towards]}”"
-
-
-def _level(row: RowFindings, predicted: float) -> str:
-    return _amount(predicted) if row.dataset.task == "regression" else percent(predicted)
-
-
-def _effect(row: RowFindings, value: float) -> str:
-    size = _amount(abs(value)) if row.dataset.task == "regression" else f"{100 * abs(value):.1f} points"
-    return f"{'−' if value < 0 else '+'}{size}"
-
-
-def _unit(row: RowFindings) -> str:
-    return "" if row.dataset.task == "regression" else " (% points)"
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else amount(value, 4)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mamcr_core.data.columns.parse import parse_column
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
@@ -15,7 +16,9 @@ from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.own_model.boosters import Regressor
+from mamcr_core.questions.own_model.cells import Vocabulary
 from mamcr_core.questions.own_model.model_files import first_line
+from mamcr_core.questions.own_model.spelling import GIVE_SCORES, column_named, key_of
 from mamcr_core.text import quoted_listing
 
 PROBE_ROWS = 500
@@ -24,8 +27,11 @@ PROBE_ROWS = 500
 class Cells:
     """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
 
-    def __init__(self, estimator: Any, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int]) -> None:
-        self.frame = frame[_input_columns(estimator, list(frame.columns), feature_of)]
+    def __init__(
+        self, estimator: Any, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
+    ) -> None:
+        self.frame, self.vocabulary = frame[_input_columns(estimator, list(frame.columns), feature_of)], vocabulary
+        self._features = dataset.features
         self.names = list(getattr(estimator, "feature_names_in_", self.frame.columns))  # perhaps with padding
         self.by_name = hasattr(estimator, "feature_names_in_") or not hasattr(estimator, "n_features_in_")
         self.feature_of = feature_of
@@ -41,12 +47,30 @@ class Cells:
         for name, cells in self.frame.items():
             feature = self.feature_of.get(str(name))
             if feature is None or feature in constant:
-                source = np.full(len(values), cells.notna().argmax())
-            else:
-                distinct, example = self._example_of[feature]
-                source = example[np.searchsorted(distinct, values[:, feature])]
-            columns[name] = cells.take(source).reset_index(drop=True)
+                columns[name] = cells.take(np.full(len(values), cells.notna().argmax())).reset_index(drop=True)
+                continue
+            (distinct, example), wanted = self._example_of[feature], values[:, feature]
+            place = np.searchsorted(distinct, wanted).clip(None, len(distinct) - 1)
+            columns[name] = found = cells.take(example[place]).reset_index(drop=True)
+            if (is_new := (distinct[place] != wanted) & ~(np.isnan(distinct[place]) & np.isnan(wanted))).any():
+                if self._features[feature].is_category:
+                    columns[name] = found.mask(is_new)
+                elif pd.api.types.is_any_real_numeric_dtype(found) and name not in self.vocabulary:
+                    columns[name] = found.astype(float).mask(is_new, wanted)
         return self.as_input(pd.DataFrame(columns))
+
+    def like_the_table(self, new: pd.DataFrame) -> pd.DataFrame:
+        """Other rows with the table's types, and with one of its own values where the model needs no cells."""
+        columns = {}
+        for name, cells in self.frame.items():
+            found = new[name] if name in new else cells.take(np.full(len(new), cells.notna().argmax()))
+            if isinstance(cells.dtype, pd.CategoricalDtype):
+                found = found.astype(object).where(found.isin(cells.cat.categories)).astype(cells.dtype)
+            elif pd.api.types.is_datetime64_any_dtype(cells) and not pd.api.types.is_datetime64_any_dtype(found):
+                days = parse_column(found, self._features[self.feature_of[str(name)]].kind, ".", ()).values
+                found = pd.Series(pd.to_datetime(days, unit="D").round("s"))
+            columns[name] = found.reset_index(drop=True)
+        return pd.DataFrame(columns)
 
     def as_input(self, frame: pd.DataFrame) -> Any:
         return frame.set_axis(self.names, axis=1) if self.by_name else frame.to_numpy()
@@ -54,7 +78,7 @@ class Cells:
 
 def _input_columns(estimator: Any, columns: list[str], feature_of: dict[str, int]) -> list[str]:
     if hasattr(estimator, "feature_names_in_"):
-        names = [name if name in columns else str(name).strip() for name in estimator.feature_names_in_]
+        names = [column_named(name, columns) for name in estimator.feature_names_in_]
         if absent := [name for name in names if name not in columns]:
             raise InputError(
                 f"Your model needs {quoted_listing(absent)}, which the table does not offer. Give a model or a "
@@ -106,16 +130,21 @@ class OwnClass(ModelClass):
 
     def of_every_row(self) -> tuple[np.ndarray, np.ndarray | None]:
         """Its predictions and its own decisions, from each row's own cells."""
-        inputs = self.cells.as_input(self.cells.frame)
-        predicted = self.as_ours(self.estimator, _outputs(self.estimator, inputs))
+        predicted, inputs = self.predict(self.cells.frame), self.cells.as_input(self.cells.frame)
         if self.labels is None:
             return predicted, None
-        return predicted, (np.reshape(_guarded(self.estimator.predict, inputs), (-1, 1)) == self.labels).argmax(1)
+        decided = np.reshape(_guarded(self.estimator.predict, inputs), (-1, 1)) == self.labels
+        return predicted, np.where(decided.any(1), decided.argmax(1), decide(predicted))
+
+    def predict(self, cells: pd.DataFrame) -> np.ndarray:
+        return self.as_ours(self.estimator, _outputs(self.estimator, self.cells.as_input(cells)))
 
     def as_ours(self, estimator: Any, outputs: np.ndarray) -> np.ndarray:
         if self.labels is None:
             return outputs
         by_code = outputs @ (np.asarray(estimator.classes_)[:, None] == self.labels)
+        if len(self.labels) < outputs.shape[1]:  # the audit left out a class of too few rows
+            by_code = (by_code + 1e-12) / (by_code + 1e-12).sum(1, keepdims=True)
         if self.outcomes is not None:
             return by_code @ self.outcomes
         return by_code[:, 1:] if self.task == "binary" else by_code
@@ -137,7 +166,9 @@ class OwnClass(ModelClass):
         """The estimator's label for each of our class codes."""
         theirs = np.asarray(self.estimator.classes_)
         position = {_label_key(label): i for i, label in enumerate(theirs.tolist())}
-        if len(theirs) == len(dataset.classes) and all(_label_key(label) in position for label in dataset.classes):
+        if (len(theirs) == len(dataset.classes) or dataset.has_lost_classes) and all(
+            _label_key(label) in position for label in dataset.classes
+        ):
             return theirs[[position[_label_key(label)] for label in dataset.classes]]
         if len(theirs) != len(dataset.classes) or theirs.tolist() != list(range(len(theirs))):
             raise InputError(f"Your model's classes {theirs.tolist()} are not the target's, {list(dataset.classes)}.")
@@ -167,7 +198,12 @@ class OwnFitted(Model):
 def _outputs(estimator: Any, inputs: Any) -> np.ndarray:
     """A column for each of the estimator's classes, or one for a regressor."""
     if hasattr(estimator, "predict_proba"):
-        return np.asarray(_guarded(estimator.predict_proba, inputs), float)
+        found = np.asarray(_guarded(estimator.predict_proba, inputs), float)
+        if found.ndim != 2 or not (found > -1e-6).all() or not np.allclose(found.sum(1), 1, atol=1e-3):
+            raise InputError(
+                f"What your model gives as probabilities does not add up to 1, or is negative. {GIVE_SCORES}"
+            )
+        return found
     predicted = np.reshape(_guarded(estimator.predict, inputs), (len(inputs), -1))
     return (predicted == estimator.classes_ if hasattr(estimator, "classes_") else predicted).astype(float)
 
@@ -181,7 +217,5 @@ def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _label_key(label: Any) -> str | float:
-    try:
-        return float(str(label))
-    except ValueError:
-        return fold(str(label))
+    key = key_of(label)
+    return fold(key) if isinstance(key, str) else key

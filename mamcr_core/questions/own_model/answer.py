@@ -6,7 +6,7 @@ import pandas as pd
 from mamcr_core.findings.placement import Place, placement
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Reversed
-from mamcr_core.text import listing, percent
+from mamcr_core.text import amount, listing, percent
 
 
 def sentences(findings: Findings) -> list[str]:
@@ -24,15 +24,21 @@ def sentences(findings: Findings) -> list[str]:
     )
     subject, mended = f"Your model ({record.recipe.model_class})", own.recalibrated_gap if own else None
     if not placed.member and mended is not None and mended < record.gap / 2:
+        intercepts = "an intercept for each class" if findings.evidence.about.task == "multiclass" else "intercept"
         good = mended <= findings.epsilon
         said = [
             f"{subject} {'ranks rows as well as a good model' if good else 'ranks rows better than it scores'}, "
             f"but is badly calibrated: {figures}.",
-            f"With one slope and intercept fitted to its predictions, it would be {percent(abs(mended))} "
+            f"With one slope and {intercepts} fitted to its predictions, it would be {percent(abs(mended))} "
             f"{'behind' if mended >= 0 else 'ahead'}, and so {'in' if good else 'still outside'} the Rashomon set.",
         ]
     else:
         said = [f"{subject} is {'in' if placed.member else 'outside'} the Rashomon set: {figures}."]
+    if own and own.usual_scores:
+        scores = [
+            f"{name} {amount(its, 4)} against {amount(ours, 4)}" for name, (its, ours) in own.usual_scores.items()
+        ]
+        said.append(f"Beside our best model, on the same rows, it has {listing(scores)}.")
     said += reversal_sentences(findings)
     well_ahead = record.gap < -findings.epsilon and record.high < 0
     if well_ahead or (record.beats_baseline and not findings.evidence.has_skill):

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from scipy.special import softmax
 
-from mamcr_core.data.columns.parse import Column
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.metrics import roc_auc
+from mamcr_core.evaluation.metrics import log_loss, roc_auc
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.base import Subject
 from mamcr_core.explainers.draws import Draws
@@ -18,12 +17,10 @@ from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.glm import objective_of, solve, with_intercept
 from mamcr_core.models.link import inverse_link
-from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
-from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
-from mamcr_core.questions.own_model.cells import as_learnt, vocabulary_of
-from mamcr_core.questions.own_model.model_files import ModelFile
+from mamcr_core.questions.own_model.adapter import OwnFitted
+from mamcr_core.questions.own_model.boosters import Regressor
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.text import counted, listing, quoted
+from mamcr_core.text import quoted
 
 COALITION_BUDGET = 1_000_000
 NEVER_CERTAIN = 1e-6
@@ -39,46 +36,23 @@ class Examined:
     effects: np.ndarray | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """The table's cells other than the target's, with a row for each of the data set's."""
-
-    frame: pd.DataFrame
-    parsed: dict[str, Column]
-    is_text: bool
-    feature_of: dict[str, int]
-    axes: tuple[Axis, ...]
-
-
-def examine_model(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str, dict[str, Any]]) -> Examined:
-    versions = model.version_note if isinstance(model, ModelFile) else ""
-    try:
-        examined = _examined(problem, model.load() if isinstance(model, ModelFile) else model, inputs, explainers)
-    except InputError as error:
-        raise InputError(f"{error} {versions}".strip()) from error
-    return replace(examined, notes=[*examined.notes, *filter(None, [versions])])
-
-
-def _examined(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str, dict[str, Any]]) -> Examined:
-    is_text, split = {name: column.kind == "category" for name, column in inputs.parsed.items()}, problem.fold(0)
-    estimator = as_estimator(model, is_text, list(inputs.feature_of))
-    vocabulary = vocabulary_of(estimator, list(is_text))
-    frame, unknown = as_learnt(inputs.frame, inputs.parsed, vocabulary, is_text=inputs.is_text)
-    cells = Cells(estimator, problem.dataset, frame, inputs.feature_of)
-    own_class = OwnClass(estimator, problem.dataset, cells, split.training, problem.metric)
-    (predicted, decided), notes = own_class.of_every_row(), own_class.notes
-    if not np.isfinite(predicted).all() or predicted.shape[1] != split.held_out.n_outputs:
+def check_model(problem: Problem, model: OwnFitted) -> tuple[np.ndarray, np.ndarray | None]:
+    predicted, decided = model.own_class.of_every_row()
+    if not np.isfinite(predicted).all() or predicted.shape[1] != problem.preprocessing.outputs:
         raise InputError("Your model must give one finite prediction for each row.")
-    counts = {name: int(marked[split.held_out_index].sum()) for name, marked in unknown.items()}
-    if strange := [f"{counted(count, 'cell')} of {quoted(name)}" for name, count in counts.items() if count]:
-        notes.append(f"Its encoders do not know the values of some held-out cells: {listing(strange)}.")
+    return predicted, decided
 
+
+def examine_model(
+    problem: Problem, model: OwnFitted, explainers: dict[str, dict[str, Any]], axes: tuple[Axis, ...]
+) -> Examined:
+    own_class, split, notes = model.own_class, problem.fold(0), model.own_class.notes
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
     draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
-    subject = Subject(OwnFitted(estimator, own_class), own_class, recipe, split.training, draws, problem.metric)
+    subject = Subject(model, own_class, recipe, split.training, draws, problem.metric)
     raw = np.full((len(explainers), problem.n_features), np.nan)
     for row, name in zip(raw, explainers, strict=True):
-        if name == "lofo" and isinstance(estimator, Regressor):
+        if name == "lofo" and isinstance(model.estimator, Regressor):
             notes.append("A booster is not fitted again here, so LOFO has no vote on it.")
             continue
         try:
@@ -89,8 +63,8 @@ def _examined(problem: Problem, model: Any, inputs: Inputs, explainers: dict[str
         except Exception as error:  # the other explainers go on; the error's own words may quote cells
             cause = type(error.__cause__ or error).__name__
             notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote ({cause}).")
-    effects = effect_curves(problem, inputs.axes, subject.model).astype(np.float32)
-    return Examined(own_class.name, predicted, decided, notes, raw, effects)
+    effects = effect_curves(problem, axes, subject.model).astype(np.float32)
+    return Examined(own_class.name, *check_model(problem, model), notes, raw, effects)
 
 
 def examine_scores(problem: Problem) -> Examined:
@@ -111,11 +85,22 @@ def examine_scores(problem: Problem) -> Examined:
 
 
 def recalibrated(problem: Problem, predicted: np.ndarray) -> np.ndarray:
-    """With the one slope and intercept that suit the held-out rows best, which leaves their order as it is."""
+    """With the one slope, and the intercept for each class, that suit the held-out rows best."""
     if problem.dataset.task == "regression":
         return _fitted_to_outcomes(problem, predicted)
     bounded = predicted.clip(NEVER_CERTAIN, 1 - NEVER_CERTAIN)
-    return _fitted_to_outcomes(problem, np.log(bounded / (1 - bounded) if predicted.shape[1] == 1 else bounded))
+    if predicted.shape[1] == 1:
+        return _fitted_to_outcomes(problem, np.log(bounded / (1 - bounded)))
+    from scipy.optimize import minimize
+
+    logs, rows = np.log(bounded), problem.plan.held_out_rows
+    target, weights = problem.dataset.target[rows], problem.dataset.row_weights[rows]
+
+    def scaled(terms: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        return softmax(terms[0] * logits + terms[1:], 1)
+
+    start = np.append(1.0, np.zeros(logs.shape[1]))
+    return scaled(minimize(lambda terms: log_loss(target, scaled(terms, logs[rows]), weights), start).x, logs)
 
 
 def _fitted_to_outcomes(problem: Problem, scores: np.ndarray) -> np.ndarray:

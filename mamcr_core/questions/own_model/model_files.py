@@ -22,6 +22,7 @@ TRUSTED = (
     "numpy.dtype",
     "scipy._lib.array_api_compat.numpy._aliases.asarray",
     "scipy.interpolate._bsplines.BSpline",
+    "scipy.interpolate._bsplines._BSpline",
     "sklearn.metrics._scorer._CurveScorer",
     "sklearn.metrics._scorer._MultimetricScorer",
     "sklearn.metrics._scorer._Scorer",
@@ -96,6 +97,8 @@ def read_model(source: bytes | Path, name: str = "model") -> ModelFile:
     content = bounded_bytes(source)
     if re.match(rb"tree\s+version=", content):
         kind = "lightgbm"
+        if b"end of trees" not in content or (b"parameters:" in content and b"end of parameters" not in content):
+            raise InputError("This LightGBM file is cut off before its end. Save or copy it again.")
     elif content.lstrip()[:1] == b"{" and b"learner" in content[:100]:
         kind = "xgboost"
     else:

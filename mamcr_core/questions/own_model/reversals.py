@@ -1,10 +1,8 @@
 """How many of the user's model's decisions the good models would reverse, and for whom."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from mamcr_core.evaluation.decisions import Cutoff
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import rates
@@ -13,7 +11,7 @@ from mamcr_core.questions.own_model.examining import Examined
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.scoring import compared, decisions, unseen
-from mamcr_core.run.problems import decisions_of
+from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.stage import Run
 
 MODELS_COMPARED = 60
@@ -21,24 +19,19 @@ FEWEST_OF_A_SEGMENT = 30
 
 
 def find_reversals(run: Run, own: Examined) -> Reversals:
-    """Unless a rate is named, its own decisions count, and each good model is made to decide at their rate."""
-    problem, dataset, rows = run.problem, run.problem.dataset, run.problem.plan.compared_rows
-    cutoff, protected = decisions_of(dataset, run.settings)
-    weights, theirs = dataset.row_weights[rows], np.zeros(len(dataset.target), np.float32)
-    by_class = dataset.task == "multiclass" and own.decided is not None
-    if by_class:
+    """Where its own rule is the likeliest of several classes, that is the good models' too."""
+    problem, dataset, rows, rule = run.problem, run.problem.dataset, run.problem.plan.compared_rows, run.rule
+    protected, theirs = groupings_of(dataset, run.settings), np.zeros(len(dataset.target), np.float32)
+    if by_class := rule.own_cutoff is None:
         theirs[:] = own.decided
-    elif own.decided is None or run.settings.rate is not None:
-        theirs[rows] = cutoff.decisions(own.predicted[rows], weights)
     else:
-        theirs[:] = own.decided == cutoff.code
-        cutoff = replace(cutoff, rate=float(np.average(theirs[rows], weights=weights)))
+        theirs[rows] = rule.own_decisions(own.predicted[rows], dataset.row_weights[rows])
 
     given = {grouping.feature: grouping for grouping in protected}
     groupings = [given.get(j) or grouping_of(dataset, j) for j in range(problem.n_features)]
     sampled = [record for record in run.evidence.models.records if record.is_sampled]
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
-    item = (sampled, None if by_class else cutoff, groupings, theirs.tobytes())
+    item = (sampled, None if by_class else rule, groupings, theirs.tobytes())
     (results,) = run.workers(_reversed_by, [item], lambda _: 0.0)
     held_out = dataset.values[rows]
     every = [
@@ -52,21 +45,21 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
         for record, (share, by_segment) in zip(sampled, results, strict=True)
         if share is not None
     )
-    return Reversals(None if by_class else cutoff.outcome, cutoff.rate, tuple(every[place] for place in large), models)
+    return Reversals(None if by_class else rule.outcome, rule.rate, tuple(every[place] for place in large), models)
 
 
 def _reversed_by(
-    problem: Problem, item: tuple[list[Fit], Cutoff | None, list[Grouping], bytes]
+    problem: Problem, item: tuple[list[Fit], DecisionRule | None, list[Grouping], bytes]
 ) -> list[tuple[float | None, list[float | None]]]:
-    fits, cutoff, groupings, packed = item
+    fits, rule, groupings, packed = item
     dataset, theirs, results = problem.dataset, np.frombuffer(packed, np.float32), []
     groups = [(grouping.of(dataset.values), len(grouping.labels)) for grouping in groupings]
     for fit in fits:
         by_model = unseen(problem, fit.recipe, problem.models(fit.recipe, fit.models))
-        if cutoff is None:
+        if rule is None:
             differ = compared(problem, by_model, lambda rows, predicted: decide(predicted) != theirs[rows])
         else:
-            differ = np.abs(decisions(problem, by_model, cutoff) - theirs)
+            differ = np.abs(decisions(problem, by_model, rule) - theirs)
         rows = np.flatnonzero(~np.isnan(differ))
         differ = differ[rows]
         weights = dataset.row_weights[rows]

@@ -45,7 +45,13 @@ def alternatives_chart(found: Fairer) -> Chart | None:
         if (models := [model for model in found.tried if model.search == search])
     ]
     for model in found.shown:
-        name = "The best alternative" if model is found.best else found.title(model)
+        name = (
+            "The best alternative"
+            if model is found.best
+            else "The nearest"
+            if model is found.nearest
+            else found.title(model)
+        )
         traces.append(dots([model], name, size=17, **MARKED[model.fit.origin]))
     traces.append(key(f"A good model gives up at most {percent(found.epsilon)}", line=stroke(dash="dash")))
     drawn = figure(

@@ -41,7 +41,7 @@ class Treatment:
     ratio: float | None  # to the reference group's rate
     ratio_low: float | None
     ratio_high: float | None
-    wrongly_favoured: float | None  # of the rows whose outcome was not the favourable one
+    wrongly_favoured: float | None  # of the rows whose outcome was another
     wrongly_refused: float | None  # of those whose outcome was
 
 
@@ -50,8 +50,13 @@ class Group:
     attribute: int
     label: str
     rows: int  # held out
-    outcome_rate: float  # how often the favourable outcome really happened
+    outcome_rate: float  # how often the outcome really happened
     role: Literal["reference", "compared", "unnamed"]  # blanks and pooled rare values are no group of people
+    other: int | None = None  # of a combination, the second attribute
+
+    @property
+    def attributes(self) -> tuple[int, ...]:
+        return (self.attribute,) if self.other is None else (self.attribute, self.other)
 
 
 @dataclass(frozen=True)
@@ -68,10 +73,11 @@ class Contender:
 
 @dataclass(frozen=True)
 class Comparison:
-    outcome: str  # the favourable one, in words
+    outcome: str  # that rows are selected for, in words
     rate: float
     groups: tuple[Group, ...]
     models: tuple[Contender, ...]  # the user's own, the reference, and then those that need no protected column
+    is_favourable: bool = False  # the user said so
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class Protection:
 
     def belongs_to(self, evidence: Evidence) -> bool:
         groups, models = (self.comparison.groups, self.comparison.models) if self.comparison else ((), ())
-        features = [each.feature for each in self.attributes] + [each.attribute for each in groups]
+        features = [each.feature for each in self.attributes] + [j for each in groups for j in each.attributes]
         shapes = ((np.array(model.rates).shape, each) for each in self.attributes for model in each.models)
         return (
             evidence.has_features(

@@ -14,6 +14,7 @@ from mamcr_core.text import counted, listing, percent
 SMALL_GROUP = 50
 LARGE_GROUP = 100  # an alternative may not worsen a group of this size, whether or not it differs today
 WORTH_NAMING = 0.02  # a gain in ratio
+CLEARLY_WORSE = 0.05  # a loss in ratio
 AS_EVEN = 0.005  # of two ratios this close, the model with the smaller gap is named
 SEARCHES = {
     "dropped": "with only the protected columns dropped",
@@ -24,7 +25,7 @@ SEARCHES = {
 COLUMNS = [
     *("model", "origin", "gap", "attribute", "group", "rate", "ratio", "ratio_low", "ratio_high"),
     *("rows", "reference_group", "favourable", "wrongly_favoured", "wrongly_refused"),
-    *("gap_low", "gap_high", "best", "changes"),
+    *("gap_low", "gap_high", "best", "changes", "selected", "harms"),
 ]
 
 
@@ -33,8 +34,13 @@ def fairer(findings: Findings) -> "Fairer | None":
     return Fairer(found.comparison, findings) if found and found.comparison else None
 
 
+def attribute_name(findings: Findings, group: Group | StandIns) -> str:
+    features = group.attributes if isinstance(group, Group) else (group.attribute,)
+    return " and ".join(findings.evidence.features[j] for j in features)
+
+
 def group_name(findings: Findings, group: Group | StandIns) -> str:
-    return findings.evidence.features[group.attribute] + f" “{group.label}”" * bool(group.label)
+    return attribute_name(findings, group) + f" “{group.label}”" * bool(group.label)
 
 
 def differs(treatment: Treatment) -> bool:
@@ -50,6 +56,8 @@ def evenness(ratio: float | None) -> float:
 def ratio_in_words(treatment: Treatment) -> str:
     if treatment.ratio is None:
         return "–"
+    if treatment.ratio == np.inf:
+        return f"at least {treatment.ratio_low or 0:.2f}"
     high = "any" if treatment.ratio_high is None else f"{treatment.ratio_high:.2f}"
     return f"{treatment.ratio:.2f} ({treatment.ratio_low or 0:.2f} to {high})"
 
@@ -71,14 +79,31 @@ class Fairer:
     def evenness(self, model: Contender) -> float:
         return evenness(model.groups[self.worst(model)].ratio) if self.watched else 1.0
 
+    def harmed(self, model: Contender) -> list[int]:
+        """The groups that it puts clearly further from their reference than today's model does."""
+        pairs = enumerate(zip(self.groups, self.today.groups, model.groups, strict=True))
+        return [
+            place
+            for place, (group, today, new) in pairs
+            if group.role == "compared"
+            and evenness(new.ratio) < evenness(today.ratio) - CLEARLY_WORSE
+            and (group.rows >= SMALL_GROUP or differs(new))
+        ]
+
+    @cached_property
+    def nearest(self) -> Contender | None:
+        """Where no alternative is good, the one that comes nearest."""
+        return None if self.good else min(self.tried, key=lambda model: model.fit.gap, default=None)
+
     @cached_property
     def best(self) -> Contender | None:
-        """None where chance explains today's differences, or no good model does better."""
-        if not self.differing or not self.good:
+        """None where chance explains today's differences, or no good model does better and harms no other group."""
+        harmless = [model for model in self.good if not self.harmed(model)]
+        if not self.differing or not harmless:
             return None
-        top = max(map(self.evenness, self.good))
+        top = max(map(self.evenness, harmless))
         best = min(
-            (model for model in self.good if self.evenness(model) >= top - AS_EVEN), key=lambda model: model.fit.gap
+            (model for model in harmless if self.evenness(model) >= top - AS_EVEN), key=lambda model: model.fit.gap
         )
         return best if self.evenness(best) >= self.evenness(self.today) + WORTH_NAMING else None
 
@@ -89,11 +114,9 @@ class Fairer:
         def on_half(model: Contender, half: int) -> float:
             return min(evenness(model.half_ratios[half][place]) for place in self.watched)
 
-        judged = []
+        judged, harmless = [], [each for each in self.tried if each.fit.beats_baseline and not self.harmed(each)]
         for half in range(len(self.comparison.models[-1].half_gaps)):
-            if good := [
-                each for each in self.tried if each.fit.beats_baseline and each.half_gaps[half] <= self.epsilon
-            ]:
+            if good := [each for each in harmless if each.half_gaps[half] <= self.epsilon]:
                 chosen = good[int(np.argmax([on_half(model, half) for model in good]))]
                 judged.append((on_half(chosen, half ^ 1), chosen.half_gaps[half ^ 1]))
         return np.mean(judged, 0).tolist() if judged else []
@@ -103,7 +126,7 @@ class Fairer:
         """The user's model first."""
         return [
             *(each for each in self.comparison.models if each.fit.origin != "alternative"),
-            *filter(None, [self.best]),
+            *filter(None, [self.best or self.nearest]),
         ]
 
     def title(self, model: Contender) -> str:
@@ -113,34 +136,43 @@ class Fairer:
         return group_name(self.findings, group)
 
     def reference_of(self, group: Group) -> str:
-        own = (each for each in self.groups if each.attribute == group.attribute)
+        own = (each for each in self.groups if each.attributes == group.attributes)
         return next((each.label for each in own if each.role == "reference"), "")
 
     def group_sentences(self) -> list[str]:
-        said, subject = [], self.title(self.today)
-        for attribute in dict.fromkeys(group.attribute for group in self.groups):
-            name = self.findings.evidence.features[attribute]
-            own = [i for i, each in enumerate(self.groups) if each.attribute == attribute and each.role == "compared"]
-            own = [place for place in own if self.today.groups[place].ratio is not None]
-            if not own:
-                said.append(f"The groups of {name} have no ratios: there is no reference group with a rate above 0.")
-                continue
-            beyond = [place for place in own if place in self.differing]
-            lower = [place for place in beyond if (self.today.groups[place].ratio or 0) < 1]
-            place = self.worst(self.today, lower or beyond or own)
-            group, treatment = self.groups[place], self.today.groups[place]
-            fact = (
-                f"{subject} decides {self.comparison.outcome} for {treatment.rate:.0%} of {self.name(group)} "
-                f"({counted(group.rows, 'row')}): {ratio_in_words(treatment)} times the rate of "
-                f"“{self.reference_of(group)}”"
-            )
-            if beyond:
-                said.append(f"{fact}{', which makes it the worst off' * (bool(lower) and len(own) > 1)}.")
-            else:
-                said.append(f"{fact}. The differences between the groups of {name} may be chance.")
+        families = dict.fromkeys(group.attributes for group in self.groups)
+        said = [
+            self._of_attribute([i for i, each in enumerate(self.groups) if each.attributes == family])
+            for family in families
+        ]
+        if self.differing and not self.comparison.is_favourable:
+            said.append("Which outcome would a person want? Until you name it, no group is called worse off.")
         return said
 
+    def _of_attribute(self, places: list[int]) -> str:
+        name, today = attribute_name(self.findings, self.groups[places[0]]), self.today.groups
+        own = [place for place in places if self.groups[place].role == "compared" and today[place].ratio is not None]
+        if not own:
+            return f"The groups of {name} have no ratios: no two have rows, or none is selected."
+        beyond = [place for place in own if place in self.differing]
+        lower = [place for place in beyond if (today[place].ratio or 0) < 1]
+        place = self.worst(self.today, lower or beyond or own)
+        group, reference = self.groups[place], self.reference_of(self.groups[place])
+        fact = (
+            f"{self.title(self.today)} decides {self.comparison.outcome} for {today[place].rate:.0%} of "
+            f"{self.name(group)} ({counted(group.rows, 'row')}): {ratio_in_words(today[place])} times the rate of "
+            f"“{reference}”."
+        )
+        if not beyond:
+            return f"{fact} The differences between the groups of {name} may be chance."
+        rates = {self.groups[each].label: today[each].rate for each in places if self.groups[each].role != "unnamed"}
+        worst = group.label if lower else reference
+        among = "Of the groups that surely differ, " if rates[worst] > min(rates.values()) else ""
+        worst_off = f" {among}“{worst}” is the worst off, at {rates[worst]:.0%}."
+        return fact + (worst_off if self.comparison.is_favourable else "")
+
     def alternative_sentences(self) -> list[str]:
+        """The figure that was not picked by hand comes first."""
         if not self.tried:
             return ["No alternative was searched for, since every feature is protected."]
         searches = Counter(model.search for model in self.tried)
@@ -150,31 +182,45 @@ class Fairer:
             return ["No alternative is named, since no difference is beyond chance.", tried]
         if self.best is None:
             nearest = self._described(min(self.tried, key=lambda model: model.fit.gap))
-            none = "treats the groups more alike" if self.good else "does without the protected columns"
+            evener = [each for each in self.good if self.evenness(each) >= self.evenness(self.today) + WORTH_NAMING]
+            harm = (
+                f" without harm to {self.name(self.groups[self.harmed(evener[0])[0]])} or another group"
+                if evener
+                else ""
+            )
+            none = f"treats the groups more alike{harm}" if self.good else "does without the protected columns"
             return [f"We found no good model that {none}.", f"The best without them: {nearest}", tried]
         said = [f"A good model treats the groups more alike: {self._described(self.best)}"]
+        if checked := self.on_other_rows:
+            gains = checked[0] >= self.evenness(self.today) + WORTH_NAMING
+            verdict = "treats the groups more alike" if gains else "seems more even, but that does not hold up"
+            said = [
+                f"A good model {verdict}. Chosen on half of the rows and judged on the other half, it takes the "
+                f"furthest group's ratio (lower rate over higher) from {self.evenness(self.today):.2f} to "
+                f"{checked[0]:.2f}, and gives up {percent(max(checked[1], 0))}.",
+                f"On the rows that chose it, which flatter it, {self._described(self.best)}",
+            ]
         if self.best.fit.need(self.epsilon) == "close":
             said.append(f"Whether it gives up less than {percent(self.epsilon)} is a close call.")
-        if checked := self.on_other_rows:
-            said.append(
-                f"Chosen on half of the rows and judged on the other half, this search reaches a ratio of "
-                f"{checked[0]:.2f} (lower rate over higher) and gives up {percent(max(checked[1], 0))}."
-            )
         return [*said, tried]
 
     def _described(self, model: Contender) -> str:
-        place, cost = self.worst(model), cost_with_span(model.fit, self.epsilon)
+        place, cost, own = self.worst(model), cost_with_span(model.fit, self.epsilon), self.today.fit
+        lead = own.gap - model.fit.gap
+        side = "ahead of" if lead > 0 else "behind"
+        beside = f" That is {percent(abs(lead))} {side} your model." if own.origin == "own" else ""
         return (
             f"{model.fit.name} ({model.changes}) has a ratio of {ratio_in_words(model.groups[place])} for "
-            f"{self.name(self.groups[place])}, and {given_up(cost)}."
+            f"{self.name(self.groups[place])}, and {given_up(cost)} against our best model.{beside}"
         )
 
 
 def alternatives(findings: Findings) -> pd.DataFrame:
-    """The user's model, the reference, and each good alternative, with the best first."""
+    """The user's model, the reference, and each good alternative with the best first, or else the nearest."""
     found = fairer(findings)
     if found is None:
         return pd.DataFrame(columns=COLUMNS)
+    outcome = found.comparison.outcome
     others = sorted((each for each in found.good if each is not found.best), key=lambda model: -found.evenness(model))
     rows = [
         (
@@ -182,14 +228,20 @@ def alternatives(findings: Findings) -> pd.DataFrame:
                 model.fit.name,
                 model.fit.origin,
                 model.fit.gap,
-                findings.evidence.features[group.attribute],
+                attribute_name(findings, group),
                 group.label,
             ),
             *(each.rate, each.ratio, each.ratio_low, each.ratio_high, group.rows, found.reference_of(group)),
-            *(found.comparison.outcome, each.wrongly_favoured, each.wrongly_refused, model.fit.low, model.fit.high),
-            *(model is found.best, model.changes),
+            *(
+                outcome * found.comparison.is_favourable,
+                each.wrongly_favoured,
+                each.wrongly_refused,
+                model.fit.low,
+                model.fit.high,
+            ),
+            *(model is found.best, model.changes, outcome, place in found.harmed(model)),
         )
         for model in (*found.shown, *others)
-        for group, each in zip(found.groups, model.groups, strict=True)
+        for place, (group, each) in enumerate(zip(found.groups, model.groups, strict=True))
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.evaluation.groupings import combinations_of
 from mamcr_core.evaluation.rates import rates
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
@@ -20,7 +21,7 @@ from mamcr_core.questions.protected.search import Search
 from mamcr_core.questions.protected.stand_ins import find_stand_ins
 from mamcr_core.questions.protected.treatment import Setup, measure_names, measure_one_split
 from mamcr_core.rashomon.sampling import as_sampled
-from mamcr_core.run.problems import decisions_of
+from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.stage import Run, Stage
 
 MODELS_COMPARED = 24
@@ -28,13 +29,14 @@ MEMBERS_TRIED = 4
 
 
 def _measure(run: Run) -> Run:
-    setup = Setup(*decisions_of(run.problem.dataset, run.settings))
+    groupings = groupings_of(run.problem.dataset, run.settings)
+    setup = Setup(run.rule, groupings, tuple(combinations_of(run.problem.dataset, groupings)))
     search, stand_ins = Search(run, setup), _stand_ins(run, setup)
     sampled, evenest = _sampled(run, setup)
     if len(setup.protected) < run.problem.n_features:
         search.carry_out(stand_ins, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
-    comparison = Comparison(setup.cutoff.outcome, setup.cutoff.rate, _groups(run, setup), models)
+    comparison = Comparison(setup.rule.outcome, setup.rule.rate, _groups(run, setup), models, setup.rule.is_favourable)
     return run.measuring(PROTECTION, Protection(sampled, stand_ins, comparison))
 
 
@@ -50,8 +52,8 @@ STAGE = Stage(
 def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
     """Those that have rows to compare models on."""
     dataset, rows, groups = run.problem.dataset, run.problem.plan.compared_rows, []
-    outcomes = setup.cutoff.outcomes(dataset)[rows]
-    for grouping in setup.groupings:
+    outcomes = setup.rule.outcomes(dataset)[rows]
+    for grouping in (*setup.groupings, *setup.combinations):
         of_row, named = grouping.of(dataset.values[rows]), len(grouping.spans)
         really = rates(outcomes, dataset.row_weights[rows], of_row, len(grouping.labels)).tolist()
         groups += [
@@ -61,6 +63,7 @@ def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
                 int((of_row == group).sum()),
                 really[group],
                 "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
+                grouping.other,
             )
             for group in np.unique(of_row).tolist()
         ]

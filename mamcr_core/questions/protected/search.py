@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.models.base import Recipe, Tilt
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.protected.evidence import Contender, StandIns, Treatment
-from mamcr_core.questions.protected.treatment import Figures, Setup, figures, treat
+from mamcr_core.questions.protected.treatment import Figures, Setup, cutoff_of, figures, treat
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.scoring import by_row
@@ -34,7 +34,7 @@ class Search:
         if predicted is None or self.run.evidence.own_model is None:
             return []
         decided = np.zeros(len(predicted))
-        decided[rows] = self.setup.cutoff.decisions(predicted[rows], problem.dataset.row_weights[rows])
+        decided[rows] = self.setup.rule.own_decisions(predicted[rows], problem.dataset.row_weights[rows])
         found = figures(problem, by_row(problem, predicted), decided, self.setup)
         contender = self._contender(found, self.run.evidence.own_model.model.records[0], "", "as it is")
         return [replace(contender, half_gaps=())]  # it may have seen some of the halves' rows
@@ -89,7 +89,8 @@ class Search:
             fit = table.as_cost(table.add(fits))
             without = listing([self.problem.dataset.features[j].name for j in fit.without], 8)
             changes = f"{lower_first(class_label(fit.recipe.model_class))}, without {without}{change}"
-            fit = replace(fit, name=f"alternative-{len(self.alternatives) + 1}", origin="alternative")
+            (cutoff,) = self.run.workers(cutoff_of, [(fit, self.setup.rule)], lambda _: 0.0)
+            fit = replace(fit, name=f"alternative-{len(self.alternatives) + 1}", origin="alternative", cutoff=cutoff)
             self.alternatives.append(self._contender(found, fit, search, changes))
         return [each.fit for each in self.alternatives[first:]]
 

@@ -93,9 +93,11 @@ def group_table(found: Fairer) -> PrintedTable:
         Field("Wrongly refused", lambda item: share(item[2].wrongly_refused)),
         Field("Reading", lambda item: reading(item[1], item[2]), "sentence"),
     ]
-    outcome = found.comparison.outcome
+    outcome, rule = found.comparison.outcome, found.findings.whole.rule
+    has_own = found.findings.whole.own_model is not None
+    stated = rule.in_words(has_own=has_own) if rule else f"Every model selects {found.comparison.rate:.0%} of the rows."
     footnote = (
-        f"Every model decides {outcome} for the {found.comparison.rate:.0%} of the held-out rows that it ranks best. "
+        f"{stated} "
         "“Had it” is what really happened, and “given it” what the model decides. “Wrongly given” is a share of the "
         "rows with another outcome, and “wrongly refused” of those with this one. "
         "An attribute's intervals hold together with 95% confidence."

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from mamcr_core.evaluation.decisions import Cutoff
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
@@ -25,8 +25,9 @@ Marks = list[tuple[np.ndarray, np.ndarray]]  # for each measure, the rows' value
 
 @dataclass(frozen=True)
 class Setup:
-    cutoff: Cutoff
+    rule: DecisionRule
     groupings: tuple[Grouping, ...]
+    combinations: tuple[Grouping, ...] = ()
 
     @property
     def protected(self) -> tuple[int, ...]:
@@ -37,8 +38,14 @@ def treat(problem: Problem, item: tuple[list[Scored], Setup]) -> Figures:
     """Of a recipe's fits in every split."""
     by_split, setup = item
     parts = [part for each in by_split for part in _held_out(problem, each)]
-    decided = scoring.decisions(problem, [[part] for part in parts], setup.cutoff)
+    decided = scoring.decisions(problem, [[part] for part in parts], setup.rule)
     return figures(problem, parts, decided, setup, [j for j in setup.protected if j not in by_split[0].recipe.without])
+
+
+def cutoff_of(problem: Problem, item: tuple[Fit, DecisionRule]) -> float:
+    fit, rule = item
+    weights = problem.dataset.row_weights[scoring.rows_for_the_rule(problem)]
+    return rule.cutoff_for(scoring.predicted_for_the_rule(problem, fit), weights)
 
 
 def _held_out(problem: Problem, fit: Fit | Scored) -> list[scoring.Predicted]:
@@ -56,24 +63,36 @@ def figures(
     """For each group with rows to compare on. `decided` is by row of the data set. Our fit saw those in `learnt`."""
     dataset, rows, halves = problem.dataset, problem.plan.compared_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
-    marks = _decision_marks(decided, setup.cutoff.outcomes(dataset)[rows], weights)
+    marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
     treatments, half_ratios = [], []
-    for grouping in setup.groupings:
+    for grouping in (*setup.groupings, *setup.combinations):
         groups, count, reference = grouping.of(dataset.values[rows]), len(grouping.labels), grouping.reference
         rate, favoured, refused = (rates(*pair, groups, count) for pair in marks)
         inside = {group: groups == group for group in np.unique(groups).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
-        for group, its in inside.items() if grouping.feature in learnt else ():
-            luck = _luck_of_the_fit(problem, parts, setup.cutoff, rows[its])
+        for group, its in inside.items() if {grouping.feature, grouping.other} & set(learnt) else ():
+            luck = _luck_of_the_fit(problem, parts, setup.rule, rows[its])
             sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
             ratios, by_half = rate / rate[reference], by_half / by_half[:, [reference]]
         for group in inside:
             bounds = (1.0, 1.0) if group == reference else (np.nan, np.nan)
-            if group != reference and rate[reference] > 0:
+            if group != reference and reference in inside and rate[reference] + rate[group] > 0:
                 bounds = ratio_interval(rate[group], sure[group], rate[reference], sure[reference], len(inside) - 1)
-            treatments.append(_plain([rate[group], ratios[group], *bounds, favoured[group], refused[group]]))
+            low, high = bounds
+            treatments.append(
+                _plain(
+                    [
+                        rate[group],
+                        ratios[group],
+                        low,
+                        high if high < np.inf else np.nan,
+                        favoured[group],
+                        refused[group],
+                    ]
+                )
+            )
             half_ratios.append(_plain(by_half[:, group]))
     half_scores = scoring.scores_under(problem, parts, lambda some: halves[:, some] * dataset.row_weights[some])
     return {
@@ -83,13 +102,15 @@ def figures(
     }
 
 
-def _luck_of_the_fit(problem: Problem, parts: Sequence[scoring.Predicted], cutoff: Cutoff, group: np.ndarray) -> float:
+def _luck_of_the_fit(
+    problem: Problem, parts: Sequence[scoring.Predicted], rule: DecisionRule, group: np.ndarray
+) -> float:
     """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
     dataset = problem.dataset
     rows = np.concatenate([part.rows for part in parts])
     inside, weights = np.isin(rows, group), dataset.row_weights[rows]
-    predicted = np.concatenate([part.values for part in parts])[:, cutoff.output].astype(float)
-    truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, cutoff.output]
+    predicted = np.concatenate([part.values for part in parts])[:, rule.output].astype(float)
+    truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, rule.output]
     errors = np.bincount(problem.plan.units_of(rows[inside]), (weights * (truth - predicted))[inside])
     seen_share = len(problem.plan.compared_rows) / len(dataset.target)
     shift = (seen_share * errors @ errors) ** 0.5 / weights[inside].sum()
@@ -97,8 +118,8 @@ def _luck_of_the_fit(problem: Problem, parts: Sequence[scoring.Predicted], cutof
         predicted = predicted.clip(1e-9, 1 - 1e-9)
         shift /= np.average((predicted * (1 - predicted))[inside], weights=weights[inside])
         predicted = logit(predicted)
-    edge = np.quantile(cutoff.sign * predicted, 1 - cutoff.rate, weights=weights, method="inverted_cdf")
-    near = np.abs(cutoff.sign * predicted[inside] - edge) < 2 * shift
+    edge = np.quantile(rule.sign * predicted, 1 - rule.rate, weights=weights, method="inverted_cdf")
+    near = np.abs(rule.sign * predicted[inside] - edge) < 2 * shift
     return float(np.average(near, weights=weights[inside])) / 4
 
 
@@ -119,8 +140,8 @@ def measure_one_split(problem: Problem, item: tuple[Fit, Setup]) -> list[list[li
     rows, called = problem.dataset.take(np.concatenate([part.rows for part in parts])), decide(predicted)
     weights = rows.row_weights
     if rows.task == "binary":
-        decided = [setup.cutoff.decisions(part.values, problem.dataset.row_weights[part.rows]) for part in parts]
-        marks = _decision_marks(np.concatenate(decided), setup.cutoff.outcomes(rows), weights)
+        decided = [setup.rule.decisions(part.values, problem.dataset.row_weights[part.rows]) for part in parts]
+        marks = _decision_marks(np.concatenate(decided), setup.rule.outcomes(rows), weights)
     elif rows.task == "regression":
         marks = [(predicted[:, 0], weights), (np.abs(predicted[:, 0] - rows.target), weights)]
     else:
@@ -133,7 +154,7 @@ def measure_one_split(problem: Problem, item: tuple[Fit, Setup]) -> list[list[li
 
 
 def _decision_marks(decided: np.ndarray, deserved: np.ndarray, weights: np.ndarray) -> Marks:
-    """Favourable decisions; those among the rows with another outcome; and refusals among the rest."""
+    """Selections; those among the rows with another outcome; and refusals among the rest."""
     return [(decided, weights), (decided, weights * (1 - deserved)), (1 - decided, weights * deserved)]
 
 
@@ -148,4 +169,4 @@ def _halves(problem: Problem) -> np.ndarray:
 
 
 def _plain(values: Any) -> list[float | None]:
-    return [float(value) if np.isfinite(value) else None for value in values]
+    return [None if np.isnan(value) else float(value) for value in values]

@@ -20,10 +20,8 @@ from support.planted import labels, mixed
 from support.problems import quick_audit
 
 from mamcr_core import InputError, load
-from mamcr_core.findings.one_row import RowFindings
 from mamcr_core.questions.own_model import model_files
 from mamcr_core.questions.own_model.model_files import read_model
-from mamcr_core.run.one_row import explain_row
 
 QUICK = {"models": 10, "explainers": ["dalex"], "splits": None}
 
@@ -75,10 +73,10 @@ def test_its_own_threshold_counts_and_it_votes_on_a_row(tmp_path):
     model = FixedThresholdClassifier(pipeline(), threshold=0.2).fit(known, truth)
     found = load(placed(tmp_path, frame.to_csv(index=False), model, metric="f1").to_bytes(rows=True))
     assert found.summary["own_score"] == pytest.approx(f1_score(outcome, model.predict(new), pos_label="yes"))
-    assert f"for {(model.predict(new) == 'yes').mean():.0%} of the rows" in " ".join(found.summary["own_model"])
+    assert found.evidence.rule.rate == pytest.approx((model.predict(new) == "yes").mean())
+    assert found.evidence.rule.own_cutoff == pytest.approx(0.2, abs=0.005)
     assert 0 < found.reversals.reversed[0] < 0.1
-    row = RowFindings(explain_row(found.problem, found.evidence, 601), found.findings)
-    assert row.own == pytest.approx(model.predict_proba(new)[0, 1])
+    assert found.decide().own.tolist() == (model.predict(frame) == "yes").tolist()
     assert all(curve.own is not None for effect in found.findings.effects.values() for curve in effect.curves)
 
 
@@ -133,7 +131,7 @@ def test_boosters_are_placed(tmp_path, library, task, in_a_file):
 def test_a_boosters_file_without_its_library_names_the_extra(monkeypatch):
     monkeypatch.setattr(model_files, "find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"needs lightgbm.*\[boosters\]"):
-        read_model(b"tree\nversion=v4\n")
+        read_model(b"tree\nversion=v4\nend of trees\n")
 
 
 def scored(change):

@@ -15,7 +15,7 @@ from mamcr_core.questions.protected.evidence import PROTECTION, GroupRates, Prot
 from mamcr_core.questions.protected.fairer import differs
 from mamcr_core.questions.protected.treatment import Setup, treat
 from mamcr_core.rashomon.reference import find_reference
-from mamcr_core.run.problems import decisions_of
+from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.settings import Settings
 
 
@@ -109,7 +109,7 @@ def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame({"x": rng.normal(size=500), "group": rng.choice(["a", "b"], 500, p=[0.7, 0.3])})
         problem = problem_of(frame.assign(y=(0.7 * frame.x + rng.logistic(size=500) > 0).astype(int)), splits=5)
-        setup = Setup(*decisions_of(problem.dataset, Settings(protected="group")))
+        setup = Setup(Settings().rule_for(problem.dataset), groupings_of(problem.dataset, Settings(protected="group")))
         found = treat(problem, (find_reference(problem, inline(problem)).reference, setup))
         return any(differs(Treatment(*each)) for each in found["groups"])
 
@@ -130,7 +130,7 @@ def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
         said = " ".join(found.summary["protected"])
         assert "of group “C” (27 rows): " in said
         assert f"decides y = “{options.get('favourable', 'denied')}” for" in said
-        assert ("which makes it the worst off" in said) == bool(options)
+        assert ("“C” is the worst off" in said) == bool(options) != ("Which outcome would a person want?" in said)
         assert "district stands in for group “C” (AUC 1.00)" in said
 
 
@@ -152,7 +152,9 @@ def test_a_stand_in_need_not_be_linear():
         ({"bands": {"weight": 900}}, "within its values"),
         ({"bands": {"size": 1}}, "not a protected attribute"),
         ({"reference_groups": {"weight": "pink"}}, "reference group of 'weight'"),
-        ({"protected": [], "rate": 0.5}, "neither a protected attribute nor"),
+        ({"rate": 0.5, "cutoff": 0.5}, "not both"),
+        ({"cutoff": 30}, "0.3 is 30%"),
+        ({"cutoff": 1e-9}, "selects every row"),
     ],
 )
 def test_a_decision_that_cannot_be_made_is_named(options, cause):
@@ -193,3 +195,37 @@ def test_the_table_compares_good_models_with_and_without():
     findings = by_hand(measured={PROTECTION.name: Protection((Protected(0, ("a", "b"), ("selection rate",), models),))})
     table = protected(findings)[["may_use_protected", "models", "lower", "upper"]].to_numpy(float)
     assert table == pytest.approx(np.array([[1, 2, 0.2, 0.4], [0, 1, 0.1, 0.1]]))
+
+
+def test_groups_that_differ_only_in_combination_are_found():
+    rng = np.random.default_rng(0)
+    sex, race = rng.choice(["f", "m"], 3000), rng.choice(["p", "q"], 3000)
+    area = rng.normal(size=3000) + 1.5 * ((sex == "f") == (race == "p"))
+    frame = pd.DataFrame({"sex": sex, "race": race, "area": area, "y": labels(3 * (area - 0.75), rng)})
+    found = quick_audit(frame, protected=["sex", "race"], favourable="1", models=12, splits=None)
+    rates = found.alternatives.query("origin == 'reference'").groupby("attribute").rate
+    assert (rates.max() - rates.min()).to_dict() == pytest.approx({"sex": 0, "race": 0, "sex and race": 0.55}, abs=0.07)
+    assert "is the worst off, at 2" in " ".join(found.summary["protected"])
+
+
+def test_a_reference_group_that_is_never_selected_is_the_starkest_difference():
+    rng = np.random.default_rng(0)
+    group, x = rng.choice(["many", "few"], 900, p=[0.7, 0.3]), rng.normal(size=900)
+    frame = pd.DataFrame({"group": group, "x": x, "y": labels(np.where(group == "few", 1 + x, -5), rng)})
+    found = quick_audit(frame, protected="group", favourable="1", rate=0.15, keep=["group"], models=12, splits=None)
+    said = " ".join(found.summary["protected"])
+    assert "“many” is the worst off, at 0%" in said and "no difference is beyond chance" not in said
+    assert "The best without them" in said and (found.alternatives.origin == "alternative").any()
+
+
+def test_no_alternative_is_recommended_that_harms_another_group():
+    """Without sex, every good model of this sample favours one sex more."""
+    options = {"protected": ["age", "sex"], "bands": {"age": [40, 60]}, "favourable": "low", "models": 12}
+    found = quick_audit(pd.read_csv("sample_data/diabetes.csv"), "progression", splits=None, **options)
+    assert "without harm to sex “2” or another group" in " ".join(found.summary["protected"])
+    ratios = found.alternatives.assign(even=lambda lines: np.minimum(lines.ratio, 1 / lines.ratio))
+    ratios = ratios.pivot_table("even", "model", ["attribute", "group"])
+    losses = (ratios.loc["reference-1"] - ratios).max(axis=1)
+    harming = set(found.alternatives.query("harms").model)
+    assert harming == set(losses.index[losses > 0.05]) != set()
+    assert not harming & set(found.alternatives.query("best").model)

@@ -1,0 +1,54 @@
+"""The controls for typing a new row."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mamcr_core.dashboard import controls
+from mamcr_core.dashboard.drawing import show
+from mamcr_core.data.dataset import BLANK, Dataset, Feature
+from mamcr_core.errors import InputError
+from mamcr_core.questions.one_row.rows import Row, value_text
+from mamcr_core.text import quoted
+
+ACROSS = 4
+MOST_FIELDS = 40
+
+
+def draw(dataset: Dataset, order: list[int], start: Row, owner: Any) -> Row:
+    """The row with this tab's edits, which last while it stays the one that is looked at."""
+    edits = controls.shown("typed_row", start.name, owner).edits
+    shown = order[:MOST_FIELDS]
+    for first in range(0, len(shown), ACROSS):
+        for column, j in zip(st.columns(ACROSS), shown[first:], strict=False):
+            with column:
+                _field(j, dataset.features[j], edits.get(j, start.values[j]), edits, (owner, start.name))
+    values = np.array([edits.get(j, value) for j, value in enumerate(start.values)])
+    return start if np.array_equal(values, start.values, equal_nan=True) else Row("the new row", values)
+
+
+def _field(j: int, feature: Feature, value: float, edits: dict[Any, Any], owner: Any) -> None:
+    def set_to(new: float | None) -> None:
+        edits[j] = np.nan if new is None else float(new)
+
+    def set_date(text: str) -> None:
+        try:
+            set_to(
+                (pd.to_datetime(text, format="ISO8601") - pd.Timestamp(0)) / pd.Timedelta(days=1)
+                if text.strip()
+                else None
+            )
+        except (ValueError, TypeError, OverflowError):
+            raise InputError(f"{quoted(text)} is not a date. Write it like 2024-01-31.") from None
+
+    show.text(feature.name, style="quiet")  # a widget's own label would be read as Markdown
+    label, name, hidden = f"Value {j + 1}", f"cell_{j}", {"label_visibility": "collapsed"}
+    if feature.is_category:
+        controls.select(label, name, dict(enumerate(feature.levels)), int(value), set_to, owner, **hidden)
+    elif feature.is_date:
+        text = value_text(feature, value).replace(BLANK, "")
+        controls.enter(st.text_input, label, name, text, set_date, owner, **hidden)
+    else:
+        controls.number_or_none(label, name, None if np.isnan(value) else value, set_to, owner, **hidden)

@@ -1,0 +1,92 @@
+"""A scorecard as a page to print, whose points can be added up by hand."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.dataset import date_text
+from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.findings.evidence import About
+from mamcr_core.text import amount, number_label, percent
+
+POINTS_A_LOGIT = 100
+CHANCES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+HOW_TO_ADD = "Add the line that fits from each box. For a number between two lines, take points in between."
+STYLE = """
+@page { size: A4; margin: 12mm }
+body { font: 8.5pt/1.25 sans-serif; max-width: 190mm; margin: 1em auto }
+h1 { font-size: 15pt }
+main { columns: 4; column-gap: 5mm }
+table { width: 100%; border-collapse: collapse; break-inside: avoid; margin-bottom: 3mm }
+th { text-align: left; overflow-wrap: anywhere; border-bottom: 1.5px solid }
+td { border-bottom: 1px solid #ccc; padding: 1px 3px }
+td + td, th + th { text-align: right; white-space: nowrap }
+.box { border: 1.5px solid; padding: 2mm }
+"""
+
+
+def printed_scorecard(name: str, card: pd.DataFrame, about: About, rule: DecisionRule | None, dated: set[str]) -> str:
+    """`card` is the table of points, and `dated` names its features that are dates."""
+    unit, parts = POINTS_A_LOGIT if about.classes else 1, []
+    for label, lines in card.groupby("class", sort=False):
+        tables = [
+            _table(str(feature), own, unit, is_date=feature in dated)
+            for feature, own in lines.groupby("feature", sort=False)
+        ]
+        start = _points(lines.points[lines["when"] == "always"].sum(), unit)
+        if about.task == "multiclass":
+            parts.append(f"<h2>Points for “{escape(str(label))}”</h2>")
+        parts += [f"<p><b>Start with {start}.</b> {HOW_TO_ADD}</p><main>", *tables, "</main>"]
+    title = escape(f"Scorecard for {about.target}: model {name} of {about.name}")
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
+        f'<h1>{title}</h1><p class="box">{escape(_reading(card, about, rule, unit))}</p>{"".join(parts)}</html>'
+    )
+
+
+def _reading(card: pd.DataFrame, about: About, rule: DecisionRule | None, unit: int) -> str:
+    cutoff, edge = card.cutoff.iloc[0], card.cutoff_points.iloc[0]
+    if about.task == "multiclass":
+        said = f"Add up each class's points. A lead of {round(unit * np.log(2))} makes a class twice as likely."
+        if rule is None or np.isnan(cutoff):
+            return said
+        return f"{said} Select for {rule.outcome} from a chance of {percent(cutoff)}."
+    said = f"The total is the predicted {about.target}."
+    if about.classes:
+        totals = ", ".join(f"{unit * np.log(chance / (1 - chance)):z.0f} is {chance:.0%}" for chance in CHANCES)
+        said = f"The total gives the chance that {about.target} is “{about.classes[1]}”: {totals}."
+    if rule is None or np.isnan(edge):
+        return said
+    side = "more" if rule.sign > 0 else "less"
+    return f"Select for {rule.outcome} at a total of {_points(edge, unit)} or {side}. {said}"
+
+
+def _points(value: float, unit: int) -> str:
+    return f"{unit * value:z,.0f}" if unit > 1 else amount(value, 4)
+
+
+def _table(feature: str, lines: pd.DataFrame, unit: int, *, is_date: bool) -> str:
+    is_range = lines["when"] == "is in range"
+    rows = list(_along(lines[is_range], unit, is_date=is_date)) if is_range.any() else []
+    for line in lines[~is_range & lines.spelling_of.isna()].itertuples():  # other spellings are for programs
+        when, value = str(line.when), "" if pd.isna(line.value) else str(line.value)
+        words = {"is": value, "is blank": "blank" + f", or {value}" * bool(value), "is anything else": "anything else"}
+        rows.append((words.get(when, f"also, if it {when} {value}"), _points(cast(float, line.points), unit)))
+    cells = "".join(f"<tr><td>{escape(when)}</td><td>{points}</td></tr>" for when, points in rows)
+    return f"<table><tr><th>{escape(feature)}</th><th>Points</th></tr>{cells}</table>"
+
+
+def _along(ranges: pd.DataFrame, unit: int, *, is_date: bool) -> Iterator[tuple[str, str]]:
+    """The points at each bend, and the slopes beyond. The far limits at which a model stops following are left out."""
+    sloped = ranges[1:-1] if len(ranges) > 2 and not ranges.per_unit.iloc[[0, -1]].any() else ranges
+    values, points, slopes = sloped[["counted_from", "points", "per_unit"]].to_numpy(float).T
+    if len(sloped) == 1:  # a straight line is counted from 0
+        values, points = np.zeros(2), np.repeat(points - slopes * values, 2)
+    for value, each in zip(values[1:], points[1:], strict=True):
+        yield date_text(value) if is_date else number_label(value), _points(each, unit)
+    for slope, word in ((-slopes[0], "below the first"), (slopes[-1], "above the last")):
+        step = 10.0 ** np.round(-np.log10(abs(slope))) if slope and unit > 1 else 1
+        yield f"each {number_label(step)}{' days' * is_date} {word}", _points(slope * step, unit)

@@ -1,0 +1,80 @@
+"""One row: of the table, found by its number or its id, or a new one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
+from mamcr_core.data.row_names import HELD_OUT_ROW
+from mamcr_core.data.table import fold, from_frame
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.new_rows import values_of
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.text import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    name: str
+    values: np.ndarray  # (features,)
+    position: int | None = None  # in the data set
+
+
+def find_row(problem: Problem, ids: Mapping[str, np.ndarray], wanted: int | str | pd.DataFrame) -> Row:
+    """A number counts from 1 in the table as read. Text is an id, or else such a number."""
+    dataset = problem.dataset
+    if isinstance(wanted, pd.DataFrame):
+        if len(wanted) != 1:
+            raise InputError(f"Give one row, not {len(wanted):,}.")
+        values = values_of(from_frame(wanted), problem.preprocessing, dict(enumerate(dataset.features)))
+        return Row("the new row", values[0])
+    position = _by_id(ids, wanted) if isinstance(wanted, str) else None
+    if position is None:
+        text = str(wanted).strip().casefold().removeprefix("row ")
+        if not text.removeprefix("-").isdecimal():
+            raise InputError(f"No row has the id {quoted(str(wanted))}." if ids else "Give the number of a row.")
+        position = _by_number(dataset, int(text[:12]))
+    return Row(row_name(dataset, ids, position), dataset.values[position], position)
+
+
+def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> str:
+    held_out = ids[HELD_OUT_ROW][position] if HELD_OUT_ROW in ids else ""
+    number = f"held-out row {held_out}" if held_out else f"row {dataset.source_rows[position] + 1}"
+    named = next((cells[position] for name, cells in ids.items() if name != HELD_OUT_ROW), "")
+    return f"{named} ({number})" if named else number
+
+
+def _by_id(ids: Mapping[str, np.ndarray], wanted: str) -> int | None:
+    for name, cells in ids.items():
+        prefix = "held-out row " * (name == HELD_OUT_ROW)
+        if len(found := np.flatnonzero(np.char.lower(np.char.add(prefix, cells)) == fold(wanted))):
+            return int(found[0])
+    return None
+
+
+def _by_number(dataset: Dataset, number: int) -> int:
+    if len(found := np.flatnonzero(dataset.source_rows == number - 1)):
+        return int(found[0])
+    nearest = dataset.source_rows[np.abs(dataset.source_rows + 1 - number).argmin()] + 1
+    raise InputError(f"Row {number} is not among the audit's rows. The nearest is {nearest}.")
+
+
+def cell_of(feature: Feature, value: float) -> str | float:
+    """As the table would have it."""
+    return value if not (feature.is_category or feature.is_date) else value_text(feature, value)
+
+
+def value_text(feature: Feature, value: float) -> str:
+    if np.isnan(value):
+        return "(a new label)" if feature.is_category else BLANK
+    if feature.is_category:
+        return feature.levels[int(value)]
+    return date_text(value) if feature.is_date else f"{value:.{7 if value % 1 else 15}g}"
+
+
+def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFrame:
+    """Some rows under the user's own names and labels."""
+    named = ((dataset.features[j], dataset.values[rows, j]) for j in features)
+    return pd.DataFrame({feature.name: [cell_of(feature, value) for value in values] for feature, values in named})
