@@ -33,7 +33,7 @@ STOPWATCH = """() => {
         watcher.observe(document.querySelector('[data-testid=stApp]'), changes);
     }, {capture: true, once: true}));
 }"""
-PAGES = ("Overview", "Enough", "Effects", "Explainers", "ε", "Stability", "Rashomon set", "List and one row")
+PAGES = ("Overview", "Enough", "Effects", "Explainers", "Stability", "Rashomon set", "List and one row")
 
 
 def start_seconds(browser: BrowserContext, cache: Path, port: int) -> tuple[float, float]:

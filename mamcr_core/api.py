@@ -1,9 +1,9 @@
 """The Python interface: `audit` and its result."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,7 +26,7 @@ from mamcr_core.options import as_names
 from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
-from mamcr_core.questions.enough.answer import Using
+from mamcr_core.questions.enough.answer import Using, shapes_of
 from mamcr_core.questions.good_models.answer import good_models
 from mamcr_core.questions.good_models.downloads import model_of, with_models
 from mamcr_core.questions.one_row.changes import smallest_change
@@ -37,6 +37,9 @@ from mamcr_core.questions.one_row.reasons import reasons_for
 from mamcr_core.questions.one_row.rows import Row, find_row
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.questions.segments import answer as segments
+from mamcr_core.questions.segments.evidence import SPLITS, Split
+from mamcr_core.questions.segments.measure import split_by
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.answers import Answers
 from mamcr_core.run.execution.control import Control, Progress
@@ -127,11 +130,15 @@ class Audit:
             return good_models(self.findings, within=within, among=[self.answers.cost(absent)])
         return found
 
-    def using(self, features: Iterable[str]) -> Using:
-        """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`."""
-        kept = self.evidence.positions(as_names(features))
-        cost = self.answers.cost(tuple(j for j in range(len(self.evidence.features)) if j not in kept))
-        return Using.of(self.evidence, cost)
+    def using(self, features: Iterable[str] | None = None, monotone: Mapping[str, str] | None = None) -> Using:
+        """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`.
+
+        `monotone` gives some features the shape "rises" or "falls", which the model then has on every row.
+        """
+        every = range(len(self.evidence.features))
+        kept = every if features is None else self.evidence.positions(as_names(features))
+        without = tuple(j for j in every if j not in kept)
+        return Using.of(self.evidence, self.answers.shaped(without, shapes_of(self.evidence, monotone or {}, without)))
 
     def model(self, name: str) -> "AuditedModel":
         """A model of `models`, `sets`, `alternatives` or `using`.
@@ -149,6 +156,20 @@ class Audit:
         usual = cutoffs.get(name, cutoffs.get(self.evidence.references[0].name))
         rule, cutoff = self.evidence.rule, usual if fit.cutoff is None else fit.cutoff
         return AuditedModel(name, model, encoder, self.evidence.about, fit.without, note, rule, cutoff)
+
+    def by(self, column: str) -> pd.DataFrame:
+        """Each segment's score, and each leading feature's cost and reliance there. `differs` marks what surely does.
+
+        A number is cut into bands, and a date into periods.
+        """
+        return segments.frame(self.findings, self.split(column))
+
+    def split(self, column: str, watcher: Control | None = None) -> Split:
+        """What `by` shows, with the curves."""
+        for saved in self.answers.evidence.measured.get(SPLITS.name, ()):
+            if saved.column == column:
+                return saved
+        return self.answers.once(("split", column), partial(split_by, column), watcher)
 
     def decide(self, rows: Source | None = None) -> pd.DataFrame:
         """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.

@@ -3,14 +3,25 @@
 import streamlit as st
 
 from mamcr_core.dashboard import controls, state
+from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.questions.effects import answer
 from mamcr_core.questions.effects.section import AT_A_GLANCE, gallery
+from mamcr_core.questions.pairs.evidence import PAIRS
+from mamcr_core.questions.pairs.section import section as pairs
+from mamcr_core.questions.question import Focus
 
-findings = state.current_audit(needs_members=True).findings
+audit = state.current_audit(needs_members=True)
+findings = audit.findings
 evidence, count = findings.evidence, len(findings.effects)
 show.title("Does more of it raise or lower the outcome?", "These curves describe the good models, not causes.")
+if controls.tabs({"alone": "One at a time", "pairs": "In pairs"}) == "pairs":
+    wait_for(audit, "Searching for pairs", PAIRS)
+    if findings.measured(PAIRS) is None:
+        state.stop_with("Pairs need the table's rows, and an audit without the paper preset.", "data")
+    render(pairs(findings, Focus()))
+    st.stop()
 
 outputs = {str(code): evidence.about.classes[code] for code in evidence.effect_outputs if evidence.about.classes}
 chosen = name if (name := state.detail("class") or "") in outputs else None

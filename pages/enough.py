@@ -1,6 +1,7 @@
 """Which columns are enough, and what a model can do with the columns that the user picks."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -16,18 +17,37 @@ from mamcr_core.questions.enough import answer, section
 from mamcr_core.rashomon.feature_sets import as_set, members_of
 
 
-def keep(features: tuple[int, ...] | None) -> None:
-    state.change_detail("columns", None if features is None else f"{as_set(features):x}")
+def keep(features: tuple[int, ...] | None, detail: str = "columns") -> None:
+    state.change_detail(detail, None if features is None else f"{as_set(features):x}")
+
+
+def kept_in(detail: str, among: Sequence[int]) -> tuple[int, ...] | None:
+    asked = state.detail(detail) or ""
+    return members_of(int(asked, 16) & as_set(among)) if re.fullmatch("[0-9a-f]+", asked) else None
+
+
+def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
+    evidence, shapes = audit.evidence, dict[str, str]()
+    if audit.problem is None:
+        return shapes
+    free = [j for j in audit.findings.order if j in kept and answer.can_be_shaped(audit.problem.dataset.features[j])]
+    for column, way in zip(st.columns(2), answer.SIGNS, strict=True):
+        names, chosen = [evidence.features[j] for j in free], kept_in(way, free) or ()
+        picked, free = [evidence.features[j] for j in chosen], [j for j in free if j not in chosen]
+        with column:
+            change = partial(lambda detail, new: keep(evidence.positions(new) or None, detail), way)
+            controls.pick(f"The outcome only {way} with", way, names, picked, change, (evidence, *names), wrap=True)
+        shapes |= dict.fromkeys(picked, way)
+    return shapes
 
 
 def what_if(audit: Audit) -> None:
-    evidence, findings, asked = audit.evidence, audit.findings, state.detail("columns") or ""
+    evidence, findings = audit.evidence, audit.findings
     everything = tuple(range(len(evidence.features)))
-    kept = findings.all_sets.enough[0].features if findings.all_sets else everything
-    if re.fullmatch("[0-9a-f]+", asked):
-        kept = members_of(int(asked, 16) & as_set(everything))
+    if (kept := kept_in("columns", everything)) is None:
+        kept = findings.all_sets.enough[0].features if findings.all_sets else everything
     names = [evidence.features[j] for j in findings.order]
-    show.heading("What if a model may use only these columns?")
+    show.heading("What if a model may use only these columns, or only one way?")
     controls.pick(
         "Columns that it may use",
         "what_if",
@@ -41,9 +61,10 @@ def what_if(audit: Audit) -> None:
         st.button("The smallest set", type="tertiary", on_click=keep, args=(None,))
         st.button("All columns", type="tertiary", on_click=keep, args=(everything,))
     gone = tuple(j for j in everything if j not in kept)
+    shapes = answer.shapes_of(evidence, picked_shapes(audit, kept), gone)
     if not kept:
         show.note("Pick at least one column.")
-    elif found := computed(("cost", gone), partial(audit.answers.cost, gone), "Fitting these columns"):
+    elif found := computed(("cost", gone, shapes), partial(audit.answers.shaped, gone, shapes), "Fitting this model"):
         verdict, *more = answer.what_if(findings, found)
         show.note(verdict)
         with st.container(horizontal=True, vertical_alignment="center"):

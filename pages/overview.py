@@ -24,7 +24,7 @@ ONWARD = {
     "Rank bars": ("explainers", "ranks"),
     "Agreement heatmaps": ("explainers", "agreement"),
     "Coverage check": ("stability", "coverage"),
-    "ε-dispersion curves": ("epsilon", None),
+    "ε-dispersion curves": ("stability", "epsilon"),
 }
 
 

@@ -12,6 +12,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.checks.evidence import FRESH, INCLUSION
 from mamcr_core.questions.checks.section import section as checks
+from mamcr_core.questions.dispersion.section import section as dispersion
 from mamcr_core.questions.reliance.section import group_table
 from mamcr_core.questions.stability.section import section
 
@@ -42,10 +43,15 @@ def group_editor(findings: Findings) -> None:
             st.form_submit_button("Find groups automatically", on_click=guarded(find_again))
 
 
-audit = state.current_audit(needs_members=True)
+audit = state.current_audit(needs_skill=True)
 findings = audit.findings
-show.title("Stability", "Would the verdicts hold with other held-out rows, or without one of the explainers?")
-if controls.tabs({"splits": "Splits, explainers and groups", "coverage": "Coverage check"}) == "coverage":
+show.title("Stability", "Would the findings hold with other rows, other explainers or another ε?")
+tab = controls.tabs({"splits": "Splits, explainers and groups", "epsilon": "Every ε", "coverage": "Coverage check"})
+if tab == "epsilon":
+    render(dispersion(findings, focus_controls(findings)))
+    st.stop()
+state.current_audit(needs_members=True)
+if tab == "coverage":
     wait_for(audit, "Checking the audit", FRESH, INCLUSION)
     render(checks(findings, focus_controls(findings)))
     st.stop()

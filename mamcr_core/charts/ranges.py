@@ -222,7 +222,7 @@ def _cost(findings: Findings, finding: Finding) -> str:
 
 def _need_column(shown: Sequence[Finding]) -> SideColumn:
     marks = (f'<span style="color:{NEED_COLOURS[each.needed]}">■</span> {NEED_WORDS[each.needed]}' for each in shown)
-    return SideColumn("Needed?", list(marks), 86)
+    return SideColumn("Needed?", list(marks), 116)
 
 
 def _need_use_and_direction(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:

@@ -11,6 +11,7 @@ import numpy as np
 from mamcr_core.notices import Notice
 
 Task = Literal["binary", "multiclass", "regression"]
+CLASSES_SHOWN = 10
 RANKED_ROWS = 2000
 BLANK = "(blank)"
 RARE = "(a rare value)"
@@ -110,6 +111,7 @@ class Dataset:
     scores: RoleColumn | None = None  # of the user's own model; NaN where blank
     id_columns: tuple[str, ...] = ()  # those that name the rows
     has_lost_classes: bool = False  # the rows of one that was too rare were left out
+    classes_shown: tuple[int, ...] = ()  # in a part of a table, the whole table's
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -118,6 +120,13 @@ class Dataset:
     @property
     def row_weights(self) -> np.ndarray:
         return self.weights.values if self.weights else np.ones(len(self.target))
+
+    @cached_property
+    def outputs_shown(self) -> tuple[int, ...]:
+        """Those that get curves: among several classes, the commonest."""
+        if self.task != "multiclass" or self.classes_shown:
+            return self.classes_shown or (0,)
+        return tuple(sorted(np.argsort(-np.bincount(self.target), kind="stable")[:CLASSES_SHOWN].tolist()))
 
     @cached_property
     def _column_hashes(self) -> list[str]:

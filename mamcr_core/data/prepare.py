@@ -32,7 +32,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, listing, number_label, quoted, quoted_listing
 
-__all__ = ["describe_columns", "prepare"]
+__all__ = ["columns_apart", "describe_columns", "prepare"]
 
 _MOST_COLUMN_NOTICES = 10
 _MOST_IDS = 3
@@ -98,6 +98,17 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         entities=_entities(special["entity"], table, target, choices) if "entity" in special else None,
         times=_times(special.get("time"), columns, target, infos),
     )
+
+
+def columns_apart(table: Table, choices: Choices, rows: np.ndarray) -> list[tuple[Feature, np.ndarray]]:
+    """Those that are no features, but that rows can be sorted by: not the target, ids or free text."""
+    (columns, markers), found = typed_columns(table, choices), []
+    for info in describe_columns(table, choices):
+        column = columns[info.name]
+        is_text = column.kind == "category" and 2 * FEWEST_NAMED_ROWS * column.distinct > len(column.values)
+        if not (info.is_feature or info.names_rows or info.role == "target" or column.unusable or is_text):
+            found += [_feature(info, columns, markers, rows)] * (column.distinct > 1)
+    return found
 
 
 def _check_restored(table: Table, choices: Choices, infos: list[ColumnInfo]) -> None:

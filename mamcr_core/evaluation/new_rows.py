@@ -53,7 +53,8 @@ def _joined(cells: pd.DataFrame, feature: Feature, decimal: str) -> np.ndarray:
 
 def _read(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> np.ndarray:
     kind = feature.kind or ("category" if feature.is_category else "date" if feature.is_date else "number")
-    column = parse_column(cells, kind, decimal, missing)
+    is_hours = kind == "time" and pd.api.types.is_numeric_dtype(cells)
+    column = parse_column(cells, "number" if is_hours else kind, decimal, missing)
     if column.unusable:
         raise InputError(f"The dates in {quoted(feature.heading)} can be read two ways. Write them year first.")
     if not feature.is_category:

@@ -16,7 +16,6 @@ from mamcr_core.text import amount
 
 FEWEST_PIECES, ROWS_A_PIECE = 12, 100
 SHORT_SCALE = 32  # values, each of which gets a point. It is also the most pieces
-MOST_CLASSES = 10
 TAIL = 0.005  # of a number's rows, left beyond each end
 SPREAD_BINS = 24
 
@@ -88,14 +87,7 @@ def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]], ties: np.nd
     """A feature of one of the `groups` gets a second axis, along which the others move with it."""
     axes, group_of = [], {j: group for group in groups for j in group}
     for j, feature in enumerate(dataset.features):
-        column = dataset.values[:, j]
-        own = [_levels(dataset, j) if feature.is_category else _numbers(dataset, j)]
-        for part in parts_of(column) if feature.is_date else ():
-            codes = part.common_codes(column)
-            own.append(
-                Axis(j, "cycle", tuple(map(float, codes)), tuple(part.labels[k] for k in codes), (), part=part.name)
-            )
-        own = [with_rows(axis, dataset) for axis in own if len(axis.labels) > 1]
+        own = axes_of(dataset, j)
         if own and j in group_of and not feature.is_date:
             others = tuple(k for k in group_of[j] if k != j)
             own.append(replace(own[0], companions=others, is_tied=bool(ties[j].any())))
@@ -103,11 +95,14 @@ def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]], ties: np.nd
     return tuple(axes)
 
 
-def outputs_shown(dataset: Dataset) -> tuple[int, ...]:
-    """Among several classes, the commonest."""
-    if dataset.task != "multiclass":
-        return (0,)
-    return tuple(sorted(np.argsort(-np.bincount(dataset.target), kind="stable")[:MOST_CLASSES].tolist()))
+def axes_of(dataset: Dataset, j: int) -> list[Axis]:
+    feature, column = dataset.features[j], dataset.values[:, j]
+    own = [_levels(dataset, j) if feature.is_category else _numbers(dataset, j)]
+    for part in parts_of(column) if feature.is_date else ():
+        codes = part.common_codes(column)
+        labels = tuple(part.labels[k] for k in codes)
+        own.append(Axis(j, "cycle", tuple(map(float, codes)), labels, (), part=part.name))
+    return [with_rows(axis, dataset) for axis in own if len(axis.labels) > 1]
 
 
 def with_rows(axis: Axis, dataset: Dataset) -> Axis:
@@ -127,7 +122,7 @@ def with_rows(axis: Axis, dataset: Dataset) -> Axis:
         if beyond.any():
             ends = knots[0], knots[-1]
             spread = np.histogram(column[known].clip(*ends), SPREAD_BINS, ends, weights=weights[known])[0]
-    outcomes = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, outputs_shown(dataset)]
+    outcomes = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, dataset.outputs_shown]
     enough = (np.bincount(points, minlength=count)[:count] >= FEWEST_NAMED_ROWS).tolist()
     means = (
         np.bincount(points, weights * each, count)[:count] / masses.clip(1e-300)

@@ -6,13 +6,12 @@ the same rows are given the values of real rows at each point, which is partial 
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.explainers.effect_axes import Axis, outputs_shown
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem
 
@@ -30,7 +29,7 @@ class _Probes(Swap):
 
 def effect_curves(problem: Problem, axes: tuple[Axis, ...], model: Model) -> np.ndarray:
     """(points of all axes, outputs shown). Each curve averages 0."""
-    outputs = list(problem.once("outputs shown", partial(outputs_shown, problem.dataset)))
+    outputs = list(problem.dataset.outputs_shown)
     starts = np.cumsum([0, *(len(axis.labels) for axis in axes)])
     curves = np.zeros((starts[-1], len(outputs)))
     for rows, swaps, points, weights in problem.once(axes, _plans, problem, axes) if axes else ():

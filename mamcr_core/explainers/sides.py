@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.explainers.effect_axes import Axis, Side, outputs_shown, point_labels, with_rows
+from mamcr_core.explainers.effect_axes import Axis, Side, point_labels, with_rows
 from mamcr_core.models.fitted import Model, Swap, Swaps
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
@@ -66,7 +66,7 @@ def _curves_by_row(problem: Problem, axes: list[Axis], values: np.ndarray, model
     plan = Swaps(swaps)
     predicted = model.predict_swapped(Rows(np.vstack([values, knots]), problem.encoder), plan)
     curves = []
-    for part in np.split(predicted[:, outputs_shown(problem.dataset)] / (predicted.std() or 1), plan.starts[1:-1]):
+    for part in np.split(predicted[:, problem.dataset.outputs_shown] / (predicted.std() or 1), plan.starts[1:-1]):
         by_row = part.reshape(len(values), -1, part.shape[1])
         by_row = by_row - by_row.mean(1, keepdims=True)
         curves.append(by_row[..., (by_row**2).sum((0, 1)).argmax()])

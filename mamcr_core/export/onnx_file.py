@@ -13,7 +13,7 @@ from mamcr_core.data.dataset import BLANK, Feature, spellings_of_yes
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
 from mamcr_core.evaluation.decisions import SIDES, DecisionRule
-from mamcr_core.export.scorecard import Term, term_of
+from mamcr_core.export.scorecard import TermPoints, term_of
 from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.terms import LinearModel
@@ -141,7 +141,7 @@ def _read(graph: _Graph, feature: Feature) -> str:
     return graph("LabelEncoder", value, domain="ai.onnx.ml", **options)
 
 
-def _points(graph: _Graph, term: Term, value: str, feature: Feature) -> str:
+def _points(graph: _Graph, term: TermPoints, value: str, feature: Feature) -> str:
     if feature.is_category:
         return graph("Gather", np.vstack([term.levels, term.blank]), value)
     place = graph.count("GreaterOrEqual", value, term.breaks)

@@ -25,7 +25,7 @@ _empty = partial(np.empty, 0)
 
 
 @dataclass
-class Term:
+class TermPoints:
     """One feature's part of the sum. Points have a last axis for the outputs."""
 
     blank: np.ndarray  # for a category, the points of a label that the table lacked
@@ -38,7 +38,7 @@ class Term:
     cycles: list[tuple[DatePart, np.ndarray]] = field(default_factory=list)
 
 
-def term_of(model: LinearModel, j: int) -> Term:
+def term_of(model: LinearModel, j: int) -> TermPoints:
     encoder, pieces, start = model.encoder, list[tuple[Piece, np.ndarray]](), 0
     for feature, piece in encoder.pieces:
         if feature == j:
@@ -53,7 +53,7 @@ def term_of(model: LinearModel, j: int) -> Term:
                 total += design @ slopes
         return total
 
-    term = Term(smooth(np.array([np.nan]))[0])
+    term = TermPoints(smooth(np.array([np.nan]))[0])
     if encoder.features[j].is_category:
         term.levels = smooth(np.arange(len(encoder.features[j].levels), dtype=float))
         return term
@@ -95,7 +95,7 @@ def scorecard(
     return pd.DataFrame(lines, columns=COLUMNS).assign(selects=selects, cutoff=edge, cutoff_points=points)
 
 
-def _dummy_lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
+def _dummy_lines(term: TermPoints, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
     """Under the table's own headings. A row with none of them has only the first line."""
     *points, none = np.vstack([term.levels, term.blank])[feature.levels_of_dummies, output]
     yield {"feature": None, "when": "always", "points": none}
@@ -104,7 +104,7 @@ def _dummy_lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str
         yield {"feature": heading, "when": "is anything else", "points": 0.0}
 
 
-def _lines(term: Term, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
+def _lines(term: TermPoints, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
     for code, points in enumerate(term.levels):
         if code not in feature.rare:
             yield {"when": "is", "value": feature.label(code), "points": points[output]}

@@ -14,10 +14,10 @@ FEW_ROWS = 0.05
 NEAR = 0.35  # of the rows. A wider top is too level to have a place
 
 
-def outcome(about: About, curve: Curve) -> str:
+def outcome(about: About, output: int) -> str:
     if about.task == "regression":
         return about.target
-    label = about.classes[curve.output if about.task == "multiclass" else 1]
+    label = about.classes[output if about.task == "multiclass" else 1]
     return f"the chance that {about.target} is “{label}”"
 
 
@@ -79,7 +79,7 @@ def _said(evidence: Evidence, said: Statement) -> str:
 
 def effect_sentence(findings: Findings, finding: Finding, effect: Effect) -> str:
     evidence, claim = findings.evidence, effect.claim
-    subject, good = outcome(evidence.about, effect.main), claim.good_models
+    subject, good = outcome(evidence.about, effect.main.output), claim.good_models
     said = f"{subject} {in_words(evidence, claim)}"
     if effect.direction == "disputed":
         one, other = claim.agreeing, effect.claims[1].agreeing
@@ -125,7 +125,7 @@ def leaders_sentence(findings: Findings, most: int) -> str:
         effect = findings.effects.get(finding.features[0])
         if effect and effect.shared and finding.features[0] not in covered:
             covered |= {*effect.main.axis.companions, effect.depends_on}
-            named = outcome(evidence.about, effect.main)
+            named = outcome(evidence.about, effect.main.output)
             opener = "It" if named == subject else capitalised(named) if clauses else named
             clauses.append(f"{opener} {in_words(evidence, effect.shared)}.")
             subject = named

@@ -212,6 +212,7 @@ class Evidence(Remembers):
         recipe = fit.recipe
         return (
             self.has_features((*fit.without, *fit.witness_for, *(recipe.leaning or ())[:1]))
+            and self.has_features(each.feature for each in recipe.monotone)
             and 0 <= recipe.split < len(self.splits)
             and 0 <= recipe.fold < self.splits[recipe.split].folds
             and {len(fit.models), len(recipe.by_fold)} <= {0, self.splits[recipe.split].folds}
@@ -242,7 +243,8 @@ class Evidence(Remembers):
     def name_of(self, fit: Fit) -> str:
         """Its own, or that of the same model among `models`, or else one made of its class and its features."""
         kept = ".".join(str(j + 1) for j in sorted(set(range(len(self.features))) - set(fit.without)))
-        return fit.name or self._named.get(fit.recipe.key, f"{fit.recipe.model_class}-using-{kept}")
+        shapes = "".join(f"-{'rises' if each.sign > 0 else 'falls'}-{each.feature + 1}" for each in fit.recipe.monotone)
+        return fit.name or self._named.get(fit.recipe.key, f"{fit.recipe.model_class}-using-{kept}{shapes}")
 
     @cached_property
     def _named(self) -> dict[bytes, str]:

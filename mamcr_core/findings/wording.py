@@ -13,7 +13,7 @@ MEANINGS: dict[Verdict, str] = {
     "minor": "Few good models rely on it, or none.",
     "unclear": "It may be needed: the evidence cannot say.",
 }
-NEED_WORDS: dict[Needed | None, str] = {"yes": "yes", "no": "no", "close": "close call", None: "–"}
+NEED_WORDS: dict[Needed | None, str] = {"yes": "needed", "no": "not needed", "close": "may be needed", None: "–"}
 NO_COST = 0.0005  # less would print as 0%
 
 

@@ -64,6 +64,21 @@ class Leaning(NamedTuple):
         return self.push * shaped(direction, float, basis.coefficients.size).reshape(basis.coefficients.shape)
 
 
+class Monotone(NamedTuple):
+    """One output may only rise with a feature, or for a `sign` of -1 only fall."""
+
+    feature: int
+    sign: int
+    output: int = 0
+
+
+class Term(NamedTuple):
+    """A feature, or one part of a date."""
+
+    feature: int
+    part: str = ""
+
+
 @dataclass(frozen=True)
 class Recipe:
     """How a model is fitted."""
@@ -78,6 +93,10 @@ class Recipe:
     fold: int = 0  # among its split's
     by_fold: tuple[dict[str, Any], ...] = ()  # the settings of each of those, where each chose its own
     tilt: Tilt | None = None
+    monotone: tuple[Monotone, ...] = ()
+    apart: tuple[tuple[Term, ...], ...] = ()  # two sets of terms that may not interact
+    pairs: tuple[tuple[Term, Term], ...] = ()  # to which an additive model gives a surface each
+    is_additive: bool = False  # no two terms at all may
 
     @cached_property
     def key(self) -> bytes:
@@ -118,6 +137,7 @@ class ModelClass(ABC):
     can_lean: bool = False  # whether its models have a `basis`
     takes_weights: bool = False  # whether `fit` heeds `Examples.weights`
     takes_tilt: bool = False  # whether `fit` heeds `Recipe.tilt`
+    takes_monotone: bool = False  # whether `fit` heeds `Recipe.monotone`
     can_be_certain: bool = False  # whether its probabilities reach 0 or 1
     sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and made-up rows cheap
 

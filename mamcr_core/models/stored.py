@@ -16,6 +16,7 @@ KINDS = {
     "constant": "fitted:Constant",
     "linear": "linear.terms:LinearModel",
     "additive": "linear.additive:AdditiveModel",
+    "joined": "linear.additive:JoinedModel",
     "boosted": "trees.boosted:BoostedModel",
     "forest": "trees.forest:ForestModel",
     "network": "mlp.network:MlpModel",

@@ -42,6 +42,14 @@ def table_around(problem: Problem, run: Runner, reference: list[Scored], whole: 
     return replace(table, class_gaps={name: table.class_fit(name).gap for name in whole})
 
 
+def with_class(table: FitTable, name: str) -> FitTable:
+    """For a question that needs a class which the audit left out."""
+    if name in table.class_recipes:
+        return table
+    recipes = tuple(tune_classes(table.problem, table.run, [name])[name][0])
+    return replace(table, class_recipes=table.class_recipes | {name: recipes})
+
+
 def tune_classes(problem: Problem, run: Runner, names: Sequence[str]) -> dict[str, tuple[list[Recipe], float]]:
     """Each class's best recipe in each split, and its mean score on the inner folds."""
     seeds = [int(problem.rng("reference", split).integers(2**31)) for split in range(problem.n_splits)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -86,12 +87,17 @@ class FitTable:
     def cost(self, features: Features) -> Fit:
         return self.costs([features])[0]
 
+    def constrained(self, names: Iterable[str], **constraints: Any) -> Fit:
+        """The best of these classes under `Recipe`'s constraints, as a cost."""
+        recipes = [[replace(each, **constraints) for each in self.class_recipes[name]] for name in names]
+        return self.as_cost(best_of(self.fits(recipes)))
+
     def as_cost(self, fit: Fit) -> Fit:
         """The one rule for any row that lacks features."""
         lacking = set(fit.without)
         parts = [(j,) for j in lacking] + [group for group in self.groups if lacking.issuperset(group)]
         known = (self.known_costs.get(part) for part in parts)
-        return as_cost(fit, self._growth, list(filter(None, known)), self._cost_of_guessing)
+        return as_cost(fit, self.growth, list(filter(None, known)), self._cost_of_guessing)
 
     @cached_property
     def reference_scores(self) -> np.ndarray:
@@ -150,7 +156,8 @@ class FitTable:
         return int(np.lexsort([np.abs(own - gap).round(9), own > gap + 1e-9])[0])
 
     @cached_property
-    def _growth(self) -> float:
+    def growth(self) -> float:
+        """See `as_cost`."""
         halves = [len(folds[0].training) // 2 for folds in self.problem.plan.splits]
         (on_half,) = self.fits(
             [[replace(each.recipe, size=size) for each, size in zip(self.reference, halves, strict=True)]]

@@ -1,19 +1,22 @@
 """What is asked of a finished audit. Each answer is worked out when it is first wanted, and kept."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, RunFailed
+from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
 from mamcr_core.findings.steps import PathSteps
+from mamcr_core.models.base import Monotone
 from mamcr_core.rashomon.fit import Features, Fit
 from mamcr_core.rashomon.fitting import score_kept
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.reference import with_class
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.run.costs import forecast
 from mamcr_core.run.execution.backends import POLL_SECONDS
@@ -23,6 +26,8 @@ from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.pipeline import STAGES, carry_out
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.stage import Run, Stage, When, Yours
+
+Result = TypeVar("Result")
 
 
 class Answers:
@@ -37,11 +42,12 @@ class Answers:
     ) -> None:
         self.ids = ids or {}
         self.yours: Yours | None = None
+        self._apart: tuple[Variable, ...] = ()
         self.evidence, self._problem = evidence, problem  # the evidence with all that has been answered
         self._stages = {stage.gives.name: stage for stage in stages if stage.gives}
         self._settings = Settings(explainers=evidence.explainers, max_epsilon=evidence.about.max_epsilon)
         self._control, self._table = Control(cache=False), None  # type: tuple[Control, FitTable | None]
-        self._asked, self._lock = set[str](), threading.Lock()
+        self._asked, self._kept, self._lock = set[str](), dict[Hashable, Any](), threading.Lock()
 
     @classmethod
     def after(cls, run: Run, stages: Sequence[Stage]) -> "Answers":
@@ -49,8 +55,13 @@ class Answers:
         answers, control = cls(run.evidence, run.problem, stages, run.ids), run.workers.control
         answers._settings, answers._table = run.settings, replace(run.table, problem=run.problem, run=None)  # type: ignore[arg-type]
         answers._control = Control(control.jobs, cache=control.cache, cache_scope=control.cache_scope)
-        answers.yours = run.yours
+        answers.yours, answers._apart = run.yours, run.apart
         return answers
+
+    @property
+    def variables(self) -> list[Variable]:
+        """The columns that the rows can be split by."""
+        return [*variables_of(self._problem.dataset), *self._apart] if self._problem else []
 
     def ask(self, name: str) -> Any:
         """A `Measurement`, by its name."""
@@ -92,6 +103,30 @@ class Answers:
                     self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, run.table.cost(features))).evidence
         return self._costs()[features]
 
+    def shaped(self, features: Features, monotone: tuple[Monotone, ...], watcher: Control | None = None) -> Fit:
+        """The cost of doing without these features, while others only rise or only fall."""
+        free = self.cost(features, watcher)
+        if not monotone:
+            return free
+        with self._turn(watcher):
+            for fit in self.evidence.what_ifs:
+                if (fit.without, fit.recipe.monotone) == (features, monotone):
+                    return fit
+            with self._run(0, watcher and replace(watcher, scheduler=None)) as run:
+                names = [name for name, each in run.problem.model_classes.items() if each.takes_monotone]
+                table = run.table if names else with_class(run.table, "additive")
+                found = table.constrained(names or ["additive"], without=features, monotone=monotone)
+                self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, found)).evidence
+                return found
+
+    def once(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
+        """An answer that is kept for as long as the audit is in memory, and is not saved."""
+        with self._turn(watcher):
+            if key not in self._kept:
+                with self._run(0, watcher and replace(watcher, scheduler=None)) as run:
+                    self._kept[key] = work(run)
+        return self._kept[key]
+
     def fit_named(self, name: str) -> Fit:
         evidence = self.evidence
         if name in evidence.position:
@@ -120,7 +155,8 @@ class Answers:
     def _costs(self) -> dict[Features, Fit]:
         evidence = self.evidence
         searched = (*(evidence.set_costs or ()), *evidence.measured.get(LONGER_SEARCH.name, ()))
-        return {cost.without: cost for cost in (evidence.whole_fit, *evidence.what_ifs, *searched, *evidence.costs)}
+        asked = (fit for fit in evidence.what_ifs if not fit.recipe.monotone)
+        return {cost.without: cost for cost in (evidence.whole_fit, *asked, *searched, *evidence.costs)}
 
     @contextmanager
     def _turn(self, watcher: Control | None) -> Iterator[None]:
@@ -138,7 +174,8 @@ class Answers:
     def _run(self, share: float, watcher: Control | None) -> Iterator[Run]:
         """`share` is of a whole audit's work. With none, it all stays in this process."""
         problem, evidence, control = self._problem, self.evidence, self._control
-        assert problem is not None
+        if problem is None:
+            raise InputError("That needs the table's rows, and this audit was saved without them.")
         if watcher:
             control = replace(watcher, cache=control.cache, cache_scope=control.cache_scope)
         whole = forecast(problem, self._settings) if share else Forecast(0)
@@ -157,4 +194,5 @@ class Answers:
                     known_costs=costs,
                     class_gaps=evidence.class_gaps,
                 )
-            yield Run(problem, self._settings, workers, replace(self._table, problem=problem, run=workers), evidence)
+            table = replace(self._table, problem=problem, run=workers)
+            yield Run(problem, self._settings, workers, table, evidence, apart=self._apart)

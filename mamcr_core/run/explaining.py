@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from mamcr_core.explainers.effect_axes import Axis, outputs_shown
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import explain
 from mamcr_core.explainers.subjects import subject_of
@@ -123,7 +123,7 @@ class Explanations:
 
     def _finish(self, batch: list[Fit], explained: Explained) -> None:
         described = msgspec.convert(explained.descriptions, list[tuple[Description, bytes]])
-        outputs = len(outputs_shown(self.workers.problem.dataset))
+        outputs = len(self.workers.problem.dataset.outputs_shown)
         for position, record in enumerate(batch):
             raw = np.full((len(self.settings.explainers), self.workers.problem.n_features), np.nan)
             for row, name in zip(raw, self.settings.explainers, strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mamcr_core.evaluation.metrics import METRICS, losses_of_guessing
-from mamcr_core.explainers.effect_axes import Axis, outputs_shown
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.explainers.steering import Probes, towards_shares
 from mamcr_core.findings.paths import Path
@@ -141,7 +141,7 @@ def _against(aim: Aim, arounds: Sequence[Ellipsoid]) -> list[np.ndarray]:
 def reach_of_curves(problem: Problem, item: tuple[Recipe, Sequence[Axis], Sequence[int]]) -> list[list[float]]:
     """(points of all axes, outputs shown): how far a push of 1 can move these features' curves at each."""
     recipe, axes, features = item
-    arounds, outputs, found = _ellipsoids(problem, recipe), outputs_shown(problem.dataset), []
+    arounds, outputs, found = _ellipsoids(problem, recipe), problem.dataset.outputs_shown, []
     for axis in axes:
         found.append(np.zeros((len(axis.labels), len(outputs))))
         if axis.feature in features and axis.moves_alone and axis.feature not in problem.preprocessing.scored:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mamcr_core.data.prepare import prepare
+from mamcr_core.data.prepare import columns_apart, prepare
 from mamcr_core.data.row_names import ids_of
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.explainers.effect_axes import Axis, effect_axes, outputs_shown
+from mamcr_core.evaluation.segments import Variable, variable_named, variables_of
+from mamcr_core.explainers.effect_axes import Axis, effect_axes
 from mamcr_core.explainers.sides import sided_axes
 from mamcr_core.findings.evidence import LONGER_SEARCH, About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.models.registry import CHALLENGER
@@ -41,6 +42,9 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
     table, held_out_rows = spec.joined()
     dataset, settings = prepare(table, spec.choices), spec.settings.resolved()
     problem = pose(dataset, settings, held_out_rows)
+    apart = tuple(Variable(*each) for each in columns_apart(table, spec.choices, problem.dataset.source_rows))
+    if settings.by is not None:
+        variable_named([*variables_of(problem.dataset), *apart], problem.dataset, settings.by)
     yours = next((stage.adopt(spec, table, problem) for stage in stages if stage.adopt), None)
     with Workers(problem, control, forecast(problem, settings)) as workers:
         first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
@@ -48,7 +52,7 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
         fits = find_reference(problem, workers)
         evidence = _first_evidence(fits, about(spec, dataset, problem), settings)
         ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
-        return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids), stages, first)
+        return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, first)
 
 
 def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
@@ -105,7 +109,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         axes=_axes(table),
         rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
-        effect_outputs=outputs_shown(problem.dataset),
+        effect_outputs=problem.dataset.outputs_shown,
     )
 
 

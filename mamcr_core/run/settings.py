@@ -119,6 +119,13 @@ class Settings(Record):
         "The other models select as many.",
         metavar="P",
     )
+    by: str | None = option(
+        None,
+        "Segments by",
+        "A column to read the audit by, one segment at a time: its labels, its bands or its periods.",
+        metavar="COLUMN",
+        unset="none",
+    )
     preset: str | None = option(
         None,
         "Preset",

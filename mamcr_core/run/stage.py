@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from threading import Event
 from typing import Any, Protocol
 
@@ -10,14 +11,18 @@ import numpy as np
 
 from mamcr_core.data.table import Table
 from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.table import FitTable
+from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
+
+MOST_SEARCHED = 40  # columns
 
 
 class Yours(Protocol):
@@ -40,6 +45,7 @@ class Run:
     evidence: Evidence
     yours: Yours | None = None
     ids: dict[str, np.ndarray] = field(default_factory=dict)  # the table's own names for the rows, by heading
+    apart: tuple[Variable, ...] = ()  # columns that are no features. They are never saved
 
     @property
     def rule(self) -> DecisionRule:
@@ -51,6 +57,31 @@ class Run:
         """As the searches see them: at half the widest ε. An explainer beside the usual ones changes no model."""
         usual = tuple(name for name in self.settings.explainers if name in DEFAULT_EXPLAINERS)
         return Findings(self.evidence, Lens(self.settings.max_epsilon / 2, usual or None))
+
+    @property
+    def foremost(self) -> list[int]:
+        return self.by_importance[:FOREMOST_FEATURES]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [*variables_of(self.problem.dataset), *self.apart]
+
+    @property
+    def searched_variables(self) -> list[Variable]:
+        """The times, and the foremost features. What the user left out is only split by on request."""
+        every, times = self.variables, {time.name for time in self.problem.dataset.times if not time.is_ignored}
+        first = [
+            each for each in every if each.about.name in times or (each.about.is_date and each.feature is not None)
+        ]
+        others = (every[j] for j in self.by_importance)
+        return list(dict.fromkeys([*first, *others]))[:MOST_SEARCHED]
+
+    @cached_property
+    def by_importance(self) -> list[int]:
+        """The features, by their cost and by the typical reliance on them."""
+        found = self.findings.features
+        ranked = sorted(found, key=lambda each: -np.nansum([each.break_even_low, each.median]))
+        return [each.features[0] for each in ranked]
 
     def knowing(self, **evidence: Any) -> "Run":
         return replace(self, evidence=replace(self.evidence, **evidence))

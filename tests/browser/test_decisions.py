@@ -1,4 +1,4 @@
-"""A validator's way through: a column of scores, its groups, and an alternative to take home."""
+"""A validator's way through: a column of scores, its groups, and an alternative to take home. And an analyst's."""
 
 import io
 
@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from scipy.special import expit
 from support import driver
 from support.driver import choose, go, press, settle
+from support.planted import with_a_pair
 
 
 def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
@@ -38,3 +39,25 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     settle(page)
     card = pd.read_csv(io.BytesIO(driver.download(page, "Scorecard"))).to_csv()
     assert "income" in card and "always" in card and ",age," not in card
+
+
+def test_a_pair_a_split_a_weak_spot_and_a_shape(page, server):
+    driver.visit(page, server)
+    driver.prepare_upload(page, "doses.csv", with_a_pair().to_csv(index=False).encode(), "y")
+    driver.keep_linear_models_only(page)
+    driver.set_more(page, {"Good models to sample": 10})
+    press(page, "Run the audit")
+    settle(page)
+    go(page, "Effects")
+    page.get_by_role("radio", name="In pairs").click()
+    expect(page.locator(".st-key-pair_1")).to_contain_text("side is “<b>left</b>”")
+    go(page, "For whom, and when")
+    choose(page, "Split the rows by", "side")
+    expect(page.get_by_text("dose acts one way where side is")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("heading", name="What is needed in each segment of side?")).to_be_visible()
+    page.get_by_role("radio", name="Weak spots").click()
+    expect(page.get_by_text("Where site is over").first).to_be_visible()
+    go(page, "Enough")
+    choose(page, "The outcome only falls with", "age")
+    expect(page.get_by_text("where y only falls with age")).to_be_visible()

@@ -48,7 +48,9 @@ def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, s
     without_lofo = whisker_ends(page)
     assert without_lofo != at_ten
 
-    go(page, "ε")
+    go(page, "Stability")
+    page.get_by_role("radio", name="Every ε").click()
+    driver.settle(page)
     go(page, "Overview")
     visit(stranger, page.url)
     assert whisker_ends(stranger) == whisker_ends(page) == without_lofo

@@ -19,7 +19,7 @@ def test_the_bold_range_leaves_out_witnesses_and_non_members():
     (sampled,) = (trace for trace in chart.figure["data"] if trace["type"] == "bar")
     assert (sampled["base"][0], sampled["x"][0]) == (0.6, 0.2)
     assert "high leads with a median of 70%, and runs from 60% to 80%" in chart.sentence
-    assert notes(chart)[1].endswith(" no") and notes(chart)[5] == "100% of models"
+    assert notes(chart)[1].endswith(" not needed") and notes(chart)[5] == "100% of models"
     assert "runs from 30% to 80%" in range_chart(by_hand(0.1)).sentence
 
 

@@ -71,7 +71,7 @@ def test_every_chart_function_of_a_reported_question_is_drawn_for_some_audit():
         if isfunction(function) and name[0] != "_" and get_type_hints(function).get("return") in (Chart, Chart | None)
     }
     earlier = load(Path(__file__).parents[1] / "fixtures" / "version-1.mamcr").findings
-    audits, drew = [real("odd names"), real("rule lists"), real("own model"), earlier], set()
+    audits, drew = [real("odd names"), real("rule lists"), real("own model"), real("pairs"), earlier], set()
     sys.setprofile(
         lambda frame, event, result: event == "return" and isinstance(result, Chart) and drew.add(frame.f_code)
     )

@@ -15,7 +15,7 @@ from support.problems import quick_audit
 from mamcr_core.questions.registry import PAGES
 
 STEMS = [page.stem for page in PAGES]
-CHARTED = ("overview", "stability", "rashomon_set", "explainers", "epsilon", "enough", "effects")
+CHARTED = ("overview", "stability", "rashomon_set", "explainers", "enough", "effects")
 
 
 def every_page(visitor):
@@ -44,7 +44,7 @@ def test_without_skill_every_page_says_so(visitor):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"a": rng.normal(size=400), "b": rng.normal(size=400), "y": rng.integers(2, size=400)})
     shown = every_page(visitor.audit(frame).wait())
-    for stem in ("overview", "stability", "protected", "explainers", "epsilon", "enough", "effects"):
+    for stem in ("overview", "stability", "protected", "explainers", "segments", "enough", "effects"):
         assert "No model beats guessing" in shown[stem][0]
 
 
@@ -69,7 +69,8 @@ def test_explainers_that_all_abstain_leave_a_hint(visitor):
     shown = every_page(visitor)
     for text, _ in shown.values():
         assert "Nothing was explained: MDI applies to" in text
-    assert "0% to 0%" not in shown["epsilon"][0] + str([chart.proto.spec for chart in visitor.go("epsilon").charts])
+    visitor.go("stability").set("segmented_control", "tab", "epsilon")
+    assert "0% to 0%" not in visitor.text + str([chart.proto.spec for chart in visitor.charts])
 
 
 def test_the_paper_preset_starts_at_its_own_epsilon(visitor):

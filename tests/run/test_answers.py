@@ -12,6 +12,7 @@ from mamcr_core.cli import main
 from mamcr_core.models.base import ModelClass
 from mamcr_core.outlets import files
 from mamcr_core.questions.good_models.downloads import held_out_predictions
+from mamcr_core.questions.registry import MEASUREMENTS
 from mamcr_core.store import archive
 
 FIVE_CHARTS = {"ranges", "rank_bars", "similarity", "coverage", "dispersion"}
@@ -31,7 +32,9 @@ def no_fitting(monkeypatch):
 
 def test_an_answer_is_worked_out_once_when_it_is_asked_for_and_is_the_same_whenever_that_is(no_fitting):
     lazy, full = run(), run(full=True)
-    assert not lazy.answers.evidence.measured and set(full.evidence.measured) == {"sets", "fresh", "inclusion", "lists"}
+    assert not lazy.answers.evidence.measured and set(full.evidence.measured) == {
+        each.name for each in MEASUREMENTS
+    } - {"protected", "reversals"}
     assert len(lazy.ranges) and len(lazy.effects) and not lazy.answers.evidence.measured
     lazy.using(["size", "noise"])
     assert lazy.at(0.02).sets.equals(full.at(0.02).sets) and set(lazy.answers.evidence.measured) == {"sets"}

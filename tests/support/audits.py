@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from support.planted import mixed, oddly_named, planted
+from support.planted import mixed, oddly_named, planted, with_a_pair
 from support.problems import quick_audit
 
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
@@ -116,6 +116,8 @@ def real(kind):
         rng = np.random.default_rng(0)
         frame = pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
         return quick_audit(frame, "y", protected=["a"], **quick).findings
+    if kind == "pairs":
+        return quick_audit(with_a_pair(), "y", by="side", model_class="additive", splits=None, **quick).findings
     if kind == "one feature":
         return quick_audit(planted(600)[["strong", "y"]], "y", splits=1, **quick).findings
     if kind == "own model":
@@ -145,6 +147,7 @@ KINDS = [
     "multiclass",
     "no skill",
     "one feature",
+    "pairs",
     "own model",
     "paper",
     "log loss",

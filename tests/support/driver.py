@@ -25,7 +25,7 @@ CHARTED = (
     "explainers",
     "explainers?tab=agreement",
     "explainers?tab=merging",
-    "epsilon",
+    "segments",
     "stability?tab=coverage",
 )
 ALL_FITTED = """() => {

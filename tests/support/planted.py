@@ -41,6 +41,14 @@ def xor(rows=1000, seed=0):
     return frame.assign(y=((frame.a > 0) ^ (frame.b > 0) ^ (rng.random(rows) < 0.1)).astype(int))
 
 
+def with_a_pair(rows=1500, seed=0):
+    """`dose` raises `y` on one side and lowers it on the other. Where `site` is over 1, `y` is three times as noisy."""
+    rng = np.random.default_rng(seed)
+    (age, dose, site), side = rng.normal(size=(3, rows)), rng.choice(["<b>left</b>", "right"], rows)
+    y = 2 * age + np.where(side == "right", dose, -dose) + np.where(site > 1, 3, 1) * rng.normal(size=rows)
+    return pd.DataFrame({"age": age, "dose": dose, "site": site, "side": side, "y": y})
+
+
 def oddly_named(rows=400, seed=0):
     return mixed(rows=rows, seed=seed).rename(columns=dict(zip(["size", "weight", "colour"], ODD_NAMES, strict=True)))
 

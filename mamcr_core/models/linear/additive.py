@@ -1,6 +1,7 @@
 """The additive class: a curve for each number, fitted as a linear model of its pieces."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,11 @@ import numpy as np
 from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.encoding import DesignColumn, Encoder, Piece, Scaled
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS, NumberCoding
-from mamcr_core.models.linear.logistic import Linear
+from mamcr_core.evaluation.rows import Examples
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.fitted import Model
+from mamcr_core.models.linear.logistic import Fitting, Linear
+from mamcr_core.models.linear.pairs import fit_with_pairs
 from mamcr_core.models.linear.terms import LinearModel
 from mamcr_core.text import amount
 
@@ -52,6 +57,21 @@ class Curves(Encoder):
         return [line]
 
 
+class JoinedCurves(Curves):
+    """With ramps in place of steps, so that a curve can be monotone between a short scale's values too."""
+
+    def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
+        return super()._number(index, replace(coding, steps=(), knots=tuple(sorted(coding.steps)) or coding.knots))
+
+
+class JoinedModel(LinearModel):
+    kind = "joined"
+
+    @staticmethod
+    def coding(encoder: Encoder) -> Encoder:
+        return encoder.derived(JoinedCurves.like)
+
+
 class AdditiveModel(LinearModel):
     kind = "additive"
 
@@ -64,7 +84,7 @@ class Additive(Linear):
     """`C` loosens the penalty on straight lines and on categories, and `bend` that on the curves' pieces."""
 
     name = "additive"
-    model_type = AdditiveModel
+    model_type, monotone_type = AdditiveModel, JoinedModel
 
     def grid(self) -> list[dict[str, Any]]:
         pairs = ((0.3, 0.1), (0.03, 0.1), (0.2, 0.015), (0.03, 1.0), (2.0, 1.0), (10.0, 10.0))
@@ -72,6 +92,11 @@ class Additive(Linear):
 
     def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {name: float(f"{best[name] * 10 ** rng.uniform(-0.6, 0.6):.3g}") for name in ("C", "bend")}
+
+    def build(self, training: Examples, recipe: Recipe) -> Model:
+        if recipe.pairs:
+            return fit_with_pairs(Fitting(self.model_type, training, recipe), training, recipe)
+        return super().build(training, recipe)
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         return super().fit_seconds(rows, columns + min(6 * columns, CURVE_COLUMNS // 4), outputs)

@@ -11,6 +11,7 @@ from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.glm import Solution, objective_of, solve, with_intercept
+from mamcr_core.models.linear.monotone import constraints, solve_within
 from mamcr_core.models.linear.terms import LinearModel
 from mamcr_core.models.link import inverse_link
 
@@ -73,11 +74,11 @@ class Fitting:
 
 class Linear(ModelClass):
     name = "logistic"
-    model_type = LinearModel
+    model_type = monotone_type = LinearModel
     default_models = 200
     coalition_budget = 24_000_000
     sums_terms = can_lean = True
-    takes_weights = takes_tilt = True
+    takes_weights = takes_tilt = takes_monotone = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]
@@ -87,8 +88,12 @@ class Linear(ModelClass):
         return {"C": round(10 ** rng.uniform(-1.25, 1), 4)}
 
     def fit(self, training: Examples, recipe: Recipe) -> LinearModel:
-        fitting = Fitting(self.model_type, training, recipe)
-        return fitting.model(*solve(fitting.objective))
+        fitting = Fitting(self.monotone_type if recipe.monotone else self.model_type, training, recipe)
+        coefficients, converged = solve(fitting.objective)
+        if recipe.monotone:
+            rises = constraints(fitting.encoder, recipe.monotone, fitting.columns)
+            coefficients, converged = solve_within(fitting.objective, coefficients, rises)
+        return fitting.model(coefficients, converged)
 
     def penalty(self, training: Examples, recipe: Recipe) -> np.ndarray:
         return np.append(0, _penalty(self.model_type.coding(training.encoder), recipe))

@@ -4,6 +4,7 @@ import numpy as np
 
 from mamcr_core.evaluation.date_parts import DATE_PARTS, DatePart
 from mamcr_core.evaluation.encoding import Encoder, level_places, places_among
+from mamcr_core.models.base import Term
 
 SCORE_CUTS = 31  # of each sort. Saved models are laid out by it
 NO_SCORES = np.empty((0, 0, 0))
@@ -26,6 +27,10 @@ class CodeBins:
         owner, sizes, ordered, self.readings = zip(*columns, strict=True)
         self.owner, self.sizes, self.ordered = np.array(owner), np.array(sizes), np.array(ordered)
         self.by_level = np.isin(self.owner, list(encoder.preprocessing.categories))
+        self.terms = [
+            Term(j, reading.name if isinstance(reading, DatePart) else "")
+            for j, reading in zip(owner, self.readings, strict=True)
+        ]
         self.with_blanks = {j for j, number in encoder.preprocessing.numbers.items() if number.flags_blanks}
 
     def encode(self, values: np.ndarray) -> np.ndarray:

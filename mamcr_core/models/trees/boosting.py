@@ -17,6 +17,7 @@ from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.boosted import BoostedModel
 from mamcr_core.models.trees.growing import Grown, Lesson, Shape, bench_for, grow, room_for
 from mamcr_core.models.trees.lanes import by_column
+from mamcr_core.models.trees.splitting import BARRED
 
 LEAVES = (4, 10, 28, 64)
 MOST_ROUNDS = 400
@@ -31,6 +32,21 @@ COLUMNS_A_TREE = 60  # a wider table offers each tree a random part
 
 def _penalty(rows: float) -> float:
     return float(np.clip(rows / 150, 1, MOST_PENALTY))
+
+
+def _constraints(bins: CodeBins, recipe: Recipe, outputs: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `Lesson` takes them. A class's chance rises where its own trees rise and all the others' fall."""
+    ways, apart = np.zeros((outputs, len(bins.owner)), np.int8), np.zeros((0, 0), bool)
+    for feature, sign, output in recipe.monotone:
+        own, *scores = np.flatnonzero(bins.owner == feature)
+        ways[:, own], ways[:, scores] = np.where(np.arange(outputs) == output, sign, -sign), BARRED
+    if recipe.is_additive:
+        first = np.array([bins.terms.index(term) for term in bins.terms])
+        apart = first[:, None] != first
+    elif recipe.apart:
+        one, other = ([term in side for term in bins.terms] for side in recipe.apart)
+        apart = np.outer(one, other) | np.outer(other, one)
+    return ways, apart
 
 
 class _Growth:
@@ -52,15 +68,18 @@ class _Growth:
         weights = training.weights
         effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
         leaf_rows = np.clip(effective_rows / 30, FEWEST_NAMED_ROWS - 0.5, MOST_LEAF_ROWS)
+        ways, apart = _constraints(self.bins, recipe, len(wanted))
         self._lesson = Lesson(
             rows.coded(self.bins),
             rows.once("codes by column", by_column, rows.coded(self.bins)),
             self.bins.sizes,
-            self.bins.ordered,
+            self.bins.ordered | (np.abs(ways[0]) == 1),
             wanted,
             rows.weights * (effective_rows / weights.sum()),
             rows.counts,
             rows.task == "regression",
+            ways,
+            apart,
         )
         shares, most = (leaf_rows / effective_rows, 1 / effective_rows), settings.get("most_columns", 2**31)
         self._shape = Shape(settings["leaves"], float(settings["rate"]), *shares, _penalty(effective_rows), most)
@@ -106,7 +125,7 @@ class Boosting(ModelClass):
     name = "boosting"
     default_models = 60
     coalition_budget = 12_000_000
-    takes_weights = takes_tilt = can_lean = True
+    takes_weights = takes_tilt = takes_monotone = can_lean = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"leaves": leaves, "rounds": 60, "rate": 0.15, "column_share": 1.0} for leaves in LEAVES]

@@ -12,7 +12,7 @@ from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.jit import BARE, helper, njit
 from mamcr_core.models.bits import ONE, WORD, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.lanes import going_left
-from mamcr_core.models.trees.splitting import Limits, Scratch, best_split, count, scratch_for
+from mamcr_core.models.trees.splitting import BARRED, Limits, Scratch, best_split, count, scratch_for
 
 
 class Lesson(NamedTuple):
@@ -26,6 +26,8 @@ class Lesson(NamedTuple):
     weights: np.ndarray
     counts: np.ndarray  # how many equal rows each stands for
     is_regression: bool
+    ways: np.ndarray  # int8 (outputs, columns): 1 where it may only rise, and -1 only fall
+    apart: np.ndarray  # bool (columns, columns): those that may not lie on one path. It is empty where all may
 
 
 class Shape(NamedTuple):
@@ -71,6 +73,8 @@ class Bench(NamedTuple):
     bins: np.ndarray  # the codes that go left,
     lefts: np.ndarray  # and their sums
     factors: np.ndarray
+    ways: np.ndarray  # of each column
+    bounds: np.ndarray  # on its value
 
 
 def room_for(outputs: int, rounds: int, leaves: int, columns: int) -> Grown:
@@ -108,6 +112,8 @@ def bench_for(lesson: Lesson, leaves: int) -> tuple[Bench, Scratch]:
         bins=np.empty(leaves, np.uint64),
         lefts=np.empty(leaves, complex),
         factors=np.empty(leaves),
+        ways=np.empty((leaves, columns), np.int8),
+        bounds=np.empty((leaves, 2)),
     )
     return bench, scratch_for(cells)
 
@@ -171,6 +177,27 @@ def _write_slopes(lesson: Lesson, state: np.ndarray, wanted: np.ndarray, bench: 
 
 
 @helper(inline="always")
+def _value(bench: Bench, leaf: int, penalty: float) -> float:
+    free = -bench.sums[leaf].real / (bench.sums[leaf].imag + penalty)
+    return min(max(free, bench.bounds[leaf, 0]), bench.bounds[leaf, 1])
+
+
+@helper()
+def _hand_down(lesson: Lesson, bench: Bench, older: int, newer: int, side: int, column: int, penalty: float) -> None:
+    """The constraints of the leaf that was just split. Each side of a monotone split keeps to its half of the range."""
+    ways, bounds = bench.ways, bench.bounds
+    for other in range(ways.shape[1]):
+        if len(lesson.apart) and lesson.apart[column, other]:
+            ways[older, other] = BARRED
+        ways[newer, other] = ways[older, other]
+    bounds[newer, 0], bounds[newer, 1] = bounds[older, 0], bounds[older, 1]
+    if ways[older, column] and ~bench.bins[older] & first_bits(lesson.sizes[column] - 1):
+        middle = (_value(bench, older, penalty) + _value(bench, newer, penalty)) / 2
+        lower, higher = (older, newer) if (ways[older, column] > 0) == (side > 0) else (newer, older)
+        bounds[lower, 1] = bounds[higher, 0] = middle
+
+
+@helper(inline="always")
 def _grow_tree(
     lesson: Lesson,
     bench: Bench,
@@ -186,14 +213,15 @@ def _grow_tree(
     for word in range(bench.members.shape[1]):
         bench.members[0, word] = first_bits(n_rows - word * WORD)
     for column in range(grown.refused.shape[2]):
-        grown.refused[at][column] = 0
+        grown.refused[at][column], bench.ways[0, column] = 0, lesson.ways[at[0], column]
+    bench.bounds[0, 0], bench.bounds[0, 1] = -np.inf, np.inf
     bench.sizes[0], parents[0, 0] = n_rows, -1
     count(lesson.codes, bench.slopes, bench.every_row, columns, starts, histograms[0])
     leaves, older, newer = 1, 0, 0
     while leaves < len(sums):
         for leaf in range(older, newer + 1, max(newer - older, 1)):
             gains[leaf], bench.places[leaf], bench.bins[leaf], bench.lefts[leaf] = best_split(
-                lesson.ordered, histograms[leaf], columns, starts, scratch, sums[leaf], limits
+                lesson.ordered, bench.ways[leaf], histograms[leaf], columns, starts, scratch, sums[leaf], limits
             )
         older, newer, fork = 0, leaves, leaves - 1
         while True:
@@ -210,6 +238,7 @@ def _grow_tree(
         side = _part(lesson.by_column[columns[bench.places[older]]], bench, int(older), int(newer))
         sums[newer] = sums[older] - bench.lefts[older] if side else bench.lefts[older]
         sums[older] -= sums[newer]
+        _hand_down(lesson, bench, int(older), int(newer), side, columns[bench.places[older]], limits.penalty)
         children[fork, side], children[fork, 1 - side] = -1 - newer, -1 - older
         if parents[older, 0] >= 0:
             children[parents[older, 0], parents[older, 1]] = fork
@@ -269,7 +298,7 @@ def grow(
             for fork in range(leaves - 1):
                 tested[grown.column[output, turn, fork]] = 1
             for leaf in range(leaves):
-                step = -shape.rate * bench.sums[leaf].real / (bench.sums[leaf].imag + shape.penalty)
+                step = shape.rate * _value(bench, leaf, shape.penalty)
                 factors[leaf] = step = np.float64(np.float32(step))  # as it is saved
                 if not lesson.is_regression:
                     step = min(max(step, -1.0), 1.0)  # a leaf of a rare class would take an enormous one

@@ -1,7 +1,6 @@
 """The compiled search for a leaf's best split, from its rows' sums by column and code.
 
-A slope is a gradient and a curvature in one complex number. Saved audits refit their boosted models, and rounding
-decides between equal splits, so the order of these sums must stay as it is.
+A slope is a gradient and a curvature in one complex number.
 """
 
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from mamcr_core.models.trees.lanes import add_pair
 
 LEVEL_PRIOR_ROWS = 10.0  # a level is ranked as if it had this many more rows with nothing to say
 CHANCE_GAIN_A_LEVEL = 0.6  # what sorting levels by pure noise gains, in units of the gradients' dispersion
+BARRED = 2  # a column's way in a leaf, beside 1 for only rising, -1 for only falling, and 0 for free
 NEARLY = 1 - 1e-9  # far beyond rounding
 
 
@@ -71,6 +71,11 @@ def _worth(slope: complex, penalty: float) -> float:
     return slope.real * slope.real / (slope.imag + penalty)
 
 
+@helper(inline="always")
+def _goes_against(way: int, left: complex, right: complex, penalty: float) -> bool:
+    return way * (left.real * (right.imag + penalty) - right.real * (left.imag + penalty)) < 0
+
+
 @helper(fastmath=True)
 def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tuple[float, np.uint32, np.uint32]:
     """Nearly the most that any of `scratch.lefts` is worth, and the first and last cells that reach it."""
@@ -94,6 +99,7 @@ def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tup
 @helper()
 def best_split(
     ordered: np.ndarray,
+    ways: np.ndarray,
     histogram: np.ndarray,
     columns: np.ndarray,
     starts: np.ndarray,
@@ -113,12 +119,19 @@ def best_split(
             for cell in range(np.uint64(starts[place]), blank):
                 left += histogram[cell]
                 scratch.lefts[cell] = left
+            way = ways[columns[place]]
+            for cell in range(starts[place], blank if way else 0):
+                left = scratch.lefts[cell]
+                if way == BARRED or (cell + 1 < blank and _goes_against(way, left, total - left, penalty)):
+                    scratch.lefts[cell] = 0
         scratch.lefts[blank] = 0
     top, first, last = _screen(scratch, starts[len(columns)], total, limits)
     best, order, keys = max(best, top), scratch.order, scratch.keys
     for place in range(len(columns)):
         sums = histogram[starts[place] : starts[place + 1]]
-        size = len(sums)
+        size, way = len(sums), ways[columns[place]]
+        if way == BARRED:
+            continue
         if ordered[columns[place]]:
             blank = sums[size - 1]
             has_blanks = blank.imag > 1e-3 * a_row
@@ -131,6 +144,8 @@ def best_split(
                         continue
                     if right.imag < least:
                         break
+                    if way and code + 2 < size and _goes_against(way, left, right, penalty):  # blanks alone are free
+                        continue
                     on_left, on_right = left.imag + penalty, right.imag + penalty
                     if left.real * left.real * on_right + right.real * right.real * on_left > best * on_left * on_right:
                         best, best_place, best_left = _worth(left, penalty) + _worth(right, penalty), place, left

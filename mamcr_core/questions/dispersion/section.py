@@ -19,5 +19,10 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 QUESTION = Question(
-    "How the findings change with ε", Page("epsilon", "ε", Menu.HOW), section, brief=None, tables={}, is_appendix=True
+    "How the findings change with ε",
+    Page("stability", "Stability", Menu.HOW),
+    section,
+    brief=None,
+    tables={},
+    is_appendix=True,
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mamcr_core.findings.directions import change
+from mamcr_core.findings.directions import change, outcome
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.one_row.changes import MOST_MOVES, Change
 from mamcr_core.questions.one_row.evidence import LISTS, Tally
@@ -49,10 +49,8 @@ def list_sentences(findings: Findings, tally: Tally | None = None, *, is_new: bo
 
 
 def subject(reasons: Reasons) -> str:
-    about, rule = reasons.panel.findings.whole.about, reasons.panel.rule
-    if not about.classes:
-        return f"the predicted {about.target}"
-    return f"the chance that {about.target} is “{about.classes[rule.output if about.task == 'multiclass' else 1]}”"
+    about = reasons.panel.findings.whole.about
+    return outcome(about, reasons.panel.rule.output) if about.classes else f"the predicted {about.target}"
 
 
 def level(reasons: Reasons, predicted: float) -> str:

@@ -6,7 +6,7 @@ from mamcr_core.findings.evidence import Evidence, Measurement
 
 
 @dataclass(frozen=True)
-class Segment:
+class Stratum:
     feature: int
     label: str
     rows: int
@@ -25,7 +25,7 @@ class Reversed:
 class Reversals:
     outcome: str | None  # the favourable one; None where the decision is one of several classes
     rate: float
-    segments: tuple[Segment, ...]
+    segments: tuple[Stratum, ...]
     models: tuple[Reversed, ...]
 
     def belongs_to(self, evidence: Evidence) -> bool:

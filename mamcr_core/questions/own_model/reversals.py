@@ -6,7 +6,7 @@ from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import rates
-from mamcr_core.questions.own_model.evidence import Reversals, Reversed, Segment
+from mamcr_core.questions.own_model.evidence import Reversals, Reversed, Stratum
 from mamcr_core.questions.own_model.examining import Examined
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
@@ -35,7 +35,7 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
     (results,) = run.workers(_reversed_by, [item], lambda _: 0.0)
     held_out = dataset.values[rows]
     every = [
-        Segment(each.feature, label, int(count))
+        Stratum(each.feature, label, int(count))
         for each in groupings
         for label, count in zip(each.labels, np.bincount(each.of(held_out), minlength=len(each.labels)), strict=True)
     ]

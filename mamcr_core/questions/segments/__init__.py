@@ -1,0 +1,1 @@
+"""Whether the findings differ by segment or period."""

@@ -1,0 +1,1 @@
+"""Where the models do badly."""

@@ -1,0 +1,99 @@
+"""The table's fits, row by row. A segment reads these on its own rows, and so needs no new kind of fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mamcr_core.evaluation.metrics import row_loss
+from mamcr_core.evaluation.plan import effective_count
+from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.rashomon.fitting import Scored, out_of_fold
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.reference import with_class
+from mamcr_core.rashomon.table import FitTable
+
+
+@dataclass(frozen=True, eq=False)
+class RowLosses:
+    """Each array has a line for each held-out row, and is of a model that never saw it."""
+
+    table: FitTable
+
+    @property
+    def problem(self) -> Problem:
+        return self.table.problem
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.problem.once("held-out rows", lambda: self.problem.plan.held_out_rows)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.problem.dataset.row_weights[self.rows]
+
+    @property
+    def truth(self) -> np.ndarray:
+        dataset = self.problem.dataset
+        return as_outputs(dataset.target[self.rows], dataset.task, len(dataset.classes))
+
+    @property
+    def best_class(self) -> str:
+        return self.table.reference[0].recipe.model_class
+
+    @property
+    def additive(self) -> Sequence[Scored]:
+        """The best fit that is a sum of one term a feature."""
+        names = [name for name, each in self.problem.model_classes.items() if each.sums_terms]
+        name = min(names, key=self.table.class_gaps.__getitem__, default="additive")
+        return self.problem.once("additive", lambda: with_class(self.table, name).best_fits(name))
+
+    def fits(self, model_class: str) -> Sequence[Scored]:
+        return self.table.reference if model_class == self.best_class else self.table.best_fits(model_class)
+
+    def predictions(self, fits: Sequence[Scored]) -> np.ndarray:
+        return self.problem.once(("predictions", fits[0].recipe.key), out_of_fold, self.problem, fits).astype(float)
+
+    def of(self, predicted: np.ndarray) -> np.ndarray:
+        return row_loss(self.problem.fold(0).held_out)(self.problem.dataset.target[self.rows], predicted).astype(float)
+
+    def of_class(self, model_class: str) -> np.ndarray:
+        return self.of(self.predictions(self.fits(model_class)))
+
+    def of_guessing(self, marks: np.ndarray) -> np.ndarray:
+        """The marked rows' own mean."""
+        guess = np.average(self.truth[marks], 0, self.weights[marks])
+        return self.of(np.tile(guess, (len(marks), 1)))
+
+    def without(self, model_class: str, features: Sequence[int]) -> np.ndarray:
+        """(features, rows): the losses of a class's best, fitted again without each in turn."""
+
+        def work_out() -> np.ndarray:
+            problem, found = self.problem, np.empty((len(features), len(self.problem.dataset.target)))
+            splits = problem.plan.deal(0)
+            items = [(self.fits(model_class)[split], list(features)) for split in splits]
+            results = self.table.run(_losses_without, items, lambda it: len(it[1]) * problem.fit_seconds(it[0].recipe))
+            for split, by_fold in zip(splits, results, strict=True):
+                for fold, losses in zip(problem.folds(split), by_fold, strict=True):
+                    found[:, fold.held_out_index] = np.frombuffer(losses, "<f4").reshape(len(features), -1)
+            return found[:, self.rows]
+
+        return self.problem.once(("losses without", model_class, tuple(features)), work_out)
+
+    def sums(self, marks: np.ndarray, *values: np.ndarray) -> np.ndarray:
+        """(values, 1 + resamples), over the marked rows."""
+        return self.problem.resampled_sums(self.rows[marks], *(each[marks] for each in values))
+
+    def units(self, marks: np.ndarray) -> float:
+        return effective_count(self.problem.plan.units_of(self.rows[marks]), self.weights[marks])
+
+
+def _losses_without(problem: Problem, item: tuple[Scored, list[int]]) -> list[bytes]:
+    base, features = item
+    found = []
+    for recipe, fold in zip(problem.in_folds(base.recipe), problem.folds(base.recipe.split), strict=True):
+        model, variants = problem.model(recipe, base.models), [recipe.dropping(j) for j in features]
+        predictions = problem.class_of(recipe).predict_variants(model, fold.training, recipe, variants, fold.held_out)
+        losses = [row_loss(fold.held_out)(fold.held_out.target, each)[fold.held_out_position] for each in predictions]
+        found.append(np.array(losses, "<f4").tobytes())
+    return found
