@@ -33,6 +33,30 @@ _PHRASES = {
 }
 
 
+def with_own_values(result: Audit, text: str) -> str:
+    """The same words with the table's own values in place of their names."""
+    about, column = result.evidence.about, ""
+    text = text.replace(
+        f"chance of {about.target}", f"chance that {about.target} is “{about.classes[1:2] and about.classes[1]}”"
+    )
+    names = "|".join(map(re.escape, sorted([*result.evidence.features, about.target], key=len, reverse=True)))
+    is_number = {each.name: not each.levels for each in result.evidence.preprocessing.features}
+
+    def own(found: re.Match[str]) -> str:
+        nonlocal column
+        column = found[2] or column
+        values = {name: value for value, name in about.value_names.get(column, {}).items()}
+        return (
+            found[0]
+            if found[1] not in values
+            else values[found[1]]
+            if is_number.get(column)
+            else f"“{values[found[1]]}”"
+        )
+
+    return re.sub(rf"“([^”]*)”|(?<!\w)({names})(?!\w)", own, text)
+
+
 @dataclass
 class Tally:
     claims: int = 0
@@ -66,6 +90,7 @@ class Checker:
         return self.tally
 
     def check_effect(self, name: str, sentence: str) -> None:
+        sentence = with_own_values(self.result, sentence)
         if found := re.fullmatch(
             r"Disputed: in (\d+) of the (\d+) good models (.*), and in (\d+) it is lower\.", sentence
         ):
@@ -78,6 +103,7 @@ class Checker:
             raise ValueError(f"Cannot read: {sentence}")
 
     def check_headline(self, text: str) -> None:
+        text = with_own_values(self.result, text)
         if found := re.search(r"we found (\d+) good model", text):
             within = (self.result.models.gap <= self.result.lens.epsilon + 1e-9) & self.result.models.member
             self._note(text, int(found[1]) == within.sum() == len(self.models), "the count of good models")

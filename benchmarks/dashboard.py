@@ -1,6 +1,6 @@
 """The dashboard's waiting times, in a real browser: `python benchmarks/dashboard.py`.
 
-A start runs from the `mamcr` command to the drawn COMPAS overview, with the browser already open. The first finds no
+A start runs from the `mamcr` command to the drawn first screen, with the browser already open. The first finds no
 compiled code, no results and nothing in the browser's cache; later ones find all three.
 A redraw runs from the key press to the last change that it makes to the page.
 """
@@ -42,7 +42,7 @@ def start_seconds(browser: BrowserContext, cache: Path, port: int) -> tuple[floa
     began = time.perf_counter()
     with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
-        page.get_by_text("We found no good model without").first.wait_for(timeout=driver.PATIENCE_MS)
+        page.get_by_text("How good is the best model?").first.wait_for(timeout=driver.PATIENCE_MS)
         need = time.perf_counter() - began
         page.wait_for_function(OVERVIEW_SHOWN, timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began

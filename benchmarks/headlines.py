@@ -12,6 +12,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from claim_checker import with_own_values
 from joblib import Parallel, delayed
 from traits import SCALES, Generated, generate
 
@@ -133,7 +134,8 @@ def _along(
 
 def one_table(seed: int) -> tuple[list[str], list[str], list[str], str]:
     table = generate(seed, plain=seed % 4 == 0)
-    text = " ".join(headline(audit(table.frame, "y", jobs=1, cache=False).findings))
+    found = audit(table.frame, "y", jobs=1, cache=False)
+    text = with_own_values(found, " ".join(headline(found.findings)))
     return table.traits, list(false_statements(table, text)), misreadings(table), text
 
 

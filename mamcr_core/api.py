@@ -19,11 +19,14 @@ from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
 from mamcr_core.evaluation.decisions import rule_of
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.rivals import rivals
 from mamcr_core.findings.view import Findings, Lens
 from mamcr_core.keywords import Source, files_among, read_keywords, table_of, with_every_option
 from mamcr_core.models import registry
 from mamcr_core.options import as_names
 from mamcr_core.outlets import files
+from mamcr_core.outlets.brief import notebook_html
+from mamcr_core.outlets.plots import chart_named, titled
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.enough.answer import Using, shapes_of
@@ -119,6 +122,15 @@ class Audit:
         blocks = (block for section in report_sections(self.findings, in_full=True) for block in section.blocks)
         return {figure.name: figure.chart for figure in figures_in(blocks)}
 
+    def plot(self, name: str = "ranges", feature: str | None = None) -> Any:
+        """One of `charts` as a Plotly figure, with its title and sentence. `plot("effect", feature)` is one curve."""
+        return titled(chart_named(self.findings, name, feature))
+
+    @property
+    def rivals(self) -> tuple[str, ...]:
+        """The names of the two good models that differ most in what they rely on. Yours is one, if you gave it."""
+        return tuple(each.fit.name for each in rivals(self.findings) or ())
+
     def good_models(self, *, without: Iterable[str] = (), within: float | None = None) -> pd.DataFrame:
         """The members that were fitted without these features, and whose gap is at most `within`.
 
@@ -155,7 +167,9 @@ class Audit:
         cutoffs = {each.model: each.cutoff for each in lists.voters} if lists else {}
         usual = cutoffs.get(name, cutoffs.get(self.evidence.references[0].name))
         rule, cutoff = self.evidence.rule, usual if fit.cutoff is None else fit.cutoff
-        return AuditedModel(name, model, encoder, self.evidence.about, fit.without, note, rule, cutoff)
+        return AuditedModel(
+            name, model, encoder, self.evidence.about, fit.without, note, rule, cutoff, self.evidence.outcome_spread
+        )
 
     def by(self, column: str) -> pd.DataFrame:
         """Each segment's score, and each leading feature's cost and reliance there. `differs` marks what surely does.
@@ -247,6 +261,9 @@ class Audit:
             contents[files.DECISIONS] = to_csv(self.decide()).encode()
         folder.mkdir(parents=True, exist_ok=True)
         write_together({folder / name: content for name, content in contents.items()})
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.findings)
 
     def __repr__(self) -> str:
         return (

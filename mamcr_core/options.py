@@ -169,6 +169,10 @@ def as_names(given: Any) -> Names:
     return tuple(map(str, _several(given)))
 
 
+def _as_text(given: Any) -> str:
+    return ",".join((f"{key}:{name}" for key, name in given.items()) if isinstance(given, Mapping) else as_names(given))
+
+
 _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
     Any: (lambda given: given, "an object or a path"),
     str: (str, "text"),
@@ -180,8 +184,5 @@ _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
     Names: (as_names, "a list of names"),
     NamesOrObjects: (_several, "a list"),
     NamedGroups: (lambda given: tuple(map(as_names, _several(given))), "a list of lists of names"),
-    ByColumn: (
-        lambda given: {str(column): ",".join(as_names(value)) for column, value in dict(given).items()},
-        "a dict",
-    ),
+    ByColumn: (lambda given: {str(column): _as_text(value) for column, value in dict(given).items()}, "a dict"),
 }

@@ -1,6 +1,5 @@
 """Which columns are enough, and what a model can do with the columns that the user picks."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,16 +13,8 @@ from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.findings.evidence import LONGER_SEARCH
 from mamcr_core.questions.enough import answer, section
-from mamcr_core.rashomon.feature_sets import as_set, members_of
 
-
-def keep(features: tuple[int, ...] | None, detail: str = "columns") -> None:
-    state.change_detail(detail, None if features is None else f"{as_set(features):x}")
-
-
-def kept_in(detail: str, among: Sequence[int]) -> tuple[int, ...] | None:
-    asked = state.detail(detail) or ""
-    return members_of(int(asked, 16) & as_set(among)) if re.fullmatch("[0-9a-f]+", asked) else None
+keep = partial(state.change_features, "columns")
 
 
 def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
@@ -32,10 +23,10 @@ def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
         return shapes
     free = [j for j in audit.findings.order if j in kept and answer.can_be_shaped(audit.problem.dataset.features[j])]
     for column, way in zip(st.columns(2), answer.SIGNS, strict=True):
-        names, chosen = [evidence.features[j] for j in free], kept_in(way, free) or ()
+        names, chosen = [evidence.features[j] for j in free], state.features_in(way, free) or ()
         picked, free = [evidence.features[j] for j in chosen], [j for j in free if j not in chosen]
         with column:
-            change = partial(lambda detail, new: keep(evidence.positions(new) or None, detail), way)
+            change = partial(lambda detail, new: state.change_features(detail, evidence.positions(new) or None), way)
             controls.pick(f"The outcome only {way} with", way, names, picked, change, (evidence, *names), wrap=True)
         shapes |= dict.fromkeys(picked, way)
     return shapes
@@ -44,7 +35,7 @@ def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
 def what_if(audit: Audit) -> None:
     evidence, findings = audit.evidence, audit.findings
     everything = tuple(range(len(evidence.features)))
-    if (kept := kept_in("columns", everything)) is None:
+    if (kept := state.features_in("columns", everything)) is None:
         kept = findings.all_sets.enough[0].features if findings.all_sets else everything
     names = [evidence.features[j] for j in findings.order]
     show.heading("What if a model may use only these columns, or only one way?")
@@ -79,4 +70,3 @@ render(section.lead(audit.findings))
 with st.container(border=True):
     what_if(audit)
 render(section.details(audit.findings, focus_controls(audit.findings)))
-show.csv_button(lambda: answer.sizes(audit.findings), "sizes", "Download the best set of each size as CSV")

@@ -20,9 +20,10 @@ elif tab == "agreement":
     render(section.agreement(findings, focus_controls(findings)))
 else:
     records = findings.evidence.models.records
-    members = np.flatnonzero(findings.members).tolist()
-    model = st.selectbox("Good model", members, format_func=lambda position: records[position].name, width=260)
-    render(section.merging(findings, focus_controls(findings), model))
+    names = {records[position].name: records[position].name for position in np.flatnonzero(findings.members)}
+    chosen = name if (name := state.detail("model") or "") in names else next(iter(names))
+    controls.select("Good model", "model", names, chosen, lambda new: state.change_detail("model", new), width=260)
+    render(section.merging(findings, focus_controls(findings), findings.evidence.position[chosen]))
 
 with st.container(horizontal=True):
     show.csv_button(lambda: answer.importances(findings), "importances", "Download all raw values and shares as CSV")

@@ -92,14 +92,16 @@ def new_file() -> None:
 
 
 def chosen_row(found: Decided, problem: Problem) -> Row:
+    def turn_to(typed: str) -> None:
+        """A link holds the row's number, and not its id."""
+        state.change_detail("row", f"row {found.numbers[find_row(problem, audit.answers.ids, typed).position]}")
+
     first = [*disputed_first(found.selected.mean(0), "some"), 0][0]
     wanted = state.detail("row") or f"row {found.numbers[first]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = "Its id, or its number" if audit.answers.ids else "Its number"
         meaning = "Rows are counted from 1 in your table, without its header and blank rows."
-        controls.enter(
-            st.text_input, label, "row", wanted, partial(state.change_detail, "row"), width=240, help=meaning
-        )
+        controls.enter(st.text_input, label, "row", wanted, turn_to, width=240, help=meaning)
         is_new = controls.switch("Type a new row, starting from this one", "new_row")
     try:
         row = find_row(problem, audit.answers.ids, wanted)

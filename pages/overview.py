@@ -1,23 +1,33 @@
-"""The conclusions, and the ranges behind them."""
+"""The first screen, two rivals, and the findings behind them. Or one feature's story."""
 
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from mamcr_core.dashboard import controls, model_card, state
+from mamcr_core.dashboard import controls, model_card, state, story
 from mamcr_core.dashboard.again import other_splits
+from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.controls import renew
-from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.drawing import front, show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import ask, focus_controls
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.findings.view import Findings
+from mamcr_core.document.blocks import prose
+from mamcr_core.findings.rivals import Rival, contenders, rivals
 from mamcr_core.notices import Severity
+from mamcr_core.outlets import rivals as side_by_side
+from mamcr_core.outlets.front import FIRST_ROWS, front_html
+from mamcr_core.questions.one_row.evidence import LISTS
+from mamcr_core.questions.one_row.lists import decide
+from mamcr_core.questions.one_row.panel import Panel
+from mamcr_core.questions.one_row.rows import cells
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
+from mamcr_core.questions.reliance.sentences import cautions, headline
 from mamcr_core.text import counted
 
 ONWARD = {
@@ -26,9 +36,84 @@ ONWARD = {
     "Coverage check": ("stability", "coverage"),
     "ε-dispersion curves": ("stability", "epsilon"),
 }
+SIDES = ("first", "second")
 
 
-def whiskers(findings: Findings) -> Focus:
+def first_screen() -> None:
+    count = len(findings.evidence.features)
+    most = count if state.detail("all_features") else FIRST_ROWS
+    html = front_html(findings, most=most, highlight=state.highlighted(), is_live=True)
+    front.live(html, lambda feature: state.change_detail("story", str(feature)), model_card.ask_for)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if count > FIRST_ROWS:
+            controls.switch(f"Show all {count} columns", "all_features")
+        for label, (stem, tab) in ONWARD.items():
+            if st.button(label, icon=":material/arrow_forward:", icon_position="right", type="tertiary"):
+                state.change_detail("tab", tab)
+                st.switch_page(state.page_path(stem))
+
+
+def swap(pair: tuple[Rival, Rival]) -> None:
+    def described(each: Rival) -> str:
+        most = "" if np.isnan(each.theta).any() else f", most on {findings.evidence.features[each.theta.argmax()]}"
+        return f"{each.fit.name}: {side_by_side.kind(each)}{state.words().plain(most)}"
+
+    def choose(side: int, name: str) -> None:
+        for detail, each in zip(SIDES, pair, strict=True):
+            state.change_detail(detail, name if detail == SIDES[side] else each.fit.name)
+
+    every, titles = contenders(findings), side_by_side.titles(pair)
+    for side, column in enumerate(st.columns(2)):
+        options = {each.fit.name: described(each) for each in every if each.fit.name != pair[1 - side].fit.name}
+        with column:
+            controls.select(
+                f"In place of {titles[side]}", SIDES[side], options, pair[side].fit.name, partial(choose, side)
+            )
+
+
+def disputed_rows(pair: tuple[Rival, Rival]) -> None:
+    assert audit.problem
+    panel = Panel.of(findings, audit.problem)
+    found = computed(
+        ("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), "Asking the good models"
+    )
+    if found is None:
+        return
+    by_name = dict(zip((fit.name for fit in panel.fits), found.selected, strict=True))
+    first, second = (by_name.get(each.fit.name, found.own) for each in pair)
+    if first is None or second is None:
+        return
+    rows, titles = np.flatnonzero(1 * first + 1 * second == 1), side_by_side.titles(pair)
+    listed = found.frame().iloc[rows, : len(found.ids) + 1].reset_index(drop=True)
+    listed = listed.assign(**{"selected only by": np.where(first[rows] == 1, *titles)})
+    show.table(
+        listed.join(cells(audit.problem.dataset, rows, findings.order), rsuffix=" (feature)"),
+        "disputed_rows",
+        height=248,
+    )
+
+
+def two_rivals() -> None:
+    chosen = [state.detail(side) for side in SIDES]
+    if (pair := rivals(findings, *chosen)) is None:
+        return
+    show.heading("Do equally good models tell the same story?")
+    place, differ_most = st.empty(), not {each.fit.name for each in pair} & set(chosen)
+    if audit.answers.lacks([LISTS.name]):
+        place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=False))
+        computed((LISTS.name,), partial(audit.answers.work_out, [LISTS.name]), "Comparing their decisions")
+    is_counted = not audit.answers.lacks([LISTS.name])
+    place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=is_counted))
+    with st.container(horizontal=True):
+        swapping = controls.switch("Swap a model", "swap")
+        listing = is_counted and audit.problem and controls.switch("Show the rows on which they differ", "disputed")
+    if swapping:
+        swap(pair)
+    if listing:
+        disputed_rows(pair)
+
+
+def whiskers() -> Focus:
     chart, chart_place = controls.shown("ranges", owner=findings.whole), st.container()
 
     def show_clicked_model(clicked: Any) -> None:
@@ -37,53 +122,36 @@ def whiskers(findings: Findings) -> Focus:
                 model_card.ask_for(*map(int, ends.values() if isinstance(ends, dict) else ends))
         renew("ranges")  # drops the selection, so that the same end can be clicked again
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        show.text("Click either end of a whisker to see that model.", style="quiet")
-        focus = focus_controls(findings, classes=True)
-    whisker_end_picker(findings)
+    focus = focus_controls(findings, classes=True, every=False)
     with chart_place:
         render(section.ranges(findings, focus), {"ranges": (chart.key, chart.on_change(show_clicked_model))})
     return focus
 
 
-def whisker_end_picker(findings: Findings) -> None:
-    by_name = {finding.name: finding for finding in findings.features}
-    with (
-        st.expander("Choose a whisker's end from a list", type="compact"),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        finding = by_name[st.selectbox("Feature", by_name)]
-        for label, model in (("Relies least", finding.lower_model), ("Relies most", finding.upper_model)):
-            st.button(label, on_click=model_card.ask_for, args=(model, finding.features[0]))
-
-
-def onward() -> None:
-    with st.container(horizontal=True, gap="small"):
-        for label, (stem, tab) in ONWARD.items():
-            if st.button(label, icon=":material/arrow_forward:", icon_position="right"):
-                state.change_detail("tab", tab)
-                st.switch_page(state.page_path(stem))
-
-
 audit = state.current_audit()
 findings = audit.findings
 about, entry = findings.evidence.about, state.current_entry()
-sample = SAMPLES.get(sample_of(entry.spec) or "")
+sample, can_draw = SAMPLES.get(sample_of(entry.spec) or ""), not findings.obstacle and findings.sampled.any()
+if can_draw and (told := state.detail("story") or "") in map(str, range(len(findings.evidence.features))):
+    story.tell(audit, int(told))
+    st.stop()
 
-features = counted(len(findings.evidence.features), "feature")
-predicts = f"The models predict {about.target} from {features}, in {about.rows:,} rows."
+predicts = f"From {counted(len(findings.evidence.features), 'column')}, in {about.rows:,} rows."
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
-show.title(f"{entry.title}: which features do the good models rely on?", predicts)
+show.title(f"What predicts {about.target}?", predicts, of=entry.title)
 # Where nothing beats guessing, any guess about the table may be why.
 questions = [each for each in about.notices if entry.spec and each.answers]
 questions = [each for each in questions if each.severity == Severity.CAUTION or not findings.evidence.has_skill]
-render(section.conclusions(findings, apart=[question.text for question in questions]))
 for question in questions:
     ask(question, partial(state.answer, entry))
-focus = whiskers(findings) if findings.sampled.any() else focus_controls(findings)
-if findings.evidence.has_skill:
-    onward()
+if can_draw:
+    first_screen()
+render([prose("caution", (said for said in cautions(findings) if said not in {each.text for each in questions}))])
+if can_draw:
+    two_rivals()
+render([prose("lead", headline(findings), "The findings in sentences" * bool(can_draw))])
+focus = whiskers() if findings.sampled.any() else focus_controls(findings)
 render(section.basis(findings))
 other_splits(entry, audit)
 if findings.evidence.has_skill:

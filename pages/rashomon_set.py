@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from mamcr_core.dashboard import controls, downloads, model_card, rule_lists, state
@@ -12,6 +13,7 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.blocks import terms
 from mamcr_core.document.glossary import TERMS
+from mamcr_core.errors import InputError
 from mamcr_core.findings.wording import cost_with_span
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.enough.answer import what_if
@@ -34,6 +36,17 @@ COLUMNS = {
     "settings": "Settings",
 }
 
+
+def leave_out(names: list[str]) -> None:
+    state.change_features("without", evidence.positions(names) or None)
+
+
+def come_within(percentage: float | None) -> None:
+    if percentage is not None and not 0 <= percentage <= 100:
+        raise InputError("Give a percentage, from 0 to 100.")
+    state.change_detail("within", None if percentage is None else f"{percentage:g}")
+
+
 audit = state.current_audit()
 findings = audit.findings
 evidence, audit_key = findings.evidence, state.current_entry().key
@@ -48,17 +61,18 @@ show.heading("Is there a good model that suits you?")
 if not findings.members.any():
     state.stop_with("There is no good model at this ε. Widen it, or check the target and the settings.", "data")
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    without = st.multiselect(
-        "Without", sorted(evidence.features, key=str.casefold), placeholder="Any features", key=f"without_{audit_key}"
-    )
-    within = st.number_input(
-        "Within (% of the reference)", 0.0, value=None, step=0.5, format="%g", placeholder="ε", width=200, key="within"
-    )
-    classes = []
-    if len(evidence.about.model_classes) > 1:
-        classes = st.multiselect("Of class", evidence.about.model_classes, format_func=class_label, placeholder="Any")
+    absent = state.features_in("without", range(len(evidence.features))) or ()
+    without, names = [evidence.features[j] for j in absent], sorted(evidence.features, key=str.casefold)
+    controls.pick("Without", "without", names, without, leave_out, audit_key, placeholder="Any features")
+    within = pd.to_numeric(state.detail("within") or "", errors="coerce")
+    nearness = within / 100 if 0 <= within <= 100 else None
+    label, shown = "Within (% of the best model)", None if nearness is None else float(within)
+    controls.number_or_none(label, "within", shown, come_within, audit_key, placeholder="ε", width=200)
+    kinds_of = {None: "Any"} | {name: class_label(name) for name in evidence.about.model_classes}
+    of_class = state.detail("of_class") if state.detail("of_class") in kinds_of else None
+    if len(kinds_of) > 2:
+        controls.select("Of class", "of_class", kinds_of, of_class, partial(state.change_detail, "of_class"), width=200)
 
-absent, nearness = evidence.positions(without), None if within is None else within / 100
 models = answer.good_models(findings, without=absent, within=nearness)
 if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem or absent in evidence.cost_of):
     if cost := computed(("cost", absent), partial(audit.answers.cost, absent), "Searching without these"):
@@ -69,8 +83,8 @@ if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem o
         show.text(f"Doing without {listing(without)} costs {cost_with_span(cost, findings.epsilon)}.")
     elif models.empty:
         st.stop()
-if classes:
-    models = models[models.model_class.isin(classes)]
+if of_class:
+    models = models[models.model_class == of_class]
 if models.empty:
     show.note("None of the good models found passes these filters. Loosen one, or widen ε.")
 else:

@@ -12,8 +12,9 @@ from mamcr_core.dashboard.widgets import file_drop, focus_controls
 from mamcr_core.questions.comparison.section import side_by_side
 
 
-def open_saved(name: str, content: bytes) -> None:
-    state.look_at(state.workspace().keep(name, load(content)))
+def open_saved(_: str, content: bytes) -> None:
+    about = (opened := load(content)).evidence.about
+    state.look_at(state.workspace().keep(f"{about.name}: {about.target} (saved)", opened))
 
 
 def remove_current() -> None:

@@ -24,6 +24,7 @@ def group_editor(findings: Findings) -> None:
     keys = [f"{stem}_{place}" for place in range(len(groups) + 1)]
 
     def apply() -> None:
+        state.tell(None)
         wanted = tuple(tuple(st.session_state[key]) for key in keys if st.session_state[key])
         if any(len(group) == 1 for group in wanted):
             raise InputError("A group needs at least two features. Empty it to remove it.")
@@ -31,6 +32,7 @@ def group_editor(findings: Findings) -> None:
 
     def find_again() -> None:
         renew("group")
+        state.tell(None)
         state.amend(entry, groups=None)
 
     with st.expander("Edit the groups", expanded=not groups), st.form("groups_form", border=False):

@@ -71,4 +71,4 @@ class FeatureRows:
 
 
 def verdict_column(shown: Sequence[Finding]) -> SideColumn:
-    return SideColumn("Verdict", [verdict_label(finding.verdict) for finding in shown], 104)
+    return SideColumn("Finding", [verdict_label(finding.verdict) for finding in shown], 116)

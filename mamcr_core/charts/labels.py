@@ -9,6 +9,7 @@ from mamcr_core.charts.chart import literal
 from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.verdicts import Verdict
+from mamcr_core.findings.wording import VERDICT_WORDS
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
@@ -58,4 +59,4 @@ def method_label(name: str) -> str:
 
 def verdict_label(verdict: Verdict) -> str:
     """The word, after its coloured symbol."""
-    return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {verdict}'
+    return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {VERDICT_WORDS[verdict]}'

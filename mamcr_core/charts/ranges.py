@@ -60,6 +60,8 @@ def range_chart(
     else:
         whiskers = [_whisker(findings, finding, place) for place, finding in enumerate(rows.shown)]
         thickness, row_height = 0.56, 29
+        needs = dict.fromkeys(finding.needed for finding in rows.shown if finding.needed)
+        keys = [swatch(NEED_WORDS[need].capitalize(), NEED_COLOURS[need]) for need in needs]
     own = _own_model(findings, rows)
     traces = [*keys, *own, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)]
     reaches = [*(whisker.bounds[1] for whisker in whiskers), *(theta for trace in own for theta in trace["x"])]
@@ -204,7 +206,7 @@ def _group_sentence(findings: Findings, groups: Sequence[Finding], costliest: Fi
     needed = sum(group.verdict == "essential" for group in groups)
     essential = f"{needed} groups are" if needed > 1 else f"{needed or 'no'} group is"
     cost = f"{percent(costliest.break_even)} of {findings.evidence.metric.whole}"
-    return f"Losing {names} together costs {cost}{most}; {essential} essential."
+    return f"Losing {names} together costs {cost}{most}; {essential} needed."
 
 
 def _materiality_key(findings: Findings) -> Part:

@@ -11,6 +11,7 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.models.registry import DEFAULT_CLASSES, model_class
+from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
 from mamcr_core.rashomon.fit import Fit
 
@@ -19,7 +20,9 @@ def draw(entry: Entry, audit: Audit) -> None:
     stem = re.sub(r"[^\w.]+", "-", PurePath(audit.evidence.about.name).stem).strip("-.") or "audit"
     rows = audit.problem is not None and state.detail("save_rows") == entry.key
     with st.container(horizontal=True, gap="xsmall"):
-        meaning = "One page with the conclusions and charts. It opens offline, prints to A4 and holds no rows."
+        meaning = "The findings on one page of A4. It holds no rows."
+        show.download("Brief", lambda: brief_html(audit.findings), f"{stem}-brief.html", key="brief", help=meaning)
+        meaning = "The brief, and then every answer with its charts. It opens offline and holds no rows."
         show.download("Report", lambda: report_html(audit.findings), f"{stem}-report.html", key="report", help=meaning)
         meaning = f"A file that opens here again, with ε still movable. It holds {'the' if rows else 'no'} table rows."
         show.download("Save audit", lambda: audit.to_bytes(rows=rows), f"{stem}.mamcr", key="save", help=meaning)
@@ -39,7 +42,7 @@ def model_buttons(audit: Audit, fit: Fit) -> None:
     name, kind = audit.evidence.name_of(fit), fit.recipe.model_class
     if not (fit.stored or audit.problem) or kind not in DEFAULT_CLASSES:
         return
-    stem, meaning = name[:60], "It predicts from your own columns in any ONNX runtime, without MAMCR."
+    stem, meaning = name[:60], "It predicts from your own columns in onnxruntime, without MAMCR."
     show.download("Model (ONNX)", lambda: audit.model(name).to_onnx(), f"{stem}.onnx", help=meaning)
     if model_class(kind).sums_terms:
         meaning = "The points of the lines that fit a row add up to its log-odds, or its prediction."

@@ -21,7 +21,21 @@ from mamcr_core.run.spec import AuditSpec
 
 Linked = TypeVar("Linked", Choices, Settings)
 SWITCHES = ("tab", "by_class", "all_features")  # the details of a view that suit any audit
-_DETAILS = (*SWITCHES, "table", "row", "model", "columns", "class", "rises", "falls", "by")
+_OF_THE_OVERVIEW = ("story", "first", "second", "swap", "disputed")
+_FILTERS = ("without", "within", "of_class")
+_DETAILS = (
+    *SWITCHES,
+    "table",
+    "row",
+    "model",
+    "columns",
+    "class",
+    "rises",
+    "falls",
+    "by",
+    *_OF_THE_OVERVIEW,
+    *_FILTERS,
+)
 _NUMBERS = tuple(options_of(Lens))
 
 

@@ -34,6 +34,11 @@ def open_if_asked() -> None:
 @st.dialog("One good model", width="large")
 def _dialog(model: int, feature: int | None) -> None:
     audit = state.current_audit()
+    if model not in range(len(audit.findings.evidence.models)) or feature not in (
+        None,
+        *range(len(audit.evidence.features)),
+    ):
+        st.rerun()  # the click was on an earlier drawing
     evidence, theta = audit.findings.evidence, audit.findings.consensus.theta[model]
     record = with_models(evidence, evidence.models.records[model])
     if feature is not None:
@@ -48,7 +53,7 @@ def _dialog(model: int, feature: int | None) -> None:
     left, right = st.columns([2, 3])
     with left:
         reliance = pd.DataFrame({"feature": evidence.features, "theta": theta}).sort_values("theta", ascending=False)
-        bar = st.column_config.ProgressColumn("Reliance (θ)", format="percent", min_value=0, max_value=1, color="blue")
+        bar = st.column_config.ProgressColumn("Reliance", format="percent", min_value=0, max_value=1, color="blue")
         show.table(reliance, "model_reliance", columns={"feature": "Feature", "theta": bar})
     with right:
         _insides(audit.findings, record)

@@ -4,6 +4,8 @@ A page begins `audit = current_audit()` and draws `audit.findings` with the func
 Tables and results live in the browser's workspace, where forgetting reaches them.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, NoReturn
@@ -21,12 +23,14 @@ from mamcr_core.dashboard.server.specs import (
 )
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
+from mamcr_core.document.words import Words, words_of
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Lens
 from mamcr_core.notices import Answer
 from mamcr_core.paths import APP_ROOT
+from mamcr_core.rashomon.feature_sets import as_set, members_of
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import listing, percent
 
@@ -46,6 +50,7 @@ def current_audit(*, needs_rows: bool = False, needs_skill: bool = False, needs_
     audit = seen_audit(current_entry())
     if audit is None:
         st.stop()  # the banner above the page shows the run, or says what to do next
+    st.session_state.words = words_of(audit.evidence)
     if (needs_skill or needs_members) and not audit.evidence.has_skill:
         stop_with(
             "No model beats guessing, so there is nothing to show here. Check the target and the settings.", "data"
@@ -57,6 +62,11 @@ def current_audit(*, needs_rows: bool = False, needs_skill: bool = False, needs_
     if needs_rows and audit.problem is None:
         stop_with("This page needs the table's rows, and this audit was saved without them. Run it again.", "data")
     return audit
+
+
+def words() -> Words:
+    """Those of the audit that the page shows, if it shows one."""
+    return st.session_state.get("words") or Words()
 
 
 def highlighted() -> str | None:
@@ -130,14 +140,25 @@ def change_detail(name: str, value: str | None) -> None:
     change_view(details={name: value for name, value in details.items() if value is not None})
 
 
+def features_in(name: str, among: Sequence[int]) -> tuple[int, ...] | None:
+    """A detail that holds features, by their positions: their names may be private."""
+    asked = detail(name) or ""
+    return members_of(int(asked, 16) & as_set(among)) if re.fullmatch("[0-9a-f]+", asked) else None
+
+
+def change_features(name: str, features: tuple[int, ...] | None) -> None:
+    change_detail(name, None if features is None else f"{as_set(features):x}")
+
+
 def look_at(entry: Entry) -> None:
     """Turn to another audit. One that was saved, or follows the paper, has a lens of its own; the others share one."""
     view, lenses = current_view(), st.session_state.setdefault("lenses", {})
     if left := workspace().entries.get(view.key):
-        lenses[_lens_holder(left)] = view.lens, left.explainers
+        lenses[_lens_holder(left)] = lenses[left.key, "ticked"] = view.lens, left.explainers
     lens, offered = lenses.get(_lens_holder(entry), (_usual_lens(entry), entry.explainers))
     details = {name: value for name, value in view.details.items() if name in links.SWITCHES}
-    lens = lens if offered == entry.explainers else replace(lens, explainers=None)
+    if offered != entry.explainers:  # then it gets back what was last ticked in it
+        lens = replace(lens, explainers=lenses.get((entry.key, "ticked"), (Lens(),))[0].explainers)
     st.session_state.view = View(entry.key, lens, details=details)
 
 
@@ -161,7 +182,9 @@ def fit_view(entry: Entry) -> None:
 
 def start(spec: AuditSpec) -> None:
     """Run a spec as an audit of its own, and turn to it."""
-    look_at(_open(spec))
+    look_at(entry := _open(spec))
+    if set(spec.settings.explainers) != set(entry.explainers):
+        change_lens(explainers=spec.settings.resolved().explainers)
 
 
 def answer(entry: Entry, given: Answer) -> None:
@@ -209,7 +232,9 @@ def _arrival() -> View:
     space, query = workspace(), st.query_params.to_dict()
     try:
         if "sample" in query:
-            entry = _open(links.spec_in(query))
+            entry = _open(spec := links.spec_in(query))
+            if set(spec.settings.explainers) != set(entry.explainers):
+                query = {"explainers": ",".join(spec.settings.explainers)} | query
         elif "audit" in query:
             if query["audit"] not in space.entries:
                 tell(_NOT_HERE)

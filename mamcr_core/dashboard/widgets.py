@@ -47,12 +47,13 @@ def ask(notice: Notice, give: Callable[[Answer], None]) -> None:
                 st.button(answer.label, key=key, on_click=controls.guarded(partial(give, answer)))
 
 
-def focus_controls(findings: Findings, *, classes: bool = False) -> Focus:
-    """A switch to show every feature where there are many and, with `classes`, one to split charts by model class."""
+def focus_controls(findings: Findings, *, classes: bool = False, every: bool = True) -> Focus:
+    """With `every`, a switch to show all of many features. With `classes`, one to split charts by model class."""
     count, several = len(findings.evidence.features), classes and len(findings.evidence.about.model_classes) > 1
     by_class = several and controls.switch("Split by model class", "by_class")
-    every = count > MOST_FEATURES and controls.switch(f"Show all {count} features", "all_features")
-    return Focus(state.highlighted(), count if every else MOST_FEATURES, by_class)
+    if every and count > MOST_FEATURES:
+        controls.switch(f"Show all {count} features", "all_features")
+    return Focus(state.highlighted(), count if state.detail("all_features") else MOST_FEATURES, by_class)
 
 
 def explainer_questions(names: Iterable[str]) -> str:

@@ -43,6 +43,13 @@ class Choices(Record):
         choices=KINDS,
     )
     rename: ByColumn = option({}, "Names for display", "The name to show a column under.", metavar="COLUMN=NAME")
+    value_names: ByColumn = option(
+        {},
+        "Names for values",
+        "What sentences call a column's values, such as churn=0:stayed,1:left. By default 0 and 1 are no and yes.",
+        flag="--name-values",
+        metavar="COLUMN=VALUE:NAME,...",
+    )
     entity: str | int | None = option(
         None,
         "Entity",

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -27,6 +27,7 @@ class Table:
     notices: tuple[Notice, ...] = ()  # what was skipped or renamed on the way
     options: ReadOptions = field(default_factory=ReadOptions)  # as used, with the guesses filled in
     asked: ReadOptions = field(default_factory=ReadOptions)  # those of them that were given, not guessed
+    titles: Mapping[str, str] = field(default_factory=dict)  # a sample's readable names for its columns
     _memo: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -14,7 +14,7 @@ from mamcr_core.charts.chart import Chart
 from mamcr_core.document.glossary import TERMS, TITLES
 
 ProseKind = Literal["lead", "plain", "list", "caution", "quiet"]
-CellKind = Literal["name", "figure", "verdict", "sentence"]
+CellKind = Literal["name", "figure", "sentence"]
 
 
 @dataclass(frozen=True)

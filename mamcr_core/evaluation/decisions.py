@@ -78,7 +78,7 @@ class DecisionRule:
         if rate in (0, 1):
             span = f"{amount(self.level(predicted).min(), 2)} to {amount(self.level(predicted).max(), 2)}"
             raise InputError(
-                f"A cut-off of {amount(self.cutoff)} selects {'every' if rate else 'no'} row: the predictions of "
+                f"A cut-off of {self.cutoff:g} selects {'every' if rate else 'no'} row: the predictions of "
                 f"{self.outcome} run from about {span}."
             )
         return replace(self, rate=rate)

@@ -56,7 +56,7 @@ def variables_of(dataset: Dataset) -> list[Variable]:
 def variable_named(variables: list[Variable], dataset: Dataset, wanted: str) -> Variable:
     for spell in (str, fold):
         for each in variables:
-            if spell(str(wanted)) in (spell(each.about.name), spell(each.about.heading)):
+            if spell(str(wanted)) in map(spell, (each.about.name, *each.about.headings)):
                 return each
     reasons = {fold(name): reason for name, reason in dataset.ignored.items()}
     reasons[fold(dataset.target_name)] = "it is the target"

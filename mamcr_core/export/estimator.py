@@ -36,9 +36,10 @@ class AuditedModel(BaseEstimator):
         note: str = "",
         rule: DecisionRule | None = None,
         cutoff: float | None = None,
+        spread: float | None = None,
     ) -> None:
         self.name, self.model, self.encoder, self.without = name, model, encoder, without
-        self.about, self.note, self.rule, self.cutoff = about, note, rule, cutoff
+        self.about, self.note, self.rule, self.cutoff, self.spread = about, note, rule, cutoff, spread
         self._used = {j: feature for j, feature in enumerate(encoder.features) if j not in without}
         self.feature_names_in_ = np.array(
             [name for feature in self._used.values() for name in feature.headings], object
@@ -60,7 +61,9 @@ class AuditedModel(BaseEstimator):
     def decide(self, frame: pd.DataFrame) -> np.ndarray:
         """Whether the audit's rule selects each row."""
         if self.rule is None or self.cutoff is None:
-            raise InputError("This model has no cut-off, since its audit was saved without a rule of decision.")
+            raise InputError(
+                "This model has no cut-off, since no model beat guessing or an earlier release saved its audit."
+            )
         return self.rule.selects(self._predicted(frame), self.cutoff)
 
     def scorecard(self) -> pd.DataFrame:
@@ -70,7 +73,7 @@ class AuditedModel(BaseEstimator):
     def scorecard_html(self) -> str:
         """The same in whole points, as a page to print."""
         dated = {feature.heading for feature in self._used.values() if feature.is_date}
-        return printed_scorecard(self.name, self.scorecard(), self.about, self.rule, dated)
+        return printed_scorecard(self.name, self.scorecard(), self.about, self.rule, dated, self.spread or 1.0)
 
     def to_onnx(self) -> bytes:
         """Of a linear, additive or boosted model. docs/models.md gives its inputs and outputs."""

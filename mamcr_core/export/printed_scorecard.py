@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from html import escape
-from typing import cast
+from math import floor, log10
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.findings.evidence import About
-from mamcr_core.text import amount, number_label, percent
+from mamcr_core.text import number_label, percent
 
 POINTS_A_LOGIT = 100
 CHANCES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -28,9 +29,16 @@ td + td, th + th { text-align: right; white-space: nowrap }
 """
 
 
-def printed_scorecard(name: str, card: pd.DataFrame, about: About, rule: DecisionRule | None, dated: set[str]) -> str:
-    """`card` is the table of points, and `dated` names its features that are dates."""
-    unit, parts = POINTS_A_LOGIT if about.classes else 1, []
+class _Unit(NamedTuple):
+    factor: int
+    decimals: int
+
+
+def printed_scorecard(
+    name: str, card: pd.DataFrame, about: About, rule: DecisionRule | None, dated: set[str], spread: float
+) -> str:
+    """`card` is the table of points, and `dated` names its features that are dates. `spread` is the target's."""
+    unit, parts = _Unit(POINTS_A_LOGIT, 0) if about.classes else _Unit(1, max(0, 2 - floor(log10(spread or 1)))), []
     for label, lines in card.groupby("class", sort=False):
         tables = [
             _table(str(feature), own, unit, is_date=feature in dated)
@@ -47,16 +55,16 @@ def printed_scorecard(name: str, card: pd.DataFrame, about: About, rule: Decisio
     )
 
 
-def _reading(card: pd.DataFrame, about: About, rule: DecisionRule | None, unit: int) -> str:
+def _reading(card: pd.DataFrame, about: About, rule: DecisionRule | None, unit: _Unit) -> str:
     cutoff, edge = card.cutoff.iloc[0], card.cutoff_points.iloc[0]
     if about.task == "multiclass":
-        said = f"Add up each class's points. A lead of {round(unit * np.log(2))} makes a class twice as likely."
+        said = f"Add up each class's points. A lead of {round(unit.factor * np.log(2))} makes a class twice as likely."
         if rule is None or np.isnan(cutoff):
             return said
         return f"{said} Select for {rule.outcome} from a chance of {percent(cutoff)}."
     said = f"The total is the predicted {about.target}."
     if about.classes:
-        totals = ", ".join(f"{unit * np.log(chance / (1 - chance)):z.0f} is {chance:.0%}" for chance in CHANCES)
+        totals = ", ".join(f"{unit.factor * np.log(chance / (1 - chance)):z.0f} is {chance:.0%}" for chance in CHANCES)
         said = f"The total gives the chance that {about.target} is “{about.classes[1]}”: {totals}."
     if rule is None or np.isnan(edge):
         return said
@@ -64,11 +72,11 @@ def _reading(card: pd.DataFrame, about: About, rule: DecisionRule | None, unit: 
     return f"Select for {rule.outcome} at a total of {_points(edge, unit)} or {side}. {said}"
 
 
-def _points(value: float, unit: int) -> str:
-    return f"{unit * value:z,.0f}" if unit > 1 else amount(value, 4)
+def _points(value: float, unit: _Unit) -> str:
+    return f"{unit.factor * value:z,.{unit.decimals}f}"
 
 
-def _table(feature: str, lines: pd.DataFrame, unit: int, *, is_date: bool) -> str:
+def _table(feature: str, lines: pd.DataFrame, unit: _Unit, *, is_date: bool) -> str:
     is_range = lines["when"] == "is in range"
     rows = list(_along(lines[is_range], unit, is_date=is_date)) if is_range.any() else []
     for line in lines[~is_range & lines.spelling_of.isna()].itertuples():  # other spellings are for programs
@@ -79,7 +87,7 @@ def _table(feature: str, lines: pd.DataFrame, unit: int, *, is_date: bool) -> st
     return f"<table><tr><th>{escape(feature)}</th><th>Points</th></tr>{cells}</table>"
 
 
-def _along(ranges: pd.DataFrame, unit: int, *, is_date: bool) -> Iterator[tuple[str, str]]:
+def _along(ranges: pd.DataFrame, unit: _Unit, *, is_date: bool) -> Iterator[tuple[str, str]]:
     """The points at each bend, and the slopes beyond. The far limits at which a model stops following are left out."""
     sloped = ranges[1:-1] if len(ranges) > 2 and not ranges.per_unit.iloc[[0, -1]].any() else ranges
     values, points, slopes = sloped[["counted_from", "points", "per_unit"]].to_numpy(float).T
@@ -88,5 +96,5 @@ def _along(ranges: pd.DataFrame, unit: int, *, is_date: bool) -> Iterator[tuple[
     for value, each in zip(values[1:], points[1:], strict=True):
         yield date_text(value) if is_date else number_label(value), _points(each, unit)
     for slope, word in ((-slopes[0], "below the first"), (slopes[-1], "above the last")):
-        step = 10.0 ** np.round(-np.log10(abs(slope))) if slope and unit > 1 else 1
+        step = 10.0 ** np.ceil(2 - unit.decimals - np.log10(unit.factor * abs(slope))) if slope else 1
         yield f"each {number_label(step)}{' days' * is_date} {word}", _points(slope * step, unit)

@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import takewhile
 
+from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.findings.claims import Claim, Curve, Statement
 from mamcr_core.findings.effects import Effect
 from mamcr_core.findings.evidence import About, Evidence
@@ -17,8 +18,22 @@ NEAR = 0.35  # of the rows. A wider top is too level to have a place
 def outcome(about: About, output: int) -> str:
     if about.task == "regression":
         return about.target
-    label = about.classes[output if about.task == "multiclass" else 1]
-    return f"the chance that {about.target} is “{label}”"
+    label = value_in_words(about, about.target, about.classes[output if about.task == "multiclass" else 1])
+    if about.task == "binary" and label.casefold() in ("“yes”", "“true”", "“1”"):
+        return f"the chance of {about.target}"
+    return f"the chance that {about.target} is {label}"
+
+
+def value_in_words(about: About, column: str, value: str) -> str:
+    return f"“{about.value_names.get(column, {}).get(value, value)}”"
+
+
+def point_in_words(evidence: Evidence, axis: Axis, point: int) -> str:
+    name, label = evidence.features[axis.feature], axis.labels[point]
+    if point == len(axis.values):
+        return "blank"
+    is_word = axis.kind in ("category", "cycle") or label in evidence.about.value_names.get(name, {})
+    return value_in_words(evidence.about, name, label) if is_word else label
 
 
 def change(about: About, size: float) -> str:
@@ -29,8 +44,11 @@ def change(about: About, size: float) -> str:
 
 
 def side_words(evidence: Evidence, curve: Curve) -> str:
-    side = curve.axis.side
-    return f"where {evidence.features[side.feature]} {side.words}" if side else ""
+    if (side := curve.axis.side) is None:
+        return ""
+    name, value = evidence.features[side.feature], side.words.removeprefix("is ").strip("“”")
+    is_named = value in evidence.about.value_names.get(name, {})
+    return f"where {name} {f'is {value_in_words(evidence.about, name, value)}' if is_named else side.words}"
 
 
 def in_words(evidence: Evidence, claim: Claim) -> str:
@@ -49,8 +67,7 @@ def in_words(evidence: Evidence, claim: Claim) -> str:
 def _said(evidence: Evidence, said: Statement) -> str:
     axis, size, is_up = said.curve.axis, change(evidence.about, said.size), said.sign > 0
     name = f"the {axis.part} of " * bool(axis.part) + evidence.features[axis.feature]
-    quote = "“{}”".format if axis.kind in ("category", "cycle") else str
-    at = ["blank" if point == len(axis.values) else quote(axis.labels[point]) for point in said.points]
+    at = [point_in_words(evidence, axis, point) for point in said.points]
     higher, highest = ("higher", "highest") if is_up else ("lower", "lowest")
 
     def few(points: tuple[int, ...]) -> str:
@@ -59,7 +76,7 @@ def _said(evidence: Evidence, said: Statement) -> str:
 
     match said.kind:
         case "steady" if axis.in_order == 2 and not axis.spread:
-            than = f" than where it is {at[0]}" * (at != ["0", "1"] or axis.has_blank)
+            than = f" than where it is {at[0]}" * (at != ["“no”", "“yes”"] or axis.has_blank)
             return f"is {higher} where {name} is {at[1]}{few(said.points[1:])}{than}, by {size}"
         case "steady":
             return f"{'rises' if is_up else 'falls'} with {name}, by {size} between {at[0]} and {at[1]}"

@@ -26,6 +26,7 @@ from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Features, Fit
 
 MERGES_KEPT = 16
+OWN_NAME = "your model"
 Kept = TypeVar("Kept")
 
 
@@ -53,6 +54,8 @@ class About:
     notices: tuple[Notice, ...]
     versions: dict[str, str]
     id_columns: tuple[str, ...] = ()  # those that name the rows
+    titles: dict[str, str] = field(default_factory=dict)  # on screen, for some columns' names
+    value_names: dict[str, dict[str, str]] = field(default_factory=dict)  # in sentences, by column
 
 
 @dataclass(frozen=True)
@@ -150,6 +153,7 @@ class Evidence(Remembers):
     label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # and these, by split and fold, if any labels are scored
     axes: tuple[Axis, ...] = ()
     outcome_spread: float | None = None  # the target's standard deviation, or that of its commonest class
+    outcome_means: tuple[float, ...] = ()  # for each of the outputs below
     effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
     superseded: dict[str, Any] = field(default_factory=dict)  # what a migration had no place for; nothing reads it
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts

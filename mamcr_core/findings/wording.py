@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from mamcr_core.findings.verdicts import Verdict
 from mamcr_core.rashomon.fit import Fit, Needed
 from mamcr_core.text import percent, percent_beside
 
-MEANINGS: dict[Verdict, str] = {
-    "essential": "We found no good model without it.",
-    "replaceable": "Most good models rely on it, yet one does without it.",
-    "contested": "Some good models rely on it and others do not.",
-    "minor": "Few good models rely on it, or none.",
-    "unclear": "It may be needed: the evidence cannot say.",
+VERDICT_WORDS: dict[str, str] = {
+    "essential": "needed",
+    "unclear": "may be needed",
+    "replaceable": "used by most",
+    "contested": "used by some",
+    "minor": "used by few",
 }
 NEED_WORDS: dict[Needed | None, str] = {"yes": "needed", "no": "not needed", "close": "may be needed", None: "–"}
 NO_COST = 0.0005  # less would print as 0%

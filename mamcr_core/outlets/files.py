@@ -7,14 +7,15 @@ from typing import Any
 from mamcr_core.document.blocks import Prose
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.findings.view import Findings
+from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.checks.evidence import FRESH
 from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.sentences import headline, notices
 
-SUMMARY, REPORT, SAVED_AUDIT = "summary.json", "report.html", "audit.mamcr"
+SUMMARY, BRIEF, REPORT, SAVED_AUDIT = "summary.json", "brief.html", "report.html", "audit.mamcr"
 DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
-NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, REPORT, SAVED_AUDIT)
+NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, BRIEF, REPORT, SAVED_AUDIT)
 
 
 def summary(findings: Findings) -> dict[str, Any]:
@@ -46,4 +47,4 @@ def text_files(findings: Findings) -> dict[str, str]:
     """File name: content."""
     files = {f"{name}.csv": to_csv(table(findings)) for name, table in TABLES.items()}
     described = json.dumps(summary(findings), indent=2, ensure_ascii=False)
-    return files | {SUMMARY: f"{described}\n", REPORT: report_html(findings)}
+    return files | {SUMMARY: f"{described}\n", BRIEF: brief_html(findings), REPORT: report_html(findings)}

@@ -34,7 +34,8 @@ def ties(problem: Problem) -> np.ndarray:
         dataset = problem.dataset
         values = dataset.values[problem.rng("ties").permutation(len(dataset.target))[:TIE_ROWS]]
         numbers = [j for j, each in enumerate(dataset.features) if not each.is_category and not each.is_date]
-        ranks = np.array([np.unique(values[:, j], return_inverse=True)[1] for j in numbers], np.float32).T
+        ranks = np.array([np.unique(values[:, j], return_inverse=True)[1] for j in numbers], np.float32)
+        ranks = ranks.reshape(-1, len(values)).T
         found, spread = np.zeros((problem.n_features,) * 2, bool), ranks.var(0)
         for place, j in enumerate(numbers):
             # In the order of the one, the other hardly changes from row to row.

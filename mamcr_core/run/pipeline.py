@@ -45,12 +45,13 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
     apart = tuple(Variable(*each) for each in columns_apart(table, spec.choices, problem.dataset.source_rows))
     if settings.by is not None:
         variable_named([*variables_of(problem.dataset), *apart], problem.dataset, settings.by)
+    described = about(spec, dataset, problem)
     yours = next((stage.adopt(spec, table, problem) for stage in stages if stage.adopt), None)
     with Workers(problem, control, forecast(problem, settings)) as workers:
         first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
         workers.stage("Choosing the reference model", until=first)
         fits = find_reference(problem, workers)
-        evidence = _first_evidence(fits, about(spec, dataset, problem), settings)
+        evidence = _first_evidence(fits, described, settings)
         ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
         return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, first)
 
@@ -86,7 +87,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
     outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
-    rule = settings.rule_for(problem.dataset)
+    rule, means = settings.rule_for(problem.dataset), np.average(outcomes, 0, problem.dataset.row_weights)
     # A cut-off is on the user's own model, where there is one.
     if rule.cutoff is not None and not (described.options["model"] or problem.dataset.scores):
         rule = rule.at_the_cutoff(
@@ -109,6 +110,7 @@ def _first_evidence(table: FitTable, described: About, settings: Settings) -> Ev
         axes=_axes(table),
         rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
+        outcome_means=tuple(float(f"{means[output]:.6g}") for output in problem.dataset.outputs_shown),
         effect_outputs=problem.dataset.outputs_shown,
     )
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.data.value_names import value_names
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.findings.evidence import About
 from mamcr_core.findings.view import Findings, Lens
@@ -20,6 +21,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
     settings = spec.settings.resolved()
     records = (spec.reading, spec.choices, settings, spec.brought)
     options = {name: getattr(record, name) for record in records for name in options_of(type(record))}
+    shown = {spec.table.find(column): name for column, name in spec.choices.rename.items()}
+    named = {spec.table.find(column): text for column, text in spec.choices.value_names.items()}
     return About(
         name=dataset.name,
         fingerprint=dataset.fingerprint,
@@ -40,6 +43,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
         ignored=dict(dataset.ignored),
         notices=problem.dataset.notices,
         id_columns=dataset.id_columns,
+        titles=dict(spec.table.titles),
+        value_names=value_names(dataset, {shown.get(name, name): text for name, text in named.items()}),
         versions=dict(versions(settings.engine)),
     )
 

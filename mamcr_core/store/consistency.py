@@ -45,6 +45,7 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
     _require(
         "effects",
         *(0 <= output < outputs for output in evidence.effect_outputs),
+        len(evidence.outcome_means) in (0, len(evidence.effect_outputs)),
         evidence.has_features(
             j for axis in evidence.axes for j in (axis.feature, *axis.companions, (axis.side or axis).feature)
         ),

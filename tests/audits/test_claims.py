@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from claim_checker import Checker
+from claim_checker import Checker, with_own_values
 from headlines import false_statements
 from support.planted import mixed
 from traits import generate
@@ -66,7 +66,7 @@ def said_of(name, feature):
         ("square", "age", "bends", r"is highest where age is about 4[3-7] .* with age_squared moving along", 7),
         ("centred", "age", "bends", r"is highest where age is about (3[6-9]|40) .* with bend moving along", 11),
         ("blank", "debt", "rises", "rises with debt, .* and is higher where debt is blank than where", 7),
-        ("rare", "waterfront", "rises", r"is higher where waterfront is 1 \(in 0.9% of the rows\)", 4),
+        ("rare", "waterfront", "rises", r"is higher where waterfront is “yes” \(in 0.9% of the rows\)", 4),
         ("scale", "sport", "rises", "between “never” and “often”", 4.5),
         ("hour", "hour", "bends", "is highest where hour is 17,", 8),
         ("confounded", "price", "falls", "with the other columns fixed", 6),
@@ -127,7 +127,8 @@ def test_the_checker_finds_a_false_claim(false):
 @pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7])
 def test_a_generated_tables_headline_is_true_and_its_opposite_is_not(seed):
     generated = generate(seed, plain=False)
-    text = " ".join(audit(generated.frame, "y", jobs=1).summary["headline"])
+    found = audit(generated.frame, "y", jobs=1)
+    text = with_own_values(found, " ".join(found.summary["headline"]))
     assert not list(false_statements(generated, text))
     opposites = {
         "rises": "falls",

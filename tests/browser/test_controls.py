@@ -68,6 +68,21 @@ class Walk:
     def turn_page(self):
         go(self.page, self.rng.choice([title for title in driver.PAGES if title != "List and one row"]))
 
+    def tick_and_untick_another(self):
+        """The audit then has more explainers than the others."""
+        for _ in range(2):
+            self.page.get_by_test_id("stSidebar").get_by_role("button", name="MDI").click()
+            settle(self.page)
+
+    def filter_models(self):
+        go(self.page, "Rashomon set")
+        within = self.page.get_by_role("textbox", name="Within")
+        within.fill(typed := str(self.rng.choice([1, 1.5])))
+        within.press("Enter")
+        self.page.wait_for_url(f"**within={typed}*")
+        self.reload()
+        expect(within).to_have_value(typed)
+
     def pick_sample(self):
         choose(self.page, PICKER, self.rng.choice(["COMPAS", "Diabetes progression"]))
 
@@ -98,7 +113,7 @@ def test_a_random_walk_keeps_the_settings_last_chosen(page, server):
     visit(page, server)
     walk = Walk(page, seed=3)
     steps = [walk.slide, walk.tick, walk.look_at_fine_tuning, walk.turn_page, walk.pick_sample, walk.reload] * 3
-    steps += [walk.fine_tune, walk.upload_and_run, walk.slide]
+    steps += [walk.fine_tune, walk.upload_and_run, walk.slide, walk.tick_and_untick_another, walk.filter_models]
     for step in walk.rng.sample(steps, len(steps)):
         step()
         walk.check()
@@ -126,7 +141,7 @@ def test_during_a_run_one_can_upload_turn_away_and_forget(page, server):
     expect(page.get_by_text("321 rows and 5 columns.")).to_be_visible()
     press(page, "Forget my data")
     press(page, "Yes, forget it all")
-    expect(page.get_by_text("7,214 rows and")).to_be_visible()
+    expect(page.get_by_text("7,043 rows and")).to_be_visible()
     settle(page)
     assert not re.search("slow.csv|next.csv|not here", page.inner_text("body"))
 
@@ -172,7 +187,7 @@ def test_back_and_a_copied_link_restore_what_was_seen(page, server, stranger):
     page.wait_for_url("**epsilon=0.1*")
     visit(stranger, page.url)
     expect(stranger.get_by_role("heading", name="How often does each explainer")).to_be_visible()
-    for seen in ("At most 5% of", "How does each explainer rank", "which features do the good models rely on"):
+    for seen in ("At most 5% of", "How does each explainer rank", "What predicts"):
         page.go_back()
         expect(page.get_by_text(seen).first).to_be_visible()
         settle(page)

@@ -31,8 +31,8 @@ def test_a_deep_link_opens_every_page_and_nothing_leaves_loopback(page, server):
 
 
 def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, stranger):
-    visit(page, server)
-    expect(page.get_by_text("The typical good model relies most on no_prior_offenses")).to_be_visible()
+    visit(page, f"{server}/?sample=compas")
+    expect(page.get_by_text("The typical good model relies most on clean record")).to_be_visible()
     at_five = whisker_ends(page)
     driver.epsilon_slider(page).press("End")
     expect(page.get_by_text("within ε = 10%")).to_be_visible()
@@ -42,8 +42,8 @@ def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, s
 
     press(page, "LOFO")
     page.wait_for_url("**explainers=dalex*")
-    driver.choose(page, "Highlight a feature", "sex_male")
-    expect(page.locator(".ytick tspan")).to_have_text("sex_male")
+    driver.choose(page, "Highlight a feature", "male")
+    expect(page.locator(".ytick tspan")).to_have_text("male")
     settle(page)
     without_lofo = whisker_ends(page)
     assert without_lofo != at_ten
@@ -54,15 +54,15 @@ def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, s
     go(page, "Overview")
     visit(stranger, page.url)
     assert whisker_ends(stranger) == whisker_ends(page) == without_lofo
-    expect(stranger.locator(".ytick tspan")).to_have_text("sex_male")
+    expect(stranger.locator(".ytick tspan")).to_have_text("male")
 
 
 def test_a_whiskers_end_shows_its_model(page, server):
-    visit(page, server)
+    visit(page, f"{server}/?sample=compas")
     upper = whisker_ends(page)[1]
     driver.click_upper_end(page, 0)
     dialog = page.get_by_role("dialog")
-    expect(dialog).to_contain_text(f"gives no_prior_offenses {upper:.1%}".replace(".0%", "%"))
+    expect(dialog).to_contain_text(f"gives clean record {upper:.1%}".replace(".0%", "%"))
     recipe = json.loads(driver.download(page, "Recipe"))
     expect(dialog).to_contain_text(f"skill {recipe['score']:.3f}")
     predictions = pd.read_csv(io.BytesIO(driver.download(page, "Held-out predictions")))
@@ -71,19 +71,18 @@ def test_a_whiskers_end_shows_its_model(page, server):
 
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
-    page.locator("summary", has_text="from a list").press("Enter")
-    settle(page)
-    driver.choose(page, "Feature", "charge_misdemeanor")
+    page.get_by_role("button", name="misdemeanor charge", exact=True).press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("The story of misdemeanor charge")
     settle(page)
     page.get_by_role("button", name="Relies least").press("Enter")
-    expect(dialog).to_contain_text("the best model found that does without charge_misdemeanor")
+    expect(dialog).to_contain_text("the best model found that does without misdemeanor charge")
 
 
 def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_charts(page, server):
-    visit(page, server)
+    visit(page, f"{server}/?sample=compas")
     answer = page.locator(".mamcr-lead").all_inner_texts()
     assert len(answer) == 4 and not set("θε*") & set("".join(answer))
-    assert "5 of the 6 columns may be enough" in answer[2] and "lower where no_prior_offenses is 1" in answer[3]
+    assert "5 of the 6 columns may be enough" in answer[2] and "lower where clean record is “yes”" in answer[3]
 
     go(page, "Enough")
     expect(page.get_by_text("Probably enough, but a close call: with 5 columns")).to_be_visible()
@@ -95,7 +94,7 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
 
     go(page, "Effects")
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
-    expect(page.get_by_text("is higher where age_18_to_20 is 1")).to_be_visible()
+    expect(page.get_by_text("is higher where aged 18 to 20 is “yes”")).to_be_visible()
     for label, question in (
         ("Agreement heatmaps", "How far do the explainers"),
         ("Coverage check", "Do the ranges hold"),
@@ -103,3 +102,38 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
         go(page, "Overview")
         press(page, label)
         expect(page.get_by_role("heading", name=question)).to_be_visible()
+
+
+def test_the_first_screen_needs_no_scrolling_and_its_chart_downloads_with_its_words(page, server):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    visit(page, server)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("What predicts leaving?")
+    last = page.get_by_role("button", name="ε-dispersion curves")
+    for part in (
+        page.get_by_role("rowheader").last,
+        last,
+        page.get_by_test_id("stSidebar").get_by_test_id("stSlider").first,
+        page.get_by_role("button", name="SAGE"),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    with page.expect_download() as started:
+        press(page, "SVG")
+    assert started.value.suggested_filename == "how-much-do-the-good-models-rely-on-each-feature.svg"
+    assert "contract leads with a median" in started.value.path().read_text("utf-8")
+
+
+def test_a_tap_opens_the_end_that_was_tapped(browser, server):
+    with browser.new_context(viewport={"width": 800, "height": 1100}, has_touch=True) as context:
+        page = context.new_page()
+        visit(page, f"{server}/?sample=compas")
+        dialog, names = page.get_by_role("dialog"), ("clean record", "clean juvenile record")
+        for row in (0, 1):
+            for tap in (
+                page.locator("[data-end]").nth(2 * row + 1).tap,
+                lambda row=row: page.touchscreen.tap(*driver.upper_end(page, row)),
+            ):
+                tap()
+                expect(dialog).to_contain_text(f"gives {names[row]} ")
+                dialog.get_by_role("button", name="Close").tap()
+                expect(dialog).to_have_count(0)
+                settle(page)

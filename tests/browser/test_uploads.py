@@ -48,7 +48,7 @@ def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_resta
         driver.upload(page, "again.mamcr", saved.read_bytes())
         expect(page.get_by_text("They have the same data and settings.")).to_be_visible()
         go(page, "Overview")
-        expect(page.get_by_role("heading", level=1)).to_contain_text("again.mamcr")
+        expect(page.get_by_role("heading", level=1)).to_contain_text("What predicts y")
         driver.epsilon_slider(page).press("Home")
         expect(page.get_by_text("within ε = 0%")).to_be_visible()
         settle(page)
@@ -73,7 +73,7 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
     expect(progress).not_to_have_attribute("aria-valuenow", progress.get_attribute("aria-valuenow"))
     expect(stranger.get_by_text("Auditing theirs.csv")).to_be_visible()
     press(page, "Back to the earlier audit")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("COMPAS")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Telephone customers")
 
     their_link = stranger.url
     assert "theirs" not in their_link
@@ -116,7 +116,14 @@ def test_names_stay_as_typed(page, server):
     settle(page)
 
     main = page.get_by_test_id("stMain")
-    without_every_name = ("Your model", "Enough", "Protected attributes", "Rashomon set", "Save and compare")
+    without_every_name = (
+        "Your model",
+        "Enough",
+        "For whom, and when",
+        "Protected attributes",
+        "Rashomon set",
+        "Save and compare",
+    )
     for title in driver.PAGES:
         go(page, title)
         for name in () if title in without_every_name else planted.ODD_NAMES:

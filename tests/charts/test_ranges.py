@@ -53,5 +53,5 @@ def test_costs_carry_their_errors():
 def test_a_group_is_judged_by_its_own_witness():
     costs = (cost((1,), 0.03), cost((0,), 0.06), cost((0, 1), 0.08))
     chart = group_chart(by_hand(groups=((0, 1),), costs=costs))
-    assert chart.sentence == "Losing high and low together costs 8% of the best model's accuracy; 1 group is essential."
+    assert chart.sentence == "Losing high and low together costs 8% of the best model's accuracy; 1 group is needed."
     assert named(chart, "One of its features")["x"] == [0.03, 0.06]

@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
 def test_the_files_have_their_public_columns_and_agree_with_each_other(run, capsys, tmp_path):
     assert run("run t.csv --target 5 --out out --models 30 --epsilon 0.07 --seed 3 --splits 2") == 0
     printed = capsys.readouterr()
-    assert "essential" in printed.out
+    assert "We found no good model without size" in printed.out
     assert "Explaining" in printed.err
     assert {"needed", "break_even_low", "break_even_high"} <= set(pd.read_csv("out/ranges.csv"))
     files = {name: pd.read_csv(tmp_path / "out" / name) for name in COLUMNS}
@@ -61,7 +61,7 @@ def test_the_files_have_their_public_columns_and_agree_with_each_other(run, caps
     )
     from_python = audit(pd.read_csv("t.csv"), "y", models=30, epsilon=0.07, seed=3, splits=2)
     pd.testing.assert_frame_equal(load("out/audit.mamcr").ranges, from_python.ranges)
-    assert "essential" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "Needed" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_the_choices_of_the_data_page(run):

@@ -7,9 +7,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from support.audits import KINDS, real
+from support.figures import without_emphasis
 
 from mamcr_core import Audit, load, questions
 from mamcr_core.document.blocks import Figure, Gallery, PrintedTable, Prose
+from mamcr_core.document.words import words_of
 from mamcr_core.outlets import files
 from mamcr_core.outlets.report import report_html
 from mamcr_core.outlets.terminal import terminal_text
@@ -35,7 +37,7 @@ def test_each_reaches_every_outlet_that_it_names_also_from_a_saved_audit(kind, t
     findings = real(kind)
     audit = load(Audit.of(findings.whole, findings.lens).to_bytes())
     audit.export(tmp_path)
-    report = html.unescape((tmp_path / "report.html").read_text("utf-8").partition("</footer>")[0])
+    report = html.unescape(without_emphasis((tmp_path / "report.html").read_text("utf-8").partition("</footer>")[0]))
     summary, terminal = json.loads((tmp_path / "summary.json").read_text("utf-8")), terminal_text(audit.findings)
     assert report_html(findings) == report_html(audit.findings)
     for name, question in QUESTIONS.items():
@@ -48,7 +50,7 @@ def test_each_reaches_every_outlet_that_it_names_also_from_a_saved_audit(kind, t
             elif isinstance(block, PrintedTable):
                 assert block.title in report
             elif isinstance(block, Prose):
-                assert all(sentence in report for sentence in block.sentences)
+                assert all(words_of(findings.whole).plain(sentence) in report for sentence in block.sentences)
         if question.brief:
             said = [each for block in question.brief(findings) if isinstance(block, Prose) for each in block.sentences]
             assert summary[name] == said

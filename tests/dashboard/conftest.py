@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
+from support.figures import without_emphasis
 
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.server import turns
@@ -29,7 +30,7 @@ class Visitor:
     @property
     def text(self):
         blocks = [block.proto.body for block in self.app.get("html") if not block.proto.body.startswith("<style")]
-        return " ".join([*blocks, *(alert.value for alert in self.app.info)])
+        return " ".join([*map(without_emphasis, blocks), *(alert.value for alert in self.app.info)])
 
     @property
     def charts(self):
@@ -77,7 +78,8 @@ class Visitor:
 
 
 @pytest.fixture
-def arrive():
+def arrive(monkeypatch):
+    monkeypatch.setattr(state, "FIRST_SAMPLE", "compas")  # the quickest to audit
     yield Visitor
     VISITORS.expire(0)
 

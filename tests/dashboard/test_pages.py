@@ -12,6 +12,7 @@ from sklearn.metrics import log_loss
 from support import planted
 from support.problems import quick_audit
 
+from mamcr_core.dashboard.server.specs import sample_spec
 from mamcr_core.questions.registry import PAGES
 
 STEMS = [page.stem for page in PAGES]
@@ -53,7 +54,7 @@ def test_a_saved_audit_without_rows_says_what_needs_them(visitor):
     visitor.go("saved").upload("board.mamcr", saved.to_bytes())
     assert visitor.widget("slider", "epsilon").value == 7
     assert visitor.widget("pills", "explainers").options == ["LOFO", "SHAP"]
-    assert "The first is board.mamcr, and the second is COMPAS" in visitor.text
+    assert "The first is table: y (saved), and the second is COMPAS" in visitor.text
     shown = every_page(visitor)
     assert all(shown[stem][1] for stem in CHARTED)
     assert "saved without them" in shown["one_row"][0]
@@ -81,12 +82,56 @@ def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
 
 
 def test_good_models_are_filtered(visitor):
-    visitor.go("rashomon_set").set("multiselect", "without_compas", ["sex_male"])
+    visitor.go("rashomon_set").set("multiselect", "without", ["sex_male"])
     models = visitor.app.dataframe[0].value
     assert len(models) and models.without.str.contains("sex_male").all()
-    visitor.set("multiselect", "without_compas", ["no_prior_offenses"]).set("number_input", "within", 1.0)
-    assert "Doing without no_prior_offenses costs 29.3%" in visitor.wait().text
-    assert "None of the good models found passes" in visitor.set("multiselect", "without_compas", ["sex_male"]).text
+    visitor.set("multiselect", "without", ["no_prior_offenses"]).set("text_input", "within", 1.0)
+    assert "Doing without clean record costs 29.3%" in visitor.wait().text
+    assert "None of the good models found passes" in visitor.set("multiselect", "without", ["sex_male"]).text
+
+
+def test_a_link_restores_the_filters_and_a_model_stays_chosen_while_it_is_good(visitor, arrive):
+    visitor.go("rashomon_set").set("multiselect", "without", ["sex_male"]).set("text_input", "within", 4.5)
+    other = arrive(**dict(visitor.app.query_params)).wait().go("rashomon_set")
+    assert (other.widget("multiselect", "without").value, other.widget("text_input", "within").value) == (
+        ["sex_male"],
+        "4.5",
+    )
+    visitor.go("explainers").set("segmented_control", "tab", "merging").set("selectbox", "model", "reference-2")
+    assert visitor.set("slider", "epsilon", 2.0).widget("selectbox", "model").value == "reference-2"
+
+
+def test_a_further_explainer_makes_no_other_audit_and_what_was_ticked_comes_back(visitor, arrive):
+    usual = visitor.widget("pills", "explainers").value
+    visitor.set("pills", "explainers", [*usual, "mdi"]).wait()
+    link = dict(visitor.app.query_params)
+    visitor.set("pills", "explainers", usual).set("selectbox", "audit", "Diabetes progression").wait()
+    assert visitor.set("selectbox", "audit", "COMPAS").widget("pills", "explainers").value == usual
+    assert visitor.workspace.open(sample_spec("compas")) is visitor.entry
+    stranger = arrive(**link).wait()
+    assert stranger.entry.title == "COMPAS" and "mdi" in stranger.widget("pills", "explainers").value
+
+
+def test_a_feature_has_its_story_and_either_rival_can_be_swapped(arrive):
+    visitor = arrive(sample="compas", swap="on", disputed="on").wait().wait()
+    first, second = visitor.entry.audit.rivals
+    assert f"{len(visitor.app.dataframe[0].value):,} are picked by only one" in visitor.text
+    other = next(each for each in visitor.widget("selectbox", "second").options if not each.startswith(f"{second}:"))
+    visitor.set("selectbox", "second", other)
+    assert (
+        visitor.widget("selectbox", "first").value.startswith(f"{first}:")
+        and visitor.widget("selectbox", "second").value == other
+    )
+    told = arrive(sample="compas", story=str(visitor.entry.audit.evidence.features.index("sex_male"))).wait().wait()
+    for part in (
+        "The story of male",
+        "Its cost,",
+        "most extreme found 0%",
+        "How does male act?",
+        "act together",
+        "for everyone",
+    ):
+        assert part in told.text
 
 
 def test_edited_groups_are_tested(visitor):

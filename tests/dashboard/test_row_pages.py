@@ -54,8 +54,7 @@ def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for()
     app.text_input[0].set_value("17").run()
     assert "predict for row 17?" in str([block.proto.body for block in app.get("html")])
     app.text_input[0].set_value("nobody").run()
-    assert "predict for" not in (text := str([block.proto.body for block in app.get("html")]))
-    assert "Give the number of a row" in text
+    assert app.session_state.message == "Give the number of a row." and app.text_input[0].value == "row 17"
 
 
 def test_features_may_share_a_name_with_the_tables_own_columns():

@@ -246,3 +246,10 @@ def test_a_person_who_follows_the_printed_card_gets_the_models_points(name):
         totals += np.interp(frame[feature], values, points)
         totals += below * (values[0] - frame[feature]).clip(0) + above * (frame[feature] - values[-1]).clip(0)
     assert totals.to_numpy() == pytest.approx(100 * logit(model.predict_proba(frame)[:, 1]), abs=5)
+
+
+def test_a_printed_card_keeps_the_digits_that_a_large_offset_needs():
+    frame = mixed("regression").eval("y = 1013 + y / 100")
+    model = quick_audit(frame, models=3, rate=0.1).model("reference-1")
+    printed = re.search(r"at a total of ([\d,.]+) or more", model.scorecard_html())[1]
+    assert float(printed.replace(",", "")) == pytest.approx(model.cutoff, abs=frame.y.std() / 100)

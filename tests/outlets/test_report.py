@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 from support.audits import ABOUT, KINDS, by_hand, real, wide
+from support.figures import without_emphasis
 from support.planted import mixed
 from support.problems import quick_audit
 
@@ -20,7 +21,7 @@ from mamcr_core.questions.reliance.sentences import headline
 
 def text(findings):
     """What a reader sees, less the charts."""
-    body = report_html(findings).partition("<body>")[2].partition("</footer>")[0]
+    body = without_emphasis(report_html(findings)).partition("<body>")[2].partition("</footer>")[0]
     return html.unescape(re.sub(r"<script.*?</script>|<nav.*?</nav>|<[^>]*>", " ", body, flags=re.S))
 
 
@@ -32,7 +33,7 @@ def test_conclusions_come_first_and_limits_last(kind):
     places = [read.index(part) for part in order]
     assert places == sorted(places)
     assert not re.search(r"\bnan\b", read)
-    assert ("Why did each feature get its verdict?" in read) == (findings.obstacle is None)
+    assert ("Why is each feature needed, or not?" in read) == (findings.obstacle is None)
     assert ("Your own model" in read) == (kind == "own model")
     assert (NOT_FAIRNESS in read) == bool(attributes(findings))
 
@@ -46,7 +47,7 @@ def test_it_says_what_was_done():
 
 def test_past_the_first_rows_minor_features_are_only_named():
     read = text(wide())
-    assert read.count("good models that we sampled") < 40 and "Also minor: " in read
+    assert read.count("good models that we sampled") < 40 and "Also used by few: " in read
 
 
 def test_it_holds_no_row():

@@ -25,7 +25,7 @@ CHARTED = (
     "explainers",
     "explainers?tab=agreement",
     "explainers?tab=merging",
-    "segments",
+    "stability?tab=epsilon",
     "stability?tab=coverage",
 )
 ALL_FITTED = """() => {
@@ -185,8 +185,8 @@ def whisker_ends(page):
     return page.wait_for_function(WHISKER_ENDS).json_value()
 
 
-def click_upper_end(page, row):
-    """Click the upper end of the whisker in this row of the overview, from 0."""
+def upper_end(page, row):
+    """Where the whisker in this row of the overview's chart ends, from 0."""
     chart = page.locator("[class*=st-key-ranges] .js-plotly-plot")
     chart.scroll_into_view_if_needed()
     x, y = chart.evaluate(
@@ -197,6 +197,11 @@ def click_upper_end(page, row):
         row,
     )
     corner = chart.bounding_box()
-    page.mouse.move(corner["x"] + x, corner["y"] + y, steps=3)
-    expect(chart.locator(".hovertext")).to_contain_text("Highest reliance")
-    page.mouse.click(corner["x"] + x, corner["y"] + y)
+    return corner["x"] + x, corner["y"] + y
+
+
+def click_upper_end(page, row):
+    place = upper_end(page, row)
+    page.mouse.move(*place, steps=3)
+    expect(page.locator(".hovertext")).to_contain_text("Highest reliance")
+    page.mouse.click(*place)

@@ -1,3 +1,5 @@
+import re
+
 """Ways into a chart's figure."""
 
 
@@ -14,3 +16,8 @@ def ends(chart):
 
 def notes(chart):
     return [note["text"] for note in chart.figure["layout"]["annotations"]]
+
+
+def without_emphasis(html):
+    """Of the columns' names."""
+    return re.sub('<b class="mamcr-name">(.*?)</b>', r"\1", html)

@@ -65,9 +65,9 @@ def _terms(block: Terms) -> None:
 def _table(table: PrintedTable) -> None:
     """As text that wraps: a grid would clip its sentences."""
     show.heading(table.title)
-    head = "".join(f'<th scope="col">{escape(field.heading)}</th>' for field in table.fields)
+    head = "".join(f'<th scope="col">{show.said(field.heading)}</th>' for field in table.fields)
     body = "".join(
-        "<tr>" + "".join(f'<td class="{f.kind}">{escape(f.cell(item))}</td>' for f in table.fields) + "</tr>"
+        "<tr>" + "".join(f'<td class="{f.kind}">{show.said(f.cell(item))}</td>' for f in table.fields) + "</tr>"
         for item in table.items
     )
     whole, long = f"<table><thead><tr>{head}</tr></thead>{body}</table>", len(table.items) > LONG_TABLE

@@ -21,35 +21,41 @@ from mamcr_core.document.spreadsheets import to_csv
 Tone = Literal["info", "warning", "error"]
 
 
-def title(words: str, *lines: str) -> None:
-    """A page's title and the lines below it."""
+def said(words: str) -> str:
+    """As HTML, with the audit's names set off."""
+    return state.words().html(words)
+
+
+def title(words: str, *lines: str, of: str = "") -> None:
+    """A page's title, the name of what it is `of`, and the lines below it."""
     below = "".join(f'<p class="mamcr-quiet">{escape(line)}</p>' for line in lines)
-    st.html(f'<h1 class="mamcr-title">{escape(words)}</h1>{below}')
+    beside = f" <small>{escape(of)}</small>" if of else ""
+    st.html(f'<h1 class="mamcr-title">{said(words)}{beside}</h1>{below}')
 
 
 def heading(words: str) -> None:
-    st.html(f'<h2 class="mamcr-heading">{escape(words)}</h2>')
+    st.html(f'<h2 class="mamcr-heading">{said(words)}</h2>')
 
 
 def text(*sentences: str, style: Literal["plain", "lead", "quiet"] = "plain") -> None:
     """One paragraph."""
-    st.html(f'<p class="mamcr-{style}">{escape(" ".join(sentences))}</p>')
+    st.html(f'<p class="mamcr-{style}">{said(" ".join(sentences))}</p>')
 
 
 def paragraphs(sentences: Iterable[str]) -> None:
     """An answer, with each sentence on a line of its own."""
-    st.html("".join(f'<p class="mamcr-lead">{escape(sentence)}</p>' for sentence in sentences))
+    st.html("".join(f'<p class="mamcr-lead">{said(sentence)}</p>' for sentence in sentences))
 
 
 def bullets(sentences: Iterable[str]) -> None:
-    if items := "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences):
+    if items := "".join(f"<li>{said(sentence)}</li>" for sentence in sentences):
         st.html(f'<ul class="mamcr-list">{items}</ul>')
 
 
 def note(message: str, tone: Tone = "info") -> None:
     """A coloured box."""
     role = "alert" if tone == "error" else "status"
-    st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{escape(message)}</p>')
+    st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{said(message)}</p>')
 
 
 def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None, small: bool = False) -> None:
@@ -58,24 +64,31 @@ def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None
     `key` is unique on the page. `on_select` is called at a click on a point, which `st.session_state[key]` then holds.
     """
     if small:
-        st.html(f'<h3 class="mamcr-small-heading">{escape(drawn.question)}</h3>')
+        st.html(f'<h3 class="mamcr-small-heading">{said(drawn.question)}</h3>')
     else:
         heading(drawn.question)
         text(drawn.sentence)
-    fixed = drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
+    words, fixed = state.words(), drawn.figure["layout"].get("xaxis", {}).get("fixedrange")
+    figure, question, sentence = words.figure(drawn.figure), words.plain(drawn.question), words.plain(drawn.sentence)
     st.plotly_chart(
-        QuickFigure(drawn.figure if small else fitted(drawn.figure, width.of_page()), clickable=on_select is not None),
+        QuickFigure(figure if small else fitted(figure, width.of_page()), clickable=on_select is not None),
         key=key,
         theme=None,
         on_select=on_select or "ignore",
         selection_mode="points",
-        alt=f"{drawn.question} {drawn.sentence}",
+        alt=f"{question} {sentence}",
         config={
-            "modeBarButtons": [["toImage", *([] if fixed else ["zoom2d", "pan2d", "resetScale2d"])]],
-            "toImageButtonOptions": {"filename": key.rstrip("_0123456789"), "scale": 2},
+            "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]],
+            "displayModeBar": not fixed and "hover",
             "displaylogo": False,
         },
     )
+    # outlets/template/save_chart.js answers these.
+    about = f'data-holder="st-key-{escape(key)}" data-title="{escape(question)}" data-sentence="{escape(sentence)}"'
+    buttons = "".join(
+        f'<button data-format="{form}" title="Download this chart">{form.upper()}</button>' for form in ("png", "svg")
+    )
+    st.html(f'<div class="mamcr-save" {about}>{buttons}</div>')
     if small:
         text(drawn.sentence, style="quiet")
 

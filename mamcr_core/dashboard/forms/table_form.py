@@ -116,6 +116,7 @@ def columns(draft: Draft, table: Table) -> None:
             "shown_as": info.display_name,
             "role": ROLES[info.role],
             "kind": info.kind,
+            "values_as": draft.choices.value_names.get(info.name, ""),
             "missing": info.missing_share,
             "distinct": info.distinct,
             "why": " ".join(filter(None, [info.reason and f"{info.reason[0].upper()}{info.reason[1:]}.", info.note])),
@@ -150,6 +151,7 @@ def columns(draft: Draft, table: Table) -> None:
             "shown_as": config.TextColumn("Shown as"),
             "role": config.SelectboxColumn("Role", options=list(ROLES.values()), required=True),
             "kind": config.SelectboxColumn("Kind", options=KINDS, required=True),
+            "values_as": config.TextColumn("Values shown as", help="Such as 0:stayed,1:left"),
             "missing": show.percent_column("Missing"),
             "distinct": config.NumberColumn("Values", help="How many different values it holds."),
             "why": config.TextColumn("Why it is no feature, and remarks", width="large"),
@@ -188,13 +190,15 @@ def _apply_edits(draft: Draft, table: Table, edited_rows: dict[int, dict[str, An
 
 def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dict[str, Any]]) -> dict[str, Any]:
     """The changes to the choices that the edits of the table of columns stand for."""
-    rename, kinds = dict(choices.rename), dict(choices.kinds)
+    rename, kinds, value_names = dict(choices.rename), dict(choices.kinds), dict(choices.value_names)
     ignore, keep = dict.fromkeys(choices.ignore), dict.fromkeys(choices.keep)
     holders = {role: getattr(choices, role) for role in ("target", *ROLE_OPTIONS)}
     for row, cells in edited_rows.items():
         info = infos[int(row)]
         if "shown_as" in cells:
             rename[info.name] = cells["shown_as"] or ""
+        if "values_as" in cells:
+            value_names[info.name] = cells["values_as"] or ""
         if cells.get("kind"):
             kinds[info.name] = cells["kind"]
         if not (role := cells.get("role")):
@@ -208,4 +212,11 @@ def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dic
         else:
             (keep if role == "feature" else ignore)[info.name] = None
     rename = {name: shown for name, shown in rename.items() if shown.strip() not in ("", name)}
-    return holders | {"rename": rename, "kinds": kinds, "ignore": tuple(ignore), "keep": tuple(keep)}
+    value_names = {name: text for name, text in value_names.items() if text.strip()}
+    return holders | {
+        "rename": rename,
+        "value_names": value_names,
+        "kinds": kinds,
+        "ignore": tuple(ignore),
+        "keep": tuple(keep),
+    }

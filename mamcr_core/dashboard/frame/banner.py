@@ -88,6 +88,10 @@ def _stopped(entry: Entry, error: str) -> None:
 def _resume(key: str) -> None:
     entry = state.workspace().entries.get(key)
     if entry and entry.job_spec:
+        state.tell(None)
+        added = set(entry.job_spec.settings.explainers) - set(entry.explainers)
+        if ticked := state.current_view().lens.explainers:
+            state.change_lens(explainers=(*ticked, *sorted(added - set(ticked))))
         state.workspace().run(entry, entry.job_spec)
 
 

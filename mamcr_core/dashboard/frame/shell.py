@@ -8,6 +8,7 @@ import streamlit as st
 from mamcr_core.dashboard import links, state
 from mamcr_core.dashboard.drawing import width
 from mamcr_core.dashboard.frame import banner, sidebar
+from mamcr_core.outlets.templates import asset
 from mamcr_core.questions.question import Menu
 from mamcr_core.questions.registry import PAGES
 
@@ -20,8 +21,12 @@ def draw() -> None:
     for listed in PAGES:
         menus[listed.menu].append(st.Page(state.page_path(listed.stem), title=listed.title, default=listed is PAGES[0]))
     page = st.navigation(menus, position="top")
+    st.logo(
+        str(Path(__file__).with_name("logo.svg")), size="large", icon_image=str(Path(__file__).with_name("icon.svg"))
+    )
     st.set_page_config(page_title=f"{page.title} · MAMCR")
-    st.html(STYLE)
+    st.html(f"<style>{STYLE.read_text('utf-8')}{asset('front.css')}</style>")
+    st.session_state.words = None
 
     width.measure()
     if st.session_state.setdefault("page", page.title) != page.title:

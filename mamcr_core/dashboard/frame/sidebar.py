@@ -83,7 +83,8 @@ def _explainers(entry: Entry) -> None:
 
 
 def _highlight(entry: Entry, audit: Audit) -> None:
-    by_name = sorted(enumerate(audit.evidence.features), key=lambda item: item[1].casefold())
+    titles = (audit.evidence.about.titles.get(name, name) for name in audit.evidence.features)
+    by_name = sorted(enumerate(titles), key=lambda item: item[1].casefold())
     controls.select(
         "Highlight a feature",
         "highlight",

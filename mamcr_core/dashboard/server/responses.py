@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mamcr_core.dashboard.server.identity import new_cookie
+from mamcr_core.outlets.templates import asset
 
 _ASKING_FOR_LESS = (b"accept-encoding", b"range", b"if-none-match", b"if-modified-since")
 
@@ -50,4 +51,5 @@ def _additions() -> bytes:
     """The browser would otherwise ask for Plotly's large script only once the first chart has arrived."""
     scripts = Path(streamlit.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
     preloads = "".join(f'<link rel="modulepreload" href="./static/js/{script.name}">' for script in scripts)
-    return f"{preloads}<script>{Path(__file__).with_name('history.js').read_text('utf-8')}</script>".encode()
+    script = Path(__file__).with_name("page.js").read_text("utf-8") + asset("save_chart.js")
+    return f"{preloads}<script>{script}</script>".encode()

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.table import Table
+from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.options import Record, options_of
 from mamcr_core.run.spec import AuditSpec, Brought
 
-FIRST_SAMPLE = "compas"
+FIRST_SAMPLE = "churn"
 CHANGES_IN_A_TITLE = 2
 _sample_tables: dict[str, Table] = {}
 _loading = threading.Lock()  # tables are told apart by identity, so each is read once
@@ -38,6 +39,12 @@ def sample_of(spec: AuditSpec | None) -> str | None:
 def is_default(spec: AuditSpec | None) -> bool:
     sample = sample_of(spec)
     return sample is not None and spec == sample_spec(sample)
+
+
+def but_for_explainers(spec: AuditSpec) -> AuditSpec:
+    """Ticking a further explainer does not make an audit another one."""
+    is_more = set(spec.settings.explainers) > set(DEFAULT_EXPLAINERS)
+    return spec.with_settings(explainers=DEFAULT_EXPLAINERS) if is_more else spec
 
 
 def title_of(spec: AuditSpec, others: Sequence[AuditSpec]) -> str:

@@ -13,6 +13,7 @@ from mamcr_core.api import Audit
 from mamcr_core.dashboard.server.drafts import Draft, Upload
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.specs import (
+    but_for_explainers,
     is_default,
     sample_holding,
     sample_of,
@@ -104,19 +105,25 @@ class Workspace:
         self._lock = threading.RLock()  # a browser's tabs run in threads of their own
 
     def find(self, spec: AuditSpec) -> Entry | None:
-        return next((entry for entry in self.listed() if entry.latest_spec == spec), None)
+        wanted = but_for_explainers(spec)
+        return next(
+            (each for each in self.listed() if each.latest_spec and but_for_explainers(each.latest_spec) == wanted),
+            None,
+        )
 
     def open(self, spec: AuditSpec) -> Entry:
         """The entry for this spec, whose run is started unless it is running or done."""
         with self._lock:
             entry = self.find(spec)
             if entry is None:
-                is_sample = is_default(spec) and sample_of(spec) not in self.entries
-                title = title_of(spec, [other.spec for other in self.listed() if other.spec])
+                is_sample = is_default(but_for_explainers(spec)) and sample_of(spec) not in self.entries
+                title = title_of(but_for_explainers(spec), [other.spec for other in self.listed() if other.spec])
                 entry = self._add(title, sample_of(spec) if is_sample else None)
                 read = (upload for upload in self.uploads() if upload.table is spec.table)
                 entry.spec, entry.upload = spec, next(read, None) or Upload.of(spec.table)
-            if entry.audit is None and not entry.running:
+            if not set(spec.settings.explainers) <= set(entry.explainers):
+                self.run(entry, spec.with_settings(explainers=(*spec.settings.explainers, *entry.explainers)))
+            elif entry.audit is None and not entry.running:
                 self.run(entry, spec)
             return entry
 

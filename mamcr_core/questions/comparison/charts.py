@@ -38,7 +38,7 @@ def comparison_chart(
     shown = table.iloc[first_rows(table.feature.tolist(), highlight, most)]
     names = shown.feature.tolist()
     columns = [
-        SideColumn(side.capitalize(), [v if v == ABSENT else verdict_label(v) for v in shown[f"{side}_verdict"]], 98)
+        SideColumn(side.capitalize(), [v if v == ABSENT else verdict_label(v) for v in shown[f"{side}_verdict"]], 116)
         for side, _, _ in SIDES
     ]
     drawn = figure(
@@ -81,7 +81,7 @@ def _sentence(table: pd.DataFrame) -> str:
     shared = table[(table.first_verdict != ABSENT) & (table.second_verdict != ABSENT)]
     if shared.empty:
         return "The two audits have no feature in common."
-    sentence = f"The verdict changed for {out_of(shared.changed.sum(), len(shared), 'feature')}"
+    sentence = f"The finding changed for {out_of(shared.changed.sum(), len(shared), 'feature')}"
     if len(shared) < len(table):
         sentence += f" in common ({len(table) - len(shared)} more in one audit only)"
     moves = shared.median_change.abs().fillna(0)

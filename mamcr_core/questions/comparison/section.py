@@ -6,7 +6,7 @@ from typing import Any
 
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, drawn, text_table
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_label
+from mamcr_core.findings.wording import VERDICT_WORDS, cost_label
 from mamcr_core.questions.comparison.answer import compare, differences, unrecorded
 from mamcr_core.questions.comparison.charts import comparison_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -25,7 +25,7 @@ def side_by_side(first: Findings, second: Findings, focus: Focus) -> Blocks:
 
     fields = [
         Field("Feature", lambda line: line.feature, "name"),
-        *both("Verdict", "verdict", lambda verdict, _: verdict),
+        *both("Finding", "verdict", lambda verdict, _: VERDICT_WORDS.get(verdict, verdict)),
         *both("Typical reliance", "median", lambda median, _: "–" if isnan(median) else f"{median:.0%}"),
         *both("Cost to drop it", "break_even", lambda cost, findings: cost_label(cost, findings.epsilon)),
     ]

@@ -40,14 +40,7 @@ def gallery(findings: Findings, highlight: str | None, most: int, output: int | 
     shown = [ranked[place] for place in first_rows([finding.name for finding in ranked], highlight, most)]
     shown += [each for each in ranked if each not in shown and findings.direction(each) == "disputed"][:3]
     curves = [(each, curve) for each in shown for curve in _curves(findings.effects[each.features[0]], output)]
-    low, high = min(curve.lower.min() for _, curve in curves), max(curve.upper.max() for _, curve in curves)
-    # A model that was pushed to lean on one feature must not flatten all the other curves.
-    typical = ROOM_FOR_THE_BAND * max(abs(curve.median).max() for _, curve in curves)
-    own = [curve.own for _, curve in curves if curve.own is not None]
-    own += [np.nan_to_num(curve.observed).clip(-typical, typical) for _, curve in curves]
-    low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])
-    margin = 0.04 * (high - low) or 1.0
-    reach = float(low - margin), float(high + margin)
+    reach = _reach([curve for _, curve in curves])
     left_out = f"Shown: {len(shown)} of {len(ranked)} features." if len(shown) < len(ranked) else ""
     yield prose("plain", [answer.disputes(findings)])
     yield prose("quiet", [how_to_read(findings), left_out])
@@ -57,6 +50,27 @@ def gallery(findings: Findings, highlight: str | None, most: int, output: int | 
         name += "_other_side" * (name in figures)
         figures[name] = Figure(name, effect_chart(findings, each, curve, reach))
     yield Gallery(list(figures.values()))
+
+
+def curves_of(findings: Findings, feature: str) -> Blocks:
+    """One feature's, on a scale of their own. The one that its claim is about comes first."""
+    finding = next(each for each in findings.features if each.name == feature)
+    if effect := findings.effects.get(finding.features[0]):
+        curves = sorted(_curves(effect, None), key=lambda curve: curve is not effect.main)
+        reach = _reach(curves)
+        for number, curve in enumerate(curves):
+            yield Figure(f"effect_{number}", effect_chart(findings, finding, curve, reach))
+
+
+def _reach(curves: list[Curve]) -> tuple[float, float]:
+    low, high = min(curve.lower.min() for curve in curves), max(curve.upper.max() for curve in curves)
+    # A model that was pushed to lean on one feature must not flatten all the other curves.
+    typical = ROOM_FOR_THE_BAND * max(abs(curve.median).max() for curve in curves)
+    own = [curve.own for curve in curves if curve.own is not None]
+    own += [np.nan_to_num(curve.observed).clip(-typical, typical) for curve in curves]
+    low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])
+    margin = 0.04 * (high - low) or 1.0
+    return float(low - margin), float(high + margin)
 
 
 def _curves(effect: Effect, output: int | None) -> list[Curve]:

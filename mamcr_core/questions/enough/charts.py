@@ -25,7 +25,6 @@ from mamcr_core.findings.wording import cost_label, cost_with_span
 from mamcr_core.text import counted, listing, percent
 
 MOST_SETS = 10
-LONGEST_CHANGE = 44
 
 
 def size_chart(findings: Findings) -> Chart | None:
@@ -86,10 +85,10 @@ def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) ->
     if len(after.features) == len(findings.evidence.features):
         return "all columns"
     short, old = short_names(findings.evidence.features, 20), before.features if before else ()
-    parts = [f"{'+ ' * bool(old)}{short[j]}" for j in findings.order if j in after.features and j not in old]
-    parts += [f"− {short[j]}" for j in old if j not in after.features]
-    fitting = max(1, int((np.cumsum([len(part) + 2 for part in parts]) <= LONGEST_CHANGE).sum()))
-    return literal(", ".join(parts[:fitting]) + (f" and {len(parts) - fitting} more" if fitting < len(parts) else ""))
+    added = [short[j] for j in findings.order if j in after.features and j not in old]
+    changes = {"+ " * bool(old): added, "− ": [short[j] for j in old if j not in after.features]}
+    most = 1 if all(changes.values()) else 2
+    return literal("; ".join(sign + listing(names, most) for sign, names in changes.items() if names))
 
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:

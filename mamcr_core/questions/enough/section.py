@@ -4,7 +4,7 @@ from mamcr_core.document.blocks import Blocks, Field, Hint, PrintedTable, drawn,
 from mamcr_core.findings.answers import completeness, enough_sentence, names_in
 from mamcr_core.findings.sets import FeatureSet, Sets
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span, given_up
+from mamcr_core.findings.wording import NEED_WORDS, cost_with_span, given_up
 from mamcr_core.questions.enough import answer
 from mamcr_core.questions.enough.charts import sets_chart, size_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -62,7 +62,7 @@ def needed_table(findings: Findings, sets: Sets) -> PrintedTable | None:
     fields = [
         Field("At least one of", names, "name"),
         Field("Cost to drop all", lambda found: cost_with_span(found.fit, findings.epsilon)),
-        Field("Needed?", lambda found: "yes" if found.is_sure else "close call"),
+        Field("Needed?", lambda found: NEED_WORDS["yes" if found.is_sure else "close"]),
     ]
     groups = findings.evidence.groups
     listed = sorted(
@@ -77,10 +77,24 @@ def needed_table(findings: Findings, sets: Sets) -> PrintedTable | None:
     )
 
 
+def size_table(findings: Findings, sets: Sets) -> PrintedTable:
+    fields = [
+        Field("Columns", lambda found: str(len(found.features))),
+        Field("Gives up", lambda found: cost_with_span(found.fit, findings.epsilon)),
+        Field(
+            "They are", lambda found: listing(names_in(findings, found), 20) if found.fit.without else "all", "sentence"
+        ),
+    ]
+    return PrintedTable(
+        "sizes", "Which is the best set of each size?", fields, sets.by_size, lambda: answer.sizes(findings)
+    )
+
+
 def details(findings: Findings, focus: Focus) -> Blocks:
     if sets := findings.all_sets:
         yield stand_in_table(findings, sets)
         yield drawn("sizes", size_chart(findings))
+        yield size_table(findings, sets)
         yield needed_table(findings, sets)
         yield drawn("sets", sets_chart(findings, **focus.rows))
 

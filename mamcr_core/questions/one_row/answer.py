@@ -34,12 +34,15 @@ def list_sentences(findings: Findings, tally: Tally | None = None, *, is_new: bo
     ]
     if not is_new and (caught := [each.caught for each in voters if each.caught is not None]):
         cases = lists.cases * tally.rows
-        low, typical, high = (round(cases * share) for share in np.quantile(caught, [0.1, 0.5, 0.9]))
+        low, typical, high = (min(round(cases * share), tally.length) for share in np.quantile(caught, [0.1, 0.5, 0.9]))
         own = "" if lists.own_caught is None else f" Your model's catches about {round(cases * lists.own_caught):,}."
         said.append(
             f"A list catches about {typical:,} of the {round(cases):,} true cases, judged on rows that its model "
             f"never saw. Four lists in five catch between {low:,} and {high:,}.{own}"
         )
+    rate = findings.whole.rule.rate if findings.whole.rule else 0
+    if not is_new and any(abs(each / tally.rows - rate) > rate / 5 for each in filter(None, (tally.length, tally.own))):
+        said.append("Rows with equal scores are selected together, so a list can hold more or less than its share.")
     if tally.own is not None:
         said.append(
             f"Your model selects {tally.own:,}. Every good model selects {tally.own_in_every:,} of those too, "

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from mamcr_core.findings.evidence import Evidence, Measurement
+import numpy as np
+
+from mamcr_core.findings.evidence import OWN_NAME, Evidence, Measurement
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,22 @@ class Tally:
     own_in_none: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lists:
     voters: tuple[Voter, ...]  # by rising gap, so that the good ones at any ε come first
     tallies: tuple[Tally, ...]  # of the first one, the first two, and so on
     cases: float  # the share of the rows that really have the outcome
+    differences: np.ndarray  # the rows that each two decide otherwise. The user's model comes after the voters
     own_caught: float | None = None
+
+    def differing(self, *two: str) -> int | None:
+        names = [*(each.model for each in self.voters), OWN_NAME][: len(self.differences)]
+        return int(self.differences[tuple(map(names.index, two))]) if set(two) <= set(names) else None
 
     def belongs_to(self, evidence: Evidence) -> bool:
         known = all(each.model in evidence.position for each in self.voters)
-        return known and len(self.voters) == len(self.tallies) and evidence.rule is not None
+        is_square = self.differences.shape == (len(self.differences),) * 2
+        return known and is_square and len(self.voters) == len(self.tallies) and evidence.rule is not None
 
 
 LISTS: Measurement[Lists] = Measurement("lists", Lists, check=Lists.belongs_to)

@@ -11,6 +11,8 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.scoring import predicted_for_the_rule, rows_for_the_rule
 from mamcr_core.run.stage import Run, Stage, When
 
+WIDE_TIE = 0.1
+
 
 def _measure(run: Run) -> Run:
     problem, rule, rows = run.problem, run.rule, rows_for_the_rule(run.problem)
@@ -26,8 +28,14 @@ def _measure(run: Run) -> Run:
         compared = problem.plan.compared_rows
         own = rule.own_selects(problem.own[rows]) & ~np.isnan(problem.own[rows, 0])
         own_caught = _caught(rule.own_selects(problem.own[compared]), (cases * weights)[compared])
+    if cases[cases < 1].sum() > WIDE_TIE * cases.sum():  # then it is unclear which rows are the true cases
+        found, own_caught = [(cutoff, None, marks) for cutoff, _, marks in found], None
     voters = tuple(Voter(fit.name, cutoff, caught) for fit, (cutoff, caught, _) in zip(fits, found, strict=True))
-    return run.measuring(LISTS, Lists(voters, tuple(tallies(selected, own)), float(cases.mean()), own_caught))
+    marks = np.vstack([selected.reshape(-1, len(rows)), *([] if own is None else [own])]).astype(np.float32)
+    differences = (marks @ (1 - marks).T + (1 - marks) @ marks.T).astype(np.int32)
+    return run.measuring(
+        LISTS, Lists(voters, tuple(tallies(selected, own)), float(cases.mean()), differences, own_caught)
+    )
 
 
 def _list_of(problem: Problem, item: tuple[Fit, DecisionRule, float | None]) -> tuple[float, float | None, bytes]:

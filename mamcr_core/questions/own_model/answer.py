@@ -9,6 +9,18 @@ from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Revers
 from mamcr_core.text import amount, listing, percent
 
 
+def standing(findings: Findings) -> list[str]:
+    """In a board's words. Empty where the audit has no model of the user's."""
+    if (placed := placement(findings)) is None:
+        return []
+    gap, whole = placed.record.gap, findings.evidence.metric.whole
+    figure = f"it gives up {percent(gap)} of {whole}" if gap >= 0 else f"it is {percent(-gap)} ahead of our best"
+    return [
+        f"Your model is {'' if placed.member else 'not '}one of the good ones: {figure}.",
+        *reversal_sentences(findings)[:1],
+    ]
+
+
 def sentences(findings: Findings) -> list[str]:
     """Empty where the audit has no model of the user's."""
     placed = placement(findings)

@@ -9,7 +9,7 @@ from mamcr_core.data.table import Table
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.metrics import log_loss, mean_squared_error, roc_auc
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.findings.evidence import ExplainedModels, OwnModel
+from mamcr_core.findings.evidence import OWN_NAME, ExplainedModels, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapting import BroughtModel
 from mamcr_core.questions.own_model.evidence import REVERSALS
@@ -46,7 +46,7 @@ def _place(run: Run) -> Run:
         score = resampled_scores(problem, by_row(problem, recalibrated(problem, own.predicted)))[0]
         mended = float(metric.gap(score, reference[0]))
     raw = np.full((len(run.settings.explainers), problem.n_features), np.nan) if own.raw is None else own.raw
-    record = replace(fit, name="your model", origin="own")
+    record = replace(fit, name=OWN_NAME, origin="own")
     model = ExplainedModels((record,), raw[None], None if own.effects is None else own.effects[None])
     run = replace(run, problem=replace(run.problem, own=own.predicted))
     run = run.knowing(

@@ -64,6 +64,10 @@ def cost_sentence(findings: Findings, finding: Finding) -> str:
     close = " That is a close call." if finding.needed == "close" else ""
     if finding.cost and finding.cost.is_good(findings.epsilon):
         return f"There is a good model without {finding.name}. Its cost: {cost}.{close}"
+    if finding.cost and any(
+        set(finding.features) < set(each.without) and each.is_good(findings.epsilon) for each in findings.evidence.costs
+    ):
+        return f"Doing without only {finding.name} costs {cost}, though a model that lacks more is good.{close}"
     return f"We found no good model without {finding.name}. The lowest cost: {cost}.{close}"
 
 

@@ -149,6 +149,15 @@ class Fairer:
             said.append("Which outcome would a person want? Until you name it, no group is called worse off.")
         return said
 
+    def in_short(self, most: int) -> list[str]:
+        """The attributes that surely differ come first."""
+        families = list(dict.fromkeys(group.attributes for group in self.groups))
+        differing, said = {self.groups[place].attributes for place in self.differing}, self.group_sentences()
+        first = sorted(range(len(families)), key=lambda place: families[place] not in differing)[:most]
+        if self.best and not self.on_other_rows:
+            return [*(said[place] for place in first), "A good model seems to treat the groups more alike."]
+        return [*(said[place] for place in first), self.alternative_sentences()[0]]
+
     def _of_attribute(self, places: list[int]) -> str:
         name, today = attribute_name(self.findings, self.groups[places[0]]), self.today.groups
         own = [place for place in places if self.groups[place].role == "compared" and today[place].ratio is not None]

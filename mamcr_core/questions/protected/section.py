@@ -83,12 +83,12 @@ def group_table(found: Fairer) -> PrintedTable:
 
     items = [(model, *pair) for model in found.shown for pair in zip(found.groups, model.groups, strict=True)]
     fields = [
-        Field("Model", lambda item: found.title(item[0])),
         Field("Group", lambda item: found.name(item[1]), "name"),
+        Field("Ratio", lambda item: "1" if item[1].role == "reference" else ratio_in_words(item[2])),
+        Field("Model", lambda item: found.title(item[0])),
         Field("Rows", lambda item: f"{item[1].rows:,}"),
         Field("Had it", lambda item: share(item[1].outcome_rate)),
         Field("Given it", lambda item: share(item[2].rate)),
-        Field("Ratio", lambda item: "1" if item[1].role == "reference" else ratio_in_words(item[2])),
         Field("Wrongly given", lambda item: share(item[2].wrongly_favoured)),
         Field("Wrongly refused", lambda item: share(item[2].wrongly_refused)),
         Field("Reading", lambda item: reading(item[1], item[2]), "sentence"),

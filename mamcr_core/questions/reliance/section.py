@@ -1,22 +1,20 @@
 """The conclusions, the ranges behind them, and the reason for each verdict."""
 
-from collections.abc import Collection
 from math import isnan
 
 from mamcr_core.charts.ranges import range_chart
-from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Terms, drawn, prose, terms
+from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose, terms
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import MEANINGS, NEED_WORDS
+from mamcr_core.findings.wording import NEED_WORDS
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer
 from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split, kinds
 from mamcr_core.text import listing
 
 
-def conclusions(findings: Findings, apart: Collection[str] = ()) -> Blocks:
-    """A page shows some cautions `apart`, with buttons."""
+def conclusions(findings: Findings) -> Blocks:
     yield prose("lead", headline(findings))
-    yield prose("caution", (said for said in cautions(findings) if said not in apart))
+    yield prose("caution", cautions(findings))
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:
@@ -30,8 +28,6 @@ def basis(findings: Findings) -> Blocks:
 
 def reasons(findings: Findings, focus: Focus) -> Blocks:
     yield verdict_table(findings, focus.most)
-    if not findings.obstacle:
-        yield Terms({verdict.capitalize(): meaning for verdict, meaning in MEANINGS.items()})
     yield group_table(findings)
     yield terms(*["skill"] * (findings.evidence.about.metric == "skill"), "theta", "sampled", "witness", "break-even")
 
@@ -43,7 +39,6 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
     minor = [finding.name for finding in findings.features[most:] if finding.verdict == "minor"]
     fields = [
         Field("Feature", lambda finding: finding.name, "name"),
-        Field("Verdict", lambda finding: finding.verdict, "verdict"),
         *_need_fields(findings, "Cost to drop it"),
         Field("Used by", lambda finding: "–" if finding.used is None else f"{finding.use_share:.0%}"),
         Field("Reliance (range)", _reliance),
@@ -52,11 +47,11 @@ def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
     ]
     return PrintedTable(
         "ranges",
-        "Why did each feature get its verdict?",
+        "Why is each feature needed, or not?",
         fields,
         [finding for finding in findings.features if finding.name not in minor],
         lambda: answer.ranges(findings),
-        f"Also minor: {listing(minor, 12)}. The CSV file has them all." if minor else "",
+        f"Also used by few: {listing(minor, 12)}. The CSV file has them all." if minor else "",
     )
 
 
@@ -73,7 +68,6 @@ def group_table(findings: Findings) -> PrintedTable | None:
         return None
     fields = [
         Field("Features", lambda group: findings.evidence.names(group.features), "name"),
-        Field("Verdict", lambda group: group.verdict, "verdict"),
         *_need_fields(findings, "Cost to drop all"),
         Field("Why", lambda group: group.reason, "sentence"),
     ]
@@ -83,7 +77,7 @@ def group_table(findings: Findings) -> PrintedTable | None:
         fields,
         findings.groups,
         lambda: answer.groups(findings),
-        "Related features can stand in for each other. Where a group is essential, at least one of them is needed.",
+        "Related features can stand in for each other. Where a group is needed, at least one of them is needed.",
     )
 
 

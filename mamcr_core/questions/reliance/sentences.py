@@ -54,13 +54,12 @@ def headline(findings: Findings) -> list[str]:
     if not evidence.has_skill:
         searched = listing([class_label(name).lower() for name in evidence.about.model_classes])
         return [
-            f"No model beats guessing: the best reaches {evidence.metric.label} {evidence.reference_score:z.3f} "
-            f"against {evidence.baseline:.3g}, which luck can explain. There are no verdicts.",
-            *(_challenge(findings) or [f"We searched {searched} models. Check the target and the columns."]),
+            "No model beats guessing by more than luck can explain, so we say nothing of any column.",
+            *(challenge(findings) or [f"We searched {searched} models. Check the target and the columns."]),
         ]
     if findings.obstacle:
         settled = [needs(findings), enough_sentence(findings, findings.sets)] if evidence.costs else []
-        return list(filter(None, [*_challenge(findings), *settled, findings.obstacle]))
+        return list(filter(None, [*challenge(findings), *settled, findings.obstacle]))
     if findings.shortage:
         use = f"{findings.shortage} Allow a wider gap, sample more models or add explainers."
     else:
@@ -68,30 +67,51 @@ def headline(findings: Findings) -> list[str]:
     return list(
         filter(
             None,
-            [*_challenge(findings), _quality(findings), needs(findings), enough_sentence(findings, findings.sets), use],
+            [*challenge(findings), _quality(findings), needs(findings), enough_sentence(findings, findings.sets), use],
         )
     )
 
 
+def performance(findings: Findings) -> tuple[str, str]:
+    """What the best model does, in the most familiar terms that suit the table, and what guessing does."""
+    evidence, metric, means = findings.evidence, findings.evidence.metric, findings.evidence.outcome_means
+    name, score = metric.name, evidence.reference_score
+    if metric.reads_probabilities and evidence.about.familiar_metric:
+        name, score = (
+            evidence.about.familiar_metric,
+            evidence.pooled([each.familiar_score or 0 for each in evidence.splits]),
+        )
+    if name == "r2":
+        return f"explains {score:.0%} of the variation in {evidence.about.target}", "guessing the average explains none"
+    if name == "accuracy":
+        commonest = max(*means, 1 - sum(means)) if means else evidence.baseline if name == metric.name else None
+        return (
+            f"is right on {score:.0%} of the rows",
+            f"always guessing the commonest outcome is right on {commonest:.0%}"
+            if commonest
+            else "guessing does worse",
+        )
+    if name == "roc_auc":
+        return (
+            f"ranks {score:.0%} of pairs rightly",
+            "of two rows with different outcomes, guessing orders half rightly",
+        )
+    if name == "skill":
+        return f"saves {score:.0%} of the error of guessing", "guessing saves none"
+    return f"has {metric.label} {score:.3f}", f"guessing has {evidence.baseline:.3g}"
+
+
 def _quality(findings: Findings) -> str:
-    evidence, metric = findings.evidence, findings.evidence.metric
-    name, scores = evidence.about.familiar_metric, [split.familiar_score or 0.0 for split in evidence.splits]
-    if metric.name == "r2":
-        best = f"explains {evidence.reference_score:.0%} of the variation in {evidence.about.target}"
-    elif metric.reads_probabilities and name == "accuracy":
-        best = f"is right on {evidence.pooled(scores):.0%} of the rows that it never saw"
-    elif metric.reads_probabilities and name:
-        best = f"has {METRICS[name].label} {evidence.pooled(scores):.2f}, where guessing has 0.5"
-    else:
-        best = f"has {metric.label} {evidence.reference_score:.3f}, where guessing has {evidence.baseline:.3g}"
+    metric, best = findings.evidence.metric, "{} ({})".format(*performance(findings))
     classes = [found.name for found in by_class(findings) if found.members.any()]
     if not classes:
-        return f"The best model {best}."
+        return f"On unseen rows, the best model {best}."
     labels = listing([lower_first(class_label(name)) for name in classes], len(classes))
     near = f"within {percent(findings.epsilon)} of its {metric.label}"
     if isinstance(metric, Gain):
         near = f"with at least {percent(1 - findings.epsilon)} of its edge over guessing"
-    return f"The best model {best}; we found {counted(int(findings.members.sum()), 'good model')} {near} ({labels})."
+    found = counted(int(findings.members.sum()), "good model")
+    return f"On unseen rows, the best model {best}; we found {found} {near} ({labels})."
 
 
 def needs(findings: Findings) -> str:
@@ -129,13 +149,13 @@ def kinds(findings: Findings) -> list[str]:
     return sentences if findings.evidence.has_skill else []
 
 
-def _challenge(findings: Findings) -> list[str]:
+def challenge(findings: Findings) -> list[str]:
     evidence, challenger = findings.evidence, findings.evidence.challenger
     if not (challenger and (challenger.gap < -findings.epsilon or not evidence.has_skill)):
         return []
     return [
-        f"A boosted model does better than the classes searched ({evidence.metric.label} {challenger.score:.3f} "
-        f"against {evidence.reference_score:z.3f}), so these findings describe weaker models. Add that class."
+        "A boosted model does better than the classes searched, so these findings describe weaker models. "
+        "Add that class."
     ]
 
 

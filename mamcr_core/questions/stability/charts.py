@@ -9,6 +9,7 @@ from mamcr_core.charts.layout import SideColumn, bars, figure, label_axis, perce
 from mamcr_core.charts.palette import GREEN, INDIGO, INK, PAPER, SKY, VERDICT_COLOURS, VERDICT_MARKERS
 from mamcr_core.findings.verdicts import VERDICTS
 from mamcr_core.findings.view import Findings
+from mamcr_core.findings.wording import VERDICT_WORDS
 from mamcr_core.questions.stability.answer import SOURCES, spread_sources
 from mamcr_core.text import out_of
 
@@ -29,7 +30,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
         places, splits = np.nonzero(verdicts == verdict)
         if len(places):
             texts = [
-                hover(rows.names[row], f"Split {split + 1}: {verdict}")
+                hover(rows.names[row], f"Split {split + 1}: {VERDICT_WORDS[verdict]}")
                 for row, split in zip(places, splits, strict=True)
             ]
             marker = {
@@ -38,7 +39,7 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
                 "color": VERDICT_COLOURS[verdict],
                 "line": {"width": 2, "color": VERDICT_COLOURS[verdict]},
             }
-            traces.append(scatter(splits, places, "markers", texts, name=verdict, marker=marker))
+            traces.append(scatter(splits, places, "markers", texts, name=VERDICT_WORDS[verdict], marker=marker))
     agreeing = ["–" if f.verdict == "unclear" else f"{f.supporting_splits} of {count}" for f in rows.shown]
     drawn = figure(
         traces,
@@ -49,11 +50,11 @@ def split_chart(findings: Findings, *, highlight: str | None = None, most: int =
         columns=[verdict_column(rows.shown), SideColumn("Splits<br>agreeing", agreeing, 70)],
     )
     unanimous = sum(len(set(finding.split_verdicts)) == 1 for finding in findings.features)
-    sentence = f"All {count} splits give the same verdict on {out_of(unanimous, rows.total, 'feature')}"
+    sentence = f"All {count} splits give the same finding on {out_of(unanimous, rows.total, 'feature')}"
     if unanimous < rows.total:
         weakest = min(findings.features, key=lambda f: max(map(f.split_verdicts.count, VERDICTS)))
         sentence += f"; they differ most on {weakest.name}"
-    return Chart("Would another split of the rows give the same verdicts?", rows.told(f"{sentence}."), drawn)
+    return Chart("Would another split of the rows give the same findings?", rows.told(f"{sentence}."), drawn)
 
 
 def spread_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:

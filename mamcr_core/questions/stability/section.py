@@ -4,6 +4,7 @@ from mamcr_core.charts.labels import method_label
 from mamcr_core.charts.ranges import group_chart, range_chart
 from mamcr_core.document.blocks import Blocks, Field, Hint, PrintedTable, drawn, terms
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.findings.wording import VERDICT_WORDS
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.stability import answer
 from mamcr_core.questions.stability.charts import split_chart, spread_chart
@@ -13,20 +14,22 @@ def fragile_table(findings: Findings) -> PrintedTable | Hint | None:
     if findings.obstacle:
         return None
     if len(findings.explainers) < 2:
-        return Hint("Only one explainer is ticked, so every verdict rests on it. Tick more in the sidebar.")
+        return Hint("Only one explainer is ticked, so every finding rests on it. Tick more in the sidebar.")
     changes = answer.changes_without_an_explainer(findings)
 
     def changed(finding: Finding) -> str:
-        return "; ".join(f"{verdict} without {method_label(name)}" for name, verdict in changes[finding.name].items())
+        return "; ".join(
+            f"{VERDICT_WORDS[verdict]} without {method_label(name)}" for name, verdict in changes[finding.name].items()
+        )
 
     fields = [
         Field("Feature", lambda finding: finding.name, "name"),
-        Field("Verdict", lambda finding: finding.verdict, "verdict"),
+        Field("Finding", lambda finding: VERDICT_WORDS[finding.verdict]),
         Field("It would be", changed, "sentence"),
     ]
     fragile, total = [finding for finding in findings.features if changes[finding.name]], len(findings.features)
-    footnote = f"{total - len(fragile)} of {total} verdicts survive leaving out any one explainer."
-    title = "Does a verdict rest on one explainer?"
+    footnote = f"{total - len(fragile)} of {total} findings survive leaving out any one explainer."
+    title = "Does a finding rest on one explainer?"
     return PrintedTable("stability", title, fields, fragile, lambda: answer.stability(findings), footnote)
 
 

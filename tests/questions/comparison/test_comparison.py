@@ -16,7 +16,7 @@ from mamcr_core.questions.question import Focus
 def test_a_comparison_puts_changed_verdicts_first():
     chart = comparison_chart(by_hand(), by_hand(features=("low", "high", "new")).with_lens(materiality=0.5))
     assert chart.figure["layout"]["yaxis"]["ticktext"] == ["low", "nil", "new", "high"]
-    assert chart.sentence == "The verdict changed for 1 of 2 features in common (2 more in one audit only)."
+    assert chart.sentence == "The finding changed for 1 of 2 features in common (2 more in one audit only)."
 
 
 def test_the_table_puts_changed_verdicts_first():

@@ -98,7 +98,7 @@ def test_models_that_point_opposite_ways_are_a_dispute(falling, direction):
     counted = {
         0: "All 13 good",
         1: "12 of the 13 good",
-        4: "in 9 of the 13 good models the chance that y is “yes” is higher where high is 3 than where it is 1, and in "
+        4: "in 9 of the 13 good models the chance of y is higher where high is 3 than where it is 1, and in "
         "4 it is lower",
         11: "11 of the 13",
     }

@@ -11,7 +11,7 @@ def test_splits_that_conflict_are_shown():
     records = [record(f"m{i}", 0, split=i % 2) for i in range(12)]
     models = explained(records, [(0.2, 0.8, 0), (0, 1, 0)] * 6)
     findings = by_hand(models=models, costs=(), splits=by_hand().evidence.splits * 2)
-    minor = named(split_chart(findings), "minor")
+    minor = named(split_chart(findings), "used by few")
     assert list(zip(minor["y"], minor["x"], strict=True)) == [(1, 1), (2, 0), (2, 1)]
     assert named(spread_chart(findings), "Split")["x"] == [1, 1, None]
     assert split_chart(by_hand()) is None

@@ -9,3 +9,7 @@ addEventListener("popstate", (event) => {
   event.stopImmediatePropagation();
   location.reload();
 });
+// Plotly takes a tap for a click on what was last hovered, so a finger must hover first.
+addEventListener("touchstart", ({ target, touches: [{ clientX, clientY }] }) => {
+  if (target.closest?.(".js-plotly-plot")) target.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY, bubbles: true }));
+}, { capture: true, passive: true });
