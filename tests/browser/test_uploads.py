@@ -135,7 +135,6 @@ def test_names_stay_as_typed(page, server):
     main.get_by_test_id("stDataFrame").hover()
     expect(main.get_by_test_id("stElementToolbar").get_by_role("button", name="Search")).to_be_visible()
     expect(main.get_by_test_id("stElementToolbar").get_by_role("button", name="Download as CSV")).to_have_count(0)
-    main.locator(".js-plotly-plot").hover()
     with page.expect_download() as image:
-        main.locator(".modebar-btn").first.click()
+        press(page, "PNG")
     assert image.value.path().read_bytes().startswith(b"\x89PNG")
