@@ -120,15 +120,16 @@ def _check_writable(folder: Path) -> None:
 class _ProgressLine:
     """On a terminal, one line that is drawn over. Elsewhere a line a stage, and one more every few seconds.
 
-    The estimate comes first, and what is needed as soon as it is known.
+    The estimate comes first, and again if it changes. What is needed comes as soon as it is known.
     """
 
     def __init__(self) -> None:
-        self._stage, self._shown, self._told_need = "", 0.0, False
+        self._stage, self._estimate, self._shown, self._told_need = "", "", 0.0, False
 
     def __call__(self, progress: "Status") -> None:
         terminal, now = sys.stderr.isatty(), time.monotonic()
-        if not self._stage:
+        if progress.estimate != self._estimate:
+            self._estimate = progress.estimate
             _tell(progress.estimate)
         if (
             not self._told_need

@@ -1,6 +1,6 @@
 """The search for features that act one way on one side of another feature, and the opposite way on the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,13 +26,13 @@ def are_opposite(first: np.ndarray, second: np.ndarray) -> bool:
     return sizes[0] > WEAKER_SIDE * sizes[1] and float(first @ second) < OPPOSITE * sizes[0] * sizes[1]
 
 
-def sided_axes(problem: Problem, axes: tuple[Axis, ...], model: Model) -> tuple[Axis, ...]:
-    """Two further axes for each such feature of this model. Every good model's curves then say whether it is so."""
+def sided_axes(problem: Problem, axes: tuple[Axis, ...], models: Sequence[Model]) -> tuple[Axis, ...]:
+    """Two further axes for each such feature of these models. Every good model's curves then say whether it is so."""
     dataset, own = problem.dataset, [axis for axis in axes if axis.moves_alone and len(axis.values) > 1]
     if len(own) < 2:
         return ()
     values = dataset.values[problem.rng("sides").permutation(len(dataset.target))[:ROWS]]
-    curves = _curves_by_row(problem, own, values, model)
+    curves = _curves_by_row(problem, own, values, models)
     leading = np.argsort([-np.mean(each**2) for each in curves], kind="stable")[:FOREMOST_FEATURES]
     found = []
     for place in sorted(leading):
@@ -50,7 +50,7 @@ def sided_axes(problem: Problem, axes: tuple[Axis, ...], model: Model) -> tuple[
     return tuple(found)
 
 
-def _curves_by_row(problem: Problem, axes: list[Axis], values: np.ndarray, model: Model) -> list[np.ndarray]:
+def _curves_by_row(problem: Problem, axes: list[Axis], values: np.ndarray, models: Sequence[Model]) -> list[np.ndarray]:
     """For each axis, (rows, points): each row's own centred curve, for the output that moves most."""
     knots, swaps, every = np.tile(values[0], (POINTS, 1)), [], np.arange(len(values))
     for axis in axes:
@@ -63,8 +63,8 @@ def _curves_by_row(problem: Problem, axes: list[Axis], values: np.ndarray, model
         swaps.append(
             Swap(axis.feature, every.repeat(len(places)), len(values) + np.tile(range(len(places)), len(every)))
         )
-    plan = Swaps(swaps)
-    predicted = model.predict_swapped(Rows(np.vstack([values, knots]), problem.encoder), plan)
+    plan, rows = Swaps(swaps), Rows(np.vstack([values, knots]), problem.encoder)
+    predicted = np.mean([model.predict_swapped(rows, plan) for model in models], 0)
     curves = []
     for part in np.split(predicted[:, problem.dataset.outputs_shown] / (predicted.std() or 1), plan.starts[1:-1]):
         by_row = part.reshape(len(values), -1, part.shape[1])

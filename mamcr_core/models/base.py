@@ -157,6 +157,10 @@ class ModelClass(ABC):
         """A guess at one fit on one core. It sizes batches, the estimate before a run and the search for sets."""
         return 0.02 + 2e-6 * rows * columns
 
+    def effort(self, settings: dict[str, Any]) -> float:
+        """How many times longer than that it takes to fit and predict with these settings."""
+        return 1.0
+
     def real_refits(self, features: int) -> float:
         """A guess at how many fits it costs to drop each of so many features in turn."""
         return features * (0.08 if self.sums_terms else 1)
@@ -164,14 +168,20 @@ class ModelClass(ABC):
     def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
         """The best settings and their mean score."""
         amounts = SMOOTHINGS if self.can_be_certain and metric.reads_probabilities else (0.0,)
-        tried = []
-        for settings in self.grid():
-            recipe = Recipe(self.name, settings, seed=seed)
-            predictions = [(self.build(trial.training, recipe).predict(trial.tested), trial.tested) for trial in trials]
+        recipes, tried = [Recipe(self.name, settings, seed=seed) for settings in self.grid()], []
+        by_trial = (self.fit_grid(trial.training, recipes) for trial in trials)
+        for settings, *models in zip(self.grid(), *by_trial, strict=True):
+            predictions = [
+                (model.predict(trial.tested), trial.tested) for model, trial in zip(models, trials, strict=True)
+            ]
             for amount in amounts:
                 scores = [metric.score(rows, smooth(predicted, rows.guess, amount)) for predicted, rows in predictions]
                 tried.append((settings | ({SMOOTHING: amount} if amount else {}), float(np.mean(scores))))
         return max(tried, key=lambda pair: metric.sign * round(pair[1], 12))
+
+    def fit_grid(self, training: Examples, recipes: Sequence[Recipe]) -> Iterator[Model]:
+        """Models that are only compared with each other, so they may be rough."""
+        return (self.build(training, recipe) for recipe in recipes)
 
     def build(self, training: Examples, recipe: Recipe) -> Model:
         """`fit`, moved or smoothed if the recipe says so, or the constant model where it leaves no feature."""

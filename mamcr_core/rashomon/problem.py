@@ -198,8 +198,9 @@ class Problem(Remembers):
         """A guess, for all the folds of its split."""
         training = self.fold(0).training
         rows = min(recipe.size or len(training), len(training), int(training.patterns.max()) + 1)
-        a_fold = self.class_of(recipe).fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
-        return a_fold * len(self.plan.splits[recipe.split])
+        model_class = self.class_of(recipe)
+        a_fold = model_class.fit_seconds(rows, len(training.encoder.columns), training.n_outputs)
+        return a_fold * model_class.effort(recipe.settings) * len(self.plan.splits[recipe.split])
 
     @property
     def _resampling(self) -> tuple[np.ndarray, np.ndarray]:

@@ -4,16 +4,13 @@ from dataclasses import dataclass, field, replace
 from math import ceil, log2
 from typing import Literal
 
-import numpy as np
-
 from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.fit import Fit, is_member
 from mamcr_core.rashomon.table import FitTable, InSplits
 
 SMALLEST_SUBSET = 10
-PILOT_MODELS = 10
-PILOT_MEMBER_SHARE = 0.5
+PILOT_MODELS, PILOT_MEMBERS = 10, 5
 TRIES_PER_MEMBER = 6
 PAPER_TRIES_PER_MEMBER = 20
 TRIES_WITHOUT_A_MEMBER = 16
@@ -92,7 +89,8 @@ def _smallest_useful_size(table: FitTable, name: str, widest: float) -> int:
     size = least << max(ceil(log2(rows / least)) - 1, 0)
     while size > least:
         pilots = [_candidate(table, best[i % len(best)], "pilot", i, size, "smallest") for i in range(PILOT_MODELS)]
-        if np.mean([fit.is_good(widest) for fit in table.fits(pilots)]) < PILOT_MEMBER_SHARE:
+        tries = (pilots[:PILOT_MEMBERS], pilots)  # the first few may settle it
+        if not any(sum(fit.is_good(widest) for fit in table.fits(some)) >= PILOT_MEMBERS for some in tries):
             break
         size //= 2
     return size

@@ -16,12 +16,11 @@ from mamcr_core.models.linear.pricing import Prices
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.table import FitTable
+from mamcr_core.rashomon.table import USUAL_EPSILON, FitTable
 
-USUAL_EPSILON = 0.05
 OTHER_EPSILONS = (0.1, 0.02, 0.01, 0.03, 0.075)
 NARROW = 10  # features, up to which the search at the usual ε has no limit
-WORK = 2.0  # by `Problem.fit_seconds`, which is a formula and the same on every machine
+WORK = 1.0  # by `Problem.fit_seconds`, which is a formula and the same on every machine
 FEWEST_SETS, MOST_SETS = 24, 120
 PRICED_ROWS = 8000
 EVERY_SIZE_UP_TO = 8

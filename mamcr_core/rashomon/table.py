@@ -13,6 +13,8 @@ from mamcr_core.rashomon.fitting import Scored, fit_variants, score_all
 from mamcr_core.rashomon.problem import Problem, Runner, pooled_by_mass
 from mamcr_core.rashomon.scoring import split_mass
 
+USUAL_EPSILON = 0.05
+ERRORS_TO_STOP = 4
 VARIANTS_A_TASK = 8
 MOST_TASKS = 12  # for each split
 InSplits = Sequence[Recipe]  # one recipe, in each of the splits that it is to be fitted in
@@ -29,18 +31,17 @@ class FitTable:
     groups: Sequence[Features] = ()  # of near-copies, which count as parts of any set that holds them
     whole: dict[str, list[Scored]] = field(default_factory=dict)  # the fits of `class_recipes`
     rows: dict[tuple[bytes, ...], Fit] = field(default_factory=dict)
+    scored: dict[bytes, Scored] = field(default_factory=dict)  # what those were judged from, by split
     known_costs: dict[Features, Fit] = field(default_factory=dict)
     class_gaps: dict[str, float] = field(default_factory=dict)
 
     def fits(self, candidates: Sequence[InSplits]) -> list[Fit]:
         new = self._new(candidates)
-        scored = iter(
-            score_all(
-                self.problem, self.run, [each for recipes in new for each in recipes], self.reference, keep_all=False
-            )
-        )
+        unscored = [each for recipes in new for each in recipes if each.key not in self.scored]
+        for each in score_all(self.problem, self.run, unscored, self.reference, keep_all=False):
+            self.scored[each.recipe.key] = each
         for recipes in new:
-            self.add([next(scored) for _ in recipes])
+            self.add([self.scored[each.key] for each in recipes])
         return [self.rows[_key(recipes)] for recipes in candidates]
 
     def variants(self, model_class: str, candidates: Sequence[InSplits]) -> list[Fit]:
@@ -73,14 +74,19 @@ class FitTable:
             self.rows[key] = self._judged(by_split)
         return self.rows[key]
 
-    def costs(self, sets: Iterable[Features]) -> list[Fit]:
-        """What doing without each set costs: the best fit without just those, held to the costs of its parts."""
+    def costs(self, sets: Iterable[Features], *, in_every_split: bool = False) -> list[Fit]:
+        """What doing without each set costs: the best fit without just those, held to the costs of its parts.
+
+        A set that the first split leaves in no doubt is fitted in no other, unless `in_every_split`.
+        """
         sets = list(sets)
         if any(features not in self.known_costs for features in sets):
             # All columns at once: a linear refit's last digits depend on those that it is made with.
             self._price([(j,) for j in range(self.problem.n_features)])
             for group in sorted(self.groups, key=len):
                 self._price([group])
+            first_look = {} if in_every_split else self._best_without(sets, self._first_look)
+            self.known_costs.update({features: cost for features, cost in first_look.items() if _is_clear(cost)})
             self._price(sets)
         return [self.known_costs[features] for features in sets]
 
@@ -90,7 +96,12 @@ class FitTable:
     def constrained(self, names: Iterable[str], **constraints: Any) -> Fit:
         """The best of these classes under `Recipe`'s constraints, as a cost."""
         recipes = [[replace(each, **constraints) for each in self.class_recipes[name]] for name in names]
-        return self.as_cost(best_of(self.fits(recipes)))
+        return self.until_clear(recipes)
+
+    def until_clear(self, candidates: Sequence[InSplits]) -> Fit:
+        """The best of these as a cost: by the first split alone, where that leaves no doubt."""
+        first_look = self.as_cost(best_of(self.fits([recipes[: self._first_look] for recipes in candidates])))
+        return first_look if _is_clear(first_look) else self.as_cost(best_of(self.fits(candidates)))
 
     def as_cost(self, fit: Fit) -> Fit:
         """The one rule for any row that lacks features."""
@@ -105,6 +116,9 @@ class FitTable:
         return pooled(self.problem, self.reference)
 
     def _price(self, sets: Sequence[Features]) -> None:
+        self.known_costs.update(self._best_without(sets, self.problem.n_splits))
+
+    def _best_without(self, sets: Sequence[Features], splits: int) -> dict[Features, Fit]:
         """m*'s class is fitted, and then each other class unless even with every feature it would be behind."""
         tried: dict[Features, list[Fit]] = {features: [] for features in sets if features not in self.known_costs}
         own, gaps = self.reference[0].recipe.model_class, self.class_gaps
@@ -112,14 +126,13 @@ class FitTable:
             hopeful = [features for features, fits in tried.items() if not fits or gaps[name] < best_of(fits).gap]
             if not hopeful:
                 continue
-            recipes = [[each.dropping(*features) for each in self.class_recipes[name]] for features in hopeful]
+            recipes = [[each.dropping(*features) for each in self.class_recipes[name][:splits]] for features in hopeful]
             singly = all(len(features) == 1 for features in hopeful)
             for features, fit in zip(
                 hopeful, self.variants(name, recipes) if singly else self.fits(recipes), strict=True
             ):
                 tried[features].append(fit)
-        for features, fits in tried.items():
-            self.known_costs[features] = self.as_cost(best_of(fits))
+        return {features: self.as_cost(best_of(fits)) for features, fits in tried.items()}
 
     def _new(self, candidates: Sequence[InSplits]) -> list[InSplits]:
         return [recipes for key, recipes in {_key(each): each for each in candidates}.items() if key not in self.rows]
@@ -133,11 +146,12 @@ class FitTable:
             # Fewer rows judge it than its class's best, so it could otherwise pass by luck where that one fails.
             lead = max(least - float(problem.metric.gap(scores[0], self.reference_scores[0])), 0.0)
             scores = scores - problem.metric.sign * lead * abs(self.reference_scores[0])
-        fit = judged(recipe, scores, self.reference_scores, problem.metric, problem.mean_baseline, problem.units)
+        dealt = len(problem.plan.deal(recipe.split))  # a repeated deal only takes luck out of the gap
+        units = problem.units * (1 if recipe.size else min(len(by_split) / dealt, 1))
+        fit = judged(recipe, scores, self.reference_scores, problem.metric, problem.mean_baseline, units)
         split_scores = {
             each.recipe.split: problem.pooled_folds(each.recipe.split, each.fold_scores) for each in by_split
         }
-        dealt = len(problem.plan.deal(recipe.split))  # a repeated deal only takes luck out of the gap
         place = self._typical(list(split_scores.values())[:dealt], [each.scores[0] for each in paired[:dealt]], fit.gap)
         kept = by_split[place]
         fold = self._typical(kept.fold_scores, paired[place].fold_scores, fit.gap)
@@ -165,6 +179,11 @@ class FitTable:
         return max(on_half.gap, 0.0) / self.problem.n_features
 
     @property
+    def _first_look(self) -> int:
+        """How many splits. The nearest future says little of the later ones."""
+        return self.problem.n_splits if self.problem.plan.by == "future" else 1
+
+    @property
     def _cost_of_guessing(self) -> float:
         """All of the score. Only a loss can grow by more."""
         return max(1.0, float(self.problem.metric.gap(self.problem.mean_baseline, self.reference_scores[0])))
@@ -173,6 +192,11 @@ class FitTable:
 def pooled(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
     masses = [split_mass(problem, each.recipe.split) for each in by_split]
     return pooled_by_mass([each.scores for each in by_split], masses)
+
+
+def _is_clear(cost: Fit) -> bool:
+    """Whether more splits could not bring it to the usual ε. So wide a margin keeps the bounds' error rates."""
+    return abs(cost.gap - USUAL_EPSILON) > ERRORS_TO_STOP * cost.error and cost.need(USUAL_EPSILON) != "close"
 
 
 def _key(recipes: InSplits) -> tuple[bytes, ...]:

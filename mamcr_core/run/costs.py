@@ -1,5 +1,6 @@
 """How many members are sampled, and rough times on one core for sizing batches and for the estimate before a run."""
 
+from dataclasses import replace
 from math import ceil
 
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
@@ -8,6 +9,7 @@ from mamcr_core.findings.verdicts import FEWEST_MEMBERS
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
+from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.settings import Settings
@@ -19,7 +21,7 @@ FRESH_MEMBERS = 50
 ENDS_A_FEATURE = 4  # that are explained, as a rule
 LIBRARY_SECONDS_A_FEATURE = 2.0
 SECONDS_A_SWAP = 8e-8
-USUAL_SHARE = 0.3  # of the formulas' time that real audits take, since they ignore what fits share
+USUAL_SHARE = 0.2  # of the formulas' time that real audits take, since they ignore what fits share
 WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
 BYTES_OF_A_WORKER = 300e6
 
@@ -60,38 +62,52 @@ def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: b
     made_up = min(model_class.coalition_budget, model_class.coalition_effort * explained * 2 * d * BLOCK)
     made_up = max(made_up, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_DONORS)
     coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
-    return fits + swaps + coalitions + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)
+    predicting = (swaps + coalitions) * model_class.effort(recipe.settings)
+    return fits + predicting + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)
 
 
-def forecast(problem: Problem, settings: Settings) -> Forecast:
-    """As if every class reached the set."""
+def forecast(problem: Problem, settings: Settings, table: FitTable | None = None) -> Forecast:
+    """Until the table of fits says which classes are good and how large their models are, all count as usual ones."""
     classes, lofo = list(problem.model_classes), "lofo" in settings.explainers
-    seconds = _run_seconds(problem, settings, classes, lofo)
+
+    def run_seconds(names: list[str], lofo: bool) -> float:
+        gaps = {name: table.class_gaps[name] if table else 0.0 for name in names}
+        recipes = {name: table.class_recipes[name][0] if table else Recipe(name) for name in names}
+        return _run_seconds(
+            problem, settings, {name: gap - min(gaps.values()) for name, gap in gaps.items()}, recipes, lofo
+        )
+
+    seconds = run_seconds(classes, lofo)
     cheap = [name for name in classes if problem.model_classes[name].sums_terms]
     cuts = {"use one split": seconds / len(problem.plan.splits[0])}
     if lofo and len(settings.explainers) > 1:
-        cuts["leave out LOFO"] = _run_seconds(problem, settings, classes, lofo=False)
+        cuts["leave out LOFO"] = run_seconds(classes, lofo=False)
     for names in filter(None, [cheap, cheap[:1]]):
         cut = f"search only the {listing(names)} class{'es' * (len(names) > 1)}"
-        cuts[cut] = _run_seconds(problem, settings, names, lofo)
+        cuts[cut] = run_seconds(names, lofo)
     worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
     folds = sum(map(len, problem.plan.splits))
     cells = len(problem.dataset.target) * (len(problem.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
     return Forecast(seconds, worthwhile, BYTES_OF_A_WORKER + (folds + 4) * cells * 8)
 
 
-def _run_seconds(problem: Problem, settings: Settings, names: list[str], lofo: bool) -> float:
-    d, sampled = problem.n_features, quotas(problem, settings, dict.fromkeys(names, 0.0))
+def _run_seconds(
+    problem: Problem, settings: Settings, gaps: dict[str, float], recipes: dict[str, Recipe], lofo: bool
+) -> float:
+    d, most = problem.n_features, quotas(problem, settings, gaps)
+    sampled = most if settings.models or len(most) == 1 else first_quotas(problem, most)
     fresh, typical_rows = fresh_quotas(sampled), len(problem.fold(0).training) // 2
     total, foremost = 0.0, min(d, FOREMOST_FEATURES)
-    for name in names:
-        model_class, full, typical = problem.model_classes[name], Recipe(name), Recipe(name, size=typical_rows)
+    for name, full in recipes.items():
+        total += problem.fit_seconds(full) * problem.n_splits * FITS_TO_TUNE
+        if name not in sampled:
+            continue
+        model_class, typical = problem.model_classes[name], replace(full, size=typical_rows)
         a_member = explaining_seconds(problem, typical, settings.engine, lofo=lofo) + 2 * problem.fit_seconds(typical)
         total += (sampled[name] + fresh[name]) * a_member
-        total += problem.fit_seconds(full) * problem.n_splits * (FITS_TO_TUNE + 2 * model_class.real_refits(d))
-        if not settings.is_paper:
-            without = foremost * explaining_seconds(problem, full, settings.engine, lofo=lofo)
+        if not settings.is_paper and not gaps[name]:
+            costs = problem.fit_seconds(full) * (problem.n_splits * model_class.real_refits(d) + 40 + 2 * foremost)
+            without = foremost / 2 * explaining_seconds(problem, full, settings.engine, lofo=lofo)
             ends = ENDS_A_FEATURE * foremost * explaining_seconds(problem, full, settings.engine, lofo=False)
-            sets = problem.fit_seconds(full) * (40 + 2 * foremost)
-            total += (without + ends * model_class.can_lean + sets) / len(names)
+            total += (costs + without + ends * model_class.can_lean) / sum(not gap for gap in gaps.values())
     return USUAL_SHARE * total

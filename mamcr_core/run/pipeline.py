@@ -51,6 +51,7 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
         first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
         workers.stage("Choosing the reference model", until=first)
         fits = find_reference(problem, workers)
+        workers.expect(forecast(problem, settings, fits))
         evidence = _first_evidence(fits, described, settings)
         ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
         return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, first)
@@ -121,7 +122,7 @@ def _axes(table: FitTable) -> tuple[Axis, ...]:
     axes = effect_axes(problem.dataset, near_copies(problem), ties(problem))
     if problem.class_of(best.recipe).sums_terms:
         return axes
-    return axes + sided_axes(problem, axes, problem.model(best.recipe.in_fold(0), best.models))
+    return axes + sided_axes(problem, axes, problem.models(best.recipe, best.models))
 
 
 def _challenge(run: Run) -> Run:
@@ -140,7 +141,7 @@ def _price_features(run: Run) -> Run:
     protected = [positions_of(problem.dataset, settings.protected)] if settings.protected else []
     run = replace(run, table=replace(run.table, groups=groups))
     sets = dict.fromkeys([*((j,) for j in range(problem.n_features)), *groups, *protected])
-    return run.knowing(groups=tuple(groups), costs=tuple(run.table.costs(sets)))
+    return run.knowing(groups=tuple(groups), costs=tuple(run.table.costs(sets, in_every_split=True)))
 
 
 def _search_sets(run: Run) -> Run:

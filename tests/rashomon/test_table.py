@@ -102,10 +102,20 @@ def test_the_model_that_is_kept_does_no_worse_on_its_own_rows_than_its_gap_says(
 
 def test_a_row_is_fitted_once(monkeypatch):
     table = table_of(problem_of(mixed(), splits=None))
-    first = table.cost((0, 2))
+    (first,) = table.costs([(0, 2)], in_every_split=True)
     monkeypatch.setattr(Linear, "fit", None)
     assert table.cost((0, 2)) is first
     assert table.fits([[recipe.dropping(0, 2) for recipe in table.class_recipes["logistic"]]])[0].gap == first.gap
+
+
+def test_only_a_set_in_doubt_is_fitted_in_every_split():
+    a, b, c, d, e, noise = np.random.default_rng(0).normal(size=(6, 3000))
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": d, "e": e, "y": 3 * a + 3 * b + 0.7 * (c + d) + 2 * noise})
+    problem = problem_of(frame, splits=3)
+    at = problem.dataset.feature_names.index
+    dear, close = table_of(problem).costs([tuple(sorted(map(at, names))) for names in ("ab", "cd")])
+    assert (len(dear.split_scores), dear.gap) == (1, pytest.approx(18 / 18.98, abs=0.05))
+    assert (len(close.split_scores), close.gap) == (3, pytest.approx(0.98 / 18.98, abs=0.015))
 
 
 def test_each_bound_misses_a_known_cost_no_more_often_than_it_says():

@@ -47,7 +47,7 @@ def test_the_terminal_gives_the_estimate_and_then_what_is_needed_before_any_expl
 
 def test_a_long_run_names_what_to_cut():
     problem = problem_of(wide(50_000, 100), model_classes=("logistic", "additive", "boosting"))
-    said = forecast(problem, Settings(models=300).resolved()).in_words(1)
+    said = forecast(problem, Settings(models=600).resolved()).in_words(1)
     assert "leave out LOFO (about" in said and "search only the logistic class (" in said
     assert "shorten" not in Forecast(60, (("use one split", 0.2),)).in_words(1)
     assert "about 3 days" in Forecast(3 * 86_400).in_words(1)

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 
 from mamcr_core.data.columns.spellings import matches, parts, to_floats
 
+LONGEST_UNIT = 13  # letters. A count in the pattern would take ten times as long to compile
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _PLAIN = rf"[+-]?(?:\d+\.?\d*|\.\d+){_EXPONENT}"
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|Rs\.?|kr\.?)"
 _DRESSED = (
     rf"(?P<lead>[-+(]?) ?(?P<currency>(?:{_CURRENCY})?) ?(?P<sign>[-+(]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?{_EXPONENT})"
-    r" ?(?P<unit>(?:[%‰\p{Sc}]|[°\pL][\pL/.]{0,11}[23]?)?)(?P<trail>[-)]?)"
+    r" ?(?P<unit>(?:[%‰\p{Sc}]|[°\pL][\pL/.]*[23]?)?)(?P<trail>[-)]?)"
 )
 
 
@@ -50,7 +51,7 @@ def read_numbers(texts: pa.Array, decimal: str = ".") -> Numerals:
     use_comma = only_comma | (fits[","] & ((shown or decimal) == ","))
     as_point = pc.replace_substring_regex(digits, "[,' ]", "")
     as_comma = pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", ".")
-    readable = fits["."] | fits[","]
+    readable = (fits["."] | fits[","]) & (np.asarray(pc.utf8_length(found["unit"])) <= LONGEST_UNIT)
 
     # Numbers in different units cannot be compared, so then only the bare ones are read.
     units = pc.utf8_lower(pc.binary_join_element_wise(found["currency"], found["unit"], pa.scalar("", digits.type)))

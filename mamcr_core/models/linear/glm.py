@@ -26,7 +26,7 @@ THINNING = 8
 LOGITS_AT_ONCE = 4_000_000
 TOLERANCE = 1e-11  # for each row
 REFIT_TOLERANCE = 1e-7
-ROUGH_TOLERANCE = 1e-3  # for large tables
+ROUGH_TOLERANCE = 1e-3  # for large tables, and for tuning
 
 
 def with_intercept(design: np.ndarray) -> np.ndarray:
@@ -53,10 +53,12 @@ def objective_of(
     )
 
 
-def solve(objective: Objective) -> tuple[np.ndarray, bool]:
+def solve(objective: Objective, start: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
     """The coefficients, and whether they converged."""
     (outputs, rows), columns = objective.wanted.shape, objective.design.shape[1]
-    coefficients = solve(_thinned(objective))[0] if rows > WARM_START_ROWS else np.zeros((outputs, columns))
+    if start is None:
+        start = solve(_thinned(objective))[0] if rows > WARM_START_ROWS else np.zeros((outputs, columns))
+    coefficients = start.copy()
     free = np.ones((1, coefficients.size), bool)
     for turn in range(MAX_HESSIANS):
         inverse = inverse_hessian(objective, coefficients)

@@ -10,7 +10,7 @@ from mamcr_core.evaluation.encoding import SINGLE_PRECISION_CELLS, Encoder
 from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.models.linear.glm import Solution, objective_of, solve, with_intercept
+from mamcr_core.models.linear.glm import ROUGH_TOLERANCE, Solution, objective_of, solve, with_intercept
 from mamcr_core.models.linear.monotone import constraints, solve_within
 from mamcr_core.models.linear.terms import LinearModel
 from mamcr_core.models.link import inverse_link
@@ -94,6 +94,14 @@ class Linear(ModelClass):
             rises = constraints(fitting.encoder, recipe.monotone, fitting.columns)
             coefficients, converged = solve_within(fitting.objective, coefficients, rises)
         return fitting.model(coefficients, converged)
+
+    def fit_grid(self, training: Examples, recipes: Sequence[Recipe]) -> Iterator[Model]:
+        """Each starts from the one before."""
+        coefficients = None
+        for recipe in recipes:
+            fitting = Fitting(self.model_type, training, recipe)
+            coefficients, converged = solve(fitting.objective._replace(tolerance=ROUGH_TOLERANCE), coefficients)
+            yield fitting.model(coefficients, converged)
 
     def penalty(self, training: Examples, recipe: Recipe) -> np.ndarray:
         return np.append(0, _penalty(self.model_type.coding(training.encoder), recipe))

@@ -20,9 +20,11 @@ from mamcr_core.models.trees.lanes import by_column
 from mamcr_core.models.trees.splitting import BARRED
 
 LEAVES = (4, 10, 28, 64)
-MOST_ROUNDS = 400
+SLOW_RATE, FAST_RATE = 0.15, 0.35
+MANY_ROUNDS = 100  # a signal that takes so many at the slow rate is learnt as well at the fast one
+MOST_STEPS, PATIENCE_STEPS = 63, 6  # rounds times their rate
 ROUNDS_A_LOOK = 10
-PATIENCE_ROUNDS = 40
+USUAL_SETTINGS = {"leaves": 10, "rounds": 60}
 WORTH_MORE_TREES = 0.003  # of the gain over guessing; less is not worth its time in thousands of refits
 MOST_PENALTY = 10.0
 MOST_LEAF_ROWS = 40
@@ -128,17 +130,21 @@ class Boosting(ModelClass):
     takes_weights = takes_tilt = takes_monotone = can_lean = True
 
     def grid(self) -> list[dict[str, Any]]:
-        return [{"leaves": leaves, "rounds": 60, "rate": 0.15, "column_share": 1.0} for leaves in LEAVES]
+        return [{"leaves": leaves, "rounds": 60, "rate": SLOW_RATE, "column_share": 1.0} for leaves in LEAVES]
 
     def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
         """Larger trees are tried for as long as they help. Rounds are added while the loss on the tested rows falls."""
 
-        def tried(settings: dict[str, Any]) -> _Tried:
-            return _best_rounds(trials, Recipe(self.name, settings | {"rounds": MOST_ROUNDS}, seed=seed), metric)
+        def tried(settings: dict[str, Any], most_rounds: int = 0) -> _Tried:
+            rounds = most_rounds or round(MOST_STEPS / settings["rate"])
+            return _best_rounds(trials, Recipe(self.name, settings | {"rounds": rounds}, seed=seed), metric)
 
         is_wide = len(trials[0].training.encoder.features) > WIDE
         smallest, *larger = (each | ({"most_columns": COLUMNS_A_TREE} if is_wide else {}) for each in self.grid())
-        best = tried(smallest)
+        best = tried(smallest, MANY_ROUNDS + 2 * ROUNDS_A_LOOK)
+        if best.settings["rounds"] >= MANY_ROUNDS:
+            smallest, *larger = (each | {"rate": FAST_RATE} for each in (smallest, *larger))
+            best = tried(smallest)
         for settings in (settings for settings in larger if settings["leaves"] <= len(trials[0].training) / 8):
             other = tried(settings)
             if other.beats(best.gain):
@@ -209,6 +215,10 @@ class Boosting(ModelClass):
     def penalty(self, training: Examples, recipe: Recipe) -> float:
         return _penalty(training.counts.sum())
 
+    def effort(self, settings: dict[str, Any]) -> float:
+        given = USUAL_SETTINGS | settings
+        return given["rounds"] / USUAL_SETTINGS["rounds"] * (given["leaves"] / USUAL_SETTINGS["leaves"]) ** 0.5
+
     def real_refits(self, features: int) -> float:
         return COLUMNS_A_TREE if features > WIDE else features
 
@@ -230,8 +240,8 @@ def _best_rounds(trials: Sequence[Trial], recipe: Recipe, metric: Metric) -> _Tr
     gain = METRICS["r2" if trials[0].training.task == "regression" else "skill"]
     growths = [_Growth(trial.training, recipe) for trial in trials]
     scores = [np.zeros((trial.tested.n_outputs, len(trial.tested))) for trial in trials]
-    best, rounds = None, 0
-    while best is None or rounds < min(MOST_ROUNDS, best.settings["rounds"] + PATIENCE_ROUNDS):
+    best, rounds, patience = None, 0, round(PATIENCE_STEPS / recipe.settings["rate"])
+    while best is None or rounds < min(recipe.settings["rounds"], best.settings["rounds"] + patience):
         predictions, rounds = [], rounds + ROUNDS_A_LOOK
         for growth, sums, trial in zip(growths, scores, trials, strict=True):
             model = growth.reach(rounds).model

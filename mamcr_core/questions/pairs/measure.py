@@ -44,7 +44,7 @@ def _measure(run: Run) -> Run:
     pairs = []
     for sets, terms in priced.items():
         others = _additive_with(table, [each for each in priced.values() if each != terms])
-        cost = best_of([of_all, *around.fits([others])])
+        cost = best_of([of_all, around.until_clear([others])])
         if around.class_gaps[CHALLENGER] < cost.gap:
             cost = best_of([cost, around.constrained([CHALLENGER], apart=sets)])
         copies = tuple(term for side in sets for term in side if term not in terms)
@@ -68,7 +68,8 @@ def _without_interactions(table: FitTable) -> Fit:
     sums = [name for name, each in table.class_recipes.items() if table.problem.class_of(each[0]).sums_terms]
     fits = list(map(table.class_fit, sums))
     if best_of(fits).low > 0 and table.class_fit(CHALLENGER).gap < best_of(fits).gap:
-        fits += table.fits([[lengthened(each, n) for each in table.class_recipes[CHALLENGER]] for n in (1, LONGER)])
+        boosted = [[lengthened(each, n) for each in table.class_recipes[CHALLENGER]] for n in (1, LONGER)]
+        fits.append(table.until_clear(boosted))
     return replace(table.as_cost(best_of(fits)), models=())
 
 

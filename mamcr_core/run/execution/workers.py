@@ -26,7 +26,7 @@ class Workers:
 
     def __init__(self, problem: Problem, control: Control, forecast: Forecast) -> None:
         self.problem, self.control, self._jobs = problem, control, forecast.jobs(control.jobs)
-        self._estimate = forecast.in_words(self._jobs, on_a_cluster=bool(control.scheduler))
+        self.expect(forecast)
         self._so_far: Callable[[], Evidence] | None = None
         self._backend: Backend | None = None
         self._stage, self._reached, self._stage_end = "", 0.0, 0.0
@@ -66,6 +66,9 @@ class Workers:
             results[missing[position]] = result
             self.cache.set(keys[missing[position]], result)
         return [result for batch in results for result in batch]
+
+    def expect(self, forecast: Forecast) -> None:
+        self._estimate = forecast.in_words(self._jobs, on_a_cluster=bool(self.control.scheduler))
 
     def key(self, *parts: object) -> str:
         return self._problem_key + repr(parts)

@@ -225,7 +225,7 @@ def test_a_date_that_stops_at_the_outcome_is_left_out_and_does_not_tell_the_time
 
 def test_a_trend_is_kept_from_tracing_a_measurement_that_acts(rng):
     days = pd.date_range("2024-01-01", periods=ROWS, freq="11h")
-    temp = -12 * np.cos(2 * np.pi * days.dayofyear / 365) + rng.normal(size=ROWS)
+    temp = -12 * np.cos(2 * np.pi * days.day_of_year / 365) + rng.normal(size=ROWS)
     frame = pd.DataFrame({"when": days, "temp": temp, "y": 0.3 * temp + rng.normal(size=ROWS)})
     assert dataset_of(frame).features[0].trend_pieces == 1
     assert [len(each.cuts) for each in problem_of(frame).preprocessing.numbers.values() if each.parts] == [0]
@@ -249,4 +249,5 @@ def test_nothing_is_found_in_plain_tables_or_in_the_samples():
     assert not [fault for seed in range(60) for fault in misreadings(generate(seed, plain=True))]
     for key, sample in SAMPLES.items():
         dataset = prepare(load_sample(key), sample.choices)
-        assert not (dataset.entities or dataset.ignored or any(notice.answers for notice in dataset.notices))
+        assert not (dataset.entities or any(notice.answers for notice in dataset.notices))
+        assert list(dataset.ignored) == (["customerID"] if key == "churn" else [])
