@@ -5,10 +5,7 @@ Each function takes `weights` as (rows,) or as (resamples, rows), and gives one 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from itertools import islice
-from types import ModuleType
 
 import numpy as np
 
@@ -18,12 +15,8 @@ from mamcr_core.evaluation.rows import Examples
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 IMBALANCED_SHARE = 0.8
+SMALLEST_PROBABILITY = 1e-12
 STACKED_CELLS = 100_000
-
-
-@cache
-def _kernels() -> ModuleType:
-    return import_module("mamcr_core.evaluation.kernels")  # numba is slow to import, and a saved audit needs none
 
 
 def decide(predicted: np.ndarray) -> np.ndarray:
@@ -37,8 +30,8 @@ def cross_entropy(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         losses = np.subtract(predicted[..., 0], target == 0, order="C")
     else:
         losses = np.ascontiguousarray(predicted[(*np.indices(predicted.shape[:-1], sparse=True), target)])
-    _kernels().to_surprises(losses.reshape(-1))
-    return losses
+    np.maximum(np.abs(losses, out=losses), SMALLEST_PROBABILITY, out=losses)
+    return np.negative(np.log(losses, out=losses), out=losses)
 
 
 def squared_error(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -68,7 +61,8 @@ def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> n
 
 def roc_aucs(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Of each run of rows from one start to the next, on the last axis."""
-    areas = _kernels().areas
+    from mamcr_core.evaluation.auc import areas  # numba is slow to import, and a saved audit needs none
+
     if predicted.shape[-1] == 1:
         return areas(target == 1, predicted[:, 0], weights, starts)
     present = np.bincount(target).nonzero()[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.fitted import Basis
+from mamcr_core.models.linear.hessian import gram
 
 MOST_ROWS = 10_000
 MARGIN = 1e-5  # on the diagonal, against rounding: one-hot columns sum to the intercept's
@@ -22,7 +23,7 @@ class Ellipsoid:
         self.predicted = basis.model.predict(self.rows)
         self.curvature = (self.predicted * (1 - self.predicted)).T if rows.n_classes else np.ones((1, len(self.rows)))
         columns = (basis.columns(self.rows, output) for output in range(len(self.curvature)))
-        hessian = np.array(list(map(_gram, columns, self.shares * self.curvature)), float)
+        hessian = np.array(list(map(gram, columns, self.shares * self.curvature)))
         diagonal, self._penalty = np.einsum("kii->ki", hessian), (penalty + MARGIN) / rows.weights.sum()
         diagonal += MARGIN * diagonal + self._penalty
         # These two are kept for each fold of each class, and are large in a wide table.
@@ -33,7 +34,7 @@ class Ellipsoid:
     def covariance(self) -> np.ndarray:
         """Of the columns."""
         columns = (self.basis.columns(self.rows, output) for output in range(len(self.hessian)))
-        return np.array([_gram(each - (self.shares @ each).astype(each.dtype), self.shares) for each in columns])
+        return np.array([gram(each - (self.shares @ each).astype(each.dtype), self.shares) for each in columns])
 
     def centred_hessian(self) -> np.ndarray:
         """Of the loss alone, and blind to a constant that is added to a term."""
@@ -88,8 +89,3 @@ class Ellipsoid:
     @cached_property
     def _blocks(self) -> list[np.ndarray]:
         return [np.linalg.inv(self.inverse[:, own, own].astype(float)) for own in self._own]
-
-
-def _gram(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    scaled = columns * np.sqrt(weights).astype(columns.dtype)[:, None]
-    return scaled.T @ scaled

@@ -4,7 +4,7 @@ import numpy as np
 
 from mamcr_core.data.dataset import Task
 from mamcr_core.jit import BARE, njit
-from mamcr_core.vector_math import IN_ORDER, exp
+from mamcr_core.models.vector_exp import IN_ORDER, exp
 
 
 def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:

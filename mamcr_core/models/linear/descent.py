@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mamcr_core.jit import BARE, helper, njit
-from mamcr_core.models.linear.blas import write_block_product, write_product
 from mamcr_core.models.link import write_probabilities
 
 SURELY_HELPS = 0.5  # a Newton step that moves no logit further than this
@@ -24,6 +23,28 @@ class Objective(NamedTuple):
     penalty: np.ndarray  # for each of a problem's coefficients
     is_regression: bool
     tolerance: float  # a squared distance from the optimum, in standard errors
+
+
+@helper(_nrt=True)
+def _write_product(lines: np.ndarray, count: int, matrix: np.ndarray, out: np.ndarray) -> None:
+    """`out[:count] = lines[:count] @ matrix`. For one line, a product of matrices would mostly copy the matrix."""
+    if count == 1:
+        np.dot(lines[0], matrix, out[0])
+    else:
+        np.dot(lines[:count], matrix, out[:count])
+
+
+@helper()
+def _precondition(gradients: np.ndarray, count: int, inverse: np.ndarray, out: np.ndarray, spare: np.ndarray) -> None:
+    size = inverse.shape[1]
+    for block in range(len(inverse)):
+        for place in range(count):
+            for i in range(size):
+                spare[0, place, i] = gradients[place, np.uint64(block * size + i)]
+        _write_product(spare[0], count, inverse[block], spare[1])
+        for place in range(count):
+            for i in range(size):
+                out[place, np.uint64(block * size + i)] = spare[1, place, i]
 
 
 @helper(fastmath=True)
@@ -154,6 +175,7 @@ def descend(
         by_row,
         by_coefficient,
         lines,
+        np.empty((2, problems, inverse.shape[1])),
         np.empty((2, rows), np.float32),
         np.full(problems, np.inf),
         np.arange(problems),
@@ -172,6 +194,7 @@ def _descend(
     by_row: np.ndarray,
     by_coefficient: np.ndarray,
     by_column: np.ndarray,
+    by_block: np.ndarray,
     spare: np.ndarray,
     distances: np.ndarray,
     going: np.ndarray,
@@ -188,7 +211,7 @@ def _descend(
             for output in range(outputs):
                 for i in range(columns):
                     lines[place * outputs + output, i] = line[np.uint64(output * columns + i)]
-        write_product(lines, count * outputs, design, np.bool_(True), changes)
+        _write_product(lines, count * outputs, design.T, changes)
         for place in range(count):
             problem, own = going[place], slice(place * outputs, (place + 1) * outputs)
             change, direction, here = changes[own], directions[problem], coefficients[problem]
@@ -217,15 +240,14 @@ def _descend(
                     break
                 length *= min(max(0.95 * descent / (descent + slope), 0.1), 0.95)
             _add_multiple(here, moved, direction)
-        write_product(errors, count * outputs, design, np.bool_(False), pulls)
+        _write_product(errors, count * outputs, design, pulls)
         for place in range(count):
             here, is_free, gradient = coefficients[going[place]], free[going[place]], latest[place]
             for output in range(outputs):
                 for column in range(columns):
                     at = np.uint64(output * columns + column)
                     gradient[at] = (pulls[place * outputs + output, column] + penalty[at] * here[at]) * is_free[at]
-        for block in range(len(inverse)):
-            write_block_product(latest, count, block * inverse.shape[1], inverse[block], newtons)
+        _precondition(latest, count, inverse, newtons, by_block)
         still = 0
         for place in range(count):
             problem, direction, gradient, newton = going[place], directions[going[place]], latest[place], newtons[place]

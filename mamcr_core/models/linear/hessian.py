@@ -1,17 +1,14 @@
 """The inverse Hessian of a linear fit, which steers its descent and prices its features."""
 
-import math
-
 import numpy as np
+from scipy.linalg import lapack
 
-from mamcr_core.jit import BARE, helper, njit
-from mamcr_core.models.linear.blas import invert, write_gram
 from mamcr_core.models.linear.descent import Objective
 from mamcr_core.models.link import to_probabilities
 
 LARGEST_HESSIAN = 1200  # beyond this many coefficients, each class gets a Hessian of its own
 ROWS_AT_ONCE = 1024  # they stay in the processor's cache
-MARGIN = 6e-6  # on the diagonal, against rounding: one-hot columns sum to the intercept's
+MARGINS = 6e-6 * 10.0 ** np.arange(7)  # on the diagonal, against rounding: one-hot columns sum to the intercept's
 
 
 def inverse_hessian(objective: Objective, coefficients: np.ndarray, *, whole: bool = False) -> np.ndarray:
@@ -22,60 +19,41 @@ def inverse_hessian(objective: Objective, coefficients: np.ndarray, *, whole: bo
         predicted = np.full((1, len(design)), 1 / max(outputs, 2), np.float32)
     else:
         predicted = to_probabilities(coefficients.astype(np.float32) @ design.T)
-    size = columns * (len(predicted) if whole and outputs * columns <= LARGEST_HESSIAN else 1)
-    inverse = np.empty((len(predicted) * columns // size, size, size))
-    lines = np.empty((min(len(design), ROWS_AT_ONCE), size), np.float32)
-    _write_inverse(objective, predicted, inverse, lines, np.empty(size * size, np.float32), np.zeros(1, np.int64))
+    blocks = predicted[None] if whole and outputs * columns <= LARGEST_HESSIAN else predicted[:, None]
+    inverse = np.array([_inverted(_hessian(objective, block), objective.penalty) for block in blocks])
     return np.repeat(inverse, outputs, 0) if alike and outputs > 1 else inverse
 
 
-@helper(fastmath=True)
-def _write_multiple(line: np.ndarray, multiple: np.float32, out: np.ndarray) -> None:
-    for i in range(len(line)):
-        out[i] = multiple * line[i]
+def gram(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`columns.T @ diag(weights) @ columns`, multiplied in the columns' precision and summed in double."""
+    roots, total = np.sqrt(weights).astype(columns.dtype, copy=False)[:, None], np.zeros((columns.shape[1],) * 2)
+    for start in range(0, len(columns), ROWS_AT_ONCE):
+        scaled = columns[start : start + ROWS_AT_ONCE] * roots[start : start + ROWS_AT_ONCE]
+        total += scaled.T @ scaled
+    return total
 
 
-@njit(**BARE, fastmath=True)
-def _write_inverse(
-    objective: Objective,
-    predicted: np.ndarray,
-    inverse: np.ndarray,
-    lines: np.ndarray,
-    gram: np.ndarray,
-    failure: np.ndarray,
-) -> None:
-    design, weights, size = objective.design, objective.weights, inverse.shape[1]
-    columns, block, margin = design.shape[1], 0, MARGIN
-    together = size // columns
-    while block < len(inverse):
-        hessian = inverse[block]
-        for i in range(size):
-            for k in range(size):
-                hessian[i, k] = 0
-        for first in range(0, len(design), len(lines)):
-            count = min(len(lines), len(design) - first)
-            if together > 1:  # what lies between the classes
-                for row in range(first, first + count):
-                    for output in range(together):
-                        spread = np.float32(math.sqrt(weights[row]) * predicted[output, row])
-                        _write_multiple(design[row], spread, lines[row - first, output * columns :])
-                write_gram(lines, count, size, gram)
-                for i in range(size):
-                    for k in range(i // columns * columns):
-                        hessian[i, k] -= gram[i * size + k]
-            for output in range(together):
-                for row in range(first, first + count):
-                    share = predicted[block + output, row]
-                    variance = 1.0 if objective.is_regression else share * (1.0 - share)
-                    _write_multiple(design[row], np.float32(math.sqrt(weights[row] * variance)), lines[row - first])
-                write_gram(lines, count, columns, gram)
-                for i in range(columns):
-                    own, counted = hessian[output * columns + i, output * columns :], gram[i * columns :]
-                    for k in range(i + 1):
-                        own[k] += counted[k]
-        for i in range(size):
-            hessian[i, i] = hessian[i, i] * (1 + margin) + objective.penalty[i] + 1e-4
-        if invert(hessian, failure) or margin > 1:
-            block += 1
-        else:
-            margin *= 10
+def _hessian(objective: Objective, predicted: np.ndarray) -> np.ndarray:
+    """Of the loss alone, over the coefficients of the outputs whose probabilities these are."""
+    design, weights, columns = objective.design, objective.weights, objective.design.shape[1]
+    curvatures = [weights] if objective.is_regression else weights * predicted * (1 - predicted)
+    if len(predicted) == 1:
+        return gram(design, curvatures[0])
+    hessian = -gram((predicted.T[:, :, None] * design[:, None]).reshape(len(design), -1), weights)
+    for start, curvature in zip(range(0, len(hessian), columns), curvatures, strict=True):
+        hessian[start : start + columns, start : start + columns] = gram(design, curvature)
+    return hessian
+
+
+def _inverted(hessian: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+    """With the least margin that leaves it positive definite."""
+    diagonal = hessian.diagonal().copy()
+    for margin in MARGINS:
+        np.fill_diagonal(hessian, diagonal * (1 + margin) + penalty[: len(hessian)] + 1e-4)
+        factor, failed = lapack.dpotrf(hessian.T)
+        if not failed:
+            break
+    upper = lapack.dpotri(factor, overwrite_c=True)[0]
+    inverse = upper + upper.T
+    np.fill_diagonal(inverse, upper.diagonal())
+    return inverse

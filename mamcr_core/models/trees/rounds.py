@@ -12,7 +12,7 @@ from mamcr_core.models.bits import ONE, WORD, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.growing import Grown
 from mamcr_core.models.trees.kernels import part_pairs
 from mamcr_core.models.trees.lanes import add_where, aligned_zeros, going_left
-from mamcr_core.vector_math import IN_ORDER, exp
+from mamcr_core.models.vector_exp import IN_ORDER, exp
 
 BLOCK = 8 * WORD  # rows that go down a tree together
 EVERY_DONOR, EVERY_ROW = WORD, WORD + 1  # two further lines of a table of scores: by row, and by donor

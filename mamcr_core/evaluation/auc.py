@@ -1,22 +1,13 @@
-"""The compiled parts of the metrics: an audit takes tens of thousands of losses and areas under the ROC curve."""
+"""The area under the ROC curve, compiled: an audit by that metric takes tens of thousands."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from mamcr_core.jit import BARE, njit
-from mamcr_core.vector_math import IN_ORDER, log
 
-SMALLEST_PROBABILITY = 1e-12
 STEPS = 1e12  # from 0 to 1: equal rows reached by different sums must still tie
 PLACE_BITS = 23
-
-
-@njit(**BARE, fastmath=IN_ORDER)
-def to_surprises(likelihoods: np.ndarray) -> None:
-    least = likelihoods.dtype.type(SMALLEST_PROBABILITY)
-    for i in range(len(likelihoods)):
-        likelihoods[i] = -log(least if abs(likelihoods[i]) < least else abs(likelihoods[i]))
 
 
 def areas(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
