@@ -261,13 +261,13 @@ class Checker:
         places, column, frames = self._point_of(moved[0], points, part), self.values[moved[0]].to_numpy(), []
         headings = [heading for name in moved for heading in self.features[name].headings]
         for place, point in enumerate(points):
-            donors = np.flatnonzero(places == place)
+            background_rows = np.flatnonzero(places == place)
             if not (self.features[moved[0]].is_category or part or point == "(blank)"):
                 away = np.abs(column - _number(point))
                 share = 1 / (2 * len(points)) if self.features[moved[0]].is_date else 0.02
                 count = 5 if (away == 0).sum() >= 5 else max(round(share * np.isfinite(away).sum()), 5)
-                donors = np.flatnonzero(away <= np.sort(away)[count - 1])
-            lent = self.cells.iloc[np.resize(self.rng.permutation(donors), len(rows))]
+                background_rows = np.flatnonzero(away <= np.sort(away)[count - 1])
+            lent = self.cells.iloc[np.resize(self.rng.permutation(background_rows), len(rows))]
             frames.append(self.cells.iloc[rows].assign(**{heading: lent[heading].array for heading in headings}))
         return frames
 

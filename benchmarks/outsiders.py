@@ -72,11 +72,11 @@ class Library(ModelClass):
 
 
 def outsiders_theta(audit: Audit) -> np.ndarray:
-    """(good outsiders, features). Each is judged on all the held-out rows of one deal, and explained in one split."""
+    """(good outsiders, features). Each is judged on the held-out rows of one CV repeat, and explained in one split."""
     assert audit.problem
     classes = {name: Library(name) for name in ("lightgbm", "xgboost", "scikit-learn")}
     problem, evidence, raw = replace(audit.problem, model_classes=dict(classes)), audit.evidence, []
-    splits = problem.plan.deal(0)
+    splits = problem.plan.cv_repeat(0)
     best = np.mean([evidence.splits[split].reference_score for split in splits])
     for name in classes:
         good = (seed for seed in range(TRIES) if _score(problem, name, seed) >= (1 - audit.lens.epsilon) * best)
@@ -88,7 +88,7 @@ def outsiders_theta(audit: Audit) -> np.ndarray:
 
 
 def _score(problem: Problem, name: str, seed: int) -> float:
-    recipes = (Recipe(name, split=split, seed=seed) for split in problem.plan.deal(0))
+    recipes = (Recipe(name, split=split, seed=seed) for split in problem.plan.cv_repeat(0))
     return float(
         np.mean([problem.score(each.split, problem.predictions(each.split, problem.models(each))) for each in recipes])
     )

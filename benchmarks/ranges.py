@@ -16,7 +16,7 @@ from tables import named, spec_of
 from timing import print_table
 
 from mamcr_core import Audit, audit
-from mamcr_core.api import carry_out
+from mamcr_core.api import run_spec
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.run.execution.control import Control
 
@@ -76,7 +76,7 @@ def exact(tables: int = 12, first_seed: int = 100) -> None:
 
 
 def audit_of(argument: str, seed: int = 0) -> Audit:
-    return carry_out(spec_of(argument).with_settings(seed=seed), Control(jobs=1, cache=False))
+    return run_spec(spec_of(argument).with_settings(seed=seed), Control(jobs=1, cache=False))
 
 
 def count_outsiders(argument: str) -> tuple[str, str, int, int, int]:

@@ -28,7 +28,7 @@ SAGE_BACKGROUND = 128  # sage has no default; its README uses this
 
 
 class LongDraws(Draws):
-    most_donors = 2048
+    most_background = 2048
     most_rounds = 8
     enough_rows = 100_000
     swaps_a_row = 400

@@ -14,7 +14,7 @@ from timing import explained_models, print_table, timed_run
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.explainers.subjects import subject_of
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 
 CASES = {
@@ -32,7 +32,7 @@ def side_by_side(sample: str, model_class: str) -> None:
     timed_run(*arguments, "--models", "1", "--explainers", "shap")  # compiles and caches the loops
     run = timed_run(*arguments, repeats=3 if model_class == "logistic" else 1)
     settings = Settings(model_classes=(model_class,), splits=1, metric="accuracy")  # as side_by_side.py scores LOFO
-    problem = pose(prepare(load_sample(sample), SAMPLES[sample].choices), settings)
+    problem = make_problem(prepare(load_sample(sample), SAMPLES[sample].choices), settings)
     records = run.audit.evidence.models.records
     recipes = [r.recipe for r in records if r.is_sampled and (r.recipe.size or FEWEST_ROWS) >= FEWEST_ROWS]
     picked = np.linspace(0, len(recipes) - 1, MODELS_TIMED).astype(int).tolist()

@@ -30,22 +30,22 @@ from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.trees.boosted import BoostedModel
 from mamcr_core.models.trees.flat import Trees
 from mamcr_core.rashomon.reference import tune_classes
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 
 EXPLAINED_ROWS, BACKGROUND_ROWS, REPEATS = 1000, 100, 5
 
 
 def as_scikit_tree(trees: Trees, root: int, thresholds: np.ndarray, columns: int) -> DecisionTreeRegressor:
-    forks, order = len(trees.column), [root]
+    n_splits, order = len(trees.column), [root]
     for node in order:
-        order += trees.children[node].tolist() if node < forks else []
+        order += trees.children[node].tolist() if node < n_splits else []
     nodes, values, place = np.zeros(len(order), NODE_DTYPE), np.zeros((len(order), 1, 1)), order.index
     for i, node in enumerate(order):
-        if node < forks:
+        if node < n_splits:
             nodes[i] = (*map(place, trees.children[node]), trees.column[node], thresholds[node], 0, 1, 1, 0)
         else:
-            nodes[i], values[i] = (-1, -1, -2, -2, 0, 1, 1, 0), trees.values[0, node - forks] * len(trees.roots)
+            nodes[i], values[i] = (-1, -1, -2, -2, 0, 1, 1, 0), trees.values[0, node - n_splits] * len(trees.roots)
     tree = DecisionTreeRegressor()
     tree.tree_, tree.n_outputs_, tree.n_features_in_ = Tree(columns, np.ones(1, np.intp), 1), 1, columns
     tree.tree_.__setstate__({"max_depth": 64, "node_count": len(order), "nodes": nodes, "values": values})
@@ -95,7 +95,7 @@ def compare(subject: Subject) -> list[str]:
 
 def lines(argument: str) -> list[list[str]]:
     spec, settings = spec_of(argument), Settings(model_classes=("forest", "boosting"), splits=1)
-    problem = pose(prepare(spec.table, spec.choices), settings)
+    problem = make_problem(prepare(spec.table, spec.choices), settings)
     names = ["forest", "boosting"] if problem.dataset.task == "regression" else ["forest"]
     tuned = tune_classes(problem, lambda task, items, _: [task(problem, item) for item in items], names)
     recipes = [replace(each, settings=each.settings | {"smoothing": 0}) for (each,), _ in tuned.values()]

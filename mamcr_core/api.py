@@ -183,7 +183,7 @@ class Audit:
         for saved in self.answers.evidence.measured.get(SPLITS.name, ()):
             if saved.column == column:
                 return saved
-        return self.answers.once(("split", column), partial(split_by, column), watcher)
+        return self.answers.memoised(("split", column), partial(split_by, column), watcher)
 
     def decide(self, rows: Source | None = None) -> pd.DataFrame:
         """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.
@@ -300,10 +300,10 @@ def audit_until(when: When, frame: Source, options: dict[str, Any]) -> Audit:
     spec, lens, control = read_keywords(frame, options)
     if progress := options.get("progress"):
         control = replace(control, on_progress=lambda made: progress(Status(made, lens)))
-    return replace(carry_out(spec, control, when), lens=lens, inputs=files_among(frame, options))
+    return replace(run_spec(spec, control, when), lens=lens, inputs=files_among(frame, options))
 
 
-def carry_out(spec: AuditSpec, control: Control, when: When = When.AT_ONCE) -> Audit:
+def run_spec(spec: AuditSpec, control: Control, when: When = When.AT_ONCE) -> Audit:
     """The one way to run an audit."""
     due = [stage for stage in QUESTION_STAGES if stage.when <= when or spec.settings.full]
     try:

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 
-class Remembers:
-    def once(self, key: object, work_out: Callable[..., Result], *arguments: Any) -> Result:
+class Memoising:
+    def memoised(self, key: object, work_out: Callable[..., Result], *arguments: Any) -> Result:
         """What the call gives, kept for as long as this object is."""
         known = vars(self).setdefault("_known", {})
         if key not in known:

@@ -62,4 +62,4 @@ class Words:
 
 
 def words_of(evidence: Evidence) -> Words:
-    return evidence.once("words", Words, evidence)
+    return evidence.memoised("words", Words, evidence)

@@ -9,7 +9,7 @@ import numpy as np
 from mamcr_core.data.dataset import Feature
 from mamcr_core.evaluation.date_parts import DATE_PARTS, DatePart
 from mamcr_core.evaluation.preprocessing import CategoryCoding, NumberCoding, Preprocessing
-from mamcr_core.memo import Remembers
+from mamcr_core.memo import Memoising
 
 SINGLE_PRECISION_CELLS = 500_000
 Derived = TypeVar("Derived")
@@ -106,7 +106,7 @@ class Cycle:
         out[:] = self.part.codes(values)[:, None] == self.codes
 
 
-class Encoder(Remembers):
+class Encoder(Memoising):
     """Turns rows of feature values into a design matrix. Each feature's columns lie side by side."""
 
     def __init__(self, preprocessing: Preprocessing, scores: LabelScores | None = None) -> None:
@@ -143,7 +143,7 @@ class Encoder(Remembers):
 
     def derived(self, make: Callable[["Encoder"], Derived]) -> Derived:
         """What a model class makes of it once, such as a coding of its own."""
-        return self.once(make, make, self)
+        return self.memoised(make, make, self)
 
     @classmethod
     def like(cls, plain: "Encoder") -> Self:

@@ -173,12 +173,12 @@ class Gain(Metric):
 
     def _as_they_are(self, rows: Examples, predicted: np.ndarray) -> np.ndarray:
         """`scores` under the rows' own weights, which is asked for far more often."""
-        guessing = rows.once("loss of guessing", self.mass, rows, rows.weights)
+        guessing = rows.memoised("loss of guessing", self.mass, rows, rows.weights)
         lost = row_loss(rows)(rows.target, predicted) @ rows.weights
         return 1 - lost / guessing if guessing > 0 else np.zeros_like(lost)
 
     def _guessing(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
-        return weighted_mean(rows.once("losses of guessing", losses_of_guessing, rows), weights)
+        return weighted_mean(rows.memoised("losses of guessing", losses_of_guessing, rows), weights)
 
 
 def row_loss(rows: Examples) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:

@@ -57,7 +57,7 @@ class Plan:
         """The held-out rows that the user's own model never saw either."""
         return self.held_out_rows if self.given is None else self.given.held_out
 
-    def deal(self, split: int) -> tuple[int, ...]:
+    def cv_repeat(self, split: int) -> tuple[int, ...]:
         """The splits that together with this one hold out no row twice."""
         return (split,) if len(self.splits[split]) > 1 else tuple(range(len(self.splits)))
 
@@ -67,8 +67,8 @@ class Plan:
         if self.by == "future":
             return _forward(units, 1, ONE_SPLIT_SHARE)
         if self.units is None:
-            return _dealt(dataset.take(rows), self.by, units, 3, rng)
-        folds = _dealt(dataset.take(rows), self.by, units, min(4, units.max() + 1), rng)
+            return _k_fold(dataset.take(rows), self.by, units, 3, rng)
+        folds = _k_fold(dataset.take(rows), self.by, units, min(4, units.max() + 1), rng)
         enough = ENOUGH_TO_TUNE // max(sum(map(len, self.splits)), 1)
         return folds[: _folds_for(dataset.take(rows), np.arange(len(rows)), folds, enough, 5)]
 
@@ -111,7 +111,7 @@ def make_plan(
     if by == "future":
         folds = _forward(own, splits or FOLDS, ONE_SPLIT_SHARE if splits == 1 else FUTURE_SHARE)
     else:
-        folds = _dealt(dataset, by, own, round(1 / ONE_SPLIT_SHARE) if splits == 1 else splits or FOLDS, rng)
+        folds = _k_fold(dataset, by, own, round(1 / ONE_SPLIT_SHARE) if splits == 1 else splits or FOLDS, rng)
     if splits is not None:
         return Plan(by, units, tuple((fold,) for fold in folds[:splits]), sentence)
     outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
@@ -122,7 +122,7 @@ def make_plan(
         enough = len(folds) if by == "future" else _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_NEED, 10)
         return Plan(by, units, tuple((fold,) for fold in folds[:enough]), sentence)
     wanted = min(-(-REPEAT_UP_TO_UNITS // (own.max() + 1)), REPEAT_UP_TO_ROWS // len(own), MOST_REPEATS)
-    repeats = [] if by == "future" else [_dealt(dataset, by, own, FOLDS, rng) for _ in range(wanted - 1)]
+    repeats = [] if by == "future" else [_k_fold(dataset, by, own, FOLDS, rng) for _ in range(wanted - 1)]
     return Plan(by, units, tuple(map(tuple, [folds, *repeats])), sentence)
 
 
@@ -157,7 +157,7 @@ def _folds_for(dataset: Dataset, units: np.ndarray, folds: list[Fold], enough: i
     return min(len(folds), -(-enough // max(count, 1)))
 
 
-def _dealt(dataset: Dataset, by: SplitBy, units: np.ndarray, count: int, rng: np.random.Generator) -> list[Fold]:
+def _k_fold(dataset: Dataset, by: SplitBy, units: np.ndarray, count: int, rng: np.random.Generator) -> list[Fold]:
     """Folds that hold out every unit once. Each gets its share of every class, of the target's range or of time."""
     n_units = units.max() + 1
     if by == "period":

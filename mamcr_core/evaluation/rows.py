@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
-from mamcr_core.memo import Remembers
+from mamcr_core.memo import Memoising
 
 
 class Coding(Protocol):
@@ -17,7 +17,7 @@ class Coding(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(Remembers):
+class Rows(Memoising):
     """Feature values, encoded on first use."""
 
     values: np.ndarray  # (rows, features), as in `Dataset.values`
@@ -32,7 +32,7 @@ class Rows(Remembers):
 
     def coded(self, coding: Coding) -> np.ndarray:
         """Rows that were taken from others slice theirs, so each coding is worked out once a fold."""
-        return self.once(coding, self._code, coding)
+        return self.memoised(coding, self._code, coding)
 
     def _code(self, coding: Coding) -> np.ndarray:
         whole, index = vars(self).get("_taken_from", (None, None))
@@ -89,13 +89,15 @@ class Examples(Rows):
     @property
     def collapsed(self) -> "Examples":
         """Each distinct row once, in the order of `patterns`."""
-        return self.once("collapsed", self._collapse) or self
+        return self.memoised("collapsed", self._collapse) or self
 
     @property
     def standard(self) -> tuple[float, float]:
         """The centre and scale that standardise a numeric target. Classes stay as they are."""
         return (
-            self.once("standard", _centre_and_scale, self.target, self.weights) if self.n_classes == 0 else (0.0, 1.0)
+            self.memoised("standard", _centre_and_scale, self.target, self.weights)
+            if self.n_classes == 0
+            else (0.0, 1.0)
         )
 
     def _collapse(self) -> "Examples | None":

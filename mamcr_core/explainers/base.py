@@ -40,7 +40,7 @@ class Subject:
 
     @cached_property
     def swapped(self) -> np.ndarray:
-        """The predictions for the made-up rows of `draws.swaps`. Dalex and Skater share them."""
+        """The predictions for the perturbed rows of `draws.swaps`. Dalex and Skater share them."""
         return self.model.predict_swapped(self.held_out, self.draws.swaps)
 
     @cached_property

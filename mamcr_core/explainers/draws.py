@@ -15,8 +15,8 @@ from mamcr_core.evaluation.plan import GOLDEN_RATIO
 from mamcr_core.evaluation.rows import Examples, Rows, distinct_rows
 from mamcr_core.models.fitted import Coalitions, Swap, Swaps
 
-BLOCK = 64  # rows, and donors, in a block: one machine word of each for the models that use bit masks
-FEWEST_DONORS = 16
+BLOCK = 64  # rows, and background rows, in a block: one machine word of each for the models that use bit masks
+FEWEST_BACKGROUND_ROWS = 16
 FEWEST_EXPLAINED = 1000
 MOST_ROUNDS = 12
 SWAPS_PER_FEATURE = 10_000
@@ -30,7 +30,7 @@ class WeightedSwaps(Swaps):
         self.weights = np.concatenate([each / each.sum() for each in weights])
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """Of a value for each made-up row, within each swap."""
+        """Of a value for each perturbed row, within each swap."""
         return np.add.reduceat(values * self.weights, self.starts[:-1])
 
 
@@ -66,7 +66,7 @@ class ShapleyPlan(Coalitions):
 class Draws:
     """`rows` are the rows to explain; `training` supplies the values of features left out of a coalition."""
 
-    most_donors = BLOCK
+    most_background = BLOCK
     most_rounds = MOST_ROUNDS
     enough_rows = 4000  # rounds are added until about this many rows are explained
     swaps_a_row = 10
@@ -86,7 +86,9 @@ class Draws:
     @property
     def swaps(self) -> WeightedSwaps:
         """For each feature, the rows with its value drawn from the column independently of the row."""
-        return self.rows.once((type(self), self.training, self.seed, self.folds), self._draw_swaps)  # for any budget
+        return self.rows.memoised(
+            (type(self), self.training, self.seed, self.folds), self._draw_swaps
+        )  # for any budget
 
     def _draw_swaps(self) -> WeightedSwaps:
         rows, rng = self.rows, self.rng("swaps")
@@ -120,20 +122,22 @@ class Draws:
                 return self._every_coalition(first, shares / shares.sum())
         return self._sampled_orders(budget)
 
-    def _every_coalition(self, donors: np.ndarray, donor_weights: np.ndarray) -> ShapleyPlan:
+    def _every_coalition(self, background_rows: np.ndarray, background_weights: np.ndarray) -> ShapleyPlan:
         d = self.n_features
         masks = (np.arange(2**d)[:, None] >> np.arange(d) & 1).astype(bool)
         by_others = np.array([1 / (d * comb(d - 1, others)) for others in range(d)])
         shapley = by_others[masks.sum(1) - masks.T] * np.where(masks.T, 1, -1)
         blocks = np.arange(len(self.rows))[None]
-        return self._plan(self.rows, blocks, donors[None], donor_weights, masks[None], shapley[None], exact=True)
+        return self._plan(
+            self.rows, blocks, background_rows[None], background_weights, masks[None], shapley[None], exact=True
+        )
 
     def _sampled_orders(self, budget: int) -> ShapleyPlan:
         """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
         rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
         fewest_rows = min(len(rows), FEWEST_EXPLAINED // self.folds)
-        n_donors = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_DONORS, self.most_donors))
-        affordable = max(budget // (2 * d * n_donors), fewest_rows)
+        n_background = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_BACKGROUND_ROWS, self.most_background))
+        affordable = max(budget // (2 * d * n_background), fewest_rows)
         if len(rows) > affordable:
             order = self._spread_order(rows)
             picked = order[_at_quantiles(rows.weights[order], (np.arange(affordable) + rng.random()) / affordable)]
@@ -144,36 +148,40 @@ class Draws:
         rounds = min(affordable // len(rows), ceil(wanted / self.folds))
         blocks = np.concatenate([np.resize(rng.permutation(len(rows)), shape) for _ in range(rounds)])
 
-        # Each block takes one donor from each stratum, and the blocks together cover every stratum evenly.
-        within = rng.permuted(np.tile(np.arange(len(blocks))[:, None], n_donors), axis=0) + rng.random()
-        quantiles = (np.arange(n_donors) + within / len(blocks)) / n_donors
-        donors = np.argsort(self._guide(self.training), kind="stable")[_at_quantiles(self.training.weights, quantiles)]
+        # Each block takes one background row from each stratum, and the blocks together cover every stratum evenly.
+        within = rng.permuted(np.tile(np.arange(len(blocks))[:, None], n_background), axis=0) + rng.random()
+        quantiles = (np.arange(n_background) + within / len(blocks)) / n_background
+        background_rows = np.argsort(self._guide(self.training), kind="stable")[
+            _at_quantiles(self.training.weights, quantiles)
+        ]
 
         position = rng.permuted(np.tile(np.arange(d), (len(blocks), 1)), axis=1)
         prefixes = position[:, None] < np.arange(d)[:, None]
         masks = np.concatenate([prefixes, ~prefixes], 1)  # a ring: empty, growing, full, shrinking
         shapley = (masks != np.roll(masks, 1, 1)).astype(float) + (masks != np.roll(masks, -1, 1))
         shapley = (shapley * np.where(masks, 0.5, -0.5)).transpose(0, 2, 1)
-        return self._plan(rows, blocks, donors, np.full(n_donors, 1 / n_donors), masks, shapley, exact=False)
+        return self._plan(
+            rows, blocks, background_rows, np.full(n_background, 1 / n_background), masks, shapley, exact=False
+        )
 
     def _plan(
         self,
         rows: Examples,
         blocks: np.ndarray,
-        donors: np.ndarray,
-        donor_weights: np.ndarray,
+        background_rows: np.ndarray,
+        background_weights: np.ndarray,
         masks: np.ndarray,
         shapley: np.ndarray,
         *,
         exact: bool,
     ) -> ShapleyPlan:
-        used, position = np.unique(donors, return_inverse=True)
+        used, position = np.unique(background_rows, return_inverse=True)
         return ShapleyPlan(
             explained=rows,
             background=Rows(self.training.values[used], rows.encoder),
             rows=blocks,
-            donors=position.reshape(donors.shape),
-            donor_weights=donor_weights,
+            background_rows=position.reshape(background_rows.shape),
+            background_weights=background_weights,
             masks=masks,
             exact=exact,
             shapley=np.ascontiguousarray(shapley),

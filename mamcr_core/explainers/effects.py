@@ -21,7 +21,7 @@ NEAR_A_POINT = 0.02  # the share of the rows that may lend their values to it
 
 @dataclass(frozen=True, eq=False)
 class _Probes(Swap):
-    """Each made-up row adds its prediction, times its weight, to one point of an axis."""
+    """Each perturbed row adds its prediction, times its weight, to one point of an axis."""
 
     points: np.ndarray
     weights: np.ndarray  # negative at the foot of a step
@@ -32,7 +32,7 @@ def effect_curves(problem: Problem, axes: tuple[Axis, ...], model: Model) -> np.
     outputs = list(problem.dataset.outputs_shown)
     starts = np.cumsum([0, *(len(axis.labels) for axis in axes)])
     curves = np.zeros((starts[-1], len(outputs)))
-    for rows, swaps, points, weights in problem.once(axes, _plans, problem, axes) if axes else ():
+    for rows, swaps, points, weights in problem.memoised(axes, _plans, problem, axes) if axes else ():
         predicted = model.predict_swapped(rows, swaps)
         curves += np.transpose([np.bincount(points, weights * predicted[:, each], len(curves)) for each in outputs])
     for axis, start, end in zip(axes, starts, starts[1:], strict=False):
@@ -64,14 +64,14 @@ def _plans(problem: Problem, axes: tuple[Axis, ...]) -> list[tuple[Rows, Swaps, 
             probes.append(_steps(axis, column, among, turn, weights))
         else:
             probes.append(_lent(axis, column, order, *_drawn(among, _rows_at(len(axis.labels)), turn, weights)))
-    used = np.unique(np.concatenate([part for each in probes for part in (each.rows, each.donors)]))
+    used = np.unique(np.concatenate([part for each in probes for part in (each.rows, each.background_rows)]))
     used = np.append(used[used < len(weights)], len(weights) + np.arange(len(knots)))
     rows = Rows(np.vstack([dataset.values[used[used < len(weights)]], knots]), problem.encoder)
     starts, plans = np.cumsum([0, *(len(axis.labels) for axis in axes)]), []
     for together in {bool(axis.companions) for axis in axes}:
         parts = [each for each in zip(axes, probes, starts, strict=False) if bool(each[0].companions) == together]
         groups = {tuple(sorted((axis.feature, *axis.companions))) for axis, *_ in parts if together}
-        swaps = [Swap(each.feature, *np.searchsorted(used, [each.rows, each.donors])) for _, each, _ in parts]
+        swaps = [Swap(each.feature, *np.searchsorted(used, [each.rows, each.background_rows])) for _, each, _ in parts]
         points = np.concatenate([start + each.points for _, each, start in parts])
         plans.append((rows, Swaps(swaps, groups), points, np.concatenate([each.weights for _, each, _ in parts])))
     return plans
@@ -101,20 +101,24 @@ def _steps(axis: Axis, column: np.ndarray, among: np.ndarray, turn: np.ndarray, 
 
 
 def _lent(axis: Axis, column: np.ndarray, order: np.ndarray, rows: np.ndarray, shares: np.ndarray) -> _Probes:
-    """At each point, every one of these rows meets one donor."""
+    """At each point, every one of these rows meets one background row."""
     column, most = column[order], len(rows) if axis.companions or axis.kind != "category" else 1
     points = axis.points_of(column)
     by_point = np.split(np.argsort(points, kind="stable"), np.cumsum(np.bincount(points, minlength=len(axis.labels))))
-    donors: list[np.ndarray] = []
+    background_rows: list[np.ndarray] = []
     for point, lenders in enumerate(by_point[: len(axis.labels)]):
         if axis.kind in ("number", "trend") and point < len(axis.values):
             lenders = _nearest(
                 column, axis.values[point], 1 / (2 * len(axis.values)) if axis.kind == "trend" else NEAR_A_POINT
             )
-        donors.append(order[np.resize(lenders[:most], len(rows))])
-    every = np.arange(len(donors)).repeat(len(rows))
+        background_rows.append(order[np.resize(lenders[:most], len(rows))])
+    every = np.arange(len(background_rows)).repeat(len(rows))
     return _Probes(
-        axis.feature, np.tile(rows, len(donors)), np.concatenate(donors), every, np.tile(shares, len(donors))
+        axis.feature,
+        np.tile(rows, len(background_rows)),
+        np.concatenate(background_rows),
+        every,
+        np.tile(shares, len(background_rows)),
     )
 
 

@@ -28,7 +28,9 @@ def explain(subject: Subject, name: str, engine: str = "native", **options: obje
     if not np.isfinite(importances).all():
         raise FloatingPointError("it gave values that are not finite")
     # Shares would blow rounding error up into a finding.
-    unit = min(1.0, subject.held_out.once("variance", subject.held_out.target.var)) if subject.is_regression else 1.0
+    unit = (
+        min(1.0, subject.held_out.memoised("variance", subject.held_out.target.var)) if subject.is_regression else 1.0
+    )
     importances[np.abs(importances) < ROUNDING_ERROR * unit] = 0
     importances[list(subject.recipe.without)] = 0
     return importances

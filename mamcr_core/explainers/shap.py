@@ -14,18 +14,22 @@ def native(subject: Subject) -> np.ndarray:
 def library(subject: Subject) -> np.ndarray:
     import shap
 
-    plan, donors = subject.draws.coalitions, background(subject)
+    plan, background_rows = subject.draws.coalitions, background(subject)
     # The masker takes close numbers for equal, such as two moments of one day. So it gets ranks in their place.
-    ranked = [np.unique(column, return_inverse=True) for column in np.vstack([donors, plan.explained.values]).T]
+    ranked = [
+        np.unique(column, return_inverse=True) for column in np.vstack([background_rows, plan.explained.values]).T
+    ]
     ranks, predict = np.column_stack([rank for _, rank in ranked]).astype(float), prediction_function(subject)
 
     def predict_ranks(cells: np.ndarray) -> np.ndarray:
         return predict(np.column_stack([known[cells[:, j].astype(int)] for j, (known, _) in enumerate(ranked)]))
 
     with library_call(subject) as seed:
-        masker = shap.maskers.Independent(ranks[: len(donors)], max_samples=len(donors))
+        masker = shap.maskers.Independent(ranks[: len(background_rows)], max_samples=len(background_rows))
         explainer = shap.Explainer(predict_ranks, masker, seed=seed)
-        values = explainer(ranks[len(donors) :], max_evals=evaluations(subject.draws.n_features), silent=True).values
+        values = explainer(
+            ranks[len(background_rows) :], max_evals=evaluations(subject.draws.n_features), silent=True
+        ).values
     return plan.weights @ np.abs(values).reshape(*values.shape[:2], -1).mean(2)
 
 

@@ -8,7 +8,7 @@ from mamcr_core.explainers.draws import Draws
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
 
-# The ends of the ranges are many, so each gets fewer made-up rows. A wide table's are as few as they can be already.
+# The ends of the ranges are many, so each gets fewer perturbed rows. A wide table's are as few as they can be already.
 FEWER_FOR_AN_END = 4
 
 
@@ -20,7 +20,7 @@ def subject_of(problem: Problem, recipe: Recipe, kept: Sequence[bytes] = ()) -> 
     budget = model_class.coalition_budget // (FEWER_FOR_AN_END if recipe.leaning and problem.n_features <= WIDE else 1)
     effort = model_class.coalition_effort
     seed = problem.seed + recipe.split * folds + recipe.fold
-    draws = problem.once(
+    draws = problem.memoised(
         ("draws", recipe.split, recipe.fold, budget, effort),
         lambda: Draws(rows.training, rows.held_out, budget=budget, seed=seed, effort=effort, folds=folds),
     )

@@ -186,13 +186,15 @@ def _tree_sums(graph: _Graph, model: BoostedModel, inputs: dict[int, str], used:
 
 def _walk(graph: _Graph, trees: Trees, codes: str, tested: list[int]) -> str:
     """All trees step down a level together. A leaf leads to itself."""
-    forks, leaves = len(trees.column), trees.values.shape[1]
-    children = np.vstack([trees.children, np.arange(forks, forks + leaves)[:, None].repeat(2, 1)]).astype(np.int64)
+    n_splits, leaves = len(trees.column), trees.values.shape[1]
+    children = np.vstack([trees.children, np.arange(n_splits, n_splits + leaves)[:, None].repeat(2, 1)]).astype(
+        np.int64
+    )
     columns = graph.constant(np.append(np.searchsorted(tested, trees.column), np.zeros(leaves, np.int64)))
     left_bins = graph.constant(np.append(trees.threshold, np.zeros(leaves, np.uint64)))
     onward, level = graph.constant(children[:, ::-1].ravel()), trees.roots.astype(np.int64)
     nodes = graph("Add", graph("Mul", graph("Gather", codes, [0], axis=1), 0), level)
-    while (level < forks).any():
+    while (level < n_splits).any():
         code = graph("GatherElements", codes, graph("Gather", columns, nodes), axis=1)
         places = graph("Cast", code, to=TensorProto.UINT64)
         shifted = graph("BitShift", graph("Gather", left_bins, nodes), places, direction="RIGHT")
@@ -201,4 +203,4 @@ def _walk(graph: _Graph, trees: Trees, codes: str, tested: list[int]) -> str:
             graph("Gather", onward, graph("Add", graph("Mul", nodes, 2), goes_left)),
             np.unique(children[level]),
         )
-    return graph("ReduceSum", graph("Gather", np.append(np.zeros(forks), trees.values[0]), nodes), [1])
+    return graph("ReduceSum", graph("Gather", np.append(np.zeros(n_splits), trees.values[0]), nodes), [1])

@@ -20,7 +20,7 @@ from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.findings.paths import Path
-from mamcr_core.memo import Remembers
+from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Recipe
 from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Features, Fit
@@ -127,7 +127,7 @@ class OwnModel:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence(Remembers):
+class Evidence(Memoising):
     about: About
     features: tuple[str, ...]  # in an order fixed by their content
     explainers: tuple[str, ...]
@@ -206,7 +206,7 @@ class Evidence(Remembers):
         scores, fold = (
             (self.label_scores[recipe.split][recipe.fold], recipe.fold) if self.label_scores else (None, None)
         )
-        return self.once(("encoder", scores and recipe.split, fold), Encoder, self.preprocessing, scores)
+        return self.memoised(("encoder", scores and recipe.split, fold), Encoder, self.preprocessing, scores)
 
     def has_features(self, positions: Iterable[int]) -> bool:
         return all(0 <= j < len(self.features) for j in positions)

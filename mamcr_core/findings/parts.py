@@ -59,7 +59,7 @@ def good_among(findings: Findings, models: Sequence[str]) -> np.ndarray:
 def on_rows(problem: Problem, rows: np.ndarray) -> Problem:
     """For asking models about these rows alone. It has no folds."""
     part = replace(problem, dataset=replace(problem.dataset.take(rows), classes_shown=problem.dataset.outputs_shown))
-    part.once("encoder", lambda: problem.encoder)
+    part.memoised("encoder", lambda: problem.encoder)
     return part
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.consensus.merge import merge
 from mamcr_core.findings.evidence import Evidence, ExplainedModels
 from mamcr_core.findings.paths import Path
-from mamcr_core.memo import Remembers
+from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Leaning
 from mamcr_core.rashomon.fit import ROUNDING, Fit
 
@@ -34,12 +34,12 @@ def step_of(evidence: Evidence, path: Path, place: int, name: str = "") -> Fit:
     )
 
 
-class PathSteps(Remembers):
+class PathSteps(Memoising):
     """Of all paths, end to end."""
 
     @staticmethod
     def of(evidence: Evidence) -> "PathSteps":
-        return evidence.once("steps", PathSteps, evidence)
+        return evidence.memoised("steps", PathSteps, evidence)
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, paths, raw = evidence, evidence.paths, evidence.models.raw
@@ -62,7 +62,7 @@ class PathSteps(Remembers):
 
     def theta(self, explainers: tuple[int, ...], p: float) -> np.ndarray:
         raw = self._raw[:, list(explainers)]
-        return self.once((explainers, p), lambda: merge(raw, p=p).theta if len(raw) else raw[:, 0])
+        return self.memoised((explainers, p), lambda: merge(raw, p=p).theta if len(raw) else raw[:, 0])
 
     def shown(self, epsilon: float, theta: np.ndarray, of_members: np.ndarray) -> np.ndarray:
         """The furthest of each path within ε, and any other that is the end of a column of θ."""

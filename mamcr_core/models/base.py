@@ -35,10 +35,10 @@ class Tilt:
     strength: float  # at 1 the groups' shifted targets have one mean
     groupings: tuple[Grouping, ...]
 
-    def shift(self, rows: Examples, wanted: np.ndarray) -> np.ndarray:
-        """Of `wanted`, which is (outputs, rows). A small group moves less, since its mean is less sure."""
-        shift = np.zeros_like(wanted, float)
-        centred = wanted - np.average(wanted, 1, rows.weights)[:, None]
+    def shift(self, rows: Examples, y: np.ndarray) -> np.ndarray:
+        """Of `y`, which is (outputs, rows). A small group moves less, since its mean is less sure."""
+        shift = np.zeros_like(y, float)
+        centred = y - np.average(y, 1, rows.weights)[:, None]
         for grouping in self.groupings:
             groups = grouping.of(rows.values)
             leads = np.array([np.bincount(groups, rows.weights * each) for each in centred])
@@ -121,25 +121,25 @@ class Recipe:
         return changed
 
 
-class Trial(NamedTuple):
+class InnerFold(NamedTuple):
     """An inner fold: some training rows, and others to try settings on."""
 
     training: Examples
-    tested: Examples
+    validation: Examples
 
 
 class ModelClass(ABC):
     name: str
     tasks: tuple[Task, ...] = ALL_TASKS
     default_models: int = 40  # members sampled when the user names no number
-    coalition_budget: int = 400_000  # made-up rows that SHAP and SAGE may spend on one model
+    coalition_budget: int = 400_000  # perturbed rows that SHAP and SAGE may spend on one model
     coalition_effort: int = 1  # multiplies the feature orders that each row gets, as far as the budget allows
     can_lean: bool = False  # whether its models have a `basis`
     takes_weights: bool = False  # whether `fit` heeds `Examples.weights`
     takes_tilt: bool = False  # whether `fit` heeds `Recipe.tilt`
     takes_monotone: bool = False  # whether `fit` heeds `Recipe.monotone`
     can_be_certain: bool = False  # whether its probabilities reach 0 or 1
-    sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and made-up rows cheap
+    sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and perturbed rows cheap
 
     def grid(self) -> list[dict[str, Any]]:
         """The settings among which cross-validation picks the class's best. The first wins a tie."""
@@ -165,14 +165,15 @@ class ModelClass(ABC):
         """A guess at how many fits it costs to drop each of so many features in turn."""
         return features * (0.08 if self.sums_terms else 1)
 
-    def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
+    def tune(self, inner_folds: Sequence[InnerFold], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
         """The best settings and their mean score."""
         amounts = SMOOTHINGS if self.can_be_certain and metric.reads_probabilities else (0.0,)
         recipes, tried = [Recipe(self.name, settings, seed=seed) for settings in self.grid()], []
-        by_trial = (self.fit_grid(trial.training, recipes) for trial in trials)
-        for settings, *models in zip(self.grid(), *by_trial, strict=True):
+        by_inner_fold = (self.fit_grid(inner.training, recipes) for inner in inner_folds)
+        for settings, *models in zip(self.grid(), *by_inner_fold, strict=True):
             predictions = [
-                (model.predict(trial.tested), trial.tested) for model, trial in zip(models, trials, strict=True)
+                (model.predict(inner.validation), inner.validation)
+                for model, inner in zip(models, inner_folds, strict=True)
             ]
             for amount in amounts:
                 scores = [metric.score(rows, smooth(predicted, rows.guess, amount)) for predicted, rows in predictions]
@@ -198,7 +199,7 @@ class ModelClass(ABC):
 
     def surroundings(self, training: Examples, recipe: Recipe) -> Surroundings:
         upright = recipe.upright
-        return training.once(("surroundings", upright.key), Surroundings, self, training, upright)
+        return training.memoised(("surroundings", upright.key), Surroundings, self, training, upright)
 
     def fit_variants(
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]

@@ -61,7 +61,7 @@ class CompiledModel(Model):
 
     @abstractmethod
     def _predict_tile(self, tile: Tile) -> np.ndarray:
-        """(outputs, coalitions, rows): the weighted sum of the predictions over the tile's donors."""
+        """(outputs, coalitions, rows): the weighted sum of the predictions over the tile's background rows."""
 
     def predict(self, rows: Rows) -> np.ndarray:
         return self._finish(self._predict(self._inputs(rows)))

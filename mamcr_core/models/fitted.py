@@ -19,11 +19,11 @@ Moved = TypeVar("Moved", bound="Model")
 
 @dataclass(frozen=True, eq=False)
 class Swap:
-    """Made-up rows: row `rows[i]` with one feature's value taken from row `donors[i]`."""
+    """Perturbed rows: row `rows[i]` with one feature's value taken from row `background_rows[i]`."""
 
     feature: int
     rows: np.ndarray
-    donors: np.ndarray
+    background_rows: np.ndarray
 
 
 class Swaps:
@@ -34,7 +34,7 @@ class Swaps:
         self.features = self.leaders(np.array([swap.feature for swap in swaps]))
         self.starts = np.cumsum([0, *(len(swap.rows) for swap in swaps)])
         self.rows = np.concatenate([swap.rows for swap in swaps]).astype(np.uint32)
-        self.donors = np.concatenate([swap.donors for swap in swaps]).astype(np.uint32)
+        self.background_rows = np.concatenate([swap.background_rows for swap in swaps]).astype(np.uint32)
 
     def leaders(self, features: np.ndarray) -> np.ndarray:
         """For each feature, the one whose swap moves it."""
@@ -44,18 +44,18 @@ class Swaps:
 
     def __iter__(self) -> Iterator[Swap]:
         for feature, (start, end) in zip(self.features.tolist(), pairwise(self.starts), strict=True):
-            yield Swap(feature, self.rows[start:end], self.donors[start:end])
+            yield Swap(feature, self.rows[start:end], self.background_rows[start:end])
 
 
 @dataclass(frozen=True, eq=False)
 class Coalitions:
-    """Blocks of made-up rows. Each pairs some rows with some background rows, under some sets of features."""
+    """Blocks of perturbed rows. Each pairs some rows with some background rows, under some sets of features."""
 
     explained: Rows
     background: Rows
     rows: np.ndarray  # (blocks, rows a block): positions in `explained`
-    donors: np.ndarray  # (blocks, donors a block): positions in `background`
-    donor_weights: np.ndarray  # (donors a block,), summing to 1
+    background_rows: np.ndarray  # (blocks, background rows a block): positions in `background`
+    background_weights: np.ndarray  # (background rows a block,), summing to 1
     masks: np.ndarray  # bool (blocks, coalitions, features): True where the row keeps its own value
     exact: bool  # every coalition and the whole background: keep double precision
 
@@ -93,25 +93,25 @@ class Model(ABC):
         raise NotImplementedError
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
-        """(made-up rows, outputs)."""
+        """(perturbed rows, outputs)."""
         predicted, leaders = [], swaps.leaders(np.arange(rows.values.shape[1]))
         for swap in swaps:
             values, moved = rows.values[swap.rows], leaders == swap.feature
-            values[:, moved] = rows.values[:, moved][swap.donors]
+            values[:, moved] = rows.values[:, moved][swap.background_rows]
             predicted.append(self.predict(Rows(values, rows.encoder)))
         return np.concatenate(predicted)
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        """(blocks, coalitions, rows a block, outputs): the weighted mean prediction over each block's donors."""
+        """(blocks, coalitions, rows a block, outputs): the weighted mean prediction over its background."""
         encoder = plan.explained.encoder
-        step = max(1, CELLS_PER_CALL // (plan.rows.shape[1] * plan.donors.shape[1] * len(encoder.columns)))
+        step = max(1, CELLS_PER_CALL // (plan.rows.shape[1] * plan.background_rows.shape[1] * len(encoder.columns)))
         means = []
-        for rows, donors, masks in zip(plan.rows, plan.donors, plan.masks, strict=True):
-            own, other = plan.explained.values[rows][:, None], plan.background.values[donors]
+        for rows, background_rows, masks in zip(plan.rows, plan.background_rows, plan.masks, strict=True):
+            own, other = plan.explained.values[rows][:, None], plan.background.values[background_rows]
             for start in range(0, len(masks), step):
                 mixed = np.where(masks[start : start + step, None, None], own, other)
                 predicted = self.predict(Rows(mixed.reshape(-1, mixed.shape[-1]), encoder))
-                means.append(plan.donor_weights @ predicted.reshape(*mixed.shape[:3], -1))
+                means.append(plan.background_weights @ predicted.reshape(*mixed.shape[:3], -1))
         return np.concatenate(means).reshape(*plan.masks.shape[:2], plan.rows.shape[1], -1)
 
     def basis(self) -> "Basis[Any] | None":

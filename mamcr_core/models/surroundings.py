@@ -35,7 +35,7 @@ class Surroundings:
 
     def logits_without_each(self, recipe: "Recipe", rows: Rows) -> np.ndarray:
         """(outputs, features, rows): what `model` would give, without building it."""
-        logits = rows.once((self, "logits"), lambda: np.stack([refit.logits(rows) for refit in self._refits], 1))
+        logits = rows.memoised((self, "logits"), lambda: np.stack([refit.logits(rows) for refit in self._refits], 1))
         return logits + self.basis.shifts(self._refits, rows, self.ellipsoid.without_each(self._change(recipe)))
 
     def _change(self, recipe: "Recipe") -> np.ndarray:

@@ -16,8 +16,8 @@ class Tile(NamedTuple):
     """A part of a coalition plan, in the model's own columns."""
 
     rows: np.ndarray  # (columns, rows)
-    donors: np.ndarray  # (columns, donors)
-    weights: np.ndarray  # (donors,), in the precision that is wanted of the result
+    background_rows: np.ndarray  # (columns, background rows)
+    weights: np.ndarray  # (background rows,), in the precision that is wanted of the result
     keeps: np.ndarray  # bool (coalitions, columns): True where the row keeps its own value
 
 
@@ -32,16 +32,23 @@ def by_tiles(
 ) -> np.ndarray:
     """(outputs, blocks, coalitions, rows a block), from the plan's rows as (columns, rows) and each column's feature.
 
-    `predict` gives (outputs, coalitions, rows): the weighted sum of the predictions over a tile's donors.
+    `predict` gives (outputs, coalitions, rows): the weighted sum of the predictions over a tile's background rows.
     """
-    weights = plan.donor_weights.astype(np.float64 if plan.exact else sampled_dtype)
+    weights = plan.background_weights.astype(np.float64 if plan.exact else sampled_dtype)
     means = np.empty(0)
-    for block, (rows, donors, masks) in enumerate(zip(plan.rows, plan.donors, plan.masks, strict=True)):
+    for block, (rows, background_rows, masks) in enumerate(
+        zip(plan.rows, plan.background_rows, plan.masks, strict=True)
+    ):
         own = [(part, explained.take(rows[part], 1)) for part in _parts(len(rows), TILE_SIDE)]
-        lent = [(background.take(donors[part], 1), weights[part]) for part in _parts(len(donors), TILE_SIDE)]
+        lent = [
+            (background.take(background_rows[part], 1), weights[part])
+            for part in _parts(len(background_rows), TILE_SIDE)
+        ]
         keeps = [(part, masks[part].take(owners, axis=1)) for part in _parts(len(masks), most_coalitions)]
         for (row_part, values), (mask_part, kept) in product(own, keeps):
-            sums = np.sum([predict(Tile(values, *some_donors, kept)) for some_donors in lent], axis=0, dtype=float)
+            sums = np.sum(
+                [predict(Tile(values, *some_background, kept)) for some_background in lent], axis=0, dtype=float
+            )
             if not means.size:
                 means = np.empty((len(sums), *plan.masks.shape[:2], plan.rows.shape[1]))
             means[:, block, mask_part, row_part] = sums

@@ -40,12 +40,14 @@ def score_all(
 ) -> list[Scored]:
     """Given the reference's fits, a recipe on a subset of the rows is judged on all the others.
 
-    Without `keep_all`, a fit on all the rows of a repeated deal gives its scores and no models.
+    Without `keep_all`, a fit on all the rows of a further CV repeat gives its scores and no models.
     """
 
     def item(recipe: Recipe) -> tuple[Recipe, list[Scored], bool]:
-        beside = [reference[split] for split in problem.plan.deal(recipe.split)] if reference and recipe.size else []
-        return recipe, beside, keep_all or bool(recipe.size) or recipe.split in problem.plan.deal(0)
+        beside = (
+            [reference[split] for split in problem.plan.cv_repeat(recipe.split)] if reference and recipe.size else []
+        )
+        return recipe, beside, keep_all or bool(recipe.size) or recipe.split in problem.plan.cv_repeat(0)
 
     results = run(fit_recipe, list(map(item, recipes)), lambda item: problem.fit_seconds(item[0]))
     return list(map(Scored.of, recipes, results))
@@ -73,7 +75,7 @@ def fit_variants(problem: Problem, item: tuple[Scored, list[Recipe]]) -> list[Re
     for recipe, model in zip(problem.in_folds(base.recipe), _models(problem, base), strict=True):
         in_fold = [variant.in_fold(recipe.fold) for variant in variants]
         by_fold.append(list(model_class.fit_variants(model, problem.training(recipe), recipe, in_fold)))
-    keep = base.recipe.split in problem.plan.deal(0)
+    keep = base.recipe.split in problem.plan.cv_repeat(0)
     results = [
         score_models(problem, *pair, keep=keep) for pair in zip(variants, zip(*by_fold, strict=True), strict=True)
     ]
@@ -107,7 +109,7 @@ def score_models(
 
 
 def _models(problem: Problem, fit: Scored) -> list[Model]:
-    return problem.once(("models", fit.recipe.key), problem.models, fit.recipe, fit.models)
+    return problem.memoised(("models", fit.recipe.key), problem.models, fit.recipe, fit.models)
 
 
 def _out_of_fold(problem: Problem, fit: Scored) -> dict[object, np.ndarray]:
@@ -115,12 +117,12 @@ def _out_of_fold(problem: Problem, fit: Scored) -> dict[object, np.ndarray]:
         predictions = problem.predictions(fit.recipe.split, _models(problem, fit))
         return {part.fold: part.values for part in scoring.held_out(problem, fit.recipe.split, predictions)}
 
-    return problem.once(("out of fold", fit.recipe.key), work_out)
+    return problem.memoised(("out of fold", fit.recipe.key), work_out)
 
 
 def out_of_fold(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
     """A recipe's prediction for each held-out row, in the order of the rows."""
-    parts = (by_split[split] for split in problem.plan.deal(0))
+    parts = (by_split[split] for split in problem.plan.cv_repeat(0))
     rows, predicted = zip(
         *(problem.by_row(fit.recipe.split, problem.models(fit.recipe, fit.models)) for fit in parts), strict=True
     )

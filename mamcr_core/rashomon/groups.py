@@ -24,7 +24,7 @@ def near_copies(problem: Problem) -> list[tuple[int, ...]]:
         groups = sorted(tuple(np.flatnonzero(labels == label).tolist()) for label in np.unique(labels))
         return [group for group in groups if len(group) > 1]
 
-    return problem.once("near copies", find)
+    return problem.memoised("near copies", find)
 
 
 def ties(problem: Problem) -> np.ndarray:
@@ -44,7 +44,7 @@ def ties(problem: Problem) -> np.ndarray:
         np.fill_diagonal(found, False)
         return found | found.T
 
-    return problem.once("ties", find)
+    return problem.memoised("ties", find)
 
 
 def association(rows: Examples) -> np.ndarray:

@@ -13,7 +13,7 @@ from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import Plan, effective_count
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.evaluation.rows import Examples, FoldRows, Rows
-from mamcr_core.memo import Remembers
+from mamcr_core.memo import Memoising
 from mamcr_core.models import registry, stored
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
@@ -23,7 +23,7 @@ Predictions = Sequence[np.ndarray]  # for each fold of a split, on its held-out 
 
 
 @dataclass(eq=False)
-class Problem(Remembers):
+class Problem(Memoising):
     dataset: Dataset
     plan: Plan
     preprocessing: Preprocessing
@@ -52,7 +52,7 @@ class Problem(Remembers):
     @property
     def encoder(self) -> Encoder:
         """Where labels are scored, each fold has one of its own."""
-        return self.once("encoder", Encoder, self.preprocessing)
+        return self.memoised("encoder", Encoder, self.preprocessing)
 
     @property
     def units(self) -> float:
@@ -61,7 +61,7 @@ class Problem(Remembers):
         def count(rows: np.ndarray) -> float:
             return effective_count(self.plan.units_of(rows), self.dataset.row_weights[rows])
 
-        return self.once("units", lambda: count(self.plan.held_out_rows))
+        return self.memoised("units", lambda: count(self.plan.held_out_rows))
 
     @property
     def on_given_rows(self) -> "Problem":
@@ -74,13 +74,13 @@ class Problem(Remembers):
     @property
     def known_scores(self) -> dict[bytes, float]:
         """Of dear refits, each in its own fold, by `Recipe.key`. LOFO would otherwise make many of them again."""
-        return self.once("known scores", dict)
+        return self.memoised("known scores", dict)
 
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng([self.seed, *repr(purpose).encode()])
 
     def fold(self, split: int, fold: int = 0) -> FoldRows:
-        return self.once(("fold", split, fold), self._fold, split, fold)
+        return self.memoised(("fold", split, fold), self._fold, split, fold)
 
     def _fold(self, split: int, fold: int) -> FoldRows:
         drawn, kept = self.plan.splits[split][fold], self.label_scores[split][fold] if self.label_scores else None
@@ -90,15 +90,15 @@ class Problem(Remembers):
     def folds(self, split: int) -> list[FoldRows]:
         return [self.fold(split, fold) for fold in range(len(self.plan.splits[split]))]
 
-    def deal(self, split: int) -> tuple[list[FoldRows], Rows]:
+    def cv_repeat(self, split: int) -> tuple[list[FoldRows], Rows]:
         """The folds that were dealt with this split's, and their held-out rows end to end."""
 
         def gather() -> tuple[list[FoldRows], Rows]:
             folds = [fold for each in splits for fold in self.folds(each)]
             return folds, Rows(np.vstack([fold.held_out.values for fold in folds]), self.encoder)
 
-        splits = self.plan.deal(split)
-        return self.once(("deal", splits), gather)
+        splits = self.plan.cv_repeat(split)
+        return self.memoised(("deal", splits), gather)
 
     def in_folds(self, recipe: Recipe) -> list[Recipe]:
         return [recipe.in_fold(fold) for fold in range(len(self.plan.splits[recipe.split]))]
@@ -108,7 +108,7 @@ class Problem(Remembers):
         rows = self.plan.splits[recipe.split][recipe.fold].training
         if recipe.size is None:
             return np.arange(len(rows))
-        latest: dict[object, np.ndarray] = self.once(
+        latest: dict[object, np.ndarray] = self.memoised(
             ("subset", recipe.split, recipe.fold), dict
         )  # fitting and judging a model both ask
         if (found := latest.get((recipe.size, recipe.seed))) is None:
@@ -157,8 +157,10 @@ class Problem(Remembers):
 
     def pooled_folds(self, split: int, scores: Sequence[float], metric: Metric | None = None) -> float:
         metric, parts = metric or self.metric, (fold.held_out for fold in self.folds(split))
-        masses = self.once(("masses", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts])
-        return float(pooled_by_mass(scores, masses))
+        masses = self.memoised(
+            ("masses", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts]
+        )
+        return float(weighted_mean(scores, masses))
 
     def resamples_of(self, rows: np.ndarray) -> np.ndarray:
         """(1 + resamples, rows): the weights of some positions in the data set, as they are and then resampled."""
@@ -174,9 +176,9 @@ class Problem(Remembers):
     def baseline(self, split: int) -> float:
         def guessing() -> float:
             scores = [self.metric.baseline(fold.training, fold.held_out) for fold in self.folds(split)]
-            return float(pooled_by_mass(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
+            return float(weighted_mean(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
 
-        return self.once(("baseline", split), guessing)
+        return self.memoised(("baseline", split), guessing)
 
     @property
     def mean_baseline(self) -> float:
@@ -184,7 +186,7 @@ class Problem(Remembers):
             masses = [sum(fold.held_out.weights.sum() for fold in self.folds(split)) for split in range(self.n_splits)]
             return float(np.average(list(map(self.baseline, range(self.n_splits))), weights=masses))
 
-        return self.once("baseline", pooled)
+        return self.memoised("baseline", pooled)
 
     def class_of(self, recipe: Recipe) -> ModelClass:
         name = recipe.model_class
@@ -205,7 +207,9 @@ class Problem(Remembers):
     @property
     def _resampling(self) -> tuple[np.ndarray, np.ndarray]:
         """A unit has the same weights in every split and for every model."""
-        return self.once("resampling", lambda: self.plan.resampling(len(self.dataset.target), self.rng("resamples")))
+        return self.memoised(
+            "resampling", lambda: self.plan.resampling(len(self.dataset.target), self.rng("resamples"))
+        )
 
     def _centre(self) -> float | None:
         """A fold of a few entities or periods has a mean of its own, which no guess could have known."""
@@ -215,7 +219,7 @@ class Problem(Remembers):
         return float(np.average(self.dataset.target[rows], weights=self.dataset.row_weights[rows]))
 
 
-def pooled_by_mass(scores: Any, masses: Any) -> np.ndarray:
+def weighted_mean(scores: Any, masses: Any) -> np.ndarray:
     if len(scores) == 1:
         return scores[0] + np.zeros_like(masses[0])
     masses = np.maximum(masses, 1e-300)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.models.base import Recipe, Trial
+from mamcr_core.models.base import InnerFold, Recipe
 from mamcr_core.rashomon.fit import errors_needed
 from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.problem import Problem, Runner
@@ -73,11 +73,11 @@ def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], floa
     used = np.arange(len(fold.training))
     if len(used) > TUNING_ROWS and problem.plan.by == "row":
         used = problem.plan.subset(problem.dataset, fold.training_index, TUNING_ROWS, rng)
-    trials = [
-        Trial(fold.training.take(used[inner.training]), fold.training.take(used[inner.held_out]).collapsed)
+    inner_folds = [
+        InnerFold(fold.training.take(used[inner.training]), fold.training.take(used[inner.held_out]).collapsed)
         for inner in problem.plan.inner_folds(problem.dataset, fold.training_index[used], rng)
     ]
-    return problem.class_of(recipe).tune(trials, problem.metric, recipe.seed)
+    return problem.class_of(recipe).tune(inner_folds, problem.metric, recipe.seed)
 
 
 def standing(problem: Problem, run: Runner, by_split: Sequence[Scored]) -> tuple[bool, list[float | None]]:

@@ -26,7 +26,7 @@ class RowLosses:
 
     @property
     def rows(self) -> np.ndarray:
-        return self.problem.once("held-out rows", lambda: self.problem.plan.held_out_rows)
+        return self.problem.memoised("held-out rows", lambda: self.problem.plan.held_out_rows)
 
     @property
     def weights(self) -> np.ndarray:
@@ -46,13 +46,13 @@ class RowLosses:
         """The best fit that is a sum of one term a feature."""
         names = [name for name, each in self.problem.model_classes.items() if each.sums_terms]
         name = min(names, key=self.table.class_gaps.__getitem__, default="additive")
-        return self.problem.once("additive", lambda: with_class(self.table, name).best_fits(name))
+        return self.problem.memoised("additive", lambda: with_class(self.table, name).best_fits(name))
 
     def fits(self, model_class: str) -> Sequence[Scored]:
         return self.table.reference if model_class == self.best_class else self.table.best_fits(model_class)
 
     def predictions(self, fits: Sequence[Scored]) -> np.ndarray:
-        return self.problem.once(("predictions", fits[0].recipe.key), out_of_fold, self.problem, fits).astype(float)
+        return self.problem.memoised(("predictions", fits[0].recipe.key), out_of_fold, self.problem, fits).astype(float)
 
     def of(self, predicted: np.ndarray) -> np.ndarray:
         return row_loss(self.problem.fold(0).held_out)(self.problem.dataset.target[self.rows], predicted).astype(float)
@@ -70,7 +70,7 @@ class RowLosses:
 
         def work_out() -> np.ndarray:
             problem, found = self.problem, np.empty((len(features), len(self.problem.dataset.target)))
-            splits = problem.plan.deal(0)
+            splits = problem.plan.cv_repeat(0)
             items = [(self.fits(model_class)[split], list(features)) for split in splits]
             results = self.table.run(_losses_without, items, lambda it: len(it[1]) * problem.fit_seconds(it[0].recipe))
             for split, by_fold in zip(splits, results, strict=True):
@@ -78,7 +78,7 @@ class RowLosses:
                     found[:, fold.held_out_index] = np.frombuffer(losses, "<f4").reshape(len(features), -1)
             return found[:, self.rows]
 
-        return self.problem.once(("losses without", model_class, tuple(features)), work_out)
+        return self.problem.memoised(("losses without", model_class, tuple(features)), work_out)
 
     def sums(self, marks: np.ndarray, *values: np.ndarray) -> np.ndarray:
         """(values, 1 + resamples), over the marked rows."""

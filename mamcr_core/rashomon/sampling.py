@@ -64,7 +64,8 @@ def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
     """A model of the past is judged only on what comes next, so there it is fitted before each run of periods."""
     plan = table.problem.plan
     return [
-        replace(recipe, split=split) for split in (plan.deal(recipe.split) if plan.by == "future" else [recipe.split])
+        replace(recipe, split=split)
+        for split in (plan.cv_repeat(recipe.split) if plan.by == "future" else [recipe.split])
     ]
 
 

@@ -12,7 +12,7 @@ from mamcr_core.evaluation.rows import FoldRows, Rows
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.rashomon.fit import Fit
-from mamcr_core.rashomon.problem import Predictions, Problem, pooled_by_mass
+from mamcr_core.rashomon.problem import Predictions, Problem, weighted_mean
 
 ROWS_FOR_THE_RULE = 20_000
 
@@ -47,7 +47,7 @@ def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[li
     """For the model of each fold, all the held-out rows that it never saw. Together they count each row once."""
     if problem.judges_on_the_fold(recipe):
         return [[part] for part in held_out(problem, recipe.split, problem.predictions(recipe.split, models))]
-    folds, rows = problem.deal(recipe.split)
+    folds, rows = problem.cv_repeat(recipe.split)
     never_saw = np.ones((len(models), len(problem.dataset.target)), bool)
     for marks, each in zip(never_saw, problem.in_folds(recipe), strict=True):
         marks[problem.fold(each.split, each.fold).training_index[problem.training_positions(each)]] = False
@@ -86,10 +86,10 @@ def scores_under(
         weights = np.maximum(weights_of(part.rows) * part.shares, 1e-100)  # a weighting may leave a part no row
         scores.append(problem.metric.scores(rows, part.values, weights))
         masses.append(problem.metric.mass(rows, weights))
-    return pooled_by_mass(scores, masses)
+    return weighted_mean(scores, masses)
 
 
-def split_mass(problem: Problem, split: int) -> np.ndarray:
+def split_weight(problem: Problem, split: int) -> np.ndarray:
     """What a split counts for among the others, and then the same under each resample."""
 
     def work_out() -> np.ndarray:
@@ -98,12 +98,12 @@ def split_mass(problem: Problem, split: int) -> np.ndarray:
         is_gain = isinstance(problem.metric, Gain)
         return problem.resampled_sums(rows, np.concatenate(list(map(_guessing, folds))) if is_gain else 1.0)[0]
 
-    return problem.once(("mass", split), work_out)
+    return problem.memoised(("mass", split), work_out)
 
 
 def _guessing(fold: FoldRows) -> np.ndarray:
     """The loss of guessing, for each of the rows that it holds out."""
-    return fold.held_out.once("guessing by row", lambda: losses_of_guessing(fold.held_out)[fold.held_out_position])
+    return fold.held_out.memoised("guessing by row", lambda: losses_of_guessing(fold.held_out)[fold.held_out_position])
 
 
 def compared(
@@ -114,7 +114,7 @@ def compared(
     `mark` takes one model's rows among `Plan.compared_rows`, and its predictions for them.
     """
     sums, counts = np.zeros((2, len(problem.dataset.target)))
-    is_compared = problem.once("compared", lambda: np.isin(np.arange(len(sums)), problem.plan.compared_rows))
+    is_compared = problem.memoised("compared", lambda: np.isin(np.arange(len(sums)), problem.plan.compared_rows))
     for parts in by_model:
         rows, values = np.concatenate([part.rows for part in parts]), np.concatenate([part.values for part in parts])
         if (kept := is_compared[rows]).any():
@@ -129,12 +129,14 @@ def decisions(problem: Problem, by_model: Sequence[Sequence[Predicted]], rule: D
 
 def rows_for_the_rule(problem: Problem) -> np.ndarray:
     """Those among which a model's cut-off selects the rule's share. It needs no outcome, so all may serve."""
-    return problem.once("rows for the rule", lambda: np.sort(glance(len(problem.dataset.target), ROWS_FOR_THE_RULE)))
+    return problem.memoised(
+        "rows for the rule", lambda: np.sort(glance(len(problem.dataset.target), ROWS_FOR_THE_RULE))
+    )
 
 
 def predicted_for_the_rule(problem: Problem, fit: Fit) -> np.ndarray:
     """By the one of its fits that is handed on."""
-    rows = problem.once(
+    rows = problem.memoised(
         "coded for the rule", lambda: Rows(problem.dataset.values[rows_for_the_rule(problem)], problem.encoder)
     )
     return problem.model(fit.recipe.in_fold(fit.recipe.fold), fit.models).predict(rows)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.models.linear.pricing import Prices
+from mamcr_core.models.linear.wald import WaldEstimates
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
@@ -22,7 +22,7 @@ OTHER_EPSILONS = (0.1, 0.02, 0.01, 0.03, 0.075)
 NARROW = 10  # features, up to which the search at the usual ε has no limit
 WORK = 1.0  # by `Problem.fit_seconds`, which is a formula and the same on every machine
 FEWEST_SETS, MOST_SETS = 24, 120
-PRICED_ROWS = 8000
+WALD_ROWS = 8000
 EVERY_SIZE_UP_TO = 8
 NEAR_MISS = 2  # times ε
 
@@ -60,11 +60,13 @@ class _Spent(Exception):
 def _answer(problem: Problem, item: tuple[str, tuple[Any, ...], list[float]]) -> Any:
     question, arguments, costs = item
 
-    def prices() -> Prices:
+    def estimates() -> WaldEstimates:
         training = problem.fold(0).training
-        return Prices(training.take(np.arange(0, len(training), -(-len(training) // PRICED_ROWS))), np.array(costs))
+        return WaldEstimates(
+            training.take(np.arange(0, len(training), -(-len(training) // WALD_ROWS))), np.array(costs)
+        )
 
-    return getattr(problem.once("prices", prices), question)(*arguments)
+    return getattr(problem.memoised("prices", estimates), question)(*arguments)
 
 
 class _Search:
@@ -92,7 +94,7 @@ class _Search:
         return Known.from_costs(self.n_features, epsilon, *searches)
 
     def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
-        """A method of `Prices`, as a task, so that its answer is cached."""
+        """A method of `WaldEstimates`, as a task, so that its answer is cached."""
         if self.left <= 0:
             raise _Spent
         return self.table.run(_answer, [(question.__name__, arguments, self._sure_costs)], lambda _: 0.0)[0]
@@ -119,9 +121,9 @@ class _Search:
         while gone != self.everything:
             known = self.known(epsilon)
             kept += [j for j in members_of(self.everything ^ gone ^ as_set(kept)) if known.falls_short(~gone ^ 1 << j)]
-            order = self.ask(Prices.dropping, members_of(gone), kept)
+            order = self.ask(WaldEstimates.dropping, members_of(gone), kept)
             chain = list(accumulate((1 << j for j, _ in order), initial=gone))
-            last = self._last_good(chain, sum(price <= epsilon for _, price in order), epsilon)
+            last = self._last_good(chain, sum(estimate <= epsilon for _, estimate in order), epsilon)
             if last in (-1, len(order)):
                 return
             gone, kept = chain[last], [*kept, order[last][0]]
@@ -129,13 +131,13 @@ class _Search:
     def every_size(self, good_enough: float) -> None:
         """The likeliest set of each size, until more features could gain next to nothing."""
         backward, forward = (
-            [j for j, _ in self.ask(Prices.dropping, ())][::-1],
-            self.ask(Prices.adding, 3 * EVERY_SIZE_UP_TO),
+            [j for j, _ in self.ask(WaldEstimates.dropping, ())][::-1],
+            self.ask(WaldEstimates.adding, 3 * EVERY_SIZE_UP_TO),
         )
         size = 1
         while size < self.n_features - 1:
             rivals = [self.everything ^ as_set(order[:size]) for order in (backward, forward) if size <= len(order)]
-            gone = min(rivals, key=lambda each: round(self.ask(Prices.of, members_of(each)), 9))
+            gone = min(rivals, key=lambda each: round(self.ask(WaldEstimates.of, members_of(each)), 9))
             if self._cost(gone).gap <= good_enough:
                 return
             size += 1 if size < EVERY_SIZE_UP_TO else size // 3
@@ -143,8 +145,8 @@ class _Search:
     def likely_pairs(self, epsilon: float) -> None:
         """Each feature of the smallest set with its stand-in, where one of the two may be needed."""
         for feature in members_of(self.known(epsilon).enough[0])[: 2 * EVERY_SIZE_UP_TO]:
-            other, price = self.ask(Prices.stand_in, feature)
-            if price > epsilon:
+            other, estimate = self.ask(WaldEstimates.substitute, feature)
+            if estimate > epsilon:
                 self._can_go(as_set((feature, other)), epsilon)
 
     def likely_swaps(self, epsilon: float) -> None:
@@ -152,8 +154,8 @@ class _Search:
         smallest = members_of(self.known(epsilon).enough[0])
         for feature in smallest[: 2 * EVERY_SIZE_UP_TO]:
             rest = [j for j in smallest if j != feature]
-            swapped = self.everything ^ as_set([*rest, *self.ask(Prices.adding, 1, rest, [feature])])
-            if self.ask(Prices.of, members_of(swapped)) <= NEAR_MISS * epsilon:
+            swapped = self.everything ^ as_set([*rest, *self.ask(WaldEstimates.adding, 1, rest, [feature])])
+            if self.ask(WaldEstimates.of, members_of(swapped)) <= NEAR_MISS * epsilon:
                 self._can_go(swapped, epsilon)
 
     def _last_good(self, chain: list[int], guess: int, epsilon: float) -> int:

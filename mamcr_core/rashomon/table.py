@@ -10,8 +10,8 @@ import numpy as np
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.fit import Features, Fit, as_cost, best_of, judged
 from mamcr_core.rashomon.fitting import Scored, fit_variants, score_all
-from mamcr_core.rashomon.problem import Problem, Runner, pooled_by_mass
-from mamcr_core.rashomon.scoring import split_mass
+from mamcr_core.rashomon.problem import Problem, Runner, weighted_mean
+from mamcr_core.rashomon.scoring import split_weight
 
 USUAL_EPSILON = 0.05
 ERRORS_TO_STOP = 4
@@ -146,13 +146,15 @@ class FitTable:
             # Fewer rows judge it than its class's best, so it could otherwise pass by luck where that one fails.
             lead = max(least - float(problem.metric.gap(scores[0], self.reference_scores[0])), 0.0)
             scores = scores - problem.metric.sign * lead * abs(self.reference_scores[0])
-        dealt = len(problem.plan.deal(recipe.split))  # a repeated deal only takes luck out of the gap
-        units = problem.units * (1 if recipe.size else min(len(by_split) / dealt, 1))
+        in_a_repeat = len(problem.plan.cv_repeat(recipe.split))  # a further CV repeat only takes luck out of the gap
+        units = problem.units * (1 if recipe.size else min(len(by_split) / in_a_repeat, 1))
         fit = judged(recipe, scores, self.reference_scores, problem.metric, problem.mean_baseline, units)
         split_scores = {
             each.recipe.split: problem.pooled_folds(each.recipe.split, each.fold_scores) for each in by_split
         }
-        place = self._typical(list(split_scores.values())[:dealt], [each.scores[0] for each in paired[:dealt]], fit.gap)
+        place = self._typical(
+            list(split_scores.values())[:in_a_repeat], [each.scores[0] for each in paired[:in_a_repeat]], fit.gap
+        )
         kept = by_split[place]
         fold = self._typical(kept.fold_scores, paired[place].fold_scores, fit.gap)
         return replace(
@@ -190,8 +192,8 @@ class FitTable:
 
 
 def pooled(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
-    masses = [split_mass(problem, each.recipe.split) for each in by_split]
-    return pooled_by_mass([each.scores for each in by_split], masses)
+    masses = [split_weight(problem, each.recipe.split) for each in by_split]
+    return weighted_mean([each.scores for each in by_split], masses)
 
 
 def _is_clear(cost: Fit) -> bool:

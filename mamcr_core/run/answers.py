@@ -23,7 +23,7 @@ from mamcr_core.run.execution.backends import POLL_SECONDS
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.execution.workers import Workers
-from mamcr_core.run.pipeline import STAGES, carry_out
+from mamcr_core.run.pipeline import STAGES, run_stages
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.stage import Run, Stage, When, Yours
 
@@ -84,7 +84,7 @@ class Answers:
             if stages := [self._stages[name] for name in self.lacks(names)]:
                 share = sum(stage.weight for stage in stages) / sum(stage.weight for stage in STAGES)
                 with self._run(share, watcher) as run:
-                    self.evidence = replace(self.evidence, measured=carry_out(run, stages).evidence.measured)
+                    self.evidence = replace(self.evidence, measured=run_stages(run, stages).evidence.measured)
                 self._asked.update(names)
 
     def cost(self, features: Features, watcher: Control | None = None) -> Fit:
@@ -119,7 +119,7 @@ class Answers:
                 self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, found)).evidence
                 return found
 
-    def once(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
+    def memoised(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
         """An answer that is kept for as long as the audit is in memory, and is not saved."""
         with self._turn(watcher):
             if key not in self._kept:

@@ -4,7 +4,14 @@ from dataclasses import replace
 from math import ceil
 
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
-from mamcr_core.explainers.draws import BLOCK, FEWEST_DONORS, FEWEST_EXPLAINED, MOST_ROUNDS, SWAPS_PER_FEATURE, Draws
+from mamcr_core.explainers.draws import (
+    BLOCK,
+    FEWEST_BACKGROUND_ROWS,
+    FEWEST_EXPLAINED,
+    MOST_ROUNDS,
+    SWAPS_PER_FEATURE,
+    Draws,
+)
 from mamcr_core.findings.verdicts import FEWEST_MEMBERS
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.problem import Problem
@@ -60,7 +67,7 @@ def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: b
     swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
     explained = min(rows * MOST_ROUNDS / folds, max(rows, Draws.enough_rows * held_out.n_outputs))
     made_up = min(model_class.coalition_budget, model_class.coalition_effort * explained * 2 * d * BLOCK)
-    made_up = max(made_up, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_DONORS)
+    made_up = max(made_up, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_BACKGROUND_ROWS)
     coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
     predicting = (swaps + coalitions) * model_class.effort(recipe.settings)
     return fits + predicting + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)

@@ -35,7 +35,7 @@ def movable_fits(run: Run) -> dict[str, list[Fit]]:
     found: dict[str, list[Fit]] = {}
     for fit in sorted(run.evidence.models.records, key=lambda fit: (fit.origin != "reference", fit.gap)):
         recipe = fit.recipe
-        is_best = fit.is_sampled and recipe.size is None and recipe.split in run.problem.plan.deal(0)
+        is_best = fit.is_sampled and recipe.size is None and recipe.split in run.problem.plan.cv_repeat(0)
         if is_best and run.problem.class_of(recipe).can_lean and fit.gap < run.settings.max_epsilon:
             found.setdefault(recipe.model_class, []).append(fit)
     return found

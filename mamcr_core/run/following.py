@@ -16,7 +16,7 @@ from mamcr_core.models.ellipsoid import Ellipsoid
 from mamcr_core.models.link import inverse_link
 from mamcr_core.rashomon.fit import Features, Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.scoring import split_mass
+from mamcr_core.rashomon.scoring import split_weight
 from mamcr_core.run.stage import Run
 
 INSIDE = 0.995  # of an ε, at which a step aims
@@ -41,9 +41,9 @@ def follow(run: Run, aims: Sequence[tuple[Fit, Aim]]) -> list[Path]:
     if not aims:
         return []
     problem, metric, first = run.problem, run.problem.metric, aims[0][0]
-    splits = problem.plan.deal(first.recipe.split)
+    splits = problem.plan.cv_repeat(first.recipe.split)
     recipes = [run.table.class_recipes[first.recipe.model_class][split] for split in splits]
-    masses = [float(split_mass(problem, split)[0]) + 1e-300 for split in splits]
+    masses = [float(split_weight(problem, split)[0]) + 1e-300 for split in splits]
 
     def seconds(item: tuple[Any, ...]) -> float:
         return FITS_A_TASK * problem.fit_seconds(item[0])

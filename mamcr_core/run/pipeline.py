@@ -18,7 +18,7 @@ from mamcr_core.rashomon.fitting import out_of_fold, score_all
 from mamcr_core.rashomon.groups import near_copies, ties
 from mamcr_core.rashomon.reference import find_reference, standing, table_around, tune_classes
 from mamcr_core.rashomon.sampling import as_sampled
-from mamcr_core.rashomon.scoring import split_mass
+from mamcr_core.rashomon.scoring import split_weight
 from mamcr_core.rashomon.subset_search import longer_search, short_search
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.witnesses import without_witnesses
@@ -27,7 +27,7 @@ from mamcr_core.run.ends import with_ends
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.workers import Workers
 from mamcr_core.run.explaining import with_explained
-from mamcr_core.run.problems import pose, positions_of, with_shown_names
+from mamcr_core.run.problems import make_problem, positions_of, with_shown_names
 from mamcr_core.run.record import about
 from mamcr_core.run.sampled import candidates, class_quotas, with_candidates, with_sampled
 from mamcr_core.run.settings import Settings
@@ -41,7 +41,7 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
     spec = with_shown_names(spec)
     table, held_out_rows = spec.joined()
     dataset, settings = prepare(table, spec.choices), spec.settings.resolved()
-    problem = pose(dataset, settings, held_out_rows)
+    problem = make_problem(dataset, settings, held_out_rows)
     apart = tuple(Variable(*each) for each in columns_apart(table, spec.choices, problem.dataset.source_rows))
     if settings.by is not None:
         variable_named([*variables_of(problem.dataset), *apart], problem.dataset, settings.by)
@@ -54,16 +54,16 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
         workers.expect(forecast(problem, settings, fits))
         evidence = _first_evidence(fits, described, settings)
         ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
-        return carry_out(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, first)
+        return run_stages(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, first)
 
 
-def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
+def run_stages(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
     """Once need is known, progress carries the evidence so far."""
     ends = start + (1 - start) * np.cumsum([stage.weight for stage in stages]) / sum(stage.weight for stage in stages)
     for stage, end in zip(stages, ends.tolist(), strict=True):
-        if stage.wanted(run):
+        if stage.applies(run):
             run.workers.stage(stage.label, until=end)
-            run = stage.carry_out(run)
+            run = stage.compute(run)
             if run.evidence.costs:
                 run.workers.publish(run.evidence)
     run.problem.forget()  # the explainers' draws are many times the table's size, and a dashboard keeps many audits
@@ -73,7 +73,7 @@ def carry_out(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
 def _first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
     problem = table.problem
     beyond_luck, familiar = standing(problem, table.run, table.reference)
-    masses = [float(split_mass(problem, split)[0]) for split in range(problem.n_splits)]
+    masses = [float(split_weight(problem, split)[0]) for split in range(problem.n_splits)]
     splits = tuple(
         SplitRecord(
             training_rows=len(folds[0].training),

@@ -38,7 +38,7 @@ RARE_CLASS_ROWS_KEPT = 100
 ALSO_GIVEN = "That includes the held-out rows that you gave, which alone judge only a model of your own."
 
 
-def pose(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None = None) -> Problem:
+def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None = None) -> Problem:
     """`held_out_rows` are positions in the table as read, of the rows that the user's own model never saw."""
     settings = settings.resolved()
     if len(dataset.target) < FEWEST_ROWS:

@@ -102,8 +102,8 @@ class When(IntEnum):
 class Stage:
     label: str
     weight: float  # its part of the progress bar, against the other stages'
-    carry_out: Callable[[Run], Run]
-    wanted: Callable[[Run], bool] = lambda run: run.evidence.has_skill
+    compute: Callable[[Run], Run]
+    applies: Callable[[Run], bool] = lambda run: run.evidence.has_skill
     gives: Measurement[Any] | None = None
     when: When = When.AT_ONCE
     adopt: Callable[[AuditSpec, Table, Problem], Yours | None] | None = None  # it is called before any work

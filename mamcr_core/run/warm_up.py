@@ -20,10 +20,10 @@ def _compile() -> None:
     from mamcr_core.explainers.registry import explain
     from mamcr_core.explainers.subjects import subject_of
     from mamcr_core.models.base import Recipe
-    from mamcr_core.run.problems import pose
+    from mamcr_core.run.problems import make_problem
     from mamcr_core.run.settings import Settings
 
-    problem = pose(prepare(load_sample("compas"), SAMPLES["compas"].choices), Settings().resolved())
+    problem = make_problem(prepare(load_sample("compas"), SAMPLES["compas"].choices), Settings().resolved())
     subject = subject_of(problem, Recipe("boosting", problem.model_classes["boosting"].grid()[0]))
     for name in ("skater", "dalex", "shap"):
         explain(subject, name)

@@ -92,7 +92,7 @@ def visitor(arrive):
 @pytest.fixture
 def held_runs(monkeypatch):
     """Real runs pause once they have explained their sampled models, until cancelled or until `release` is set."""
-    carry_out, reached, release = turns.carry_out, threading.Event(), threading.Event()
+    run_spec, reached, release = turns.run_spec, threading.Event(), threading.Event()
 
     def held(spec, control):
         def report(progress):
@@ -102,8 +102,8 @@ def held_runs(monkeypatch):
                 if control.cancel.is_set():
                     raise Cancelled
 
-        return carry_out(spec, replace(control, on_progress=report))
+        return run_spec(spec, replace(control, on_progress=report))
 
-    monkeypatch.setattr(turns, "carry_out", held)
+    monkeypatch.setattr(turns, "run_spec", held)
     yield reached, release
     release.set()

@@ -45,7 +45,7 @@ def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monk
     def fail(*_):
         raise RuntimeError("secret cell")
 
-    monkeypatch.setattr(turns, "carry_out", fail)
+    monkeypatch.setattr(turns, "run_spec", fail)
     visitor.set("pills", "explainers", ["shap", "lime"]).wait()
     assert "The run failed" in visitor.text and "secret" not in visitor.text
     assert "relies most on" in visitor.text

@@ -135,8 +135,8 @@ def test_a_cost_worked_by_hand():
     lucky, parts = cost((0, 1), 0.01, 0.02), [cost((0,), 0.06, 0.02), cost((1,), 0.0, 0.01)]
     held = as_cost(lucky, 0.0, parts, 1.0)
     assert (held.gap, held.low, held.high) == pytest.approx((0.04, 0.04, 0.08))
-    grown = as_cost(lucky, 0.01, [], 1.0)
-    assert (grown.gap, grown.low, grown.high) == pytest.approx((0.01, -0.01, 0.03 + 2 * 0.0125))
+    ensemble = as_cost(lucky, 0.01, [], 1.0)
+    assert (ensemble.gap, ensemble.low, ensemble.high) == pytest.approx((0.01, -0.01, 0.03 + 2 * 0.0125))
     worse_than_guessing = as_cost(cost((0,), 1.29, 0.5), 0.0, [], 1.0)
     assert (worse_than_guessing.gap, worse_than_guessing.low, worse_than_guessing.high) == pytest.approx((1, 0.79, 1))
 

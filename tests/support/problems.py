@@ -9,7 +9,7 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import NEED_STAGES, run_audit
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 
@@ -23,7 +23,7 @@ def dataset_of(frame, target="y", **choices):
 
 
 def problem_of(frame, target="y", **settings):
-    return pose(dataset_of(frame, target), Settings(**{"splits": 1, "model_classes": "logistic"} | settings))
+    return make_problem(dataset_of(frame, target), Settings(**{"splits": 1, "model_classes": "logistic"} | settings))
 
 
 def held_out_score(problem, recipe):

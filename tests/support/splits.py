@@ -51,7 +51,7 @@ def recipe_for(model_class, **fields):
     return Recipe(model_class.name, model_class.grid()[0], **fields)
 
 
-def sampled_plan(split, rows=64, donors=64, blocks=2):
+def sampled_plan(split, rows=64, background_rows=64, blocks=2):
     rng = np.random.default_rng(1)
     features = len(split.encoder.features)
     prefixes = np.array([rng.permutation(features) < np.arange(features + 1)[:, None] for _ in range(blocks)])
@@ -59,16 +59,22 @@ def sampled_plan(split, rows=64, donors=64, blocks=2):
         split.held_out,
         split.training,
         rng.integers(len(split.held_out), size=(blocks, rows)),
-        rng.integers(len(split.training), size=(blocks, donors)),
-        np.full(donors, 1 / donors),
+        rng.integers(len(split.training), size=(blocks, background_rows)),
+        np.full(background_rows, 1 / background_rows),
         np.concatenate([prefixes, ~prefixes[:, 1:-1]], axis=1),
         exact=False,
     )
 
 
-def exact_plan(split, rows=70, donors=131):
+def exact_plan(split, rows=70, background_rows=131):
     masks = np.array([list(itertools.product([False, True], repeat=len(split.encoder.features)))])
-    weights = np.random.default_rng(2).dirichlet(np.ones(donors))
+    weights = np.random.default_rng(2).dirichlet(np.ones(background_rows))
     return Coalitions(
-        split.held_out, split.training, np.arange(rows)[None], np.arange(donors)[None], weights, masks, exact=True
+        split.held_out,
+        split.training,
+        np.arange(rows)[None],
+        np.arange(background_rows)[None],
+        weights,
+        masks,
+        exact=True,
     )

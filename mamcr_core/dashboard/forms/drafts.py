@@ -18,7 +18,7 @@ from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
 from mamcr_core.run.costs import forecast as forecast_of
 from mamcr_core.run.execution.forecast import Forecast
-from mamcr_core.run.problems import named_features, pose
+from mamcr_core.run.problems import make_problem, named_features
 from mamcr_core.run.settings import GROUP_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec, without_effect
 from mamcr_core.text import quoted
@@ -97,7 +97,7 @@ def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
     def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()
         table, held_out_rows = wanted.joined()
-        problem = pose(prepare(table, wanted.choices), settings, held_out_rows)
+        problem = make_problem(prepare(table, wanted.choices), settings, held_out_rows)
         return problem.plan.sentence, forecast_of(problem, settings)
 
     return wanted.table.remember("estimate", (wanted.choices, wanted.settings, wanted.brought.held_out), estimate)

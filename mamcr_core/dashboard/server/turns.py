@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cache
 
-from mamcr_core.api import Audit, carry_out
+from mamcr_core.api import Audit, run_spec
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.specs import is_default, sample_of
 from mamcr_core.data.samples import SAMPLES
@@ -25,7 +25,7 @@ def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
     sample = sample_of(spec)
     if sample is None or not is_default(spec):
         with turn(control):
-            return carry_out(spec, control)
+            return run_spec(spec, control)
 
     def tell_all(progress: Progress) -> None:
         _default_progress[sample] = progress
@@ -34,7 +34,7 @@ def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
     with _turn_at(_default_gates[sample], control, lambda: _default_progress.get(sample, WAITING)):
         if sample not in _default_audits:
             try:
-                _default_audits[sample] = carry_out(spec, replace(control, on_progress=tell_all))
+                _default_audits[sample] = run_spec(spec, replace(control, on_progress=tell_all))
             finally:
                 _default_progress.pop(sample, None)
         return _default_audits[sample]

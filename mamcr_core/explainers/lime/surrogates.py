@@ -1,6 +1,6 @@
 """LIME's local ridge regressions, with all that does not depend on the model solved beforehand.
 
-The made-up rows do not depend on the row that is explained, so one sample and one prediction serve every row.
+The perturbed rows do not depend on the row that is explained, so one sample and one prediction serve every row.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ class Surrogates:
         sample = np.column_stack([b.draw(column, rng) for b, column in zip(bins, codes, strict=True)])
         self.rows = Rows(np.concatenate([explained, sample]), draws.training.encoder)
 
-        # A flag for each bin that an explained row lies in: does a made-up row lie outside it?
+        # A flag for each bin that an explained row lies in: does a perturbed row lie outside it?
         own = np.column_stack([b.of(column) for b, column in zip(bins, explained.T, strict=True)])
         pairs, position = np.unique(own * d + np.arange(d), return_inverse=True)
         self._flags_of = position.reshape(own.shape)

@@ -18,7 +18,7 @@ class Objective(NamedTuple):
     """Summed loss + each column's penalty / 2 x its squared coefficient. Scikit-learn's C is 1 / penalty."""
 
     design: np.ndarray  # (rows, columns), with the intercept's last
-    wanted: np.ndarray  # (outputs, rows)
+    y: np.ndarray  # (outputs, rows)
     weights: np.ndarray
     penalty: np.ndarray  # for each of a problem's coefficients
     is_regression: bool
@@ -92,10 +92,10 @@ def _move(
         predicted = logits
     else:
         write_probabilities(logits, predicted, spare)
-    wanted, weights = objective.wanted, objective.weights
+    y, weights = objective.y, objective.weights
     for output in range(len(logits)):
         for row in range(logits.shape[1]):
-            error = (predicted[output, row] - wanted[output, row]) * weights[row]
+            error = (predicted[output, row] - y[output, row]) * weights[row]
             errors[output, row] = error
             slope += error * change[output, row]
     return slope, large
@@ -116,12 +116,12 @@ def _add_multiple(target: np.ndarray, multiple: float, line: np.ndarray) -> None
 
 
 @helper(fastmath=True)
-def _leave_held_alone(newton: np.ndarray, follows: np.ndarray, free: np.ndarray) -> None:
-    size = follows.shape[1]
+def _keep_fixed(newton: np.ndarray, schur: np.ndarray, free: np.ndarray) -> None:
+    size = schur.shape[1]
     for i in range(len(newton)):
         if not free[i]:
             block = i // size
-            _add_multiple(newton[block * size : (block + 1) * size], -newton[i], follows[block, i % size])
+            _add_multiple(newton[block * size : (block + 1) * size], -newton[i], schur[block, i % size])
     for i in range(len(newton)):
         newton[i] *= free[i]
 
@@ -138,37 +138,37 @@ def _centre(line: np.ndarray, columns: int) -> None:
 
 
 @njit(**BARE, fastmath=True)
-def work_out_followers(follows: np.ndarray, groups: np.ndarray) -> None:
-    """Turn an inverse Hessian into `descend`'s `follows`, by Gauss and Jordan within each group of its lines.
+def to_schur_update(schur: np.ndarray, groups: np.ndarray) -> None:
+    """Turn an inverse Hessian into `descend`'s `schur`, by Gauss and Jordan within each group of its lines.
 
-    `groups` numbers a block's coefficients, with -1 for those that are never held.
+    `groups` numbers a block's coefficients, with -1 for those that are never fixed.
     """
-    for block in range(len(follows)):
+    for block in range(len(schur)):
         for i in range(len(groups)):
             if groups[i] < 0:
                 continue
-            line, share = follows[block, i], 1 / follows[block, i, i]
+            line, share = schur[block, i], 1 / schur[block, i, i]
             for k in range(len(groups)):
                 line[k] *= share
             for other in range(len(groups)):
                 if groups[other] == groups[i] and other != i:
-                    _add_multiple(follows[block, other], -follows[block, other, i], line)
+                    _add_multiple(schur[block, other], -schur[block, other, i], line)
 
 
 def descend(
     objective: Objective,
     coefficients: np.ndarray,
     inverse: np.ndarray,
-    follows: np.ndarray,
+    schur: np.ndarray,
     free: np.ndarray,
     steps: int,
 ) -> bool:
     """Improve the coefficients, (problems, outputs x columns), in place. True once every problem has converged.
 
-    `inverse` is the inverse Hessian, in blocks. `follows[block, i]` is how all move, to first order, when the held
-    coefficient i is moved by one, and `free` is False where one is held.
+    `inverse` is the inverse Hessian, in blocks. `schur[block, i]` is how all move, to first order, when the fixed
+    coefficient i is moved by one, and `free` is False where one is fixed.
     """
-    (problems, size), (outputs, rows) = coefficients.shape, objective.wanted.shape
+    (problems, size), (outputs, rows) = coefficients.shape, objective.y.shape
     by_row, by_coefficient = np.zeros((4, problems * outputs, rows), np.float32), np.zeros((4, problems, size))
     lines = np.empty((2, problems * outputs, objective.design.shape[1]), np.float32)
     room = (
@@ -180,7 +180,7 @@ def descend(
         np.full(problems, np.inf),
         np.arange(problems),
     )
-    return _descend(objective, coefficients, inverse, follows, free, steps, *room)
+    return _descend(objective, coefficients, inverse, schur, free, steps, *room)
 
 
 @njit(**BARE, fastmath={"reassoc"})
@@ -188,7 +188,7 @@ def _descend(
     objective: Objective,
     coefficients: np.ndarray,
     inverse: np.ndarray,
-    follows: np.ndarray,
+    schur: np.ndarray,
     free: np.ndarray,
     steps: int,
     by_row: np.ndarray,
@@ -200,7 +200,7 @@ def _descend(
     going: np.ndarray,
 ) -> bool:
     design, penalty, (count, size) = objective.design, objective.penalty, coefficients.shape
-    outputs, columns = len(objective.wanted), design.shape[1]
+    outputs, columns = len(objective.y), design.shape[1]
     logits, predicted, directions, gradients = by_row[0], by_row[1], by_coefficient[0], by_coefficient[1]
     # These hold only the problems that are still going.
     changes, errors, lines, pulls = by_row[2], by_row[3], by_column[0], by_column[1]
@@ -251,7 +251,7 @@ def _descend(
         still = 0
         for place in range(count):
             problem, direction, gradient, newton = going[place], directions[going[place]], latest[place], newtons[place]
-            _leave_held_alone(newton, follows, free[problem])
+            _keep_fixed(newton, schur, free[problem])
             if outputs > 1:
                 _centre(newton, columns)
             distance = _dot(gradient, newton)

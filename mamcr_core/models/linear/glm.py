@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from mamcr_core.data.dataset import Task
-from mamcr_core.models.linear.descent import Objective, descend, work_out_followers
+from mamcr_core.models.linear.descent import Objective, descend, to_schur_update
 from mamcr_core.models.linear.hessian import inverse_hessian
 
 FIRST_STEPS = 12  # by then the Hessian at the start is out of date
@@ -37,15 +37,15 @@ def with_intercept(design: np.ndarray) -> np.ndarray:
 
 
 def objective_of(
-    task: Task, design: np.ndarray, wanted: np.ndarray, weights: np.ndarray, penalty: np.ndarray, *, rough: bool = False
+    task: Task, design: np.ndarray, y: np.ndarray, weights: np.ndarray, penalty: np.ndarray, *, rough: bool = False
 ) -> Objective:
-    """`design` has the intercept's column, `wanted` is (rows, outputs), and `penalty` is for the other columns."""
+    """`design` has the intercept's column, `y` is (rows, outputs), and `penalty` is for the other columns."""
     # The intercept's trace of a penalty keeps it finite when a class is absent.
-    penalties = np.empty((wanted.shape[1], len(penalty) + 1))
+    penalties = np.empty((y.shape[1], len(penalty) + 1))
     penalties[:, :-1], penalties[:, -1] = penalty, 1e-8 if task != "multiclass" else 1e-6
     return Objective(
         np.ascontiguousarray(design, np.float32),
-        np.ascontiguousarray(wanted.T, np.float32),
+        np.ascontiguousarray(y.T, np.float32),
         weights.astype(np.float32),
         penalties.ravel(),
         task == "regression",
@@ -55,7 +55,7 @@ def objective_of(
 
 def solve(objective: Objective, start: np.ndarray | None = None) -> tuple[np.ndarray, bool]:
     """The coefficients, and whether they converged."""
-    (outputs, rows), columns = objective.wanted.shape, objective.design.shape[1]
+    (outputs, rows), columns = objective.y.shape, objective.design.shape[1]
     if start is None:
         start = solve(_thinned(objective))[0] if rows > WARM_START_ROWS else np.zeros((outputs, columns))
     coefficients = start.copy()
@@ -70,12 +70,12 @@ def solve(objective: Objective, start: np.ndarray | None = None) -> tuple[np.nda
 
 def _thinned(objective: Objective) -> Objective:
     """The same on a few of the rows and to a loose tolerance, whose solution is a cheap start."""
-    design, wanted, weights = (
+    design, y, weights = (
         objective.design[::THINNING],
-        objective.wanted[:, ::THINNING],
+        objective.y[:, ::THINNING],
         objective.weights[::THINNING],
     )
-    return objective._replace(design=design.copy(), wanted=wanted.copy(), weights=weights.copy(), tolerance=1.0)
+    return objective._replace(design=design.copy(), y=y.copy(), weights=weights.copy(), tolerance=1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,26 +90,26 @@ class Solution:
 
     def refits(self, features: Sequence[int]) -> Iterator[tuple[np.ndarray, bool]]:
         """Stacks of the best coefficients without each feature, and whether all of a stack converged."""
-        at_once = max(1, LOGITS_AT_ONCE // self.objective.wanted.size)
+        at_once = max(1, LOGITS_AT_ONCE // self.objective.y.size)
         for start in range(0, len(features), at_once):
             yield self._refit_together(features[start : start + at_once])
 
     def _refit_together(self, features: Sequence[int]) -> tuple[np.ndarray, bool]:
-        held = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
+        fixed = np.repeat((self.owners == np.array(features)[:, None])[:, None], len(self.coefficients), 1)
         inverse = self.inverse_hessian
-        follows, shift = self._follows(inverse, features), -self.coefficients * held
-        followed = (shift.transpose(1, 0, 2) @ follows).transpose(1, 0, 2)
+        schur, shift = self._schur_update(inverse, features), -self.coefficients * fixed
+        update = (shift.transpose(1, 0, 2) @ schur).transpose(1, 0, 2)
         if len(self.coefficients) > 1:
-            followed = followed - followed.mean(1, keepdims=True)  # as every step of the descent is
-        start = np.ascontiguousarray(np.where(held, 0, self.coefficients + followed))
+            update = update - update.mean(1, keepdims=True)  # as every step of the descent is
+        start = np.ascontiguousarray(np.where(fixed, 0, self.coefficients + update))
         objective = self.objective._replace(tolerance=max(self.objective.tolerance, REFIT_TOLERANCE))
-        lines, free = start.reshape(len(features), -1), ~held.reshape(len(features), -1)
-        return start, descend(objective, lines, inverse, follows, free, MAX_STEPS)
+        lines, free = start.reshape(len(features), -1), ~fixed.reshape(len(features), -1)
+        return start, descend(objective, lines, inverse, schur, free, MAX_STEPS)
 
-    def _follows(self, inverse: np.ndarray, features: Sequence[int]) -> np.ndarray:
+    def _schur_update(self, inverse: np.ndarray, features: Sequence[int]) -> np.ndarray:
         """In each of their rows, how all coefficients follow when that one moves by 1 and its feature's others stay."""
         numbers = np.full(max(self.owners.max(), *features) + 2, -1)
         numbers[list(features)] = features
-        follows = inverse.copy()
-        work_out_followers(follows, numbers[self.owners])
-        return follows
+        schur = inverse.copy()
+        to_schur_update(schur, numbers[self.owners])
+        return schur

@@ -41,15 +41,15 @@ class Fitting:
         self.encoder = encoder = model_type.coding(training.encoder)
         self.columns = encoder.columns_without(without) if without else slice(None)
         self.centre, self.scale = training.standard
-        wanted = (as_outputs(rows.target, rows.task, rows.n_classes) - self.centre) / self.scale
+        y = (as_outputs(rows.target, rows.task, rows.n_classes) - self.centre) / self.scale
         if recipe.tilt:
-            wanted = wanted + recipe.tilt.shift(rows, wanted.T).T
+            y = y + recipe.tilt.shift(rows, y.T).T
         penalty = _penalty(encoder, recipe)
         design = rows.coded(encoder.derived(_ForFitting))
         rough = encoder.preprocessing.rows * len(encoder.columns) * rows.n_outputs > SINGLE_PRECISION_CELLS
         if without:
             design = design.take(np.append(self.columns, -1), 1)  # type: ignore[arg-type]
-        self.objective = objective_of(rows.task, design, wanted, rows.weights, penalty[self.columns], rough=rough)
+        self.objective = objective_of(rows.task, design, y, rows.weights, penalty[self.columns], rough=rough)
         self.owners = np.append(encoder.owner[self.columns], -1)
 
     def model(self, coefficients: np.ndarray, converged: bool) -> LinearModel:
@@ -114,7 +114,7 @@ class Linear(ModelClass):
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
     ) -> Iterator[Model]:
         # A search comes back to the same base many times, and its Hessian is half of the work.
-        fitting, solution = training.once(("refitting", base.key), self._refitting, model, training, base)
+        fitting, solution = training.memoised(("refitting", base.key), self._refitting, model, training, base)
         dropped = [_one_more(solution, base, recipe) for recipe in variants]
         models = (fitting.model(each, converged) for stack, converged in _refits(solution, dropped) for each in stack)
         for recipe, feature in zip(variants, dropped, strict=True):

@@ -52,11 +52,11 @@ def solve_within(objective: Objective, start: np.ndarray, rises: np.ndarray) -> 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         logits = flat.reshape(start.shape) @ design.T
         if objective.is_regression:
-            predicted, losses = logits, ((logits - objective.wanted) ** 2)[0] / 2
+            predicted, losses = logits, ((logits - objective.y) ** 2)[0] / 2
         else:
             totals = np.logaddexp(0, logits[0]) if len(logits) == 1 else np.logaddexp.reduce(logits)
-            predicted, losses = to_probabilities(logits.copy()), totals - (objective.wanted * logits).sum(0)
-        gradient = ((predicted - objective.wanted) * objective.weights) @ design
+            predicted, losses = to_probabilities(logits.copy()), totals - (objective.y * logits).sum(0)
+        gradient = ((predicted - objective.y) * objective.weights) @ design
         return losses @ objective.weights + objective.penalty @ flat**2 / 2, gradient.ravel() + objective.penalty * flat
 
     flat, loss, (_, gradient) = start.ravel(), np.inf, loss_and_gradient(start.ravel())

@@ -79,7 +79,7 @@ class PairedModel(Model):
 def fit_with_pairs(fitting: Fitting, training: Examples, recipe: Recipe) -> PairedModel:
     rows, plain = training.collapsed, fitting.objective
     waves = Waves(rows, rows.weights, [term for pair in recipe.pairs for term in pair])
-    products, outputs = waves.products(rows, recipe.pairs).astype(np.float32), len(plain.wanted)
+    products, outputs = waves.products(rows, recipe.pairs).astype(np.float32), len(plain.y)
     count = products.shape[1]
     penalty = np.hstack([np.full((outputs, count), PENALTY), plain.penalty.reshape(outputs, -1)])
     found, converged = solve(plain._replace(design=np.hstack([products, plain.design]), penalty=penalty.ravel()))

@@ -1,4 +1,4 @@
-"""A fitted linear model. Its logit is a sum of one term a feature, so made-up rows never have to be built."""
+"""A fitted linear model. Its logit is a sum of one term a feature, so perturbed rows never have to be built."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -55,7 +55,7 @@ class LinearModel(Model):
         """(features, rows, outputs): each feature's part of the logit."""
         design = rows.coded(self.encoder)
         terms = np.zeros((len(self.encoder.features), len(self.slopes), len(design)))
-        by_column = rows.once((self.encoder, "by column"), np.ascontiguousarray, design.T)
+        by_column = rows.memoised((self.encoder, "by column"), np.ascontiguousarray, design.T)
         _add_terms(by_column, self.slopes, self.encoder.owner if owner is None else owner, terms)
         return terms.transpose(0, 2, 1)
 
@@ -63,22 +63,24 @@ class LinearModel(Model):
         terms = self.terms(rows, swaps.leaders(self.encoder.owner)).transpose(0, 2, 1)
         logits = np.empty((len(self.slopes), len(swaps.rows)))
         whole = terms.sum(0) + self.intercepts[:, None]
-        _write_swapped(whole, terms, swaps.features, swaps.starts, swaps.rows, swaps.donors, logits)
+        _write_swapped(whole, terms, swaps.features, swaps.starts, swaps.rows, swaps.background_rows, logits)
         return inverse_link(self.task, logits).T
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        own_terms, donor_terms = self.terms(plan.explained), self.terms(plan.background)
-        # Offsets cancel between rows and donors, so they are taken out before any exponential.
-        centre = donor_terms.mean(1, keepdims=True)
+        own_terms, background_terms = self.terms(plan.explained), self.terms(plan.background)
+        # Offsets cancel between rows and background rows, so they are taken out before any exponential.
+        centre = background_terms.mean(1, keepdims=True)
         dtype = np.float64 if plan.exact or self.task == "regression" else np.float32
         masks, own_terms = plan.masks.astype(dtype), (own_terms - centre).astype(dtype)
         own = _summed(masks, own_terms, plan.rows)
-        donors = _summed(1 - masks, (donor_terms - centre).astype(dtype), plan.donors)
-        donors += (centre.sum(0) + self.intercepts).astype(dtype)
+        background_rows = _summed(1 - masks, (background_terms - centre).astype(dtype), plan.background_rows)
+        background_rows += (centre.sum(0) + self.intercepts).astype(dtype)
         if self.task == "regression":
-            means = own + (plan.donor_weights @ donors)[:, None]
+            means = own + (plan.background_weights @ background_rows)[:, None]
         else:
-            means = (_mean_logistic if self.task == "binary" else _mean_softmax)(own, donors, plan.donor_weights)
+            means = (_mean_logistic if self.task == "binary" else _mean_softmax)(
+                own, background_rows, plan.background_weights
+            )
         return means.reshape(*plan.masks.shape[:2], *means.shape[1:])
 
     def describe(self) -> Description:
@@ -127,14 +129,14 @@ def _write_swapped(
     features: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
-    donors: np.ndarray,
+    background_rows: np.ndarray,
     logits: np.ndarray,
 ) -> None:
     for output in range(len(whole)):
         for swap in range(len(features)):
             term = terms[features[swap], output]
             for i in range(np.uint64(starts[swap]), np.uint64(starts[swap + 1])):
-                logits[output, i] = whole[output, rows[i]] + (term[donors[i]] - term[rows[i]])
+                logits[output, i] = whole[output, rows[i]] + (term[background_rows[i]] - term[rows[i]])
 
 
 def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -143,26 +145,26 @@ def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarra
     return (masks @ by_block).reshape(-1, rows.shape[1], terms.shape[2])
 
 
-def _exponentials(own: np.ndarray, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if max(own.max(), -own.min(), donors.max(), -donors.min()) > SINGLE_PRECISION_LOGIT:
-        own, donors = (
-            part.astype(float).clip(-DOUBLE_PRECISION_LOGIT, DOUBLE_PRECISION_LOGIT) for part in (own, donors)
+def _exponentials(own: np.ndarray, background_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if max(own.max(), -own.min(), background_rows.max(), -background_rows.min()) > SINGLE_PRECISION_LOGIT:
+        own, background_rows = (
+            part.astype(float).clip(-DOUBLE_PRECISION_LOGIT, DOUBLE_PRECISION_LOGIT) for part in (own, background_rows)
         )
-    return np.exp(own), np.exp(donors)
+    return np.exp(own), np.exp(background_rows)
 
 
-def _mean_logistic(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    own, donors = _exponentials(own, -donors)
-    _mean_over_pairs(own[..., 0], donors[..., 0], weights.astype(own.dtype))
+def _mean_logistic(own: np.ndarray, background_rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    own, background_rows = _exponentials(own, -background_rows)
+    _mean_over_pairs(own[..., 0], background_rows[..., 0], weights.astype(own.dtype))
     return own
 
 
 @njit(**BARE, fastmath={"contract", "reassoc", "nsz"})
-def _mean_over_pairs(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> None:
-    """In place of `own`. The logistic of a + b is exp(a) / (exp(a) + exp(-b)), and two donors share a division."""
+def _mean_over_pairs(own: np.ndarray, background_rows: np.ndarray, weights: np.ndarray) -> None:
+    """In place of `own`. The logistic of a + b is exp(a) / (exp(a) + exp(-b)), and two terms share a division."""
     half, odd = divmod(len(weights), 2)
     for table in range(len(own)):
-        first, second, second_weights = donors[table], donors[table, half:], weights[half:]
+        first, second, second_weights = background_rows[table], background_rows[table, half:], weights[half:]
         for row in range(own.shape[1]):
             odds = own[table, row]
             total = weights[-1] / (odds + first[-1]) if odd else own.dtype.type(0)
@@ -172,11 +174,16 @@ def _mean_over_pairs(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -
             own[table, row] = odds * total
 
 
-def _mean_softmax(own: np.ndarray, donors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """As two matrix products a table: each pair's sum of odds, and then the sum over the donors."""
-    own, donors = _exponentials(*(part - reduce(np.maximum, part.T).T[..., None] for part in (own, donors)))
+def _mean_softmax(own: np.ndarray, background_rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """As two matrix products a table: each pair's sum of odds, and then the sum over the background rows."""
+    own, background_rows = _exponentials(
+        *(part - reduce(np.maximum, part.T).T[..., None] for part in (own, background_rows))
+    )
     step = max(1, PAIRS_AT_ONCE // (own.shape[1] * len(weights)))
-    by_output, weighted = np.ascontiguousarray(donors.transpose(0, 2, 1)), donors * weights.astype(own.dtype)[:, None]
+    by_output, weighted = (
+        np.ascontiguousarray(background_rows.transpose(0, 2, 1)),
+        background_rows * weights.astype(own.dtype)[:, None],
+    )
     sums, scratch = np.empty_like(own), np.empty((step, own.shape[1], len(weights)), own.dtype)
     for start in range(0, len(own), step):
         part = slice(start, start + step)

@@ -1,4 +1,4 @@
-"""The compiled loop over a network's made-up rows."""
+"""The compiled loop over a network's perturbed rows."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from mamcr_core.jit import njit
 
 @njit(nogil=True, fastmath=True)
 def pair_scores(own: np.ndarray, lent: np.ndarray, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
-    """(outputs, coalitions, rows, donors): the last layer's sums.
+    """(outputs, coalitions, rows, background rows): the last layer's sums.
 
-    A hidden unit's input is the row's part, in `own`, plus the donor's, in `lent`. Both are (coalitions, units, rows
-    or donors). `weights` is (units, outputs). The number of units is a multiple of 4.
+    A hidden unit's input is the row's part, in `own`, plus the background row's, in `lent`. Both are (coalitions,
+    units, rows). `weights` is (units, outputs). The number of units is a multiple of 4.
     """
     coalitions, units, rows = own.shape
-    donors, zero = lent.shape[2], own.dtype.type(0)
-    scores = np.empty((len(biases), coalitions, rows, donors), own.dtype)
+    background, zero = lent.shape[2], own.dtype.type(0)
+    scores = np.empty((len(biases), coalitions, rows, background), own.dtype)
     for output in range(len(biases)):
         scores[output].fill(biases[output])
         for c in range(coalitions):
@@ -24,7 +24,7 @@ def pair_scores(own: np.ndarray, lent: np.ndarray, weights: np.ndarray, biases: 
                 b0, b1, b2, b3 = lent[c, u], lent[c, u + 1], lent[c, u + 2], lent[c, u + 3]
                 for row in range(rows):
                     a0, a1, a2, a3 = own[c, u, row], own[c, u + 1, row], own[c, u + 2, row], own[c, u + 3, row]
-                    for d in range(donors):
+                    for d in range(background):
                         scores[output, c, row, d] += (
                             w0 * max(a0 + b0[d], zero)
                             + w1 * max(a1 + b1[d], zero)

@@ -56,7 +56,7 @@ class MlpModel(CompiledModel):
         for swap in swaps:
             swapped = swaps.leaders(self.owners) == swap.feature
             part = inputs[swapped].T @ self._first[swapped]
-            predicted.append(self._from_hidden(part[swap.donors] - part[swap.rows] + whole[swap.rows]))
+            predicted.append(self._from_hidden(part[swap.background_rows] - part[swap.rows] + whole[swap.rows]))
         return self._finish(np.hstack(predicted))
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
@@ -64,7 +64,7 @@ class MlpModel(CompiledModel):
         first = self._first.T.astype(dtype)
         kept = first * tile.keeps[:, None]
         own = kept @ tile.rows.astype(dtype) + self._first_bias[:, None].astype(dtype)
-        lent = (first - kept) @ tile.donors.astype(dtype)
+        lent = (first - kept) @ tile.background_rows.astype(dtype)
         scores = pair_scores(own, lent, self._last.astype(dtype), self._last_bias.astype(dtype))
         return self._link(scores) @ tile.weights
 

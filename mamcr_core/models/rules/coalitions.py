@@ -1,7 +1,7 @@
-"""A rule list's mean prediction over donors, without making up a single row.
+"""A rule list's mean prediction over background rows, without making up a single row.
 
-Under a coalition, some of a rule's conditions are tested on the row and the others on the donor. So the rule matches
-a set of rows crossed with a set of donors, and each set is a few machine words.
+Under a coalition, some of a rule's conditions are tested on the row and the others on the background. So the rule
+matches a set of rows crossed with a set of background rows, and each set is a few machine words.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from mamcr_core.models.bits import WORD, first_bits, lowest_bit
 BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
 
 
-def mean_over_donors(
+def mean_over_background(
     antecedents: np.ndarray,
     outputs: np.ndarray,
     *,
@@ -20,17 +20,17 @@ def mean_over_donors(
     other: np.ndarray,
     keeps_own: np.ndarray,
     n_rows: int,
-    donor_weights: np.ndarray,
+    background_weights: np.ndarray,
 ) -> np.ndarray:
     """(blocks, coalitions, rows, outputs).
 
-    `own` and `other` are (blocks, words, conditions): the rows and the donors that meet each condition.
+    `own` and `other` are (blocks, words, conditions): the rows and the background rows that meet each condition.
     `keeps_own` is bool (blocks, coalitions, conditions).
     """
-    padded = np.pad(donor_weights, (0, -len(donor_weights) % WORD))
+    padded = np.pad(background_weights, (0, -len(background_weights) % WORD))
     byte_weights = (padded.reshape(-1, 8, 1, 8) * BYTE_BITS).sum(-1)  # (words, byte, its value)
     means = np.zeros((*keeps_own.shape[:2], WORD * own.shape[1], outputs.shape[1]))
-    _accumulate(antecedents, outputs, own, other, keeps_own, byte_weights, n_rows, len(donor_weights), means)
+    _accumulate(antecedents, outputs, own, other, keeps_own, byte_weights, n_rows, len(background_weights), means)
     return means[:, :, :n_rows]
 
 
@@ -43,16 +43,16 @@ def _accumulate(
     keeps_own: np.ndarray,
     byte_weights: np.ndarray,
     n_rows: int,
-    n_donors: int,
+    n_background: int,
     means: np.ndarray,
 ) -> None:
     one = np.uint64(1)
-    undecided = np.empty(WORD, np.uint64)  # for each row, the donors that no rule has matched yet
+    undecided = np.empty(WORD, np.uint64)  # for each row, the background rows that no rule has matched yet
     for block, coalition, r, d in np.ndindex(len(own), keeps_own.shape[1], own.shape[1], other.shape[1]):
         open_rows = first_bits(n_rows - WORD * r)
-        undecided[:] = first_bits(n_donors - WORD * d)
+        undecided[:] = first_bits(n_background - WORD * d)
         for rule in range(len(antecedents)):
-            rows, donors = open_rows, ~np.uint64(0)
+            rows, background = open_rows, ~np.uint64(0)
             for place in range(antecedents.shape[1]):
                 condition = antecedents[rule, place]
                 if condition < 0:
@@ -60,11 +60,11 @@ def _accumulate(
                 if keeps_own[block, coalition, condition]:
                     rows &= own[block, r, condition]
                 else:
-                    donors &= other[block, d, condition]
-            while rows and donors:
+                    background &= other[block, d, condition]
+            while rows and background:
                 row = lowest_bit(rows)
                 rows &= rows - one
-                matched = undecided[row] & donors
+                matched = undecided[row] & background
                 if matched:
                     undecided[row] ^= matched
                     if not undecided[row]:

@@ -13,7 +13,7 @@ from mamcr_core.models.description import Description, Rule
 from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, require, shaped
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
-from mamcr_core.models.rules.coalitions import mean_over_donors
+from mamcr_core.models.rules.coalitions import mean_over_background
 from mamcr_core.models.rules.conditions import Condition, matches
 
 LEAD = 1.02  # a rule's class is at least this many times as probable as any other
@@ -110,7 +110,7 @@ class RuleList(Model):
             affected = np.flatnonzero(owner == swap.feature)
             if len(affected):
                 swapped = holds[swap.rows]
-                swapped[:, affected] = holds[:, affected][swap.donors]
+                swapped[:, affected] = holds[:, affected][swap.background_rows]
                 fired.append(_first_match(swapped, self.antecedents))
             else:
                 fired.append(unchanged[swap.rows])
@@ -118,14 +118,14 @@ class RuleList(Model):
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         own, other = (matches(self.conditions, rows.values) for rows in (plan.explained, plan.background))
-        return mean_over_donors(
+        return mean_over_background(
             self.antecedents,
             self.outputs,
             own=np.stack([pack(own[rows]) for rows in plan.rows]),
-            other=np.stack([pack(other[donors]) for donors in plan.donors]),
+            other=np.stack([pack(other[background_rows]) for background_rows in plan.background_rows]),
             keeps_own=plan.masks.take(self._owner(), axis=2),
             n_rows=plan.rows.shape[1],
-            donor_weights=plan.donor_weights,
+            background_weights=plan.background_weights,
         )
 
     def describe(self) -> Description:

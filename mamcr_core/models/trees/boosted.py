@@ -13,8 +13,8 @@ from mamcr_core.models.link import to_probabilities
 from mamcr_core.models.tiles import Tile, by_tiles
 from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.flat import Trees
-from mamcr_core.models.trees.growing import Grown
-from mamcr_core.models.trees.kernels import sum_over_donors
+from mamcr_core.models.trees.growing import Ensemble
+from mamcr_core.models.trees.kernels import sum_over_background
 from mamcr_core.models.trees.moving import TreeBasis
 from mamcr_core.models.trees.rounds import Runs, mean_probabilities, sum_of_trees
 
@@ -27,17 +27,17 @@ class BoostedModel(Model):
 
     task: Task
     bins: CodeBins
-    grown: Grown
+    ensemble: Ensemble
     start: np.ndarray  # each output's score before any tree
     centre: float
     scale: float
 
     def to_arrays(self) -> Arrays:
-        forks, column, left_bins, children, values, covers, refused = self.grown
-        # What lies beyond a tree's last fork is left over from other trees.
-        leaves = np.arange(values.shape[2]) <= forks[..., None]
+        n_splits, column, left_bins, children, values, covers, refused = self.ensemble
+        # What lies beyond a tree's last split node is left over from other trees.
+        leaves = np.arange(values.shape[2]) <= n_splits[..., None]
         return {
-            "forks": forks.astype(np.uint8),
+            "forks": n_splits.astype(np.uint8),
             "column": (column * leaves[..., 1:]).astype(np.uint16),
             "left_bins": left_bins * leaves[..., 1:],
             "children": children * leaves[..., 1:, None],
@@ -52,9 +52,9 @@ class BoostedModel(Model):
     def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "BoostedModel":
         bins, outputs = encoder.derived(CodeBins), encoder.preprocessing.outputs
         _, rounds, leaves = arrays["values"].shape
-        forks = shaped(arrays["forks"], np.int64, outputs, rounds)
-        grown = Grown(
-            forks,
+        n_splits = shaped(arrays["forks"], np.int64, outputs, rounds)
+        ensemble = Ensemble(
+            n_splits,
             shaped(arrays["column"], np.uint32, outputs, rounds, leaves - 1),
             shaped(arrays["left_bins"], np.uint64, outputs, rounds, leaves - 1),
             shaped(arrays["children"], np.int16, outputs, rounds, leaves - 1, 2),
@@ -62,26 +62,28 @@ class BoostedModel(Model):
             shaped(arrays["covers"], np.uint8, outputs, rounds, leaves),
             shaped(arrays["refused"], np.uint8, outputs, rounds, len(bins.owner)),
         )
-        own, count = np.arange(leaves - 1)[:, None], forks[..., None, None]
+        own, count = np.arange(leaves - 1)[:, None], n_splits[..., None, None]
         leads_on = np.where(
-            grown.children < 0, -1 - grown.children <= count, (own < grown.children) & (grown.children < count)
+            ensemble.children < 0,
+            -1 - ensemble.children <= count,
+            (own < ensemble.children) & (ensemble.children < count),
         )
-        require(rounds and 0 <= forks.min() <= forks.max() < leaves and grown.column.max() < len(bins.owner))
+        require(rounds and 0 <= n_splits.min() <= n_splits.max() < leaves and ensemble.column.max() < len(bins.owner))
         require((leads_on | (own >= count)).all())
         start, unit = shaped(arrays["start"], float, outputs), shaped(arrays["unit"], float, 2)
-        return cls(encoder.preprocessing.task, bins, grown, start, *unit.tolist())
+        return cls(encoder.preprocessing.task, bins, ensemble, start, *unit.tolist())
 
     @cached_property
     def trees(self) -> list[Trees]:
         """Of each output."""
-        return [_flat(Grown(*parts)) for parts in zip(*self.grown, strict=True)]
+        return [_flat(Ensemble(*parts)) for parts in zip(*self.ensemble, strict=True)]
 
     @cached_property
     def tests(self) -> np.ndarray:
         """(features, outputs, rounds): whether a tree tests a feature."""
-        forks, column = self.grown.forks, self.grown.column
-        in_use = np.nonzero(np.arange(column.shape[2]) < forks[..., None])
-        tests = np.zeros((self.bins.owner[-1] + 1, *forks.shape), bool)
+        n_splits, column = self.ensemble.n_splits, self.ensemble.column
+        in_use = np.nonzero(np.arange(column.shape[2]) < n_splits[..., None])
+        tests = np.zeros((self.bins.owner[-1] + 1, *n_splits.shape), bool)
         tests[self.bins.owner[column[in_use]], *in_use[:2]] = True
         return tests
 
@@ -102,11 +104,11 @@ class BoostedModel(Model):
             tests[leader] |= tests[feature]
 
         def summed(runs: Runs) -> np.ndarray:
-            return sum_of_trees(self.grown, owner, rows.coded(self.bins), runs)
+            return sum_of_trees(self.ensemble, owner, rows.coded(self.bins), runs)
 
-        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.donors, tests[swaps.features])
+        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.background_rows, tests[swaps.features])
         if len(swaps.rows) <= n * d:
-            before = summed(swapped._replace(donors=swaps.rows))
+            before = summed(swapped._replace(background_rows=swaps.rows))
         else:
             every = np.tile(np.arange(n, dtype=np.uint32), d)
             by_feature = summed(Runs(np.arange(d), np.arange(d + 1) * n, every, every, tests))
@@ -124,10 +126,10 @@ class BoostedModel(Model):
 
     def scores(self, rows: Rows, which: slice | np.ndarray = slice(None)) -> np.ndarray:
         """(outputs, rows): the sum of some rounds' trees, or of those that are marked among (outputs, rounds)."""
-        every, trees = np.arange(len(rows), dtype=np.uint32), np.zeros((1, *self.grown.forks.shape), bool)
+        every, trees = np.arange(len(rows), dtype=np.uint32), np.zeros((1, *self.ensemble.n_splits.shape), bool)
         trees[..., which] = True
         runs = Runs(np.zeros(1, int), np.array([0, len(rows)]), every, every, trees)
-        return sum_of_trees(self.grown, self.bins.owner, rows.coded(self.bins), runs)
+        return sum_of_trees(self.ensemble, self.bins.owner, rows.coded(self.bins), runs)
 
     def predictions(self, scores: np.ndarray) -> np.ndarray:
         scores = scores + self.start[:, None]
@@ -135,20 +137,20 @@ class BoostedModel(Model):
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         if self.task == "regression":
-            return sum_over_donors(self.trees[0], *tile) + self.start[0]
-        return mean_probabilities(self.grown, self.start, *tile)
+            return sum_over_background(self.trees[0], *tile) + self.start[0]
+        return mean_probabilities(self.ensemble, self.start, *tile)
 
 
-def _flat(grown: Grown) -> Trees:
-    first_fork = np.cumsum(grown.forks) - grown.forks
-    first_leaf = grown.forks.sum() + first_fork + np.arange(len(first_fork))
-    children = grown.children + first_fork[:, None, None]
-    children = np.where(grown.children < 0, first_leaf[:, None, None] - 1 - grown.children, children)
-    in_use = np.arange(grown.values.shape[1]) <= grown.forks[:, None]
+def _flat(ensemble: Ensemble) -> Trees:
+    first_node = np.cumsum(ensemble.n_splits) - ensemble.n_splits
+    first_leaf = ensemble.n_splits.sum() + first_node + np.arange(len(first_node))
+    children = ensemble.children + first_node[:, None, None]
+    children = np.where(ensemble.children < 0, first_leaf[:, None, None] - 1 - ensemble.children, children)
+    in_use = np.arange(ensemble.values.shape[1]) <= ensemble.n_splits[:, None]
     return Trees(
-        roots=np.where(grown.forks > 0, first_fork, first_leaf).astype(np.uint32),
-        column=grown.column[in_use[:, 1:]],
-        threshold=grown.left_bins[in_use[:, 1:]],
+        roots=np.where(ensemble.n_splits > 0, first_node, first_leaf).astype(np.uint32),
+        column=ensemble.column[in_use[:, 1:]],
+        threshold=ensemble.left_bins[in_use[:, 1:]],
         children=children[in_use[:, 1:]].astype(np.uint32),
-        values=grown.values[in_use][None],
+        values=ensemble.values[in_use][None],
     )

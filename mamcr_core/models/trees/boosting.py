@@ -11,11 +11,11 @@ from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import WIDE
 from mamcr_core.evaluation.rows import Examples, Rows
-from mamcr_core.models.base import ModelClass, Recipe, Trial
+from mamcr_core.models.base import InnerFold, ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.trees.bins import CodeBins
 from mamcr_core.models.trees.boosted import BoostedModel
-from mamcr_core.models.trees.growing import Grown, Lesson, Shape, bench_for, grow, room_for
+from mamcr_core.models.trees.growing import Ensemble, TrainingData, TreeParameters, empty_ensemble, grow, workspace_for
 from mamcr_core.models.trees.lanes import by_column
 from mamcr_core.models.trees.splitting import BARRED
 
@@ -37,18 +37,18 @@ def _penalty(rows: float) -> float:
 
 
 def _constraints(bins: CodeBins, recipe: Recipe, outputs: int) -> tuple[np.ndarray, np.ndarray]:
-    """As `Lesson` takes them. A class's chance rises where its own trees rise and all the others' fall."""
-    ways, apart = np.zeros((outputs, len(bins.owner)), np.int8), np.zeros((0, 0), bool)
+    """As `TrainingData` takes them. A class's chance rises where its own trees rise and all the others' fall."""
+    monotone, apart = np.zeros((outputs, len(bins.owner)), np.int8), np.zeros((0, 0), bool)
     for feature, sign, output in recipe.monotone:
         own, *scores = np.flatnonzero(bins.owner == feature)
-        ways[:, own], ways[:, scores] = np.where(np.arange(outputs) == output, sign, -sign), BARRED
+        monotone[:, own], monotone[:, scores] = np.where(np.arange(outputs) == output, sign, -sign), BARRED
     if recipe.is_additive:
         first = np.array([bins.terms.index(term) for term in bins.terms])
         apart = first[:, None] != first
     elif recipe.apart:
         one, other = ([term in side for term in bins.terms] for side in recipe.apart)
         apart = np.outer(one, other) | np.outer(other, one)
-    return ways, apart
+    return monotone, apart
 
 
 class _Growth:
@@ -59,32 +59,34 @@ class _Growth:
         self.task, self.bins = rows.task, rows.encoder.derived(CodeBins)
         self.centre, self.scale = rows.standard
         if rows.task == "regression":
-            self.start, wanted = np.zeros(1), (rows.target[None] - self.centre) / self.scale
+            self.start, y = np.zeros(1), (rows.target[None] - self.centre) / self.scale
         else:
             guess = rows.never_certain()
             self.start = np.log(guess / (1 - guess) if rows.task == "binary" else guess)
-            wanted = (rows.target == np.arange(rows.n_classes)[-rows.n_outputs :, None]).astype(float)
+            y = (rows.target == np.arange(rows.n_classes)[-rows.n_outputs :, None]).astype(float)
         if recipe.tilt:
-            wanted = wanted + recipe.tilt.shift(rows, wanted)
+            y = y + recipe.tilt.shift(rows, y)
         # Scaled so that the penalty counts in rows that are worth as much as these weighted ones.
         weights = training.weights
         effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
         leaf_rows = np.clip(effective_rows / 30, FEWEST_NAMED_ROWS - 0.5, MOST_LEAF_ROWS)
-        ways, apart = _constraints(self.bins, recipe, len(wanted))
-        self._lesson = Lesson(
+        monotone, apart = _constraints(self.bins, recipe, len(y))
+        self._data = TrainingData(
             rows.coded(self.bins),
-            rows.once("codes by column", by_column, rows.coded(self.bins)),
+            rows.memoised("codes by column", by_column, rows.coded(self.bins)),
             self.bins.sizes,
-            self.bins.ordered | (np.abs(ways[0]) == 1),
-            wanted,
+            self.bins.ordered | (np.abs(monotone[0]) == 1),
+            y,
             rows.weights * (effective_rows / weights.sum()),
             rows.counts,
             rows.task == "regression",
-            ways,
+            monotone,
             apart,
         )
         shares, most = (leaf_rows / effective_rows, 1 / effective_rows), settings.get("most_columns", 2**31)
-        self._shape = Shape(settings["leaves"], float(settings["rate"]), *shares, _penalty(effective_rows), most)
+        self._parameters = TreeParameters(
+            settings["leaves"], float(settings["rate"]), *shares, _penalty(effective_rows), most
+        )
         # Drawn whatever is dropped, so that dropping a feature which no tree uses changes nothing.
         chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
         share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
@@ -92,12 +94,15 @@ class _Growth:
         self._offered, self._tested = marks * self._allowed(recipe.without), np.zeros(chances.shape[1], np.uint8)
         first = self.start if rows.task == "regression" else np.exp(self.start)
         self._state = np.repeat(first[:, None], len(rows), 1)
-        self.grown, self.rounds = room_for(len(wanted), settings["rounds"], settings["leaves"], len(self.bins.owner)), 0
-        self._bench = bench_for(self._lesson, settings["leaves"])
+        self.ensemble, self.rounds = (
+            empty_ensemble(len(y), settings["rounds"], settings["leaves"], len(self.bins.owner)),
+            0,
+        )
+        self._work = workspace_for(self._data, settings["leaves"])
 
     def reach(self, rounds: int) -> "_Growth":
-        so_far = self._tested, self._state, self.grown, self.rounds
-        grow(self._lesson, self._shape, *self._bench, self._offered, *so_far, rounds)
+        so_far = self._tested, self._state, self.ensemble, self.rounds
+        grow(self._data, self._parameters, *self._work, self._offered, *so_far, rounds)
         self.rounds = rounds
         return self
 
@@ -110,7 +115,7 @@ class _Growth:
 
     @property
     def model(self) -> BoostedModel:
-        return BoostedModel(self.task, self.bins, self.grown, self.start, self.centre, self.scale)
+        return BoostedModel(self.task, self.bins, self.ensemble, self.start, self.centre, self.scale)
 
     def _allowed(self, without: Sequence[int]) -> np.ndarray:
         allowed = np.ones(self.bins.owner[-1] + 1, bool)
@@ -132,20 +137,20 @@ class Boosting(ModelClass):
     def grid(self) -> list[dict[str, Any]]:
         return [{"leaves": leaves, "rounds": 60, "rate": SLOW_RATE, "column_share": 1.0} for leaves in LEAVES]
 
-    def tune(self, trials: Sequence[Trial], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
-        """Larger trees are tried for as long as they help. Rounds are added while the loss on the tested rows falls."""
+    def tune(self, inner_folds: Sequence[InnerFold], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
+        """Larger trees are tried for as long as they help. Rounds are added while the validation loss falls."""
 
         def tried(settings: dict[str, Any], most_rounds: int = 0) -> _Tried:
             rounds = most_rounds or round(MOST_STEPS / settings["rate"])
-            return _best_rounds(trials, Recipe(self.name, settings | {"rounds": rounds}, seed=seed), metric)
+            return _best_rounds(inner_folds, Recipe(self.name, settings | {"rounds": rounds}, seed=seed), metric)
 
-        is_wide = len(trials[0].training.encoder.features) > WIDE
+        is_wide = len(inner_folds[0].training.encoder.features) > WIDE
         smallest, *larger = (each | ({"most_columns": COLUMNS_A_TREE} if is_wide else {}) for each in self.grid())
         best = tried(smallest, MANY_ROUNDS + 2 * ROUNDS_A_LOOK)
         if best.settings["rounds"] >= MANY_ROUNDS:
             smallest, *larger = (each | {"rate": FAST_RATE} for each in (smallest, *larger))
             best = tried(smallest)
-        for settings in (settings for settings in larger if settings["leaves"] <= len(trials[0].training) / 8):
+        for settings in (settings for settings in larger if settings["leaves"] <= len(inner_folds[0].training) / 8):
             other = tried(settings)
             if other.beats(best.gain):
                 best = other
@@ -154,7 +159,7 @@ class Boosting(ModelClass):
                 break
         if (other := tried(best.settings | {"column_share": 0.4})).beats(best.gain):
             best = other
-        while is_wide and best.settings["most_columns"] < len(trials[0].training.encoder.features):
+        while is_wide and best.settings["most_columns"] < len(inner_folds[0].training.encoder.features):
             if not (other := tried(best.settings | {"most_columns": 3 * best.settings["most_columns"]})).beats(
                 best.gain
             ):
@@ -183,8 +188,8 @@ class Boosting(ModelClass):
             yield from super().fit_variants(model, training, base, variants)
             return
         tested = np.max(model.tests, axis=1)
-        turns, columns = model.grown.refused.max(0).nonzero()
-        tested[model.bins.owner[columns], turns] = True
+        iterations, columns = model.ensemble.refused.max(0).nonzero()
+        tested[model.bins.owner[columns], iterations] = True
         rounds = tested.shape[1]
         first_use = np.where(tested.any(1), tested.argmax(1), rounds).tolist()
         shared = [min((first_use[j] for j in recipe.without), default=rounds) for recipe in variants]
@@ -193,7 +198,7 @@ class Boosting(ModelClass):
 
         def branched(recipe: Recipe, shared_rounds: int) -> Model:
             branch = trunk.reach(shared_rounds).branch(recipe.without).reach(rounds).model
-            return replace(branch, grown=Grown(*map(np.copy, branch.grown)))
+            return replace(branch, ensemble=Ensemble(*map(np.copy, branch.ensemble)))
 
         for place in sorted(range(len(variants)), key=shared.__getitem__):
             recipe = variants[place]
@@ -202,7 +207,7 @@ class Boosting(ModelClass):
             elif shared[place] < rounds and (base.size or base.without):
                 models[place] = branched(recipe, shared[place])
             elif shared[place] < rounds:  # the costs and the ends of the ranges both ask for these
-                models[place] = training.once(("refit", recipe.key), branched, recipe, shared[place])
+                models[place] = training.memoised(("refit", recipe.key), branched, recipe, shared[place])
         yield from models
 
     def predict_variants(
@@ -235,18 +240,18 @@ class _Tried(NamedTuple):
         return self.gain > gain + WORTH_MORE_TREES * abs(gain)
 
 
-def _best_rounds(trials: Sequence[Trial], recipe: Recipe, metric: Metric) -> _Tried:
-    """All trials grow in step."""
-    gain = METRICS["r2" if trials[0].training.task == "regression" else "skill"]
-    growths = [_Growth(trial.training, recipe) for trial in trials]
-    scores = [np.zeros((trial.tested.n_outputs, len(trial.tested))) for trial in trials]
+def _best_rounds(inner_folds: Sequence[InnerFold], recipe: Recipe, metric: Metric) -> _Tried:
+    """All inner folds grow in step."""
+    gain = METRICS["r2" if inner_folds[0].training.task == "regression" else "skill"]
+    growths = [_Growth(inner.training, recipe) for inner in inner_folds]
+    scores = [np.zeros((inner.validation.n_outputs, len(inner.validation))) for inner in inner_folds]
     best, rounds, patience = None, 0, round(PATIENCE_STEPS / recipe.settings["rate"])
     while best is None or rounds < min(recipe.settings["rounds"], best.settings["rounds"] + patience):
         predictions, rounds = [], rounds + ROUNDS_A_LOOK
-        for growth, sums, trial in zip(growths, scores, trials, strict=True):
+        for growth, sums, inner in zip(growths, scores, inner_folds, strict=True):
             model = growth.reach(rounds).model
-            sums += model.scores(trial.tested, slice(rounds - ROUNDS_A_LOOK, rounds))
-            predictions.append((trial.tested, model.predictions(sums)))
+            sums += model.scores(inner.validation, slice(rounds - ROUNDS_A_LOOK, rounds))
+            predictions.append((inner.validation, model.predictions(sums)))
         means = {each: float(np.mean([each.score(*pair) for pair in predictions])) for each in {gain, metric}}
         reached = _Tried(recipe.settings | {"rounds": rounds}, means[gain], means[metric])
         if best is None or reached.beats(best.gain):

@@ -18,12 +18,12 @@ class Tree(NamedTuple):
 
 
 class Trees(NamedTuple):
-    """The forks of all trees are numbered first, each before its children, and then the leaves."""
+    """The split nodes of all trees are numbered first, each before its children, and then the leaves."""
 
     roots: np.ndarray  # (trees,)
-    column: np.ndarray  # (forks,)
-    threshold: np.ndarray  # (forks,): a number, or for binned inputs a word with a bit for each bin that goes left
-    children: np.ndarray  # (forks, 2)
+    column: np.ndarray  # (split nodes,)
+    threshold: np.ndarray  # (split nodes,): a number, or for binned inputs a bit for each bin that goes left
+    children: np.ndarray  # (split nodes, 2)
     values: np.ndarray  # (outputs, leaves): a prediction is the sum of the leaves reached
 
 
@@ -32,14 +32,14 @@ def flatten(trees: Sequence[Tree]) -> Trees:
     sizes = np.array([len(tree.is_leaf) for tree in trees])
     starts = np.cumsum(sizes) - sizes
     is_leaf = nodes.is_leaf.astype(bool)
-    is_fork = ~is_leaf
+    is_split = ~is_leaf
     # Unsigned, so that the compiled loops need not allow for negative indices.
-    number = (np.where(is_fork, np.cumsum(is_fork), is_fork.sum() + np.cumsum(is_leaf)) - 1).astype(np.uint32)
+    number = (np.where(is_split, np.cumsum(is_split), is_split.sum() + np.cumsum(is_leaf)) - 1).astype(np.uint32)
     children = np.column_stack([nodes.left, nodes.right]) + np.repeat(starts, sizes)[:, None]
     return Trees(
         roots=number[starts],
-        column=nodes.column[is_fork].astype(np.uint32),
-        threshold=nodes.threshold[is_fork],
-        children=number[children[is_fork]],
+        column=nodes.column[is_split].astype(np.uint32),
+        threshold=nodes.threshold[is_split],
+        children=number[children[is_split]],
         values=np.ascontiguousarray(nodes.values[is_leaf].T),
     )

@@ -17,7 +17,7 @@ from mamcr_core.models.estimator import ScikitClass
 from mamcr_core.models.fitted import Arrays, Model, require, shaped
 from mamcr_core.models.tiles import Tile
 from mamcr_core.models.trees.flat import Tree, Trees, flatten
-from mamcr_core.models.trees.kernels import add_leaves, sum_over_donors
+from mamcr_core.models.trees.kernels import add_leaves, sum_over_background
 
 TREES = 25
 MOST_LEAVES = 512
@@ -47,18 +47,18 @@ class ForestModel(CompiledModel):
 
     def __init__(self, arrays: Arrays, encoder: Encoder) -> None:
         super().__init__(arrays, encoder)
-        forks, trees = len(arrays["column"]), len(arrays["roots"])
+        n_splits, trees = len(arrays["column"]), len(arrays["roots"])
         outputs = len(self.classes_seen) if self.task == "multiclass" else 1
         self._trees = found = Trees(
             shaped(arrays["roots"], np.uint32, trees),
-            shaped(arrays["column"], np.uint32, forks),
-            shaped(arrays["threshold"], float, forks),
-            shaped(arrays["children"], np.uint32, forks, 2),
-            shaped(arrays["values"], float, outputs, forks + trees),
+            shaped(arrays["column"], np.uint32, n_splits),
+            shaped(arrays["threshold"], float, n_splits),
+            shaped(arrays["children"], np.uint32, n_splits, 2),
+            shaped(arrays["values"], float, outputs, n_splits + trees),
         )
         nodes = np.sort(np.append(found.roots, found.children))
-        require(np.array_equal(nodes, np.arange(2 * forks + trees)) and (found.column < len(self.columns)).all())
-        require((found.children > np.arange(forks)[:, None]).all())
+        require(np.array_equal(nodes, np.arange(2 * n_splits + trees)) and (found.column < len(self.columns)).all())
+        require((found.children > np.arange(n_splits)[:, None]).all())
 
     @staticmethod
     def coding(encoder: Encoder) -> Encoder:
@@ -91,7 +91,7 @@ class ForestModel(CompiledModel):
         return sums
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
-        return sum_over_donors(self._trees, *tile)
+        return sum_over_background(self._trees, *tile)
 
 
 class _WithoutCloning:

@@ -1,7 +1,7 @@
 """Compiled loops over trees.
 
-The made-up rows that reach a node are all pairs of some rows with some donors, as a fork tests the row's value or the
-donor's but never both. So two bit masks carry up to 64 x 64 made-up rows down a tree at once. The loops avoid branches
+The perturbed rows that reach a node are all pairs of some rows with some background rows, as a split tests the value
+of one or the other. So two bit masks carry up to 64 x 64 perturbed rows down a tree at once. The loops avoid branches
 that depend on the data, which a processor cannot predict. Inputs are (columns, rows).
 """
 
@@ -30,13 +30,13 @@ def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
 
 @helper(_nrt=True)
 def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
-    """For each fork, a bit for each row that it sends left."""
+    """For each split node, a bit for each row that it sends left."""
     masks = np.empty(len(trees.column), np.uint64)
-    for fork in range(len(masks)):
-        column, threshold, mask = trees.column[fork], trees.threshold[fork], np.uint64(0)
+    for node in range(len(masks)):
+        column, threshold, mask = trees.column[node], trees.threshold[node], np.uint64(0)
         for row in range(inputs.shape[1]):
             mask |= np.uint64(_goes_left(inputs[column, row], threshold)) << np.uint64(row)
-        masks[fork] = mask
+        masks[node] = mask
     return masks
 
 
@@ -44,70 +44,78 @@ def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
 def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
     """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
     roots, column, threshold, children, values = trees
-    forks, nodes = np.uint32(len(column)), np.empty(64, np.uint32)
+    n_splits, nodes = np.uint32(len(column)), np.empty(64, np.uint32)
     for start in range(0, inputs.shape[1], 64):
         first, size = np.uint64(start), min(64, inputs.shape[1] - start)
         for root in roots:
             for i in range(size):
                 nodes[i] = root
-            moving = first_bits(size) * np.uint64(root < forks)
+            moving = first_bits(size) * np.uint64(root < n_splits)
             # All rows step down a level together, so that no step waits for the one before.
             while moving:
                 waiting = moving
                 while waiting:
                     row = np.uint64(lowest_bit(waiting))
                     waiting &= waiting - ONE
-                    fork = nodes[row]
-                    node = children[fork, np.uint8(not _goes_left(inputs[column[fork], first + row], threshold[fork]))]
+                    parent = nodes[row]
+                    node = children[
+                        parent, np.uint8(not _goes_left(inputs[column[parent], first + row], threshold[parent]))
+                    ]
                     nodes[row] = node
-                    moving ^= np.uint64(node >= forks) << row
+                    moving ^= np.uint64(node >= n_splits) << row
             for output in range(len(values)):
                 for i in range(size):
-                    sums[output, first + np.uint64(i)] += values[output, nodes[i] - forks]
+                    sums[output, first + np.uint64(i)] += values[output, nodes[i] - n_splits]
 
 
 @helper(forceinline=True)
 def part_pairs(
     nodes: np.ndarray,
-    fork: int,
+    node: int,
     left: int,
     right: int,
     rows_left: np.uint64,
-    donors_left: np.uint64,
-    by_donor: np.uint64,
+    background_left: np.uint64,
+    by_background: np.uint64,
 ) -> None:
-    """Pass a fork's rows and donors on to its children. `by_donor` is all ones where it tests the donor's value."""
-    rows, donors = nodes[fork, 0], nodes[fork, 1]
-    nodes[left, 0], nodes[left, 1] = rows & (rows_left | by_donor), donors & (donors_left | ~by_donor)
-    nodes[right, 0], nodes[right, 1] = rows & (~rows_left | by_donor), donors & ~(donors_left & by_donor)
+    """Pass a node's two masks on to its children. `by_background` is all ones where it tests the background's value."""
+    rows, background = nodes[node, 0], nodes[node, 1]
+    nodes[left, 0], nodes[left, 1] = (
+        rows & (rows_left | by_background),
+        background & (background_left | ~by_background),
+    )
+    nodes[right, 0], nodes[right, 1] = (
+        rows & (~rows_left | by_background),
+        background & ~(background_left & by_background),
+    )
 
 
 @helper(_nrt=True)
 def _reach(
     trees: Trees,
     rows_left: np.ndarray,
-    donors_left: np.ndarray,
+    background_left: np.ndarray,
     all_rows: np.uint64,
-    all_donors: np.uint64,
+    all_background: np.uint64,
     keeps: np.ndarray,
     visits: np.ndarray,
 ) -> np.ndarray:
-    """(leaves reached, 3): each one's rows, donors and position under one coalition, written into `visits`."""
+    """(leaves reached, 3): each one's rows, background rows and position under one coalition, written into `visits`."""
     roots, column, _, children, _ = trees
-    forks = len(column)
-    from_donor = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
+    n_splits = len(column)
+    from_background = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
     for i in range(len(keeps)):
-        from_donor[i] = np.uint64(keeps[i]) - ONE
+        from_background[i] = np.uint64(keeps[i]) - ONE
     for root in roots:
-        visits[root, 0], visits[root, 1] = all_rows, all_donors
-    for fork in range(forks):
-        left, right = children[fork, 0], children[fork, 1]
-        part_pairs(visits, fork, left, right, rows_left[fork], donors_left[fork], from_donor[column[fork]])
-    leaves, count = visits[forks:], np.uint64(0)
+        visits[root, 0], visits[root, 1] = all_rows, all_background
+    for node in range(n_splits):
+        left, right = children[node, 0], children[node, 1]
+        part_pairs(visits, node, left, right, rows_left[node], background_left[node], from_background[column[node]])
+    leaves, count = visits[n_splits:], np.uint64(0)
     for leaf in range(len(leaves)):
-        rows, donors = leaves[leaf, 0], leaves[leaf, 1]
-        leaves[count, 0], leaves[count, 1], leaves[count, 2] = rows, donors, leaf
-        count += np.uint64(rows != 0) & np.uint64(donors != 0)
+        rows, background = leaves[leaf, 0], leaves[leaf, 1]
+        leaves[count, 0], leaves[count, 1], leaves[count, 2] = rows, background, leaf
+        count += np.uint64(rows != 0) & np.uint64(background != 0)
     return leaves[:count]
 
 
@@ -117,28 +125,28 @@ def _room_for_visits(trees: Trees) -> np.ndarray:
 
 
 @njit(nogil=True, fastmath=True)
-def sum_over_donors(
-    trees: Trees, rows: np.ndarray, donors: np.ndarray, weights: np.ndarray, keeps: np.ndarray
+def sum_over_background(
+    trees: Trees, rows: np.ndarray, background: np.ndarray, weights: np.ndarray, keeps: np.ndarray
 ) -> np.ndarray:
-    """(outputs, coalitions, rows): the leaves' sum for each made-up row, weighted and summed over the donors."""
+    """(outputs, coalitions, rows): the leaves' sum for each perturbed row, weighted and summed over the background."""
     outputs, leaves = trees.values.shape
-    rows_left, donors_left = _going_left(trees, rows), _going_left(trees, donors)
-    all_rows, all_donors = first_bits(rows.shape[1]), first_bits(donors.shape[1])
+    rows_left, background_left = _going_left(trees, rows), _going_left(trees, background)
+    all_rows, all_background = first_bits(rows.shape[1]), first_bits(background.shape[1])
     visits = _room_for_visits(trees)
-    byte_weights = np.zeros((8, 256))  # the weight of the donors that each byte of a mask stands for
+    byte_weights = np.zeros((8, 256))  # the weight of the background rows that each byte of a mask stands for
     equal_weights = True
-    for donor in range(len(weights)):
-        equal_weights &= weights[donor] == weights[0]
-        bit = 1 << (donor % 8)
+    for place in range(len(weights)):
+        equal_weights &= weights[place] == weights[0]
+        bit = 1 << (place % 8)
         for lower in range(bit):
-            byte_weights[donor // 8, bit + lower] = byte_weights[donor // 8, lower] + weights[donor]
+            byte_weights[place // 8, bit + lower] = byte_weights[place // 8, lower] + weights[place]
 
     sums = np.empty((outputs, len(keeps), rows.shape[1]))
     halves = np.empty((2, leaves), np.uint32)  # of the row masks: as wide as a float32, to share its vector lanes
     reaching, amounts = np.empty(leaves), np.empty(leaves, weights.dtype)
     nothing = weights.dtype.type(0)
     for coalition in range(len(keeps)):
-        found = _reach(trees, rows_left, donors_left, all_rows, all_donors, keeps[coalition], visits)
+        found = _reach(trees, rows_left, background_left, all_rows, all_background, keeps[coalition], visits)
         for i in range(len(found)):
             halves[0, i], halves[1, i] = found[i, 0], found[i, 0] >> np.uint64(32)
             if equal_weights:

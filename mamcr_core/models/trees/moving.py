@@ -12,7 +12,7 @@ import numpy as np
 
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.fitted import Basis
-from mamcr_core.models.trees.growing import Grown
+from mamcr_core.models.trees.growing import Ensemble
 
 if TYPE_CHECKING:
     from mamcr_core.models.trees.boosted import BoostedModel
@@ -53,11 +53,11 @@ class TreeBasis(Basis["BoostedModel"]):
 
     def moved(self, model: "BoostedModel", change: np.ndarray) -> "BoostedModel":
         change, parts = change / model.scale, self._parts(model)
-        scaled = model.grown.values + np.einsum("of,forl->orl", change[:, self._scaled], parts)
+        scaled = model.ensemble.values + np.einsum("of,forl->orl", change[:, self._scaled], parts)
         places, step_trees = self._step_trees
-        grown = _joined(model.grown._replace(values=scaled), step_trees._replace(values=change[:, places]))
-        grown = grown._replace(values=grown.values.astype(np.float32).astype(float))  # as they are saved
-        return replace(model, grown=grown, start=model.start + change[:, 0])
+        ensemble = _joined(model.ensemble._replace(values=scaled), step_trees._replace(values=change[:, places]))
+        ensemble = ensemble._replace(values=ensemble.values.astype(np.float32).astype(float))  # as they are saved
+        return replace(model, ensemble=ensemble, start=model.start + change[:, 0])
 
     def _terms(self, models: tuple["BoostedModel", ...], rows: Rows) -> np.ndarray:
         """(outputs, models, features, rows). In a wide table most refits are one and the same model."""
@@ -68,11 +68,11 @@ class TreeBasis(Basis["BoostedModel"]):
             for model, place in distinct.items():
                 for term, (feature, values) in enumerate(zip(self._features, self._parts(model), strict=True)):
                     if (trees := model.tests[feature]).any():
-                        part = replace(model, grown=model.grown._replace(values=values))
+                        part = replace(model, ensemble=model.ensemble._replace(values=values))
                         terms[:, place, term] = part.scores(rows, trees)
             return terms
 
-        terms = rows.once((self, models), work_out)
+        terms = rows.memoised((self, models), work_out)
         return terms if len(distinct) == len(models) else terms[:, [distinct[model] for model in models]]
 
     def _parts(self, model: "BoostedModel") -> np.ndarray:
@@ -89,22 +89,22 @@ class TreeBasis(Basis["BoostedModel"]):
 
     def _added(self, model: "BoostedModel") -> tuple[np.ndarray, np.ndarray]:
         """What each feature's splits above a leaf add to it, and the sum over the rounds of how much that varies."""
-        grown, (outputs, rounds, leaves) = model.grown, model.grown.values.shape
-        in_use = [np.nonzero(fork < grown.forks) for fork in range(leaves - 1)]
-        # Forks come first, and the leaves lie at the end, where their negative numbers point.
+        ensemble, (outputs, rounds, leaves) = model.ensemble, model.ensemble.values.shape
+        in_use = [np.nonzero(node < ensemble.n_splits) for node in range(leaves - 1)]
+        # Split nodes come first, and the leaves lie at the end, where their negative numbers point.
         at_leaves, (covers, sums) = slice(None, leaves - 1, -1), np.zeros((2, 2 * leaves, outputs, rounds))
-        covers[at_leaves] = (np.moveaxis(grown.covers, 2, 0) + 0.5) ** 2
-        sums[at_leaves] = np.moveaxis(grown.values, 2, 0) * covers[at_leaves]
-        for fork, trees in reversed(list(enumerate(in_use))):
-            children = grown.children[*trees, fork].T
-            covers[fork, *trees], sums[fork, *trees] = covers[children, *trees].sum(0), sums[children, *trees].sum(0)
+        covers[at_leaves] = (np.moveaxis(ensemble.covers, 2, 0) + 0.5) ** 2
+        sums[at_leaves] = np.moveaxis(ensemble.values, 2, 0) * covers[at_leaves]
+        for node, trees in reversed(list(enumerate(in_use))):
+            children = ensemble.children[*trees, node].T
+            covers[node, *trees], sums[node, *trees] = covers[children, *trees].sum(0), sums[children, *trees].sum(0)
         means, added = sums / covers.clip(1e-9), np.zeros((*sums.shape, len(self._features)))
-        for fork, trees in enumerate(in_use):
-            children, tested = grown.children[*trees, fork].T, model.bins.owner[grown.column[*trees, fork]]
-            moves = (means[children, *trees] - means[fork, *trees])[..., None] * (tested[:, None] == self._features)
-            added[children, *trees] = added[fork, *trees] + moves
+        for node, trees in enumerate(in_use):
+            children, tested = ensemble.children[*trees, node].T, model.bins.owner[ensemble.column[*trees, node]]
+            moves = (means[children, *trees] - means[node, *trees])[..., None] * (tested[:, None] == self._features)
+            added[children, *trees] = added[node, *trees] + moves
         parts = np.ascontiguousarray(added[at_leaves].swapaxes(0, -1))
-        return parts, np.sqrt((parts**2 * grown.covers.astype(float) ** 2).sum(-1)).sum(-1)
+        return parts, np.sqrt((parts**2 * ensemble.covers.astype(float) ** 2).sum(-1)).sum(-1)
 
     def _step_columns(self, rows: Rows) -> np.ndarray:
         def work_out() -> np.ndarray:
@@ -114,23 +114,26 @@ class TreeBasis(Basis["BoostedModel"]):
                 columns[np.arange(len(rows)), places[codes[:, column]]] = 1
             return columns
 
-        return rows.once(self, work_out)
+        return rows.memoised(self, work_out)
 
     @cached_property
-    def _step_trees(self) -> tuple[np.ndarray, Grown]:
-        """Each leaf's coefficient, and a tree for each column, whose forks each part one step from those above it."""
-        turns, stepped = np.arange(STEPS - 1), self._stepped.values()
-        first, forks = np.array([places.min() for places in stepped]), np.array([np.ptp(places) for places in stepped])
+    def _step_trees(self) -> tuple[np.ndarray, Ensemble]:
+        """Each leaf's coefficient, and a tree for each column, whose splits each part one step from those above it."""
+        steps, stepped = np.arange(STEPS - 1), self._stepped.values()
+        first, n_splits = (
+            np.array([places.min() for places in stepped]),
+            np.array([np.ptp(places) for places in stepped]),
+        )
         bits = np.uint64(1) << np.arange(64, dtype=np.uint64)
-        left_bins = np.array([(places - places.min() <= turns[:, None]) @ bits[: len(places)] for places in stepped])
-        onward = np.where(turns + 1 < forks[:, None], turns + 1, -2 - turns)
-        children = np.stack(np.broadcast_arrays(-1 - turns, onward), -1)
-        places = first[:, None] + np.minimum(np.arange(STEPS), forks[:, None])
-        parts = forks, np.repeat(list(self._stepped), STEPS - 1).reshape(-1, STEPS - 1), left_bins, children
-        return places, Grown(
+        left_bins = np.array([(places - places.min() <= steps[:, None]) @ bits[: len(places)] for places in stepped])
+        onward = np.where(steps + 1 < n_splits[:, None], steps + 1, -2 - steps)
+        children = np.stack(np.broadcast_arrays(-1 - steps, onward), -1)
+        places = first[:, None] + np.minimum(np.arange(STEPS), n_splits[:, None])
+        parts = n_splits, np.repeat(list(self._stepped), STEPS - 1).reshape(-1, STEPS - 1), left_bins, children
+        return places, Ensemble(
             *(
                 np.broadcast_to(part, (len(self.coefficients), *part.shape))
-                for part in (*parts, places, 0 * places, 0 * forks[:, None])
+                for part in (*parts, places, 0 * places, 0 * n_splits[:, None])
             )
         )
 
@@ -144,7 +147,7 @@ def _steps(size: int, *, ordered: bool, has_blanks: bool) -> np.ndarray:
     return np.append(np.arange(known) * count // known, count if has_blanks else count // 2)
 
 
-def _joined(first: Grown, second: Grown) -> Grown:
+def _joined(first: Ensemble, second: Ensemble) -> Ensemble:
     """The rounds of both, with room for the larger trees."""
     parts = []
     for one, other in zip(first, second, strict=True):
@@ -153,4 +156,4 @@ def _joined(first: Grown, second: Grown) -> Grown:
         both[:, :rounds, *map(slice, one.shape[2:])] = one
         both[:, rounds:, *map(slice, other.shape[2:])] = other
         parts.append(both)
-    return Grown(*parts)
+    return Ensemble(*parts)

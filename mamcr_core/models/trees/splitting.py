@@ -1,6 +1,6 @@
 """The compiled search for a leaf's best split, from its rows' sums by column and code.
 
-A slope is a gradient and a curvature in one complex number.
+A derivative is a gradient and a Hessian in one complex number.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from mamcr_core.models.trees.lanes import add_pair
 
 LEVEL_PRIOR_ROWS = 10.0  # a level is ranked as if it had this many more rows with nothing to say
 CHANCE_GAIN_A_LEVEL = 0.6  # what sorting levels by pure noise gains, in units of the gradients' dispersion
-BARRED = 2  # a column's way in a leaf, beside 1 for only rising, -1 for only falling, and 0 for free
+BARRED = 2  # a column's direction in a leaf, beside 1 for only rising, -1 for only falling, and 0 for free
 NEARLY = 1 - 1e-9  # far beyond rounding
 
 
@@ -27,8 +27,8 @@ class Limits(NamedTuple):
 class Scratch(NamedTuple):
     """Room to search in."""
 
-    lefts: np.ndarray  # a slope for each cell of a histogram
-    worths: np.ndarray  # a number for each
+    lefts: np.ndarray  # a derivative for each cell of a histogram
+    scores: np.ndarray  # a number for each
     order: np.ndarray  # a whole number for each level
     keys: np.ndarray  # a number for each
 
@@ -38,21 +38,21 @@ def scratch_for(cells: int) -> Scratch:
 
 
 @helper()
-def count(
+def build_histogram(
     codes: np.ndarray,
-    slopes: np.ndarray,
+    derivatives: np.ndarray,
     rows: np.ndarray,
     columns: np.ndarray,
     starts: np.ndarray,
     histogram: np.ndarray,
 ) -> None:
-    """Sum the rows' slopes by column and code. Each column's sums begin at its place in `starts`."""
+    """Sum the rows' derivatives by column and code. Each column's sums begin at its place in `starts`."""
     for cell in range(starts[len(columns)]):
         histogram[cell] = 0
     in_fours = len(rows) // 4 * 4
     for i in range(0, in_fours, 4):  # four rows share the looking up of a column
         a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
-        of_a, of_b, of_c, of_d = slopes[a], slopes[b], slopes[c], slopes[d]
+        of_a, of_b, of_c, of_d = derivatives[a], derivatives[b], derivatives[c], derivatives[d]
         for place in range(len(columns)):
             column, start = columns[place], np.uint64(starts[place])
             at_a, at_b, at_c, at_d = codes[a, column], codes[b, column], codes[c, column], codes[d, column]
@@ -63,34 +63,34 @@ def count(
     for i in range(in_fours, len(rows)):
         row = rows[i]
         for place in range(len(columns)):
-            add_pair(histogram, starts[place] + codes[row, columns[place]], slopes[row])
+            add_pair(histogram, starts[place] + codes[row, columns[place]], derivatives[row])
 
 
 @helper(inline="always")
-def _worth(slope: complex, penalty: float) -> float:
-    return slope.real * slope.real / (slope.imag + penalty)
+def _score(derivative: complex, penalty: float) -> float:
+    return derivative.real * derivative.real / (derivative.imag + penalty)
 
 
 @helper(inline="always")
-def _goes_against(way: int, left: complex, right: complex, penalty: float) -> bool:
-    return way * (left.real * (right.imag + penalty) - right.real * (left.imag + penalty)) < 0
+def _goes_against(direction: int, left: complex, right: complex, penalty: float) -> bool:
+    return direction * (left.real * (right.imag + penalty) - right.real * (left.imag + penalty)) < 0
 
 
 @helper(fastmath=True)
 def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tuple[float, np.uint32, np.uint32]:
-    """Nearly the most that any of `scratch.lefts` is worth, and the first and last cells that reach it."""
-    lefts, worths, top = scratch.lefts, scratch.worths, np.int64(0)
+    """Nearly the most that any of `scratch.lefts` scores, and the first and last cells that reach it."""
+    lefts, scores, top = scratch.lefts, scratch.scores, np.int64(0)
     for cell in range(cells):
         left = lefts[cell]
         right = total - left
         on_left, on_right = left.imag + limits.penalty, right.imag + limits.penalty
-        worth = (left.real * left.real * on_right + right.real * right.real * on_left) / (on_left * on_right)
-        worths[cell] = worth = worth if (left.imag >= limits.least) & (right.imag >= limits.least) else 0.0
-        bits = np.float64(worth).view(np.int64)  # these sort alike, and their greatest is found by vectors
+        score = (left.real * left.real * on_right + right.real * right.real * on_left) / (on_left * on_right)
+        scores[cell] = score = score if (left.imag >= limits.least) & (right.imag >= limits.least) else 0.0
+        bits = np.float64(score).view(np.int64)  # these sort alike, and their greatest is found by vectors
         top = bits if bits > top else top
     nearly, first, last = np.int64(top).view(np.float64) * NEARLY, np.uint32(cells), np.uint32(0)
     for cell in range(cells):
-        reaches = worths[cell] > nearly
+        reaches = scores[cell] > nearly
         first = min(first, np.uint32(cell) if reaches else np.uint32(cells))
         last = max(last, np.uint32(cell) if reaches else np.uint32(0))
     return nearly, first, last
@@ -99,7 +99,7 @@ def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tup
 @helper()
 def best_split(
     ordered: np.ndarray,
-    ways: np.ndarray,
+    monotone: np.ndarray,
     histogram: np.ndarray,
     columns: np.ndarray,
     starts: np.ndarray,
@@ -109,7 +109,7 @@ def best_split(
 ) -> tuple[float, int, np.uint64, complex]:
     """The gain, the column's place, the codes that go left, and their sums. Unseen codes follow the larger side."""
     least, a_row, penalty, dispersion = limits
-    best, best_place, best_bins, best_left = _worth(total, penalty) * (1 + 1e-9) + 1e-12, -1, np.uint64(0), 0j
+    best, best_place, best_bins, best_left = _score(total, penalty) * (1 + 1e-9) + 1e-12, -1, np.uint64(0), 0j
     if total.imag < 2 * least:
         return 0.0, best_place, best_bins, best_left
     # The numbers' cuts are first screened all at once, which the processor does several at a time.
@@ -119,18 +119,18 @@ def best_split(
             for cell in range(np.uint64(starts[place]), blank):
                 left += histogram[cell]
                 scratch.lefts[cell] = left
-            way = ways[columns[place]]
-            for cell in range(starts[place], blank if way else 0):
+            direction = monotone[columns[place]]
+            for cell in range(starts[place], blank if direction else 0):
                 left = scratch.lefts[cell]
-                if way == BARRED or (cell + 1 < blank and _goes_against(way, left, total - left, penalty)):
+                if direction == BARRED or (cell + 1 < blank and _goes_against(direction, left, total - left, penalty)):
                     scratch.lefts[cell] = 0
         scratch.lefts[blank] = 0
     top, first, last = _screen(scratch, starts[len(columns)], total, limits)
     best, order, keys = max(best, top), scratch.order, scratch.keys
     for place in range(len(columns)):
         sums = histogram[starts[place] : starts[place + 1]]
-        size, way = len(sums), ways[columns[place]]
-        if way == BARRED:
+        size, direction = len(sums), monotone[columns[place]]
+        if direction == BARRED:
             continue
         if ordered[columns[place]]:
             blank = sums[size - 1]
@@ -144,21 +144,23 @@ def best_split(
                         continue
                     if right.imag < least:
                         break
-                    if way and code + 2 < size and _goes_against(way, left, right, penalty):  # blanks alone are free
+                    if (
+                        direction and code + 2 < size and _goes_against(direction, left, right, penalty)
+                    ):  # blanks alone are free
                         continue
                     on_left, on_right = left.imag + penalty, right.imag + penalty
                     if left.real * left.real * on_right + right.real * right.real * on_left > best * on_left * on_right:
-                        best, best_place, best_left = _worth(left, penalty) + _worth(right, penalty), place, left
+                        best, best_place, best_left = _score(left, penalty) + _score(right, penalty), place, left
                         with_blanks = blanks_left if has_blanks else left.imag > right.imag
                         best_bins = ((ONE << np.uint64(code + 1)) - ONE) | (
                             np.uint64(with_blanks) << np.uint64(size - 1)
                         )
             continue
-        # No two sides are worth more than all the levels apart, each with its share of the penalty.
+        # No two sides score more than all the levels apart, each with its share of the penalty.
         present, apart, a_share = 0, 0.0, penalty / size
         for code in range(size):
             present += sums[code].imag > 1e-3 * a_row
-            apart += _worth(sums[code], a_share)
+            apart += _score(sums[code], a_share)
         by_chance = CHANCE_GAIN_A_LEVEL * max(present - 4, 0) * dispersion
         if apart - by_chance < best * NEARLY:
             continue
@@ -178,8 +180,8 @@ def best_split(
             left += sums[order[at]]
             bins |= ONE << np.uint64(order[at])
             right = total - left
-            worth = _worth(left, penalty) + _worth(right, penalty) - by_chance
-            if left.imag >= least and right.imag >= least and worth > best:
-                best, best_place, best_left = worth, place, left
+            score = _score(left, penalty) + _score(right, penalty) - by_chance
+            if left.imag >= least and right.imag >= least and score > best:
+                best, best_place, best_left = score, place, left
                 best_bins = bins | unseen if left.imag > right.imag else bins
-    return (best - _worth(total, penalty) if best_place >= 0 else 0.0), best_place, best_bins, best_left
+    return (best - _score(total, penalty) if best_place >= 0 else 0.0), best_place, best_bins, best_left

@@ -68,7 +68,7 @@ def _add_features(run: Run) -> Run:
     """Orders come from the mean importances of the splits' references; dear refits use the first only."""
     problem, evidence = run.problem, run.evidence
     is_cheap = problem.class_of(evidence.references[0].recipe).sums_terms
-    references = [evidence.references[split] for split in (problem.plan.deal(0) if is_cheap else [0])]
+    references = [evidence.references[split] for split in (problem.plan.cv_repeat(0) if is_cheap else [0])]
     raw = evidence.models.raw[[evidence.position[each.name] for each in references]]
     values = dict(zip(evidence.explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}
     orders = {

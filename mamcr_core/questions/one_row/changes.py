@@ -113,7 +113,7 @@ def smallest_change(
     """A beam search, over moves of one feature or of a group of near-copies. No date is changed."""
     problem, rule = panel.problem, panel.rule
     assert problem
-    realism, features = problem.once("realism", _Realism, problem.dataset), problem.dataset.features
+    realism, features = problem.memoised("realism", _Realism, problem.dataset), problem.dataset.features
     is_selected = bool((panel.margins(row.values[None]) >= 0).mean() > 0.5)
     if yours:
         is_selected = bool(rule.own_selects(yours.ask(_predicted, row.values[None]))[0])

@@ -48,7 +48,7 @@ def _list_of(problem: Problem, item: tuple[Fit, DecisionRule, float | None]) -> 
         unseen = np.isin(rows, fold.held_out)
     else:
         unseen = ~np.isin(rows, fold.training[problem.training_positions(recipe)])
-    cases = problem.once(("cases", rule), lambda: rule.outcomes(problem.dataset)[rows] * weights)
+    cases = problem.memoised(("cases", rule), lambda: rule.outcomes(problem.dataset)[rows] * weights)
     return cutoff, _caught(selected[unseen], cases[unseen]), np.packbits(selected).tobytes()
 
 

@@ -58,7 +58,7 @@ class Panel:
             control.on_progress(Progress(label, done / len(self.fits)))
             if control.cancel.is_set():
                 raise Cancelled
-            yield self.findings.whole.once(("model", fit.name), self._model, fit)
+            yield self.findings.whole.memoised(("model", fit.name), self._model, fit)
 
     def _model(self, fit: Fit) -> Model:
         if fit.stored:

@@ -102,7 +102,7 @@ class Reasons:
 def reasons_for(
     panel: Panel, row: Row, yours: Yours | None, control: Control | None = None, *, lime: bool = False
 ) -> Reasons:
-    """All the models meet the same made-up rows."""
+    """All the models meet the same perturbed rows."""
     problem, output = panel.problem, panel.rule.output
     assert problem
     example, training, found, fired = _as_example(problem, row.values), problem.fold(0).training, [], []

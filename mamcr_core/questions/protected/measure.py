@@ -34,7 +34,7 @@ def _measure(run: Run) -> Run:
     search, stand_ins = Search(run, setup), _stand_ins(run, setup)
     sampled, evenest = _sampled(run, setup)
     if len(setup.protected) < run.problem.n_features:
-        search.carry_out(stand_ins, evenest)
+        search.explore(stand_ins, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
     comparison = Comparison(setup.rule.outcome, setup.rule.rate, _groups(run, setup), models, setup.rule.is_favourable)
     return run.measuring(PROTECTION, Protection(sampled, stand_ins, comparison))

@@ -39,7 +39,7 @@ class Search:
         contender = self._contender(found, self.run.evidence.own_model.model.records[0], "", "as it is")
         return [replace(contender, half_gaps=())]  # it may have seen some of the halves' rows
 
-    def carry_out(self, stand_ins: Sequence[StandIns], members: Sequence[Recipe]) -> None:
+    def explore(self, stand_ins: Sequence[StandIns], members: Sequence[Recipe]) -> None:
         """`members` are sampled recipes that are worth fitting in every split."""
         gaps, problem = self.run.table.class_gaps, self.problem
         cheapest = self.run.table.cost(self.protected).recipe.model_class

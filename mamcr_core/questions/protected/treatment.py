@@ -165,7 +165,7 @@ def _halves(problem: Problem) -> np.ndarray:
         first = problem.rng("halves").permuted(turns, axis=1)[:, units]
         return np.stack([first, ~first], 1).reshape(2 * HALVINGS, -1)
 
-    return problem.once("halves", draw)
+    return problem.memoised("halves", draw)
 
 
 def _plain(values: Any) -> list[float | None]:

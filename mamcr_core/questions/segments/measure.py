@@ -46,7 +46,7 @@ def _suggest(run: Run) -> Run:
 
 def _differences(run: Run, variable: Variable, segments: np.ndarray, chance: float) -> tuple[list[Difference], float]:
     """A column's bands say nothing of the column itself, nor of its near-copies."""
-    slopes, own = run.problem.once("slopes", Slopes, RowLosses(run.table), run.foremost), variable.feature
+    slopes, own = run.problem.memoised("slopes", Slopes, RowLosses(run.table), run.foremost), variable.feature
     copies = [j for group in run.evidence.groups if own in group for j in group]
     return slopes.differences(segments, [] if own is None else [own, *copies], chance)
 

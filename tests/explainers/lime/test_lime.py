@@ -20,7 +20,7 @@ from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.registry import MODEL_CLASSES
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 
 
@@ -34,7 +34,9 @@ class Formula(Model):
 
 
 def best_of(frame, model_class="logistic", formula=None):
-    problem = pose(prepare(from_frame(frame), Choices(target="y")), Settings(model_classes=(model_class,), splits=1))
+    problem = make_problem(
+        prepare(from_frame(frame), Choices(target="y")), Settings(model_classes=(model_class,), splits=1)
+    )
     subject = subject_of(problem, Recipe(model_class, problem.model_classes[model_class].grid()[0]))
     return replace(subject, model=Formula(formula)) if formula else subject
 

@@ -160,16 +160,16 @@ def test_columns_that_say_nothing_leave_the_default_rule(model_class):
 
 
 @every_task
-@pytest.mark.parametrize(("n_rows", "n_donors"), [(1, 1), (64, 64), (37, 16), (130, 65), (5, 200)])
-def test_coalitions_equal_the_general_form(model_class, n_classes, n_rows, n_donors):
+@pytest.mark.parametrize(("n_rows", "n_background"), [(1, 1), (64, 64), (37, 16), (130, 65), (5, 200)])
+def test_coalitions_equal_the_general_form(model_class, n_classes, n_rows, n_background):
     table, rng = mixed(n_classes), np.random.default_rng(4)
     model = fit(model_class, table)
     plan = Coalitions(
         explained=Rows(table.values[:150], table.encoder),
         background=Rows(table.values[150:], table.encoder),
         rows=rng.integers(150, size=(3, n_rows)),
-        donors=rng.integers(250, size=(3, n_donors)),
-        donor_weights=rng.dirichlet(np.ones(n_donors)),
+        background_rows=rng.integers(250, size=(3, n_background)),
+        background_weights=rng.dirichlet(np.ones(n_background)),
         masks=rng.random((3, 9, 4)) < 0.5,
         exact=True,
     )

@@ -101,7 +101,7 @@ def walked(model, rows):
 def test_deep_trees_predict_as_a_plain_walk_does_also_for_made_up_rows(task):
     split = mixed_split(task)
     model, rows = fit(split.training, 28, 12), split.training.take(np.arange(1100) % len(split.training))
-    assert model.grown.forks.max() > 10
+    assert model.ensemble.n_splits.max() > 10
     np.testing.assert_allclose(model.scores(rows), walked(model, rows), atol=1e-12)
     for plan in (exact_plan(split), sampled_plan(split), sampled_plan(split, 37, 5), sampled_plan(split, 1, 1)):
         general = Model.predict_coalitions(model, plan)
@@ -146,7 +146,7 @@ def test_a_refit_is_the_fresh_fit_also_where_a_split_was_refused_for_its_few_row
     )
     base = Recipe("boosting", {"leaves": 4, "rounds": 160, "rate": 0.15, "column_share": 0.4}, seed=5)
     model, variants, rows = problem.fit(base), list(map(base.dropping, range(13))), problem.fold(0).held_out
-    assert model.grown.refused.any()
+    assert model.ensemble.refused.any()
     refits = problem.class_of(base).fit_variants(model, problem.training(base), base, variants)
     for recipe, refit in zip(variants, refits, strict=True):
         assert np.array_equal(refit.predict(rows), problem.fit(recipe).predict(rows))

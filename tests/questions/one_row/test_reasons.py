@@ -25,7 +25,7 @@ from mamcr_core.questions.one_row.answer import reason_sentences, vote_sentence
 from mamcr_core.questions.one_row.charts import attribution_chart, vote_chart
 from mamcr_core.questions.one_row.reasons import local_shap, reasons_for, shapley_plans
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 
 FITS = [*CLASSES_AND_TASKS, (KNeighborsClassifier(), "binary")]
@@ -44,7 +44,9 @@ def audited(task):
 
 
 def fitted(frame, model_class):
-    problem = pose(prepare(from_frame(frame), Choices(target="y")), Settings(model_classes=(model_class,), splits=1))
+    problem = make_problem(
+        prepare(from_frame(frame), Choices(target="y")), Settings(model_classes=(model_class,), splits=1)
+    )
     [(name, found)] = problem.model_classes.items()
     return problem, problem.fit(Recipe(name, found.grid()[0])), problem.fold(0).held_out.take(np.array([3]))
 
@@ -79,7 +81,7 @@ def test_sampled_shap_sums_to_the_prediction_less_the_backgrounds_mean(model_cla
     problem, model, row = fitted(mixed(task, rows=200).join(extra), model_class)
     plans = shapley_plans(problem, problem.fold(0).training, row)
     assert not plans[0].exact
-    background = np.mean([model.predict(plan.background)[plan.donors].mean((0, 1)) for plan in plans], 0)
+    background = np.mean([model.predict(plan.background)[plan.background_rows].mean((0, 1)) for plan in plans], 0)
     values, mean = local_shap(model, plans)
     np.testing.assert_allclose(mean, background, atol=1e-4)
     np.testing.assert_allclose(values.sum(0), model.predict(row)[0] - background, atol=1e-4)

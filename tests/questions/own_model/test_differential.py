@@ -18,7 +18,7 @@ from mamcr_core.keywords import read_keywords, table_of
 from mamcr_core.questions.own_model.examining import check_model
 from mamcr_core.questions.own_model.measure import STAGE
 from mamcr_core.questions.own_model.model_files import read_model
-from mamcr_core.run.problems import pose
+from mamcr_core.run.problems import make_problem
 
 lightgbm, xgboost = pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
 TRAINING = 350
@@ -83,7 +83,7 @@ def in_xgboost(name, task, cells, target):
 def adopted(model, source, held_out, **options):
     spec, *_ = read_keywords(source, {"target": "y", "model": model, "held_out": held_out} | options)
     table, held_out_rows = spec.joined()
-    return STAGE.adopt(spec, table, pose(prepare(table, spec.choices), spec.settings.resolved(), held_out_rows))
+    return STAGE.adopt(spec, table, make_problem(prepare(table, spec.choices), spec.settings.resolved(), held_out_rows))
 
 
 @pytest.mark.parametrize("seed", range(len(FORMATS) * len(OBJECTIVES)))

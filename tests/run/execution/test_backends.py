@@ -11,7 +11,7 @@ from support.planted import mixed, planted
 from support.problems import held_out_score, inline, problem_of, quick_audit
 
 from mamcr_core import InputError
-from mamcr_core.api import carry_out
+from mamcr_core.api import run_spec
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import Cancelled
@@ -48,7 +48,7 @@ def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind():
         2, cache=False, cancel=cancel, on_progress=lambda progress: progress.fraction > 0.2 and cancel.set()
     )
     with ThreadPoolExecutor(2) as threads:
-        cancelled = threads.submit(carry_out, AuditSpec(from_frame(planted()), Choices("y")), control)
+        cancelled = threads.submit(run_spec, AuditSpec(from_frame(planted()), Choices("y")), control)
         other = threads.submit(
             quick_audit, mixed(), "y", jobs=2, progress=lambda p: fractions.append(p.fraction), **OPTIONS
         )

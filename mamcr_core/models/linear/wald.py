@@ -19,7 +19,7 @@ ONE_BY_ONE = 30  # of more features than this, a quarter go at a time
 
 
 class _Quadratic:
-    """A feature is worth half of v' inverse(M) v over its own terms. Settling it adjusts the others' v and M.
+    """A feature's loss is half of v' inverse(M) v over its own terms. Eliminating it adjusts the others' v and M.
 
     With the coefficients and the inverse Hessian, that is what dropping it loses. With the gradient at 0 and the
     Hessian, it is what adding it gains.
@@ -29,19 +29,19 @@ class _Quadratic:
         """They are (blocks, terms), (blocks, terms, terms) and (terms,)."""
         self.vector, self.matrix, self.owner = vector, matrix, owner
 
-    def worths(self, features: Sequence[int]) -> np.ndarray:
+    def losses(self, features: Sequence[int]) -> np.ndarray:
         terms = [np.flatnonzero(self.owner == j) for j in features]
-        worths, widths = np.empty(len(terms)), np.array(list(map(len, terms)))
+        losses, widths = np.empty(len(terms)), np.array(list(map(len, terms)))
         for width in np.unique(widths):
             alike = np.flatnonzero(widths == width)
             own = np.array([terms[i] for i in alike])
             vectors = self.vector[:, own]
             solved = np.linalg.solve(self.matrix[:, own[:, :, None], own[:, None]], vectors[..., None])[..., 0]
-            worths[alike] = (vectors * solved).sum((0, 2)) / 2
-        return worths
+            losses[alike] = (vectors * solved).sum((0, 2)) / 2
+        return losses
 
-    def settling(self, features: Sequence[int]) -> tuple["_Quadratic", float]:
-        """What is left, and their joint worth."""
+    def eliminating(self, features: Sequence[int]) -> tuple["_Quadratic", float]:
+        """What is left, and their joint loss."""
         gone = np.isin(self.owner, features)
         own, rest = self.matrix[:, gone], self.matrix[:, ~gone]
         solved = np.linalg.solve(own[:, :, gone], np.dstack([self.vector[:, gone], own[:, :, ~gone]]))
@@ -50,11 +50,11 @@ class _Quadratic:
         return left, float((self.vector[:, gone] * solved[..., 0]).sum() / 2)
 
 
-class Prices:
+class WaldEstimates:
     """As shares of the model's gain over guessing."""
 
     def __init__(self, training: Examples, known: np.ndarray) -> None:
-        """`known` is what each feature has been shown to cost alone. An interaction makes that more than its price."""
+        """`known` is what each feature has been shown to cost alone. An interaction makes that more than estimated."""
         fitting = Fitting(AdditiveModel, training, Recipe(Additive.name, Additive().grid()[0]))
         coefficients, converged = solve(fitting.objective)
         model, inverse = (
@@ -65,47 +65,47 @@ class Prices:
         owner = np.resize(np.append(model.encoder.owner, -1), coefficients.shape[1])
         hessian = np.linalg.inv(inverse)
         self._dropping = _Quadratic(coefficients, inverse, owner)
-        self._adding = _Quadratic((hessian @ coefficients[..., None])[..., 0], hessian, owner).settling([-1])[0]
+        self._adding = _Quadratic((hessian @ coefficients[..., None])[..., 0], hessian, owner).eliminating([-1])[0]
         metric = METRICS["r2" if training.task == "regression" else "skill"]
         whole = training.weights.sum() / 2 if training.task == "regression" else metric.mass(training, training.weights)
         self._gain = max(metric.score(training, model.predict(training)), 1e-3) * float(whole)
         self._features = list(range(len(known)))
-        self._unseen = np.maximum(known - self._dropping.worths(self._features) / self._gain, 0)
+        self._unseen = np.maximum(known - self._dropping.losses(self._features) / self._gain, 0)
 
     def dropping(self, gone: Sequence[int], kept: Sequence[int] = ()) -> list[tuple[int, float]]:
-        """The other features, cheapest first, each with the price of all that are gone by then."""
-        state, price = self._settled(self._dropping, gone)
+        """The other features, cheapest first, each with the estimated cost of all that are gone by then."""
+        state, cost = self._eliminated(self._dropping, gone)
         left, order = sorted(set(self._features) - {*gone, *kept}), list[tuple[int, float]]()
         while left:
-            worths = self._worths(state, left)
-            cheapest = np.argsort(worths, kind="stable")[: 1 if len(left) <= ONE_BY_ONE else len(left) // 4]
+            losses = self._losses(state, left)
+            cheapest = np.argsort(losses, kind="stable")[: 1 if len(left) <= ONE_BY_ONE else len(left) // 4]
             going = [left[i] for i in cheapest]
-            state, lost = self._settled(state, going)
-            order += zip(going, (price + np.linspace(0, lost, len(going) + 1)[1:]).tolist(), strict=True)
-            left, price = [j for j in left if j not in going], price + lost
+            state, lost = self._eliminated(state, going)
+            order += zip(going, (cost + np.linspace(0, lost, len(going) + 1)[1:]).tolist(), strict=True)
+            left, cost = [j for j in left if j not in going], cost + lost
         return order
 
     def adding(self, most: int, to: Sequence[int] = (), barred: Sequence[int] = ()) -> list[int]:
         """The first features, each the best to add to those before it."""
-        state, left, order = self._adding.settling(to)[0], sorted(set(self._features) - {*to, *barred}), []
+        state, left, order = self._adding.eliminating(to)[0], sorted(set(self._features) - {*to, *barred}), []
         for _ in range(min(most, len(left))):
-            order.append(left.pop(int(self._worths(state, left).argmax())))
-            state = state.settling(order[-1:])[0]
+            order.append(left.pop(int(self._losses(state, left).argmax())))
+            state = state.eliminating(order[-1:])[0]
         return order
 
     def of(self, gone: Sequence[int]) -> float:
-        return self._settled(self._dropping, gone)[1]
+        return self._eliminated(self._dropping, gone)[1]
 
-    def stand_in(self, feature: int) -> tuple[int, float]:
-        """The feature whose price rises most once this one is gone, and the price of both."""
-        (state, price), others = self._settled(self._dropping, [feature]), [j for j in self._features if j != feature]
-        after = self._worths(state, others)
-        best = int((after - self._worths(self._dropping, others)).argmax())
-        return others[best], price + float(after[best])
+    def substitute(self, feature: int) -> tuple[int, float]:
+        """The feature whose estimated cost rises most once this one is gone, and the estimated cost of both."""
+        (state, cost), others = self._eliminated(self._dropping, [feature]), [j for j in self._features if j != feature]
+        after = self._losses(state, others)
+        best = int((after - self._losses(self._dropping, others)).argmax())
+        return others[best], cost + float(after[best])
 
-    def _worths(self, state: _Quadratic, features: list[int]) -> np.ndarray:
-        return (state.worths(features) / self._gain + self._unseen[features]).round(9)
+    def _losses(self, state: _Quadratic, features: list[int]) -> np.ndarray:
+        return (state.losses(features) / self._gain + self._unseen[features]).round(9)
 
-    def _settled(self, state: _Quadratic, features: Sequence[int]) -> tuple[_Quadratic, float]:
-        state, worth = state.settling(features)
-        return state, worth / self._gain + float(self._unseen[list(features)].sum())
+    def _eliminated(self, state: _Quadratic, features: Sequence[int]) -> tuple[_Quadratic, float]:
+        state, loss = state.eliminating(features)
+        return state, loss / self._gain + float(self._unseen[list(features)].sum())
