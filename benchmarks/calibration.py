@@ -12,9 +12,11 @@ from timing import print_table
 
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
+from mamcr_core.run.core_stages import NEED_STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import NEED_STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.spec import AuditSpec
 
 LARGE_TABLE = 2000

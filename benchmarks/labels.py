@@ -21,8 +21,9 @@ from mamcr_core import audit
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.run.core_stages import NEED_STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import NEED_STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.spec import AuditSpec
 
 SIZES = ((50, 1500), (70, 5000), (250, 3000), (1000, 20_000), (5000, 100_000))  # labels and rows

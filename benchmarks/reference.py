@@ -16,8 +16,9 @@ from timing import print_table
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.evaluation.rows import FoldRows
+from mamcr_core.run.core_stages import NEED_STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import NEED_STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.spec import AuditSpec
 
 RIVALS: tuple[dict[str, int], ...] = ({}, {"num_leaves": 6})

@@ -10,10 +10,12 @@ from joblib import Parallel, delayed
 from tables import named, spec_of
 from timing import print_table
 
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.questions.reliance.answer import ranges
+from mamcr_core.run.core_stages import STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 
 SEEDS = (0, 1, 2)
 

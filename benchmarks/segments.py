@@ -21,7 +21,8 @@ from mamcr_core.keywords import read_keywords
 from mamcr_core.questions.registry import QUESTION_STAGES
 from mamcr_core.questions.segments.answer import suggested
 from mamcr_core.run.answers import Answers
-from mamcr_core.run.pipeline import STAGES, run_audit
+from mamcr_core.run.core_stages import STAGES
+from mamcr_core.run.pipeline import run_audit
 
 ROWS, WORTH = 5000, 0.1
 TASKS = ("binary", "regression", "multiclass")

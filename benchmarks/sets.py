@@ -10,9 +10,11 @@ from timing import print_table
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
+from mamcr_core.run.core_stages import FURTHER_SETS, SET_STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import FURTHER_SETS, SET_STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.spec import AuditSpec
 
 FRESH_ROWS = 40_000

@@ -19,8 +19,9 @@ from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
 from mamcr_core.evaluation.decisions import rule_of
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.rivals import rivals
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.keywords import Source, files_among, read_keywords, table_of, with_every_option
 from mamcr_core.models import registry
 from mamcr_core.options import as_names
@@ -45,8 +46,9 @@ from mamcr_core.questions.segments.evidence import SPLITS, Split
 from mamcr_core.questions.segments.measure import split_by
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.answers import Answers
+from mamcr_core.run.core_stages import PRESET_STAGES
 from mamcr_core.run.execution.control import Control, Progress
-from mamcr_core.run.pipeline import STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import preprocessing_for
 from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
@@ -86,6 +88,14 @@ class Audit:
         rbo_p: float | None = None,
         materiality: float | None = None,
     ) -> "Audit":
+        """The same audit, seen another way. Nothing is fitted again, and what is not given stays as it is.
+
+        Args:
+            epsilon: What a good model may give up, up to the audit's `max_epsilon`.
+            explainers: Some of those that were computed.
+            rbo_p: The lower it is, the more the top places count when two rankings are compared.
+            materiality: The θ from which a model is said to rely on a feature.
+        """
         names = None if explainers is None else as_names(explainers)
         changes: dict[str, Any] = {"epsilon": epsilon, "explainers": names, "rbo_p": rbo_p, "materiality": materiality}
         findings = self.findings.with_lens(**{name: value for name, value in changes.items() if value is not None})
@@ -97,6 +107,7 @@ class Audit:
 
     @property
     def verdicts(self) -> dict[str, str]:
+        """Each feature's verdict, by its name."""
         return dict(self.findings.verdicts)
 
     @property
@@ -114,6 +125,7 @@ class Audit:
 
     @property
     def summary(self) -> dict[str, Any]:
+        """What summary.json holds."""
         return files.summary(self.findings)
 
     @property
@@ -123,7 +135,12 @@ class Audit:
         return {figure.name: figure.chart for figure in figures_in(blocks)}
 
     def plot(self, name: str = "ranges", feature: str | None = None) -> Any:
-        """One of `charts` as a Plotly figure, with its title and sentence. `plot("effect", feature)` is one curve."""
+        """One of `charts` as a Plotly figure, with its title and sentence.
+
+        Args:
+            name: A key of `charts`, or "effect" for one feature's curve.
+            feature: The feature of that curve.
+        """
         return titled(chart_named(self.findings, name, feature))
 
     @property
@@ -132,9 +149,14 @@ class Audit:
         return tuple(each.fit.name for each in rivals(self.findings) or ())
 
     def good_models(self, *, without: Iterable[str] = (), within: float | None = None) -> pd.DataFrame:
-        """The members that were fitted without these features, and whose gap is at most `within`.
+        """The lines of `models` that are good. Where none does without these features, one is searched for.
 
-        Where the audit holds none, one is searched for. If that needs rows that were not saved, it raises `InputError`.
+        Args:
+            without: Features that the models were fitted without.
+            within: The largest gap. By default it is ε.
+
+        Raises:
+            InputError: The search needs rows that were not saved.
         """
         absent = self.evidence.positions(as_names(without))
         found = good_models(self.findings, without=absent, within=within)
@@ -145,7 +167,9 @@ class Audit:
     def using(self, features: Iterable[str] | None = None, monotone: Mapping[str, str] | None = None) -> Using:
         """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`.
 
-        `monotone` gives some features the shape "rises" or "falls", which the model then has on every row.
+        Args:
+            features: Those that it may use. By default all.
+            monotone: "rises" or "falls", by feature. The model then has that shape on every row.
         """
         every = range(len(self.evidence.features))
         kept = every if features is None else self.evidence.positions(as_names(features))
@@ -153,9 +177,12 @@ class Audit:
         return Using.of(self.evidence, self.answers.shaped(without, shapes_of(self.evidence, monotone or {}, without)))
 
     def model(self, name: str) -> "AuditedModel":
-        """A model of `models`, `sets`, `alternatives` or `using`.
+        """A fitted model that predicts from the table's own columns.
 
         One that a saved audit did not keep is fitted again from its rows, with a warning if its score then differs.
+
+        Args:
+            name: As `models`, `sets`, `alternatives` or `using` gave it.
         """
         from mamcr_core.export.estimator import AuditedModel
 
@@ -174,7 +201,8 @@ class Audit:
     def by(self, column: str) -> pd.DataFrame:
         """Each segment's score, and each leading feature's cost and reliance there. `differs` marks what surely does.
 
-        A number is cut into bands, and a date into periods.
+        Args:
+            column: The one to split by. A number is cut into bands, and a date into periods.
         """
         return segments.frame(self.findings, self.split(column))
 
@@ -188,7 +216,8 @@ class Audit:
     def decide(self, rows: Source | None = None) -> pd.DataFrame:
         """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.
 
-        `rows` is a DataFrame or a file with the table's columns, and needs no target. By default they are the audit's.
+        Args:
+            rows: A DataFrame or a file with the table's columns, which needs no target. By default the audit's own.
         """
         table = None if rows is None else table_of(rows, read_with_fitting, ReadOptions())
         found = decide(Panel.of(self.findings, self.problem), self.answers, table).frame()
@@ -197,14 +226,20 @@ class Audit:
     def reasons(self, row: int | str | pd.DataFrame) -> pd.DataFrame:
         """One row's signed SHAP values: your model's (`own`), and the good models' `lower`, `median` and `upper`.
 
-        `row` is its number from 1, its id as text, or a DataFrame of one new row.
+        Args:
+            row: Its number from 1, its id as text, or a DataFrame of one new row.
         """
         return reasons_for(*self._asked_about(row), self.answers.yours).frame()
 
     def changes(self, row: int | str | pd.DataFrame, fixed: Iterable[str] = ()) -> pd.DataFrame:
         """The smallest realistic change that turns a row's decision in your model and in nine good models of ten.
 
-        It is empty where none was found. `fixed` names features that cannot change, as protected ones never do.
+        Args:
+            row: As in `reasons`.
+            fixed: Features that cannot change. Protected ones never do.
+
+        Returns:
+            A line for each feature that changes, and none where no change was found.
         """
         return smallest_change(*self._asked_about(row), self.unchangeable(fixed), self.answers.yours).frame
 
@@ -218,11 +253,22 @@ class Audit:
         return Panel.of(self.findings, self.problem), find_row(self.problem, self.answers.ids, row)
 
     def compare(self, other: "Audit") -> pd.DataFrame:
-        """The two audits side by side, with changed verdicts first."""
+        """The two audits side by side, with changed verdicts first.
+
+        Args:
+            other: Another audit, or another view of this one. Features are matched by name.
+        """
         return compare(self.findings, other.findings)
 
     def again(self, **options: Any) -> "Audit":
-        """A new audit of the same rows, with today's defaults and these options of `audit`."""
+        """A new audit of the same rows, with today's defaults.
+
+        Args:
+            **options: As `audit` takes them.
+
+        Raises:
+            InputError: The audit was saved without its rows.
+        """
         spec = self.spec_of_rows()
         return audit(spec.table, **spec.choices.given | spec.settings.given | options)
 
@@ -236,7 +282,7 @@ class Audit:
         return AuditSpec(*as_table(self.problem.dataset), settings)
 
     def to_bytes(self, *, rows: bool = False) -> bytes:
-        """The content of a saved audit: all that its files need, and whatever else was asked. Rows only if asked."""
+        """What `save` writes: all that the audit's files need, and whatever else was asked."""
         if rows and self.problem is None:
             raise InputError("This audit was saved without its rows, so it has none to save.")
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
@@ -247,11 +293,22 @@ class Audit:
         return archive.pack(archive.Saved(self.answers.evidence, self.lens, saved_rows), self.answers.further_fits())
 
     def save(self, path: str | PathLike[str], *, rows: bool = False) -> None:
+        """Write a file that `load` opens.
+
+        Args:
+            path: By custom it ends in .mamcr.
+            rows: Whether to include the table, which new what-ifs and one row's reasons need.
+        """
         check_spared(self.inputs, [Path(path)])
         write_together({Path(path): self.to_bytes(rows=rows)})
 
     def export(self, directory: str | PathLike[str], *, rows: bool = False) -> None:
-        """Write the files that `mamcr run` writes: all of them, or none. With `rows`, decisions.csv is among them."""
+        """Write the files that `mamcr run` writes: all of them, or none.
+
+        Args:
+            directory: It is made if need be.
+            rows: Whether to add decisions.csv, and the table to the saved audit.
+        """
         folder = Path(directory)
         check_spared(self.inputs, (folder / name for name in (*files.NAMES, *[files.DECISIONS] * rows)))
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
@@ -307,14 +364,21 @@ def run_spec(spec: AuditSpec, control: Control, when: When = When.AT_ONCE) -> Au
     """The one way to run an audit."""
     due = [stage for stage in QUESTION_STAGES if stage.when <= when or spec.settings.full]
     try:
-        run = run_audit(spec, control, (*STAGES, *due))
+        run = run_audit(spec, control, (*PRESET_STAGES[spec.settings.preset], *due))
     except MemoryError as error:
         raise RunFailed(OUT_OF_MEMORY) from error
     return Audit(run.evidence, spec.settings.first_lens, Answers.after(run, QUESTION_STAGES), run.problem)
 
 
 def load(source: str | PathLike[str] | bytes) -> Audit:
-    """Open a saved audit, from a path or from its bytes."""
+    """Open a saved audit of any release. No code in it is run.
+
+    Args:
+        source: Its path, or its bytes.
+
+    Raises:
+        InputError: The file is damaged, or from a newer release.
+    """
     saved = archive.read(source if isinstance(source, bytes) else Path(source))
     evidence, about, rows = saved.evidence, saved.evidence.about, saved.rows
     if rows is None:
@@ -322,7 +386,14 @@ def load(source: str | PathLike[str] | bytes) -> Audit:
     classes = {name: registry.model_class(name) for name in about.model_classes if name in registry.MODEL_CLASSES}
     preprocessing = evidence.preprocessing or preprocessing_for(rows.dataset, rows.plan)
     problem = Problem(
-        rows.dataset, rows.plan, preprocessing, about.metric, classes, about.seed, rows.own, evidence.label_scores
+        rows.dataset,
+        rows.plan,
+        preprocessing,
+        about.seed,
+        about.metric,
+        classes,
+        rows.own,
+        label_scores=evidence.label_scores,
     )
     rule = evidence.rule or rule_of(rows.dataset, about.options.get("favourable"), about.options.get("rate"))
     if evidence.rule is None and rows.own is not None:

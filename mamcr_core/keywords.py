@@ -15,7 +15,7 @@ from mamcr_core.data.held_out import read_held_out
 from mamcr_core.data.reading import ReadOptions, check_used, read_with_fitting
 from mamcr_core.data.table import Table, from_frame
 from mamcr_core.errors import InputError
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.options import Record, options_of
 from mamcr_core.questions.own_model.model_files import read_model
 from mamcr_core.run.execution.control import Control

@@ -25,6 +25,11 @@ def quoted_listing(texts: Iterable[str], most: int = NAMES_LISTED) -> str:
     return listing([quoted(text) for text in texts], most)
 
 
+def in_one_cell(names: Iterable[str]) -> str:
+    """As the output files list names. One that holds a semicolon is quoted, as in CSV."""
+    return "; ".join('"' + name.replace('"', '""') + '"' if ";" in name or name[:1] == '"' else name for name in names)
+
+
 def number_label(value: float) -> str:
     return f"{value + 0.0:.15g}"
 

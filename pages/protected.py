@@ -35,7 +35,7 @@ audit, entry = state.current_audit(needs_skill=True), state.current_entry()
 findings, spec = audit.findings, entry.latest_spec
 show.title("Protected attributes", "How do models treat their groups, and does a good one treat them more alike?")
 
-if spec and audit.problem and not spec.settings.is_paper:
+if spec and audit.problem and spec.settings.can_change("protected"):
     with st.expander("What to compare", expanded=not attributes(findings)):
         decisions_form.draw(entry, audit.problem.dataset, spec.settings)
 if attributes(findings):
@@ -44,7 +44,7 @@ if attributes(findings):
         take_one_home(audit, found)
 elif spec is None:
     state.stop_with("This audit was saved with no protected column. Run its table again to mark some.", "data")
-elif spec.settings.is_paper:
+elif not spec.settings.can_change("protected"):
     state.stop_with("The paper preset cannot check protected attributes. Run the table again without it.", "data")
 else:
     show.note(NOT_FAIRNESS, "warning")

@@ -61,7 +61,7 @@ render([*section(findings, focus_controls(findings)), group_table(findings)])
 spec = state.current_entry().spec
 if spec is None:
     show.text("To edit the groups of a saved audit, run its table again from the Data page.", style="quiet")
-elif spec.settings.is_paper:
+elif not spec.settings.can_change("groups"):
     show.text("The paper preset tests no groups.", style="quiet")
 else:
     group_editor(findings)

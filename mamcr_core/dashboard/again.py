@@ -25,7 +25,7 @@ def offer_saved_rows(audit: Audit, why: str) -> None:
 def other_splits(entry: Entry, audit: Audit) -> None:
     """A button for each other way in which this table can be split."""
     spec = entry.spec
-    if spec is None or audit.problem is None or spec.settings.is_paper or spec.brought.held_out:
+    if spec is None or audit.problem is None or not spec.settings.can_change("split_by") or spec.brought.held_out:
         return
     dataset = audit.problem.dataset
     possible = {"row": True, "entity": dataset.entities, "period": dataset.times, "future": dataset.times}

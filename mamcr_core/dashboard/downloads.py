@@ -10,6 +10,7 @@ from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.document.spreadsheets import to_csv
+from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import DEFAULT_CLASSES, model_class
 from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
@@ -44,7 +45,7 @@ def model_buttons(audit: Audit, fit: Fit) -> None:
         return
     stem, meaning = name[:60], "It predicts from your own columns in onnxruntime, without MAMCR."
     show.download("Model (ONNX)", lambda: audit.model(name).to_onnx(), f"{stem}.onnx", help=meaning)
-    if model_class(kind).sums_terms:
+    if isinstance(model_class(kind), GamClass):
         meaning = "The points of the lines that fit a row add up to its log-odds, or its prediction."
         show.download("Scorecard", lambda: to_csv(audit.model(name).scorecard()), f"{stem}-scorecard.csv", help=meaning)
         meaning = "One page of whole points to add up by hand, with the total at which a row is selected."

@@ -14,7 +14,7 @@ from mamcr_core.data.choices import Choices
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.options import options_of
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec

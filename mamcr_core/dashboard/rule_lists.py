@@ -30,7 +30,7 @@ def _say_how_to_get_them(evidence: Evidence) -> NoReturn:
         state.stop_with("This audit kept no rule list. To read some, audit rule lists on their own.", "data")
     names = " or ".join(name.upper() for name in fitting)
     show.note(f"This audit has no rule lists. To get them, run it with {names} among the model classes.")
-    if spec and not spec.settings.is_paper:
+    if spec and spec.settings.can_change("model_classes"):
         wider = spec.with_settings(model_classes=(*spec.settings.classes, *fitting))
         st.button("Run it with rule lists too", type="primary", on_click=guarded(lambda: state.start(wider)))
     st.page_link(state.page_path("data"), label="Choose the model classes", icon=":material/arrow_forward:")

@@ -27,7 +27,7 @@ from mamcr_core.document.words import Words, words_of
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.notices import Answer
 from mamcr_core.paths import APP_ROOT
 from mamcr_core.rashomon.feature_sets import as_set, members_of
@@ -252,7 +252,7 @@ def _arrival() -> View:
 
 
 def _lens_holder(entry: Entry) -> str | None:
-    return entry.key if entry.spec is None or entry.spec.settings.is_paper else None
+    return entry.key if entry.spec is None or entry.spec.settings.preset else None
 
 
 def _usual_lens(entry: Entry) -> Lens:

@@ -10,6 +10,7 @@ MAX_COLUMNS = 1000
 MAX_CELLS = 125_000_000
 MAX_SHEET_CELLS = 25_000_000  # a sheet is read whole, at far more memory a cell than text is
 MAX_CLASSES = 50
+MAX_QUANTITY = 1e30  # of a target, since its curves are kept in single precision
 FEWEST_ROWS = 20  # with a target
 FEWEST_NAMED_ROWS = 5  # a label that fewer rows carry could point to a person
 FEWEST_UNITS = 10  # entities or periods
@@ -38,6 +39,14 @@ def check_shape(rows: int, columns: int) -> None:
         raise InputError(f"The table has more than the limit of {MAX_COLUMNS:,} columns. Remove some of them.")
     if rows * columns > MAX_CELLS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
+
+
+def check_quantity(subject: str, largest: float) -> None:
+    if not 1 / MAX_QUANTITY <= largest <= MAX_QUANTITY:
+        raise InputError(
+            f"{subject} reaches {largest:.2g}, and its size must lie between {1 / MAX_QUANTITY:g} and "
+            f"{MAX_QUANTITY:g}. Give it in another unit."
+        )
 
 
 def check_sheet(sheet: str, rows: int, columns: int) -> None:

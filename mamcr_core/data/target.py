@@ -8,7 +8,7 @@ import numpy as np
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category, count_distinct
 from mamcr_core.data.dataset import Task
-from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES
+from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES, check_quantity
 from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
@@ -45,10 +45,10 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
     rows = np.flatnonzero(~np.isnan(column.values))
     if column.kind in ("date", "time"):
         raise InputError(f"{subject} holds {column.kind}s. Choose a column of classes or numbers.")
+    if column.unusable:
+        raise InputError(f"{subject} cannot be used: {column.unusable}.")
     if not len(rows):
-        raise InputError(
-            f"{subject} is empty{f': {column.unusable}' if column.unusable else '. Choose another column'}."
-        )
+        raise InputError(f"{subject} is empty. Choose another column.")
     if column.distinct == 1:
         only = as_category(column).levels[0]
         hint = " If a blank means no, fill the blanks in." if len(rows) < len(column.values) else ""
@@ -74,6 +74,7 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
     elif choices.task == "regression" or (
         choices.task is None and not two_sided and _is_quantity(name, column, numbers)
     ):
+        check_quantity(subject, float(np.abs(numbers).max()))
         target = Target("regression", numbers, rows)
     else:
         target = _classes(subject, column, rows, choices)

@@ -86,9 +86,8 @@ class Draws:
     @property
     def swaps(self) -> WeightedSwaps:
         """For each feature, the rows with its value drawn from the column independently of the row."""
-        return self.rows.memoised(
-            (type(self), self.training, self.seed, self.folds), self._draw_swaps
-        )  # for any budget
+        for_any_budget = type(self), self.training, self.seed, self.folds
+        return self.rows.memoised(for_any_budget, self._draw_swaps)
 
     def _draw_swaps(self) -> WeightedSwaps:
         rows, rng = self.rows, self.rng("swaps")

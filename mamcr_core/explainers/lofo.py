@@ -33,8 +33,7 @@ def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
         around, rows = subject.model_class.surroundings(subject.training, subject.recipe), subject.held_out
         predicted = inverse_link(rows.task, around.logits_without_each(subject.recipe, rows))
         return subject.metric.score_each(rows, predicted.transpose(1, 2, 0))
-    # A linear refit's last digits depend on where it starts, so it is never taken from elsewhere.
-    if subject.model_class.sums_terms or subject.recipe.size:
+    if subject.recipe.size or not subject.model_class.refits_repeat:
         return subject.metric.score_each(subject.held_out, refitted(recipes))
     known, names = subject.known_scores, [recipe.key for recipe in recipes]
     new = {name: recipe for name, recipe in zip(names, recipes, strict=True) if name not in known}

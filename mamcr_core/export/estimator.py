@@ -48,18 +48,23 @@ class AuditedModel(BaseEstimator):
             self.classes_ = _as_typed(about.classes)
 
     def predict(self, frame: pd.DataFrame) -> np.ndarray:
+        """Each row's likeliest class, or its predicted value.
+
+        Args:
+            frame: Rows with the columns in `feature_names_in_`, as the table had them. Other columns are ignored.
+        """
         predicted = self._predicted(frame)
         return self.classes_[decide(predicted)] if self.about.classes else predicted[:, 0]
 
     def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
-        """A column for each of `classes_`."""
+        """A column for each of `classes_`. `frame` is as in `predict`."""
         if not self.about.classes:
             raise InputError("This model predicts a quantity, so it has no probabilities. Use predict.")
         predicted = self._predicted(frame)
         return np.hstack([1 - predicted, predicted]) if predicted.shape[1] == 1 else predicted
 
     def decide(self, frame: pd.DataFrame) -> np.ndarray:
-        """Whether the audit's rule selects each row."""
+        """Whether the audit's rule selects each row. `frame` is as in `predict`."""
         if self.rule is None or self.cutoff is None:
             raise InputError(
                 "This model has no cut-off, since no model beat guessing or an earlier release saved its audit."

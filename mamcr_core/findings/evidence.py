@@ -24,6 +24,7 @@ from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Recipe
 from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Features, Fit
+from mamcr_core.text import in_one_cell
 
 MERGES_KEPT = 16
 OWN_NAME = "your model"
@@ -236,8 +237,7 @@ class Evidence(Memoising):
         return float(np.average(by_split, weights=[split.weight for split in self.splits]))
 
     def names(self, features: tuple[int, ...]) -> str:
-        """As the output files list them."""
-        return "; ".join(self.features[j] for j in features)
+        return in_one_cell(self.features[j] for j in features)
 
     def positions(self, names: Sequence[str]) -> tuple[int, ...]:
         if unknown := [name for name in names if name not in self.features]:

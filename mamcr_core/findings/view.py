@@ -12,6 +12,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.effects import Direction, Effect, effects_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence, ExplainedModels, Kept, Measurement
+from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.sets import Sets
 from mamcr_core.findings.steps import PathSteps
 from mamcr_core.findings.verdicts import (
@@ -24,36 +25,8 @@ from mamcr_core.findings.verdicts import (
     verdict_for,
 )
 from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
-from mamcr_core.options import Record, option
 from mamcr_core.rashomon.fit import Fit, Needed, is_member
 from mamcr_core.text import listing
-
-
-@dataclass(frozen=True)
-class Lens(Record):
-    """How the result is seen (each can be changed afterwards, without computing)"""
-
-    epsilon: float = option(
-        0.05,
-        "ε",
-        "What a good model may give up: by default, this share of the best model's gain over guessing.",
-        metavar="E",
-    )
-    explainers: tuple[str, ...] | None = None  # None for all that were computed
-    rbo_p: float = option(
-        0.9, "RBO's p", "The lower it is, the more the top places count when two rankings are compared.", metavar="P"
-    )
-    materiality: float = option(
-        0.05, "Materiality threshold", "The θ from which a model is said to rely on a feature.", metavar="T"
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 0 <= self.epsilon < 1:
-            raise InputError(f"ε is a share of the best score, from 0 to below 1 (0.05 is 5%), not {self.epsilon:g}.")
-        for label, value in (("RBO's p", self.rbo_p), ("The materiality threshold", self.materiality)):
-            if not 0 < value < 1:
-                raise InputError(f"{label} must lie between 0 and 1, not {value:g}.")
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,10 @@ class ModelClass(ABC):
     takes_tilt: bool = False  # whether `fit` heeds `Recipe.tilt`
     takes_monotone: bool = False  # whether `fit` heeds `Recipe.monotone`
     can_be_certain: bool = False  # whether its probabilities reach 0 or 1
-    sums_terms: bool = False  # its logit is a sum of one term a feature, which makes refits and perturbed rows cheap
+    variants_a_task: int = 4  # refits that are worth sending to a worker together
+    refits_repeat: bool = True  # whether a refit is the same to the last bit, whatever it starts from
+    seconds_a_swap: float = 56e-8  # guesses, for each perturbed row
+    seconds_of_coalitions: float = 0.1  # and for all of `coalition_budget`
 
     def grid(self) -> list[dict[str, Any]]:
         """The settings among which cross-validation picks the class's best. The first wins a tie."""
@@ -163,7 +166,7 @@ class ModelClass(ABC):
 
     def real_refits(self, features: int) -> float:
         """A guess at how many fits it costs to drop each of so many features in turn."""
-        return features * (0.08 if self.sums_terms else 1)
+        return features
 
     def tune(self, inner_folds: Sequence[InnerFold], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
         """The best settings and their mean score."""
@@ -214,3 +217,14 @@ class ModelClass(ABC):
         """What those models predict."""
         for variant in self.fit_variants(model, training, base, variants):
             yield variant.predict(rows)
+
+
+class GamClass(ModelClass):
+    """Its logit is a sum of one term a feature. So it has no interaction, and refits and perturbed rows are cheap."""
+
+    variants_a_task = 8
+    refits_repeat = False
+    seconds_a_swap, seconds_of_coalitions = 8e-8, 0.035
+
+    def real_refits(self, features: int) -> float:
+        return 0.08 * features

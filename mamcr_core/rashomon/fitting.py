@@ -79,7 +79,7 @@ def fit_variants(problem: Problem, item: tuple[Scored, list[Recipe]]) -> list[Re
     results = [
         score_models(problem, *pair, keep=keep) for pair in zip(variants, zip(*by_fold, strict=True), strict=True)
     ]
-    if not model_class.sums_terms:
+    if model_class.refits_repeat:
         for variant, (_, fold_scores, *_) in zip(variants, results, strict=True):
             problem.known_scores.update(zip((each.key for each in problem.in_folds(variant)), fold_scores, strict=True))
     return results

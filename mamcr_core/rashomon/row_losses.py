@@ -8,6 +8,7 @@ import numpy as np
 from mamcr_core.evaluation.metrics import row_loss
 from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fitting import Scored, out_of_fold
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import with_class
@@ -44,7 +45,7 @@ class RowLosses:
     @property
     def additive(self) -> Sequence[Scored]:
         """The best fit that is a sum of one term a feature."""
-        names = [name for name, each in self.problem.model_classes.items() if each.sums_terms]
+        names = [name for name, each in self.problem.model_classes.items() if isinstance(each, GamClass)]
         name = min(names, key=self.table.class_gaps.__getitem__, default="additive")
         return self.problem.memoised("additive", lambda: with_class(self.table, name).best_fits(name))
 

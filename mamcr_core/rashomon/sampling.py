@@ -11,9 +11,8 @@ from mamcr_core.rashomon.table import FitTable, InSplits
 
 SMALLEST_SUBSET = 10
 PILOT_MODELS, PILOT_MEMBERS = 10, 5
-TRIES_PER_MEMBER = 6
-PAPER_TRIES_PER_MEMBER = 20
 TRIES_WITHOUT_A_MEMBER = 16
+Sizes = Literal["even", "random", "smallest"]
 
 
 @dataclass
@@ -22,42 +21,44 @@ class _Stream:
 
     best: Recipe
     wanted: int
+    smallest: int  # rows
     tried: list[Fit] = field(default_factory=list)
 
 
-def sample(
-    table: FitTable, quotas: dict[str, int], widest: float, purpose: str, *, as_in_the_paper: bool = False
-) -> list[Fit]:
-    """Candidates, members or not, until each class has its quota within that ε or seems unable to.
+class Sampler:
+    tries_per_member = 6
+    sizes: Sizes = "even"
 
-    In the paper their sizes are drawn at random, and they count as members by the best held-out score seen so far.
-    """
-    problem, tries = table.problem, PAPER_TRIES_PER_MEMBER if as_in_the_paper else TRIES_PER_MEMBER
-    smallest = {name: _smallest_useful_size(table, name, widest) for name in quotas}
-    sizes: Literal["even", "random"] = "random" if as_in_the_paper else "even"
-    streams = [
-        _Stream(recipe, len(range(recipe.split, quota, problem.n_splits)))
-        for name, quota in quotas.items()
-        for recipe in table.class_recipes[name]
-    ]
+    def sample(self, table: FitTable, quotas: dict[str, int], widest: float, purpose: str) -> list[Fit]:
+        """Candidates, members or not, until each class has its quota within that ε or seems unable to."""
+        smallest = {name: _smallest_useful_size(table, name, widest) for name in quotas}
+        streams = [
+            _Stream(recipe, len(range(recipe.split, quota, table.problem.n_splits)), smallest[name])
+            for name, quota in quotas.items()
+            for recipe in table.class_recipes[name]
+        ]
+        while batch := [
+            (stream, _candidate(table, stream.best, purpose, len(stream.tried) + i, stream.smallest, self.sizes))
+            for stream in streams
+            for i in range(_more_to_try(stream, self.members(table, stream.tried, widest), self.tries_per_member))
+        ]:
+            for (stream, _), fit in zip(batch, table.fits([recipes for _, recipes in batch]), strict=True):
+                stream.tried.append(fit)
+        return [fit for stream in streams for fit in stream.tried]
 
-    def members(tried: list[Fit]) -> int:
-        if not as_in_the_paper:
-            return sum(fit.is_good(widest) for fit in tried)
-        best = max([table.reference_scores[0], *(fit.score for fit in tried)])
-        return sum(bool(is_member(problem.metric.gap(fit.score, best), fit.beats_baseline, widest)) for fit in tried)
+    def members(self, table: FitTable, tried: list[Fit], widest: float) -> int:
+        return sum(fit.is_good(widest) for fit in tried)
 
-    while batch := [
-        (
-            stream,
-            _candidate(table, stream.best, purpose, len(stream.tried) + i, smallest[stream.best.model_class], sizes),
-        )
-        for stream in streams
-        for i in range(_more_to_try(stream, members(stream.tried), tries))
-    ]:
-        for (stream, _), fit in zip(batch, table.fits([recipes for _, recipes in batch]), strict=True):
-            stream.tried.append(fit)
-    return [fit for stream in streams for fit in stream.tried]
+
+class PaperSampler(Sampler):
+    """Sizes are drawn at random, and members are counted by the best held-out score seen so far."""
+
+    tries_per_member = 20
+    sizes: Sizes = "random"
+
+    def members(self, table: FitTable, tried: list[Fit], widest: float) -> int:
+        best, metric = max([table.reference_scores[0], *(fit.score for fit in tried)]), table.problem.metric
+        return sum(bool(is_member(metric.gap(fit.score, best), fit.beats_baseline, widest)) for fit in tried)
 
 
 def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
@@ -69,9 +70,7 @@ def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
     ]
 
 
-def _candidate(
-    table: FitTable, best: Recipe, purpose: str, index: int, smallest: int, sizes: Literal["even", "random", "smallest"]
-) -> InSplits:
+def _candidate(table: FitTable, best: Recipe, purpose: str, index: int, smallest: int, sizes: Sizes) -> InSplits:
     rng = table.problem.rng(purpose, best.model_class, best.split, index, smallest if sizes == "smallest" else None)
     rows = len(table.problem.plan.splits[best.split][0].training)
     # Evenly spread on a log scale: every doubling of the rows gets as many candidates.

@@ -15,7 +15,6 @@ from mamcr_core.rashomon.scoring import split_weight
 
 USUAL_EPSILON = 0.05
 ERRORS_TO_STOP = 4
-VARIANTS_A_TASK = 8
 MOST_TASKS = 12  # for each split
 InSplits = Sequence[Recipe]  # one recipe, in each of the splits that it is to be fitted in
 
@@ -47,9 +46,7 @@ class FitTable:
     def variants(self, model_class: str, candidates: Sequence[InSplits]) -> list[Fit]:
         """`fits`, for those that are a class's best but for one feature."""
         problem, new = self.problem, self._new(candidates)
-        size = max(
-            VARIANTS_A_TASK // (1 if problem.model_classes[model_class].sums_terms else 2), len(new) // MOST_TASKS
-        )
+        size = max(problem.model_classes[model_class].variants_a_task, len(new) // MOST_TASKS)
         chunks = [new[start : start + size] for start in range(0, len(new), size)]
         bases = self.best_fits(model_class) if new else []
         items = [(bases[same[0].split], list(same)) for chunk in chunks for same in zip(*chunk, strict=True)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.table import FitTable
 
@@ -18,7 +19,7 @@ def without_witnesses(table: FitTable, costs: Sequence[Fit], set_costs: Sequence
     def may_share(cost: Fit) -> bool:
         if is_wide:
             return cost.is_good(little) or cost.low <= 0
-        return cost.is_good(little) and not problem.class_of(cost.recipe).sums_terms
+        return cost.is_good(little) and not isinstance(problem.class_of(cost.recipe), GamClass)
 
     def serves(fit: Fit, cost: Fit) -> bool:
         return set(cost.without) <= set(fit.without) and fit.is_good(max(cost.gap, little))

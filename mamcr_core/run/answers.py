@@ -18,14 +18,15 @@ from mamcr_core.rashomon.fitting import score_kept
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import with_class
 from mamcr_core.rashomon.table import FitTable
-from mamcr_core.run.costs import forecast
+from mamcr_core.run.core_stages import STAGES
 from mamcr_core.run.execution.backends import POLL_SECONDS
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.execution.workers import Workers
-from mamcr_core.run.pipeline import STAGES, run_stages
+from mamcr_core.run.pipeline import run_stages
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.stage import Run, Stage, When, Yours
+from mamcr_core.run.timing import forecast
 
 Result = TypeVar("Result")
 

@@ -9,6 +9,7 @@ from mamcr_core.findings.effects import against
 from mamcr_core.findings.paths import Path, epsilon_steps
 from mamcr_core.findings.steps import step_of
 from mamcr_core.findings.view import Findings
+from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES, LITTLE
 from mamcr_core.run.explaining import Explanations
@@ -21,7 +22,7 @@ def with_ends(run: Run) -> Run:
     findings, paths, reaches = run.findings, [], {}
     aims = _aims(findings)
     for place, (name, starts) in enumerate(movable_fits(run).items()):
-        if not place or (run.problem.model_classes[name].sums_terms and starts[0].is_good(findings.epsilon)):
+        if not place or (isinstance(run.problem.model_classes[name], GamClass) and starts[0].is_good(findings.epsilon)):
             reachable = (aim for aim in aims if aim.gaps[-1] > starts[0].gap)
             paths += follow(run, [(_typical(findings, starts, aim), aim) for aim in reachable])
             if run.evidence.axes:

@@ -16,10 +16,10 @@ from mamcr_core.findings.evidence import ExplainedModels, Failure
 from mamcr_core.models.description import Description
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.costs import explaining_seconds
 from mamcr_core.run.execution.backends import Call
 from mamcr_core.run.execution.workers import batched
 from mamcr_core.run.stage import Run
+from mamcr_core.run.timing import explaining_seconds
 from mamcr_core.run.versions import versions
 
 

@@ -25,9 +25,6 @@ class Unit:
     notices: tuple[Notice, ...] = ()
 
 
-PLAIN_ROWS = Unit("row", None, "Rows are split at random, as in the paper.")
-
-
 def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
     entities = dataset.entities
     tried = [(time, find_streaks(dataset, time.values)) for time in dataset.times if _moments(time) >= FEWEST_UNITS]

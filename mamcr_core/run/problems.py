@@ -29,7 +29,6 @@ from mamcr_core.models.registry import model_class
 from mamcr_core.notices import Notice, Severity
 from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.planning import PLAIN_ROWS, choose_unit
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import counted, quoted
@@ -45,16 +44,12 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
         raise InputError(
             f"An audit needs at least {FEWEST_ROWS} rows with a target; this table has {len(dataset.target)}."
         )
-    if settings.is_paper and dataset.task == "regression":
-        raise InputError("The paper preset scores by accuracy, so it needs a target with classes.")
+    dataset = settings.procedure.accepted(dataset)
     for features in named_features(settings).values():
         positions_of(dataset, features)
-    if settings.is_paper and dataset.weights:
-        unused = Notice(f"The paper preset knows no sample weights, so {quoted(dataset.weights.name)} is not used.")
-        dataset = replace(dataset, weights=None, notices=(*dataset.notices, unused))
     classes, metric = _classes(dataset, settings), choose_metric(dataset, settings.metric)
     dataset, rng = dataset.in_content_order(), np.random.default_rng([settings.seed, 1])
-    unit = PLAIN_ROWS if settings.is_paper else choose_unit(dataset, settings.split_by)
+    unit = settings.procedure.unit(dataset, settings.split_by)
     dataset, units = _subsampled(dataset, unit.of_row, rng)
     _check_weights(dataset)
     plan, notices = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence), unit.notices
@@ -71,7 +66,7 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
     settings.rule_for(dataset)
     notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
-    return Problem(dataset, plan, preprocessing_for(dataset, plan), metric.name, classes, settings.seed)
+    return Problem(dataset, plan, preprocessing_for(dataset, plan), settings.seed, metric.name, classes)
 
 
 def preprocessing_for(dataset: Dataset, plan: Plan) -> Preprocessing:

@@ -6,7 +6,8 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.value_names import value_names
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.findings.evidence import About
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.options import options_of
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.findings.verdicts import FEWEST_MEMBERS, GENERAL_USE, RARE_USE, member_weights
+from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import RULE_CLASSES
 from mamcr_core.rashomon.fit import Fit, named
-from mamcr_core.rashomon.sampling import sample
-from mamcr_core.run.costs import first_quotas, quotas
 from mamcr_core.run.explaining import with_explained
+from mamcr_core.run.quotas import first_quotas, quotas
 from mamcr_core.run.stage import Run
 
 
@@ -35,7 +35,7 @@ def candidates(run: Run, wanted: dict[str, int]) -> list[Fit]:
     table, settings = run.table, run.settings
     others = [name for name in table.class_recipes if name != table.reference[0].recipe.model_class]
     wanted = {name: quota - (1 if name in others else len(table.reference)) for name, quota in wanted.items()}
-    drawn = sample(table, wanted, settings.max_epsilon, "sampled", as_in_the_paper=settings.is_paper)
+    drawn = settings.procedure.sampler.sample(table, wanted, settings.max_epsilon, "sampled")
     return [*map(table.class_fit, others), *drawn]
 
 
@@ -78,5 +78,5 @@ def _classes_in_doubt(run: Run) -> set[str]:
     return {
         name
         for name, variance in variances.items()
-        if variance[in_doubt].any() and run.problem.model_classes[name].sums_terms
+        if variance[in_doubt].any() and isinstance(run.problem.model_classes[name], GamClass)
     }

@@ -11,22 +11,14 @@ from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINERS
 from mamcr_core.explainers.skater import SKATER_METHODS
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.models.registry import ALIASES, DEFAULT_CLASSES, MODEL_CLASSES
 from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Record, option, options_of
+from mamcr_core.run.procedures import PROCEDURES, Procedure
 from mamcr_core.text import listing, quoted
 
-PAPER_EPSILON = 0.10
 RULE_SETTINGS = ("favourable", "rate", "cutoff")
 GROUP_SETTINGS = ("bands", "reference_groups")
-PAPER_SETTINGS: dict[str, Any] = {
-    "model_classes": ("logistic",),
-    "metric": "accuracy",
-    "split_by": "row",
-    "splits": 1,
-    "groups": (),
-    "protected": (),
-}
 
 
 @dataclass(frozen=True)
@@ -181,8 +173,8 @@ class Settings(Record):
         return hash(repr(self))
 
     @property
-    def is_paper(self) -> bool:
-        return self.preset == "paper"
+    def procedure(self) -> Procedure:
+        return PROCEDURES[self.preset]
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -190,7 +182,10 @@ class Settings(Record):
 
     @property
     def first_lens(self) -> Lens:
-        return Lens(min(PAPER_EPSILON if self.is_paper else Lens.epsilon, self.max_epsilon))
+        return Lens(min(self.procedure.epsilon, self.max_epsilon))
+
+    def can_change(self, name: str) -> bool:
+        return name not in self.procedure.fixed
 
     def rule_for(self, dataset: Dataset) -> DecisionRule:
         return rule_of(dataset, self.favourable, self.rate, self.cutoff)
@@ -201,9 +196,9 @@ class Settings(Record):
     def without_effect(self) -> dict[str, str]:
         """The settings that were given but that others overrule, each with the reason."""
         reasons, declared = {}, options_of(Settings)
-        for name, value in PAPER_SETTINGS.items() if self.is_paper else ():
+        for name, value in self.procedure.fixed.items():
             if self.given.get(name, value) != value:
-                reasons[name] = f"the paper preset sets it to {declared[name].in_words(value)}"
+                reasons[name] = f"the {self.preset} preset sets it to {declared[name].in_words(value)}"
         for explainer in EXPLAINERS.values():
             if explainer.name not in self.explainers:
                 reasons |= dict.fromkeys(explainer.options, f"{explainer.label} is not among the explainers")
@@ -216,4 +211,4 @@ class Settings(Record):
     def resolved(self) -> "Settings":
         """With the preset applied, and the explainers once each in their usual order."""
         explainers = tuple(name for name in EXPLAINERS if name in self.explainers)
-        return replace(self, explainers=explainers, **(PAPER_SETTINGS if self.is_paper else {}))
+        return replace(self, explainers=explainers, **self.procedure.fixed)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.data.choices import ROLE_OPTIONS, Choices
+from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.options import Record, option, options_of
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.settings import Settings
@@ -62,7 +62,7 @@ class AuditSpec:
             raise InputError("Give either your model or a column of its scores, not both.")
         for name, reason in without_effect(self.settings, self.choices, self.brought).items():
             raise InputError(f"{options_of(Settings)[name].label} cannot be chosen: {reason}.")
-        for role in ROLE_OPTIONS if self.settings.is_paper else ():
+        for role in self.settings.procedure.refused_roles:
             if role in self.choices.given:
                 raise InputError(f"The paper preset splits plain rows at random, so it takes no {role}.")
 

@@ -14,7 +14,8 @@ from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.findings.evidence import Evidence, Measurement
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES

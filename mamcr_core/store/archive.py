@@ -22,7 +22,7 @@ from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.plan import Plan
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.notices import Notice
 from mamcr_core.questions.registry import MEASUREMENTS
 from mamcr_core.rashomon.fit import Fit

@@ -10,8 +10,9 @@ from mamcr_core.evaluation.plan import Plan
 from mamcr_core.evaluation.preprocessing import MAX_LEVELS, MOST_BINS, Preprocessing
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.paths import Path
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.questions.registry import MEASUREMENTS
 
 

@@ -13,6 +13,7 @@ from support.problems import TASKS, need_in, quick_audit
 from mamcr_core import InputError, audit
 from mamcr_core.evaluation import budget
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
 from mamcr_core.questions.reliance.sentences import headline, kinds
 
@@ -75,7 +76,7 @@ def test_every_metric_finds_the_driver(metric):
     assert quick_audit(planted(), "y", metric=metric, models=40).verdicts["strong"] == "essential"
 
 
-@pytest.mark.parametrize("name", [name for name in MODEL_CLASSES if not model_class(name).sums_terms])
+@pytest.mark.parametrize("name", [name for name in MODEL_CLASSES if not isinstance(model_class(name), GamClass)])
 def test_each_class_finds_exactly_the_two_features_of_an_xor(name):
     found = quick_audit(xor(), "y", model_class=name, models=20, splits=1, jobs=1)
     assert {feature for feature, verdict in found.verdicts.items() if verdict == "essential"} == {"a", "b"}

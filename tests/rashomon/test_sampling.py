@@ -2,14 +2,16 @@ from support.planted import planted
 from support.problems import inline, problem_of
 
 from mamcr_core.rashomon.reference import find_reference
-from mamcr_core.rashomon.sampling import sample
-from mamcr_core.run.costs import quotas
+from mamcr_core.rashomon.sampling import Sampler
+from mamcr_core.run.quotas import quotas
 from mamcr_core.run.settings import Settings
 
 
 def test_a_quota_is_met_exactly_and_a_smaller_one_is_a_prefix():
     problem = problem_of(planted(2000), model_classes=("logistic",))
-    few, many = (sample(find_reference(problem, inline(problem)), {"logistic": n}, 0.02, "sampled") for n in (5, 25))
+    few, many = (
+        Sampler().sample(find_reference(problem, inline(problem)), {"logistic": n}, 0.02, "sampled") for n in (5, 25)
+    )
     assert [sum(fit.is_good(0.02) for fit in found) for found in (few, many)] == [5, 25]
     assert few == many[: len(few)]
     assert len(many) > 25

@@ -11,7 +11,7 @@ from support.problems import need_in, quick_audit
 from mamcr_core import InputError, audit, load
 from mamcr_core.data.samples import load_sample
 from mamcr_core.rashomon.feature_sets import Known, as_set, minimal, within
-from mamcr_core.run.pipeline import FURTHER_SETS, SET_STAGES
+from mamcr_core.run.core_stages import FURTHER_SETS, SET_STAGES
 
 EVERY_SET = (*SET_STAGES, FURTHER_SETS)
 

@@ -8,14 +8,15 @@ import pandas as pd
 import psutil
 import pytest
 from support.planted import mixed
-from support.problems import problem_of
+from support.problems import inline, problem_of
 
 from mamcr_core import audit
 from mamcr_core.cli import main
-from mamcr_core.run.costs import forecast
+from mamcr_core.rashomon.reference import find_reference
 from mamcr_core.run.execution import workers
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.timing import forecast
 
 
 def wide(rows, features):
@@ -57,7 +58,25 @@ def test_a_long_run_names_what_to_cut():
 def test_workers_fit_the_free_memory_unless_a_number_is_named(monkeypatch, asked, free, jobs):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 16)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=free * 1e9))
+    monkeypatch.setattr(f"{Forecast.__module__}.CGROUP_LIMITS", ())
     assert Forecast(100, worker_bytes=2e9).jobs(asked) == jobs
+
+
+@pytest.mark.parametrize(("limit", "jobs"), [("max\n", 8), (f"{50 * 10**9}\n", 2), ("1000\n", 1)])
+def test_workers_fit_a_container(monkeypatch, tmp_path, limit, jobs):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 16)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1e12))
+    (tmp_path / "memory.max").write_text(limit)
+    monkeypatch.setattr(f"{Forecast.__module__}.CGROUP_LIMITS", (tmp_path / "absent", tmp_path / "memory.max"))
+    assert Forecast(100, worker_bytes=20e9).jobs(None) == jobs
+
+
+def test_the_estimate_grows_once_large_boosted_models_are_known_to_be_the_good_ones():
+    x = np.random.default_rng(0).uniform(-1, 1, (3000, 4))
+    frame = pd.DataFrame(x).add_prefix("x").assign(y=np.sin(4 * x[:, 0] * x[:, 1]) + x[:, 2] * x[:, 3])
+    problem = problem_of(frame, model_classes=("logistic", "additive", "boosting"), splits=None)
+    before = forecast(problem, Settings()).seconds
+    assert forecast(problem, Settings(), find_reference(problem, inline(problem))).seconds > 1.5 * before
 
 
 def test_a_wide_table_shares_witnesses_yet_every_idle_feature_has_one():

@@ -9,7 +9,8 @@ from support.planted import mixed, oddly_named, planted, with_a_pair
 from support.problems import quick_audit
 
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.fit import Fit
 

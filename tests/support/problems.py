@@ -4,11 +4,13 @@ from mamcr_core import audit
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
-from mamcr_core.findings.view import Findings, Lens
+from mamcr_core.findings.lens import Lens
+from mamcr_core.findings.view import Findings
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.run.core_stages import NEED_STAGES
 from mamcr_core.run.execution.control import Control
-from mamcr_core.run.pipeline import NEED_STAGES, run_audit
+from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import make_problem
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec

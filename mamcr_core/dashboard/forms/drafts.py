@@ -16,11 +16,11 @@ from mamcr_core.evaluation.decisions import SIDES
 from mamcr_core.evaluation.metrics import metrics_for
 from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
-from mamcr_core.run.costs import forecast as forecast_of
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.problems import make_problem, named_features
 from mamcr_core.run.settings import GROUP_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec, without_effect
+from mamcr_core.run.timing import forecast as forecast_of
 from mamcr_core.text import quoted
 
 

@@ -13,7 +13,7 @@ from mamcr_core.evaluation.metrics import METRICS, metrics_for
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.models.registry import MODEL_CLASSES, class_label
 from mamcr_core.options import options_of
-from mamcr_core.run.settings import PAPER_SETTINGS, Settings
+from mamcr_core.run.settings import Settings
 
 AUTOMATIC = "Automatic"
 SETTINGS = options_of(Settings)
@@ -30,7 +30,7 @@ def draw(draft: Draft, settings: Settings, task: Task) -> None:
             "change": lambda new: draft.change_settings(**{name: new}),
             "owner": draft,
             "help": SETTINGS[name].help,
-            "disabled": settings.is_paper and name in PAPER_SETTINGS,
+            "disabled": not settings.can_change(name),
         } | more
 
     with st.container(horizontal=True):
@@ -56,7 +56,7 @@ def _more(draft: Draft, settings: Settings, setting: Callable[..., dict[str, Any
         for name, declared in SETTINGS.items():
             if declared.choices and isinstance(declared.default, str):
                 controls.select(options={choice: choice for choice in declared.choices}, **setting(name))
-        preset = setting("preset", label="Paper preset", value=settings.is_paper)
+        preset = setting("preset", label="Paper preset", value=bool(settings.preset))
         preset["change"] = lambda on: draft.change_settings(preset="paper" if on else None)
         controls.enter(st.toggle, **preset)
         controls.enter(st.toggle, **setting("full"))

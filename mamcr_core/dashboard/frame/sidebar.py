@@ -11,8 +11,8 @@ from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.paths import epsilon_steps
-from mamcr_core.findings.view import Lens
 from mamcr_core.text import percent
 
 

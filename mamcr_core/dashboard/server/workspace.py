@@ -22,7 +22,7 @@ from mamcr_core.dashboard.server.specs import (
 from mamcr_core.dashboard.server.turns import audit_in_turn, turn
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
-from mamcr_core.findings.view import Lens
+from mamcr_core.findings.lens import Lens
 from mamcr_core.questions.own_model.model_files import ModelFile
 from mamcr_core.run.execution import cache
 from mamcr_core.run.execution.control import Control

@@ -100,7 +100,9 @@ def _measured(kind: str, values: np.ndarray) -> Column:
         if infinite
         else ()
     )
-    return Column(kind, finite, count_distinct(finite), warnings=warnings)
+    is_too_large = 2 * (boundless & np.isfinite(values)).sum() > np.isfinite(values).sum()
+    unusable = f"its numbers lie beyond {LARGEST:g}; give them in a larger unit" if is_too_large else None
+    return Column(kind, finite, count_distinct(finite), warnings=warnings, unusable=unusable)
 
 
 def _distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pa.Array]:
@@ -125,6 +127,8 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
         unread = np.isnan(column.values)
         # An open end such as 9999-12-31 is a date to whoever wrote it, however many rows have it.
         foreign = unread & ~is_open_end(present) if column.kind == "date" and column.distinct else unread
+        if column.kind == "number" and column.unusable:  # numbers that are too large are numbers still
+            foreign = np.isnan(read_numbers(present, decimal).values)
         if guessing and not _mostly_read(foreign, weights, strict=kind == "category"):
             continue
         values = np.full(len(texts), np.nan)

@@ -30,7 +30,13 @@ _DECIMAL_GLANCE_ROWS = 500
 
 
 def read_table(source: bytes | Path, name: str, options: ReadOptions = _GUESS_ALL) -> Table:
-    """An option that does not apply to this kind of file is refused."""
+    """Read delimited text, a workbook or a Parquet file.
+
+    Args:
+        source: The file's path, or its bytes.
+        name: What the table is called in the results.
+        options: What is not to be guessed. One that does not apply to this kind of file is refused.
+    """
     table = read_with_fitting(source, name, options)
     check_used(options, [table])
     return table

@@ -8,7 +8,7 @@ import numpy as np
 
 from mamcr_core.evaluation.encoding import SINGLE_PRECISION_CELLS, Encoder
 from mamcr_core.evaluation.rows import Examples, Rows, as_outputs
-from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.base import GamClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.glm import ROUGH_TOLERANCE, Solution, objective_of, solve, with_intercept
 from mamcr_core.models.linear.monotone import constraints, solve_within
@@ -72,13 +72,12 @@ class Fitting:
         return slopes, coefficients[..., -1] * self.scale + self.centre
 
 
-class Linear(ModelClass):
+class Linear(GamClass):
     name = "logistic"
     model_type = monotone_type = LinearModel
     default_models = 200
     coalition_budget = 24_000_000
-    sums_terms = can_lean = True
-    takes_weights = takes_tilt = takes_monotone = True
+    takes_weights = takes_tilt = takes_monotone = can_lean = True
 
     def grid(self) -> list[dict[str, Any]]:
         return [{"C": 1.0}, {"C": 0.1}, {"C": 10.0}, {"C": 0.01}]

@@ -51,7 +51,7 @@ class Ensemble(NamedTuple):
     refused: np.ndarray  # by column: whether a leaf stayed whole since its best split, on that one, left too few rows
 
 
-class Workspace(NamedTuple):
+class TreeWorkspace(NamedTuple):
     """What one tree needs while it grows."""
 
     derivatives: np.ndarray  # of each row
@@ -90,10 +90,10 @@ def empty_ensemble(outputs: int, rounds: int, leaves: int, columns: int) -> Ense
     )
 
 
-def workspace_for(data: TrainingData, leaves: int) -> tuple[Workspace, Scratch]:
+def workspace_for(data: TrainingData, leaves: int) -> tuple[TreeWorkspace, Scratch]:
     (rows, columns), cells = data.codes.shape, int(data.sizes.sum())
     histograms = np.empty((leaves, cells), complex)
-    work = Workspace(
+    work = TreeWorkspace(
         derivatives=np.empty(rows, complex),
         totals=np.empty(rows),
         leaf_of=np.zeros(rows, np.uint8),
@@ -119,7 +119,7 @@ def workspace_for(data: TrainingData, leaves: int) -> tuple[Workspace, Scratch]:
 
 
 @helper()
-def _leaves_too_few(data: TrainingData, column: int, work: Workspace, leaf: int) -> bool:
+def _leaves_too_few(data: TrainingData, column: int, work: TreeWorkspace, leaf: int) -> bool:
     """Whether its best split would leave under five rows on a side. A few unsure rows can hold much curvature."""
     members, on_left, on_right = work.members[leaf], 0, 0
     for word in range(len(members)):
@@ -137,7 +137,7 @@ def _leaves_too_few(data: TrainingData, column: int, work: Workspace, leaf: int)
 
 
 @helper()
-def _partition(codes: np.ndarray, work: Workspace, older: int, newer: int) -> int:
+def _partition(codes: np.ndarray, work: TreeWorkspace, older: int, newer: int) -> int:
     """The smaller side becomes the new leaf, with its rows listed in `some_rows`. Gives that side: 1 for right."""
     staying, leaving = work.members[older], work.members[newer]
     on_left = 0
@@ -160,7 +160,9 @@ def _partition(codes: np.ndarray, work: Workspace, older: int, newer: int) -> in
 
 
 @helper()
-def _write_derivatives(data: TrainingData, state: np.ndarray, y: np.ndarray, work: Workspace) -> tuple[complex, float]:
+def _write_derivatives(
+    data: TrainingData, state: np.ndarray, y: np.ndarray, work: TreeWorkspace
+) -> tuple[complex, float]:
     """Gives their sum, and the sum of the squared gradients."""
     total, squares = 0j, 0.0
     for row in range(len(state)):
@@ -177,14 +179,14 @@ def _write_derivatives(data: TrainingData, state: np.ndarray, y: np.ndarray, wor
 
 
 @helper(inline="always")
-def _value(work: Workspace, leaf: int, penalty: float) -> float:
+def _value(work: TreeWorkspace, leaf: int, penalty: float) -> float:
     free = -work.sums[leaf].real / (work.sums[leaf].imag + penalty)
     return min(max(free, work.bounds[leaf, 0]), work.bounds[leaf, 1])
 
 
 @helper()
 def _inherit_constraints(
-    data: TrainingData, work: Workspace, older: int, newer: int, side: int, column: int, penalty: float
+    data: TrainingData, work: TreeWorkspace, older: int, newer: int, side: int, column: int, penalty: float
 ) -> None:
     """The constraints of the leaf that was just split. Each side of a monotone split keeps to its half of the range."""
     monotone, bounds = work.monotone, work.bounds
@@ -202,7 +204,7 @@ def _inherit_constraints(
 @helper(inline="always")
 def _grow_tree(
     data: TrainingData,
-    work: Workspace,
+    work: TreeWorkspace,
     scratch: Scratch,
     columns: np.ndarray,
     limits: Limits,
@@ -260,7 +262,7 @@ def _grow_tree(
 def grow(
     data: TrainingData,
     parameters: TreeParameters,
-    work: Workspace,
+    work: TreeWorkspace,
     scratch: Scratch,
     offered: np.ndarray,
     tested: np.ndarray,

@@ -144,10 +144,8 @@ def best_split(
                         continue
                     if right.imag < least:
                         break
-                    if (
-                        direction and code + 2 < size and _goes_against(direction, left, right, penalty)
-                    ):  # blanks alone are free
-                        continue
+                    if direction and code + 2 < size and _goes_against(direction, left, right, penalty):
+                        continue  # the last cut, which parts only the blanks, is free
                     on_left, on_right = left.imag + penalty, right.imag + penalty
                     if left.real * left.real * on_right + right.real * right.real * on_left > best * on_left * on_right:
                         best, best_place, best_left = _score(left, penalty) + _score(right, penalty), place, left

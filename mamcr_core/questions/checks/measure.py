@@ -7,13 +7,14 @@ import numpy as np
 from mamcr_core.consensus.merge import merge
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.steps import step_of
+from mamcr_core.models.base import GamClass
 from mamcr_core.questions.checks.evidence import FRESH, INCLUSION, Inclusion
 from mamcr_core.rashomon.fit import Fit, named
-from mamcr_core.rashomon.sampling import as_sampled, sample
-from mamcr_core.run.costs import fresh_quotas
+from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.run.ends import movable_fits
 from mamcr_core.run.explaining import Explanations
 from mamcr_core.run.following import Aim, follow
+from mamcr_core.run.quotas import fresh_quotas
 from mamcr_core.run.sampled import class_quotas
 from mamcr_core.run.stage import Run, Stage, When
 
@@ -23,13 +24,13 @@ EVERY_SIZE_UP_TO = 8
 
 
 def _draw_fresh(run: Run) -> Run:
-    """The paper draws them as it drew the others."""
-    widest = run.settings.max_epsilon
-    if run.settings.is_paper:
-        drawn = sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh", as_in_the_paper=True)
-        found = named(drawn, "sampled", "fresh")
-    else:
+    """Ranges that rest on sampled models alone are checked with further ones."""
+    widest, procedure = run.settings.max_epsilon, run.settings.procedure
+    if procedure.searches:
         found = named([*_with_other_settings(run), *_moved_at_random(run)], "outsider")
+    else:
+        drawn = procedure.sampler.sample(run.table, fresh_quotas(class_quotas(run)), widest, "fresh")
+        found = named(drawn, "sampled", "fresh")
     members = [fit for fit in found if fit.is_good(widest)]
     (explanations := Explanations(run, members)).explain()
     records = tuple(replace(fit, recipe=replace(fit.recipe, leaning=None), models=()) for fit in members)
@@ -67,7 +68,7 @@ def _moved_at_random(run: Run) -> list[Fit]:
 def _add_features(run: Run) -> Run:
     """Orders come from the mean importances of the splits' references; dear refits use the first only."""
     problem, evidence = run.problem, run.evidence
-    is_cheap = problem.class_of(evidence.references[0].recipe).sums_terms
+    is_cheap = isinstance(problem.class_of(evidence.references[0].recipe), GamClass)
     references = [evidence.references[split] for split in (problem.plan.cv_repeat(0) if is_cheap else [0])]
     raw = evidence.models.raw[[evidence.position[each.name] for each in references]]
     values = dict(zip(evidence.explainers, raw.mean(0), strict=True)) | {"mamcr": merge(raw).theta.mean(0)}

@@ -15,7 +15,7 @@ from mamcr_core.findings.wording import cost_with_span, given_up
 from mamcr_core.models.base import Monotone
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.fit import Features, Fit
-from mamcr_core.text import counted, listing, percent, quoted
+from mamcr_core.text import counted, in_one_cell, listing, percent, quoted
 
 SIGNS = {"rises": 1, "falls": -1}
 COLUMNS = ["kind", "features", "gap", "gap_low", "gap_high", "sure", "complete", "model"]
@@ -77,7 +77,7 @@ def sets(findings: Findings) -> pd.DataFrame:
     rows = [
         (
             kind,
-            "; ".join(names_in(findings, each)),
+            in_one_cell(names_in(findings, each)),
             each.fit.gap,
             each.fit.low,
             each.fit.high,
@@ -95,7 +95,7 @@ def sizes(findings: Findings) -> pd.DataFrame:
     rows = [
         (
             len(each.features),
-            "; ".join(names_in(findings, each)),
+            in_one_cell(names_in(findings, each)),
             each.fit.score,
             each.fit.gap,
             each.fit.low,

@@ -8,7 +8,7 @@ from mamcr_core.findings.wording import NEED_WORDS, cost_with_span, given_up
 from mamcr_core.questions.enough import answer
 from mamcr_core.questions.enough.charts import sets_chart, size_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
-from mamcr_core.run.pipeline import FURTHER_SETS
+from mamcr_core.run.core_stages import FURTHER_SETS
 from mamcr_core.text import listing
 
 STAND_INS_NAMED = 3

@@ -7,7 +7,7 @@ from mamcr_core.findings.view import Findings
 from mamcr_core.findings.wording import cost_with_span, given_up
 from mamcr_core.models.base import Term
 from mamcr_core.questions.pairs.evidence import PAIRS, Pair
-from mamcr_core.text import capitalised, counted, listing, percent
+from mamcr_core.text import capitalised, counted, in_one_cell, listing, percent
 
 COLUMNS = ["feature", "other", "gap", "gap_low", "gap_high", "needed", "near_copies"]
 NEED = {"yes": "is needed", "close": "may be needed", "no": "helps, but is not needed"}
@@ -64,5 +64,5 @@ def interactions(findings: Findings) -> pd.DataFrame:
     found, rows = findings.measured(PAIRS), []
     for pair in found.pairs if found else ():
         cost = pair.cost.gap, pair.cost.low, pair.cost.high, pair.cost.need(findings.epsilon)
-        rows.append((name(pair.along), name(pair.other), *cost, "; ".join(map(name, pair.near_copies))))
+        rows.append((name(pair.along), name(pair.other), *cost, in_one_cell(map(name, pair.near_copies))))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mamcr_core.findings.parts import models_asked
-from mamcr_core.models.base import Recipe, Term
+from mamcr_core.models.base import GamClass, Recipe, Term
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.questions.pairs.evidence import PAIRS, Pair, Pairs
 from mamcr_core.questions.pairs.screening import suspected_pairs
@@ -24,7 +24,7 @@ LONGER = 3  # trees of one feature each may need more rounds
 def _measure(run: Run) -> Run:
     problem, screened = run.problem, run.by_importance[:FEATURES_SCREENED]
     priced = dict(list(suspected_pairs(RowLosses(run.table), screened, run.evidence.groups).items())[:PAIRS_PRICED])
-    if not priced and problem.class_of(run.table.reference[0].recipe).sums_terms:
+    if not priced and isinstance(problem.class_of(run.table.reference[0].recipe), GamClass):
         return run.measuring(PAIRS, Pairs(replace(run.evidence.whole_fit, models=()), screened=len(screened)))
     table = with_class(with_class(run.table, "additive"), CHALLENGER)
     if not priced:
@@ -65,7 +65,7 @@ def _without_interactions(table: FitTable) -> Fit:
         settings, *by_fold = (each | {"rounds": times * each["rounds"]} for each in (recipe.settings, *recipe.by_fold))
         return replace(recipe, settings=settings, by_fold=tuple(by_fold), is_additive=True)
 
-    sums = [name for name, each in table.class_recipes.items() if table.problem.class_of(each[0]).sums_terms]
+    sums = [name for name, each in table.class_recipes.items() if isinstance(table.problem.class_of(each[0]), GamClass)]
     fits = list(map(table.class_fit, sums))
     if best_of(fits).low > 0 and table.class_fit(CHALLENGER).gap < best_of(fits).gap:
         boosted = [[lengthened(each, n) for each in table.class_recipes[CHALLENGER]] for n in (1, LONGER)]

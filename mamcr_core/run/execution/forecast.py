@@ -1,12 +1,15 @@
 """What a run is expected to take, how many workers that calls for, and how to say so."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from mamcr_core.text import listing
 
 WORTH_PROCESSES_SECONDS = 3.0
 MOST_DEFAULT_JOBS = 8
 LONG_SECONDS = 300
+CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,10 @@ class Forecast:
             return asked
         if asked is None and self.seconds < WORTH_PROCESSES_SECONDS:
             return 1
-        import psutil
         from joblib import cpu_count
 
         cores = cpu_count() if asked else min(cpu_count(), MOST_DEFAULT_JOBS)
-        return max(1, min(cores, int(psutil.virtual_memory().available // max(self.worker_bytes, 1))))
+        return max(1, min(cores, int(_free_bytes() // max(self.worker_bytes, 1))))
 
     def in_words(self, jobs: int | None, *, on_a_cluster: bool = False) -> str:
         if on_a_cluster:
@@ -36,6 +38,17 @@ class Forecast:
             return said
         ways = [f"{cut} ({_duration(share * seconds)})" for cut, share in self.cuts]
         return f"{said} To shorten it, {listing([*ways, 'ignore some columns'], 5, conjunction='or')}."
+
+
+def _free_bytes() -> int:
+    """psutil sees the host, and not the limit of a container."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    for path in CGROUP_LIMITS:
+        with suppress(OSError, ValueError):  # without a limit it is absent, or says "max"
+            free = min(free, int(Path(path).read_bytes()) - psutil.Process().memory_info().rss)
+    return free
 
 
 def _duration(seconds: float) -> str:

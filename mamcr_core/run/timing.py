@@ -1,7 +1,6 @@
-"""How many members are sampled, and rough times on one core for sizing batches and for the estimate before a run."""
+"""Rough times on one core, for sizing batches and for the estimate before a run."""
 
 from dataclasses import replace
-from math import ceil
 
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
 from mamcr_core.explainers.draws import (
@@ -12,63 +11,34 @@ from mamcr_core.explainers.draws import (
     SWAPS_PER_FEATURE,
     Draws,
 )
-from mamcr_core.findings.verdicts import FEWEST_MEMBERS
-from mamcr_core.models.base import Recipe
+from mamcr_core.models.base import GamClass, Recipe
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.run.execution.forecast import Forecast
+from mamcr_core.run.quotas import first_quotas, fresh_quotas, quotas
 from mamcr_core.run.settings import Settings
 from mamcr_core.text import listing
 
-FIRST_MEMBERS = 60
-FEWEST_OF_A_QUOTA = 30
-FRESH_MEMBERS = 50
 ENDS_A_FEATURE = 4  # that are explained, as a rule
 LIBRARY_SECONDS_A_FEATURE = 2.0
-SECONDS_A_SWAP = 8e-8
 USUAL_SHARE = 0.2  # of the formulas' time that real audits take, since they ignore what fits share
 WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
 BYTES_OF_A_WORKER = 300e6
 
 
-def quotas(problem: Problem, settings: Settings, gaps: dict[str, float]) -> dict[str, int]:
-    """The most members to sample from each class whose best has this gap. One that is good at few ε gets few."""
-    room = {name: 1 - max(gap, 0) / settings.max_epsilon for name, gap in gaps.items() if gap <= settings.max_epsilon}
-    if settings.models is not None:
-        return {name: len(range(i, settings.models, len(room))) for i, name in enumerate(room)}
-    sharing = len(room) + (len(problem.model_classes) > 1)
-    shares = {name: max(problem.model_classes[name].default_models // sharing, FEWEST_OF_A_QUOTA) for name in room}
-    return {name: max(round(shares[name] * room[name]), FEWEST_MEMBERS) for name in room}
-
-
-def first_quotas(problem: Problem, most: dict[str, int]) -> dict[str, int]:
-    """Those to start with, which are as a rule enough for the typical model."""
-    return {
-        name: min(quota, max(FIRST_MEMBERS // len(problem.model_classes), FEWEST_MEMBERS))
-        for name, quota in most.items()
-    }
-
-
-def fresh_quotas(sampled: dict[str, int]) -> dict[str, int]:
-    """How many members to add for the coverage check, which must not cost more than the ranges that it checks."""
-    return {
-        name: min(ceil(quota / 4), FRESH_MEMBERS * quota // sum(sampled.values())) for name, quota in sampled.items()
-    }
-
-
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
     model_class, d, folds = problem.class_of(recipe), problem.n_features, len(problem.plan.splits[0])
-    held_out, linear = problem.fold(0).held_out, model_class.sums_terms
+    held_out = problem.fold(0).held_out
     refits = model_class.real_refits(d - len(recipe.without)) if lofo and not recipe.leaning else 0
     fits = problem.fit_seconds(recipe) * (1 + refits)
     rows = len(held_out) * held_out.n_outputs * folds
-    swaps = d * (SECONDS_A_SWAP * (1 if linear else 7) * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
+    swaps = d * (model_class.seconds_a_swap * max(rows, min(10 * rows, SWAPS_PER_FEATURE)) + 1e-4 * folds)
     explained = min(rows * MOST_ROUNDS / folds, max(rows, Draws.enough_rows * held_out.n_outputs))
-    made_up = min(model_class.coalition_budget, model_class.coalition_effort * explained * 2 * d * BLOCK)
-    made_up = max(made_up, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_BACKGROUND_ROWS)
-    coalitions = (0.035 if linear else 0.1) * made_up / model_class.coalition_budget
+    perturbed = min(model_class.coalition_budget, model_class.coalition_effort * explained * 2 * d * BLOCK)
+    perturbed = max(perturbed, min(rows, FEWEST_EXPLAINED * held_out.n_outputs) * 2 * d * FEWEST_BACKGROUND_ROWS)
+    coalitions = model_class.seconds_of_coalitions * perturbed / model_class.coalition_budget
     predicting = (swaps + coalitions) * model_class.effort(recipe.settings)
     return fits + predicting + (LIBRARY_SECONDS_A_FEATURE * d * folds if engine == "libraries" else 0)
 
@@ -85,7 +55,7 @@ def forecast(problem: Problem, settings: Settings, table: FitTable | None = None
         )
 
     seconds = run_seconds(classes, lofo)
-    cheap = [name for name in classes if problem.model_classes[name].sums_terms]
+    cheap = [name for name in classes if isinstance(problem.model_classes[name], GamClass)]
     cuts = {"use one split": seconds / len(problem.plan.splits[0])}
     if lofo and len(settings.explainers) > 1:
         cuts["leave out LOFO"] = run_seconds(classes, lofo=False)
@@ -112,7 +82,7 @@ def _run_seconds(
         model_class, typical = problem.model_classes[name], replace(full, size=typical_rows)
         a_member = explaining_seconds(problem, typical, settings.engine, lofo=lofo) + 2 * problem.fit_seconds(typical)
         total += (sampled[name] + fresh[name]) * a_member
-        if not settings.is_paper and not gaps[name]:
+        if settings.procedure.searches and not gaps[name]:
             costs = problem.fit_seconds(full) * (problem.n_splits * model_class.real_refits(d) + 40 + 2 * foremost)
             without = foremost / 2 * explaining_seconds(problem, full, settings.engine, lofo=lofo)
             ends = ENDS_A_FEATURE * foremost * explaining_seconds(problem, full, settings.engine, lofo=False)

@@ -1,0 +1,70 @@
+"""What is known once the reference has been chosen."""
+
+import numpy as np
+
+from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.explainers.effect_axes import Axis, effect_axes
+from mamcr_core.explainers.sides import sided_axes
+from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
+from mamcr_core.models.base import GamClass
+from mamcr_core.rashomon.fitting import out_of_fold
+from mamcr_core.rashomon.groups import near_copies, ties
+from mamcr_core.rashomon.reference import standing
+from mamcr_core.rashomon.scoring import split_weight
+from mamcr_core.rashomon.table import FitTable
+from mamcr_core.run.settings import Settings
+
+
+def first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
+    problem = table.problem
+    beyond_luck, familiar = standing(problem, table.run, table.reference)
+    masses = [float(split_weight(problem, split)[0]) for split in range(problem.n_splits)]
+    splits = tuple(
+        SplitRecord(
+            training_rows=len(folds[0].training),
+            held_out_rows=sum(len(fold.held_out) for fold in folds),
+            reference_score=float(fit.scores[0]),
+            reference_error=float(np.std(fit.scores[1:], ddof=1)),
+            baseline=problem.baseline(split),
+            folds=len(folds),
+            weight=masses[split] / masses[0] if masses[0] else 1.0,
+            familiar_score=familiar[split],
+        )
+        for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
+    )
+    outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
+    rule, means = settings.rule_for(problem.dataset), np.average(outcomes, 0, problem.dataset.row_weights)
+    # A cut-off is on the user's own model, where there is one.
+    if rule.cutoff is not None and not (described.options["model"] or problem.dataset.scores):
+        rule = rule.at_the_cutoff(
+            out_of_fold(problem, table.reference), problem.dataset.row_weights[problem.plan.held_out_rows]
+        )
+    return Evidence(
+        about=described,
+        features=problem.dataset.feature_names,
+        explainers=settings.explainers,
+        splits=splits,
+        has_skill=settings.procedure.has_skill(table.add(table.reference), beyond_luck),
+        models=ExplainedModels((), np.empty((0, len(settings.explainers), problem.n_features))),
+        class_gaps=table.class_gaps,
+        class_recipes=table.class_recipes,
+        preprocessing=problem.preprocessing,
+        label_scores=tuple(
+            tuple({j: tables[:1] for j, tables in fold.encoder.scores.items()} for fold in problem.folds(split))
+            for split in range(problem.n_splits * bool(problem.preprocessing.scored))
+        ),
+        axes=_axes(table),
+        rule=rule,
+        outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
+        outcome_means=tuple(float(f"{means[output]:.6g}") for output in problem.dataset.outputs_shown),
+        effect_outputs=problem.dataset.outputs_shown,
+    )
+
+
+def _axes(table: FitTable) -> tuple[Axis, ...]:
+    """Where the best model is a sum of terms, no slope that matters depends on another feature."""
+    problem, best = table.problem, table.reference[0]
+    axes = effect_axes(problem.dataset, near_copies(problem), ties(problem))
+    if isinstance(problem.class_of(best.recipe), GamClass):
+        return axes
+    return axes + sided_axes(problem, axes, problem.models(best.recipe, best.models))
