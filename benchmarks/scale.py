@@ -1,6 +1,6 @@
 """Time and memory of the default audit: with each model class, on large tables, and on two cores.
 
-python benchmarks/scale.py [classes] [wide] [widest] [many_classes] [long] [cores]
+python benchmarks/scale.py [classes] [wide] [widest] [many_classes] [tall] [long] [cores]
 """
 
 import sys
@@ -52,6 +52,12 @@ def many_classes() -> dict[str, Timed]:
     return {"5,000 x 10, binary": timed_table(table), "5,000 x 10, 50 classes": timed_table(labelled)}
 
 
+def tall() -> dict[str, Timed]:
+    table = planted(200_000, 10, 5)
+    flipped = table.assign(y=table.y ^ (table.x5 * table.x1 > 1))
+    return {"200,000 x 10, linear": timed_table(table), "200,000 x 10, interacting": timed_table(flipped)}
+
+
 def long() -> dict[str, Timed]:
     return {"a million rows x 22 features": timed_table(planted(1_000_000, 22, 5))}
 
@@ -61,7 +67,7 @@ def cores() -> dict[str, Timed]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (classes, wide, widest, many_classes, long, cores)}
+    parts = {part.__name__: part for part in (classes, wide, widest, many_classes, tall, long, cores)}
     for part in sys.argv[1:] or parts:
         print_table(
             ["Audit", "Rows used", "Models explained", "Seconds", "Peak MB"],

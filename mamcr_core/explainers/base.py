@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
@@ -10,12 +9,13 @@ import numpy as np
 from mamcr_core.evaluation.metrics import Metric, weighted_mean
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.explainers.draws import Draws
+from mamcr_core.memo import Memoising
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 
 
 @dataclass(eq=False)
-class Subject:
+class Subject(Memoising):
     """A fitted model to explain."""
 
     model: Model
@@ -34,19 +34,19 @@ class Subject:
     def is_regression(self) -> bool:
         return self.held_out.task == "regression"
 
-    @cached_property
+    @property
     def predicted(self) -> np.ndarray:
-        return self.model.predict(self.held_out)
+        return self.memoised("predicted", self.model.predict, self.held_out)
 
-    @cached_property
+    @property
     def swapped(self) -> np.ndarray:
         """The predictions for the perturbed rows of `draws.swaps`. Dalex and Skater share them."""
-        return self.model.predict_swapped(self.held_out, self.draws.swaps)
+        return self.memoised("swapped", self.model.predict_swapped, self.held_out, self.draws.swaps)
 
-    @cached_property
+    @property
     def coalition_means(self) -> np.ndarray:
         """The table of coalition predictions. SHAP and SAGE share it."""
-        return self.model.predict_coalitions(self.draws.coalitions)
+        return self.memoised("coalitions", self.model.predict_coalitions, self.draws.coalitions)
 
     def mean_losses(self, loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Of `loss(target, predicted)`: as the rows are, and with each feature shuffled."""

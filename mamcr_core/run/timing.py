@@ -11,7 +11,9 @@ from mamcr_core.explainers.draws import (
     SWAPS_PER_FEATURE,
     Draws,
 )
+from mamcr_core.explainers.registry import ENGINES
 from mamcr_core.models.base import GamClass, Recipe
+from mamcr_core.models.registry import DEFAULT_CLASSES
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import FITS_TO_TUNE
 from mamcr_core.rashomon.table import FitTable
@@ -26,6 +28,7 @@ LIBRARY_SECONDS_A_FEATURE = 2.0
 USUAL_SHARE = 0.2  # of the formulas' time that real audits take, since they ignore what fits share
 WORTH_CUTTING = 0.7  # a cut is named if it leaves less than this share of the time
 BYTES_OF_A_WORKER = 300e6
+BUSY_THREADS = 2  # about half of a default audit holds the interpreter's lock
 
 
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
@@ -65,7 +68,10 @@ def forecast(problem: Problem, settings: Settings, table: FitTable | None = None
     worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
     folds = sum(map(len, problem.plan.splits))
     cells = len(problem.dataset.target) * (len(problem.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
-    return Forecast(seconds, worthwhile, BYTES_OF_A_WORKER + (folds + 4) * cells * 8)
+    is_compiled = settings.engine == ENGINES[0] and set(classes) <= set(DEFAULT_CLASSES)
+    return Forecast(
+        seconds, worthwhile, BYTES_OF_A_WORKER + (folds + 4) * cells * 8, BUSY_THREADS if is_compiled else 1
+    )
 
 
 def _run_seconds(

@@ -1,10 +1,10 @@
-"""Where tasks run: in this process, or in a pool of the run's own, so that cancelling it touches no other run."""
+"""Where tasks run: in this thread, or in a pool of the run's own, so that cancelling it touches no other run."""
 
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
 from math import inf
@@ -39,6 +39,19 @@ class Inline:
         pass
 
 
+class Threads:
+    """They start at once and share all that is memoised, but only compiled code runs in several at a time."""
+
+    def __init__(self, problem: Problem, jobs: int) -> None:
+        self._problem, self._jobs, self._pool = problem, jobs, ThreadPoolExecutor(jobs, "mamcr-worker")
+
+    def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        return _as_finished(lambda task, rest: self._pool.submit(task, self._problem, *rest), calls, self._jobs, cancel)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
 class Processes:
     def __init__(self, problem: Problem, jobs: int) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
@@ -47,31 +60,37 @@ class Processes:
         self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
+        def submit(*call: Any) -> Future:
+            return self._pool.submit(_call, *call, dict(self._known_scores))
+
         try:
-            yield from self._results(calls, cancel)
+            for position, (result, learnt) in _as_finished(submit, calls, self._jobs, cancel):
+                self._known_scores.update(learnt)
+                yield position, result
         except BrokenExecutor as error:
             raise RunFailed(
                 "A worker process was killed, most likely for lack of memory. Run it again with fewer jobs (--jobs 1); "
                 "it resumes from the cache."
             ) from error
 
-    def _results(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
-        waiting, pending = enumerate(calls), dict[Future, int]()
-        while True:
-            # Only what the pool can take at once: killed with a longer queue, it prints a traceback.
-            for position, call in islice(waiting, 2 * self._jobs - len(pending)):
-                pending[self._pool.submit(_call, *call, dict(self._known_scores))] = position
-            if not pending:
-                return
-            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
-                result, learnt = future.result()
-                self._known_scores.update(learnt)
-                yield pending.pop(future), result
-            if cancel.is_set():
-                raise Cancelled
-
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
+
+
+def _as_finished(
+    submit: Callable[..., Future], calls: Sequence[Call], jobs: int, cancel: threading.Event
+) -> Iterator[tuple[int, Any]]:
+    waiting, pending = enumerate(calls), dict[Future, int]()
+    while True:
+        # Only what the pool can take at once: killed with a longer queue, loky prints a traceback.
+        for position, call in islice(waiting, 2 * jobs - len(pending)):
+            pending[submit(*call)] = position
+        if not pending:
+            return
+        for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
+            yield pending.pop(future), future.result()
+        if cancel.is_set():
+            raise Cancelled
 
 
 _received: list[Problem] = []

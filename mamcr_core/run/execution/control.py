@@ -24,8 +24,8 @@ class Control(Record):
     jobs: int | None = option(
         None,
         "Jobs",
-        "Worker processes, or -1 for one a core. By default one a core, at most 8, as far as memory allows, "
-        "and none for a short run.",
+        "How many cores to use, or -1 for all. By default at most 8, as far as memory allows, and at most 2 for a "
+        "short run.",
     )
     scheduler: str | None = option(None, "Scheduler", "A Dask scheduler to run on instead.", metavar="ADDRESS")
     cache: bool = option(True, "Cache", "Whether results are read from the cache and written to it.", flag="--no-cache")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mamcr_core.text import listing
 
-WORTH_PROCESSES_SECONDS = 3.0
+WORTH_PROCESSES_SECONDS = 10.0
 MOST_DEFAULT_JOBS = 8
 LONG_SECONDS = 300
 CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -17,17 +17,18 @@ class Forecast:
     seconds: float  # on one core
     cuts: tuple[tuple[str, float], ...] = ()  # what would shorten it, and the share of the time that would be left
     worker_bytes: float = 0.0
+    most_threads: int = 1  # that its work keeps busy. More jobs than that are processes
 
     def jobs(self, asked: int | None) -> int:
         """Unless a number is named, one a core, as far as the free memory holds them."""
         if asked is not None and asked > 0:
             return asked
-        if asked is None and self.seconds < WORTH_PROCESSES_SECONDS:
-            return 1
         from joblib import cpu_count
 
-        cores = cpu_count() if asked else min(cpu_count(), MOST_DEFAULT_JOBS)
-        return max(1, min(cores, int(_free_bytes() // max(self.worker_bytes, 1))))
+        most = cpu_count() if asked else min(cpu_count(), MOST_DEFAULT_JOBS)
+        is_short = asked is None and self.seconds < WORTH_PROCESSES_SECONDS
+        processes = 0 if is_short else int(_free_bytes() // max(self.worker_bytes, 1))
+        return min(most, max(self.most_threads, processes))
 
     def in_words(self, jobs: int | None, *, on_a_cluster: bool = False) -> str:
         if on_a_cluster:

@@ -10,7 +10,7 @@ from mamcr_core.errors import Cancelled
 from mamcr_core.findings.evidence import Evidence, ExplainedModels
 from mamcr_core.models.registry import MODEL_CLASSES
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes
+from mamcr_core.run.execution.backends import Backend, Call, Inline, Processes, Threads
 from mamcr_core.run.execution.cache import Cache
 from mamcr_core.run.execution.cluster import Cluster
 from mamcr_core.run.execution.control import Control, Progress
@@ -26,6 +26,7 @@ class Workers:
 
     def __init__(self, problem: Problem, control: Control, forecast: Forecast) -> None:
         self.problem, self.control, self._jobs = problem, control, forecast.jobs(control.jobs)
+        self._in_threads = self._jobs <= forecast.most_threads
         self.expect(forecast)
         self._so_far: Callable[[], Evidence] | None = None
         self._backend: Backend | None = None
@@ -109,7 +110,7 @@ class Workers:
             if self.control.scheduler:
                 self._backend = Cluster(self.problem, self.control.scheduler)
             elif self._jobs > 1:
-                self._backend = Processes(self.problem, self._jobs)
+                self._backend = (Threads if self._in_threads else Processes)(self.problem, self._jobs)
             else:
                 self._backend = Inline(self.problem)
             self._cleanup.callback(self._backend.close)

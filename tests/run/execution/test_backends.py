@@ -4,13 +4,14 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pytest
 from support.driver import free_port
 from support.planted import mixed, planted
 from support.problems import held_out_score, inline, problem_of, quick_audit
 
-from mamcr_core import InputError
+from mamcr_core import InputError, audit
 from mamcr_core.api import run_spec
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.table import from_frame
@@ -42,20 +43,34 @@ def test_boosted_refits_that_one_worker_made_reach_the_others():
         assert list(second.run([(lambda theirs: theirs.known_scores, ())], threading.Event())) == [(0, expected)]
 
 
-def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind():
+def test_threads_that_take_turns_very_often_give_the_result_of_one(request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    alone, names = audit(mixed(), "y", jobs=1, cache=False).to_bytes(), set()
+    sys.setswitchinterval(1e-5)
+
+    def watch(_):
+        names.update(thread.name for thread in threading.enumerate())
+
+    assert audit(mixed(), "y", jobs=2, cache=False, progress=watch).to_bytes() == alone
+    assert {"mamcr-worker_0", "mamcr-worker_1"} <= names
+
+
+@pytest.mark.parametrize("jobs", [2, 3], ids=["threads", "processes"])
+def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind(jobs):
     cancel, fractions = threading.Event(), []
     control = Control(
-        2, cache=False, cancel=cancel, on_progress=lambda progress: progress.fraction > 0.2 and cancel.set()
+        jobs, cache=False, cancel=cancel, on_progress=lambda progress: progress.fraction > 0.2 and cancel.set()
     )
     with ThreadPoolExecutor(2) as threads:
         cancelled = threads.submit(run_spec, AuditSpec(from_frame(planted()), Choices("y")), control)
         other = threads.submit(
-            quick_audit, mixed(), "y", jobs=2, progress=lambda p: fractions.append(p.fraction), **OPTIONS
+            quick_audit, mixed(), "y", jobs=jobs, progress=lambda p: fractions.append(p.fraction), **OPTIONS
         )
     assert isinstance(cancelled.exception(), Cancelled)
     assert other.result().to_bytes() == quick_audit(mixed(), "y", jobs=1, **OPTIONS).to_bytes()
     assert fractions == pytest.approx(sorted(fractions))
     assert not multiprocessing.active_children()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("mamcr-worker")]
 
 
 @pytest.fixture
