@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
@@ -41,6 +42,13 @@ class Swaps:
         return (
             np.array([self._leader.get(j, j) for j in features.tolist()], features.dtype) if self._leader else features
         )
+
+    @cached_property
+    def unperturbed(self) -> tuple["Swaps", np.ndarray]:
+        """Each swap's distinct rows as they are, and each perturbed row's place among those."""
+        found = [(swap.feature, *np.unique(swap.rows, return_inverse=True)) for swap in self]
+        distinct = Swaps([Swap(feature, rows, rows) for feature, rows, _ in found])
+        return distinct, np.concatenate([start + each[2] for start, each in zip(distinct.starts, found, strict=False)])
 
     def __iter__(self) -> Iterator[Swap]:
         for feature, (start, end) in zip(self.features.tolist(), pairwise(self.starts), strict=True):

@@ -98,22 +98,22 @@ class BoostedModel(Model):
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
         """Only the trees that test the feature are walked again."""
-        n, d, owner = len(rows), len(self.tests), swaps.leaders(self.bins.owner)
+        d, owner = len(self.tests), swaps.leaders(self.bins.owner)
         tests = self.tests.copy()
         for feature, leader in enumerate(swaps.leaders(np.arange(d)).tolist() if owner is not self.bins.owner else ()):
             tests[leader] |= tests[feature]
 
-        def summed(runs: Runs) -> np.ndarray:
+        def summed(some: Swaps, trees: np.ndarray) -> np.ndarray:
+            runs = Runs(some.features, some.starts, some.rows, some.background_rows, trees)
             return sum_of_trees(self.ensemble, owner, rows.coded(self.bins), runs)
 
-        swapped = Runs(swaps.features, swaps.starts, swaps.rows, swaps.background_rows, tests[swaps.features])
-        if len(swaps.rows) <= n * d:
-            before = summed(swapped._replace(background_rows=swaps.rows))
-        else:
-            every = np.tile(np.arange(n, dtype=np.uint32), d)
-            by_feature = summed(Runs(np.arange(d), np.arange(d + 1) * n, every, every, tests))
-            before = by_feature.take(np.repeat(swaps.features * n, np.diff(swaps.starts)) + swaps.rows, 1)
-        return self.predictions(summed(swapped) - before + self.scores(rows).take(swaps.rows, 1))
+        # What the other trees give each row is summed, or else found by subtraction, whichever walks fewer.
+        tested, (unperturbed, places) = tests[swaps.features], swaps.unperturbed
+        are_most = tested.mean((1, 2)) > 0.5
+        walked = summed(unperturbed, tested ^ are_most[:, None, None])
+        subtracted = self.scores(rows).take(unperturbed.rows, 1) - walked
+        others = np.where(are_most.repeat(np.diff(unperturbed.starts)), walked, subtracted)
+        return self.predictions(summed(swaps, tested) + others.take(places, 1))
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
         explained, background = (rows.coded(self.bins).T for rows in (plan.explained, plan.background))
