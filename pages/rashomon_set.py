@@ -14,7 +14,7 @@ from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.blocks import terms
 from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
-from mamcr_core.findings.wording import cost_with_span
+from mamcr_core.findings.wording import cost_in_prose
 from mamcr_core.models.registry import class_label
 from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models import answer
@@ -80,7 +80,7 @@ if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem o
             show.note(" ".join(what_if(findings, cost)))
             downloads.model_buttons(audit, cost)
             st.stop()
-        show.text(f"Doing without {listing(without)} costs {cost_with_span(cost, findings.epsilon)}.")
+        show.text(f"Doing without {listing(without)} costs {cost_in_prose(cost, findings.epsilon)}.")
     elif models.empty:
         st.stop()
 if of_class:

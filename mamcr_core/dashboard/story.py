@@ -9,7 +9,7 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.findings.evidence import LONGER_SEARCH
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS, cost_with_span
+from mamcr_core.findings.wording import NEED_WORDS, cost_in_prose
 from mamcr_core.questions.effects.section import curves_of
 from mamcr_core.questions.enough.section import stand_in_table
 from mamcr_core.questions.pairs import answer as pairs
@@ -84,6 +84,6 @@ def _stand_ins(findings: Findings, finding: Finding) -> list[str]:
         said.append(next(ways, "The smallest set of columns that is enough does without it."))
     for group in (group for group in findings.groups if finding.features[0] in group.features):
         others = listing([names[j] for j in group.features if j != finding.features[0]], 8)
-        cost = cost_with_span(group.cost, findings.epsilon).replace("none", "nothing")
+        cost = cost_in_prose(group.cost, findings.epsilon)
         said.append(f"It is closely related to {others}. Doing without them all costs {cost}.")
     return said or ["We found nothing that can."]

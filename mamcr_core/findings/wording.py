@@ -35,9 +35,13 @@ def cost_with_span(cost: Fit | None, epsilon: float) -> str:
     return cost_label(cost.gap, epsilon) + span
 
 
-def given_up(cost: str) -> str:
-    """A cost in words, as the end of a sentence."""
-    return f"gives up {cost.replace('none', 'nothing')}"
+def cost_in_prose(cost: Fit | None, epsilon: float) -> str:
+    """To follow "costs" or "gives up"."""
+    return cost_with_span(cost, epsilon).replace("none", "nothing")
+
+
+def given_up(cost: Fit | None, epsilon: float) -> str:
+    return f"gives up {cost_in_prose(cost, epsilon)}"
 
 
 def rows_label(rows: float) -> str:

@@ -11,7 +11,7 @@ from mamcr_core.findings.answers import names_in
 from mamcr_core.findings.directions import outcome
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span, given_up
+from mamcr_core.findings.wording import given_up
 from mamcr_core.models.base import Monotone
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.fit import Features, Fit
@@ -115,7 +115,7 @@ def what_if(findings: Findings, cost: Fit) -> list[str]:
         return [f"Not enough: with {columns}, we found no model that beats guessing."]
     likely = "Probably enough" if cost.is_good(epsilon) else "Probably not enough"
     verdict = {"no": "Enough", "yes": "Not enough", "close": f"{likely}, but a close call"}[cost.need(epsilon)]
-    words, kind = given_up(cost_with_span(cost, epsilon)), class_label(cost.recipe.model_class).lower()
+    words, kind = given_up(cost, epsilon), class_label(cost.recipe.model_class).lower()
     return [
         f"{verdict}: with {columns}, a model {words}, where {percent(epsilon)} is allowed.",
         f"It is {evidence.name_of(cost)} ({kind}), with {evidence.metric.label} {cost.score:.3f}.",

@@ -28,7 +28,7 @@ def lead(findings: Findings) -> Blocks:
     best, sure = sets.enough[0], sets.surely_enough
     yield prose("lead", longer_search_sentences(findings, sets) or [enough_sentence(findings, sets)])
     if best.fit.without:
-        said = [f"A model with only those {given_up(cost_with_span(best.fit, findings.epsilon))}."]
+        said = [f"A model with only those {given_up(best.fit, findings.epsilon)}."]
         if not best.is_sure and sure.fit.without:
             said.append(f"Surely enough: {listing(names_in(findings, sure), 15)}.")
         yield prose("plain", [*said, completeness(sets)])
@@ -47,7 +47,7 @@ def stand_in_table(findings: Findings, sets: Sets) -> PrintedTable | None:
         for each in sets.stand_ins(feature)[:STAND_INS_NAMED]:
             also = [findings.evidence.features[j] for j in best.features if j != feature and j in each.fit.without]
             beside = f" (also in place of {listing(also)})" if also else ""
-            cost = given_up(cost_with_span(each.fit, findings.epsilon))
+            cost = given_up(each.fit, findings.epsilon)
             ways.append(f"{' with '.join(names_in(findings, each))}{beside}: {cost}")
         return "; or ".join(ways) or "A good model does without it, but those found take over three other columns."
 

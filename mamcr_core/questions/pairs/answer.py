@@ -4,7 +4,7 @@ import pandas as pd
 
 from mamcr_core.findings.parts import term_name
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span, given_up
+from mamcr_core.findings.wording import given_up
 from mamcr_core.models.base import Term
 from mamcr_core.questions.pairs.evidence import PAIRS, Pair
 from mamcr_core.text import capitalised, counted, in_one_cell, listing, percent
@@ -20,7 +20,7 @@ def helping(findings: Findings) -> list[Pair]:
 
 def pair_sentence(findings: Findings, pair: Pair) -> str:
     names = (term_name(findings.whole, term) for term in (pair.along, pair.other))
-    cost, need = given_up(cost_with_span(pair.cost, findings.epsilon)), NEED[pair.cost.need(findings.epsilon)]
+    cost, need = given_up(pair.cost, findings.epsilon), NEED[pair.cost.need(findings.epsilon)]
     copies = listing([term_name(findings.whole, term) for term in pair.near_copies])
     also = f", and also their near-copies ({copies})," if copies else ""
     return f"The interaction of {' with '.join(names)} {need}: a model that keeps them apart{also} {cost}."
@@ -30,7 +30,7 @@ def sentences(findings: Findings) -> list[str]:
     if (found := findings.measured(PAIRS)) is None:
         return []
     need, adding = found.cost.need(findings.epsilon), "a model that only adds up each feature's own effect"
-    cost = f"{adding} {given_up(cost_with_span(found.cost, findings.epsilon))}"
+    cost = f"{adding} {given_up(found.cost, findings.epsilon)}"
     if found.cost.low <= 0:
         sure = "No interaction is needed" if need == "no" else "We found no interaction that surely helps"
         return [f"{sure}: {cost}."]

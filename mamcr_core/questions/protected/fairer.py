@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span, given_up
+from mamcr_core.findings.wording import given_up
 from mamcr_core.questions.protected.evidence import PROTECTION, Comparison, Contender, Group, StandIns, Treatment
 from mamcr_core.text import counted, listing, percent
 
@@ -214,13 +214,13 @@ class Fairer:
         return [*said, tried]
 
     def _described(self, model: Contender) -> str:
-        place, cost, own = self.worst(model), cost_with_span(model.fit, self.epsilon), self.today.fit
+        place, cost, own = self.worst(model), given_up(model.fit, self.epsilon), self.today.fit
         lead = own.gap - model.fit.gap
         side = "ahead of" if lead > 0 else "behind"
         beside = f" That is {percent(abs(lead))} {side} your model." if own.origin == "own" else ""
         return (
             f"{model.fit.name} ({model.changes}) has a ratio of {ratio_in_words(model.groups[place])} for "
-            f"{self.name(self.groups[place])}, and {given_up(cost)} against our best model.{beside}"
+            f"{self.name(self.groups[place])}, and {cost} against our best model.{beside}"
         )
 
 

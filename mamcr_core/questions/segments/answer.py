@@ -5,7 +5,7 @@ import pandas as pd
 
 from mamcr_core.findings.parts import good_among
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_with_span
+from mamcr_core.findings.wording import cost_in_prose
 from mamcr_core.questions.segments.evidence import SPLITS, SUGGESTIONS, Difference, Segment, Split, Suggestion
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.text import counted, listing, percent
@@ -88,7 +88,7 @@ def sentences(findings: Findings, split: Split) -> list[str]:
         said.append(f"{features[j]} {HOW[kinds.get(j, 'needed')].format(first, second)}.")
         costs = [cost for each in two if (cost := cost_in(split, each, j))]
         if len({cost.need(epsilon) for cost in costs}) > 1:
-            one, other = (cost_with_span(cost, epsilon).replace("none", "nothing") for cost in costs)
+            one, other = (cost_in_prose(cost, epsilon) for cost in costs)
             said.append(f"Doing without it costs {one} in the first, and {other} in the second.")
     said = said or [f"No feature surely matters otherwise in one segment of {split.column} than in another."]
     large = sorted(
