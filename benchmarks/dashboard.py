@@ -42,7 +42,7 @@ def start_seconds(browser: BrowserContext, cache: Path, port: int) -> tuple[floa
     began = time.perf_counter()
     with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
-        page.get_by_text("How good is the best model?").first.wait_for(timeout=driver.PATIENCE_MS)
+        page.get_by_text("No single column is needed").first.wait_for(timeout=driver.PATIENCE_MS)
         need = time.perf_counter() - began
         page.wait_for_function(OVERVIEW_SHOWN, timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began

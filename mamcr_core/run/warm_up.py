@@ -1,17 +1,18 @@
-"""Compiles the booster, as a process of its own, while a dashboard's first audit compiles the linear fits."""
+"""Compiles the booster and the explainers, in a process of its own, while the first audit compiles the linear fits."""
 
 import gc
+from pathlib import Path
+
+from mamcr_core.run.execution.cache import cache_root
 
 
 def warm_up() -> None:
-    from mamcr_core.run.execution.cache import cache_root
-    from mamcr_core.run.versions import engine_version
-
-    done = cache_root() / "compiled"  # a later start needs the core that importing numba would take
-    if done.is_file() and done.read_text(encoding="utf-8") == engine_version():
+    """Once for each install: a later start needs the core that importing numba would take."""
+    done, installed = cache_root() / "compiled", str(Path(__file__).stat().st_mtime_ns)
+    if done.is_file() and done.read_text(encoding="utf-8") == installed:
         return
     _compile()
-    done.write_text(engine_version(), encoding="utf-8")
+    done.write_text(installed, encoding="utf-8")
 
 
 def _compile() -> None:
@@ -23,10 +24,12 @@ def _compile() -> None:
     from mamcr_core.run.problems import make_problem
     from mamcr_core.run.settings import Settings
 
-    problem = make_problem(prepare(load_sample("compas"), SAMPLES["compas"].choices), Settings().resolved())
-    subject = subject_of(problem, Recipe("boosting", problem.model_classes["boosting"].grid()[0]))
-    for name in ("skater", "dalex", "shap"):
-        explain(subject, name)
+    key, first = next(iter(SAMPLES.items()))
+    problem = make_problem(prepare(load_sample(key), first.choices), Settings().resolved())
+    for name in ("boosting", "additive"):
+        subject = subject_of(problem, Recipe(name, problem.model_classes[name].grid()[0]))
+        for explainer in ("skater", "dalex", "shap"):
+            explain(subject, explainer)
 
 
 if __name__ == "__main__":
