@@ -48,7 +48,7 @@ class Sets:
         others = [kept for j in members_of(smallest) for kept in self._without(j).values()]
         return list(map(self._using, minimal([smallest, *self._known.least_enough, *others])))
 
-    @property
+    @cached_property
     def in_every_set(self) -> Features:
         """The features that no good set that was found does without."""
         return tuple(j for j in range(self._count) if all(kept >> j & 1 for kept in self._good))

@@ -12,6 +12,8 @@ from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Leaning
 from mamcr_core.rashomon.fit import ROUNDING, Fit
 
+STEPS_AT_ONCE = 200  # merging takes many times the memory of what is merged
+
 
 def step_of(evidence: Evidence, path: Path, place: int, name: str = "") -> Fit:
     """It has no interval, and keeps no fitted models: those are its start's, moved."""
@@ -61,8 +63,13 @@ class PathSteps(Memoising):
         return name in self._places and self._places[name][1] not in self._places[name][0].explained
 
     def theta(self, explainers: tuple[int, ...], p: float) -> np.ndarray:
-        raw = self._raw[:, list(explainers)]
-        return self.memoised((explainers, p), lambda: merge(raw, p=p).theta if len(raw) else raw[:, 0])
+        def in_parts() -> np.ndarray:
+            parts = (
+                self._raw[at : at + STEPS_AT_ONCE, list(explainers)] for at in range(0, len(self._raw), STEPS_AT_ONCE)
+            )
+            return np.concatenate([self._raw[:0, 0], *(merge(part, p=p).theta for part in parts)])
+
+        return self.memoised((explainers, p), in_parts)
 
     def shown(self, epsilon: float, theta: np.ndarray, of_members: np.ndarray) -> np.ndarray:
         """The furthest of each path within ε, and any other that is the end of a column of θ."""

@@ -25,6 +25,7 @@ from mamcr_core.findings.verdicts import (
     verdict_for,
 )
 from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
+from mamcr_core.memo import Memoising
 from mamcr_core.rashomon.fit import Fit, Needed, is_member
 from mamcr_core.text import listing
 
@@ -75,7 +76,7 @@ class Finding:
         return self.cost.high if self.cost else np.nan
 
 
-class Findings:
+class Findings(Memoising):
     def __init__(self, evidence: Evidence, lens: Lens, ask: Callable[[str], Any] = lambda name: None) -> None:
         """`ask` gives a `Measurement` that the evidence lacks, by its name."""
         explainers = evidence.explainers if lens.explainers is None else lens.explainers
@@ -112,6 +113,11 @@ class Findings:
             np.column_stack([theta, *(theta[:, group].sum(1) for group in self.whole.groups)])
             for theta in (self.step_theta, self.consensus_of(self.whole.models).theta)
         ]
+
+    @property
+    def without_ends(self) -> "Findings":
+        """Far quicker to work out, with the same need, use and typical model."""
+        return Findings(replace(self.whole, paths=()), self.lens)
 
     def with_lens(self, **changes: object) -> "Findings":
         return Findings(self.whole, replace(self.lens, **changes), self.ask)  # type: ignore[arg-type]

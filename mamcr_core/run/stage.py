@@ -80,7 +80,7 @@ class Run:
     @cached_property
     def by_importance(self) -> list[int]:
         """The features, by their cost and by the typical reliance on them."""
-        found = self.findings.features
+        found = self.findings.without_ends.features
         ranked = sorted(found, key=lambda each: -np.nansum([each.break_even_low, each.median]))
         return [each.features[0] for each in ranked]
 

@@ -1,7 +1,5 @@
 """Where a feature's spread comes from, and whether its verdict rests on one explainer."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -34,10 +32,11 @@ def spread_sources(findings: Findings) -> np.ndarray:
 
 def changes_without_an_explainer(findings: Findings) -> dict[str, dict[str, Verdict]]:
     """For each feature, the explainers whose absence changes its verdict, and to what. Empty where it survives."""
-    verdicts, fitted = (
-        findings.verdicts,
-        Findings(replace(findings.whole, paths=()), findings.lens),
-    )  # no end has a vote
+    return findings.memoised("changes without an explainer", _changes, findings)
+
+
+def _changes(findings: Findings) -> dict[str, dict[str, Verdict]]:
+    verdicts, fitted = findings.verdicts, findings.without_ends
     changes: dict[str, dict[str, Verdict]] = {name: {} for name in verdicts}
     for left_out in findings.explainers if len(findings.explainers) > 1 else ():
         others = fitted.with_lens(explainers=tuple(name for name in findings.explainers if name != left_out))
