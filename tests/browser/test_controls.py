@@ -13,6 +13,10 @@ import mamcr_core
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, EXPLAINERS
 
 PICKER = "Sample or audit"
+ALL_ROOMY = """() => {
+    const layouts = [...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._fullLayout);
+    return layouts.length && layouts.every(each => each?._size?.w >= each?.width / 2 && each.width <= innerWidth);
+}"""
 
 
 def link(page):
@@ -224,14 +228,10 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     assert page.request.get(saved.url).status == 404
 
 
-@pytest.mark.parametrize("width", [390, 800])
-def test_every_plot_keeps_most_of_a_narrow_page(page, server, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    plots = {}
+def test_every_plot_keeps_most_of_a_narrow_page(page, server):
     for address in driver.CHARTED:
+        page.set_viewport_size({"width": 800, "height": 800})
         visit(page, f"{server}/{address}")
-        page.wait_for_function(driver.ALL_FITTED)
-        plots[address] = page.locator(".js-plotly-plot").evaluate_all(
-            "plots => plots.map(plot => plot._fullLayout._size.w / plot._fullLayout.width)"
-        )
-    assert {address: shares for address, shares in plots.items() if min(shares) < 0.5} == {}
+        page.wait_for_function(ALL_ROOMY)
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.wait_for_function(ALL_ROOMY)

@@ -69,6 +69,7 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     number.fill("999")
     number.press("Enter")
     expect(page.get_by_text("Row 999 is not among the audit's rows. The nearest is 300.")).to_be_visible()
+    settle(page)
 
     number.fill("7")
     number.press("Enter")

@@ -28,10 +28,6 @@ CHARTED = (
     "stability?tab=epsilon",
     "stability?tab=coverage",
 )
-ALL_FITTED = """() => {
-    const plots = [...document.querySelectorAll('.js-plotly-plot')];
-    return plots.length && plots.every(plot => plot._fullLayout?._size);
-}"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
