@@ -16,13 +16,10 @@ from mamcr_core.api import Audit, load
 from mamcr_core.dashboard import links
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.identity import browser_id
-from mamcr_core.dashboard.server.specs import (
-    FIRST_SAMPLE,
-    is_default,
-    sample_spec,
-)
+from mamcr_core.dashboard.server.specs import is_default, sample_spec
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
+from mamcr_core.data.samples import FIRST_SAMPLE
 from mamcr_core.document.words import Words, words_of
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS

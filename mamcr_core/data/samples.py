@@ -31,6 +31,7 @@ class Sample:
         return APP_ROOT / "sample_data" / self.file
 
 
+FIRST_SAMPLE = "churn"  # the dashboard opens on it
 SAMPLES: dict[str, Sample] = {
     "churn": Sample(
         "Telephone customers",

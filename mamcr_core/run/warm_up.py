@@ -17,15 +17,14 @@ def warm_up() -> None:
 
 def _compile() -> None:
     from mamcr_core.data.prepare import prepare
-    from mamcr_core.data.samples import SAMPLES, load_sample
+    from mamcr_core.data.samples import FIRST_SAMPLE, SAMPLES, load_sample
     from mamcr_core.explainers.registry import explain
     from mamcr_core.explainers.subjects import subject_of
     from mamcr_core.models.base import Recipe
     from mamcr_core.run.problems import make_problem
     from mamcr_core.run.settings import Settings
 
-    key, first = next(iter(SAMPLES.items()))
-    problem = make_problem(prepare(load_sample(key), first.choices), Settings().resolved())
+    problem = make_problem(prepare(load_sample(FIRST_SAMPLE), SAMPLES[FIRST_SAMPLE].choices), Settings().resolved())
     for name in ("boosting", "additive"):
         subject = subject_of(problem, Recipe(name, problem.model_classes[name].grid()[0]))
         for explainer in ("skater", "dalex", "shap"):

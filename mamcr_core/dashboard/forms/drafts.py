@@ -4,13 +4,10 @@ from dataclasses import dataclass, replace
 
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.server.drafts import Draft, Upload
-from mamcr_core.dashboard.server.specs import (
-    FIRST_SAMPLE,
-)
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.dataset import Task
 from mamcr_core.data.prepare import prepare
-from mamcr_core.data.samples import SAMPLES
+from mamcr_core.data.samples import FIRST_SAMPLE, SAMPLES
 from mamcr_core.data.table import Table, unique_names
 from mamcr_core.evaluation.decisions import SIDES
 from mamcr_core.evaluation.metrics import metrics_for

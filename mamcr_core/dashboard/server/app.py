@@ -49,11 +49,12 @@ def _warm_up_then_sweep(keep_seconds: float, stopping: threading.Event) -> None:
     with _imported:
         from mamcr_core.dashboard.frame import shell  # noqa: F401
         from mamcr_core.dashboard.server import jobs, specs, turns, visitors
+        from mamcr_core.data.samples import FIRST_SAMPLE
 
         gc.freeze()  # modules live for ever, and a collection that walked them would stall a redraw
     visitors.VISITORS.expire_caches(keep_seconds)
     if environment.saved_audit() is None:
-        jobs.Job(lambda control: turns.audit_in_turn(specs.sample_spec(specs.FIRST_SAMPLE), control))
+        jobs.Job(lambda control: turns.audit_in_turn(specs.sample_spec(FIRST_SAMPLE), control))
     while not stopping.wait(min(SWEEP_SECONDS, keep_seconds)):
         visitors.VISITORS.expire(keep_seconds)
         visitors.VISITORS.expire_caches(keep_seconds)

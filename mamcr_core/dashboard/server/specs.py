@@ -10,7 +10,6 @@ from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
 from mamcr_core.options import Record, options_of
 from mamcr_core.run.spec import AuditSpec, Brought
 
-FIRST_SAMPLE = "churn"
 CHANGES_IN_A_TITLE = 2
 _sample_tables: dict[str, Table] = {}
 _loading = threading.Lock()  # tables are told apart by identity, so each is read once

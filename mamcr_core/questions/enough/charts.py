@@ -21,7 +21,7 @@ from mamcr_core.charts.palette import BLUE, GREY, SLATE
 from mamcr_core.findings.answers import names_in
 from mamcr_core.findings.sets import FeatureSet
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_label, cost_with_span
+from mamcr_core.findings.wording import cost_label, cost_with_span, given_up
 from mamcr_core.text import counted, listing, percent
 
 MOST_SETS = 10
@@ -106,7 +106,7 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
             (
                 place,
                 row,
-                hover(rows.names[row], f"Set {place + 1} gives up {cost_with_span(found.fit, findings.epsilon)}"),
+                hover(rows.names[row], f"Set {place + 1} {given_up(found.fit, findings.epsilon)}"),
             )
             for place, found in enumerate(shown)
             for row, j in enumerate(rows.positions)
