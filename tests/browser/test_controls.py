@@ -228,10 +228,9 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     assert page.request.get(saved.url).status == 404
 
 
-def test_every_plot_keeps_most_of_a_narrow_page(page, server):
+@pytest.mark.parametrize("width", [390, 800])
+def test_every_plot_keeps_most_of_a_narrow_page(page, server, width):
+    page.set_viewport_size({"width": width, "height": 800})
     for address in driver.CHARTED:
-        page.set_viewport_size({"width": 800, "height": 800})
         visit(page, f"{server}/{address}")
-        page.wait_for_function(ALL_ROOMY)
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.wait_for_function(ALL_ROOMY)
+        page.wait_for_function(ALL_ROOMY)  # a page is first drawn before its width is known
