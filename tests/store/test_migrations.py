@@ -35,13 +35,19 @@ def leaves(content):
         return {leaf for leaf in walk(json.loads(packed.read("audit.json"))) if leaf is not None and leaf == leaf}
 
 
+def assert_as_written(table, expected):
+    """Both pass through CSV, which has one kind of blank."""
+    written = pd.read_csv(io.StringIO(table[list(expected)].to_csv(index=False)))
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False)
+
+
 @every_file
 def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(path):
     opened, expected = load(path), pd.read_csv(path.with_name(f"{path.stem}-ranges.csv"))
     expected = expected.drop(
         columns=["verdict", "supporting_splits", "rows_to_settle", "direction"], errors="ignore"
     )  # these are today's rules' to say
-    pd.testing.assert_frame_equal(opened.ranges[expected.columns], expected, check_dtype=False)
+    assert_as_written(opened.ranges, expected)
     assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
     assert not leaves(path.read_bytes()) - leaves(opened.to_bytes(rows=opened.problem is not None))
 
@@ -56,9 +62,25 @@ def test_its_answers_to_each_question_are_there():
 @pytest.mark.parametrize("table", ["sets", "alternatives"])
 def test_its_sets_and_alternatives_are_as_they_were(table):
     expected = pd.read_csv(FIXTURES / f"version-2-alternatives-{table}.csv").rename(columns={"favourable": "selected"})
-    pd.testing.assert_frame_equal(
-        getattr(load(FIXTURES / "version-2-alternatives.mamcr"), table)[list(expected)], expected, check_dtype=False
-    )
+    assert_as_written(getattr(load(FIXTURES / "version-2-alternatives.mamcr"), table), expected)
+
+
+@pytest.mark.parametrize(
+    ("file", "tables"),
+    [
+        ("version-3-own-model", ["own_model", "reversals", "alternatives", "segments"]),
+        ("version-3-pairs", ["interactions", "segments", "weak_spots"]),
+    ],
+)
+def test_its_answers_and_its_decisions_on_new_rows_are_as_they_were(file, tables):
+    opened, rows = load(FIXTURES / f"{file}.mamcr"), pd.read_csv(FIXTURES / f"{file}-predictions.csv")
+    for table in tables:
+        assert_as_written(getattr(opened, table), pd.read_csv(FIXTURES / f"{file}-{table}.csv"))
+    assert opened.decide(rows).share.to_numpy() == pytest.approx(rows.share.to_numpy())
+    for name in opened.models.model[:6]:
+        model = opened.model(name)
+        predicted = model.predict_proba(rows)[:, 1] if opened.evidence.about.classes else model.predict(rows)
+        assert predicted == pytest.approx(rows[name].to_numpy(), abs=1e-6)
 
 
 @every_file
@@ -68,7 +90,9 @@ def test_every_file_can_be_written_from_it(path, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:The model")
-@pytest.mark.parametrize("name", ["1-mixed", "1-rows", "2", "2-classes", "2-alternatives", "2-own-model"])
+@pytest.mark.parametrize(
+    "name", ["1-mixed", "1-rows", "2", "2-classes", "2-alternatives", "2-own-model", "3-own-model"]
+)
 def test_its_rows_give_each_of_its_models_again_and_what_ifs(name):
     opened = load(FIXTURES / f"version-{name}.mamcr")
     for model in {*opened.models.model, *opened.sets.model, *opened.alternatives.query("origin != 'own'").model}:
