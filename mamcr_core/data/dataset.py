@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from mamcr_core.data.anonymity import Individuals
 from mamcr_core.notices import Notice
 
 Task = Literal["binary", "multiclass", "regression"]
@@ -40,7 +41,7 @@ class Feature:
     name: str
     levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
     is_date: bool = False  # then its number is days since 1970
-    rare: tuple[int, ...] = ()  # the levels that too few rows carry for a report to name them
+    rare: tuple[int, ...] = ()  # the levels that too few individuals carry for a report to name them
     column: str = ""  # its name in the table; an earlier release did not save it
     kind: str = ""  # as `Choices.kinds` would give it, so that new cells can be read as the table's were
     markers: tuple[float, ...] = ()  # numbers that were taken to mean missing
@@ -112,6 +113,11 @@ class Dataset:
     id_columns: tuple[str, ...] = ()  # those that name the rows
     has_lost_classes: bool = False  # the rows of one that was too rare were left out
     classes_shown: tuple[int, ...] = ()  # in a part of a table, the whole table's
+    copies: np.ndarray | None = None  # a code that each row shares with its exact copies, where those are beyond chance
+
+    @property
+    def individuals(self) -> Individuals:
+        return Individuals(self.entities.values if self.entities else self.copies)
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -164,6 +170,7 @@ class Dataset:
             source_rows=self.source_rows[rows],
             weights=self.weights and self.weights.take(rows),
             entities=self.entities and self.entities.take(rows),
+            copies=None if self.copies is None else self.copies[rows],
             scores=self.scores and self.scores.take(rows),
             times=tuple(time.take(rows) for time in self.times),
         )

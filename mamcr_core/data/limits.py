@@ -12,7 +12,6 @@ MAX_SHEET_CELLS = 25_000_000  # a sheet is read whole, at far more memory a cell
 MAX_CLASSES = 50
 MAX_QUANTITY = 1e30  # of a target, since its curves are kept in single precision
 FEWEST_ROWS = 20  # with a target
-FEWEST_NAMED_ROWS = 5  # a label that fewer rows carry could point to a person
 FEWEST_UNITS = 10  # entities or periods
 
 

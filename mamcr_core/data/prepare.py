@@ -4,12 +4,11 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST, Choices
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
+from mamcr_core.data.choices import Choices
 from mamcr_core.data.column_roles import (
-    BLANK,
     BY_CHOICE,
     CATEGORY_BLANKS,
     NUMBER_BLANKS,
@@ -18,16 +17,17 @@ from mamcr_core.data.column_roles import (
     target_of,
 )
 from mamcr_core.data.columns.numerals import read_numbers
-from mamcr_core.data.columns.parse import Column, as_category
+from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import text_column, typed_columns
 from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
 from mamcr_core.data.decisions import decisions
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.features import as_written, feature_of, with_rare_levels
+from mamcr_core.data.screening.copies import find_copies
 from mamcr_core.data.screening.leaks import find_twins
 from mamcr_core.data.screening.roles import guess_times
 from mamcr_core.data.structure.entities import entity_codes
-from mamcr_core.data.table import Table, cell_text
-from mamcr_core.data.target import Target
+from mamcr_core.data.table import Table
+from mamcr_core.data.target import Target, without_rare_classes
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, listing, number_label, quoted, quoted_listing
@@ -36,8 +36,6 @@ __all__ = ["columns_apart", "describe_columns", "prepare"]
 
 _MOST_COLUMN_NOTICES = 10
 _MOST_IDS = 3
-_TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
-DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
 
 
 def prepare(table: Table, choices: Choices) -> Dataset:
@@ -64,12 +62,21 @@ def prepare(table: Table, choices: Choices) -> Dataset:
             f"More than one column would be shown as {quoted_listing(repeated)}. Give each a name of its own."
         )
 
-    features, values = zip(
-        *(_feature(info, columns, markers, target.rows) for info in _one_a_feature(used)), strict=True
-    )
+    special, featured = {info.role: info for info in infos}, _one_a_feature(used)
+    while True:  # who the individuals are is known only now, and a class may have too few of them
+        features, values = zip(*(feature_of(info, columns, markers, target.rows) for info in featured), strict=True)
+        entities = _entities(special["entity"], table, target, choices) if "entity" in special else None
+        copies = find_copies(values)
+        individuals = Individuals(entities.values if entities else copies)
+        if target.task != "multiclass" or individuals.enough_in(target.values).all():
+            break
+        target = without_rare_classes(f"The target {quoted(target_name)}", target, individuals, choices)
     numbers = read_numbers(pa.array(choices.missing, pa.string()), decimal).values
     given = tuple(numbers[~np.isnan(numbers)].tolist())
-    features = tuple(_as_written(*each, table.frame, target.rows, given) for each in zip(features, values, strict=True))
+    features = tuple(
+        as_written(with_rare_levels(feature, column, individuals), column, table.frame, target.rows, individuals, given)
+        for feature, column in zip(features, values, strict=True)
+    )
     notices = (
         *table.notices,
         *_reading_remarks({name: columns[name] for name in shown}, markers),
@@ -77,7 +84,6 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         *map(Notice, _feature_remarks(used, columns, target)),
         *decisions(infos),
     )
-    special = {info.role: info for info in infos}
     return Dataset(
         features=features,
         values=np.column_stack(values),
@@ -95,7 +101,8 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         has_lost_classes=target.has_lost_classes,
         notices=notices,
         weights=_weights(special["weight"], columns, target) if "weight" in special else None,
-        entities=_entities(special["entity"], table, target, choices) if "entity" in special else None,
+        entities=entities,
+        copies=copies,
         times=_times(special.get("time"), columns, target, infos),
     )
 
@@ -105,9 +112,9 @@ def columns_apart(table: Table, choices: Choices, rows: np.ndarray) -> list[tupl
     (columns, markers), found = typed_columns(table, choices), []
     for info in describe_columns(table, choices):
         column = columns[info.name]
-        is_text = column.kind == "category" and 2 * FEWEST_NAMED_ROWS * column.distinct > len(column.values)
+        is_text = column.kind == "category" and 2 * FEWEST_INDIVIDUALS * column.distinct > len(column.values)
         if not (info.is_feature or info.names_rows or info.role == "target" or column.unusable or is_text):
-            found += [_feature(info, columns, markers, rows)] * (column.distinct > 1)
+            found += [feature_of(info, columns, markers, rows)] * (column.distinct > 1)
     return found
 
 
@@ -168,50 +175,6 @@ def _times(
 
 def _one_a_feature(used: list[ColumnInfo]) -> list[ColumnInfo]:
     return list({info.feature_name: info for info in used}.values())
-
-
-def _feature(
-    info: ColumnInfo, columns: dict[str, Column], markers: dict[str, tuple[float, ...]], rows: np.ndarray
-) -> tuple[Feature, np.ndarray]:
-    column, joined = columns[info.name], info.joined
-    column = joined.column(columns) if joined else as_category(column) if info.kind == "category" else column
-    feature = Feature(
-        info.feature_name,
-        is_date=column.kind == "date",
-        column=joined.name if joined else info.name,
-        kind=DATE_KINDS.get(column.order, column.kind),
-        markers=markers.get(info.name, ()),
-        dummies=tuple(zip(joined.columns, joined.yes, joined.labels, strict=True)) if joined else (),
-        trend_pieces=info.trend_pieces,
-    )
-    if column.kind != "category":
-        return feature, column.values[rows]
-    labels, codes = (*column.levels, BLANK), np.nan_to_num(column.values[rows], nan=len(column.levels)).astype(np.intp)
-    counts, rank = np.bincount(codes), {label: place for place, label in enumerate(info.order)}
-    present = sorted(np.flatnonzero(counts).tolist(), key=lambda code: rank.get(labels[code], len(rank)))
-    places = np.zeros(len(counts))
-    places[present] = range(len(present))
-    levels, rare = tuple(labels[code] for code in present), np.flatnonzero(counts[present] < FEWEST_NAMED_ROWS)
-    return replace(feature, levels=levels, rare=tuple(rare.tolist()), ranked=len(rank.keys() & levels)), places[codes]
-
-
-def _as_written(
-    feature: Feature, values: np.ndarray, frame: pd.DataFrame, rows: np.ndarray, missing: tuple[float, ...]
-) -> Feature:
-    """With what an exported model needs to read the table's own cells."""
-    if feature.dummies or feature.is_date:
-        return feature
-    if not feature.is_category:
-        return replace(feature, markers=tuple(dict.fromkeys((*feature.markers, *missing))))
-    cells = frame[feature.heading]
-    if cells.dtype == object:  # lists have no hash
-        cells = cells.map(cell_text)
-    places, distinct = pd.factorize(cells.take(rows), use_na_sentinel=False)
-    codes, rare = values[np.unique(places, return_index=True)[1]].astype(int).tolist(), set(feature.rare)
-    spelt = {text: code for text, code in zip(map(cell_text, distinct), codes, strict=True) if code not in rare}
-    for code, level in enumerate(feature.levels):  # pandas turns truth values with blanks into numbers
-        spelt = dict.fromkeys(_TRUTHS.get(level.lower(), ()), code) | spelt
-    return replace(feature, spellings=tuple(sorted(each for each in spelt.items() if each[0] not in feature.levels)))
 
 
 def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[Notice]:

@@ -105,6 +105,11 @@ def cell_text(cell: object) -> str:
     return str(cell).encode(errors="replace").decode()  # Arrow refuses lone surrogates
 
 
+def label_key(label: str) -> str:
+    """Gives what all the spellings of one label share."""
+    return fold(label).removesuffix(".")
+
+
 def fold(text: str) -> str:
     """What is left of a name or label once letter case, width and spacing are set aside."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_FULL_WIDTH).casefold().split())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category, count_distinct
 from mamcr_core.data.dataset import Task
@@ -15,7 +16,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
-MIN_CLASS_ROWS = 5
+MIN_CLASS_ROWS = FEWEST_INDIVIDUALS
 MIN_ROWS = 2 * MIN_CLASS_ROWS
 _LABEL_WORDS = {"class", "label", "type", "category", "kind", "cluster", "segment", "species", "digit", "code", "group"}
 _QUANTITY_WORDS = {"count", "counts", "quantity", "qty", "rating", "score", "stars", "visits", "days", "times"}
@@ -115,38 +116,39 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
         raise InputError(f"{subject} has {column.distinct:,} classes, and the limit is {MAX_CLASSES}. {fix}.")
     category = as_category(column)
     labels, codes = category.levels, category.values[rows].astype(np.int64)
-    counts = np.bincount(codes)
     if choices.positive is not None and len(labels) > 2:
         code = _find_class(subject, labels, choices.positive)
         return _binary(subject, codes == code, rows, (f"not {labels[code]}", labels[code]))
 
-    common = counts >= MIN_CLASS_ROWS
-    notices: tuple[Notice, ...] = ()
-    if len(labels) > 2 and not common.all():
+    return without_rare_classes(subject, Target("multiclass", codes, rows, labels), Individuals(), choices)
+
+
+def without_rare_classes(subject: str, target: Target, individuals: Individuals, choices: Choices) -> Target:
+    """Leaves out the classes that too few individuals have, among three or more. Two that remain are a binary task."""
+    labels, codes, rows, notices = target.classes, target.values, target.rows, target.notices
+    common = individuals.enough_in(codes, len(labels))
+    if has_rare := len(labels) > 2 and not common.all():
         rare = quoted_listing(label for label, keep in zip(labels, common, strict=True) if not keep)
-        too_rare = f"too rare to split, with fewer than {MIN_CLASS_ROWS} rows"
+        noun = "rows" if individuals.codes is None else "individuals"
+        too_rare = f"too rare to split, with fewer than {FEWEST_INDIVIDUALS} {noun}"
         if common.sum() < 2:
             raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
-        left_out = counted(int(counts[~common].sum()), "row")
-        notices = (Notice(f"Left out {left_out} of classes that are {too_rare}.", cells=rare),)
+        left_out = counted(int((~common[codes]).sum()), "row")
+        notices += (Notice(f"Left out {left_out} of classes that are {too_rare}.", cells=rare),)
         labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
-        rows, codes, counts = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]], counts[common]
+        rows, codes = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]]
     if len(labels) > 2:
         if choices.task == "binary":
             raise InputError(
                 f"{subject} has {len(labels)} classes: {quoted_listing(labels)}. "
                 "For a binary task, name the positive class or give a cut."
             )
-        return Target("multiclass", codes, rows, labels, notices, bool(notices))
-    if choices.positive is not None:
-        code = _find_class(subject, labels, choices.positive)
+        kept = Target("multiclass", codes, rows, labels)
     else:
-        code = usual_positive(labels, counts)
-    return replace(
-        _binary(subject, codes == code, rows, (labels[1 - code], labels[code])),
-        notices=notices,
-        has_lost_classes=bool(notices),
-    )
+        wanted = choices.positive
+        code = usual_positive(labels, np.bincount(codes)) if wanted is None else _find_class(subject, labels, wanted)
+        kept = _binary(subject, codes == code, rows, (labels[1 - code], labels[code]))
+    return replace(kept, notices=notices, has_lost_classes=has_rare or target.has_lost_classes)
 
 
 def _binary(subject: str, positive: np.ndarray, rows: np.ndarray, labels: tuple[str, str]) -> Target:

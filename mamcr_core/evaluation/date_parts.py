@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import Individuals
 
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -24,10 +24,9 @@ class DatePart:
         blank = np.isnan(days)
         return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + HALF_A_SECOND))
 
-    def common_codes(self, days: np.ndarray) -> tuple[int, ...]:
-        """Those that five of these dates have."""
-        counts = np.bincount(self.codes(days))[: len(self.labels)]
-        return tuple(np.flatnonzero(counts >= FEWEST_NAMED_ROWS).tolist())
+    def common_codes(self, days: np.ndarray, individuals: Individuals) -> tuple[int, ...]:
+        """Gives the codes that enough individuals have."""
+        return tuple(np.flatnonzero(individuals.enough_in(self.codes(days))[: len(self.labels)]).tolist())
 
 
 def _month(days: np.ndarray) -> np.ndarray:
@@ -49,8 +48,8 @@ DATE_PARTS = {
 }
 
 
-def parts_of(days: np.ndarray) -> list[DatePart]:
+def parts_of(days: np.ndarray, individuals: Individuals) -> list[DatePart]:
     """Those that vary in these dates, and that come round within them."""
     known = days[~np.isnan(days)]
     span = np.ptp(known) if len(known) else 0
-    return [part for part in DATE_PARTS.values() if span > part.days and len(part.common_codes(known)) > 1]
+    return [part for part in DATE_PARTS.values() if span > part.days and len(part.common_codes(days, individuals)) > 1]

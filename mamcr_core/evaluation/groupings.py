@@ -6,8 +6,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.dataset import BLANK, Dataset, date_text
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
 from mamcr_core.evaluation.knots import round_quantiles
@@ -50,16 +50,19 @@ class Grouping:
 def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, reference: str | None = None) -> Grouping:
     about, column = dataset.features[feature], dataset.values[:, feature]
     blank_code = float(about.levels.index(BLANK)) if BLANK in about.levels else None
-    values, counts = np.unique(column[~np.isnan(column) & (column != blank_code)], return_counts=True)
+    known, individuals = ~np.isnan(column) & (column != blank_code), dataset.individuals
+    values, headcounts = individuals[known].tally(column[known])
     if cuts is not None and (about.is_category or about.is_date):
         raise InputError(f"{quoted(about.name)} does not hold plain numbers, so it cannot be cut into bands.")
-    if cuts is None and (about.is_category or len(values) <= FEW_NUMBERS or counts.sum() < 2 * FEWEST_NAMED_ROWS):
-        commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
-        kept = np.sort(values[commonest[counts[commonest] >= FEWEST_NAMED_ROWS]]).tolist()
+    edges = [] if cuts is None else _typed(cuts, about.name, values)
+    if cuts is None and not about.is_category and len(values) > FEW_NUMBERS:
+        edges = round_quantiles(column, individuals, [0.25, 0.5, 0.75], is_date=about.is_date).tolist()
+    if not edges:
+        commonest = np.argsort(-headcounts, kind="stable")[:MOST_LEVELS]
+        kept = np.sort(values[commonest[headcounts[commonest] >= FEWEST_INDIVIDUALS]]).tolist()
         spans = [(float(np.nextafter(value, -np.inf)), value) for value in kept]
         labels = [about.levels[int(value)] if about.is_category else number_label(value) for value in kept]
     else:
-        edges = _quarters(column, about.is_date) if cuts is None else _typed(cuts, about.name, values)
         spans = list(pairwise([-BEYOND, *edges, BEYOND]))
         words = [date_text(int(edge)) if about.is_date else number_label(edge) for edge in edges]
         labels = [f"up to {words[0]}", *(f"over {a} up to {b}" for a, b in pairwise(words)), f"over {words[-1]}"]
@@ -74,21 +77,18 @@ def combinations_of(dataset: Dataset, groupings: Sequence[Grouping]) -> Iterator
     """Of each two attributes, with the commonest combinations of their groups. The largest is the reference."""
     for first, second in combinations(groupings, 2):
         of_rows, width = (first.of(dataset.values), second.of(dataset.values)), len(second.labels)
-        counts = np.bincount(of_rows[0] * width + of_rows[1])
+        both = of_rows[0] * width + of_rows[1]
+        counts, is_common = np.bincount(both), dataset.individuals.enough_in(both)
         commonest = (
             divmod(int(code), width)
             for code in np.argsort(-counts, kind="stable")
-            if counts[code] >= FEWEST_IN_A_COMBINATION
+            if counts[code] >= FEWEST_IN_A_COMBINATION and is_common[code]
         )
         named = [(a, b) for a, b in commonest if a < len(first.spans) and b < len(second.spans)][:MOST_LEVELS]
         if len(pairs := sorted(named)) > 2:
             labels = (*(f"{first.labels[a]}, {second.labels[b]}" for a, b in pairs), OTHERS, BLANK)
             spans, others = tuple(first.spans[a] for a, _ in pairs), tuple(second.spans[b] for _, b in pairs)
             yield Grouping(first.feature, labels, spans, pairs.index(named[0]), None, second.feature, others)
-
-
-def _quarters(column: np.ndarray, is_date: bool) -> list[float]:
-    return round_quantiles(column, [0.25, 0.5, 0.75], is_date=is_date).tolist()
 
 
 def _typed(cuts: str, name: str, values: np.ndarray) -> list[float]:

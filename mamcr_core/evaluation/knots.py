@@ -1,42 +1,47 @@
 """Where to cut a number into pieces.
 
-Models and curves are handed on without the table, so no cut may give a row away. Each is the roundest number within a
-stretch of at least five rows, with at least five rows on each side of it, and five between it and the next.
+Models and curves are handed on without the table, so no cut may give anyone away. Each is the roundest number within a
+stretch of at least five individuals, with at least five on each side of it, and five between it and the next.
 """
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
 
 SLACK = 0.25  # of a piece: how far a knot may move to be round
 SECONDS_A_DAY = 86_400
 
 
-def round_knots(values: np.ndarray, pieces: int, *, is_date: bool = False, tail: float = 0.0) -> np.ndarray:
+def round_knots(
+    values: np.ndarray, individuals: Individuals, pieces: int, *, is_date: bool = False, tail: float = 0.0
+) -> np.ndarray:
     """Rising values with about as many rows between each two. `tail` is the share of rows left beyond each end.
 
     A value that many rows share, such as 0 among amounts, is a knot itself, and counts for one piece at most.
     """
-    ordered = np.sort(values[~np.isnan(values)])
+    ordered = np.take(*individuals.ranked(values))
     first, last = _stretches(ordered, pieces, tail)
     return _apart(ordered, roundest(ordered[first], ordered[last], is_date=is_date))
 
 
-def round_cuts(values: np.ndarray, bins: int, *, is_date: bool = False) -> np.ndarray:
+def round_cuts(values: np.ndarray, individuals: Individuals, bins: int, *, is_date: bool = False) -> np.ndarray:
     """The upper edges of all bins but the last, which lie between values where the rows are few."""
-    ordered = np.sort(values[~np.isnan(values)])
+    ordered = np.take(*individuals.ranked(values))
     first, last = _stretches(ordered, bins - 1, 0.0)
     low, high = ordered[first], ordered[last + 1]
     margin = high / 100 - low / 100
     cuts = _apart(ordered, roundest(low + margin, high - margin, is_date=is_date))
-    return cuts[cuts < ordered[-FEWEST_NAMED_ROWS]][: bins - 1] if len(cuts) else cuts
+    return cuts[cuts < ordered[-FEWEST_INDIVIDUALS]][: bins - 1] if len(cuts) else cuts
 
 
-def round_quantiles(values: np.ndarray, shares: list[float], *, is_date: bool = False) -> np.ndarray:
+def round_quantiles(
+    values: np.ndarray, individuals: Individuals, shares: list[float], *, is_date: bool = False
+) -> np.ndarray:
     """Each within a fiftieth of the rows of the real one. Equal ones are given once."""
-    ordered = np.sort(values[~np.isnan(values)])
-    ranks, reach = (np.array(shares) * (len(ordered) - 1)).astype(int), len(ordered) // 50
-    first, last = _widened(len(ordered), ranks - reach, ranks + reach, FEWEST_NAMED_ROWS - 1)
+    every, kept = individuals.ranked(values)
+    ordered, ranks, reach = every[kept], (np.array(shares) * (len(every) - 1)).astype(int), len(every) // 50
+    first, last = (_among_kept(kept, ranks + side * reach) for side in (-1, 1))
+    first, last = _widened(len(ordered), first, last, FEWEST_INDIVIDUALS - 1)
     return _apart(ordered, roundest(ordered[first], ordered[last], is_date=is_date))
 
 
@@ -47,11 +52,17 @@ def roundest(low: np.ndarray, high: np.ndarray, *, is_date: bool = False) -> np.
     candidates = [_multiple(middle, step, power - 1) for step in (1, 5, 10)]
     if is_date:
         moments = (middle * SECONDS_A_DAY).astype(np.int64).astype("datetime64[s]")
-        starts = (moments.astype(f"datetime64[{unit}]") + later for unit in "smhDMY" for later in (1, 0))
+        periods = (moments.astype(f"datetime64[{unit}]") for unit in "smhDMY")
+        starts = (start for each in periods for start in ((each.view(np.int64) + 1).view(each.dtype), each))
         candidates += [start.astype("datetime64[s]").astype(np.int64) / SECONDS_A_DAY for start in starts]
     for candidate in candidates:  # the roundest comes last
         found = np.where((low <= candidate) & (candidate <= high), candidate, found)
     return found + 0.0
+
+
+def _among_kept(kept: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Gives the place of the last kept rank that is not above each of these. A rank below 0 stays."""
+    return np.where(ranks < 0, ranks, np.searchsorted(kept, ranks, "right") - 1)
 
 
 def _multiple(near: np.ndarray, step: int, power: np.ndarray) -> np.ndarray:
@@ -62,11 +73,11 @@ def _multiple(near: np.ndarray, step: int, power: np.ndarray) -> np.ndarray:
 
 def _stretches(ordered: np.ndarray, pieces: int, tail: float) -> tuple[np.ndarray, np.ndarray]:
     """The first and last rank of the rows around each of some evenly spread places."""
-    outer = max(int(tail * len(ordered)), FEWEST_NAMED_ROWS - 1)
-    if len(ordered) < 2 * FEWEST_NAMED_ROWS:
+    outer = max(int(tail * len(ordered)), FEWEST_INDIVIDUALS - 1)
+    if len(ordered) < 2 * FEWEST_INDIVIDUALS:
         return np.empty(0, int), np.empty(0, int)
     if ordered[outer] == ordered[-1 - outer]:  # all that varies lies in the tails
-        outer = FEWEST_NAMED_ROWS - 1
+        outer = FEWEST_INDIVIDUALS - 1
     _, starts, counts = np.unique(ordered[outer:-outer], return_index=True, return_counts=True)
     lowest = highest = np.arange(len(counts))
     if len(counts) > pieces + 1:
@@ -83,9 +94,9 @@ def _stretches(ordered: np.ndarray, pieces: int, tail: float) -> tuple[np.ndarra
 
 def _widened(rows: int, first: np.ndarray, last: np.ndarray, outer: int) -> tuple[np.ndarray, np.ndarray]:
     """Stretches of ranks, made to hold five rows, and kept off the outer rows at each end."""
-    if rows < 2 * FEWEST_NAMED_ROWS:
+    if rows < 2 * FEWEST_INDIVIDUALS:
         return np.empty(0, int), np.empty(0, int)
-    more, top = (FEWEST_NAMED_ROWS - (last - first)).clip(0) // 2, rows - 1 - outer
+    more, top = (FEWEST_INDIVIDUALS - (last - first)).clip(0) // 2, rows - 1 - outer
     first, last = first - more, last + more
     inward = (outer - first).clip(0) * (more > 0) - (last - top).clip(0) * (more > 0)
     return (first + inward).clip(outer, top), (last + inward).clip(outer, top)
@@ -95,7 +106,7 @@ def _apart(ordered: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Those with five rows above the one before, up to and including themselves."""
     edges, kept, passed = np.unique(edges), [], 0
     for edge, rows in zip(edges.tolist(), np.searchsorted(ordered, edges, "right").tolist(), strict=True):
-        if rows - passed >= FEWEST_NAMED_ROWS:
+        if rows - passed >= FEWEST_INDIVIDUALS:
             kept.append(edge)
             passed = rows
     return np.array(kept)

@@ -1,15 +1,15 @@
 """What is learnt from a table's features before any model is fitted. All of an audit's models share it.
 
 It never sees the target. It is saved beside the models, so it holds only round numbers, and only labels, steps and bins
-that stand for five rows.
+that stand for five individuals.
 """
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
 from mamcr_core.data.dataset import Dataset, Feature, Task
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.outliers import fences
 from mamcr_core.evaluation.date_parts import parts_of
 from mamcr_core.evaluation.knots import round_cuts, round_knots, round_quantiles, roundest
@@ -62,6 +62,14 @@ class Preprocessing:
     def scored(self) -> tuple[int, ...]:
         return tuple(j for j, coding in self.categories.items() if coding.is_scored)
 
+    @property
+    def constant(self) -> tuple[int, ...]:
+        """The features whose values the rule of five hides from every model."""
+        return (
+            *(j for j, coding in self.numbers.items() if coding.limits == (0.0, 0.0)),
+            *(j for j, coding in self.categories.items() if not coding.levels and not coding.is_scored),
+        )
+
 
 def levels_kept(features: tuple[Feature, ...]) -> int:
     """The most levels of a category that get a column of their own. One with more is scored."""
@@ -78,8 +86,16 @@ def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> P
     columns = list(enumerate(zip(features, dataset.values.T, strict=True)))
     return Preprocessing(
         tuple(replace(each, levels=tuple(map(each.label, range(len(each.levels))))) for each in features),
-        {j: _number(each, values, pieces, bins) for j, (each, values) in columns if len(each.levels) <= 2},
-        {j: _category(values, most_levels) for j, (each, values) in columns if len(each.levels) > 2},
+        {
+            j: _number(each, values, dataset.individuals, pieces, bins)
+            for j, (each, values) in columns
+            if len(each.levels) <= 2
+        },
+        {
+            j: _category(values, dataset.individuals, most_levels)
+            for j, (each, values) in columns
+            if len(each.levels) > 2
+        },
         dataset.task,
         len(dataset.classes) if dataset.task == "multiclass" else 1,
         rows,
@@ -88,20 +104,23 @@ def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> P
     )
 
 
-def _category(values: np.ndarray, most_levels: int) -> CategoryCoding:
+def _category(values: np.ndarray, individuals: Individuals, most_levels: int) -> CategoryCoding:
     counts = np.bincount(values.astype(np.intp))
-    levels = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_NAMED_ROWS)]
+    levels = np.argsort(-counts, kind="stable")
+    levels = levels[individuals.enough_in(values)[levels]]
     if is_scored := len(levels) > most_levels:  # a label this common can still act together with other features
         levels = levels[counts[levels] > len(values) / most_levels]
-    pools = bool(len(values) - counts[levels].sum() >= FEWEST_NAMED_ROWS or not len(levels))
+    pools = individuals.enough(~np.isin(values, levels)) or not len(levels)
     return CategoryCoding(tuple(levels.tolist()), len(levels), pools, is_scored)
 
 
-def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> NumberCoding:
-    known, is_date = values[~np.isnan(values)], feature.is_date
-    flags_blanks = len(values) - len(known) >= FEWEST_NAMED_ROWS
-    (distinct, counts), medians = np.unique(known, return_counts=True), round_quantiles(known, [0.5], is_date=is_date)
-    if not len(medians) or len(known) - counts.max() < FEWEST_NAMED_ROWS:  # its mean would give those few away
+def _number(feature: Feature, values: np.ndarray, individuals: Individuals, pieces: int, bins: int) -> NumberCoding:
+    blank, is_date = np.isnan(values), feature.is_date
+    known, owners, flags_blanks = values[~blank], individuals[~blank], individuals.enough(blank)
+    distinct, headcounts = owners.tally(known)
+    medians = round_quantiles(known, owners, [0.5], is_date=is_date)
+    # Where only a few differ from the rest, even the mean would give them away.
+    if not len(medians) or not owners.enough(known != distinct[headcounts.argmax()]):
         return NumberCoding(0.0, 0.0, 1.0, (0.0, 0.0), flags_blanks)
     fill, near, far = float(medians[0]), *(np.array(fences(known, spans)) for spans in CAP_SPANS)
     limits = roundest(np.minimum(near, far), np.maximum(near, far)) if np.isfinite(far).all() else None
@@ -115,9 +134,9 @@ def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> Num
     is_scale = len(distinct) <= min(MOST_STEPS, 3 * pieces) and not (distinct % 1).any() and not is_date
     even = [step / bins for step in range(1, bins)]
     cuts = (
-        round_quantiles(known, even, is_date=is_date)
+        round_quantiles(known, owners, even, is_date=is_date)
         if feature.trend_pieces
-        else round_cuts(known, bins, is_date=is_date)
+        else round_cuts(known, owners, bins, is_date=is_date)
     )
     return NumberCoding(
         fill,
@@ -125,8 +144,8 @@ def _number(feature: Feature, values: np.ndarray, pieces: int, bins: int) -> Num
         scale,
         None if limits is None else (float(limits[0]), float(limits[1])),
         flags_blanks,
-        steps=tuple(distinct[counts >= FEWEST_NAMED_ROWS].tolist()) if bends and is_scale else (),
-        knots=tuple(round_knots(known, pieces, is_date=is_date).tolist()) if bends and not is_scale else (),
+        steps=tuple(distinct[headcounts >= FEWEST_INDIVIDUALS].tolist()) if bends and is_scale else (),
+        knots=tuple(round_knots(known, owners, pieces, is_date=is_date).tolist()) if bends and not is_scale else (),
         cuts=tuple(cuts.tolist()),
-        parts={part.name: part.common_codes(known) for part in parts_of(known)} if is_date else {},
+        parts={part.name: part.common_codes(known, owners) for part in parts_of(known, owners)} if is_date else {},
     )

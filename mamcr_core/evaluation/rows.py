@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from mamcr_core.data.anonymity import Individuals
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
@@ -48,7 +49,8 @@ class Examples(Rows):
     target: np.ndarray
     weights: np.ndarray  # the sum of their sample weights, each of which is 1 on average
     counts: np.ndarray  # how many they are
-    patterns: np.ndarray  # equal rows, target included, share a number
+    patterns: np.ndarray  # equal rows, target and individual included, share a number
+    individuals: Individuals
     task: Task
     n_classes: int  # 0 for regression
     guess: np.ndarray  # (outputs,): the prediction that skill and R² are measured against
@@ -72,6 +74,7 @@ class Examples(Rows):
             weights=self.weights[index] if weights is None else weights,
             counts=self.counts[index] if counts is None else counts,
             patterns=self.patterns[index],
+            individuals=self.individuals[index],
             task=self.task,
             n_classes=self.n_classes,
             guess=self.guess,
@@ -149,7 +152,8 @@ def as_outputs(target: np.ndarray, task: Task, n_classes: int) -> np.ndarray:
 
 
 def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
-    patterns = distinct_rows(np.column_stack([dataset.target, dataset.values]))
+    whose = [] if dataset.individuals.codes is None else [dataset.individuals.codes]
+    patterns = distinct_rows(np.column_stack([dataset.target, dataset.values, *whose]))
     ones, n_classes = np.ones(len(patterns), int), len(dataset.classes)
     rows = Examples(
         dataset.values,
@@ -158,6 +162,7 @@ def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
         dataset.row_weights,
         ones,
         patterns,
+        dataset.individuals,
         dataset.task,
         n_classes,
         np.empty(0),

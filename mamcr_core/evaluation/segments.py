@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import DATE_PARTS
@@ -31,16 +30,16 @@ class Variable:
         return not (self.about.is_category or self.about.is_date) and len(np.unique(self.values)) > FEW_NUMBERS
 
     def segments(self, dataset: Dataset, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """Their labels in order, and the segment of each of these rows: -1 where too few rows share it."""
+        """Their labels in order, and the segment of each of these rows: -1 where too few individuals share it."""
         column = self.values[rows]
         if found := self.about.is_date and _periods(column):
             labels, codes = found
         else:
-            grouping = grouping_of(replace(dataset, features=(self.about,), values=column[:, None]), 0)
+            grouping = grouping_of(replace(dataset, features=(self.about,), values=self.values[:, None]).take(rows), 0)
             named, codes = len(grouping.spans), grouping.of(column[:, None])
             minor = np.argsort(-np.bincount(codes, minlength=named)[:named], kind="stable")[MOST_SEGMENTS:]
             labels, codes = [*grouping.labels[:named], OTHERS, BLANK], np.where(np.isin(codes, minor), named, codes)
-        kept = np.flatnonzero(np.bincount(codes) >= FEWEST_NAMED_ROWS).tolist()
+        kept = np.flatnonzero(dataset.individuals[rows].enough_in(codes)).tolist()
         for part in DATE_PARTS.values():  # such as the names of the weekdays
             if self.about.is_category and all(labels[k] in part.labels for k in kept):
                 kept = [labels.index(label) for label in part.labels if label in labels and labels.index(label) in kept]

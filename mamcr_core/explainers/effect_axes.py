@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.dataset import BLANK, Dataset
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.identifiers import are_years
 from mamcr_core.evaluation.date_parts import DATE_PARTS, parts_of
 from mamcr_core.evaluation.knots import round_knots
@@ -98,15 +98,15 @@ def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]], ties: np.nd
 def axes_of(dataset: Dataset, j: int) -> list[Axis]:
     feature, column = dataset.features[j], dataset.values[:, j]
     own = [_levels(dataset, j) if feature.is_category else _numbers(dataset, j)]
-    for part in parts_of(column) if feature.is_date else ():
-        codes = part.common_codes(column)
+    for part in parts_of(column, dataset.individuals) if feature.is_date else ():
+        codes = part.common_codes(column, dataset.individuals)
         labels = tuple(part.labels[k] for k in codes)
         own.append(Axis(j, "cycle", tuple(map(float, codes)), labels, (), part=part.name))
     return [with_rows(axis, dataset) for axis in own if len(axis.labels) > 1]
 
 
 def with_rows(axis: Axis, dataset: Dataset) -> Axis:
-    """With the shares of the rows, of its side if it has one, and their outcomes where five rows stand for a point."""
+    """Adds each point's share of the rows, on the axis's side if it has one, and its outcome where that may be told."""
     rows = axis.side.marks(dataset.values) if axis.side else slice(None)
     column, count = dataset.values[rows, axis.feature], len(axis.labels)
     points, weights = axis.points_of(column), dataset.row_weights[rows] / dataset.row_weights[rows].sum()
@@ -123,7 +123,7 @@ def with_rows(axis: Axis, dataset: Dataset) -> Axis:
             ends = knots[0], knots[-1]
             spread = np.histogram(column[known].clip(*ends), SPREAD_BINS, ends, weights=weights[known])[0]
     outcomes = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, dataset.outputs_shown]
-    enough = (np.bincount(points, minlength=count)[:count] >= FEWEST_NAMED_ROWS).tolist()
+    enough = dataset.individuals[rows].enough_in(points, count)[:count].tolist()
     means = (
         np.bincount(points, weights * each, count)[:count] / masses.clip(1e-300)
         for each in (outcomes - weights @ outcomes).T
@@ -138,18 +138,18 @@ def with_rows(axis: Axis, dataset: Dataset) -> Axis:
 def _numbers(dataset: Dataset, j: int) -> Axis:
     """The ends lie a few rows in, so that no wild cell sets the scale."""
     column, is_date = dataset.values[:, j], dataset.features[j].is_date
-    distinct, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    knots = distinct[counts >= FEWEST_NAMED_ROWS]
+    individuals, known = dataset.individuals, column[~np.isnan(column)]
+    distinct, headcounts = individuals[~np.isnan(column)].tally(known)
+    knots = distinct[headcounts >= FEWEST_INDIVIDUALS]
     if (
         is_date
         or not 1 < len(knots) <= SHORT_SCALE
-        or counts[counts < FEWEST_NAMED_ROWS].sum() > 0.02 * counts.sum()
+        or np.isin(known, knots, invert=True).mean() > 0.02
         or len(distinct) > 2 * len(knots)
     ):
-        knots = round_knots(
-            column, int(np.clip(len(column) // ROWS_A_PIECE, FEWEST_PIECES, SHORT_SCALE)), is_date=is_date, tail=TAIL
-        )
-    blanks = [BLANK] * bool(len(knots) and len(column) - counts.sum() >= FEWEST_NAMED_ROWS)
+        pieces = int(np.clip(len(column) // ROWS_A_PIECE, FEWEST_PIECES, SHORT_SCALE))
+        knots = round_knots(column, individuals, pieces, is_date=is_date, tail=TAIL)
+    blanks = [BLANK] * bool(len(knots) and individuals.enough(np.isnan(column)))
     labels = point_labels(knots, is_date=is_date)
     return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), (*labels, *blanks), ())
 
@@ -166,7 +166,7 @@ def point_labels(knots: np.ndarray, *, is_date: bool) -> list[str]:
 
 def _levels(dataset: Dataset, j: int) -> Axis:
     feature = dataset.features[j]
-    codes = np.flatnonzero(np.bincount(dataset.values[:, j].astype(int)) >= FEWEST_NAMED_ROWS).tolist()
+    codes = np.flatnonzero(dataset.individuals.enough_in(dataset.values[:, j])).tolist()
     ranked = sum(code < feature.ranked for code in codes)
     labels = tuple(feature.levels[code] for code in codes)
     return Axis(j, "category", tuple(map(float, codes)), labels, (), ranked=ranked * (ranked > 2))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.models.fitted import Model, Swap, Swaps
@@ -124,10 +124,10 @@ def _lent(axis: Axis, column: np.ndarray, order: np.ndarray, rows: np.ndarray, s
 
 def _nearest(column: np.ndarray, value: float, share: float) -> np.ndarray:
     distances = np.abs(column - value)
-    count = max(round(share * np.isfinite(column).sum()), FEWEST_NAMED_ROWS)
+    count = max(round(share * np.isfinite(column).sum()), FEWEST_INDIVIDUALS)
     exact = np.flatnonzero(distances == 0)
     return (
         exact
-        if len(exact) >= FEWEST_NAMED_ROWS
+        if len(exact) >= FEWEST_INDIVIDUALS
         else np.flatnonzero(distances <= np.partition(distances, count - 1)[count - 1])
     )

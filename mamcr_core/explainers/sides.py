@@ -45,7 +45,8 @@ def sided_axes(problem: Problem, axes: tuple[Axis, ...], models: Sequence[Model]
         if large.any():
             # What the two sides take from each other is greatest where the sign changes.
             best = np.where(large, (sums[:, 0] * sums[:, 1]).sum(-1).round(9), np.inf).argmin()
-            if are_opposite(*sums[best] / marks[best].sum(-1, keepdims=True)):
+            may_be_told = all(dataset.individuals.enough(side.marks(dataset.values)) for side in sides[best])
+            if may_be_told and are_opposite(*sums[best] / marks[best].sum(-1, keepdims=True)):
                 found += [with_rows(replace(own[place], side=side), dataset) for side in sides[best]]
     return tuple(found)
 

@@ -38,10 +38,11 @@ class CompiledModel(Model):
         columns, target = encoder.columns_without(recipe.without), training.target
         # A network needs this, and it keeps the trees' sums accurate whatever the target's units.
         centre, scale = (target.mean(), target.std() or 1.0) if training.task == "regression" else (0, 1)
+        design = training.coded(encoder)[:, columns]
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            seen = fit_estimator(estimator, training.coded(encoder)[:, columns], (target - centre) / scale, training)
+            seen = fit_estimator(estimator, design, (target - centre) / scale, training)
         shared = {"columns": columns, "classes": seen, "unit": np.array([centre, scale], float)}
-        return cls(shared | cls._learnt(estimator, training), training.encoder)
+        return cls(shared | cls._learnt(estimator, design, training), training.encoder)
 
     def to_arrays(self) -> Arrays:
         return self.arrays
@@ -52,7 +53,7 @@ class CompiledModel(Model):
 
     @staticmethod
     @abstractmethod
-    def _learnt(estimator: Any, training: Examples) -> Arrays:
+    def _learnt(estimator: Any, design: np.ndarray, training: Examples) -> Arrays:
         """What the fitted estimator holds."""
 
     @abstractmethod

@@ -7,7 +7,6 @@ import numpy as np
 
 from mamcr_core.data.dataset import Dataset, RoleColumn
 from mamcr_core.data.limits import FEWEST_UNITS
-from mamcr_core.data.screening.copies import find_copies
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.plan import FUTURE_SHARE, SplitBy
 from mamcr_core.notices import Notice, Severity
@@ -27,6 +26,11 @@ class Unit:
 
 def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
     entities = dataset.entities
+    if entities and (count := int(entities.values.max()) + 1) < FEWEST_UNITS:
+        raise InputError(
+            f"{quoted(entities.name)} has only {count} different values, and an entity needs {FEWEST_UNITS}. "
+            "Make it a feature instead."
+        )
     tried = [(time, find_streaks(dataset, time.values)) for time in dataset.times if _moments(time) >= FEWEST_UNITS]
     time, streaks = max(tried, key=lambda pair: (pair[1].found, pair[1].memory), default=(None, Streaks(False, 1)))
     time_named = any(each.named for each in dataset.times)
@@ -63,7 +67,7 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
 
 
 def _rows(dataset: Dataset) -> Unit:
-    copies = find_copies(list(dataset.values.T))
+    copies = dataset.copies
     if copies is None:
         return Unit("row", np.arange(len(dataset.target)), "Rows are split at random.")
     repeats = counted(len(copies) - int(copies.max()) - 1, "row")
@@ -76,11 +80,6 @@ def _by_entity(entities: RoleColumn | None) -> Unit:
     if entities is None:
         raise InputError("To split by entity, name the column that says whose each row is. None was found.")
     count = int(entities.values.max()) + 1
-    if count < FEWEST_UNITS:
-        raise InputError(
-            f"{quoted(entities.name)} has only {count} different values, and splitting by entity needs {FEWEST_UNITS}. "
-            "Make it a feature instead."
-        )
     sentence = f"Rows are split by {quoted(entities.name)}: each of the {count:,} is held out or trained on whole."
     return Unit("entity", entities.values, sentence)
 

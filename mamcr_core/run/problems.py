@@ -31,7 +31,7 @@ from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.text import counted, quoted
+from mamcr_core.text import counted, quoted, quoted_listing
 
 RARE_CLASS_ROWS_KEPT = 100
 ALSO_GIVEN = "That includes the held-out rows that you gave, which alone judge only a model of your own."
@@ -64,9 +64,10 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
     _check_scores(dataset, plan)
     groupings_of(dataset, settings)
     settings.rule_for(dataset)
-    notices = (*dataset.notices, *notices, *wild_value_notices(dataset))
+    preprocessing = preprocessing_for(dataset, plan)
+    notices = (*dataset.notices, *notices, *wild_value_notices(dataset), *_withheld_notices(preprocessing))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
-    return Problem(dataset, plan, preprocessing_for(dataset, plan), settings.seed, metric.name, classes)
+    return Problem(dataset, plan, preprocessing, settings.seed, metric.name, classes)
 
 
 def preprocessing_for(dataset: Dataset, plan: Plan) -> Preprocessing:
@@ -74,6 +75,15 @@ def preprocessing_for(dataset: Dataset, plan: Plan) -> Preprocessing:
     folds = [fold for split in plan.splits for fold in split]
     rows = np.unique(np.concatenate([fold.training for fold in folds]))
     return learn_preprocessing(dataset.take(rows), max(len(fold.training) for fold in folds))
+
+
+def _withheld_notices(preprocessing: Preprocessing) -> tuple[Notice, ...]:
+    names = sorted(preprocessing.features[j].name for j in preprocessing.constant)
+    said = (
+        f"No model uses the values of {quoted_listing(names)}, since too few individuals share them or differ in them. "
+        "A model that did would give those individuals away."
+    )
+    return (Notice(said),) if names else ()
 
 
 def _check_weights(dataset: Dataset) -> None:

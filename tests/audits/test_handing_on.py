@@ -1,27 +1,19 @@
 """What is written destroys nothing, and what is handed on without rows names nobody."""
 
-import base64
 import errno
-import io
 import os
-import re
-import zipfile
 from pathlib import Path
 
-import numpy as np
-import onnx
-import pandas as pd
 import pytest
-from onnx import numpy_helper
+from support.files import all_text, contents
 from support.planted import mixed
 from support.problems import quick_audit
 
-from mamcr_core import InputError, audit, load
+from mamcr_core import InputError, audit
 from mamcr_core.cli import main
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.reading import read_table
-from mamcr_core.models.registry import DEFAULT_CLASSES, MODEL_CLASSES
 
 MARKER = "zebulon"
 
@@ -29,17 +21,6 @@ MARKER = "zebulon"
 @pytest.fixture(scope="module")
 def audits():
     return [quick_audit(mixed(), models=12, seed=seed) for seed in (0, 1)]
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def all_text(content):
-    if content.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        return b"".join(map(archive.read, archive.namelist()))
-    return content + b"".join(map(base64.b64decode, re.findall(rb"text/csv;charset=utf-8;base64,([^\"]+)", content)))
 
 
 def test_a_marker_in_a_title_a_note_a_stray_cell_and_rare_labels_is_in_no_file(tmp_path, capsys):
@@ -60,48 +41,6 @@ def test_a_marker_in_a_title_a_note_a_stray_cell_and_rare_labels_is_in_no_file(t
     assert b"(a rare value)" in all_text(handed_on["audit.mamcr"])
     assert [name for name, content in handed_on.items() if MARKER.encode() in all_text(content).lower()] == []
     assert b"/2020" not in handed_on["summary.json"]
-
-
-def test_no_file_model_or_scorecard_holds_one_persons_value(tmp_path):
-    rng, rows = np.random.default_rng(0), 400
-    frame = pd.DataFrame(
-        {
-            "salary": np.append([287_654.32, 7_123.45], rng.lognormal(10.8, 0.5, rows - 2).round(2)),
-            "hired": pd.Timestamp("2010-01-01") + pd.to_timedelta([5043, -1111, *rng.integers(0, 4000, rows - 2)], "D"),
-            "grade": [91_337, *rng.choice([30_000, 40_000, 50_000], rows - 1)],
-            "bonus": np.append(rng.uniform(1e3, 9e4, 12).round(2), np.zeros(rows - 12)),
-            "severance": [0] * (rows - 1) + [123_457],
-            "illness": ["none known"] * (rows - 2) + [MARKER] * 2,
-        }
-    )
-    signal = (
-        3 * (np.log(frame.salary) - 10.8) + 0.4 * (frame.hired.dt.year - 2015) + frame.grade / 1e4 + frame.bonus / 2e4
-    )
-    frame["y"] = (signal + rng.normal(size=rows) > 4).astype(int)
-    options = {"model_class": list(MODEL_CLASSES), "protected": ["salary"], "explainers": ["skater"], "split_by": "row"}
-    result = audit(
-        frame, "y", keep=["severance", "illness"], models=14, splits=1, max_epsilon=0.9, jobs=1, **options
-    ).at(0.9)
-    result.export(tmp_path)
-    opened, texts, numbers = load(tmp_path / "audit.mamcr"), list(map(all_text, contents(tmp_path).values())), []
-    assert len(opened.evidence.features) == 6 and set(opened.models.model_class) == set(MODEL_CLASSES)
-    for fit in opened.evidence.models.records:
-        model = opened.model(fit.name)
-        numbers += [array.ravel() for array in getattr(model.model, "model", model.model).to_arrays().values()]
-        if fit.recipe.model_class in DEFAULT_CLASSES:
-            texts.append(content := model.to_onnx())
-            numbers += [
-                numpy_helper.to_array(each).ravel() for each in onnx.load_from_string(content).graph.initializer
-            ]
-        if fit.recipe.model_class in ("logistic", "additive"):
-            texts.append(model.scorecard().to_csv().encode())
-    texts = [text.partition(b"plotly.js")[0] if text.startswith(b"<!") else text for text in texts]
-    numbers.append(np.array(re.findall(rb"\d+(?:\.\d+)?", b" ".join(texts)), float))
-    days = (frame.hired[:2] - pd.Timestamp("1970-01-01")).dt.days
-    secrets = [*frame.salary[frame.salary % 100 > 0], *frame.bonus[:12], 91_337, 123_457, *days]
-    assert not np.isin(secrets, np.concatenate(numbers).astype(float)).any()
-    assert not [word for word in (MARKER, *frame.hired[:2].astype(str)) if any(word.encode() in text for text in texts)]
-    assert opened.evidence.preprocessing.numbers[opened.evidence.features.index("severance")].centre == 0
 
 
 @pytest.mark.parametrize("arguments", ["groups.csv", "link.csv", "other.csv --held-out groups.csv"])

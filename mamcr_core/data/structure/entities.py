@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.columns.parse import Column
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS, FEWEST_UNITS
+from mamcr_core.data.limits import FEWEST_UNITS
 from mamcr_core.data.screening.copies import row_hashes
 from mamcr_core.data.screening.identifiers import all_whole, are_years
 from mamcr_core.data.screening.names import name_words, names_a_place, names_an_individual, says_id, says_serial
@@ -71,7 +72,7 @@ def guess_entity(
 def acts_as_labels(column: Column, target: Target) -> bool:
     """Whether codes such as postcodes move the target, each in its own way, whatever their neighbours do."""
     known = ~np.isnan(column.values[target.rows])
-    if not _looks_like_codes(column) or known.sum() < FEWEST_NAMED_ROWS * column.distinct:
+    if not _looks_like_codes(column) or known.sum() < FEWEST_INDIVIDUALS * column.distinct:
         return False
     _, codes, sizes = np.unique(column.values[target.rows][known], return_inverse=True, return_counts=True)
     outcome = pd.Series(as_number(target)[known]).rank(pct=True).to_numpy()

@@ -39,7 +39,7 @@ class MlpModel(CompiledModel):
         )
 
     @staticmethod
-    def _learnt(estimator: Any, training: Examples) -> Arrays:
+    def _learnt(estimator: Any, design: np.ndarray, training: Examples) -> Arrays:
         return dict(
             zip(("first", "last", "first_bias", "last_bias"), estimator.coefs_ + estimator.intercepts_, strict=True)
         )

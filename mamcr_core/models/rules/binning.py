@@ -5,8 +5,8 @@ from math import floor, log10
 
 import numpy as np
 
+from mamcr_core.data.anonymity import Individuals
 from mamcr_core.data.dataset import Feature
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.preprocessing import Preprocessing, levels_kept
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.jit import njit
@@ -26,17 +26,20 @@ class Training:
     features: tuple[Feature, ...]
     without: tuple[int, ...] = ()
     shared: Preprocessing | None = None  # an audit's: then only its cuts and levels are tested, so no row is given away
+    individuals: Individuals | None = None  # an audit's: then each rule must decide enough of them
 
     @classmethod
     def of(cls, examples: Examples, without: tuple[int, ...]) -> "Training":
         encoder = examples.encoder
         return cls(
-            examples.values, examples.target, examples.n_classes, encoder.features, without, encoder.preprocessing
+            examples.values,
+            examples.target,
+            examples.n_classes,
+            encoder.features,
+            without,
+            encoder.preprocessing,
+            examples.individuals,
         )
-
-    @property
-    def fewest_captured(self) -> int:
-        return FEWEST_NAMED_ROWS if self.shared else 0
 
 
 def candidate_conditions(training: Training, *, bins: int, most: int | None, unequal: bool) -> list[Condition]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
@@ -40,7 +40,7 @@ class Cba(ModelClass):
         settings = recipe.settings
         return learn_cba(
             Training.of(training, recipe.without),
-            min_support=max(settings["min_support"], FEWEST_NAMED_ROWS / len(training)),
+            min_support=max(settings["min_support"], FEWEST_INDIVIDUALS / len(training)),
             min_confidence=1 / training.n_classes,
             max_length=settings["max_length"],
             bins=settings["bins"],

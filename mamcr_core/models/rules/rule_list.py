@@ -56,7 +56,7 @@ class RuleList(Model):
         mined: tuple[np.ndarray, np.ndarray] | None = None,
         certified: bool | None = None,
     ) -> "RuleList":
-        """The default rule is added here, and a rule that decides too few rows to be handed on is left out.
+        """The default rule is added here, and a rule that decides too few individuals to be handed on is left out.
 
         CBA judges a rule on all the rows that it matches, and gives `mined`: the rules' classes, and those rows' class
         counts. CORELS judges a rule on the rows that it captures, and it predicts their majority.
@@ -64,9 +64,11 @@ class RuleList(Model):
         n_classes, holds = training.n_classes, pack(matches(conditions, training.values))
         every, kept = np.vstack([antecedents, np.full((1, antecedents.shape[1]), -1)]), np.arange(len(antecedents) + 1)
         while True:
-            cells = _first_match_by_word(holds, every[kept])[: len(training.target)] * n_classes + training.target
-            captured = np.bincount(cells, minlength=len(kept) * n_classes).reshape(-1, n_classes)
-            few = np.flatnonzero(captured.sum(1) < training.fewest_captured)
+            fired = _first_match_by_word(holds, every[kept])[: len(training.target)]
+            captured = np.bincount(fired * n_classes + training.target, minlength=len(kept) * n_classes).reshape(
+                -1, n_classes
+            )
+            few = np.flatnonzero(~training.individuals.enough_in(fired, len(kept)) if training.individuals else [])
             if not len(few) or len(kept) == 1:
                 break
             # The default rule must stay, so the one before it gives up its rows.

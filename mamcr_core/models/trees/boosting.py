@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import WIDE
 from mamcr_core.evaluation.rows import Examples, Rows
@@ -69,8 +69,8 @@ class _Growth:
         # Scaled so that the penalty counts in rows that are worth as much as these weighted ones.
         weights = training.weights
         effective_rows = weights.sum() ** 2 / (weights**2 / training.counts).sum()
-        leaf_rows = np.clip(effective_rows / 30, FEWEST_NAMED_ROWS - 0.5, MOST_LEAF_ROWS)
-        monotone, apart = _constraints(self.bins, recipe, len(y))
+        leaf_rows = np.clip(effective_rows / 30, FEWEST_INDIVIDUALS - 0.5, MOST_LEAF_ROWS)
+        (monotone, apart), whose = _constraints(self.bins, recipe, len(y)), rows.individuals.codes
         self._data = TrainingData(
             rows.coded(self.bins),
             rows.memoised("codes by column", by_column, rows.coded(self.bins)),
@@ -78,7 +78,8 @@ class _Growth:
             self.bins.ordered | (np.abs(monotone[0]) == 1),
             y,
             rows.weights * (effective_rows / weights.sum()),
-            rows.counts,
+            np.arange(len(rows)) if whose is None else whose.astype(np.int64),
+            rows.counts if whose is None else np.ones_like(rows.counts),
             rows.task == "regression",
             monotone,
             apart,

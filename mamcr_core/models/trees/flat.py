@@ -27,6 +27,26 @@ class Trees(NamedTuple):
     values: np.ndarray  # (outputs, leaves): a prediction is the sum of the leaves reached
 
 
+def pruned(tree: Tree, may_stay: np.ndarray) -> tuple[Tree, np.ndarray]:
+    """Removes each split with a side that may not stay, and gives the new tree and its nodes' old numbers.
+
+    The other side takes the split's place. Where neither may stay, the split becomes a leaf.
+    """
+    if may_stay.all():
+        return tree, np.arange(len(may_stay))
+    heir, is_leaf = np.arange(len(may_stay)), tree.is_leaf.copy()
+    for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist():  # children come after their parents
+        staying = [child for child in (tree.left[node], tree.right[node]) if may_stay[child]]
+        heir[node], is_leaf[node] = heir[staying[0]] if len(staying) == 1 else node, not staying
+    nodes = [heir[0]]
+    for node in nodes:
+        if not is_leaf[node]:
+            nodes += [heir[tree.left[node]], heir[tree.right[node]]]
+    kept = np.sort(nodes)
+    left, right = (np.searchsorted(kept, heir[side[kept]]) for side in (tree.left, tree.right))
+    return Tree(is_leaf[kept], tree.column[kept], tree.threshold[kept], left, right, tree.values[kept]), kept
+
+
 def flatten(trees: Sequence[Tree]) -> Trees:
     nodes = Tree(*(np.concatenate(arrays) for arrays in zip(*trees, strict=True)))
     sizes = np.array([len(tree.is_leaf) for tree in trees])

@@ -1,13 +1,13 @@
 """Random forests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.dataset import Feature
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.evaluation.encoding import Encoder, Piece, Scaled
 from mamcr_core.evaluation.preprocessing import NumberCoding
 from mamcr_core.evaluation.rows import Examples
@@ -16,7 +16,7 @@ from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
 from mamcr_core.models.fitted import Arrays, Model, require, shaped
 from mamcr_core.models.tiles import Tile
-from mamcr_core.models.trees.flat import Tree, Trees, flatten
+from mamcr_core.models.trees.flat import Tree, Trees, flatten, pruned
 from mamcr_core.models.trees.kernels import add_leaves, sum_over_background
 
 TREES = 25
@@ -65,22 +65,25 @@ class ForestModel(CompiledModel):
         return encoder.derived(_Bins.like)
 
     @staticmethod
-    def _learnt(estimator: Any, training: Examples) -> Arrays:
+    def _learnt(estimator: Any, design: np.ndarray, training: Examples) -> Arrays:
         parts = [part.tree_ for part in estimator.estimators_]
         outputs = slice(None) if training.task == "multiclass" else slice(-1, None)
-        trees = [
-            Tree(
-                tree.children_left < 0,
-                tree.feature,
-                tree.threshold,
-                tree.children_left,
-                tree.children_right,
-                tree.value[:, 0, outputs] / len(parts),
+        trees, decreases = [], np.zeros((len(parts), estimator.n_features_in_))
+        for part, decrease, is_told in zip(parts, decreases, _may_be_told(estimator, design, training), strict=True):
+            left, right, impurity = (
+                part.children_left,
+                part.children_right,
+                part.impurity * part.weighted_n_node_samples,
             )
-            for tree in parts
-        ]
-        decreases = np.mean([tree.compute_feature_importances() for tree in parts], 0)
-        return flatten(trees)._asdict() | {"impurity": decreases / (decreases.sum() or 1)}
+            whole = Tree(left < 0, part.feature, part.threshold, left, right, part.value[:, 0, outputs] / len(parts))
+            tree, nodes = pruned(whole, is_told)
+            splits = nodes[~tree.is_leaf]
+            np.add.at(
+                decrease, part.feature[splits], impurity[splits] - impurity[left[splits]] - impurity[right[splits]]
+            )
+            decrease /= decrease.sum() or 1
+            trees.append(tree)
+        return flatten(trees)._asdict() | {"impurity": decreases.sum(0) / (decreases.sum() or 1)}
 
     def impurity_importances(self) -> np.ndarray:
         return np.bincount(self.owners, self.arrays["impurity"], len(self.encoder.features))
@@ -92,6 +95,16 @@ class ForestModel(CompiledModel):
 
     def _predict_tile(self, tile: Tile) -> np.ndarray:
         return sum_over_background(self._trees, *tile)
+
+
+def _may_be_told(forest: Any, design: np.ndarray, training: Examples) -> Iterator[np.ndarray]:
+    """Tells for each tree which of its nodes hold enough individuals. scikit-learn counts only rows."""
+    if training.individuals.codes is None:
+        yield from (np.ones(tree.tree_.node_count, bool) for tree in forest.estimators_)
+        return
+    for tree, drawn in zip(forest.estimators_, map(np.unique, forest.estimators_samples_), strict=True):
+        rows, nodes = tree.decision_path(design[drawn]).nonzero()
+        yield training.individuals[drawn[rows]].enough_in(nodes)
 
 
 class _WithoutCloning:
@@ -123,14 +136,14 @@ class Forest(ScikitClass):
 
     def grid(self) -> list[dict[str, Any]]:
         return [
-            {"leaf_rows": FEWEST_NAMED_ROWS, "columns_power": 0.5},
-            {"leaf_rows": FEWEST_NAMED_ROWS, "columns_power": 0.8},
+            {"leaf_rows": FEWEST_INDIVIDUALS, "columns_power": 0.5},
+            {"leaf_rows": FEWEST_INDIVIDUALS, "columns_power": 0.8},
             {"leaf_rows": 12, "columns_power": 0.7},
         ]
 
     def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
         return {
-            "leaf_rows": max(FEWEST_NAMED_ROWS, round(best["leaf_rows"] * 2 ** rng.uniform(-1, 1.5))),
+            "leaf_rows": max(FEWEST_INDIVIDUALS, round(best["leaf_rows"] * 2 ** rng.uniform(-1, 1.5))),
             "columns_power": round(float(np.clip(best["columns_power"] + rng.uniform(-0.25, 0.25), 0, 1)), 2),
         }
 
@@ -138,7 +151,7 @@ class Forest(ScikitClass):
         columns = len(training.encoder.columns_without(recipe.without))
         estimator = (_Regressor if training.task == "regression" else _Classifier)(
             n_estimators=TREES,
-            min_samples_leaf=max(FEWEST_NAMED_ROWS, min(recipe.settings["leaf_rows"], len(training) // 20)),
+            min_samples_leaf=max(FEWEST_INDIVIDUALS, min(recipe.settings["leaf_rows"], len(training) // 20)),
             max_features=round(columns ** recipe.settings["columns_power"]),
             max_leaf_nodes=MOST_LEAVES if len(training) > MOST_ROWS_FOR_WHOLE_TREES else None,
             max_samples=min(len(training), MOST_ROWS_A_TREE),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
+from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.jit import BARE, helper, njit
 from mamcr_core.models.bits import ONE, WORD, first_bits, lowest_bit, popcount
 from mamcr_core.models.trees.lanes import going_left
@@ -24,7 +24,8 @@ class TrainingData(NamedTuple):
     ordered: np.ndarray  # (columns,)
     y: np.ndarray  # (outputs, rows): a standardised quantity, or 1 for the row's class
     weights: np.ndarray
-    counts: np.ndarray  # how many equal rows each stands for
+    individuals: np.ndarray  # whose each row is
+    headcounts: np.ndarray  # how many individuals it stands for: several, where it merges equal rows of strangers
     is_regression: bool
     monotone: np.ndarray  # int8 (outputs, columns): 1 where it may only rise, and -1 only fall
     apart: np.ndarray  # bool (columns, columns): those that may not lie on one path. It is empty where all may
@@ -48,7 +49,7 @@ class Ensemble(NamedTuple):
     children: np.ndarray
     values: np.ndarray
     covers: np.ndarray  # each leaf's share of its tree's curvature, as 255 times its root
-    refused: np.ndarray  # by column: whether a leaf stayed whole since its best split, on that one, left too few rows
+    refused: np.ndarray  # by column: whether it had a leaf's best split, which left too few individuals on a side
 
 
 class TreeWorkspace(NamedTuple):
@@ -61,6 +62,7 @@ class TreeWorkspace(NamedTuple):
     some_rows: np.ndarray
     columns: np.ndarray  # those on offer
     starts: np.ndarray  # of their cells in a histogram
+    met: np.ndarray  # the individuals that were counted on each side of a split
     # The rest are by leaf.
     histograms: np.ndarray
     as_numbers: np.ndarray  # the same memory
@@ -101,6 +103,7 @@ def workspace_for(data: TrainingData, leaves: int) -> tuple[TreeWorkspace, Scrat
         some_rows=np.empty(rows, np.uint32),
         columns=np.empty(columns, np.uint32),
         starts=np.zeros(columns + 1, np.uint32),
+        met=np.empty((2, FEWEST_INDIVIDUALS), np.int64),
         histograms=histograms,
         as_numbers=histograms.view(float),
         members=np.empty((leaves, data.by_column.shape[1] // WORD), np.uint64),
@@ -120,7 +123,7 @@ def workspace_for(data: TrainingData, leaves: int) -> tuple[TreeWorkspace, Scrat
 
 @helper()
 def _leaves_too_few(data: TrainingData, column: int, work: TreeWorkspace, leaf: int) -> bool:
-    """Whether its best split would leave under five rows on a side. A few unsure rows can hold much curvature."""
+    """Tells whether the leaf's best split would leave under five individuals on a side."""
     members, on_left, on_right = work.members[leaf], 0, 0
     for word in range(len(members)):
         rows, left = members[word], going_left(data.by_column[column], word * WORD, work.bins[leaf])
@@ -128,12 +131,25 @@ def _leaves_too_few(data: TrainingData, column: int, work: TreeWorkspace, leaf: 
             bit = lowest_bit(rows)
             rows &= rows - ONE
             if left >> np.uint64(bit) & ONE:
-                on_left += data.counts[word * WORD + bit]
+                on_left = _count_once(data, word * WORD + bit, work.met[0], on_left)
             else:
-                on_right += data.counts[word * WORD + bit]
-            if min(on_left, on_right) >= FEWEST_NAMED_ROWS:
+                on_right = _count_once(data, word * WORD + bit, work.met[1], on_right)
+            if min(on_left, on_right) >= FEWEST_INDIVIDUALS:
                 return False
     return True
+
+
+@helper(inline="always")
+def _count_once(data: TrainingData, row: int, met: np.ndarray, count: int) -> int:
+    """Adds a row's individuals to the `count` that are listed in `met`, until the list is full."""
+    if count >= len(met):
+        return count
+    for place in range(count):
+        if met[place] == data.individuals[row]:
+            return count
+    for place in range(count, min(count + data.headcounts[row], len(met))):
+        met[place] = data.individuals[row]
+    return count + data.headcounts[row]
 
 
 @helper()
@@ -227,22 +243,24 @@ def _grow_tree(
             gains[leaf], work.places[leaf], work.bins[leaf], work.lefts[leaf] = best_split(
                 data.ordered, work.monotone[leaf], histograms[leaf], columns, starts, scratch, sums[leaf], limits
             )
-        older, newer, node = 0, leaves, leaves - 1
-        while True:
-            for leaf in range(leaves):
-                if gains[leaf] > gains[older]:
-                    older = leaf
-            if gains[older] <= 0 or not _leaves_too_few(data, columns[work.places[older]], work, int(older)):
-                break
-            gains[older], ensemble.refused[at][columns[work.places[older]]] = 0, 1
+        older = 0
+        for leaf in range(leaves):
+            if gains[leaf] > gains[older]:
+                older = leaf
         if gains[older] <= 0:
             break
-        ensemble.column[at][node], ensemble.left_bins[at][node] = columns[work.places[older]], work.bins[older]
+        column = columns[work.places[older]]
+        if _leaves_too_few(data, column, work, int(older)):
+            # The leaf tries its other columns. Left whole, it would be refused again in every round.
+            work.monotone[older, column], ensemble.refused[at][column], newer = BARRED, 1, older
+            continue
+        newer, node = leaves, leaves - 1
+        ensemble.column[at][node], ensemble.left_bins[at][node] = column, work.bins[older]
         # Without `int`, the literals above would have it compiled twice.
-        side = _partition(data.by_column[columns[work.places[older]]], work, int(older), int(newer))
+        side = _partition(data.by_column[column], work, int(older), int(newer))
         sums[newer] = sums[older] - work.lefts[older] if side else work.lefts[older]
         sums[older] -= sums[newer]
-        _inherit_constraints(data, work, int(older), int(newer), side, columns[work.places[older]], limits.penalty)
+        _inherit_constraints(data, work, int(older), int(newer), side, column, limits.penalty)
         children[node, side], children[node, 1 - side] = -1 - newer, -1 - older
         if parents[older, 0] >= 0:
             children[parents[older, 0], parents[older, 1]] = node

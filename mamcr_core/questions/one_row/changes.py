@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.dataset import BLANK, Dataset
-from mamcr_core.data.limits import FEWEST_NAMED_ROWS
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_knots
 from mamcr_core.evaluation.rows import Rows
@@ -43,9 +42,9 @@ class _Realism:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.values = dataset, dataset.values[glance(len(dataset.target))]
-        self.ordered = np.sort(self.values, 0)
+        self.ordered, self.individuals = np.sort(self.values, 0), dataset.individuals[glance(len(dataset.target))]
         self.edges = [
-            None if each.is_category else round_knots(column, BANDS)[1:]
+            None if each.is_category else round_knots(column, self.individuals, BANDS)[1:]
             for each, column in zip(dataset.features, self.values.T, strict=True)
         ]
         self.bands = self._bands(self.values)
@@ -53,13 +52,11 @@ class _Realism:
     def tried(self, j: int) -> np.ndarray:
         feature, column = self.dataset.features[j], self.values[:, j]
         if not feature.is_category:
-            knots = round_knots(column, MOST_VALUES, tail=0.01)
+            knots = round_knots(column, self.individuals, MOST_VALUES, tail=0.01)
             return knots if (column % 1 > 0).any() else np.unique(knots.round())
-        counts = np.bincount(column.astype(int))
+        counts, is_common = np.bincount(column.astype(int)), self.individuals.enough_in(column)
         common = np.argsort(-counts, kind="stable")[:MOST_VALUES]
-        return np.array(
-            [code for code in common if counts[code] >= FEWEST_NAMED_ROWS and feature.levels[code] != BLANK], float
-        )
+        return np.array([code for code in common if is_common[code] and feature.levels[code] != BLANK], float)
 
     def following(self, apart: np.ndarray, j: int, value: float, group: list[int]) -> dict[int, float]:
         """What a value does to its near-copies: nothing, if one of the likest real rows has it beside theirs.

@@ -1,5 +1,7 @@
 """How many of the user's model's decisions the good models would reverse, and for whom."""
 
+from functools import partial
+
 import numpy as np
 
 from mamcr_core.evaluation.decisions import DecisionRule
@@ -33,13 +35,12 @@ def find_reversals(run: Run, own: Examined) -> Reversals:
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
     item = (sampled, None if by_class else rule, groupings, theirs.tobytes())
     (results,) = run.workers(_reversed_by, [item], lambda _: 0.0)
-    held_out = dataset.values[rows]
-    every = [
-        Stratum(each.feature, label, int(count))
-        for each in groupings
-        for label, count in zip(each.labels, np.bincount(each.of(held_out), minlength=len(each.labels)), strict=True)
-    ]
-    large = [place for place, segment in enumerate(every) if segment.rows >= FEWEST_OF_A_SEGMENT]
+    held_out, every, may_be_told = dataset.take(rows), list[Stratum](), list[bool]()
+    for each in groupings:
+        groups, count = each.of(held_out.values), len(each.labels)
+        every += map(partial(Stratum, each.feature), each.labels, np.bincount(groups, minlength=count).tolist())
+        may_be_told += held_out.individuals.enough_in(groups, count).tolist()
+    large = [place for place, each in enumerate(every) if each.rows >= FEWEST_OF_A_SEGMENT and may_be_told[place]]
     models = tuple(
         Reversed(record.name, share, tuple(by_segment[place] for place in large))
         for record, (share, by_segment) in zip(sampled, results, strict=True)

@@ -38,7 +38,11 @@ def with_sides(problem: Problem, pair: Pair, asked: Sequence[Fit]) -> Pair:
             return 0.0
         return round(float(shares @ (np.nan_to_num(gaps - gaps[met].mean(0)) ** 2).sum(1)), 12)
 
-    cuts = [cut for cut in _cuts(problem, axis, axes[other], models[0]) if min(cut[0].sum(), cut[1].sum()) >= fewest]
+    cuts = [
+        cut
+        for cut in _cuts(problem, axis, axes[other], models[0])
+        if all(side.sum() >= fewest and dataset.individuals.enough(side) for side in cut[:2])
+    ]
     if not cuts:
         return pair
     *marks, first, second = max(cuts, key=difference)

@@ -50,7 +50,7 @@ STAGE = Stage(
 
 
 def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
-    """Those that have rows to compare models on."""
+    """Lists the groups that have enough individuals to compare models on."""
     dataset, rows, groups = run.problem.dataset, run.problem.plan.compared_rows, []
     outcomes = setup.rule.outcomes(dataset)[rows]
     for grouping in (*setup.groupings, *setup.combinations):
@@ -65,7 +65,7 @@ def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
                 "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
                 grouping.other,
             )
-            for group in np.unique(of_row).tolist()
+            for group in np.flatnonzero(dataset.individuals[rows].enough_in(of_row)).tolist()
         ]
     return tuple(groups)
 

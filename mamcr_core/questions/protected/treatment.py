@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
+from mamcr_core.data.anonymity import Individuals
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
@@ -67,14 +68,16 @@ def figures(
     treatments, half_ratios = [], []
     for grouping in (*setup.groupings, *setup.combinations):
         groups, count, reference = grouping.of(dataset.values[rows]), len(grouping.labels), grouping.reference
-        rate, favoured, refused = (rates(*pair, groups, count) for pair in marks)
-        inside = {group: groups == group for group in np.unique(groups).tolist()}
+        is_told = dataset.individuals[rows].enough_in(groups, count)
+        rate, favoured, refused = (_rates(*pair, groups, count, dataset.individuals[rows]) for pair in marks)
+        inside = {group: groups == group for group in np.flatnonzero(is_told).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
         for group, its in inside.items() if {grouping.feature, grouping.other} & set(learnt) else ():
             luck = _luck_of_the_fit(problem, parts, setup.rule, rows[its])
             sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
+            by_half[:, ~is_told] = np.nan
             ratios, by_half = rate / rate[reference], by_half / by_half[:, [reference]]
         for group in inside:
             bounds = (1.0, 1.0) if group == reference else (np.nan, np.nan)
@@ -148,9 +151,18 @@ def measure_one_split(problem: Problem, item: tuple[Fit, Setup]) -> list[list[li
         shown = range(min(len(rows.classes), MOST_CLASSES_COMPARED))
         marks = [(called != rows.target, weights), *((called == code, weights) for code in shown)]
     return [
-        [_plain(rates(*pair, each.of(rows.values), len(each.labels))[: len(each.spans)]) for pair in marks]
+        [
+            _plain(_rates(*pair, each.of(rows.values), len(each.labels), rows.individuals)[: len(each.spans)])
+            for pair in marks
+        ]
         for each in setup.groupings
     ]
+
+
+def _rates(marks: np.ndarray, weights: np.ndarray, groups: np.ndarray, count: int, owners: Individuals) -> np.ndarray:
+    """Gives each group's rate, or NaN where too few individuals count towards it."""
+    is_told = owners[weights > 0].enough_in(groups[weights > 0], count)
+    return np.where(is_told, rates(marks, weights, groups, count), np.nan)
 
 
 def _decision_marks(decided: np.ndarray, deserved: np.ndarray, weights: np.ndarray) -> Marks:

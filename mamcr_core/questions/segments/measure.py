@@ -72,7 +72,7 @@ def split_by(column: str, run: Run) -> Split:
     labels, segments = variable.segments(problem.dataset, losses.rows)
     if len(labels) < 2:
         raise InputError(
-            f"{quoted(variable.about.name)} does not part the held-out rows into segments of five or more."
+            f"{quoted(variable.about.name)} does not part the held-out rows into segments of five individuals or more."
         )
     differences, _ = _differences(run, variable, segments, CHANCE)
     kept = [place for place, j in enumerate(run.foremost) if j != variable.feature]

@@ -65,6 +65,7 @@ def _measure(run: Run) -> Run:
 
 def _conditions(variable: Variable, losses: RowLosses) -> Iterator[Clause]:
     about, column = variable.about, variable.values[losses.rows]
+    individuals = losses.problem.dataset.individuals[losses.rows]
     if not variable.is_banded:
         labels, codes = variable.segments(losses.problem.dataset, losses.rows)
         for code, label in enumerate(labels):
@@ -75,7 +76,7 @@ def _conditions(variable: Variable, losses: RowLosses) -> Iterator[Clause]:
     elif np.isnan(column).any():
         yield Clause(about.name, "blank", np.isnan(column))
     if not about.is_category and len(np.unique(column)) > 2:
-        cuts = round_quantiles(column, CUTS, is_date=about.is_date)
+        cuts = round_quantiles(column, individuals, CUTS, is_date=about.is_date)
         for cut, word in zip(cuts, point_labels(cuts, is_date=about.is_date), strict=True):
             yield Clause(about.name, f"up to {word}", column <= cut)
             yield Clause(about.name, f"{'after' if about.is_date else 'over'} {word}", column > cut)
@@ -101,6 +102,7 @@ def _searched(
         fresh = inside & left
         if (
             min(fresh.sum(), outside.sum()) >= FEWEST_ROWS
+            and all(map(losses.problem.dataset.individuals[losses.rows].enough, (inside, outside)))
             and values[fresh].mean() >= (values[inside].mean() + values[outside & left].mean()) / 2
         ):
             yield (

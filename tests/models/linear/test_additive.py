@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 from support.problems import problem_of
 
+from mamcr_core.data.anonymity import Individuals
 from mamcr_core.evaluation.date_parts import parts_of
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Recipe
@@ -22,6 +23,6 @@ def test_it_recovers_a_curve_and_a_step_for_each_value_of_a_scale():
 def test_the_parts_of_a_date_are_pandas():
     moments = pd.date_range("1965-01-01", periods=3000, freq="77h")
     days = ((moments - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)).to_numpy()
-    month, weekday, hour = (part.codes(days).tolist() for part in parts_of(days))
+    month, weekday, hour = (part.codes(days).tolist() for part in parts_of(days, Individuals()))
     assert (month, weekday, hour) == (list(moments.month - 1), list(moments.dayofweek), list(moments.hour))
-    assert [part.name for part in parts_of(np.arange(100.0))] == ["weekday"]
+    assert [part.name for part in parts_of(np.arange(100.0), Individuals())] == ["weekday"]

@@ -1,0 +1,89 @@
+"""A typed column becomes a feature, which knows how the table writes it and which of its labels may be named."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mamcr_core.data.anonymity import Individuals
+from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
+from mamcr_core.data.column_roles import ColumnInfo
+from mamcr_core.data.columns.parse import Column, as_category
+from mamcr_core.data.dataset import BLANK, Feature
+from mamcr_core.data.table import cell_text, label_key
+
+_TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
+DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
+
+
+def feature_of(
+    info: ColumnInfo, columns: dict[str, Column], markers: dict[str, tuple[float, ...]], rows: np.ndarray
+) -> tuple[Feature, np.ndarray]:
+    """Gives the feature, and its values in these rows of the table."""
+    column, joined = columns[info.name], info.joined
+    column = joined.column(columns) if joined else as_category(column) if info.kind == "category" else column
+    feature = Feature(
+        info.feature_name,
+        is_date=column.kind == "date",
+        column=joined.name if joined else info.name,
+        kind=DATE_KINDS.get(column.order, column.kind),
+        markers=markers.get(info.name, ()),
+        dummies=tuple(zip(joined.columns, joined.yes, joined.labels, strict=True)) if joined else (),
+        trend_pieces=info.trend_pieces,
+    )
+    if column.kind != "category":
+        return feature, column.values[rows]
+    labels, codes = (*column.levels, BLANK), np.nan_to_num(column.values[rows], nan=len(column.levels)).astype(np.intp)
+    counts, rank = np.bincount(codes), {label: place for place, label in enumerate(info.order)}
+    present = sorted(np.flatnonzero(counts).tolist(), key=lambda code: rank.get(labels[code], len(rank)))
+    places = np.zeros(len(counts))
+    places[present] = range(len(present))
+    levels = tuple(labels[code] for code in present)
+    return replace(feature, levels=levels, ranked=len(rank.keys() & levels)), places[codes]
+
+
+def with_rare_levels(feature: Feature, values: np.ndarray, individuals: Individuals) -> Feature:
+    """Marks the labels that too few individuals carry for a report to name them."""
+    if not feature.is_category:
+        return feature
+    return replace(feature, rare=tuple(np.flatnonzero(~individuals.enough_in(values)).tolist()))
+
+
+def as_written(
+    feature: Feature,
+    values: np.ndarray,
+    frame: pd.DataFrame,
+    rows: np.ndarray,
+    individuals: Individuals,
+    missing: tuple[float, ...],
+) -> Feature:
+    """Adds what an exported model needs to read the table's own cells: markers, and the spellings that many share."""
+    if feature.dummies or feature.is_date:
+        return feature
+    if not feature.is_category:
+        return replace(feature, markers=tuple(dict.fromkeys((*feature.markers, *missing))))
+    cells = frame[feature.heading]
+    if cells.dtype == object:  # lists have no hash
+        cells = cells.map(cell_text)
+    places, distinct = pd.factorize(cells.take(rows), use_na_sentinel=False)
+    codes = values[np.unique(places, return_index=True)[1]].astype(int).tolist()
+    texts, is_common = list(map(cell_text, distinct)), individuals.enough_in(places)
+    spelt = {text: code for text, code, common in zip(texts, codes, is_common, strict=True) if common}
+    levels = _in_common_spelling(feature, spelt, texts)
+    for code, level in enumerate(levels):  # pandas turns truth values with blanks into numbers
+        spelt = dict.fromkeys(_TRUTHS.get(level.lower(), ()), code) | spelt
+    named = set(levels)
+    return replace(
+        feature, levels=levels, spellings=tuple(sorted(each for each in spelt.items() if each[0] not in named))
+    )
+
+
+def _in_common_spelling(feature: Feature, common: dict[str, int], written: list[str]) -> tuple[str, ...]:
+    """A common label that is named in a few individuals' own spelling gets one that many share, or else lower case."""
+    few = {text.strip() for text in written} - {text.strip() for text in common}
+    others = {code: text.strip() for text, code in sorted(common.items(), reverse=True)}
+    levels = list(feature.levels)
+    for code in (code for code in feature.common if levels[code] in few):
+        other = others.get(code, "")
+        levels[code] = other if label_key(other) == label_key(levels[code]) else label_key(levels[code])
+    return tuple(levels)
