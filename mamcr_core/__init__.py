@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.errors import InputError
+from mamcr_core.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     from mamcr_core.api import Audit, audit, load
 
-__all__ = ["Audit", "InputError", "audit", "load"]
+__all__ = ["Audit", "InputError", "InputWarning", "audit", "load"]
 
 
 def __getattr__(name: str) -> Any:

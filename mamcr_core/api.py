@@ -1,7 +1,7 @@
 """The Python interface: `audit` and its result."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -12,18 +12,21 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.charts.chart import Chart
-from mamcr_core.data.reading import ReadOptions, read_with_fitting
+from mamcr_core.data.held_out import OF_HELD_OUT
 from mamcr_core.data.saved_rows import as_table
+from mamcr_core.data.table import from_frame
 from mamcr_core.document.blocks import figures_in
 from mamcr_core.document.spreadsheets import to_csv
-from mamcr_core.errors import OUT_OF_MEMORY, InputError, RunFailed
+from mamcr_core.errors import OUT_OF_MEMORY, InputError, InputWarning, RunFailed
 from mamcr_core.evaluation.decisions import rule_of
+from mamcr_core.evaluation.gate import check_rows
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.rivals import rivals
 from mamcr_core.findings.view import Findings
 from mamcr_core.keywords import Source, files_among, read_keywords, table_of, with_every_option
 from mamcr_core.models import registry
+from mamcr_core.notices import Severity
 from mamcr_core.options import as_names
 from mamcr_core.outlets import files
 from mamcr_core.outlets.brief import notebook_html
@@ -35,10 +38,10 @@ from mamcr_core.questions.good_models.answer import good_models
 from mamcr_core.questions.good_models.downloads import model_of, with_models
 from mamcr_core.questions.one_row.changes import smallest_change
 from mamcr_core.questions.one_row.evidence import LISTS
-from mamcr_core.questions.one_row.lists import decide
+from mamcr_core.questions.one_row.lists import decide, new_rows, read_new_file
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.reasons import reasons_for
-from mamcr_core.questions.one_row.rows import Row, find_row
+from mamcr_core.questions.one_row.rows import NEW_ROW, Row, find_rows
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
 from mamcr_core.questions.reliance.sentences import headline
 from mamcr_core.questions.segments import answer as segments
@@ -213,23 +216,33 @@ class Audit:
                 return saved
         return self.answers.memoised(("split", column), partial(split_by, column), watcher)
 
-    def decide(self, rows: Source | None = None) -> pd.DataFrame:
+    def decide(self, rows: Source | None = None, *, accept: Iterable[str] = ()) -> pd.DataFrame:
         """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.
+
+        New rows are compared with the table, and an `InputWarning` names each column in which they differ.
 
         Args:
             rows: A DataFrame or a file with the table's columns, which needs no target. By default the audit's own.
+            accept: Columns whose cells are right, however far they differ from the table's.
+
+        Raises:
+            InputError: A column differs so far that the decisions would be wrong.
         """
-        table = None if rows is None else table_of(rows, read_with_fitting, ReadOptions())
-        found = decide(Panel.of(self.findings, self.problem), self.answers, table).frame()
+        panel, new = Panel.of(self.findings, self.problem), None
+        if rows is not None:
+            new = new_rows(self.evidence, table_of(rows, partial(read_new_file, self.evidence)))
+            new.checked.admit(as_names(accept), stacklevel=2)
+        found = decide(panel, self.answers, new).frame()
         return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
 
     def reasons(self, row: int | str | pd.DataFrame) -> pd.DataFrame:
         """One row's signed SHAP values: your model's (`own`), and the good models' `lower`, `median` and `upper`.
 
         Args:
-            row: Its number from 1, its id as text, or a DataFrame of one new row.
+            row: Its number from 1, its id as text, or a DataFrame of one new row. An id that several rows share
+                gives the lines of them all, with a column `row`.
         """
-        return reasons_for(*self._asked_about(row), self.answers.yours).frame()
+        return self._about(row, lambda panel, each: reasons_for(panel, each, self.answers.yours).frame())
 
     def changes(self, row: int | str | pd.DataFrame, fixed: Iterable[str] = ()) -> pd.DataFrame:
         """The smallest realistic change that turns a row's decision in your model and in nine good models of ten.
@@ -241,16 +254,30 @@ class Audit:
         Returns:
             A line for each feature that changes, and none where no change was found.
         """
-        return smallest_change(*self._asked_about(row), self.unchangeable(fixed), self.answers.yours).frame
+        unchanged = self.unchangeable(fixed)
+        return self._about(row, lambda panel, each: smallest_change(panel, each, unchanged, self.answers.yours).frame)
 
     def unchangeable(self, fixed: Iterable[str] = ()) -> tuple[int, ...]:
         """The positions of these features and of the protected ones."""
         return self.evidence.positions([*as_names(fixed), *(self.evidence.about.options.get("protected") or ())])
 
-    def _asked_about(self, row: int | str | pd.DataFrame) -> tuple[Panel, Row]:
+    def _about(self, wanted: int | str | pd.DataFrame, ask: Callable[[Panel, Row], pd.DataFrame]) -> pd.DataFrame:
         if self.problem is None:
             raise InputError("One row is compared with the table's others, and this audit was saved without them.")
-        return Panel.of(self.findings, self.problem), find_row(self.problem, self.answers.ids, row)
+        panel, dataset = Panel.of(self.findings, self.problem), self.problem.dataset
+        if isinstance(wanted, pd.DataFrame):
+            if len(wanted) != 1:
+                raise InputError(f"Give one row, not {len(wanted):,}.")
+            checked = check_rows(from_frame(wanted), self.problem.preprocessing, dict(enumerate(dataset.features)))
+            if refusal := checked.refusal():
+                raise InputError(refusal)
+            checked.admit((), stacklevel=3)
+            return ask(panel, Row(NEW_ROW, checked.values[0]))
+        rows = find_rows(dataset, self.answers.ids, wanted)
+        if len(rows) == 1:
+            return ask(panel, rows[0])
+        answers = {dataset.source_rows[each.position] + 1: ask(panel, each) for each in rows}
+        return pd.concat(answers, names=["row"]).reset_index("row").reset_index(drop=True)
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first.
@@ -349,7 +376,11 @@ def audit(frame: Source, target: str | int, **options: Any) -> Audit:
     `stage`, `fraction`, `estimate` and `so_far`. None stands for an option's default. Bad input raises `InputError`,
     whose message names the cause.
     """
-    return audit_until(When.AT_ONCE, frame, options | {"target": target})
+    result = audit_until(When.AT_ONCE, frame, options | {"target": target})
+    for notice in result.evidence.about.notices:
+        if notice.text.startswith(OF_HELD_OUT) and notice.severity == Severity.CAUTION:
+            warnings.warn(notice.text, InputWarning, stacklevel=2)
+    return result
 
 
 def audit_until(when: When, frame: Source, options: dict[str, Any]) -> Audit:

@@ -1,10 +1,14 @@
-"""The errors that are meant for users."""
+"""The errors and warnings that are meant for users."""
 
 OUT_OF_MEMORY = "There is too little memory. Use fewer jobs (--jobs 1), or fewer rows, columns or models."
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and, where there is one, the fix."""
+
+
+class InputWarning(UserWarning):
+    """New rows differ from the audited table. The message names the column, the cause and the count."""
 
 
 class RunFailed(InputError):

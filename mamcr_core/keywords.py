@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from inspect import Parameter, Signature, cleandoc, signature
 from os import PathLike
 from pathlib import Path
@@ -75,15 +76,16 @@ def files_among(frame: Source, keywords: dict[str, Any]) -> tuple[Path, ...]:
     return tuple(Path(each).resolve() for each in given if isinstance(each, str | PathLike))
 
 
-def table_of(source: Source, read: Callable[[Path, str, ReadOptions], Table], options: ReadOptions) -> Table:
+def table_of(source: Source, read: Callable[[Path, str], Table]) -> Table:
     if isinstance(source, str | PathLike):
-        return read(Path(source), Path(source).name, options)
+        return read(Path(source), Path(source).name)
     return source if isinstance(source, Table) else from_frame(source)
 
 
 def _tables(frame: Source, held_out: Source | None, reading: ReadOptions) -> tuple[Table, Table | None]:
-    table = table_of(frame, read_with_fitting, reading)
-    second = None if held_out is None else table_of(held_out, read_held_out, replace(table.asked, **reading.given))
+    table = table_of(frame, partial(read_with_fitting, options=reading))
+    options = replace(table.asked, **reading.given)
+    second = None if held_out is None else table_of(held_out, partial(read_held_out, options=options, table=table))
     pairs = ((frame, table), (held_out, second))
     check_used(reading, [read for source, read in pairs if read and isinstance(source, str | PathLike)])
     return table, second

@@ -53,8 +53,15 @@ def _limiter(api: str, modules_loaded: int) -> Callable[[], AbstractContextManag
 @contextmanager
 def one_thread() -> Iterator[None]:
     loaded = len(sys.modules)
-    with _blas_threads.held(_limiter("blas", loaded)), _limiter("openmp", loaded)():
+    # Some builds of BLAS keep one limit for the process, and others one for each thread.
+    with _blas_threads.held(blas := _limiter("blas", loaded)), blas(), _limiter("openmp", loaded)():
         yield
+
+
+def limit_this_thread() -> None:
+    """Holds a pool's thread to one for as long as it lives. The pool must lie within `one_thread`."""
+    for api in ("blas", "openmp"):
+        _limiter(api, len(sys.modules))()
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def choose_table(draft: Draft) -> None:
         controls.select("Table", "source", drafts.sources(), source, partial(state.change_detail, "table"))
         with st.container(horizontal=True):
             if source not in SAMPLES:
-                consequence = f"This removes {draft.upload.name} and its audits from the list."
+                consequence = f"This removes {draft.upload.name} and its audits, and all that was cached."
                 ask_first("Remove this table", consequence, "Yes, remove it", partial(remove_table, source), source)
             consequence = "This cancels your runs, and removes your uploads, your audits and all that was cached."
             ask_first("Forget my data", consequence, "Yes, forget it all", forget)

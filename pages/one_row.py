@@ -14,17 +14,15 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.forms import row_form, rule_form
 from mamcr_core.dashboard.server.drafts import Upload
-from mamcr_core.dashboard.widgets import file_drop, focus_controls
-from mamcr_core.data.reading import ReadOptions, read_with_fitting
-from mamcr_core.data.table import Table
+from mamcr_core.dashboard.widgets import file_drop, focus_controls, is_admitted
 from mamcr_core.errors import InputError
 from mamcr_core.questions.one_row.answer import change_sentence, list_sentences, rule_sentence
 from mamcr_core.questions.one_row.changes import smallest_change
 from mamcr_core.questions.one_row.evidence import LISTS
-from mamcr_core.questions.one_row.lists import Decided, decide
+from mamcr_core.questions.one_row.lists import Decided, NewRows, decide, new_rows, read_new_file
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.reasons import reasons_for
-from mamcr_core.questions.one_row.rows import Row, cells, find_row
+from mamcr_core.questions.one_row.rows import Row, cells, find_rows
 from mamcr_core.questions.one_row.section import fired_table, laid_open
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import RULE_SETTINGS
@@ -41,12 +39,12 @@ def set_rule(**changes: Any) -> None:
 
 
 def receive_rows(name: str, content: bytes) -> None:
-    state.workspace().new_rows = Upload(name, content, table=read_with_fitting(content, name, ReadOptions()))
+    entry.new_rows = Upload(name, content, table=read_new_file(audit.evidence, content, name))
 
 
-def decided(table: Table | None) -> Decided | None:
-    work = partial(decide, panel, audit.answers, table)
-    return computed(("list", len(panel.fits), table), work, "Asking the good models")
+def decided(new: NewRows | None) -> Decided | None:
+    work = partial(decide, panel, audit.answers, new)
+    return computed(("list", len(panel.fits), new), work, "Asking the good models")
 
 
 def disputed_first(share: np.ndarray, part: str) -> np.ndarray:
@@ -85,30 +83,61 @@ def the_list(found: Decided, problem: Problem) -> None:
 
 def new_file() -> None:
     file_drop("A file with the table's columns. It needs no target.", "new_rows", receive_rows)
-    upload = state.workspace().new_rows
-    if upload and upload.table and (found := decided(upload.table)):
+    upload = entry.new_rows
+    if upload is None or (table := upload.table) is None:
+        return
+    new = computed(("new rows", table), lambda _: new_rows(audit.evidence, table), f"Reading {upload.name}")
+    if new and is_admitted(upload.name, new.checked, "No list was made", new) and (found := decided(new)):
         show.text(f"{upload.name}:", *list_sentences(findings, found.tally, is_new=True))
         show.csv_button(found.frame, "new_decisions", "Download its list as CSV")
 
 
 def chosen_row(found: Decided, problem: Problem) -> Row:
-    def turn_to(typed: str) -> None:
-        """A link holds the row's number, and not its id."""
-        state.change_detail("row", f"row {found.numbers[find_row(problem, audit.answers.ids, typed).position]}")
+    def rows_named(typed: str) -> list[Row]:
+        return find_rows(problem.dataset, audit.answers.ids, typed)
 
-    first = [*disputed_first(found.selected.mean(0), "some"), 0][0]
+    def turn_to(row: Row) -> None:
+        """A link holds the row's number, and not its id."""
+        state.change_detail("row", f"row {found.numbers[row.position]}")
+
+    def look_up(typed: str) -> None:
+        looked_up["rows"] = rows = rows_named(typed)
+        turn_to(rows[0])
+
+    first, looked_up = (
+        [*disputed_first(found.selected.mean(0), "some"), 0][0],
+        controls.shown("ids", owner=findings.whole).edits,
+    )
     wanted = state.detail("row") or f"row {found.numbers[first]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = "Its id, or its number" if audit.answers.ids else "Its number"
+        label = "Its id, or “row” and its number" if audit.answers.ids else "Its number"
         meaning = "Rows are counted from 1 in your table, without its header and blank rows."
-        controls.enter(st.text_input, label, "row", wanted, turn_to, width=240, help=meaning)
+        controls.enter(st.text_input, label, "row", wanted, look_up, width=240, help=meaning)
         is_new = controls.switch("Type a new row, starting from this one", "new_row")
     try:
-        row = find_row(problem, audit.answers.ids, wanted)
+        row = rows_named(wanted)[0]
     except InputError as error:
         show.note(str(error))
         st.stop()
-    return row_form.draw(problem.dataset, findings.order, row, findings.whole) if is_new else row
+    sharing = {each.name: each for each in looked_up.get("rows", ())}
+    if len(sharing) > 1 and row.name in sharing:
+        label = f"{len(sharing):,} rows have this id"
+        controls.select(
+            label,
+            "of_the_id",
+            {name: name for name in sharing},
+            row.name,
+            lambda name: turn_to(sharing[name]),
+            width=320,
+        )
+        st.dataframe(
+            cells(problem.dataset, np.array([each.position for each in sharing.values()]), findings.order).set_axis(
+                list(sharing)
+            ),
+            height=min(213, 38 + 35 * len(sharing)),
+            alt="The rows with this id",
+        )
+    return row_form.draw(problem, findings.order, row, findings.whole) if is_new else row
 
 
 def one_row(row: Row) -> None:
@@ -154,7 +183,7 @@ if (on_the_table := decided(None)) is None:
     st.stop()
 show.paragraphs(list_sentences(findings, on_the_table.tally))
 the_list(on_the_table, problem)
-with st.expander("Decide on the rows of a new file", expanded=state.workspace().new_rows is not None):
+with st.expander("Decide on the rows of a new file", expanded=entry.new_rows is not None):
     new_file()
 show.heading("One row")
 one_row(chosen_row(on_the_table, problem))

@@ -23,7 +23,7 @@ def take_one_home(audit: Audit, found: Fairer) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         labels = {
             name: f"{name}: ratio {found.evenness(model):.2f}; {model.changes}"
-            + ("; it harms another group" if found.harmed(model) else "")
+            + ("; it harms another group" if found.widened(model) else "")
             for name, model in models.items()
         }
         chosen = name if (name := state.detail("model") or "") in models else next(iter(models))

@@ -1,6 +1,7 @@
 """Where the user's own fitted model stands among the good models."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,11 +10,13 @@ from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.server.drafts import Upload
-from mamcr_core.dashboard.widgets import file_drop, focus_controls
+from mamcr_core.dashboard.widgets import file_drop, focus_controls, is_admitted
 from mamcr_core.data.choices import Choices
-from mamcr_core.data.held_out import join_held_out, read_held_out
+from mamcr_core.data.held_out import read_held_out
 from mamcr_core.data.prepare import prepare
 from mamcr_core.document.blocks import terms
+from mamcr_core.errors import InputError
+from mamcr_core.evaluation.held_out_rows import checked_held_out
 from mamcr_core.options import options_of
 from mamcr_core.questions.own_model.model_files import read_model
 from mamcr_core.questions.own_model.section import section
@@ -25,27 +28,30 @@ def receive_model(name: str, content: bytes) -> None:
 
 
 def receive_rows(name: str, content: bytes) -> None:
-    if spec := state.current_entry().spec:
-        options = spec.table.asked
-        state.workspace().held_out = Upload(name, content, options, read_held_out(content, name, options))
+    state.workspace().held_out = Upload(name, content)
 
 
-def place() -> None:
-    space, spec = state.workspace(), state.current_entry().spec
-    if spec and space.model_file and space.held_out:
-        if space.held_out.options != spec.table.asked:  # it was uploaded beside another table
-            receive_rows(space.held_out.name, space.held_out.content)
-        held_out = space.held_out.table
-        assert held_out is not None
-        join_held_out(spec.table, held_out)  # rows that do not fit are refused before a run starts
-        state.start(
-            replace(
-                spec,
-                settings=replace(spec.settings, splits=None),
-                choices=replace(spec.choices, scores=None),
-                brought=Brought(space.model_file, held_out),
-            )
-        )
+def held_out_rows(spec: AuditSpec, upload: Upload) -> AuditSpec | None:
+    """Gives the audit's spec with these rows held out, once they have passed the gate."""
+    table, choices = spec.table, replace(spec.choices, scores=None)
+    try:
+        if upload.table is None or upload.options != table.options:  # it was uploaded beside another table
+            upload.table, upload.options = read_held_out(upload.content, upload.name, table.asked, table), table.options
+        _, checked = checked_held_out(table, choices, upload.table)
+    except InputError as error:
+        show.note(str(error), "error")
+        return None
+    if not is_admitted(upload.name, checked, "No model can be judged", checked):
+        return None
+    show.text(f"✓ {upload.name}: {len(upload.table.frame):,} rows")
+    vouched = (name for fault in checked.grave() for name in fault.feature.headings)
+    choices = replace(choices, keep=tuple(dict.fromkeys((*choices.keep, *vouched))))
+    return AuditSpec(table, choices, replace(spec.settings, splits=None), Brought(held_out=upload.table))
+
+
+def place(spec: AuditSpec) -> None:
+    spec.joined()  # rows that do not fit are refused before a run starts
+    state.start(replace(spec, brought=replace(spec.brought, model=state.workspace().model_file)))
 
 
 def uploads(spec: AuditSpec) -> None:
@@ -67,10 +73,9 @@ def uploads(spec: AuditSpec) -> None:
             show.text(f"✓ {space.model_file.name}")
     with right:
         file_drop("Its held-out rows, with the table's columns and target", "held_out_file", receive_rows)
-        if space.held_out and space.held_out.table:
-            show.text(f"✓ {space.held_out.name}: {len(space.held_out.table.frame):,} rows")
-    ready = space.model_file is not None and space.held_out is not None
-    st.button("Place my model", type="primary", disabled=not ready, on_click=guarded(place))
+        judged = held_out_rows(spec, space.held_out) if space.held_out else None
+    ready = space.model_file is not None and judged is not None
+    st.button("Place my model", type="primary", disabled=not ready, on_click=guarded(partial(place, judged or spec)))
 
     def use_scores(column: str) -> None:
         scored = replace(spec, choices=replace(spec.choices, scores=column), brought=replace(spec.brought, model=None))

@@ -19,10 +19,10 @@ from mamcr_core.dashboard.server.identity import browser_id
 from mamcr_core.dashboard.server.specs import is_default, sample_spec
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.dashboard.server.workspace import Entry, View, Workspace
-from mamcr_core.data.samples import FIRST_SAMPLE
+from mamcr_core.data.samples import FIRST_SAMPLE, SAMPLES
 from mamcr_core.document.words import Words, words_of
 from mamcr_core.errors import InputError
-from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.lens import Lens
 from mamcr_core.notices import Answer
@@ -151,12 +151,29 @@ def look_at(entry: Entry) -> None:
     """Turn to another audit. One that was saved, or follows the paper, has a lens of its own; the others share one."""
     view, lenses = current_view(), st.session_state.setdefault("lenses", {})
     if left := workspace().entries.get(view.key):
-        lenses[_lens_holder(left)] = lenses[left.key, "ticked"] = view.lens, left.explainers
+        lenses[_lens_holder(left)] = view.lens, left.explainers
     lens, offered = lenses.get(_lens_holder(entry), (_usual_lens(entry), entry.explainers))
     details = {name: value for name, value in view.details.items() if name in links.SWITCHES}
-    if offered != entry.explainers:  # then it gets back what was last ticked in it
-        lens = replace(lens, explainers=lenses.get((entry.key, "ticked"), (Lens(),))[0].explainers)
+    if offered != entry.explainers:
+        ticked = tuple(name for name in lens.explainers or offered if name in entry.explainers)
+        lens = replace(lens, explainers=ticked or None)
     st.session_state.view = View(entry.key, lens, details=details)
+
+
+def tick(entry: Entry, names: tuple[str, ...]) -> None:
+    """Merge these explainers, and compute any that the audit lacks."""
+    if not set(names) <= set(entry.explainers):
+        amend(entry, explainers=tuple(name for name in EXPLAINERS if name in (*names, *entry.explainers)))
+    change_lens(explainers=names)
+
+
+def turn_to(key: str) -> None:
+    """Turn to an audit or a sample by its key. Where the two share a lens, the same explainers stay ticked."""
+    left, ticked = current_entry(), current_view().lens.explainers
+    if entry := workspace().entries.get(key) or (_open(sample_spec(key)) if key in SAMPLES else None):
+        look_at(entry)
+        if ticked and _lens_holder(left) == _lens_holder(entry):
+            tick(entry, ticked)
 
 
 def fit_view(entry: Entry) -> None:
@@ -180,7 +197,7 @@ def fit_view(entry: Entry) -> None:
 def start(spec: AuditSpec) -> None:
     """Run a spec as an audit of its own, and turn to it."""
     look_at(entry := _open(spec))
-    if set(spec.settings.explainers) != set(entry.explainers):
+    if {frozenset(spec.settings.explainers), frozenset(entry.explainers)} != {frozenset(DEFAULT_EXPLAINERS)}:
         change_lens(explainers=spec.settings.resolved().explainers)
 
 

@@ -49,6 +49,8 @@ class Feature:
     dummies: tuple[tuple[str, str, str], ...] = ()  # the yes/no columns that it joins: heading, its yes, and the level
     spellings: tuple[tuple[str, int], ...] = ()  # other ways in which the table writes its common levels
     trend_pieces: int | None = None  # the most that a date's trend may have
+    unit: str = ""  # that the table writes its numbers with
+    unread: float = 0.0  # the share of the table's cells whose text counts as blank
 
     @property
     def heading(self) -> str:

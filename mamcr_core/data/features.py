@@ -30,6 +30,8 @@ def feature_of(
         markers=markers.get(info.name, ()),
         dummies=tuple(zip(joined.columns, joined.yes, joined.labels, strict=True)) if joined else (),
         trend_pieces=info.trend_pieces,
+        unit=column.unit,
+        unread=0.0 if column.unread is None else float(f"{column.unread[rows].mean():.2g}"),
     )
     if column.kind != "category":
         return feature, column.values[rows]

@@ -10,41 +10,44 @@ from scipy.special import gammaln
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import check_shape
-from mamcr_core.data.reading import ReadOptions, read_with_fitting, sheet_names
+from mamcr_core.data.other_tables import matching_names, read_like
+from mamcr_core.data.reading import ReadOptions
 from mamcr_core.data.screening.copies import cell_hashes, row_hashes
-from mamcr_core.data.table import Table, cell_text, fold
+from mamcr_core.data.table import Table, cell_text
 from mamcr_core.errors import InputError
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, quoted_listing
 
 CHANCE_OF_A_CORRECTION = 0.01
+OF_HELD_OUT = "Held-out rows: "
 
 
-def read_held_out(source: bytes | Path, name: str, options: ReadOptions) -> Table:
-    """Read as the first table was asked to be, as far as this kind of file allows."""
+def read_held_out(source: bytes | Path, name: str, options: ReadOptions, table: Table) -> Table:
+    """Reads the file with these options, and otherwise as the first table was read."""
     try:
-        if options.sheet is not None and len(sheet_names(source)) == 1:  # which leaves nothing to choose
-            options = replace(options, sheet=1)
-        return read_with_fitting(source, name, options)
+        return read_like(source, name, options, table.options.decimal or ".", table.columns)
     except InputError as error:
-        raise InputError(f"Held-out rows: {error}") from error
+        raise InputError(f"{OF_HELD_OUT}{error}") from error
+
+
+def in_the_form_of(table: Table, held_out: Table) -> Table:
+    """Gives the held-out rows with the first table's columns and decimal mark."""
+    paired = matching_names(held_out.columns, table.columns)
+    if absent := [name for name in table.columns if name not in paired]:
+        raise InputError(f"They lack {quoted_listing(absent)}, and need the same columns as the first table.")
+    notices, decimal = held_out.notices, table.options.decimal or "."
+    if extra := [name for name in held_out.columns if name not in paired.values()]:
+        notices += (Notice(f"Only they have {quoted_listing(extra)}, which cannot be used."),)
+    cells = _with_decimal(held_out, decimal)
+    frame = pd.DataFrame({name: cells[paired[name]] for name in table.columns})
+    return replace(held_out, frame=frame, notices=notices, options=replace(held_out.options, decimal=decimal))
 
 
 def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
-    """One table, and the position in it of each held-out row."""
-    theirs = {fold(name): name for name in held_out.columns}
-    paired = {name: name if name in held_out.columns else theirs.get(fold(name)) for name in table.columns}
-    if absent := [name for name, other in paired.items() if other is None]:
-        raise InputError(
-            f"The held-out rows lack {quoted_listing(absent)}. They need the same columns as the first table."
-        )
-    notices = [f"Held-out rows: {notice.text}" for notice in held_out.notices]
-    if extra := [name for name in held_out.columns if name not in paired.values()]:
-        notices.append(f"Only the held-out rows have {quoted_listing(extra)}, which cannot be used.")
-    size = len(table.frame)
-    check_shape(size + len(held_out.frame), len(paired))
-    cells = _with_decimal(held_out, table.options.decimal or ".")
-    frame = pd.DataFrame({name: _stack(table.frame[name], cells[other]) for name, other in paired.items()})
+    """Gives one table, and the position in it of each held-out row. They have been put `in_the_form_of` the table."""
+    size, notices = len(table.frame), [replace(each, text=OF_HELD_OUT + each.text) for each in held_out.notices]
+    check_shape(size + len(held_out.frame), len(table.columns))
+    frame = pd.DataFrame({name: _stack(table.frame[name], held_out.frame[name]) for name in table.columns})
     # Rows are compared as parsed, so that 1.0 in one file equals 1 in the other.
     columns = [column.values for column in typed_columns(replace(table, frame=frame), Choices())[0].values()]
     twins = _twins(columns, size)
@@ -53,14 +56,14 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
         raise InputError("The held-out rows are the whole table, which leaves none to train on.")
     order, given = np.append(np.arange(size), size + new), counted(len(twins), "held-out row")
     order[twins[found]], twins[new] = size + found, size + np.arange(len(new))
-    notices.append(
+    how = (
         f"Of the {given}, {len(found):,} also occur in the first table, with at most one cell changed. "
         f"They are kept out of training, which leaves {counted(size - len(found), 'row')}."
         if len(found)
         else f"The {given} were taken to be other rows than the first table's {size:,}."
     )
     joined = frame.take(order).reset_index(drop=True)
-    return replace(table, frame=joined, notices=(*table.notices, *map(Notice, notices))), twins
+    return replace(table, frame=joined, notices=(*table.notices, *notices, Notice(how))), twins
 
 
 def _twins(columns: list[np.ndarray], size: int) -> np.ndarray:

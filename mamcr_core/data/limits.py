@@ -35,7 +35,10 @@ def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"The table has more than the limit of {MAX_ROWS:,} rows. Use a sample of its rows.")
     if columns > MAX_COLUMNS:
-        raise InputError(f"The table has more than the limit of {MAX_COLUMNS:,} columns. Remove some of them.")
+        raise InputError(
+            f"The table has more than the limit of {MAX_COLUMNS:,} columns. Remove some without looking at the target, "
+            "such as those that vary least. Picking those that go with the target would make every score too good."
+        )
     if rows * columns > MAX_CELLS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
 

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mamcr_core.data.table import Table, cell_text, fold
+from mamcr_core.data.columns.parse import parse_column
+from mamcr_core.data.other_tables import matching_names
+from mamcr_core.data.screening.identifiers import IDENTIFYING, reason_to_leave_out
+from mamcr_core.data.screening.names import name_words, says_id
+from mamcr_core.data.table import Table, cell_text
 
 HELD_OUT_ROW = "held_out_row"
 
@@ -13,9 +17,24 @@ def ids_of(
     table: Table, names: Sequence[str], rows: np.ndarray, first_table: int | None = None
 ) -> dict[str, np.ndarray]:
     """As text. Rows past the `first_table` came from a held-out file, and are numbered in that too."""
-    theirs = {fold(name): name for name in table.columns}
-    found = {name: table.frame[theirs[fold(name)]].take(rows) for name in names if fold(name) in theirs}
-    ids = {name: np.array([cell_text(cell).strip() for cell in cells], str) for name, cells in found.items()}
+    found = {name: table.frame[theirs].take(rows) for name, theirs in matching_names(table.columns, names).items()}
+    ids = {
+        name: np.array([cell_text(cell).strip() for cell in cells], str)
+        for name in names
+        if (cells := found.get(name)) is not None
+    }
     if first_table is not None and first_table < len(table.frame):
         ids[HELD_OUT_ROW] = np.where(rows < first_table, "", (rows - first_table + 1).astype(str))
     return ids
+
+
+def id_columns_in(table: Table, expected: Sequence[str], features: Sequence[str]) -> Sequence[str]:
+    """Gives the audited table's id columns. Where a new one has none of them, gives its own first id column."""
+    if not expected or matching_names(table.columns, expected):
+        return expected
+    taken = set(matching_names(table.columns, features).values())
+    for name in (name for name in table.columns if name not in taken):
+        reason = reason_to_leave_out(name, parse_column(table.frame[name], None, ".", ()), unnamed_first=False)
+        if says_id(name_words(name)) or (reason or "").startswith(IDENTIFYING):
+            return [name]
+    return ()

@@ -103,7 +103,12 @@ def _is_quantity(name: str, column: Column, numbers: np.ndarray) -> bool:
         return not words & _LABEL_WORDS
     if (counts < MIN_CLASS_ROWS).sum() > 1 and len(counts) > 4:
         return True
-    # Counts and marks run without a gap and thin out from one peak. Codes have no reason to.
+    is_common = counts >= MIN_CLASS_ROWS  # a stray value decides nothing
+    return _thin_out(values, counts) or (bool(is_common.any()) and _thin_out(values[is_common], counts[is_common]))
+
+
+def _thin_out(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Counts and marks run without a gap and thin out from one peak. Codes have no reason to."""
     peak, steps = counts.argmax(), np.diff(counts)
     against = np.where(np.arange(len(steps)) < peak, -steps, steps)[:-1]  # the last may stand for "or more"
     one_peak = (against <= 2 * np.sqrt(counts[1:] + counts[:-1])[:-1]).all()

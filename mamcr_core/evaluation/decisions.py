@@ -96,11 +96,14 @@ class DecisionRule:
         return f"Every model selects {chosen}, {why[self.source]}."
 
 
-def rule_of(dataset: Dataset, favourable: str | None, rate: float | None, cutoff: float | None = None) -> DecisionRule:
+def rule_of(
+    dataset: Dataset, favourable: str | None, rate: float | None, cutoff: float | None = None, select: str | None = None
+) -> DecisionRule:
     """As far as the table and the settings decide it. A cut-off's rate waits for a model."""
     choices = dataset.classes or SIDES
     usual = 1 if dataset.task == "binary" else int(np.bincount(dataset.target).argmax()) if dataset.classes else 0
-    code = usual if favourable is None else place_among(choices, favourable, "The favourable outcome")
+    wanted = usual if favourable is None else place_among(choices, favourable, "The favourable outcome")
+    code = wanted if select is None else place_among(choices, select, "The outcome to select")
     if not dataset.classes:
         rule = DecisionRule(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
     elif cutoff is not None and not 0 < cutoff < 1:
@@ -109,8 +112,19 @@ def rule_of(dataset: Dataset, favourable: str | None, rate: float | None, cutoff
         share = float(np.average(dataset.target == code, weights=dataset.row_weights))
         output, sign = (code, 1) if dataset.task == "multiclass" else (0, 1 if code else -1)
         rule = DecisionRule(f"{dataset.target_name} = “{choices[code]}”", code, output, sign, rate or share)
-    rule = replace(rule, is_favourable=favourable is not None, cutoff=cutoff)
+    rule = replace(rule, is_favourable=favourable is not None and code == wanted, cutoff=cutoff)
     return replace(rule, source="rate" if rate else "share" if cutoff is None else "cutoff")
+
+
+def for_the_favourable(rule: DecisionRule, dataset: Dataset, favourable: str | None) -> DecisionRule:
+    """Gives the rule by which groups are compared. Of two outcomes, it draws the same line from the favourable side."""
+    if favourable is None or rule.is_favourable:
+        return rule
+    wanted = rule_of(dataset, favourable, None)
+    if dataset.task == "multiclass":
+        return wanted
+    cutoff, own = (1 - at if at is not None and dataset.classes else at for at in (rule.cutoff, rule.own_cutoff))
+    return replace(wanted, rate=1 - rule.rate, source=rule.source, cutoff=cutoff, own_cutoff=own)
 
 
 def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:

@@ -1,75 +1,105 @@
 """Rows of another table, read as the audited one's were."""
 
-import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mamcr_core.data.columns.parse import parse_column, without_values
 from mamcr_core.data.dataset import BLANK, Feature, codes_of_dummies, spellings_of_yes
-from mamcr_core.data.table import Table, cell_text, fold
+from mamcr_core.data.other_tables import columns_in
+from mamcr_core.data.table import Table, cell_text, fold, label_key
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.preprocessing import Preprocessing
-from mamcr_core.text import listing, number_label, quoted
+from mamcr_core.evaluation.profiles import Cells
+from mamcr_core.text import counted, number_label, quoted
+
+_TRUTHS = {"true": "1", "false": "0"}
 
 
-def columns_in(frame: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
-    """Under these names, in any letter case."""
-    theirs = {fold(name): name for name in frame.columns} | {name: name for name in frame.columns}
-    found = {name: theirs.get(name, theirs.get(fold(name))) for name in wanted}
-    spare, absent = [name for name in frame.columns if name not in found.values()], []
-    for name in (name for name, other in found.items() if other is None):
-        near = [other for other in spare if fold(name) in fold(other).split()][:1] or difflib.get_close_matches(
-            name, spare, 1
-        )
-        absent.append(quoted(name) + "".join(f" (is it {quoted(other)}?)" for other in near))
-    if absent:
-        raise InputError(f"The model needs {listing(absent, 20)}, which these rows lack.")
-    return pd.DataFrame({name: frame[other] for name, other in found.items()})
+class Reading(NamedTuple):
+    cells: Cells
+    texts: tuple[str, ...] = ()  # those that `cells.unknown` points to
+    unit: str = ""  # that the numbers were written with
 
 
-def values_of(table: Table, shared: Preprocessing, used: Mapping[int, Feature]) -> np.ndarray:
-    """(rows, features), with 0 for a feature that is not `used`. A label that the table lacked is NaN."""
-    cells = columns_in(table.frame, [name for feature in used.values() for name in feature.headings])
-    values, decimal = np.zeros((len(table.frame), len(shared.features))), table.options.decimal or shared.decimal
+def read_features(table: Table, shared: Preprocessing, used: Mapping[int, Feature]) -> dict[int, Reading]:
+    """Reads each of these features with the table's decimal mark, order of day and month, markers and spellings."""
+    frame = columns_in(table.frame, [name for feature in used.values() for name in feature.headings])
+    decimal, readings = table.options.decimal or shared.decimal, {}
     for j, feature in used.items():
         if feature.dummies:
-            values[:, j] = _joined(cells, feature, decimal)
+            readings[j] = _joined(frame, feature, decimal)
         else:
-            values[:, j] = _read(cells[feature.heading], feature, decimal, shared.missing)
-    return values
+            read = _labels if feature.is_category else _numbers
+            readings[j] = read(frame[feature.heading], feature, decimal, shared.missing)
+    return readings
 
 
-def _joined(cells: pd.DataFrame, feature: Feature, decimal: str) -> np.ndarray:
-    marks = []
+def _joined(frame: pd.DataFrame, feature: Feature, decimal: str) -> Reading:
+    """A dummy's no is its commonest other label. Any third one is unknown."""
+    marks, strange = [], np.full(len(frame), "", object)
     for heading, yes, _ in feature.dummies:
-        column = parse_column(cells[heading], "category", decimal, ())
+        column = parse_column(frame[heading], "category", decimal, ())
         codes = [code for code, label in enumerate(column.levels) if fold(label) in spellings_of_yes(yes)]
         marks.append(np.isin(column.values, codes))
+        others = ~marks[-1] & ~np.isnan(column.values)
+        others &= column.values != np.bincount(column.values[others].astype(int), minlength=1).argmax()
+        strange[others] = np.array(column.levels, object)[column.values[others].astype(int)]
     found = feature.levels_of_dummies[codes_of_dummies(marks)]
-    return np.where(found < 0, np.nan, found)
+    unknown, texts = pd.factorize(np.where((found < 0) | (strange != ""), strange, np.nan))
+    return Reading(Cells(np.where(found < 0, np.nan, found), np.zeros(len(frame), bool), unknown), tuple(texts))
 
 
-def _read(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> np.ndarray:
-    kind = feature.kind or ("category" if feature.is_category else "date" if feature.is_date else "number")
-    is_hours = kind == "time" and pd.api.types.is_numeric_dtype(cells)
-    column = parse_column(cells, "number" if is_hours else kind, decimal, missing)
+def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
+    kind, is_numeric = (
+        feature.kind or ("date" if feature.is_date else "number"),
+        pd.api.types.is_any_real_numeric_dtype(cells),
+    )
+    column = parse_column(cells, "number" if kind == "time" and is_numeric else kind, decimal, missing)
+    if column.unread is not None and kind == "number":  # one program's 1 is another's TRUE
+        column = parse_column(
+            cells.map(cell_text).map(lambda text: _TRUTHS.get(fold(text), text)), kind, decimal, missing
+        )
     if column.unusable:
-        raise InputError(f"The dates in {quoted(feature.heading)} can be read two ways. Write them year first.")
-    if not feature.is_category:
-        if not column.distinct and column.warnings:
-            raise InputError(
-                f"{quoted(feature.heading)} should hold {kind.partition('-')[0]}s, and these rows have none."
-            )
-        return without_values(column, np.array(feature.markers)).values
-    code_of = {fold(label).removesuffix("."): code for code, label in enumerate(feature.levels)}
-    code_of |= dict.fromkeys(map(number_label, feature.markers), code_of.get(BLANK, -1))
-    codes = np.array([code_of.get(fold(label).removesuffix("."), -1) for label in (*column.levels, BLANK)])
+        cause = (
+            "can be read two ways. Write its dates year first" if feature.is_date else f"is unusable: {column.unusable}"
+        )
+        raise InputError(f"{quoted(feature.heading)} {cause}.")
+    if column.unread is not None and not column.distinct:
+        example = quoted(cell_text(cells[column.unread].iloc[0]))
+        raise InputError(
+            f"{quoted(feature.heading)} should hold {kind.partition('-')[0]}s, and these rows have none. It holds "
+            f"text such as {example} in {counted(int(column.unread.sum()), 'row')}."
+        )
+    values, unread = without_values(column, np.array(feature.markers)).values, column.unread
+    if unread is None:
+        return Reading(Cells(values, np.isnan(values), np.full(len(values), -1)), unit=column.unit)
+    unknown = np.full(len(values), -1)
+    unknown[unread], texts = pd.factorize(cells[unread].map(cell_text))
+    return Reading(Cells(values, np.isnan(values) & ~unread, unknown), tuple(texts), column.unit)
+
+
+def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
+    column = parse_column(cells, "category", decimal, missing)
+    code_of = {label_key(label): code for code, label in enumerate(feature.levels)}
+    code_of |= {label_key(text): code for text, code in feature.spellings if text in _TRUTHS.values()}
+    markers = set(map(number_label, feature.markers))
+    labels = [BLANK if label in markers else label for label in (*column.levels, BLANK)]
+    parsed = np.nan_to_num(column.values, nan=len(column.levels)).astype(int)
+    found = np.array([code_of.get(key, code_of.get(_TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])[
+        parsed
+    ]
+    blank = np.equal(labels, BLANK)[parsed]
     # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
-    (places, distinct), spelt = pd.factorize(cells), dict(feature.spellings)
+    places, distinct = pd.factorize(cells.map(cell_text) if cells.dtype == object else cells)
+    spelt = dict(feature.spellings)
     written = np.array([*(spelt.get(text, code_of.get(fold(text), -1)) for text in map(cell_text, distinct)), -1])[
         places
     ]
-    found = np.where(written >= 0, written, codes[np.nan_to_num(column.values, nan=-1).astype(int)])
-    return np.where(found < 0, np.nan, found)
+    found = np.where(written >= 0, written, found)
+    blank = np.where(written >= 0, written == code_of.get(BLANK), blank)
+    return Reading(
+        Cells(np.where(found < 0, np.nan, found), blank, np.where((found < 0) & ~blank, parsed, -1)), tuple(labels)
+    )

@@ -13,6 +13,7 @@ from mamcr_core.data.dataset import Dataset, Feature, Task
 from mamcr_core.data.screening.outliers import fences
 from mamcr_core.evaluation.date_parts import parts_of
 from mamcr_core.evaluation.knots import round_cuts, round_knots, round_quantiles, roundest
+from mamcr_core.evaluation.profiles import Profile, learn_profiles
 
 MAX_LEVELS = 50
 ONE_HOT_COLUMNS = 1000  # shared among all categories, since a linear fit is cubic in its columns
@@ -57,6 +58,16 @@ class Preprocessing:
     rows: int  # that a model is trained on
     decimal: str = "."  # with `missing`, how new cells are read
     missing: tuple[str, ...] = ()
+    profiles: tuple[Profile, ...] = ()  # by feature, for comparing new rows with the table
+
+    @property
+    def headings(self) -> list[str]:
+        """The names of the table's columns that the features are read from."""
+        return [name for feature in self.features for name in feature.headings]
+
+    @property
+    def cuts(self) -> dict[int, tuple[float, ...]]:
+        return {j: coding.cuts for j, coding in self.numbers.items()}
 
     @property
     def scored(self) -> tuple[int, ...]:
@@ -84,7 +95,7 @@ def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> P
     pieces = min(round(rows ** (1 / 3)), MOST_PIECES, CURVE_COLUMNS // count, max(rows // count, 2))
     bins, most_levels = int(np.clip(rows // ROWS_A_BIN, FEWEST_BINS, MOST_BINS)), levels_kept(features)
     columns = list(enumerate(zip(features, dataset.values.T, strict=True)))
-    return Preprocessing(
+    shared = Preprocessing(
         tuple(replace(each, levels=tuple(map(each.label, range(len(each.levels))))) for each in features),
         {
             j: _number(each, values, dataset.individuals, pieces, bins)
@@ -102,6 +113,7 @@ def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> P
         dataset.decimal,
         dataset.missing,
     )
+    return replace(shared, profiles=learn_profiles(dataset, shared.cuts))
 
 
 def _category(values: np.ndarray, individuals: Individuals, most_levels: int) -> CategoryCoding:

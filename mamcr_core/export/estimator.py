@@ -1,5 +1,6 @@
 """One of an audit's models, taking the user's own columns."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from mamcr_core.data.table import from_frame
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.encoding import Encoder
+from mamcr_core.evaluation.gate import check_rows
 from mamcr_core.evaluation.metrics import decide
-from mamcr_core.evaluation.new_rows import values_of
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.export.printed_scorecard import printed_scorecard
 from mamcr_core.export.scorecard import scorecard
 from mamcr_core.findings.evidence import About
 from mamcr_core.models.fitted import Model
+from mamcr_core.options import as_names
 
 
 class AuditedModel(BaseEstimator):
@@ -47,6 +49,10 @@ class AuditedModel(BaseEstimator):
         if about.classes:
             self.classes_ = _as_typed(about.classes)
 
+    def fit(self, frame: pd.DataFrame, target: Any = None) -> "AuditedModel":
+        """Changes nothing, since the model is already fitted. scikit-learn's tools ask for this method."""
+        return self
+
     def predict(self, frame: pd.DataFrame) -> np.ndarray:
         """Each row's likeliest class, or its predicted value.
 
@@ -63,13 +69,13 @@ class AuditedModel(BaseEstimator):
         predicted = self._predicted(frame)
         return np.hstack([1 - predicted, predicted]) if predicted.shape[1] == 1 else predicted
 
-    def decide(self, frame: pd.DataFrame) -> np.ndarray:
-        """Whether the audit's rule selects each row. `frame` is as in `predict`."""
+    def decide(self, frame: pd.DataFrame, *, accept: Iterable[str] = ()) -> np.ndarray:
+        """Whether the audit's rule selects each row. `frame` is as in `predict`, and `accept` as in `Audit.decide`."""
         if self.rule is None or self.cutoff is None:
             raise InputError(
                 "This model has no cut-off, since no model beat guessing or an earlier release saved its audit."
             )
-        return self.rule.selects(self._predicted(frame), self.cutoff)
+        return self.rule.selects(self._predicted(frame, as_names(accept)), self.cutoff)
 
     def scorecard(self) -> pd.DataFrame:
         """Of a linear or additive model: the lines that fit a row add up to its log-odds, or its prediction."""
@@ -89,14 +95,19 @@ class AuditedModel(BaseEstimator):
     def __repr__(self, *_: Any) -> str:
         return f"<Model {self.name} of {self.about.target}, from {len(self._used)} columns>"
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.estimator_type = "classifier" if self.about.classes else "regressor"
         return tags
 
-    def _predicted(self, frame: pd.DataFrame) -> np.ndarray:
-        values = values_of(from_frame(frame), self.encoder.preprocessing, self._used)
-        return self.model.predict(Rows(values, self.encoder)).astype(float)
+    def _predicted(self, frame: pd.DataFrame, accepted: Collection[str] | None = None) -> np.ndarray:
+        """Only a decision is refused. Tools such as partial dependence ask about odd rows on purpose."""
+        checked = check_rows(from_frame(frame), self.encoder.preprocessing, self._used, self.about.id_columns)
+        checked.admit(self.feature_names_in_.tolist() if accepted is None else accepted, stacklevel=3)
+        return self.model.predict(Rows(checked.values, self.encoder)).astype(float)
 
 
 def _as_typed(labels: tuple[str, ...]) -> np.ndarray:

@@ -76,7 +76,7 @@ class RowLosses:
             results = self.table.run(_losses_without, items, lambda it: len(it[1]) * problem.fit_seconds(it[0].recipe))
             for split, by_fold in zip(splits, results, strict=True):
                 for fold, losses in zip(problem.folds(split), by_fold, strict=True):
-                    found[:, fold.held_out_index] = np.frombuffer(losses, "<f4").reshape(len(features), -1)
+                    found[:, fold.held_out_index] = np.frombuffer(losses, "<f8").reshape(len(features), -1)
             return found[:, self.rows]
 
         return self.problem.memoised(("losses without", model_class, tuple(features)), work_out)
@@ -96,5 +96,5 @@ def _losses_without(problem: Problem, item: tuple[Scored, list[int]]) -> list[by
         model, variants = problem.model(recipe, base.models), [recipe.dropping(j) for j in features]
         predictions = problem.class_of(recipe).predict_variants(model, fold.training, recipe, variants, fold.held_out)
         losses = [row_loss(fold.held_out)(fold.held_out.target, each)[fold.held_out_position] for each in predictions]
-        found.append(np.array(losses, "<f4").tobytes())
+        found.append(np.array(losses, "<f8").tobytes())  # a squared error can be too large for single precision
     return found

@@ -101,7 +101,7 @@ class Answers:
         with self._turn(watcher):
             if features not in self._costs():
                 with self._run(0, watcher and replace(watcher, scheduler=None)) as run:
-                    self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, run.table.cost(features))).evidence
+                    self._keep_what_if(run, run.table.cost(features))
         return self._costs()[features]
 
     def shaped(self, features: Features, monotone: tuple[Monotone, ...], watcher: Control | None = None) -> Fit:
@@ -117,7 +117,7 @@ class Answers:
                 names = [name for name, each in run.problem.model_classes.items() if each.takes_monotone]
                 table = run.table if names else with_class(run.table, "additive")
                 found = table.constrained(names or ["additive"], without=features, monotone=monotone)
-                self.evidence = run.knowing(what_ifs=(*self.evidence.what_ifs, found)).evidence
+                self._keep_what_if(run, found)
                 return found
 
     def memoised(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
@@ -152,6 +152,11 @@ class Answers:
             *evidence.costs,
             *(evidence.set_costs or ()),
         ]
+
+    def _keep_what_if(self, run: Run, fit: Fit) -> None:
+        """They are sorted, so that a saved audit's bytes do not depend on the order of the questions."""
+        what_ifs = sorted((*self.evidence.what_ifs, fit), key=lambda each: each.recipe.key)
+        self.evidence = run.knowing(what_ifs=tuple(what_ifs)).evidence
 
     def _costs(self) -> dict[Features, Fit]:
         evidence = self.evidence

@@ -17,7 +17,7 @@ from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Rec
 from mamcr_core.run.procedures import PROCEDURES, Procedure
 from mamcr_core.text import listing, quoted
 
-RULE_SETTINGS = ("favourable", "rate", "cutoff")
+RULE_SETTINGS = ("select", "favourable", "rate", "cutoff")
 GROUP_SETTINGS = ("bands", "reference_groups")
 
 
@@ -89,11 +89,18 @@ class Settings(Record):
         flag="--reference-group",
         metavar="COLUMN=GROUP",
     )
+    select: str | None = option(
+        None,
+        "Outcome to select",
+        "The class that rows are selected for, or for a quantity high or low. By default the favourable one, else the "
+        "positive class, the commonest of several, or high.",
+        metavar="CLASS",
+    )
     favourable: str | None = option(
         None,
         "Favourable outcome",
-        "The class that a person would want, or for a quantity high or low. Rows are then selected for it. Otherwise "
-        "they are selected for the positive class, the commonest of several, or high, and none is called favourable.",
+        "The class that a person would want, or for a quantity high or low. Groups are compared by how often they "
+        "get it. Until it is named, no group is called worse off.",
         metavar="CLASS",
         unset="not named",
     )
@@ -188,7 +195,7 @@ class Settings(Record):
         return name not in self.procedure.fixed
 
     def rule_for(self, dataset: Dataset) -> DecisionRule:
-        return rule_of(dataset, self.favourable, self.rate, self.cutoff)
+        return rule_of(dataset, self.favourable, self.rate, self.cutoff, self.select)
 
     def options_for(self, explainer: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in EXPLAINERS[explainer].options}

@@ -73,10 +73,16 @@ class AuditSpec:
 
     def joined(self) -> "tuple[Table, np.ndarray | None]":
         """The table with its held-out rows, and their positions in it."""
-        from mamcr_core.data.held_out import join_held_out
+        from mamcr_core.data.held_out import OF_HELD_OUT, join_held_out
+        from mamcr_core.evaluation.held_out_rows import checked_held_out
 
-        held_out = self.brought.held_out
-        return (self.table, None) if held_out is None else join_held_out(self.table, held_out)
+        table, held_out = self.table, self.brought.held_out
+        if held_out is None:
+            return table, None
+        held_out, checked = checked_held_out(table, self.choices, held_out)
+        if refusal := checked.refusal(set(map(table.find, self.choices.keep))):
+            raise InputError(f"{OF_HELD_OUT}{refusal} Mend them, or keep a column that is right as it is (--keep).")
+        return join_held_out(table, held_out)
 
     def with_settings(self, **changes: Any) -> "AuditSpec":
         return replace(self, settings=replace(self.settings, **changes))

@@ -27,7 +27,7 @@ from mamcr_core.notices import Notice
 from mamcr_core.questions.registry import MEASUREMENTS
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.store.consistency import check_evidence, check_rows
-from mamcr_core.store.migrations import VERSION, migrated
+from mamcr_core.store.migrations import VERSION, migrated, with_profiles
 
 FORMAT = "mamcr-audit"
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE
@@ -56,6 +56,7 @@ class Saved:
 
 def pack(saved: Saved, further: Sequence[Fit] = ()) -> bytes:
     """The same audit always gives the same bytes. `further` are the fits that have a name but were not explained."""
+    saved = replace(saved, evidence=replace(saved.evidence, measured=dict(sorted(saved.evidence.measured.items()))))
     saved, kept = _with_room_for_models(saved, further)
     members = {"format.json": json.dumps({"format": FORMAT, "version": VERSION}).encode()}
 
@@ -149,7 +150,7 @@ def _unpack(archive: zipfile.ZipFile) -> Saved:
     check_evidence(saved.evidence, saved.lens)
     if saved.rows:
         check_rows(saved.evidence, saved.rows.dataset, saved.rows.plan, saved.rows.own, saved.rows.ids)
-    return saved
+    return replace(saved, evidence=with_profiles(saved.evidence, saved.rows.dataset if saved.rows else None))
 
 
 def _check_size(size: int, limit: int) -> None:

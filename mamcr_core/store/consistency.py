@@ -6,7 +6,7 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import DATE_PARTS
 from mamcr_core.evaluation.metrics import METRICS
-from mamcr_core.evaluation.plan import Plan
+from mamcr_core.evaluation.plan import Fold, Plan
 from mamcr_core.evaluation.preprocessing import MAX_LEVELS, MOST_BINS, Preprocessing
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.evidence import Evidence
@@ -69,6 +69,8 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
     _require(
         "effects", *(name in evidence.position and each.shape == points for name, each in evidence.reaches.items())
     )
+    curves = (evidence.models.effects, own.model.effects if own else None, *(path.effects for path in evidence.paths))
+    _require("effects", *(_is_finite(each) for each in (*curves, *evidence.reaches.values()) if each is not None))
     _require("answers", *(each.check(found, evidence) for each, found in answered))
     if shared := evidence.preprocessing:
         names = tuple(feature.name for feature in shared.features)
@@ -80,7 +82,7 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
             "labels",
             list(map(len, evidence.label_scores)) == [split.folds for split in evidence.splits if shapes],
             *({j: table.shape for j, table in scores.items()} == shapes for scores in folds),
-            *(np.isfinite(table).all() for scores in folds for table in scores.values()),
+            *(_is_finite(table) for scores in folds for table in scores.values()),
         )
 
 
@@ -101,6 +103,13 @@ def _is_whole(path: Path, evidence: Evidence) -> bool:
 
 def _check_codings(shared: Preprocessing) -> None:
     """The compiled loops trust that a bin's code is one bit of a word."""
+    _require("columns", len(shared.profiles) in (0, len(shared.features)))
+    for j, profile in enumerate(shared.profiles):
+        _require(
+            "columns",
+            not profile.sizes or {j, j if profile.partner is None else profile.partner} <= shared.numbers.keys(),
+        )
+        _require("columns", *(0 <= share <= 1 for share in profile.shares.values()))
     for j, feature in enumerate(shared.features):
         if len(feature.levels) > 2:
             category = shared.categories[j]
@@ -121,16 +130,24 @@ def check_rows(
 ) -> None:
     count, shared = len(dataset.target), evidence.preprocessing
     roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
-    by_row = [dataset.target, dataset.source_rows, *roles, *ids.values(), *([] if plan.units is None else [plan.units])]
+    codes = [plan.units, dataset.copies, dataset.entities.values if dataset.entities else None]
+    by_row = [dataset.target, dataset.source_rows, *roles, *ids.values(), *(each for each in codes if each is not None)]
+    outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
     folds = [*(fold for split in plan.splits for fold in split), *filter(None, [plan.given])]
     _require(
         "rows",
         dataset.values.shape == (count, len(evidence.features)) == (count, len(dataset.features)),
         (dataset.task, dataset.classes) == (evidence.about.task, evidence.about.classes),
         [len(split) for split in plan.splits] == [split.folds for split in evidence.splits],
-        own is None or len(own) == count,
+        own is None or (own.shape == (count, outputs) and _is_finite(own[plan.compared_rows])),
         *(each.shape == (count,) for each in by_row),
-        *(0 <= part.min() <= part.max() < count for fold in folds for part in (fold.training, fold.held_out)),
+        *(_are_positions(each, count) for each in codes if each is not None),
+        *(_is_a_fold(fold, count) for fold in folds),
+        _are_positions(dataset.source_rows, np.inf),
+        _are_positions(dataset.target, len(dataset.classes)) if dataset.classes else _is_finite(dataset.target),
+        dataset.values.dtype == float and not np.isinf(dataset.values).any(),
+        _is_finite(dataset.row_weights) and (dataset.row_weights > 0).all(),
+        all(cells.dtype.kind == "U" for cells in ids.values()),
     )
     coded = [(column, each.levels) for column, each in zip(dataset.values.T, dataset.features, strict=True)]
     _require(
@@ -142,6 +159,19 @@ def check_rows(
         ),
         not shared or [len(each.levels) for each in shared.features] == [len(each.levels) for each in dataset.features],
     )
+
+
+def _is_a_fold(fold: Fold, count: int) -> bool:
+    parts = fold.training, fold.held_out
+    return all(_are_positions(part, count) for part in parts) and np.bincount(np.concatenate(parts)).max() == 1
+
+
+def _are_positions(array: np.ndarray, count: float) -> bool:
+    return array.ndim == 1 and array.dtype.kind == "i" and 0 <= array.min() <= array.max() < count
+
+
+def _is_finite(array: np.ndarray) -> bool:
+    return array.dtype.kind == "f" and bool(np.isfinite(array).all())
 
 
 def _require(parts: str, *conditions: object) -> None:

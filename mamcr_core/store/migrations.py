@@ -2,10 +2,15 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
+from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.evaluation.metrics import METRICS
+from mamcr_core.evaluation.profiles import Profile, learn_profiles
+from mamcr_core.findings.evidence import Evidence
 from mamcr_core.store.from_version_2 import EARLIER_RELEASE, ERRORS_A_SIDE, Json, ReadArray, from_version_2
 
 
@@ -47,3 +52,18 @@ def migrated(saved: Json, version: int, array: ReadArray) -> Json:
     for step in _STEPS[version - 1 :]:
         step(saved, array)
     return saved
+
+
+def with_profiles(evidence: Evidence, dataset: Dataset | None) -> Evidence:
+    """Adds the columns' profiles where a file has none. Without rows, they say only which cells the table never had."""
+    shared = evidence.preprocessing
+    if shared is None or shared.profiles:
+        return evidence
+
+    def never_had(j: int, feature: Feature) -> Profile:
+        has_blanks = BLANK in feature.levels if feature.is_category else shared.numbers[j].flags_blanks
+        had = {"blank": has_blanks, "unread": False, "new labels": len(feature.rare) > len(feature.common)}
+        return Profile({kind: 0.0 for kind, is_usual in had.items() if not is_usual})
+
+    profiles = learn_profiles(dataset, shared.cuts) if dataset else starmap(never_had, enumerate(shared.features))
+    return replace(evidence, preprocessing=replace(shared, profiles=tuple(profiles)))

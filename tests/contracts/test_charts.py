@@ -14,7 +14,7 @@ import plotly.graph_objects as go
 import pytest
 from support.audits import KINDS, by_hand, real, wide
 from support.planted import mixed
-from support.problems import quick_audit
+from support.problems import asked_about, quick_audit
 
 from mamcr_core import load
 from mamcr_core.charts import ranges
@@ -79,7 +79,7 @@ def test_every_chart_function_of_a_reported_question_is_drawn_for_some_audit():
         for findings in audits:
             drawn(findings)
         with_rows = quick_audit(mixed(), models=5)
-        list(laid_open(reasons_for(*with_rows._asked_about(1), None, lime=True), Focus()))
+        list(laid_open(reasons_for(*asked_about(with_rows, 1), None, lime=True), Focus()))
     finally:
         sys.setprofile(None)
     assert len(functions) >= 18

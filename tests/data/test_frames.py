@@ -10,7 +10,7 @@ import pytest
 
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns import whole_table as typed
-from mamcr_core.data.held_out import join_held_out
+from mamcr_core.data.held_out import in_the_form_of, join_held_out
 from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.reading import read_table
 from mamcr_core.data.samples import SAMPLES, load_sample
@@ -78,7 +78,7 @@ FIRST = pd.DataFrame({"a": np.arange(20) / 4, "c": ["u", "v", "w", "u"] * 5, "y"
 
 def test_new_held_out_rows_are_appended_by_column_name():
     held_out = read_table(b"Y;c;a;more\n1;v;1,125;x\n0;u;0;x\n", "held.csv")
-    joined, positions = join_held_out(from_frame(FIRST), held_out)
+    joined, positions = join_held_out(table := from_frame(FIRST), in_the_form_of(table, held_out))
     dataset = prepare(joined, Choices("y"))
     assert positions.tolist() == [20, 21]
     assert dataset.values[positions].tolist() == [[1.125, 1], [0, 0]]
@@ -114,7 +114,7 @@ def test_a_held_out_row_with_a_corrected_cell_takes_the_place_of_its_twin():
 @pytest.mark.parametrize(("rows", "cause"), [(FIRST[["a", "y"]], "lack 'c'"), (FIRST, "none to train on")])
 def test_unusable_held_out_rows_name_their_cause(rows, cause):
     with pytest.raises(InputError, match=cause):
-        join_held_out(from_frame(FIRST), from_frame(rows))
+        join_held_out(table := from_frame(FIRST), in_the_form_of(table, from_frame(rows)))
 
 
 @pytest.mark.parametrize(

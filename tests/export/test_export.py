@@ -21,6 +21,7 @@ from mamcr_core.export.estimator import AuditedModel
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 
 # As docs/models.md says, in a process that cannot import MAMCR.
+pytestmark = pytest.mark.filterwarnings("ignore::mamcr_core.InputWarning")  # the new rows are odd on purpose
 ELSEWHERE = """
 import json, sys
 sys.modules["mamcr_core"] = None

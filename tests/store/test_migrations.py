@@ -126,6 +126,7 @@ def test_without_rows_it_says_that_it_has_no_models():
         ("version-3-boosted", {"boosting"}),
     ],
 )
+@pytest.mark.filterwarnings("ignore::mamcr_core.InputWarning")
 def test_a_kept_model_predicts_what_it_predicted_whatever_the_fitters_do_now(monkeypatch, file, classes):
     monkeypatch.setattr(ModelClass, "build", None)
     opened, rows = load(FIXTURES / f"{file}.mamcr"), pd.read_csv(FIXTURES / f"{file}-predictions.csv")

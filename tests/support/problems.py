@@ -8,6 +8,8 @@ from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.questions.one_row.panel import Panel
+from mamcr_core.questions.one_row.rows import find_rows
 from mamcr_core.run.core_stages import NEED_STAGES
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.pipeline import run_audit
@@ -46,3 +48,8 @@ def need_in(frame, target="y", seed=0, split_by=None, stages=NEED_STAGES, **choi
     """The default audit as far as need, which calls no explainer."""
     spec = AuditSpec(from_frame(frame), Choices(target, **choices), Settings(seed=seed, split_by=split_by))
     return Findings(run_audit(spec, Control(jobs=1, cache=False), stages).evidence, Lens())
+
+
+def asked_about(result, row):
+    """The good models, and one of the table's rows."""
+    return Panel.of(result.findings, result.problem), find_rows(result.problem.dataset, result.answers.ids, row)[0]

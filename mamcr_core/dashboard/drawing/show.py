@@ -109,9 +109,12 @@ def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Downl
 
 
 def download(label: str, content: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
-    """A button whose file is made only at a click, in a thread that cannot call Streamlit."""
+    """A button whose file is made only at a click, in a thread that cannot call Streamlit.
+
+    The click draws the page again, which then says so if the audit has been forgotten meanwhile.
+    """
     options = {"key": f"download_{file_name}", "icon": ":material/download:"} | options
-    st.download_button(label, fetchable(state.workspace(), content), file_name, on_click="ignore", **options)
+    st.download_button(label, fetchable(state.workspace(), content), file_name, **options)
 
 
 def percent_column(label: str, meaning: str | None = None) -> Any:

@@ -75,8 +75,9 @@ def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
             reasons[name] = f"{quoted(absent[0])} is no longer a feature"
     if "protected" in reasons:
         reasons |= {name: reasons["protected"] for name in GROUP_SETTINGS if name in settings.given}
-    if settings.favourable not in (None, *(shape.classes or SIDES)):
-        reasons["favourable"] = "the target has no such class"
+    for name in ("select", "favourable"):
+        if getattr(settings, name) not in (None, *(shape.classes or SIDES)):
+            reasons[name] = "the target has no such class"
     if settings.cutoff is not None and shape.classes and not 0 < settings.cutoff < 1:
         reasons["cutoff"] = "it is no chance"
     declared = options_of(Settings)

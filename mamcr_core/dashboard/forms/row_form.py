@@ -8,25 +8,31 @@ import streamlit as st
 
 from mamcr_core.dashboard import controls
 from mamcr_core.dashboard.drawing import show
-from mamcr_core.data.dataset import BLANK, Dataset, Feature
+from mamcr_core.data.dataset import BLANK, Feature
 from mamcr_core.errors import InputError
-from mamcr_core.questions.one_row.rows import Row, value_text
+from mamcr_core.evaluation.gate import check_typed_row
+from mamcr_core.questions.one_row.rows import NEW_ROW, Row, value_text
+from mamcr_core.rashomon.problem import Problem
 from mamcr_core.text import quoted
 
 ACROSS = 4
 MOST_FIELDS = 40
 
 
-def draw(dataset: Dataset, order: list[int], start: Row, owner: Any) -> Row:
+def draw(problem: Problem, order: list[int], start: Row, owner: Any) -> Row:
     """The row with this tab's edits, which last while it stays the one that is looked at."""
     edits = controls.shown("typed_row", start.name, owner).edits
-    shown = order[:MOST_FIELDS]
+    dataset, shown = problem.dataset, order[:MOST_FIELDS]
     for first in range(0, len(shown), ACROSS):
         for column, j in zip(st.columns(ACROSS), shown[first:], strict=False):
             with column:
                 _field(j, dataset.features[j], edits.get(j, start.values[j]), edits, (owner, start.name))
     values = np.array([edits.get(j, value) for j, value in enumerate(start.values)])
-    return start if np.array_equal(values, start.values, equal_nan=True) else Row("the new row", values)
+    if np.array_equal(values, start.values, equal_nan=True):
+        return start
+    for sentence in check_typed_row(values, problem.preprocessing, edits).sentences:
+        show.note(sentence, "warning")
+    return Row(NEW_ROW, values)
 
 
 def _field(j: int, feature: Feature, value: float, edits: dict[Any, Any], owner: Any) -> None:

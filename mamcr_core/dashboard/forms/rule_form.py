@@ -12,27 +12,25 @@ from mamcr_core.evaluation.decisions import SIDES, rule_of
 
 def draw(dataset: Dataset, given: Mapping[str, Any], change: Callable[..., None], owner: str) -> None:
     """`change` takes settings as keywords."""
-    outcomes: dict[str | None, str] = {None: "(not named)"} | {label: label for label in dataset.classes or SIDES}
-    spelt = {label.casefold(): label for label in dataset.classes or SIDES}
-
-    def name_outcome(label: str | None) -> None:
-        """Where the other side is selected from now on, the line between the two stays where it was."""
-        rate, cutoff = given["rate"], given["cutoff"]
-        if rule_of(dataset, label, None).sign != rule_of(dataset, given["favourable"], None).sign:
-            rate = rate and round(1 - rate, 12)
-            cutoff = round(1 - cutoff, 12) if cutoff and dataset.classes else cutoff
-        change(favourable=label, rate=rate, cutoff=cutoff)
+    labels = dataset.classes or SIDES
+    rule = rule_of(dataset, given["favourable"], None, None, given["select"])
+    selected = labels[rule.sign < 0] if rule.code is None else labels[rule.code]
+    spelt = {label.casefold(): label for label in labels}
 
     with st.container(horizontal=True):
+        outcomes: dict[str | None, str] = {label: label for label in labels}
+        controls.select(
+            "Select rows for", "select", outcomes, selected, lambda label: change(select=label), owner, width=180
+        )
         controls.select(
             "Which outcome would a person want?",
             "favourable",
-            outcomes,
+            {None: "(not named)"} | outcomes,
             spelt.get(str(given["favourable"]).casefold()),
-            name_outcome,
+            lambda label: change(favourable=label, select=selected),
             owner,
             width=260,
-            help="Rows are then selected for it, and groups can be called worse off.",
+            help="Groups can then be called worse off. The list stays as it is.",
         )
         more: dict[str, Any] = {"placeholder": "automatic", "width": 200}
         controls.number_or_none(

@@ -4,7 +4,6 @@ import streamlit as st
 
 from mamcr_core.api import Audit
 from mamcr_core.dashboard import controls, downloads, state
-from mamcr_core.dashboard.server.specs import sample_spec
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.dashboard.widgets import explainer_questions
 from mamcr_core.data.samples import SAMPLES
@@ -57,14 +56,8 @@ def _audit_picker(entry: Entry) -> None:
     own = sorted((other.title, other.key) for other in state.workspace().listed() if other.key not in SAMPLES)
     titles = {key: title for title, key in own} | {key: sample.title for key, sample in SAMPLES.items()}
 
-    def turn_to(key: str) -> None:
-        if known := state.workspace().entries.get(key):
-            state.look_at(known)
-        elif key in SAMPLES:
-            state.start(sample_spec(key))
-
     meaning = "The samples, and the audits that you have run or opened."
-    controls.select("Sample or audit", "audit", titles, entry.key, turn_to, help=meaning)
+    controls.select("Sample or audit", "audit", titles, entry.key, state.turn_to, help=meaning)
     st.page_link(state.page_path("data"), label="Audit your own table", icon=":material/upload:")
 
 
@@ -72,9 +65,7 @@ def _explainers(entry: Entry) -> None:
     def tick(names: tuple[str, ...]) -> None:
         if not names:
             raise InputError("At least one explainer must stay ticked.")
-        if not set(names) <= set(entry.explainers):
-            state.amend(entry, explainers=tuple(name for name in EXPLAINERS if name in (*names, *entry.explainers)))
-        state.change_lens(explainers=names)
+        state.tick(entry, names)
 
     offered = {name: EXPLAINERS[name].label for name in (EXPLAINERS if entry.spec else entry.explainers)}
     meaning = f"Each measures reliance in its own way. Those ticked are merged.\n\n{explainer_questions(offered)}"

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 
 from mamcr_core.dashboard.server import environment
+from mamcr_core.dashboard.server.guard import log_no_refusals
 from mamcr_core.errors import InputError
 
 SWEEP_SECONDS = 60
@@ -38,6 +39,7 @@ def on_script_error(error: Exception) -> bool:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    log_no_refusals()
     keep_seconds, stopping = environment.keep_seconds(), threading.Event()
     threading.Thread(target=_warm_up_then_sweep, args=(keep_seconds, stopping), daemon=True).start()
     yield

@@ -1,6 +1,7 @@
 """Who may ask the server for what: only under its own names, and a download only from the browser that made it."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,7 @@ def fetchable(workspace: "Workspace", content: Callable[[], str | bytes]) -> Cal
     forgotten = workspace.forgotten
 
     def make() -> bytes:
-        made = content()
+        made = "" if forgotten.is_set() else content()
         file = made.encode() if isinstance(made, str) else made
         if forgotten.is_set():
             raise InputError("This data has been forgotten.")
@@ -36,6 +37,15 @@ def fetchable(workspace: "Workspace", content: Callable[[], str | bytes]) -> Cal
         return file
 
     return make
+
+
+def log_no_refusals() -> None:
+    """Streamlit logs a traceback for every download that is not made, also where we refused it on purpose."""
+
+    def is_unexpected(record: logging.LogRecord) -> bool:
+        return not (record.exc_info and record.exc_info[1] and isinstance(record.exc_info[1].__cause__, InputError))
+
+    logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(is_unexpected)
 
 
 class OwnDownloadsOnly:

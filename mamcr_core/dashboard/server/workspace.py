@@ -54,6 +54,7 @@ class Entry:
     spec: AuditSpec | None = None  # that of `audit`, or of the first run; None for an audit opened from a file
     audit: Audit | None = None
     last_seen: Audit | None = None  # `audit` through the latest lens, with its findings worked out
+    new_rows: Upload | None = None  # to decide on
     job: Job | None = None
     job_spec: AuditSpec | None = None
     side_jobs: dict[Hashable, Job] = field(default_factory=dict)
@@ -98,7 +99,6 @@ class Workspace:
         self.downloads: deque[bytes] = deque(maxlen=MOST_DOWNLOADS)  # hashes of the files that it may fetch
         self.model_file: ModelFile | None = None  # the user's own model, until it is run
         self.held_out: Upload | None = None
-        self.new_rows: Upload | None = None  # to decide on
         self.last_view: View | None = None
         self.last_seen = time.monotonic()
         self.forgotten = threading.Event()  # set, and replaced, when it is emptied
@@ -146,7 +146,7 @@ class Workspace:
             if entry.job:
                 entry.job.cancel()
             entry.job_spec = spec
-            entry.job = self._start(work, spec)
+            entry.job = self._start(work, entry, spec)
 
     def side_job(self, entry: Entry, key: Hashable, work: Callable[[Control], Any]) -> Job:
         """A computation on a finished audit, started once for each key. A large result says its size, as `nbytes`."""
@@ -156,7 +156,7 @@ class Workspace:
                 return work(control)
 
         with self._lock:
-            entry.side_jobs[key] = job = entry.side_jobs.pop(key, None) or self._start(work_in_turn, entry.spec)
+            entry.side_jobs[key] = job = entry.side_jobs.pop(key, None) or self._start(work_in_turn, entry, entry.spec)
             for old in list(entry.side_jobs)[:-MOST_SIDE_JOBS]:
                 entry.side_jobs.pop(old).cancel()
             return job
@@ -200,12 +200,13 @@ class Workspace:
             self.drafts[own] = draft
 
     def remove_table(self, source: str) -> None:
-        """With its drafts and audits."""
+        """Removes it with its drafts and audits. The browser's cache is one folder, so all of that goes."""
         with self._lock:
             self.drafts = {key: draft for key, draft in self.drafts.items() if key[0] != source}
             for entry in self.listed():
                 if entry.upload and entry.upload.source == source:
                     self.remove(entry)
+        cache.forget(self.cache_scope)
 
     def listed(self) -> list[Entry]:
         with self._lock:
@@ -229,7 +230,7 @@ class Workspace:
             self.forgotten = threading.Event()
             for entry in list(self.entries.values()):
                 self.remove(entry)
-            self.model_file = self.held_out = self.new_rows = self.last_view = None
+            self.model_file = self.held_out = self.last_view = None
             self.drafts = {}
             self.downloads.clear()
         cache.forget(self.cache_scope)
@@ -240,7 +241,9 @@ class Workspace:
         entries = self.listed()
         own = [entry for entry in entries if not is_default(entry.spec)]
         specs = [entry.spec for entry in own if entry.spec]
-        uploads = [upload for upload in (*self.uploads(), self.held_out, self.new_rows) if upload]
+        uploads = [
+            upload for upload in (*self.uploads(), self.held_out, *(each.new_rows for each in entries)) if upload
+        ]
         tables = {*(t for spec in specs for t in (spec.table, spec.brought.held_out)), *(u.table for u in uploads)}
         files = {file.content for file in (*uploads, self.model_file, *(s.brought.model for s in specs)) if file}
         side_results = [job.result for entry in entries for job in list(entry.side_jobs.values())]
@@ -261,14 +264,12 @@ class Workspace:
             self.remove(old)
         return entry
 
-    def _start(self, work: Callable[[Control], Any], spec: AuditSpec | None) -> Job:
-        forgotten = self.forgotten
-
+    def _start(self, work: Callable[[Control], Any], entry: Entry, spec: AuditSpec | None) -> Job:
         def work_then_tidy(control: Control) -> Any:
             try:
                 return work(control)
             finally:
-                if forgotten.is_set():  # it may have written to the cache since
+                if self.entries.get(entry.key) is not entry:  # it may have written to the cache since it was removed
                     cache.forget(self.cache_scope)
 
         return Job(work_then_tidy, None if sample_of(spec) else self.cache_scope)

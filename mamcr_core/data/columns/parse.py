@@ -35,6 +35,8 @@ class Column:
     warnings: tuple[Notice, ...] = ()  # the readings that changed or dropped something
     unusable: str | None = None  # why the values cannot be trusted until the user says more
     order: str = ""  # of dates: "day first" or "month first", where they needed one
+    unit: str = ""  # that numbers were written with
+    unread: np.ndarray | None = None  # marks the cells whose text counts as blank, if there are any
 
 
 def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tuple[str, ...]) -> Column:
@@ -133,13 +135,13 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
             continue
         values = np.full(len(texts), np.nan)
         values[filled] = column.values
-        warnings = column.warnings
+        warnings, lost = column.warnings, None
         if unread.any():
             examples = quoted_listing(present.filter(pa.array(unread))[:3].to_pylist())
             what = f"a date from {FIRST_YEAR} to {LAST_YEAR}" if column.kind == "date" else f"a {column.kind}"
-            lost = _where((filled & np.isnan(values))[codes])
-            warnings += (Notice(f"Text that is not {what} counts as blank ({lost}).", cells=examples),)
-        return replace(column, values=values[codes], warnings=warnings)
+            lost = (filled & np.isnan(values))[codes]
+            warnings += (Notice(f"Text that is not {what} counts as blank ({_where(lost)}).", cells=examples),)
+        return replace(column, values=values[codes], warnings=warnings, unread=lost)
     return _category(codes, texts, counts, missing)
 
 
@@ -168,7 +170,8 @@ def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
                 cells=f"{quoted(numerals.unsure)} was read as {read}",
             )
             column = replace(column, warnings=(*column.warnings, doubt))
-        return replace(column, notes=(f"Read without its {quoted(numerals.unit)}.",) if numerals.unit else ())
+        notes = (f"Read without its {quoted(numerals.unit)}.",) if numerals.unit else ()
+        return replace(column, notes=notes, unit=numerals.unit)
     dates = read_dates(texts, {DAY_FIRST: True, MONTH_FIRST: False}.get(kind))
     column = _measured("date", dates.values)
     if dates.unsure:

@@ -42,8 +42,8 @@ def read_table(source: bytes | Path, name: str, options: ReadOptions = _GUESS_AL
     return table
 
 
-def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions) -> Table:
-    """With those of the options that apply to this kind of file."""
+def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions, usual_decimal: str | None = None) -> Table:
+    """Reads with the options that apply to this kind of file. `usual_decimal` holds where the cells show no mark."""
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be a point or a comma, not {quoted(str(options.decimal))}.")
     data = file_content(source)
@@ -65,7 +65,8 @@ def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions) -> 
             f"Columns separated by {DELIMITER_NAMES.get(delimiter, quoted(delimiter))}",
         ]
     layout = lay_out(grid, options.header, widths)
-    decimal = options.decimal or _guess_decimal(layout.frame, options.delimiter)
+    decimal = options.decimal or _shown_decimal(layout.frame) or usual_decimal
+    decimal = decimal or ("," if options.delimiter == ";" else ".")  # semicolons are used where the comma is taken
     guesses.append(f"Header in row {layout.header_row}" if layout.header_row else "No header: columns are numbered")
     guesses.append("Decimal comma" if decimal == "," else "Decimal point")
     if not layout.header_row and options.header is None:
@@ -104,9 +105,9 @@ def _is_parquet(data: bytes) -> bool:
     return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200])
 
 
-def _guess_decimal(frame: pd.DataFrame, delimiter: str | None) -> str:
-    """The mark that most columns show. Semicolons are used where the comma is taken, so they break a tie."""
+def _shown_decimal(frame: pd.DataFrame) -> str | None:
+    """Gives the mark that most columns show, if any."""
     glance = pa.Table.from_pandas(frame.iloc[:: len(frame) // _DECIMAL_GLANCE_ROWS + 1], nthreads=1)
     shown = [read_numbers(pc.utf8_trim_whitespace(column.unique())).decimal for column in glance.columns]
     lead = shown.count(",") - shown.count(".")
-    return "," if lead > 0 or (lead == 0 and delimiter == ";") else "."
+    return "," if lead > 0 else "." if lead else None

@@ -13,6 +13,7 @@ _BELOW = re.compile(
     r"[<≤]|-inf|^bis |\b(under|less|below|up to|unter|bis zu|weniger|moins|menos|hasta|meno|onder|minder)\b"
 )
 _ABOVE = re.compile(r"[>≥+]|\b(inf|over|more|above|older|plus|uber|mehr|ab|mas|mais|oltre|piu|meer|boven)\b")
+_MULTIPLES = {"k": 1e3, "m": 1e6}
 _BETWEEN = {"to", "bis", "a", "de", "and", "und", "y", "e", "tot", "from", "von", "between", "entre", "k", "m"}
 # In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents. Each word counts as its key.
 _WORDS = {
@@ -87,7 +88,7 @@ def _bands(plain: dict[str, str]) -> dict[str, float]:
         numbers = [_value(each) for each in found]
         side = 0 if len(found) == 2 else -1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0
         if len(found) == 2 and found[1][4] and not found[0][4] and numbers[0] < 1000:  # as in 10-20k
-            numbers[0] *= numbers[1] / _value(found[1], scaled=False)
+            numbers[0] *= _MULTIPLES[found[1][4]]
         words = [word[:3] for word in re.findall(r"[a-z]+", text) if word not in _BETWEEN]
         if lengths := [_DAYS[word] for word in words if word in _DAYS]:
             numbers, words = [numbers[0] * lengths[0], numbers[-1] * lengths[-1]], [w for w in words if w not in _DAYS]
@@ -102,7 +103,7 @@ def _bands(plain: dict[str, str]) -> dict[str, float]:
     )
 
 
-def _value(found: re.Match[str], *, scaled: bool = True) -> float:
+def _value(found: re.Match[str]) -> float:
     sign, whole, decimals, unit = found.groups("")
     digits = re.sub(r"\D", "", whole)
-    return float(f"{sign}{digits}.{decimals}") * ({"k": 1e3, "m": 1e6}.get(unit, 1) if scaled else 1)
+    return float(f"{sign}{digits}.{decimals}") * _MULTIPLES.get(unit, 1)

@@ -47,7 +47,7 @@ def solve_within(objective: Objective, start: np.ndarray, rises: np.ndarray) -> 
     from scipy.linalg import block_diag
     from scipy.optimize import nnls
 
-    design, rises = objective.design.astype(float), rises.reshape(len(rises), -1)
+    design, rises = objective.design.astype(float), rises.reshape(len(rises), start.size)
 
     def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
         logits = flat.reshape(start.shape) @ design.T

@@ -1,22 +1,26 @@
 """The list of names: who is selected by every good model, by some and by none."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.columns.parse import FEW_VALUES
-from mamcr_core.data.dataset import Feature
-from mamcr_core.data.row_names import ids_of
+from mamcr_core.data.other_tables import read_like
+from mamcr_core.data.read_options import ReadOptions
+from mamcr_core.data.row_names import id_columns_in, ids_of
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.new_rows import values_of
+from mamcr_core.evaluation.gate import CheckedRows, check_rows
+from mamcr_core.evaluation.preprocessing import Preprocessing
+from mamcr_core.findings.evidence import Evidence
+from mamcr_core.options import options_of
 from mamcr_core.questions.one_row.evidence import Tally
 from mamcr_core.questions.one_row.measure import tallies
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.run.answers import Answers
 from mamcr_core.run.execution.control import Control
-from mamcr_core.text import quoted, quoted_listing
 
 COLUMNS = ("row", "share", "selected_by", "own")
 
@@ -47,15 +51,34 @@ class Decided:
         )
 
 
-def decide(panel: Panel, answers: Answers, table: Table | None, control: Control | None = None) -> Decided:
-    """The rows of another table, or else the audit's own."""
-    evidence, problem = panel.findings.whole, panel.problem
-    if table is not None:
-        assert evidence.preprocessing
-        values = values_of(table, evidence.preprocessing, dict(enumerate(evidence.preprocessing.features)))
-        _check_labels(evidence.preprocessing.features, values)
-        rows, own = np.arange(len(values)), answers.yours.predict(table) if answers.yours else None
-        ids = ids_of(table, evidence.about.id_columns, rows)
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """Another table's rows, which have been through the gate."""
+
+    table: Table
+    id_columns: Sequence[str]
+    checked: CheckedRows
+
+
+def read_new_file(evidence: Evidence, source: bytes | Path, name: str) -> Table:
+    """Reads a file with the options and the decimal mark of the audit's own table."""
+    asked = ReadOptions(**{option: evidence.about.options.get(option) for option in options_of(ReadOptions)})
+    shared = _preprocessing(evidence)
+    return read_like(source, name, asked, shared.decimal, shared.headings)
+
+
+def new_rows(evidence: Evidence, table: Table) -> NewRows:
+    shared = _preprocessing(evidence)
+    id_columns = id_columns_in(table, evidence.about.id_columns, shared.headings)
+    return NewRows(table, id_columns, check_rows(table, shared, id_columns=id_columns))
+
+
+def decide(panel: Panel, answers: Answers, new: NewRows | None, control: Control | None = None) -> Decided:
+    """Asks the good models about new rows, or else about the audit's own."""
+    problem = panel.problem
+    if new is not None:
+        values, rows = new.checked.values, np.arange(len(new.table.frame))
+        own, ids = answers.yours.predict(new.table) if answers.yours else None, ids_of(new.table, new.id_columns, rows)
     elif problem is None:
         raise InputError("This audit was saved without its rows. Give the rows to decide on.")
     else:
@@ -64,11 +87,6 @@ def decide(panel: Panel, answers: Answers, table: Table | None, control: Control
     return Decided(ids, rows + 1, panel.margins(values, control) >= 0, theirs)
 
 
-def _check_labels(features: tuple[Feature, ...], values: np.ndarray) -> None:
-    """A new label is taken for a rare one. But where most rows have one, such as Y for Yes, the coding has changed."""
-    for feature, column in zip(features, values.T, strict=True):
-        if 0 < len(feature.levels) <= FEW_VALUES <= len(column) and np.isnan(column).mean() > 0.5:
-            raise InputError(
-                f"Most of these rows' labels in {quoted(feature.heading)} are new to the models, which know "
-                f"{quoted_listing(feature.levels, most=FEW_VALUES)}. Spell them the same way."
-            )
+def _preprocessing(evidence: Evidence) -> Preprocessing:
+    assert evidence.preprocessing  # an audit that has a panel has one
+    return evidence.preprocessing

@@ -8,11 +8,11 @@ import pandas as pd
 
 from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
 from mamcr_core.data.row_names import HELD_OUT_ROW
-from mamcr_core.data.table import fold, from_frame
+from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.new_rows import values_of
-from mamcr_core.rashomon.problem import Problem
 from mamcr_core.text import quoted
+
+NEW_ROW = "the new row"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,21 +22,23 @@ class Row:
     position: int | None = None  # in the data set
 
 
-def find_row(problem: Problem, ids: Mapping[str, np.ndarray], wanted: int | str | pd.DataFrame) -> Row:
-    """A number counts from 1 in the table as read. Text is an id, or else such a number."""
-    dataset = problem.dataset
-    if isinstance(wanted, pd.DataFrame):
-        if len(wanted) != 1:
-            raise InputError(f"Give one row, not {len(wanted):,}.")
-        values = values_of(from_frame(wanted), problem.preprocessing, dict(enumerate(dataset.features)))
-        return Row("the new row", values[0])
-    position = _by_id(ids, wanted) if isinstance(wanted, str) else None
-    if position is None:
-        text = str(wanted).strip().casefold().removeprefix("row ")
-        if not text.removeprefix("-").isdecimal():
+def find_rows(dataset: Dataset, ids: Mapping[str, np.ndarray], wanted: int | str) -> list[Row]:
+    """Finds the row with this number, counted from 1 in the table as read, or all the rows with this id.
+
+    Text gives a number as "row 12". In a table without ids, "12" does too.
+    """
+    positions = _by_id(ids, wanted) if isinstance(wanted, str) else []
+    if not positions:
+        text, has_ids = fold(str(wanted)), bool(ids.keys() - {HELD_OUT_ROW})
+        number = text.removeprefix("row ")
+        if not number.removeprefix("-").isdecimal():
             raise InputError(f"No row has the id {quoted(str(wanted))}." if ids else "Give the number of a row.")
-        position = _by_number(dataset, int(text[:12]))
-    return Row(row_name(dataset, ids, position), dataset.values[position], position)
+        if has_ids and isinstance(wanted, str) and number == text:
+            raise InputError(
+                f"No row has the id {quoted(wanted)}. To go by the row's number, give 'row {number[:12]}'."
+            )
+        positions = [_by_number(dataset, int(number[:12]))]
+    return [Row(row_name(dataset, ids, position), dataset.values[position], position) for position in positions]
 
 
 def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> str:
@@ -46,12 +48,12 @@ def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> 
     return f"{named} ({number})" if named else number
 
 
-def _by_id(ids: Mapping[str, np.ndarray], wanted: str) -> int | None:
+def _by_id(ids: Mapping[str, np.ndarray], wanted: str) -> list[int]:
     for name, cells in ids.items():
         prefix = "held-out row " * (name == HELD_OUT_ROW)
         if len(found := np.flatnonzero(np.char.lower(np.char.add(prefix, cells)) == fold(wanted))):
-            return int(found[0])
-    return None
+            return found.tolist()
+    return []
 
 
 def _by_number(dataset: Dataset, number: int) -> int:

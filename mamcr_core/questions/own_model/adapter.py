@@ -17,9 +17,9 @@ from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.own_model.boosters import Regressor
 from mamcr_core.questions.own_model.cells import Vocabulary
+from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE, Inputs
 from mamcr_core.questions.own_model.model_files import first_line
-from mamcr_core.questions.own_model.spelling import GIVE_SCORES, column_named, key_of
-from mamcr_core.text import quoted_listing
+from mamcr_core.questions.own_model.spelling import GIVE_SCORES, key_of
 
 PROBE_ROWS = 500
 
@@ -28,13 +28,10 @@ class Cells:
     """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
 
     def __init__(
-        self, estimator: Any, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
+        self, inputs: Inputs, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
     ) -> None:
-        self.frame, self.vocabulary = frame[_input_columns(estimator, list(frame.columns), feature_of)], vocabulary
-        self._features = dataset.features
-        self.names = list(getattr(estimator, "feature_names_in_", self.frame.columns))  # perhaps with padding
-        self.by_name = hasattr(estimator, "feature_names_in_") or not hasattr(estimator, "n_features_in_")
-        self.feature_of = feature_of
+        self.inputs, self.frame, self.vocabulary = inputs, frame[inputs.columns], vocabulary
+        self._features, self.feature_of = dataset.features, feature_of
         self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
 
     @property
@@ -73,26 +70,8 @@ class Cells:
         return pd.DataFrame(columns)
 
     def as_input(self, frame: pd.DataFrame) -> Any:
-        return frame.set_axis(self.names, axis=1) if self.by_name else frame.to_numpy()
-
-
-def _input_columns(estimator: Any, columns: list[str], feature_of: dict[str, int]) -> list[str]:
-    if hasattr(estimator, "feature_names_in_"):
-        names = [column_named(name, columns) for name in estimator.feature_names_in_]
-        if absent := [name for name in names if name not in columns]:
-            raise InputError(
-                f"Your model needs {quoted_listing(absent)}, which the table does not offer. Give a model or a "
-                "pipeline that starts from the table's own columns, or a column of its scores."
-            )
-        return names
-    wanted = getattr(estimator, "n_features_in_", len(columns))
-    for candidate in (columns, [name for name in columns if name in feature_of]):
-        if len(candidate) == wanted:
-            return candidate
-    raise InputError(
-        f"Your model takes {wanted} columns, and the table has {len(columns)} besides the target. "
-        "Give a pipeline that starts from the table's own columns."
-    )
+        inputs = self.inputs.frame(frame)
+        return inputs.to_numpy() if self.inputs.names is None else inputs
 
 
 class OwnClass(ModelClass):
@@ -103,13 +82,15 @@ class OwnClass(ModelClass):
         self.refittable = getattr(estimator, "best_estimator_", estimator)  # a search need not be repeated
         last = self.refittable.steps[-1][1] if hasattr(self.refittable, "steps") else self.refittable
         self.name = last.booster.name if isinstance(last, Regressor) else type(last).__name__
-        self.notes: list[str] = []
+        self.notes = list(cells.inputs.notes)
+        self.can_refit = not isinstance(estimator, Regressor)
         if not hasattr(estimator, "predict"):
-            raise InputError(f"{self.name} is not a fitted model: it cannot predict.")
+            raise InputError(f"{self.name} is not a fitted model: it cannot predict. {GIVE_SCORES}")
         self._check_inputs()
         if hasattr(estimator, "classes_") == (dataset.task == "regression"):
             kind = "a classifier" if hasattr(estimator, "classes_") else "not a classifier"
-            raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}.")
+            cure = "Set the task (--task) or a cut (--cut) to match it, or give a column of its scores (--scores)."
+            raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}. {cure}")
         self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
         self.outcomes: np.ndarray | None = None  # (decisions, outputs)
         if metric.reads_probabilities and not hasattr(estimator, "predict_proba"):
@@ -160,7 +141,10 @@ class OwnClass(ModelClass):
         for name in self.cells.unaudited:
             shuffled = probe.assign(**{name: probe[name].array[::-1]})
             if not np.allclose(before, _outputs(self.estimator, self.cells.as_input(shuffled))):
-                raise InputError(f"Your model relies on {name!r}, which the audit left out. Restore it as a feature.")
+                raise InputError(
+                    f"Your model relies on {name!r}, which the audit left out. "
+                    "Make it a feature: keep it (--keep), and do not ignore it."
+                )
 
     def _match_labels(self, dataset: Dataset, training: Examples) -> np.ndarray:
         """The estimator's label for each of our class codes."""
@@ -171,7 +155,10 @@ class OwnClass(ModelClass):
         ):
             return theirs[[position[_label_key(label)] for label in dataset.classes]]
         if len(theirs) != len(dataset.classes) or theirs.tolist() != list(range(len(theirs))):
-            raise InputError(f"Your model's classes {theirs.tolist()} are not the target's, {list(dataset.classes)}.")
+            raise InputError(
+                f"Your model's classes {theirs.tolist()} are not the target's, {list(dataset.classes)}. Write the "
+                "target in its labels, or make the same classes with --positive or --cut."
+            )
         rows = training.take(np.arange(0, len(training), -(-len(training) // (10 * PROBE_ROWS))))
         if dataset.task == "multiclass":
             from scipy.optimize import linear_sum_assignment
@@ -213,7 +200,9 @@ def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
         with warnings.catch_warnings(action="ignore"):
             return method(*arguments)
     except Exception as error:
-        raise InputError(f"Your model fails on the table's rows: {first_line(error)}") from error
+        raise InputError(
+            f"Your model fails on the table's rows: {first_line(error).rstrip('.')}. {GIVE_A_PIPELINE}"
+        ) from error
 
 
 def _label_key(label: Any) -> str | float:

@@ -10,24 +10,20 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from mamcr_core.data.other_tables import columns_in
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError, RunFailed
-from mamcr_core.evaluation.new_rows import columns_in
-from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.questions.own_model.adapter import Cells, OwnClass, OwnFitted
 from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
 from mamcr_core.questions.own_model.cells import as_learnt, as_pandas_reads, other_forms, vocabulary_of
+from mamcr_core.questions.own_model.inputs import inputs_of
 from mamcr_core.questions.own_model.model_files import ModelFile
 from mamcr_core.questions.own_model.spelling import GIVE_SCORES
-from mamcr_core.questions.own_model.xgboost_model import XgBoost
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.backends import Inline, Processes
-from mamcr_core.text import amount, counted, listing, number_label, quoted
+from mamcr_core.text import counted, listing, quoted
 
 Result = TypeVar("Result")
-PROBE_ROWS = 2000
-CLEARLY_BETTER = 0.99  # of a loss
-OFF_THE_MEAN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +43,9 @@ class BroughtModel:
             with closing(backend):
                 ((_, result),) = backend.run([(_asked, (self, task, arguments))], cancel or Event())
         except RunFailed as error:
-            raise InputError("The model crashed the process that ran it. Its file may be damaged.") from error
+            raise InputError(
+                f"The model crashed the process that ran it. Its file may be damaged: save it again. {GIVE_SCORES}"
+            ) from error
         return result
 
     def predict(self, table: Table) -> np.ndarray:
@@ -57,24 +55,31 @@ class BroughtModel:
 
 def _asked(problem: Problem, brought: BroughtModel, task: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
     model = brought.model
-    versions = model.version_note if isinstance(model, ModelFile) else ""
+    file = model if isinstance(model, ModelFile) else None
     try:
-        own_class = _adapted(problem, model.load() if isinstance(model, ModelFile) else model, brought)
-        own_class.notes += filter(None, [versions])
+        own_class = _adapted(problem, file.load() if file else model, brought)
+        if file:
+            own_class.notes += filter(None, [file.version_note])
+            # A booster's settings can name files and other machines, which fitting it would reach for.
+            own_class.can_refit &= not file.holds_a_booster
         return task(problem, OwnFitted(own_class.estimator, own_class), *arguments)
     except InputError as error:
-        raise InputError(f"{error} {versions}".strip()) from error
+        raise InputError(f"{error} {file.version_cure if file else ''}".strip()) from error
 
 
 def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
     dataset, fold = problem.dataset, problem.fold(0)
-    read = as_pandas_reads(brought.frame, brought.decimal)
-    estimator = as_estimator(model, read, list(brought.feature_of), has_classes=bool(dataset.classes))
-    vocabulary = vocabulary_of(estimator, list(read.columns))
+    estimator = as_estimator(model, has_classes=bool(dataset.classes))
+    inputs = inputs_of(estimator, brought.frame, list(brought.feature_of))
+    if isinstance(estimator, Regressor):
+        estimator.find_categories(inputs.frame(as_pandas_reads(brought.frame, brought.decimal)))
+    encoded = vocabulary_of(estimator, inputs)
+    whole = {each.column for each in inputs.each if each.label is None}
+    vocabulary = {name: labels for name, labels in inputs.labels.items() if name not in whole} | encoded
     frame, errors = as_learnt(brought.frame, brought.decimal, vocabulary), []
     for form in chain([frame], other_forms(frame)):
         try:
-            cells = Cells(estimator, dataset, form, brought.feature_of, vocabulary)
+            cells = Cells(inputs, dataset, form, brought.feature_of, vocabulary)
             own_class = OwnClass(estimator, dataset, cells, fold.training, problem.metric)
             break
         except InputError as error:
@@ -84,49 +89,12 @@ def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
     held_out = cells.frame.iloc[fold.held_out_index]
     counts = {
         name: int((held_out[name].notna() & ~held_out[name].isin(known)).sum())
-        for name, known in vocabulary.items()
+        for name, known in encoded.items()
         if name in held_out
     }
     if strange := [f"{counted(count, 'cell')} of {quoted(name)}" for name, count in counts.items() if count]:
         own_class.notes.append(f"Its encoders do not know the values of some held-out cells: {listing(strange)}.")
-    if isinstance(estimator, Regressor):
-        own_class.notes += [*estimator.booster.notes, *_check_feeding(problem, own_class)]
     return own_class
-
-
-def _check_feeding(problem: Problem, own_class: OwnClass) -> list[str]:
-    """A booster keeps neither what was a blank to it nor an offset. Its training rows show where one was used."""
-    dataset, booster, rows = problem.dataset, own_class.estimator.booster, problem.fold(0).training_index
-    rows, notes = rows[:: len(rows) // PROBE_ROWS + 1], []
-    truth, cells = (
-        as_outputs(dataset.target[rows], dataset.task, len(dataset.classes)),
-        own_class.cells.frame.iloc[rows],
-    )
-    predicted = own_class.predict(cells)
-    if booster.has_log_link:
-        luck = 3 * (truth - predicted).std() / len(rows) ** 0.5
-        if abs(truth.mean() - predicted.mean()) > OFF_THE_MEAN * abs(truth.mean()) + luck:
-            raise InputError(
-                f"Your model predicts {amount(predicted.mean())} on average where its training rows have "
-                f"{amount(truth.mean())}. It seems to need an offset, such as an exposure, which no booster keeps. "
-                f"{GIVE_SCORES}"
-            )
-        notes.append(f"No offset, such as an exposure, is applied to it. Was it fitted with one? {GIVE_SCORES}")
-    if isinstance(booster, XgBoost) and np.isnan(booster.missing):
-        markers = sorted({marker for feature in dataset.features for marker in feature.markers})
-        for booster.missing in (*markers, 0.0):
-            if np.mean((own_class.predict(cells) - truth) ** 2) < CLEARLY_BETTER * np.mean((predicted - truth) ** 2):
-                raise InputError(
-                    f"Your model seems to have taken {number_label(booster.missing)} for a blank, as with `missing` or "
-                    f"a sparse matrix, but it does not say so itself. {GIVE_SCORES}"
-                )
-        booster.missing = np.nan
-        if markers and booster.is_bare:
-            notes.append(
-                f"It gets {listing(list(map(number_label, markers)))} as a number: a booster does not say what was a "
-                f"blank to it. Was it fitted with `missing`? {GIVE_SCORES}"
-            )
-    return notes
 
 
 def _predicted(problem: Problem, model: OwnFitted, frame: pd.DataFrame, decimal: str | None) -> np.ndarray:

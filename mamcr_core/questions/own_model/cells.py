@@ -5,7 +5,7 @@ spelling of a label it knows.
 """
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from mamcr_core.data.columns.parse import parse_column
 from mamcr_core.data.table import cell_text
 from mamcr_core.errors import InputError
 from mamcr_core.questions.own_model.boosters import Regressor
+from mamcr_core.questions.own_model.inputs import Inputs
 from mamcr_core.questions.own_model.spelling import GIVE_SCORES, key_of
 from mamcr_core.text import quoted
 
@@ -22,10 +23,14 @@ _INNER = ("best_estimator_", "estimator_", "_preprocessor", "regressor_")
 Vocabulary = dict[str, list[Any]]  # by column
 
 
-def vocabulary_of(estimator: Any, columns: Sequence[str]) -> Vocabulary:
+def vocabulary_of(estimator: Any, inputs: Inputs) -> Vocabulary:
+    """Gives the labels that the model's own encoders know."""
     if isinstance(estimator, Regressor):
-        return estimator.levels
-    return {str(name).strip(): list(levels) for name, levels in _levels(estimator, list(columns))}
+        known = estimator.levels
+    else:
+        names = list(inputs.names or range(len(inputs.each)))
+        known = {names.index(name): list(levels) for name, levels in _levels(estimator, names) if name in names}
+    return {inputs.each[place].column: levels for place, levels in known.items() if inputs.each[place].label is None}
 
 
 def _levels(estimator: Any, names: list[Any]) -> Iterator[tuple[Any, Any]]:

@@ -18,7 +18,8 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.glm import objective_of, solve, with_intercept
 from mamcr_core.models.link import inverse_link
 from mamcr_core.questions.own_model.adapter import OwnFitted
-from mamcr_core.questions.own_model.boosters import Regressor
+from mamcr_core.questions.own_model.feeding import check_booster, check_order
+from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.text import quoted
 
@@ -36,23 +37,31 @@ class Examined:
     effects: np.ndarray | None = None
 
 
+def try_model(problem: Problem, model: OwnFitted) -> None:
+    """Refuses a model that cannot give its own predictions here."""
+    check_model(problem, model)
+    check_order(problem, model.own_class)
+    check_booster(problem, model.own_class)
+
+
 def check_model(problem: Problem, model: OwnFitted) -> tuple[np.ndarray, np.ndarray | None]:
     predicted, decided = model.own_class.of_every_row()
     if not np.isfinite(predicted).all() or predicted.shape[1] != problem.preprocessing.outputs:
-        raise InputError("Your model must give one finite prediction for each row.")
+        raise InputError(f"Your model must give one finite prediction for each row. {GIVE_A_PIPELINE}")
     return predicted, decided
 
 
 def examine_model(
     problem: Problem, model: OwnFitted, explainers: dict[str, dict[str, Any]], axes: tuple[Axis, ...]
 ) -> Examined:
-    own_class, split, notes = model.own_class, problem.fold(0), model.own_class.notes
+    own_class, split = model.own_class, problem.fold(0)
+    notes = [*own_class.notes, *check_booster(problem, own_class)]
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
     draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
     subject = Subject(model, own_class, recipe, split.training, draws, problem.metric)
     raw = np.full((len(explainers), problem.n_features), np.nan)
     for row, name in zip(raw, explainers, strict=True):
-        if name == "lofo" and isinstance(model.estimator, Regressor):
+        if name == "lofo" and not own_class.can_refit:
             notes.append("A booster is not fitted again here, so LOFO has no vote on it.")
             continue
         try:

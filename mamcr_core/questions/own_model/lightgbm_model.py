@@ -19,7 +19,9 @@ class LightGbm:
     def __init__(self, model: Any) -> None:
         self.booster = getattr(model, "booster_", model)
         # Its JSON breaks on a tab in a name, and lacks a custom objective.
-        header = self.booster.model_to_string(num_iteration=1).partition("\n\n")[0]
+        header, _, rest = self.booster.model_to_string(num_iteration=1).partition("\n\n")
+        named = re.search(r"^\[categorical_feature: ([\d,]+)\]", rest, re.MULTILINE)
+        self._categorical = sorted(map(int, named[1].split(","))) if named else []
         about = dict(line.partition("=")[::2] for line in header.split("\n"))
         self.objective, self.outputs = about.get("objective", "custom").split()[0], int(about["num_class"])
         names, self._seen = about["feature_names"].split(" "), about["feature_infos"].split(" ")
@@ -27,7 +29,10 @@ class LightGbm:
         self.has_log_link = self.objective in ("poisson", "gamma", "tweedie")
 
     def categories(self, columns: list[pd.Series]) -> dict[int, list[Any]]:
-        """It keeps the levels of each pandas category in the order of the columns, but not whose they are."""
+        """It keeps the levels of each pandas category in the order of the columns, but not whose they are.
+
+        By default it names those columns as `categorical_feature`, except for ordered ones.
+        """
         lists = self.booster.pandas_categorical or []
         held = [{key_of(value) for value in column.dropna().unique()} for column in columns] if lists else []
 
@@ -36,6 +41,9 @@ class LightGbm:
             saw_codes = all(float(value).is_integer() and -1 <= float(value) < len(levels) for value in seen)
             shared = len(held[place] & set(map(key_of, levels)))
             return saw_codes and shared >= min(len(levels), len(held[place])) / 2
+
+        if lists and len(self._categorical) == len(lists) and all(map(fits, self._categorical, lists)):
+            return dict(zip(self._categorical, lists, strict=True))
 
         @cache
         def matched(place: int, taken: int, eager: bool) -> Matched | None:

@@ -13,7 +13,7 @@ from mamcr_core.findings.evidence import OWN_NAME, ExplainedModels, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapting import BroughtModel
 from mamcr_core.questions.own_model.evidence import REVERSALS
-from mamcr_core.questions.own_model.examining import Examined, check_model, examine_model, examine_scores, recalibrated
+from mamcr_core.questions.own_model.examining import Examined, examine_model, examine_scores, recalibrated, try_model
 from mamcr_core.questions.own_model.reversals import find_reversals
 from mamcr_core.rashomon.fit import judged
 from mamcr_core.rashomon.fitting import Scored, fit_recipe, out_of_fold
@@ -68,7 +68,7 @@ def _adopt(spec: AuditSpec, table: Table, problem: Problem) -> BroughtModel | No
         table.options.decimal,
         {info.name: names.index(info.feature_name) for info in infos if info.is_feature},
     )
-    brought.ask(check_model)
+    brought.ask(try_model)
     return brought
 
 

@@ -15,9 +15,11 @@ from typing import Any
 from mamcr_core.data.limits import check_unpacked_bytes
 from mamcr_core.data.reading.content import bounded_bytes
 from mamcr_core.errors import InputError
+from mamcr_core.questions.own_model.spelling import GIVE_SCORES
 
 # Beyond what skops trusts by itself. Named one by one, since both packages also hold functions that run code.
 TRUSTED = (
+    "collections.OrderedDict",
     "functools.partial",  # of a function that must itself be trusted
     "numpy.dtype",
     "scipy._lib.array_api_compat.numpy._aliases.asarray",
@@ -47,6 +49,10 @@ TRUSTED = (
     "sklearn.utils._bunch.Bunch",
     "sklearn.utils.validation.check_array",
 )
+BOOSTERS = re.compile(
+    r"(?P<library>lightgbm|xgboost)\.((basic|core)\.Booster|sklearn\.(LGBM|XGB|XGBRF)(Classifier|Regressor))"
+)
+OLDEST_SCIKIT_LEARN = (1, 6)  # that this package runs with
 # Trusted by skops, but they can be set to open the files that cells name.
 REFUSED_MODULE = "sklearn.feature_extraction.text"
 
@@ -75,6 +81,19 @@ class ModelFile:
             return ""
         return f"It was saved with scikit-learn {self.saved_with}, and is run here with {here}."
 
+    @property
+    def version_cure(self) -> str:
+        """Says what to do, should the other version be why the model fails."""
+        if not self.version_note:
+            return ""
+        if tuple(map(int, re.findall(r"\d+", self.saved_with)[:2])) < OLDEST_SCIKIT_LEARN:
+            return f"{self.version_note} That one is too old to install here, so fit it again with this one."
+        return f"{self.version_note} To run it with its own: pip install scikit-learn=={self.saved_with}"
+
+    @property
+    def holds_a_booster(self) -> bool:
+        return any(map(BOOSTERS.fullmatch, self.trusted))
+
     def load(self) -> Any:
         library = import_module(self.kind if self.kind != "skops" else "skops.io")
         try:
@@ -85,7 +104,9 @@ class ModelFile:
                     return library.Booster(model_file=bytearray(self.content))
                 return library.loads(self.content, trusted=list(self.trusted))
         except Exception as error:
-            raise InputError(f"The model's file cannot be loaded: {first_line(error)}") from error
+            raise InputError(
+                f"The model's file cannot be loaded: {first_line(error).rstrip('.')}. {GIVE_SCORES}"
+            ) from error
 
 
 def first_line(error: Exception) -> str:
@@ -103,9 +124,13 @@ def read_model(source: bytes | Path, name: str = "model") -> ModelFile:
         kind = "xgboost"
     else:
         return _checked_skops(content, name)
-    if not find_spec(kind):
-        raise InputError(f'This model needs {kind}. From the project\'s folder: pip install ".[boosters]"')
+    _check_installed(kind)
     return ModelFile(name, content, kind)
+
+
+def _check_installed(library: str) -> None:
+    if not find_spec(library):
+        raise InputError(f'This model needs {library}. From the project\'s folder: pip install ".[boosters]"')
 
 
 def _checked_skops(content: bytes, name: str) -> ModelFile:
@@ -126,12 +151,15 @@ def _checked_skops(content: bytes, name: str) -> ModelFile:
         ) from error
     saved_with = re.search(r'"_sklearn_version": {[^}]*"content": "\\"([\w.]+)', schema)
     file = ModelFile(name, content, "skops", tuple(asked), saved_with[1] if saved_with else "")
-    foreign = sorted(each for each in asked if each not in TRUSTED and not TRUSTED_FAMILIES.fullmatch(each))
-    if any(each.startswith(("lightgbm.", "xgboost.")) for each in foreign):
-        raise InputError("This skops file holds a LightGBM or XGBoost model. Give its own file, from save_model().")
+    boosters = {each: found["library"] for each in asked if (found := BOOSTERS.fullmatch(each))}
+    foreign = sorted(
+        each for each in asked if each not in (*TRUSTED, *boosters) and not TRUSTED_FAMILIES.fullmatch(each)
+    )
     if foreign or REFUSED_MODULE in schema:
         raise InputError(
             f"The model holds types that are not trusted here: {', '.join(foreign[:5]) or 'text vectorisers'}. "
-            f"Audit it from Python instead, or give a column of its scores. {file.version_note}".strip()
+            f"Audit it from Python instead, or give a column of its scores. {file.version_cure}".strip()
         )
+    for library in boosters.values():
+        _check_installed(library)
     return file

@@ -1,7 +1,5 @@
-"""One value or name, as pandas and the libraries may each have spelt it."""
+"""One value, as pandas and the libraries may each have spelt it."""
 
-import re
-from collections.abc import Sequence
 from typing import Any
 
 GIVE_SCORES = "Give a column of its scores instead (--scores)."
@@ -19,11 +17,3 @@ def key_of(value: Any) -> str | float:
     """The same for 1, 1.0, "1" and True."""
     number = as_number(value)
     return str(value).strip() if number is None or number != number else number
-
-
-def column_named(name: Any, columns: Sequence[str]) -> str:
-    """The table's column that a model knows by this name. LightGBM writes a space as an underscore."""
-    if name in columns:
-        return str(name)
-    respelt = {re.sub(r"\s", "_", column).strip("_"): column for column in columns}
-    return respelt.get(re.sub(r"\s", "_", str(name)).strip("_"), str(name).strip())

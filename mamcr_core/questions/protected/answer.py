@@ -14,6 +14,9 @@ NOT_FAIRNESS = (
     "can stand in for it, the target itself may record unequal treatment, and the groups' errors can differ."
 )
 
+# "Positive" would be read as the target's positive class, and these count the outcome that groups are compared on.
+MEASURE_WORDS = {"false positive rate": "wrongly given", "false negative rate": "wrongly refused"}
+
 
 @dataclass(frozen=True, eq=False)
 class Disparity:
@@ -84,7 +87,11 @@ def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
                 typical = {
                     group: float(np.nanmedian(column)) for group, column in columns if not np.isnan(column).all()
                 }
-                results.append(Disparity(measure, may_use, np.nanmax(rates, 1) - np.nanmin(rates, 1), typical))
+                results.append(
+                    Disparity(
+                        MEASURE_WORDS.get(measure, measure), may_use, np.nanmax(rates, 1) - np.nanmin(rates, 1), typical
+                    )
+                )
     return results
 
 

@@ -79,7 +79,7 @@ class Fairer:
     def evenness(self, model: Contender) -> float:
         return evenness(model.groups[self.worst(model)].ratio) if self.watched else 1.0
 
-    def harmed(self, model: Contender) -> list[int]:
+    def widened(self, model: Contender) -> list[int]:
         """The groups that it puts clearly further from their reference than today's model does."""
         pairs = enumerate(zip(self.groups, self.today.groups, model.groups, strict=True))
         return [
@@ -90,6 +90,16 @@ class Fairer:
             and (group.rows >= SMALL_GROUP or differs(new))
         ]
 
+    def losers(self, model: Contender) -> list[int]:
+        """Gives the groups that lose where it widens a difference. Where a group gains, its reference loses."""
+        references = {each.attributes: place for place, each in enumerate(self.groups) if each.role == "reference"}
+        return [
+            references[self.groups[place].attributes]
+            if self.comparison.is_favourable and (model.groups[place].ratio or 0) > 1
+            else place
+            for place in self.widened(model)
+        ]
+
     @cached_property
     def nearest(self) -> Contender | None:
         """Where no alternative is good, the one that comes nearest."""
@@ -98,7 +108,7 @@ class Fairer:
     @cached_property
     def best(self) -> Contender | None:
         """None where chance explains today's differences, or no good model does better and harms no other group."""
-        harmless = [model for model in self.good if not self.harmed(model)]
+        harmless = [model for model in self.good if not self.widened(model)]
         if not self.differing or not harmless:
             return None
         top = max(map(self.evenness, harmless))
@@ -114,7 +124,7 @@ class Fairer:
         def on_half(model: Contender, half: int) -> float:
             return min(evenness(model.half_ratios[half][place]) for place in self.watched)
 
-        judged, harmless = [], [each for each in self.tried if each.fit.beats_baseline and not self.harmed(each)]
+        judged, harmless = [], [each for each in self.tried if each.fit.beats_baseline and not self.widened(each)]
         for half in range(len(self.comparison.models[-1].half_gaps)):
             if good := [each for each in harmless if each.half_gaps[half] <= self.epsilon]:
                 chosen = good[int(np.argmax([on_half(model, half) for model in good]))]
@@ -192,11 +202,7 @@ class Fairer:
         if self.best is None:
             nearest = self._described(min(self.tried, key=lambda model: model.fit.gap))
             evener = [each for each in self.good if self.evenness(each) >= self.evenness(self.today) + WORTH_NAMING]
-            harm = (
-                f" without harm to {self.name(self.groups[self.harmed(evener[0])[0]])} or another group"
-                if evener
-                else ""
-            )
+            harm = self._harm(evener[0]) if evener else ""
             none = f"treats the groups more alike{harm}" if self.good else "does without the protected columns"
             return [f"We found no good model that {none}.", f"The best without them: {nearest}", tried]
         said = [f"A good model treats the groups more alike: {self._described(self.best)}"]
@@ -212,6 +218,12 @@ class Fairer:
         if self.best.fit.need(self.epsilon) == "close":
             said.append(f"Whether it gives up less than {percent(self.epsilon)} is a close call.")
         return [*said, tried]
+
+    def _harm(self, model: Contender) -> str:
+        group = self.groups[self.losers(model)[0]]
+        if self.comparison.is_favourable:
+            return f" without harm to {self.name(group)} or another group"
+        return f" without moving {self.name(group)} or another group further from “{self.reference_of(group)}”"
 
     def _described(self, model: Contender) -> str:
         place, cost, own = self.worst(model), given_up(model.fit, self.epsilon), self.today.fit
@@ -248,7 +260,7 @@ def alternatives(findings: Findings) -> pd.DataFrame:
                 model.fit.low,
                 model.fit.high,
             ),
-            *(model is found.best, model.changes, outcome, place in found.harmed(model)),
+            *(model is found.best, model.changes, outcome, place in found.losers(model)),
         )
         for model in (*found.shown, *others)
         for place, (group, each) in enumerate(zip(found.groups, model.groups, strict=True))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.evaluation.decisions import for_the_favourable
 from mamcr_core.evaluation.groupings import combinations_of
 from mamcr_core.evaluation.rates import rates
 from mamcr_core.models.base import Recipe
@@ -30,7 +31,8 @@ MEMBERS_TRIED = 4
 
 def _measure(run: Run) -> Run:
     groupings = groupings_of(run.problem.dataset, run.settings)
-    setup = Setup(run.rule, groupings, tuple(combinations_of(run.problem.dataset, groupings)))
+    rule = for_the_favourable(run.rule, run.problem.dataset, run.settings.favourable)
+    setup = Setup(rule, groupings, tuple(combinations_of(run.problem.dataset, groupings)))
     search, stand_ins = Search(run, setup), _stand_ins(run, setup)
     sampled, evenest = _sampled(run, setup)
     if len(setup.protected) < run.problem.n_features:

@@ -89,7 +89,7 @@ class Search:
             fit = table.as_cost(table.add(fits))
             without = listing([self.problem.dataset.features[j].name for j in fit.without], 8)
             changes = f"{lower_first(class_label(fit.recipe.model_class))}, without {without}{change}"
-            (cutoff,) = self.run.workers(cutoff_of, [(fit, self.setup.rule)], lambda _: 0.0)
+            (cutoff,) = self.run.workers(cutoff_of, [(fit, self.run.rule)], lambda _: 0.0)
             fit = replace(fit, name=f"alternative-{len(self.alternatives) + 1}", origin="alternative", cutoff=cutoff)
             self.alternatives.append(self._contender(found, fit, search, changes))
         return [each.fit for each in self.alternatives[first:]]

@@ -60,6 +60,8 @@ def disparity_table(findings: Findings) -> PrintedTable | None:
     ]
     unit = "the target's units" if regression else "percentage points"
     footnote = f"Differences are in {unit}. Each figure is a median over the good models."
+    if (found := fairer(findings)) and findings.evidence.about.task == "binary":
+        footnote += f" What is given or refused is {found.comparison.outcome}."
     table = PrintedTable(
         "protected",
         "How far apart do the sampled good models put the groups?",
@@ -95,7 +97,8 @@ def group_table(found: Fairer) -> PrintedTable:
     ]
     outcome, rule = found.comparison.outcome, found.findings.whole.rule
     has_own = found.findings.whole.own_model is not None
-    stated = rule.in_words(has_own=has_own) if rule else f"Every model selects {found.comparison.rate:.0%} of the rows."
+    stated = f"Every model decides {outcome} for {found.comparison.rate:.0%} of the rows."
+    stated = rule.in_words(has_own=has_own) if rule and rule.outcome == outcome else stated
     footnote = (
         f"{stated} "
         "“Had it” is what really happened, and “given it” what the model decides. “Wrongly given” is a share of the "

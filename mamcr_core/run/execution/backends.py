@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from mamcr_core.errors import Cancelled, RunFailed
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.threads import ONE_THREAD
+from mamcr_core.threads import ONE_THREAD, limit_this_thread
 
 Call = tuple[Callable[..., Any], tuple[Any, ...]]  # a function of the problem and these further arguments
 POLL_SECONDS = 0.1
@@ -43,7 +43,8 @@ class Threads:
     """They start at once and share all that is memoised, but only compiled code runs in several at a time."""
 
     def __init__(self, problem: Problem, jobs: int) -> None:
-        self._problem, self._jobs, self._pool = problem, jobs, ThreadPoolExecutor(jobs, "mamcr-worker")
+        self._problem, self._jobs = problem, jobs
+        self._pool = ThreadPoolExecutor(jobs, "mamcr-worker", limit_this_thread)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
         return _as_finished(lambda task, rest: self._pool.submit(task, self._problem, *rest), calls, self._jobs, cancel)

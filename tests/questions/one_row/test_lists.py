@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support.planted import mixed, planted
+from support.planted import mixed, patients, planted
 from support.problems import TASKS, quick_audit
 
-from mamcr_core import InputError, load
+from mamcr_core import InputError, InputWarning, load
+from mamcr_core.outlets.terminal import terminal_text
 from mamcr_core.questions.one_row.answer import list_sentences, rule_sentence
 from mamcr_core.questions.one_row.evidence import Tally
 from mamcr_core.questions.one_row.measure import tallies
@@ -73,10 +74,60 @@ def test_a_new_file_needs_no_target_and_no_rows_in_the_saved_audit(tmp_path):
     assert opened.decide(new).index.equals(new.index)
     with pytest.raises(InputError, match=r"needs 'colour' and 'size' \(is it 'sizes'\?\), which these rows lack"):
         opened.decide(new.rename(columns={"size": "sizes"}).drop(columns="colour"))
-    with pytest.raises(InputError, match="labels in 'colour' are new to the models"):
+    with pytest.raises(InputError, match="'colour' has a label that the models do not know in 60 of 60 rows"):
         opened.decide(new.assign(colour=new.colour.str[0]))
     with pytest.raises(InputError, match="saved without its rows"):
         opened.decide()
+
+
+def test_rows_that_differ_from_the_table_are_warned_of_or_refused_until_they_are_accepted():
+    frame, result = audited("binary")
+    opened, model = load(result.to_bytes()), result.model("reference-1")
+    slightly, gravely = frame.assign(colour=frame.colour.mask(frame.index < 9, "redd")), frame.assign(size=np.nan)
+    for ask in (opened.decide, model.decide, model.predict):
+        with pytest.warns(
+            InputWarning, match="'colour' has a label .* in 9 of 600 rows.*'redd', where the table has 'red'"
+        ):
+            ask(slightly)
+    for decide in (opened.decide, model.decide):
+        with pytest.raises(InputError, match=r"'size' is blank in 600 of 600 rows.*accept=\['size'\]"):
+            decide(gravely)
+        with pytest.warns(InputWarning, match="'size' is blank"):
+            assert len(decide(gravely, accept=["size"])) == 600
+    with pytest.warns(InputWarning, match="'size' is over .* in this row"):
+        result.reasons(frame[:1].assign(size=500))
+
+
+def test_held_out_rows_that_differ_are_told_in_python_and_in_the_terminal():
+    frame = mixed()
+    held_out = frame[300:].assign(colour=frame.colour.mask(frame.index > 395, "mauve"))
+    with pytest.warns(InputWarning, match="Held-out rows: 'colour' has a label .* in 4 of 100 rows"):
+        result = quick_audit(frame[:300], held_out=held_out, **QUICK)
+    assert "Note: Held-out rows: 'colour' has a label" in terminal_text(result.findings)
+
+
+def test_a_new_workbook_is_read_on_the_audits_sheet(tmp_path):
+    with pd.ExcelWriter(tmp_path / "years.xlsx") as book:
+        for year, rows in (("2023", 100), ("2024", 200)):
+            mixed(rows=rows).to_excel(book, sheet_name=year, index=False)
+    opened = load(quick_audit(tmp_path / "years.xlsx", sheet="2024", **QUICK).to_bytes())
+    assert len(opened.decide(tmp_path / "years.xlsx")) == 200
+
+
+@pytest.mark.parametrize(("heading", "listed"), [("Customer ID", "customer_id"), ("Kunde", "Kunde")])
+def test_a_new_files_ids_are_listed_under_any_heading(heading, listed):
+    frame, result = audited("binary")
+    assert result.decide(frame.rename(columns={"customer_id": heading}))[listed].tolist() == frame.customer_id.tolist()
+
+
+def test_an_id_finds_all_its_rows_and_never_another_persons():
+    result = quick_audit(patients(signal=True, count=100, visits=3), **QUICK)
+    found = result.reasons("102")
+    assert found.row.unique().tolist() == [4, 5, 6]
+    assert found[found.row == 5].drop(columns="row").reset_index(drop=True).equals(result.reasons("row 5"))
+    assert result.reasons(3).equals(result.reasons("row 3"))
+    with pytest.raises(InputError, match="No row has the id '3'"):
+        result.reasons("3")
 
 
 def test_names_are_in_the_files_only_where_rows_are_asked_for(tmp_path):

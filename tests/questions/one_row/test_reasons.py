@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from support.planted import mixed, oddly_named
-from support.problems import CLASSES_AND_TASKS, TASKS, quick_audit
+from support.problems import CLASSES_AND_TASKS, TASKS, asked_about, quick_audit
 
 from mamcr_core import InputError
 from mamcr_core.data.choices import Choices
@@ -97,7 +97,7 @@ def test_sampled_shap_is_close_to_exact():
 
 
 def laid_open(result, row, control=None):
-    return reasons_for(*result._asked_about(row), result.answers.yours, control, lime=True)
+    return reasons_for(*asked_about(result, row), result.answers.yours, control, lime=True)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -123,10 +123,11 @@ def test_the_largest_size_is_the_first_reason_and_each_models_reasons_add_up(tas
 def test_a_row_is_found_by_its_id_its_number_or_its_cells():
     frame, result = audited("binary")
     by_number = result.reasons(8)
-    for wanted in ("C-0007", " c-0007", "8", "Row 8", frame.iloc[[7]].drop(columns=["y", "customer_id"])):
+    for wanted in ("C-0007", " c-0007", "Row 8", frame.iloc[[7]].drop(columns=["y", "customer_id"])):
         pd.testing.assert_frame_equal(result.reasons(wanted), by_number)
     for wanted, cause in (
         ("C-9999", "No row has the id 'C-9999'"),
+        ("8", "No row has the id '8'"),
         (301, "The nearest is 300"),
         (6, "Row 6 is not among"),
         (frame[:2], "Give one row, not 2"),

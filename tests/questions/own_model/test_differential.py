@@ -1,5 +1,7 @@
 """Over random column types, formats, libraries and objectives, our predictions are the model's own."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
@@ -104,5 +106,5 @@ def test_an_ordinary_model_predicts_here_as_at_home(seed, tmp_path):
     from_features = brought.ask(lambda problem, own: own.predict(Rows(problem.dataset.values, problem.encoder)))
     if not {"spellings", "marker", "text marker"} & set(frame):  # whose cells are more than the features' values
         np.testing.assert_allclose(from_features, theirs, atol=1e-6, rtol=1e-6)
-    on_new_rows = brought.predict(table_of(new, read_with_fitting, ReadOptions()))
+    on_new_rows = brought.predict(table_of(new, partial(read_with_fitting, options=ReadOptions())))
     np.testing.assert_allclose(on_new_rows, theirs[-40:], atol=1e-6, rtol=1e-6)

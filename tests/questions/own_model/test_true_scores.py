@@ -60,6 +60,7 @@ def test_it_gets_the_cells_that_it_learnt(tmp_path, separator, reading):
     assert not found.evidence.own_model.notes
 
 
+@pytest.mark.filterwarnings("ignore::mamcr_core.InputWarning")
 def test_cells_that_its_encoders_do_not_know_are_counted(tmp_path):
     frame = mixed(rows=900)
     frame.loc[700:706, "colour"] = "mauve"
@@ -96,15 +97,18 @@ def test_searches_splines_and_categorical_boosting_come_in_skops(tmp_path, make)
     assert found.summary["own_score"] == pytest.approx(log_loss(outcome, model.predict_proba(new)))
 
 
-def test_a_file_from_another_scikit_learn_names_both_versions(tmp_path):
+@pytest.mark.parametrize(
+    ("saved", "cure"), [("1.6.0rc1", "pip install scikit-learn==1.6.0rc1"), ("1.3.2", "fit it again")]
+)
+def test_a_file_from_another_scikit_learn_names_both_versions_and_the_cure(tmp_path, saved, cure):
     frame = mixed(rows=900)
     source, older = zipfile.ZipFile(io.BytesIO(skops.io.dumps(pipeline().fit(*sides(frame)[:2])))), io.BytesIO()
     here = model_files.version("scikit-learn")
     with zipfile.ZipFile(older, "w") as archive:
         for name in source.namelist():
-            content = source.read(name).replace(json.dumps(f'"{here}"').encode(), json.dumps('"1.3.2"').encode())
+            content = source.read(name).replace(json.dumps(f'"{here}"').encode(), json.dumps(f'"{saved}"').encode())
             archive.writestr(name, content.replace(b'"coef_"', b'"old_coef_"'))
-    with pytest.raises(InputError, match=f"saved with scikit-learn 1.3.2, and is run here with {here}"):
+    with pytest.raises(InputError, match=f"saved with scikit-learn {saved}, and is run here with {here}.*{cure}"):
         placed(tmp_path, frame.to_csv(index=False), read_model(older.getvalue()))
 
 

@@ -1,0 +1,125 @@
+"""How often each kind of odd cell occurs in each column of a table, so that other rows can be compared with it.
+
+A profile holds shares and round numbers, so it is saved with an audit that has no rows.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mamcr_core.data.dataset import BLANK, Dataset, Feature
+from mamcr_core.data.screening.variance import glance
+from mamcr_core.evaluation.knots import round_quantiles
+
+USUAL_SIZES = [0.02, 0.98]  # quantiles
+ANOTHER_SIZE = 1.25  # times those. A later year or a dearer price stays within it, and hardly any other unit does
+WILD = 5  # times the largest usual size
+ROWS_CORRELATED = 2000
+RARELY = 0.1  # signs and fractions tell something only of a column that has so few
+USUALLY_NEAR = 0.99  # the share of the rows in which a number's rank lies within reach of its partner's
+
+Cuts = Mapping[int, Sequence[float]]  # by feature: the edges of its bins
+
+
+@dataclass(frozen=True)
+class Profile:
+    shares: dict[str, float] = field(default_factory=dict)  # of the rows, by kind of odd cell. Other kinds pass
+    sizes: tuple[float, float] | None = None  # between which nearly all its numbers lie, 0 and signs apart
+    middle: tuple[float, float] = (0.0, 1.0)  # the quartiles of its ranks
+    partner: int | None = None  # the number whose ranks are most correlated with its own
+    is_reversed: bool = False  # one rises where the other falls
+    reach: float = 1.0  # how far apart their ranks usually lie at most
+
+
+class Cells(NamedTuple):
+    """One feature as it was read from some rows."""
+
+    values: np.ndarray  # NaN where a cell is blank or unread, or its label is unknown
+    blank: np.ndarray
+    unknown: np.ndarray  # a number for each text that is no number, date or known label, and -1 for other cells
+
+
+def odd_cells(
+    j: int, feature: Feature, profile: Profile, read: Mapping[int, Cells], cuts: Cuts
+) -> dict[str, np.ndarray]:
+    """Marks the cells of each kind in one feature. No unit changes a 0, so sizes are marked among the other numbers."""
+    values, blank, unknown = read[j]
+    if feature.is_category:
+        commonest = np.bincount(unknown[unknown >= 0], minlength=1).argmax()
+        return {"blank": blank, "new labels": unknown >= 0, "new label": unknown == commonest}
+    marks = {"blank": blank, "unread": unknown >= 0}
+    if profile.sizes:
+        is_amount = np.abs(values) > 0
+        amounts, size, (small, large) = values[is_amount], np.abs(values[is_amount]), profile.sizes
+        marks |= {"negative": amounts < 0, "fraction": amounts != np.rint(amounts)}
+        marks |= {"small": size < small, "large": size > large, "wild": size > WILD * large}
+        if profile.partner in read:
+            marks["at odds"] = _apart(j, profile, read, cuts) > profile.reach
+    return marks
+
+
+def ranks(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+    """Gives each number's bin on a scale from 0 to 1, and NaN for a blank."""
+    return np.where(np.isnan(values), np.nan, np.searchsorted(cuts, values) / max(len(cuts), 1))
+
+
+def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
+    """Later rows lie beyond the table in time, so the size of a date or a time says nothing."""
+    features, times = dataset.features, {time.name for time in dataset.times}
+    read = {j: _cells(feature, dataset.values[:, j]) for j, feature in enumerate(features)}
+    numbers = [
+        j
+        for j, feature in enumerate(features)
+        if cuts.get(j) and not (feature.is_category or feature.is_date or feature.name in times)
+    ]
+    profiles = [Profile()] * len(features)
+    for j, partner, is_reversed in _partners(dataset, numbers, cuts):
+        values, own = read[j].values, ranks(read[j].values, cuts[j])
+        sizes = round_quantiles(np.where(values == 0, np.nan, np.abs(values)), dataset.individuals, USUAL_SIZES)
+        low, high = np.nanquantile(own, [0.25, 0.75]).round(4).tolist()
+        bounds = (float(sizes[0] / ANOTHER_SIZE), float(sizes[-1] * ANOTHER_SIZE)) if len(sizes) > 1 else None
+        profiles[j] = Profile({}, bounds, (low, high), partner, is_reversed)
+        if partner is not None:
+            reach = np.quantile(np.nan_to_num(_apart(j, profiles[j], read, cuts)), USUALLY_NEAR)
+            profiles[j] = replace(profiles[j], reach=round(float(reach), 4))
+    for j, feature in enumerate(features):
+        marks = odd_cells(j, feature, profiles[j], read, cuts)
+        shares = {kind: each.mean() for kind, each in marks.items()}
+        if not feature.is_category:
+            shares["unread"] = feature.unread
+        for kind in shares.keys() & {"small", "large", "at odds"}:  # any other sample passes these bounds now and then
+            shares[kind] = max(shares[kind], 1 / len(marks[kind]))
+        shares = {
+            kind: share for kind, share in shares.items() if kind not in ("negative", "fraction") or share < RARELY
+        }
+        profiles[j] = replace(profiles[j], shares={kind: float(f"{share:.2g}") for kind, share in shares.items()})
+    return tuple(profiles)
+
+
+def _cells(feature: Feature, values: np.ndarray) -> Cells:
+    """A rare label is as unknown to the models as a new one."""
+    if not feature.is_category:
+        return Cells(values, np.isnan(values), np.broadcast_to(-1, len(values)))
+    blank = values == (feature.levels.index(BLANK) if BLANK in feature.levels else -1)
+    return Cells(values, blank, np.where(np.isin(values, feature.rare) & ~blank, values, -1).astype(np.int32))
+
+
+def _partners(dataset: Dataset, numbers: list[int], cuts: Cuts) -> list[tuple[int, int | None, bool]]:
+    """Gives each number with its partner, and whether their correlation is negative."""
+    if len(numbers) < 2:
+        return [(j, None, False) for j in numbers]
+    rows = glance(len(dataset.target), ROWS_CORRELATED)
+    centred = np.nan_to_num([ranks(dataset.values[rows, j], cuts[j]) for j in numbers], nan=0.5)
+    centred -= centred.mean(1, keepdims=True)
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-12)
+    correlations = (centred @ centred.T - np.eye(len(numbers))).round(9)
+    best = np.abs(correlations).argmax(1).tolist()
+    return [(j, numbers[k], bool(row[k] < 0)) for j, k, row in zip(numbers, best, correlations, strict=True)]
+
+
+def _apart(j: int, profile: Profile, read: Mapping[int, Cells], cuts: Cuts) -> np.ndarray:
+    assert profile.partner is not None
+    own, other = (ranks(read[k].values, cuts[k]) for k in (j, profile.partner))
+    return np.abs(own - (1 - other if profile.is_reversed else other)).round(4)
