@@ -1,12 +1,19 @@
 PYTHON ?= python3
 
-.PHONY: run test check docs
+.PHONY: run test quick check docs
 
 run: .venv-run/installed
 	.venv-run/bin/mamcr $(ARGS)
 
 test: .venv/installed
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The tests that need no whole audit.
+QUICK = $(addprefix tests/,charts consensus data document evaluation findings models rashomon explainers/test_draws.py \
+	explainers/test_skater.py run/test_planning.py)
+
+quick: .venv/installed
+	$(MAKE) test ARGS="$(QUICK) $(ARGS)"
 
 check: .venv/installed
 	.venv/bin/ruff check .

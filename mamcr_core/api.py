@@ -276,8 +276,10 @@ class Audit:
         rows = find_rows(dataset, self.answers.ids, wanted)
         if len(rows) == 1:
             return ask(panel, rows[0])
-        answers = {dataset.source_rows[each.position] + 1: ask(panel, each) for each in rows}
-        return pd.concat(answers, names=["row"]).reset_index("row").reset_index(drop=True)
+        answers = [ask(panel, each) for each in rows]
+        numbers = (dataset.source_rows[each.position] + 1 for each in rows)
+        lines = [(number, *line) for number, each in zip(numbers, answers, strict=True) for line in each.to_numpy()]
+        return pd.DataFrame(lines, columns=["row", *answers[0].columns])
 
     def compare(self, other: "Audit") -> pd.DataFrame:
         """The two audits side by side, with changed verdicts first.

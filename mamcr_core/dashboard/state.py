@@ -32,7 +32,7 @@ from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import listing, percent
 
 _load_once = cache(load)
-_NOT_HERE = (
+NOT_HERE = (
     "That audit is not here. An audit of an uploaded table opens only in the browser that made it, and only until it "
     "expires, is forgotten or the server restarts. Upload the table again, or open a saved audit."
 )
@@ -97,7 +97,7 @@ def current_view() -> View:
 def current_entry() -> Entry:
     entry = workspace().entries.get(current_view().key)
     if entry is None:  # forgotten in another tab, or expired
-        tell(_NOT_HERE)
+        st.session_state.is_lost = True
         look_at(entry := first_entry())
     return entry
 
@@ -251,7 +251,7 @@ def _arrival() -> View:
                 query = {"explainers": ",".join(spec.settings.explainers)} | query
         elif "audit" in query:
             if query["audit"] not in space.entries:
-                tell(_NOT_HERE)
+                st.session_state.is_lost = True
                 query = {}
             entry = space.entries.get(query.get("audit", "")) or first_entry()
         elif not query and space.last_view and space.last_view.key in space.entries:

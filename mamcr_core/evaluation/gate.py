@@ -19,7 +19,7 @@ from mamcr_core.data.table import Table, cell_text
 from mamcr_core.errors import InputError, InputWarning
 from mamcr_core.evaluation.new_rows import Reading, read_features
 from mamcr_core.evaluation.preprocessing import Preprocessing
-from mamcr_core.evaluation.profiles import WILD, Cells, Profile, odd_cells, ranks
+from mamcr_core.evaluation.profiles import WILD, Profile, ReadCells, odd_cells, ranks
 from mamcr_core.notices import Notice, Severity
 from mamcr_core.text import amount, counted, percent, quoted
 
@@ -112,7 +112,7 @@ def check_rows(
 
 def check_typed_row(values: np.ndarray, shared: Preprocessing, typed: Collection[int]) -> CheckedRows:
     """Finds how the typed features of one row differ from the table."""
-    cells = {j: Cells(values[[j]], np.isnan(values[[j]]), np.array([-1])) for j in typed}
+    cells = {j: ReadCells(values[[j]], np.isnan(values[[j]]), np.array([-1])) for j in typed}
     return CheckedRows(values[None], _faults_in({j: Reading(each) for j, each in cells.items()}, shared, 1))
 
 

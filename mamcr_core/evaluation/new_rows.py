@@ -12,14 +12,14 @@ from mamcr_core.data.other_tables import columns_in
 from mamcr_core.data.table import Table, cell_text, fold, label_key
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.preprocessing import Preprocessing
-from mamcr_core.evaluation.profiles import Cells
+from mamcr_core.evaluation.profiles import ReadCells
 from mamcr_core.text import counted, number_label, quoted
 
 _TRUTHS = {"true": "1", "false": "0"}
 
 
 class Reading(NamedTuple):
-    cells: Cells
+    cells: ReadCells
     texts: tuple[str, ...] = ()  # those that `cells.unknown` points to
     unit: str = ""  # that the numbers were written with
 
@@ -49,7 +49,7 @@ def _joined(frame: pd.DataFrame, feature: Feature, decimal: str) -> Reading:
         strange[others] = np.array(column.levels, object)[column.values[others].astype(int)]
     found = feature.levels_of_dummies[codes_of_dummies(marks)]
     unknown, texts = pd.factorize(np.where((found < 0) | (strange != ""), strange, np.nan))
-    return Reading(Cells(np.where(found < 0, np.nan, found), np.zeros(len(frame), bool), unknown), tuple(texts))
+    return Reading(ReadCells(np.where(found < 0, np.nan, found), np.zeros(len(frame), bool), unknown), tuple(texts))
 
 
 def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
@@ -75,10 +75,10 @@ def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[st
         )
     values, unread = without_values(column, np.array(feature.markers)).values, column.unread
     if unread is None:
-        return Reading(Cells(values, np.isnan(values), np.full(len(values), -1)), unit=column.unit)
+        return Reading(ReadCells(values, np.isnan(values), np.full(len(values), -1)), unit=column.unit)
     unknown = np.full(len(values), -1)
     unknown[unread], texts = pd.factorize(cells[unread].map(cell_text))
-    return Reading(Cells(values, np.isnan(values) & ~unread, unknown), tuple(texts), column.unit)
+    return Reading(ReadCells(values, np.isnan(values) & ~unread, unknown), tuple(texts), column.unit)
 
 
 def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
@@ -101,5 +101,5 @@ def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str
     found = np.where(written >= 0, written, found)
     blank = np.where(written >= 0, written == code_of.get(BLANK), blank)
     return Reading(
-        Cells(np.where(found < 0, np.nan, found), blank, np.where((found < 0) & ~blank, parsed, -1)), tuple(labels)
+        ReadCells(np.where(found < 0, np.nan, found), blank, np.where((found < 0) & ~blank, parsed, -1)), tuple(labels)
     )

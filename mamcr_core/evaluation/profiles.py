@@ -33,7 +33,7 @@ class Profile:
     reach: float = 1.0  # how far apart their ranks usually lie at most
 
 
-class Cells(NamedTuple):
+class ReadCells(NamedTuple):
     """One feature as it was read from some rows."""
 
     values: np.ndarray  # NaN where a cell is blank or unread, or its label is unknown
@@ -42,7 +42,7 @@ class Cells(NamedTuple):
 
 
 def odd_cells(
-    j: int, feature: Feature, profile: Profile, read: Mapping[int, Cells], cuts: Cuts
+    j: int, feature: Feature, profile: Profile, read: Mapping[int, ReadCells], cuts: Cuts
 ) -> dict[str, np.ndarray]:
     """Marks the cells of each kind in one feature. No unit changes a 0, so sizes are marked among the other numbers."""
     values, blank, unknown = read[j]
@@ -98,12 +98,12 @@ def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
     return tuple(profiles)
 
 
-def _cells(feature: Feature, values: np.ndarray) -> Cells:
+def _cells(feature: Feature, values: np.ndarray) -> ReadCells:
     """A rare label is as unknown to the models as a new one."""
     if not feature.is_category:
-        return Cells(values, np.isnan(values), np.broadcast_to(-1, len(values)))
+        return ReadCells(values, np.isnan(values), np.broadcast_to(-1, len(values)))
     blank = values == (feature.levels.index(BLANK) if BLANK in feature.levels else -1)
-    return Cells(values, blank, np.where(np.isin(values, feature.rare) & ~blank, values, -1).astype(np.int32))
+    return ReadCells(values, blank, np.where(np.isin(values, feature.rare) & ~blank, values, -1).astype(np.int32))
 
 
 def _partners(dataset: Dataset, numbers: list[int], cuts: Cuts) -> list[tuple[int, int | None, bool]]:
@@ -119,7 +119,7 @@ def _partners(dataset: Dataset, numbers: list[int], cuts: Cuts) -> list[tuple[in
     return [(j, numbers[k], bool(row[k] < 0)) for j, k, row in zip(numbers, best, correlations, strict=True)]
 
 
-def _apart(j: int, profile: Profile, read: Mapping[int, Cells], cuts: Cuts) -> np.ndarray:
+def _apart(j: int, profile: Profile, read: Mapping[int, ReadCells], cuts: Cuts) -> np.ndarray:
     assert profile.partner is not None
     own, other = (ranks(read[k].values, cuts[k]) for k in (j, profile.partner))
     return np.abs(own - (1 - other if profile.is_reversed else other)).round(4)

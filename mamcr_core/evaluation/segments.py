@@ -47,6 +47,15 @@ class Variable:
         places[kept] = range(len(kept))
         return [labels[k] for k in kept], places[codes]
 
+    def split(self, dataset: Dataset, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """Gives the `segments` that a user asked for, and refuses where there are not two to compare."""
+        labels, segments = self.segments(dataset, rows)
+        if len(labels) < 2:
+            raise InputError(
+                f"{quoted(self.about.name)} does not part the held-out rows into segments of five individuals or more."
+            )
+        return labels, segments
+
 
 def variables_of(dataset: Dataset) -> list[Variable]:
     return [Variable(feature, dataset.values[:, j], j) for j, feature in enumerate(dataset.features)]

@@ -27,7 +27,8 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
     problem = make_problem(dataset, settings, held_out_rows)
     apart = tuple(Variable(*each) for each in columns_apart(table, spec.choices, problem.dataset.source_rows))
     if settings.by is not None:
-        variable_named([*variables_of(problem.dataset), *apart], problem.dataset, settings.by)
+        variable = variable_named([*variables_of(problem.dataset), *apart], problem.dataset, settings.by)
+        variable.split(problem.dataset, problem.plan.held_out_rows)  # a refusal later would leave no file to be written
     described = about(spec, dataset, problem)
     yours = next((stage.adopt(spec, table, problem) for stage in stages if stage.adopt), None)
     with Workers(problem, control, forecast(problem, settings)) as workers:

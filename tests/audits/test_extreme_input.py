@@ -16,6 +16,13 @@ def test_the_unit_changes_no_finding(column, unit):
     assert result.verdicts == {"a": "essential", "b": "essential", "c": "minor"}
     rise = 2 * 4 * (unit if column == "y" else 1)  # a slope of 2, from -2 to 2
     assert result.ranges.effect[0] == pytest.approx(rise, rel=0.15, abs=0)
+    first = result.by("b").query("feature == 'a'").iloc[0]
+    assert first.needed == "yes" and 0.7 < first.break_even_low < first.break_even <= 1
+
+
+def test_a_shape_for_a_column_that_counts_as_constant_costs_nothing():
+    result = audit(FRAME.assign(flag=[1] * 3 + [0] * 397), "y", model_class="additive", models=3, jobs=1)
+    assert result.using(monotone={"flag": "rises"}).gap == pytest.approx(0, abs=0.005)
 
 
 @pytest.mark.parametrize("unit", [1e40, 1e300, 1e-200])

@@ -79,6 +79,7 @@ def audited(task):
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("rows", [False, True])
+@pytest.mark.filterwarnings("ignore::mamcr_core.InputWarning")
 def test_saved_and_exported_models_predict_as_they_were_judged(task, rows):
     result, frame = audited(task), shops(task, rows=1500, count=80)[0]
     opened = load(result.to_bytes(rows=rows))

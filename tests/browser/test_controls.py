@@ -38,6 +38,13 @@ def box(page, label):
     return page.get_by_role("combobox", name=re.compile(re.escape(label)))
 
 
+def assert_it_stays(page, message):
+    expect(page.get_by_text(message)).to_be_visible()
+    settle(page)
+    page.wait_for_timeout(1000)
+    assert page.get_by_text(message).is_visible()
+
+
 class Walk:
     """Does things at random, and remembers what was last chosen."""
 
@@ -77,6 +84,18 @@ class Walk:
         for _ in range(2):
             self.page.get_by_test_id("stSidebar").get_by_role("button", name="MDI").click()
             settle(self.page)
+
+    def tick_another_and_turn_away(self):
+        choose(self.page, PICKER, "Diabetes progression")
+        settle(self.page)
+        for name in ["lofo"] * ("lofo" in self.explainers) + ["lime"]:
+            self.page.get_by_test_id("stSidebar").get_by_role("button", name=EXPLAINERS[name].label).click()
+            self.explainers ^= {name}
+            settle(self.page)
+        choose(self.page, PICKER, "COMPAS")
+        self.check()
+        self.page.get_by_test_id("stSidebar").get_by_role("button", name="LIME").click()
+        self.explainers.remove("lime")
 
     def filter_models(self):
         go(self.page, "Rashomon set")
@@ -118,6 +137,7 @@ def test_a_random_walk_keeps_the_settings_last_chosen(page, server):
     walk = Walk(page, seed=3)
     steps = [walk.slide, walk.tick, walk.look_at_fine_tuning, walk.turn_page, walk.pick_sample, walk.reload] * 3
     steps += [walk.fine_tune, walk.upload_and_run, walk.slide, walk.tick_and_untick_another, walk.filter_models]
+    steps += [walk.tick_another_and_turn_away]
     for step in walk.rng.sample(steps, len(steps)):
         step()
         walk.check()
@@ -217,6 +237,13 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     assert saved.suggested_filename == "staff-2026.mamcr" and mamcr_core.load(saved.path()).problem
     assert [person.request.get(saved.url).status for person in (page, stranger)] == [200, 404]
 
+    visit(stranger, page.url)
+    stranger.reload()
+    assert_it_stays(stranger, "That audit is not here")
+    assert not stranger.get_by_text("What predicts").count()
+    press(stranger, "Show that audit")
+    expect(stranger.get_by_text("What predicts")).to_be_visible()
+
     second = page.context.new_page()
     visit(second, f"{server}/data")
     press(second, "Forget my data")
@@ -224,7 +251,7 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     expect(second.get_by_text("are gone")).to_be_visible()
     assert page.request.get(saved.url).status == 404
     press(page, "Save audit")
-    expect(page.get_by_test_id("stDownloadButtonError")).to_be_visible()
+    assert_it_stays(page, "That audit is not here")
     assert page.request.get(saved.url).status == 404
 
 

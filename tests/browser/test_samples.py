@@ -137,3 +137,17 @@ def test_a_tap_opens_the_end_that_was_tapped(browser, server):
                 dialog.get_by_role("button", name="Close").tap()
                 expect(dialog).to_have_count(0)
                 settle(page)
+
+
+def test_each_end_of_the_shortest_range_opens_its_own_model(page, server):
+    visit(page, f"{server}/?sample=churn&all_features=on")
+    row = page.get_by_role("row").filter(has=page.get_by_role("rowheader", name="gender"))
+    opened = []
+    for dot in row.locator(".mamcr-dot").all():
+        dot.scroll_into_view_if_needed()
+        box = dot.bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        opened.append(page.get_by_role("dialog").get_by_text("of its reliance").inner_text())
+        page.keyboard.press("Escape")
+        settle(page)
+    assert "gender 0% of" in opened[0] and "gender 0% of" not in opened[1]

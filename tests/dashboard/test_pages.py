@@ -152,7 +152,9 @@ def test_an_uploaded_model_is_placed(visitor):
     assert "not a skops file" in visitor.upload("model.pkl", b"\x80\x04junk").text
     visitor.upload("model.skops", skops.io.dumps(model))
     visitor.upload("short.csv", held_out.drop(columns="strong").to_csv(index=False).encode(), 1)
-    assert "The held-out rows lack" in visitor.press("Place my model").text
+    assert "Held-out rows: They lack" in visitor.text
+    visitor.upload("cents.csv", held_out.assign(noise=100 * held_out.noise).to_csv(index=False).encode(), 1)
+    assert "No model can be judged from cents.csv" in visitor.text and "noise" in visitor.text
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
     guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
     skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing

@@ -53,6 +53,20 @@ def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monk
     assert "The run failed" not in visitor.press("Dismiss").text
 
 
+def test_removing_a_table_removes_its_cache(visitor):
+    folder = folder_of(visitor.audit(planted.mixed()).wait().workspace.cache_scope)
+    assert folder.exists()
+    visitor.go("data").press("Yes, remove it")
+    assert not folder.exists()
+
+
+def test_naming_the_favourable_outcome_leaves_the_list(visitor):
+    visitor.audit(planted.mixed()).wait().go("one_row").wait().set("text_input", "rate", 0.1).wait().wait()
+    before = visitor.entry.audit.decide()
+    after = visitor.set("selectbox", "favourable", "no").wait().entry.audit
+    assert after.evidence.about.options["favourable"] == "no" and after.decide().equals(before)
+
+
 def test_forgetting_stops_the_run_and_spares_other_people(visitor, arrive, held_runs):
     reached, release = held_runs
     other = arrive().wait().audit(planted.mixed())

@@ -96,6 +96,12 @@ def test_a_mistyped_number_in_the_first_row_is_blank_and_named():
     assert says(dataset, "about 3")
 
 
+def test_one_stray_count_does_not_make_the_counts_classes():
+    claims = np.repeat([0, 1, 2, 3, 6], [200, 65, 24, 10, 1])
+    dataset = prepare(saved(y=list(map(str, claims))), Choices("y"))
+    assert dataset.task == "regression" and dataset.target.tolist() == claims.tolist()
+
+
 def test_an_open_ended_count_is_a_category():
     assert prepare(saved(c=["0", "1", "2", "0", "1", "3+"] * 50), Choices("y")).features[1].levels[-1] == "3+"
 

@@ -43,7 +43,7 @@ def test_an_oversized_file_is_refused(tmp_path):
 def test_too_many_rows_or_columns_are_refused_in_every_form(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 300)
     assert len(read_table(b"a,b\n" + b"1,2\n" * 300, "t").frame) == 300
-    for shape, cause in (((301, 2), "300 rows"), ((3, 1001), "1,000 columns")):
+    for shape, cause in (((301, 2), "300 rows"), ((3, 1001), "1,000 columns.*without looking at the target")):
         frame = pd.DataFrame(np.ones(shape, dtype=int)).add_prefix("c")
         for data in (frame.to_csv(index=False).encode(), frame.to_parquet()):
             with pytest.raises(InputError, match=cause):

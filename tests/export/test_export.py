@@ -11,6 +11,8 @@ import onnxruntime
 import pandas as pd
 import pytest
 from scipy.special import expit, logit, softmax
+from sklearn.inspection import permutation_importance
+from sklearn.utils.validation import check_is_fitted
 from support.column_types import FORMATS, TYPES, read_again, saved, typed_table
 from support.planted import labels, mixed, oddly_named
 from support.problems import TASKS, quick_audit
@@ -254,3 +256,11 @@ def test_a_printed_card_keeps_the_digits_that_a_large_offset_needs():
     model = quick_audit(frame, models=3, rate=0.1).model("reference-1")
     printed = re.search(r"at a total of ([\d,.]+) or more", model.scorecard_html())[1]
     assert float(printed.replace(",", "")) == pytest.approx(model.cutoff, abs=frame.y.std() / 100)
+
+
+def test_scikit_learns_tools_take_it_for_a_fitted_model():
+    frame = mixed()
+    model = quick_audit(frame, models=3).model("reference-1")
+    check_is_fitted(model)
+    found = permutation_importance(model, frame.drop(columns="y"), frame.y, scoring="roc_auc", random_state=0)
+    assert frame.columns[found.importances_mean.argmax()] == "size"

@@ -112,6 +112,14 @@ def test_names_stand_out_and_stay_text():
     assert html.unescape(without_emphasis(said)) == "The cost of <i>age</i> & age, on a page, is “age”."
 
 
+def test_without_its_style_sheet_a_notebook_still_shows_a_table_with_its_figures_apart():
+    page = quick_audit(mixed(), **QUICK)._repr_html_().partition("</style>")[2]
+    cells = re.findall(r"<td.*?</td>", page.partition("</table>")[0], re.S)
+    reliance, need = (re.sub(r"<[^>]*>", "", cell).split() for cell in cells[:2])
+    assert re.fullmatch(r"\d+% \d+% to \d+%", " ".join(reliance)) and need[:2] == ["Needed", "100%"]
+    assert "tex2jax_ignore mathjax_ignore" in page
+
+
 def test_a_notebook_shows_html_without_a_script_or_new_work_and_figures_with_their_titles():
     found = quick_audit(mixed(), **QUICK)
     assert "What predicts y?" in read(found._repr_html_()) and "<script" not in found._repr_html_()

@@ -94,7 +94,10 @@ def test_no_text_of_a_chart_is_clipped(opened):
 
 def test_every_table_downloads_with_formulas_made_inert(opened):
     page = opened.page
-    assert page.locator(".table:has(table):has(a[download$='.csv'])").count() == page.locator("table").count()
+    assert (
+        page.locator(".table:has(table):has(a[download$='.csv'])").count()
+        == page.locator("table:not(.mamcr-brief *)").count()
+    )
     with download(page, page.locator("#ranges a")).open(encoding="utf-8-sig") as file:
         verdicts = {row["feature"]: row["verdict"] for row in csv.DictReader(file)}
     expected = real("odd names").verdicts

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,6 +100,50 @@ def test_a_failed_save_leaves_the_old_file(result, tmp_path, monkeypatch):
 def test_a_bad_part_gets_a_clear_message(result, name, change, message):
     with pytest.raises(InputError, match=message):
         load(repacked(result.to_bytes(), name, change))
+
+
+DAMAGES = {
+    "a blank": lambda array: np.where(np.arange(array.size).reshape(array.shape) == 0, np.nan, array),
+    "a large negative": lambda array: np.where(np.arange(array.size).reshape(array.shape) == 0, -(10**9), array),
+    "another shape": lambda array: array[..., None],
+    "a repeat": lambda array: np.concatenate([array[:1], array[:-1]]),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_array_is_refused_on_opening_or_does_no_harm(damage):
+    content = (Path(__file__).parents[1] / "fixtures" / "version-3-own-model.mamcr").read_bytes()
+    refused, arrays = (
+        0,
+        {name: np.load(io.BytesIO(data)) for name, data in members_of(content).items() if "npy" in name},
+    )
+    one_of_a_kind = {
+        (array.shape[1:], array.dtype, len(array) // 50): name for name, array in arrays.items() if array.size
+    }
+    for name in (name for name in one_of_a_kind.values() if arrays[name].dtype.kind != "U"):
+        try:
+            opened = load(repacked(content, name, lambda _, name=name: npy(DAMAGES[damage](arrays[name]))))
+        except InputError as error:
+            refused += "damaged" in str(error)
+        else:
+            assert opened.summary and opened._repr_html_() and len(opened.decide()) and opened.using(["age"]).gap
+    assert refused > 1
+
+
+def test_the_bytes_do_not_depend_on_the_order_of_the_questions():
+    questions = [
+        lambda result: result.using(["noise"]),
+        lambda result: result.weak_spots,
+        lambda result: result.using(monotone={"noise": "rises"}),
+        lambda result: result.interactions,
+    ]
+    saved = []
+    for order in (questions, questions[::-1]):
+        result = quick_audit(oddly_named(), models=5)
+        for question in order:
+            question(result)
+        saved.append(result.to_bytes())
+    assert saved[0] == saved[1]
 
 
 def test_a_label_that_the_saved_rows_do_not_have_is_damage(result):

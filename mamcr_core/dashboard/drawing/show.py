@@ -13,7 +13,7 @@ import streamlit as st
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.narrow import fitted
 from mamcr_core.dashboard import state
-from mamcr_core.dashboard.drawing import width
+from mamcr_core.dashboard.drawing import refusals, width
 from mamcr_core.dashboard.drawing.quick_figure import QuickFigure
 from mamcr_core.dashboard.server.guard import fetchable
 from mamcr_core.document.spreadsheets import to_csv
@@ -109,12 +109,11 @@ def csv_button(frame: Callable[[], pd.DataFrame], name: str, label: str = "Downl
 
 
 def download(label: str, content: Callable[[], str | bytes], file_name: str, **options: Any) -> None:
-    """A button whose file is made only at a click, in a thread that cannot call Streamlit.
-
-    The click draws the page again, which then says so if the audit has been forgotten meanwhile.
-    """
+    """A button whose file is made only at a click, in a thread that cannot call Streamlit."""
     options = {"key": f"download_{file_name}", "icon": ":material/download:"} | options
-    st.download_button(label, fetchable(state.workspace(), content), file_name, **options)
+    st.download_button(
+        label, fetchable(state.workspace(), content, refusals.reasons()), file_name, on_click="ignore", **options
+    )
 
 
 def percent_column(label: str, meaning: str | None = None) -> Any:

@@ -1,13 +1,15 @@
 """The frame around every page: navigation, sidebar and banner."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from mamcr_core.dashboard import links, state
-from mamcr_core.dashboard.drawing import width
+from mamcr_core.dashboard.drawing import refusals, show, width
 from mamcr_core.dashboard.frame import banner, sidebar
+from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.outlets.templates import asset
 from mamcr_core.questions.question import Menu
 from mamcr_core.questions.registry import PAGES
@@ -29,10 +31,17 @@ def draw() -> None:
     st.session_state.words = None
 
     width.measure()
+    refusals.watch()
     if st.session_state.setdefault("page", page.title) != page.title:
         st.session_state.page = page.title
         state.tell(None)
-    entry = state.current_entry()
+        st.session_state.is_lost = False
+    entry, needs_audit = state.current_entry(), any(each.needs_audit for each in PAGES if each.title == page.title)
+    if st.session_state.get("is_lost"):
+        if needs_audit:
+            _say_it_is_lost(entry)
+        st.session_state.is_lost = False
+        state.tell(state.NOT_HERE)
     banner.settle(entry)
     running = [other for other in state.workspace().listed() if other.running]
     state.fit_view(entry)
@@ -44,5 +53,14 @@ def draw() -> None:
     # Beside a result it stays in sight, however far the page is scrolled, and does not push the page down.
     in_place = st.container()
     with st.bottom if entry.audit else in_place:
-        banner.draw(entry, running, provisional=any(p.needs_audit for p in PAGES if p.title == page.title))
+        banner.draw(entry, running, provisional=needs_audit)
     page.run()
+
+
+def _say_it_is_lost(other: Entry) -> NoReturn:
+    """Ends the page, since another audit in its place could be taken for it. The address stays as it is."""
+    show.note(state.NOT_HERE, "warning")
+    show.text(f"You can look at {other.title} instead.")
+    st.button("Show that audit", type="primary", on_click=partial(st.session_state.update, is_lost=False))
+    st.sidebar.page_link(state.page_path("data"), label="Audit your own table", icon=":material/upload:")
+    st.stop()

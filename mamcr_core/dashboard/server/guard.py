@@ -24,15 +24,19 @@ def known_hosts_only(app: ASGIApp) -> ASGIApp:
     return TrustedHostMiddleware(app, config.get_option("server.allowedHosts") or ["*"], www_redirect=False)
 
 
-def fetchable(workspace: "Workspace", content: Callable[[], str | bytes]) -> Callable[[], bytes]:
-    """A download's content, which this browser may fetch until its workspace is emptied."""
+def fetchable(workspace: "Workspace", content: Callable[[], str | bytes], refusals: list[str]) -> Callable[[], bytes]:
+    """A download's content, which this browser may fetch until its workspace is emptied. Refusals join the list."""
     forgotten = workspace.forgotten
 
     def make() -> bytes:
-        made = "" if forgotten.is_set() else content()
+        try:
+            made = "" if forgotten.is_set() else content()
+            if forgotten.is_set():
+                raise InputError("That file was not made, since its audit has been forgotten.")
+        except InputError as error:
+            refusals.append(str(error))
+            raise
         file = made.encode() if isinstance(made, str) else made
-        if forgotten.is_set():
-            raise InputError("This data has been forgotten.")
         workspace.downloads.append(hashlib.sha256(file).digest())
         return file
 

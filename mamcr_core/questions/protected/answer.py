@@ -80,7 +80,7 @@ def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
     for position, measure in enumerate(found.measures):
         for may_use in (True, False):
             rates = np.array([m.rates[position] for m in good if bool(m.fit.without) != may_use], float)
-            rates = rates.reshape(-1, len(found.groups))
+            rates = rates.reshape(len(rates), len(found.groups))
             rates = rates[(~np.isnan(rates)).sum(1) > 1]
             if len(rates):
                 columns = zip(found.groups, rates.T, strict=True)

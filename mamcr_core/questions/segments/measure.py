@@ -25,7 +25,6 @@ from mamcr_core.rashomon.fit import CHANCE_BELOW, Fit, as_cost, best_of, errors_
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.row_losses import RowLosses
 from mamcr_core.run.stage import Run, Stage, When
-from mamcr_core.text import quoted
 
 CHANCE = 0.01  # of a false difference, over all that one search looks at
 SPLITS_IN_FULL = 2
@@ -69,11 +68,7 @@ def split_by(column: str, run: Run) -> Split:
     )
     if not run.evidence.has_skill:
         raise InputError("No model beats guessing, so there is nothing to split.")
-    labels, segments = variable.segments(problem.dataset, losses.rows)
-    if len(labels) < 2:
-        raise InputError(
-            f"{quoted(variable.about.name)} does not part the held-out rows into segments of five individuals or more."
-        )
+    labels, segments = variable.split(problem.dataset, losses.rows)
     differences, _ = _differences(run, variable, segments, CHANCE)
     kept = [place for place, j in enumerate(run.foremost) if j != variable.feature]
     features, asked = [run.foremost[place] for place in kept], models_asked(run.evidence, problem)

@@ -52,7 +52,10 @@ class Slopes:
         ranks = np.transpose([_ranks(dataset.values[rows, j]) for j in features])
         # Among several classes, a rank pushes the class that its term moves most.
         leads = np.arange(len(outputs))[:, None] == terms.std(0).argmax(0)
-        self.bases = np.stack([terms / (terms.std((0, 1)) + 1e-300), ranks[:, None] * leads], -1)
+        self.bases = np.stack(
+            [terms / np.where(np.ptp(terms, (0, 1)) > 0, terms.std((0, 1)) + 1e-300, np.inf), ranks[:, None] * leads],
+            -1,
+        )
         self.terms = terms.std((0, 1))
 
     def differences(

@@ -160,6 +160,7 @@ def test_labels_keep_their_order(order):
         ["High school", "Some college", "Low income"],
         ["Long Island", "Big Bear", "Old Town"],
         ["A11", "A12", "A13"],
+        ["1h 30m", "2h 0m", "2h 15m"],
     ],
 )
 def test_other_labels_have_none(words):

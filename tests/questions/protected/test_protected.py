@@ -222,10 +222,27 @@ def test_no_alternative_is_recommended_that_harms_another_group():
     """Without sex, every good model of this sample favours one sex more."""
     options = {"protected": ["age", "sex"], "bands": {"age": [40, 60]}, "favourable": "low", "models": 12}
     found = quick_audit(pd.read_csv("sample_data/diabetes.csv"), "progression", splits=None, **options)
-    assert "without harm to sex “2” or another group" in " ".join(found.summary["protected"])
+    rates = found.alternatives.query("attribute == 'sex'").pivot_table("rate", "model", "group")
+    losing = found.alternatives.query("harms and attribute == 'sex'")
+    assert len(losing) and all(
+        rates.loc[it.model, it.group] < rates.loc["reference-1", it.group] for it in losing.itertuples()
+    )
+    assert f"without harm to sex “{losing.group.iloc[0]}” or another group" in " ".join(found.summary["protected"])
     ratios = found.alternatives.assign(even=lambda lines: np.minimum(lines.ratio, 1 / lines.ratio))
     ratios = ratios.pivot_table("even", "model", ["attribute", "group"])
     losses = (ratios.loc["reference-1"] - ratios).max(axis=1)
     harming = set(found.alternatives.query("harms").model)
     assert harming == set(losses.index[losses > 0.05]) != set()
     assert not harming & set(found.alternatives.query("best").model)
+
+
+@pytest.mark.parametrize(("task", "select", "favourable"), [("binary", "yes", "no"), ("regression", "high", "low")])
+def test_naming_the_other_outcome_favourable_keeps_the_list_and_compares_groups_on_that(task, select, favourable):
+    frame, options = mixed(task, rows=900), {"protected": ["colour"], "models": 12, "rate": 0.1}
+    before = quick_audit(frame, **options)
+    after = quick_audit(frame, select=select, favourable=favourable, **options)
+    assert after.decide().equals(before.decide())
+    selected, favoured = (each.alternatives.query("origin == 'reference'") for each in (before, after))
+    assert favoured.rate.to_numpy() == pytest.approx(1 - selected.rate.to_numpy())
+    assert favoured.favourable.str.contains(favourable).all()
+    assert after.model("alternative-1").decide(frame).mean() == pytest.approx(0.1, abs=0.01)

@@ -10,6 +10,7 @@ import pytest
 from support.driver import free_port
 from support.planted import mixed, planted
 from support.problems import held_out_score, inline, problem_of, quick_audit
+from threadpoolctl import threadpool_info
 
 from mamcr_core import InputError, audit
 from mamcr_core.api import run_spec
@@ -19,9 +20,10 @@ from mamcr_core.errors import Cancelled
 from mamcr_core.models.base import Recipe
 from mamcr_core.rashomon.fitting import fit_variants, score_all
 from mamcr_core.run.execution import cluster, workers
-from mamcr_core.run.execution.backends import Processes
+from mamcr_core.run.execution.backends import Processes, Threads
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.spec import AuditSpec
+from mamcr_core.threads import one_thread
 
 OPTIONS = {"splits": 3, "models": 40, "cache": False}
 
@@ -122,3 +124,15 @@ def test_an_unreachable_scheduler_gives_a_clear_error(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     with pytest.raises(InputError, match="cannot be reached"):
         quick_audit(mixed(), "y", scheduler=f"tcp://127.0.0.1:{free_port()}", jobs=None, **OPTIONS)
+
+
+def test_a_pools_threads_are_held_to_one_thread_and_the_limit_is_lifted_afterwards():
+    import sklearn.cluster  # noqa: F401  # it loads OpenMP, whose limit is each thread's own
+
+    def limits(_=None):
+        return {each["num_threads"] for each in threadpool_info()}
+
+    before = limits()
+    with one_thread(), closing(Threads(None, 2)) as pool:
+        assert [found for _, found in pool.run([(limits, ())] * 4, threading.Event())] == [{1}] * 4
+    assert limits() == before
