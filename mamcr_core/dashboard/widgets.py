@@ -13,7 +13,7 @@ from mamcr_core.charts.feature_rows import MOST_FEATURES
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.visitors import VISITORS
-from mamcr_core.evaluation.gate import CheckedRows
+from mamcr_core.evaluation.gate import MOST_TOLD, CheckedRows
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Answer, Notice, Severity
@@ -50,11 +50,12 @@ def ask(notice: Notice, give: Callable[[Answer], None]) -> None:
 
 def is_admitted(name: str, checked: CheckedRows, consequence: str, owner: Any) -> bool:
     """Says how a file's rows differ from the table. Where that is grave, only the user's word lets them pass."""
-    if refusal := checked.refusal():
+    if grave := checked.grave():
         answer = controls.shown("vouched", owner=owner).edits
         is_vouched_for = answer.get("yes", False)
         if not is_vouched_for:
-            show.note(f"{consequence} from {name}, since its rows differ too far from the table's. {refusal}", "error")
+            show.note(f"{consequence} from {name}, since its rows differ too far from the table's.", "error")
+            show.bullets(fault.notice.with_cells for fault in grave[:MOST_TOLD])
         label = "These cells are right. Use them as they are"
         controls.enter(st.checkbox, label, "vouch", is_vouched_for, lambda new: answer.update(yes=new), owner)
         if not is_vouched_for:

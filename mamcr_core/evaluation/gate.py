@@ -26,24 +26,24 @@ from mamcr_core.text import amount, counted, percent, quoted
 ANOTHER_MIX = 10  # times the odds of a kind of cell in the table
 CHANCE = 0.01
 MOST_TOLD = 10
-ANOTHER_UNIT, AS_RARE = "Is it in another unit?", "Such a label counts as a rare one."
+ANOTHER_UNIT = "Is it in another unit?"
 
 
 class Kind(NamedTuple):
     """A kind of odd cell. `told` and `grave` are shares of the rows, beyond what another mix allows."""
 
     cause: str
-    remark: str  # kinds with the same one are told once for a column
+    remark: str  # kinds with the same one, or the same cause, are told once for a column
     told: float  # a kind that the table never had is told from its first cell
     grave: float  # decisions are plainly wrong
     needs_a_shift: bool = False  # it counts only where the column's median has left the table's middle half
 
 
 KINDS = {
-    "unread": Kind("is not a {kind}", "Such a cell counts as blank.", 0.05, 0.25),
-    "blank": Kind("is blank", "", 0.05, 0.25),
-    "new labels": Kind("has a label that the models do not know", AS_RARE, 0.05, 0.25),
-    "new label": Kind("has a label that the models do not know", AS_RARE, 0.05, 0.25),
+    "unread": Kind("cannot be read as a {kind}", "", 0.01, 0.25),
+    "blank": Kind("is blank", "", 0.01, 0.25),
+    "new labels": Kind("has a label that the models do not know", "", 0.05, 0.25),
+    "new label": Kind("has a label that the models do not know", "", 0.05, 0.1),  # the commonest of them
     "negative": Kind("is negative", "", 0.25, 0.5),
     "wild": Kind("is over {wild} in size", ANOTHER_UNIT, 0.05, 0.25),
     "large": Kind("is over {large} in size", ANOTHER_UNIT, 0.2, 0.5),
@@ -149,7 +149,7 @@ def _beyond_any_mix(marks: Mapping[str, np.ndarray], profile: Profile, individua
         # Clopper and Pearson's lower bound, so that a few odd rows are told but not refused.
         least = betaincinv(share * count, (1 - share) * count + 1, CHANCE)
         if share > allowed + (kind.told if usual else 0) and least >= usual:
-            found.setdefault(kind.remark or name, []).append((bool(least > allowed + kind.grave), share, name))
+            found.setdefault(kind.remark or kind.cause, []).append((bool(least > allowed + kind.grave), share, name))
     return [(name, is_grave) for is_grave, _, name in map(max, found.values())]
 
 

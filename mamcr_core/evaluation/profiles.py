@@ -89,7 +89,7 @@ def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
         shares = {kind: each.mean() for kind, each in marks.items()}
         if not feature.is_category:
             shares["unread"] = feature.unread
-        for kind in shares.keys() & {"small", "large", "at odds"}:  # any other sample passes these bounds now and then
+        for kind in shares.keys() & {"blank", "small", "large", "at odds"}:  # any other sample has a few of these
             shares[kind] = max(shares[kind], 1 / len(marks[kind]))
         shares = {
             kind: share for kind, share in shares.items() if kind not in ("negative", "fraction") or share < RARELY

@@ -59,12 +59,12 @@ def faults(frame, shared=SHARED, **options):
         ("weight", 2.2 * number(NEW.weight), r"is over 1\d\d in size in 4\d\d of 500 rows.*another unit", True),
         ("discount", number(NEW.discount) / 100, "is under .* in 500 of 500 rows", True),
         ("gain", NEW.gain * 100, r"is over .* of the \d+ rows in which it is not 0", True),
-        ("amount", np.nan, "is blank in 500 of 500 rows, against none in the table", True),
+        ("amount", np.nan, "is blank in 500 of 500 rows, against hardly any in the table", True),
         ("amount", NEW.amount.mask(NEW.index < 20), "is blank in 20 of 500 rows", False),
         (
             "amount",
             NEW.amount.astype(object).mask(NEW.index >= 50, "about 4073"),
-            "not a number in 450 .*'about 4073'",
+            "cannot be read as a number in 450 .*'about 4073'",
             True,
         ),
         ("amount", NEW.amount.mask(NEW.index < 3, -999), "is negative in 3 of 500 rows", False),
@@ -75,7 +75,7 @@ def faults(frame, shared=SHARED, **options):
         (
             "day",
             pd.to_datetime(NEW.day, dayfirst=True).dt.strftime("%m/%d/%Y"),
-            r"is not a date in [23]\d\d of 500",
+            r"cannot be read as a date in [23]\d\d of 500",
             True,
         ),
     ],
@@ -90,6 +90,7 @@ def test_a_changed_column_is_named_with_the_cause_and_the_count(column, cells, s
     [
         NEW,
         NEW[:1],
+        NEW.assign(member=NEW.member.mask(NEW.index == 0)),
         NEW[NEW.member == "yes"],
         NEW.nlargest(60, "amount"),
         NEW.assign(year=2021, day="05/06/2023", amount=(1.1 * NEW.amount).round()),

@@ -5,7 +5,8 @@ import numpy as np
 from mamcr_core.data.columns.parse import FEW_VALUES, Column
 from mamcr_core.data.screening.names import PLACES, name_words, says_id
 
-IDENTIFYING = ("row numbers", "an identifier")  # how the reasons of such columns begin
+ROW_NUMBERS = "row numbers"
+IDENTIFYING = (ROW_NUMBERS, "an identifier")  # how the reasons of such columns begin
 _MANY_VALUES = 20
 _SERIAL_WORDS = {"number", "num", "nbr", "no", "nr", "#", "key", "code", "ref", "phone"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks", "description", "feedback", "review"}
@@ -45,7 +46,7 @@ def _number_reason(words: list[str], known: np.ndarray, distinct: int) -> str | 
     density = distinct / (high - low + 1)
     if distinct == len(known) and not are_years(known):
         if (density == 1 and (low in (0, 1) or distinct > 100)) or (words and _INDEX_WORDS.issuperset(words)):
-            return "row numbers"
+            return ROW_NUMBERS
         # Measurements this close together would repeat.
         if density >= 0.5 and distinct > 100:
             return "an identifier: whole numbers in a run, none repeated"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
 from mamcr_core.data.row_names import HELD_OUT_ROW
+from mamcr_core.data.screening.identifiers import ROW_NUMBERS
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
 from mamcr_core.text import quoted
@@ -27,7 +28,7 @@ def find_rows(dataset: Dataset, ids: Mapping[str, np.ndarray], wanted: int | str
 
     Text gives a number as "row 12". In a table without ids, "12" does too.
     """
-    positions = _by_id(ids, wanted) if isinstance(wanted, str) else []
+    positions = _by_id(_naming(dataset, ids), wanted) if isinstance(wanted, str) else []
     if not positions:
         text, has_ids = fold(str(wanted)), bool(ids.keys() - {HELD_OUT_ROW})
         number = text.removeprefix("row ")
@@ -44,8 +45,14 @@ def find_rows(dataset: Dataset, ids: Mapping[str, np.ndarray], wanted: int | str
 def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> str:
     held_out = ids[HELD_OUT_ROW][position] if HELD_OUT_ROW in ids else ""
     number = f"held-out row {held_out}" if held_out else f"row {dataset.source_rows[position] + 1}"
-    named = next((cells[position] for name, cells in ids.items() if name != HELD_OUT_ROW), "")
+    named = next((cells[position] for name, cells in _naming(dataset, ids).items() if name != HELD_OUT_ROW), "")
     return f"{named} ({number})" if named else number
+
+
+def _naming(dataset: Dataset, ids: Mapping[str, np.ndarray]) -> Mapping[str, np.ndarray]:
+    """Beside an entity, a column of row numbers is no id: patient 4 is not the one in its fourth row."""
+    counters = {name for name in ids if dataset.ignored.get(name) == ROW_NUMBERS}
+    return {name: ids[name] for name in ids if name not in counters} if dataset.entities else ids
 
 
 def _by_id(ids: Mapping[str, np.ndarray], wanted: str) -> list[int]:

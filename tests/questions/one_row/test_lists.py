@@ -121,7 +121,7 @@ def test_a_new_files_ids_are_listed_under_any_heading(heading, listed):
 
 
 def test_an_id_finds_all_its_rows_and_never_another_persons():
-    result = quick_audit(patients(signal=True, count=100, visits=3), **QUICK)
+    result = quick_audit(patients(signal=True, count=100, visits=3).reset_index(), **QUICK)
     found = result.reasons("102")
     assert found.row.unique().tolist() == [4, 5, 6]
     assert found[found.row == 5].drop(columns="row").reset_index(drop=True).equals(result.reasons("row 5"))
