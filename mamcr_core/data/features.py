@@ -10,7 +10,7 @@ from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
 from mamcr_core.data.column_roles import ColumnInfo
 from mamcr_core.data.columns.parse import Column, as_category
 from mamcr_core.data.dataset import BLANK, Feature
-from mamcr_core.data.table import cell_text, label_key
+from mamcr_core.data.table import factorized, label_key
 
 _TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
 DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
@@ -64,12 +64,9 @@ def as_written(
         return feature
     if not feature.is_category:
         return replace(feature, markers=tuple(dict.fromkeys((*feature.markers, *missing))))
-    cells = frame[feature.heading]
-    if cells.dtype == object:  # lists have no hash
-        cells = cells.map(cell_text)
-    places, distinct = pd.factorize(cells.take(rows), use_na_sentinel=False)
+    places, texts = factorized(frame[feature.heading].take(rows))
     codes = values[np.unique(places, return_index=True)[1]].astype(int).tolist()
-    texts, is_common = list(map(cell_text, distinct)), individuals.enough_in(places)
+    is_common = individuals.enough_in(places)
     spelt = {text: code for text, code, common in zip(texts, codes, is_common, strict=True) if common}
     levels = _in_common_spelling(feature, spelt, texts)
     for code, level in enumerate(levels):  # pandas turns truth values with blanks into numbers

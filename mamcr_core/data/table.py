@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from mamcr_core.data.limits import check_shape
@@ -103,6 +104,14 @@ def cell_text(cell: object) -> str:
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
         return ""
     return str(cell).encode(errors="replace").decode()  # Arrow refuses lone surrogates
+
+
+def factorized(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Gives each cell's code, and the text of each code in the order of their first appearance. A blank's is empty."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) not in ("string", "boolean"):
+        cells = cells.map(cell_text)  # lists have no hash, and 1 equals True
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return codes, list(map(cell_text, distinct))
 
 
 def label_key(label: str) -> str:

@@ -15,7 +15,7 @@ from scipy.special import betaincinv
 
 from mamcr_core.data.dataset import RARE, Feature
 from mamcr_core.data.other_tables import matching_names
-from mamcr_core.data.table import Table, cell_text
+from mamcr_core.data.table import Table, factorized
 from mamcr_core.errors import InputError, InputWarning
 from mamcr_core.evaluation.new_rows import Reading, read_features
 from mamcr_core.evaluation.preprocessing import Preprocessing
@@ -105,8 +105,8 @@ def check_rows(
     values = np.zeros((len(table.frame), len(shared.features)))
     for j, reading in readings.items():
         values[:, j] = reading.cells.values
-    ids = (table.frame[name].map(cell_text) for name in matching_names(table.columns, id_columns).values())
-    individuals = min((cells.nunique() - 1 + max((cells == "").sum(), 1) for cells in ids), default=len(values))
+    ids = (factorized(table.frame[name])[1] for name in matching_names(table.columns, id_columns).values())
+    individuals = min((len(texts) for texts in ids if "" not in texts), default=len(values))
     return CheckedRows(values, _faults_in(readings, shared, individuals), table.notices)
 
 

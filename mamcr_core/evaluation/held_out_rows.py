@@ -13,7 +13,7 @@ from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.features import feature_of, with_rare_levels
 from mamcr_core.data.held_out import OF_HELD_OUT, in_the_form_of
 from mamcr_core.data.prepare import prepare
-from mamcr_core.data.table import Table, cell_text, label_key
+from mamcr_core.data.table import Table, factorized, label_key
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.gate import MOST_TOLD, CheckedRows, check_rows
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
@@ -62,10 +62,10 @@ def _with_target_as_feature(table: Table, choices: Choices) -> Dataset:
 
 def _respelt(cells: pd.Series, feature: Feature, values: np.ndarray, decimal: str) -> pd.Series:
     """Both tables are parsed as one, where 1 beside True, or 80 kg among bare numbers, would be misread."""
-    places, distinct = pd.factorize(cells.map(cell_text) if cells.dtype == object else cells, use_na_sentinel=False)
-    read, ours = values[np.unique(places, return_index=True)[1]], np.full(len(distinct), "", object)
+    places, texts = factorized(cells)
+    read, ours = values[np.unique(places, return_index=True)[1]], np.full(len(texts), "", object)
     for place in np.flatnonzero(~np.isnan(read)).tolist():
-        text, value = cell_text(distinct[place]), read[place]
+        text, value = texts[place], read[place]
         if feature.is_category:
             label = feature.levels[int(value)]
             ours[place] = "" if label == BLANK or label_key(text) == label_key(label) else label

@@ -9,7 +9,7 @@ import pandas as pd
 from mamcr_core.data.columns.parse import parse_column, without_values
 from mamcr_core.data.dataset import BLANK, Feature, codes_of_dummies, spellings_of_yes
 from mamcr_core.data.other_tables import columns_in
-from mamcr_core.data.table import Table, cell_text, fold, label_key
+from mamcr_core.data.table import Table, cell_text, factorized, fold, label_key
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.evaluation.profiles import ReadCells
@@ -93,11 +93,8 @@ def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str
     ]
     blank = np.equal(labels, BLANK)[parsed]
     # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
-    places, distinct = pd.factorize(cells.map(cell_text) if cells.dtype == object else cells)
-    spelt = dict(feature.spellings)
-    written = np.array([*(spelt.get(text, code_of.get(fold(text), -1)) for text in map(cell_text, distinct)), -1])[
-        places
-    ]
+    (places, texts), spelt = factorized(cells), dict(feature.spellings)
+    written = np.array([spelt.get(text, code_of.get(fold(text), -1)) for text in texts])[places]
     found = np.where(written >= 0, written, found)
     blank = np.where(written >= 0, written == code_of.get(BLANK), blank)
     return Reading(

@@ -14,7 +14,7 @@ from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
 from mamcr_core.data.columns.dates import FIRST_YEAR, LAST_YEAR, is_open_end, looks_dated, read_dates, read_times
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, UNCALCULATED, is_among, matches
-from mamcr_core.data.table import cell_text, fold
+from mamcr_core.data.table import factorized, fold
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
@@ -112,11 +112,8 @@ def _distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pa.Array]:
     if cells.dtype == pd.ArrowDtype(pa.string()):
         encoded = pa.chunked_array(pa.array(cells)).combine_chunks().fill_null("").dictionary_encode()
         return np.asarray(encoded.indices), pc.utf8_trim_whitespace(encoded.dictionary)
-    if types.infer_dtype(cells) not in ("string", "categorical", "boolean", "datetime64"):
-        cells = pd.Series([cell_text(cell) for cell in cells], dtype=object)  # lists have no hash, and 1 equals True
-    codes, distinct = pd.factorize(cells)
-    texts = [cell_text(value).strip() for value in distinct]
-    return np.where(codes < 0, len(texts), codes), pa.array([*texts, ""], pa.string())
+    codes, texts = factorized(cells)
+    return codes, pa.array([text.strip() for text in texts], pa.string())
 
 
 def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: str, missing: frozenset[str]) -> Column:

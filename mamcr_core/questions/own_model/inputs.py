@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.other_tables import matching_names
-from mamcr_core.data.table import cell_text, fold
+from mamcr_core.data.table import factorized, fold
 from mamcr_core.errors import InputError
 from mamcr_core.questions.own_model.spelling import as_number, key_of
 from mamcr_core.text import listing, quoted_listing
@@ -112,7 +112,7 @@ def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
 def _dummies(cells: pd.Series) -> dict[str, str]:
     """Gives the label behind each name that `get_dummies` could give. A whole number may end in .0 there."""
     found: dict[str, str] = {}
-    for label in (*(text.strip() for text in cells.map(cell_text).astype(object).unique()), BLANKS):
+    for label in (*(text.strip() for text in factorized(cells)[1]), BLANKS):
         number = as_number(label)
         is_whole = number is not None and number.is_integer()
         found |= {f"{cells.name}_{text}": label for text in ((f"{number:.0f}", f"{number:.1f}") if is_whole else ())}
