@@ -1,23 +1,21 @@
 """Measures how the gate for new rows treats other mixes of a table's rows, and its numbers in other units.
 
-    python benchmarks/new_rows.py [FILE TARGET]...
+    python benchmarks/new_rows.py [SAMPLE | FILE=TARGET ...]
 
-Without arguments it takes the samples. The gate learns from 60% of a table's rows, and is given the others.
+The gate learns from 60% of a table's rows, and is given the others.
 """
 
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from tables import named, spec_of
+from timing import print_table
 
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
-from mamcr_core.data.reading import read_table
-from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.table import Table
 from mamcr_core.evaluation.gate import check_rows
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
@@ -55,7 +53,7 @@ def outcomes(table: Table, choices: Choices) -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    given = zip(sys.argv[1::2], sys.argv[2::2], strict=True)
-    tables = [(read_table(Path(file), file), Choices(target)) for file, target in given]
-    tables = tables or [(load_sample(key), sample.choices) for key, sample in SAMPLES.items()]
-    print(pd.Series(Counter(each for table in tables for each in outcomes(*table))).unstack(fill_value=0))
+    specs, kinds = map(spec_of, named(sys.argv[1:])), ("quiet", "warned", "refused")
+    counts = Counter(each for spec in specs for each in outcomes(spec.table, spec.choices))
+    files = dict.fromkeys(file for file, _ in counts)
+    print_table(["File", *kinds], [[file, *(str(counts[file, kind]) for kind in kinds)] for file in files])

@@ -51,6 +51,7 @@ class Feature:
     trend_pieces: int | None = None  # the most that a date's trend may have
     unit: str = ""  # that the table writes its numbers with
     unread: float = 0.0  # the share of the table's cells whose text counts as blank
+    gappy: float = 0.0  # the share of the table's rows in which one of its dummies is blank
 
     @property
     def heading(self) -> str:

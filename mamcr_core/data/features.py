@@ -31,7 +31,8 @@ def feature_of(
         dummies=tuple(zip(joined.columns, joined.yes, joined.labels, strict=True)) if joined else (),
         trend_pieces=info.trend_pieces,
         unit=column.unit,
-        unread=0.0 if column.unread is None else float(f"{column.unread[rows].mean():.2g}"),
+        unread=0.0 if column.unread is None else _share(column.unread[rows]),
+        gappy=_share(np.isnan([columns[name].values[rows] for name in joined.columns]).any(0)) if joined else 0.0,
     )
     if column.kind != "category":
         return feature, column.values[rows]
@@ -42,6 +43,10 @@ def feature_of(
     places[present] = range(len(present))
     levels = tuple(labels[code] for code in present)
     return replace(feature, levels=levels, ranked=len(rank.keys() & levels)), places[codes]
+
+
+def _share(marks: np.ndarray | np.bool_) -> float:
+    return float(f"{marks.mean():.2g}")
 
 
 def with_rare_levels(feature: Feature, values: np.ndarray, individuals: Individuals) -> Feature:

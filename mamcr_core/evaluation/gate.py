@@ -44,6 +44,7 @@ KINDS = {
     "blank": Kind("is blank", "", 0.01, 0.25),
     "new labels": Kind("has a label that the models do not know", "", 0.05, 0.25),
     "new label": Kind("has a label that the models do not know", "", 0.05, 0.1),  # the commonest of them
+    "zero": Kind("is 0", "", 0.05, 0.25),
     "negative": Kind("is negative", "", 0.25, 0.5),
     "wild": Kind("is over {wild} in size", ANOTHER_UNIT, 0.05, 0.25),
     "large": Kind("is over {large} in size", ANOTHER_UNIT, 0.2, 0.5),

@@ -39,25 +39,24 @@ def read_features(table: Table, shared: Preprocessing, used: Mapping[int, Featur
 
 def _joined(frame: pd.DataFrame, feature: Feature, decimal: str) -> Reading:
     """A dummy's no is its commonest other label. Any third one is unknown."""
-    marks, strange = [], np.full(len(frame), "", object)
+    marks, blank, strange = [], np.zeros(len(frame), bool), np.full(len(frame), "", object)
     for heading, yes, _ in feature.dummies:
         column = parse_column(frame[heading], "category", decimal, ())
         codes = [code for code, label in enumerate(column.levels) if fold(label) in spellings_of_yes(yes)]
         marks.append(np.isin(column.values, codes))
+        blank |= np.isnan(column.values)
         others = ~marks[-1] & ~np.isnan(column.values)
         others &= column.values != np.bincount(column.values[others].astype(int), minlength=1).argmax()
         strange[others] = np.array(column.levels, object)[column.values[others].astype(int)]
     found = feature.levels_of_dummies[codes_of_dummies(marks)]
-    unknown, texts = pd.factorize(np.where((found < 0) | (strange != ""), strange, np.nan))
-    return Reading(ReadCells(np.where(found < 0, np.nan, found), np.zeros(len(frame), bool), unknown), tuple(texts))
+    unknown, texts = pd.factorize(np.where(((found < 0) & ~blank) | (strange != ""), strange, np.nan))
+    return Reading(ReadCells(np.where(found < 0, np.nan, found), blank, unknown), tuple(texts))
 
 
 def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
-    kind, is_numeric = (
-        feature.kind or ("date" if feature.is_date else "number"),
-        pd.api.types.is_any_real_numeric_dtype(cells),
-    )
-    column = parse_column(cells, "number" if kind == "time" and is_numeric else kind, decimal, missing)
+    kind = feature.kind or ("date" if feature.is_date else "number")
+    is_hours = kind == "time" and pd.api.types.is_any_real_numeric_dtype(cells)
+    column = parse_column(cells, "number" if is_hours else kind, decimal, missing)
     if column.unread is not None and kind == "number":  # one program's 1 is another's TRUE
         column = parse_column(
             cells.map(cell_text).map(lambda text: _TRUTHS.get(fold(text), text)), kind, decimal, missing
@@ -88,10 +87,8 @@ def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str
     markers = set(map(number_label, feature.markers))
     labels = [BLANK if label in markers else label for label in (*column.levels, BLANK)]
     parsed = np.nan_to_num(column.values, nan=len(column.levels)).astype(int)
-    found = np.array([code_of.get(key, code_of.get(_TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])[
-        parsed
-    ]
-    blank = np.equal(labels, BLANK)[parsed]
+    codes = np.array([code_of.get(key, code_of.get(_TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])
+    found, blank = codes[parsed], np.equal(labels, BLANK)[parsed]
     # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
     (places, texts), spelt = factorized(cells), dict(feature.spellings)
     written = np.array([spelt.get(text, code_of.get(fold(text), -1)) for text in texts])[places]

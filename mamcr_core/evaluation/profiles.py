@@ -8,7 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from mamcr_core.data.anonymity import Individuals
+from mamcr_core.data.columns.parse import FEW_VALUES
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_quantiles
@@ -17,7 +20,7 @@ USUAL_SIZES = [0.02, 0.98]  # quantiles
 ANOTHER_SIZE = 1.25  # times those. A later year or a dearer price stays within it, and hardly any other unit does
 WILD = 5  # times the largest usual size
 ROWS_CORRELATED = 2000
-RARELY = 0.1  # signs and fractions tell something only of a column that has so few
+RARELY = 0.1  # zeros, signs and fractions tell something only of a column that has so few
 USUALLY_NEAR = 0.99  # the share of the rows in which a number's rank lies within reach of its partner's
 
 Cuts = Mapping[int, Sequence[float]]  # by feature: the edges of its bins
@@ -53,7 +56,7 @@ def odd_cells(
     if profile.sizes:
         is_amount = np.abs(values) > 0
         amounts, size, (small, large) = values[is_amount], np.abs(values[is_amount]), profile.sizes
-        marks |= {"negative": amounts < 0, "fraction": amounts != np.rint(amounts)}
+        marks |= {"zero": values == 0, "negative": amounts < 0, "fraction": amounts != np.rint(amounts)}
         marks |= {"small": size < small, "large": size > large, "wild": size > WILD * large}
         if profile.partner in read:
             marks["at odds"] = _apart(j, profile, read, cuts) > profile.reach
@@ -76,26 +79,34 @@ def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
     ]
     profiles = [Profile()] * len(features)
     for j, partner, is_reversed in _partners(dataset, numbers, cuts):
-        values, own = read[j].values, ranks(read[j].values, cuts[j])
-        sizes = round_quantiles(np.where(values == 0, np.nan, np.abs(values)), dataset.individuals, USUAL_SIZES)
-        low, high = np.nanquantile(own, [0.25, 0.75]).round(4).tolist()
-        bounds = (float(sizes[0] / ANOTHER_SIZE), float(sizes[-1] * ANOTHER_SIZE)) if len(sizes) > 1 else None
-        profiles[j] = Profile({}, bounds, (low, high), partner, is_reversed)
+        low, high = np.nanquantile(ranks(read[j].values, cuts[j]), [0.25, 0.75]).round(4).tolist()
+        profiles[j] = Profile({}, _usual_sizes(read[j].values, dataset.individuals), (low, high), partner, is_reversed)
         if partner is not None:
             reach = np.quantile(np.nan_to_num(_apart(j, profiles[j], read, cuts)), USUALLY_NEAR)
             profiles[j] = replace(profiles[j], reach=round(float(reach), 4))
-    for j, feature in enumerate(features):
-        marks = odd_cells(j, feature, profiles[j], read, cuts)
-        shares = {kind: each.mean() for kind, each in marks.items()}
-        if not feature.is_category:
-            shares["unread"] = feature.unread
-        for kind in shares.keys() & {"blank", "small", "large", "at odds"}:  # any other sample has a few of these
-            shares[kind] = max(shares[kind], 1 / len(marks[kind]))
-        shares = {
-            kind: share for kind, share in shares.items() if kind not in ("negative", "fraction") or share < RARELY
-        }
-        profiles[j] = replace(profiles[j], shares={kind: float(f"{share:.2g}") for kind, share in shares.items()})
-    return tuple(profiles)
+    return tuple(
+        replace(profile, shares=_shares(feature, read[j].values, odd_cells(j, feature, profile, read, cuts)))
+        for j, (feature, profile) in enumerate(zip(features, profiles, strict=True))
+    )
+
+
+def _usual_sizes(values: np.ndarray, individuals: Individuals) -> tuple[float, float] | None:
+    sizes = np.where(values == 0, np.nan, np.abs(values))
+    ends = round_quantiles(sizes, individuals, USUAL_SIZES)
+    if len(ends) > 1 or (len(ends) and np.nanmin(sizes) == np.nanmax(sizes)):
+        return float(ends[0] / ANOTHER_SIZE), float(ends[-1] * ANOTHER_SIZE)
+    return None
+
+
+def _shares(feature: Feature, values: np.ndarray, marks: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """Any other sample has a few cells of some kinds, so those count as having one. A short scale has no such tails."""
+    shares = {kind: float(each.mean()) for kind, each in marks.items()}
+    shares |= {"blank": feature.gappy} if feature.dummies else {} if feature.is_category else {"unread": feature.unread}
+    tails = ("small", "large") if len(pd.unique(values)) > FEW_VALUES else ()
+    for kind in shares.keys() & {"blank", "zero", "at odds", *tails}:
+        shares[kind] = max(shares[kind], 1 / len(marks[kind]))
+    usual = [kind for kind in ("zero", "negative", "fraction") if shares.get(kind, 0) >= RARELY]
+    return {kind: float(f"{share:.2g}") for kind, share in shares.items() if kind not in usual}
 
 
 def _cells(feature: Feature, values: np.ndarray) -> ReadCells:

@@ -68,6 +68,7 @@ def faults(frame, shared=SHARED, **options):
             True,
         ),
         ("amount", NEW.amount.mask(NEW.index < 3, -999), "is negative in 3 of 500 rows", False),
+        ("amount", NEW.amount.mask(NEW.index < 200, 0), "is 0 in 200 of 500 rows", True),
         ("shop", NEW.shop.str.replace(" ", "_"), "do not know in 500 of 500 rows.*where the table has 'Shop", True),
         ("shop", NEW.shop.mask(NEW.index < 7, "Kiosk"), "do not know in 7 of 500 rows.*'Kiosk'", False),
         ("member", NEW.member.mask(NEW.index < 200, "Y"), "do not know in 200 of 500 rows", True),
@@ -121,8 +122,13 @@ def test_another_mix_of_customers_passes_quietly(query):
     ],
 )
 def test_the_same_customers_in_other_words_or_units_are_refused(change, said):
-    ((sentence, is_grave),) = faults(change(CHURN[:1000]), OF_CHURN)
-    assert said in sentence and is_grave
+    found = faults(change(CHURN[:1000]), OF_CHURN)
+    assert said in found[0][0] and found[0][1] and len({sentence.split()[0] for sentence, _ in found}) == 1
+
+
+def test_a_flag_that_is_coded_from_1_is_told():
+    ((sentence, _),) = faults(CHURN[:1000].assign(SeniorCitizen=CHURN.SeniorCitizen + 1), OF_CHURN)
+    assert sentence.startswith("'SeniorCitizen' is over 1.25 in size in 1")
 
 
 def test_one_row_or_one_individual_is_told_but_not_refused():
@@ -145,6 +151,7 @@ def test_a_respelt_dummy_is_not_taken_for_a_no():
     dummies = pd.get_dummies(pd.Series(np.resize(list("abcd"), 400)), prefix="zone", drop_first=True, dtype=int)
     shared = learn_preprocessing(dataset_of(dummies.assign(y=np.resize([0, 1, 1], 400))))
     assert faults(dummies.astype(bool), shared) == []
+    assert "'zone' is blank in 400 of 400 rows" in faults(dummies.assign(zone_b=np.nan), shared)[0][0]
     assert (
         "'zone' has a label that the models do not know in 300 of 400" in faults(dummies.replace(1, "x"), shared)[0][0]
     )
