@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.anonymity import Individuals
-from mamcr_core.data.columns.parse import FEW_VALUES
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_quantiles
@@ -99,10 +98,10 @@ def _usual_sizes(values: np.ndarray, individuals: Individuals) -> tuple[float, f
 
 
 def _shares(feature: Feature, values: np.ndarray, marks: Mapping[str, np.ndarray]) -> dict[str, float]:
-    """Any other sample has a few cells of some kinds, so those count as having one. A short scale has no such tails."""
+    """Any other sample has a few cells of some kinds, so those count as having one. A flag has no tails."""
     shares = {kind: float(each.mean()) for kind, each in marks.items()}
     shares |= {"blank": feature.gappy} if feature.dummies else {} if feature.is_category else {"unread": feature.unread}
-    tails = ("small", "large") if len(pd.unique(values)) > FEW_VALUES else ()
+    tails = ("small", "large") if pd.Series(values).nunique() > 2 else ()
     for kind in shares.keys() & {"blank", "zero", "at odds", *tails}:
         shares[kind] = max(shares[kind], 1 / len(marks[kind]))
     usual = [kind for kind in ("zero", "negative", "fraction") if shares.get(kind, 0) >= RARELY]

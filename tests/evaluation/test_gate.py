@@ -123,7 +123,8 @@ def test_another_mix_of_customers_passes_quietly(query):
 )
 def test_the_same_customers_in_other_words_or_units_are_refused(change, said):
     found = faults(change(CHURN[:1000]), OF_CHURN)
-    assert said in found[0][0] and found[0][1] and len({sentence.split()[0] for sentence, _ in found}) == 1
+    assert any(said in sentence and is_grave for sentence, is_grave in found)
+    assert len({sentence.split()[0] for sentence, _ in found}) == 1
 
 
 def test_a_flag_that_is_coded_from_1_is_told():
