@@ -95,10 +95,10 @@ def current_view() -> View:
 
 
 def current_entry() -> Entry:
-    entry = workspace().entries.get(current_view().key)
+    entry = workspace().entries.get(key := current_view().key)
     if entry is None:  # forgotten in another tab, or expired
-        st.session_state.is_lost = True
-        look_at(entry := first_entry())
+        st.session_state.is_lost = key not in SAMPLES
+        look_at(entry := _open(sample_spec(key)) if key in SAMPLES else first_entry())
     return entry
 
 

@@ -1,7 +1,7 @@
 """Finds which of the table's columns each input of the user's model stands for, dummies from `get_dummies` included."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -93,7 +93,7 @@ def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
     stems = [column for column in table if any(_letters(name).startswith(_letters(column)) for name in rest)]
     dummies = {name: Input(column, label) for column in stems for name, label in _dummies(table[column]).items()}
     found |= {name: dummies[ours] for name, ours in matching_names(dummies, rest, _letters).items()}
-    dummied = sorted({each.column for each in found.values() if each.label not in (None, BLANKS)}, key=len)
+    dummied = sorted((column for column in stems if _is_dummied(table[column], found.values())), key=len)
     unseen = {
         name: Input(column, name[len(column) + 1 :])
         for column in dummied
@@ -107,6 +107,15 @@ def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
         )
     note = f"No row has the label of its {quoted_listing(unseen)}, so each such dummy is 0."
     return Inputs(tuple(found[name] for name in wanted), names, (note,) if unseen else ())
+
+
+def _is_dummied(cells: pd.Series, inputs: Iterable[Input]) -> bool:
+    """Beside a column of numbers, `age_2` may be its square. Dummies of numbers stand for most values, and alone."""
+    labels = [each.label for each in inputs if each.column == cells.name and each.label != BLANKS]
+    texts = [text for text in factorized(cells)[1] if text.strip()]
+    if all(as_number(label) is not None for label in labels if label is not None):
+        return None not in labels and 2 * len(labels) >= max(len(texts) - 1, 1)
+    return True
 
 
 def _dummies(cells: pd.Series) -> dict[str, str]:

@@ -90,8 +90,9 @@ def test_a_dummy_that_no_row_has_is_0_and_a_made_column_is_asked_for(frame, plac
     model = LogisticRegression(max_iter=999).fit(dummies[:500], frame.y[:500])
     assert_its_own(found := place(frame, model), model, dummies)
     assert "'pay by_Cash'" in found.evidence.own_model.notes[0]
-    with pytest.raises(InputError, match="needs 'months_log', which the table does not offer"):
-        place(frame, model.fit(dummies.assign(months_log=np.log1p(frame.months))[:500], frame.y[:500]))
+    for name in ("months_log", "months_2", "tier2"):
+        with pytest.raises(InputError, match=f"needs '{name}', which the table does not offer"):
+            place(frame, model.fit(dummies.assign(**{name: np.log1p(frame.months)})[:500], frame.y[:500]))
 
 
 class NamesLikeCatBoost:
