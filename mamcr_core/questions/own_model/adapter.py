@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,15 @@ from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.own_model.boosters import Regressor
 from mamcr_core.questions.own_model.cells import Vocabulary
-from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE, Inputs
+from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE, Inputs, not_offered
 from mamcr_core.questions.own_model.model_files import first_line
 from mamcr_core.questions.own_model.spelling import GIVE_SCORES, key_of
 
 PROBE_ROWS = 500
+BEYOND_ANY_SPLIT = (-1e9, 1e9)
+ROUNDING = (
+    1e-3  # of the predictions' spread: least squares leaves a coefficient of nearly 0, which those values magnify
+)
 
 
 class Cells:
@@ -137,7 +142,13 @@ class OwnClass(ModelClass):
 
     def _check_inputs(self) -> None:
         probe = self.cells.frame.head(PROBE_ROWS)
-        before = _outputs(self.estimator, self.cells.as_input(probe))
+        inputs = self.cells.as_input(probe)
+        before = _outputs(self.estimator, inputs)
+        # A model learns nothing from a dummy that is always 0. One that it relies on is a column of the user's making.
+        for name, value in product(self.cells.inputs.unseen, BEYOND_ANY_SPLIT):
+            after = _outputs(self.estimator, inputs.assign(**{name: value}))
+            if not np.allclose(before, after, atol=ROUNDING * before.std(0).max()):
+                raise not_offered([name])
         for name in self.cells.unaudited:
             shuffled = probe.assign(**{name: probe[name].array[::-1]})
             if not np.allclose(before, _outputs(self.estimator, self.cells.as_input(shuffled))):

@@ -31,6 +31,7 @@ class Inputs:
     each: tuple[Input, ...]
     names: Sequence[Any] | None  # as the model spells them; None where it takes an array
     notes: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()  # named like dummies, of labels that no row has
 
     @property
     def columns(self) -> list[str]:
@@ -102,11 +103,13 @@ def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
     }
     found = {name: each for name, each in found.items() if each.label is None or each.column in dummied} | unseen
     if absent := [name for name in wanted if name not in found]:
-        raise InputError(
-            f"Your model needs {quoted_listing(absent)}, which the table does not offer. {GIVE_A_PIPELINE}"
-        )
+        raise not_offered(absent)
     note = f"No row has the label of its {quoted_listing(unseen)}, so each such dummy is 0."
-    return Inputs(tuple(found[name] for name in wanted), names, (note,) if unseen else ())
+    return Inputs(tuple(found[name] for name in wanted), names, (note,) if unseen else (), tuple(unseen))
+
+
+def not_offered(names: Sequence[str]) -> InputError:
+    return InputError(f"Your model needs {quoted_listing(names)}, which the table does not offer. {GIVE_A_PIPELINE}")
 
 
 def _is_dummied(cells: pd.Series, inputs: Iterable[Input]) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import skops.io
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from support.planted import labels
@@ -93,6 +93,28 @@ def test_a_dummy_that_no_row_has_is_0_and_a_made_column_is_asked_for(frame, plac
     for name in ("months_log", "months_2", "tier2"):
         with pytest.raises(InputError, match=f"needs '{name}', which the table does not offer"):
             place(frame, model.fit(dummies.assign(**{name: np.log1p(frame.months)})[:500], frame.y[:500]))
+
+
+def test_the_rounding_of_least_squares_is_no_reliance_on_a_dummy():
+    churn = pd.read_csv(SAMPLES["churn"].path).drop(columns=["customerID", "TotalCharges"])[:1500]
+    dummies = pd.get_dummies(churn.drop(columns="tenure"))
+    dummies.insert(12, "Contract_Weekly", False)
+    model = LinearRegression().fit(dummies[:1000], churn.tenure[:1000])
+    found = quick_audit(churn[:1000], "tenure", model=model, held_out=churn[1000:], models=3, explainers=["dalex"])
+    np.testing.assert_allclose(found.problem.own[:, 0], model.predict(dummies), atol=1e-4)
+
+
+@pytest.mark.parametrize("scale", [1, -1, 100])
+@pytest.mark.parametrize("library", [*BOOSTERS, "scikit-learn"])
+def test_a_made_column_that_is_named_like_a_dummy_is_not_fed_as_0(frame, place, library, scale):
+    dummies = pd.get_dummies(frame.drop(columns="y")).rename(columns=lambda name: re.sub("[,<]", "", name))
+    dummies.insert(0, "pay by_Cash", False)
+    model = BOOSTERS.get(library, lambda: LogisticRegression(max_iter=999))().fit(dummies[:500], frame.y[:500])
+    assert_its_own(place(frame, own_file(model).load() if library in BOOSTERS else model), model, dummies)
+    dummies.insert(0, "pay by_rate", scale * frame.groupby("pay by").y.transform("mean"))
+    model.fit(dummies[:500], frame.y[:500])
+    with pytest.raises(InputError, match=r"needs 'pay.by_rate', which the table does not offer"):
+        place(frame, own_file(model).load() if library in BOOSTERS else model)
 
 
 class NamesLikeCatBoost:
