@@ -32,6 +32,11 @@ PARTS = {"some": "On some lists", "every": "On every list", "none": "On no list"
 HEADINGS = {"row": "Row", "share": "Good models that select it", "own": "Your model"}
 
 
+def grid_height(rows: int) -> int:
+    """Gives the pixels for a header and at most five rows."""
+    return 38 + 35 * min(rows, 5)
+
+
 def set_rule(**changes: Any) -> None:
     assert audit.problem and entry.latest_spec
     replace(entry.latest_spec.settings, **changes).rule_for(audit.problem.dataset)  # refused before a run starts
@@ -71,7 +76,7 @@ def the_list(found: Decided, problem: Problem) -> None:
             HEADINGS["share"]: show.percent_column(HEADINGS["share"]),
         },
         key=grid.key,
-        height=min(213, 38 + 35 * len(listed)),
+        height=grid_height(len(listed)),
         on_select=grid.on_change(choose_clicked),
         selection_mode="single-cell",
         alt="Rows of the list",
@@ -92,22 +97,29 @@ def new_file() -> None:
         show.csv_button(found.frame, "new_decisions", "Download its list as CSV")
 
 
+def turn_to(found: Decided, row: Row) -> None:
+    """A link holds the row's number, and not its id."""
+    state.change_detail("row", f"row {found.numbers[row.position]}")
+
+
+def rows_of_one_id(found: Decided, problem: Problem, rows: dict[str, Row], chosen: Row) -> None:
+    """Lists the rows that share an id, and lets the user turn to another of them."""
+    label, names = f"{len(rows):,} rows have this id", {name: name for name in rows}
+    controls.select(label, "of_the_id", names, chosen.name, lambda name: turn_to(found, rows[name]), width=320)
+    listed = cells(problem.dataset, np.array([each.position for each in rows.values()]), findings.order)
+    st.dataframe(listed.set_axis(list(rows)), height=grid_height(len(rows)), alt="The rows with this id")
+
+
 def chosen_row(found: Decided, problem: Problem) -> Row:
     def rows_named(typed: str) -> list[Row]:
         return find_rows(problem.dataset, audit.answers.ids, typed)
 
-    def turn_to(row: Row) -> None:
-        """A link holds the row's number, and not its id."""
-        state.change_detail("row", f"row {found.numbers[row.position]}")
-
     def look_up(typed: str) -> None:
         looked_up["rows"] = rows = rows_named(typed)
-        turn_to(rows[0])
+        turn_to(found, rows[0])
 
-    first, looked_up = (
-        [*disputed_first(found.selected.mean(0), "some"), 0][0],
-        controls.shown("ids", owner=findings.whole).edits,
-    )
+    first = [*disputed_first(found.selected.mean(0), "some"), 0][0]
+    looked_up = controls.shown("ids", owner=findings.whole).edits
     wanted = state.detail("row") or f"row {found.numbers[first]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = "Its id, or “row” and its number" if audit.answers.ids else "Its number"
@@ -121,22 +133,7 @@ def chosen_row(found: Decided, problem: Problem) -> Row:
         st.stop()
     sharing = {each.name: each for each in looked_up.get("rows", ())}
     if len(sharing) > 1 and row.name in sharing:
-        label = f"{len(sharing):,} rows have this id"
-        controls.select(
-            label,
-            "of_the_id",
-            {name: name for name in sharing},
-            row.name,
-            lambda name: turn_to(sharing[name]),
-            width=320,
-        )
-        st.dataframe(
-            cells(problem.dataset, np.array([each.position for each in sharing.values()]), findings.order).set_axis(
-                list(sharing)
-            ),
-            height=min(213, 38 + 35 * len(sharing)),
-            alt="The rows with this id",
-        )
+        rows_of_one_id(found, problem, sharing, row)
     return row_form.draw(problem, findings.order, row, findings.whole) if is_new else row
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -28,12 +29,13 @@ def read_like(source: bytes | Path, name: str, asked: ReadOptions, decimal: str,
     """
     if asked.sheet is not None and len(sheet_names(source)) == 1:  # which leaves nothing to choose
         asked = replace(asked, sheet=1)
+    read = cache(partial(read_with_fitting, source, name, usual_decimal=decimal))
     for options in dict.fromkeys([asked, ReadOptions(sheet=asked.sheet, decimal=asked.decimal)]):
         with suppress(InputError):
-            table = read_with_fitting(source, name, options, decimal)
+            table = read(options)
             if len(matching_names(table.columns, columns)) == len(set(columns)):
                 return table
-    return read_with_fitting(source, name, asked, decimal)  # whoever needs the columns names those that are missing
+    return read(asked)  # whoever needs the columns names those that are missing
 
 
 def _squashed(name: str) -> str:

@@ -138,8 +138,9 @@ def with_rows(axis: Axis, dataset: Dataset) -> Axis:
 def _numbers(dataset: Dataset, j: int) -> Axis:
     """The ends lie a few rows in, so that no wild cell sets the scale."""
     column, is_date = dataset.values[:, j], dataset.features[j].is_date
-    individuals, known = dataset.individuals, column[~np.isnan(column)]
-    distinct, headcounts = individuals[~np.isnan(column)].tally(known)
+    individuals, is_blank = dataset.individuals, np.isnan(column)
+    known = column[~is_blank]
+    distinct, headcounts = individuals[~is_blank].tally(known)
     knots = distinct[headcounts >= FEWEST_INDIVIDUALS]
     if (
         is_date
@@ -149,7 +150,7 @@ def _numbers(dataset: Dataset, j: int) -> Axis:
     ):
         pieces = int(np.clip(len(column) // ROWS_A_PIECE, FEWEST_PIECES, SHORT_SCALE))
         knots = round_knots(column, individuals, pieces, is_date=is_date, tail=TAIL)
-    blanks = [BLANK] * bool(len(knots) and individuals.enough(np.isnan(column)))
+    blanks = [BLANK] * bool(len(knots) and individuals.enough(is_blank))
     labels = point_labels(knots, is_date=is_date)
     return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), (*labels, *blanks), ())
 

@@ -61,9 +61,10 @@ def with_profiles(evidence: Evidence, dataset: Dataset | None) -> Evidence:
         return evidence
 
     def never_had(j: int, feature: Feature) -> Profile:
-        has_blanks = (
-            bool(feature.dummies) or BLANK in feature.levels if feature.is_category else shared.numbers[j].flags_blanks
-        )
+        if feature.is_category:
+            has_blanks = bool(feature.dummies) or BLANK in feature.levels
+        else:
+            has_blanks = shared.numbers[j].flags_blanks
         had = {"blank": has_blanks, "unread": False, "new labels": len(feature.rare) > len(feature.common)}
         return Profile({kind: 0.0 for kind, is_usual in had.items() if not is_usual})
 

@@ -41,8 +41,9 @@ class _Realism:
     """Which values the table has, which of them ever go together, and how far apart they lie."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.values = dataset, dataset.values[glance(len(dataset.target))]
-        self.ordered, self.individuals = np.sort(self.values, 0), dataset.individuals[glance(len(dataset.target))]
+        rows = glance(len(dataset.target))
+        self.dataset, self.values, self.individuals = dataset, dataset.values[rows], dataset.individuals[rows]
+        self.ordered = np.sort(self.values, 0)
         self.edges = [
             None if each.is_category else round_knots(column, self.individuals, BANDS)[1:]
             for each, column in zip(dataset.features, self.values.T, strict=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Inputs:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(each.column for each in self.each))
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, list[str]]:
         """The labels that have a dummy, by column."""
         found: dict[str, list[str]] = {}
