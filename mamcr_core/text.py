@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+import numpy as np
+
 NAMES_LISTED = 5
 _LONGEST_QUOTE = 60
 
@@ -68,3 +70,8 @@ def lower_first(label: str) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves ROC AUC alone."""
     return text[:1].upper() + text[1:]
+
+
+def date_text(days: float) -> str:
+    """Writes days since 1970 as a date, with the time where there is one."""
+    return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")

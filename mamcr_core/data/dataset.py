@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from mamcr_core.data.anonymity import Individuals
+from mamcr_core.facts.condition import Condition
 from mamcr_core.notices import Notice
 
 Task = Literal["binary", "multiclass", "regression"]
@@ -17,11 +18,6 @@ RANKED_ROWS = 2000
 BLANK = "(blank)"
 RARE = "(a rare value)"
 NONE_OF_THEM = "(none of them)"
-
-
-def date_text(days: float) -> str:
-    """Days since 1970 as a date, with the time where there is one."""
-    return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def spellings_of_yes(yes: str) -> set[str]:
@@ -129,6 +125,11 @@ class Dataset:
     @property
     def row_weights(self) -> np.ndarray:
         return self.weights.values if self.weights else np.ones(len(self.target))
+
+    def rows_where(self, *conditions: Condition) -> np.ndarray:
+        """Marks the rows that meet all these conditions on features."""
+        marks = (each.marks(self.values[:, self.feature_names.index(each.column)]) for each in conditions)
+        return np.all([np.ones(len(self.target), bool), *marks], 0)
 
     @cached_property
     def outputs_shown(self) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from mamcr_core.catalogue.wording import Said, sentence
 from mamcr_core.charts.chart import Chart
 from mamcr_core.document.glossary import TERMS, TITLES
 
@@ -20,8 +21,13 @@ CellKind = Literal["name", "figure", "sentence"]
 @dataclass(frozen=True)
 class Prose:
     kind: ProseKind
-    sentences: Sequence[str]
+    said: Sequence[Said]
     title: str = ""
+
+    @property
+    def sentences(self) -> list[str]:
+        """Words each of its facts."""
+        return [sentence(each) for each in self.said]
 
 
 @dataclass(frozen=True)
@@ -85,9 +91,10 @@ def figures_in(blocks: Blocks) -> list[Figure]:
     return [part for part in parts if isinstance(part, Figure)]
 
 
-def prose(kind: ProseKind, sentences: Iterable[str], title: str = "") -> Prose | None:
-    said = [sentence for sentence in sentences if sentence]
-    return Prose(kind, said, title) if said else None
+def prose(kind: ProseKind, said: Iterable[Said | None], title: str = "") -> Prose | None:
+    """Gives a block of these facts and captions, or None where there is nothing to say."""
+    kept = [each for each in said if each]
+    return Prose(kind, kept, title) if kept else None
 
 
 def terms(*keys: str) -> Terms:

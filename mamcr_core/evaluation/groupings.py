@@ -7,11 +7,11 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
-from mamcr_core.data.dataset import BLANK, Dataset, date_text
+from mamcr_core.data.dataset import BLANK, Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
 from mamcr_core.evaluation.knots import round_quantiles
-from mamcr_core.text import number_label, quoted
+from mamcr_core.text import date_text, number_label, quoted
 
 MOST_LEVELS = 30
 FEWEST_IN_A_COMBINATION = 30  # rows

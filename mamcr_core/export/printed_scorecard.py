@@ -8,10 +8,9 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.findings.evidence import About
-from mamcr_core.text import number_label, percent
+from mamcr_core.text import date_text, number_label, percent
 
 POINTS_A_LOGIT = 100
 CHANCES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

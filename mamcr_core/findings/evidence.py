@@ -19,6 +19,7 @@ from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
+from mamcr_core.facts.fact import Outcome
 from mamcr_core.findings.paths import Path
 from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Recipe
@@ -57,6 +58,17 @@ class About:
     id_columns: tuple[str, ...] = ()  # those that name the rows
     titles: dict[str, str] = field(default_factory=dict)  # on screen, for some columns' names
     value_names: dict[str, dict[str, str]] = field(default_factory=dict)  # in sentences, by column
+
+    def label(self, column: str, value: str) -> str:
+        """Gives one of a column's values as it is shown: under its name, if it has one."""
+        return self.value_names.get(column, {}).get(value, value)
+
+    def outcome(self, output: int = 0) -> Outcome:
+        """Says what one of the models' outputs predicts. Only a target of several classes has more than one."""
+        if self.task == "regression":
+            return Outcome(self.target)
+        label = self.label(self.target, self.classes[output if self.task == "multiclass" else 1])
+        return Outcome(self.target, label, self.task == "binary" and label.casefold() in ("yes", "true", "1"))
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from typing import Literal, get_args
 import numpy as np
 
 from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_NEED
+from mamcr_core.facts.thresholds import GENERAL_USE
 from mamcr_core.rashomon.fit import ROUNDING, Fit, Needed
 
 Used = Literal["most", "some", "few"]
 Verdict = Literal["essential", "replaceable", "contested", "minor", "unclear"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-GENERAL_USE = 0.9
 RARE_USE = 0.25
 FEWEST_MEMBERS = 10
 

@@ -149,6 +149,11 @@ class Findings(Memoising):
         return self.members & self.evidence.models.column("is_sampled", bool) & explained
 
     @property
+    def good_models(self) -> int:
+        """Counts the good models. Every count is of the sampled members: a witness is built, and proves no share."""
+        return int((self.members & self.evidence.models.column("is_sampled", bool)).sum())
+
+    @property
     def threshold(self) -> float:
         """The score at the edge of the set."""
         reference = self.evidence.reference_score

@@ -1,7 +1,7 @@
 """What a question gives to the run and to each outlet."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import pandas as pd
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.feature_rows import MOST_FEATURES
 from mamcr_core.document.blocks import Blocks, drawn
+from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.model_classes import by_class
 from mamcr_core.findings.view import Findings
 from mamcr_core.run.stage import Stage
@@ -65,5 +66,7 @@ class Question:
     section: Callable[[Findings, Focus], Blocks] | None  # for the report and the page; None where it needs more input
     brief: Callable[[Findings], Blocks] | None  # for the terminal; its sentences also go into summary.json
     tables: Mapping[str, Callable[[Findings], pd.DataFrame]]  # each is a CSV file, and an attribute of `Audit`
+    # All that it states of an audit, each fact once. It works out nothing that waits for `When.IN_FULL`.
+    facts: Callable[[Findings], Iterable[Fact]] = field(default=lambda findings: (), kw_only=True)
     stages: tuple[Stage, ...] = ()
     is_appendix: bool = False  # in the report: it shows the method rather than an answer

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from mamcr_core.evaluation.metrics import Metric
+from mamcr_core.facts.fact import Cost, Needed
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 
 Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "own", "outsider"]
-Needed = Literal["yes", "no", "close"]
 Features = tuple[int, ...]
 ROUNDING = 1e-12  # a gap of exactly ε counts, whatever floating point makes of it
 CHANCE_BELOW, CHANCE_ABOVE = 0.05, 0.01  # that a bound misses. A search needs only one lucky fit to pass the upper
@@ -64,6 +64,10 @@ class Fit:
         if self.low > epsilon + ROUNDING:
             return "yes"
         return "no" if self.high <= epsilon + ROUNDING and self.beats_baseline else "close"
+
+    def cost_at(self, epsilon: float) -> Cost:
+        """Gives its gap as a fact holds it: with the interval, and the answer on need at this ε."""
+        return Cost(self.gap, self.low, self.high, epsilon, self.need(epsilon))
 
 
 def is_member(gap: np.ndarray | float, beats_baseline: np.ndarray | bool, epsilon: np.ndarray | float) -> np.ndarray:

@@ -28,7 +28,7 @@ def test_every_folder_and_every_page_is_in_the_list():
 
 
 def test_no_two_claim_one_table_and_none_hides_a_member_of_the_audit():
-    assert sum(len(question.tables) for question in QUESTIONS.values()) == len(TABLES)
+    assert sum(len(question.tables) for question in QUESTIONS.values()) == len(TABLES.keys() - {"facts"})
     assert not set(TABLES) & {*vars(Audit), "evidence", "lens", "problem"}
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
+from mamcr_core.catalogue.wording import Said, paragraph
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.narrow import fitted
 from mamcr_core.dashboard import state
@@ -21,9 +22,9 @@ from mamcr_core.document.spreadsheets import to_csv
 Tone = Literal["info", "warning", "error"]
 
 
-def said(words: str) -> str:
-    """As HTML, with the audit's names set off."""
-    return state.words().html(words)
+def said(fact: Said) -> str:
+    """Words a fact or a caption as HTML, with the audit's names set off."""
+    return state.words().html(paragraph([fact]))
 
 
 def title(words: str, *lines: str, of: str = "") -> None:
@@ -37,22 +38,22 @@ def heading(words: str) -> None:
     st.html(f'<h2 class="mamcr-heading">{said(words)}</h2>')
 
 
-def text(*sentences: str, style: Literal["plain", "lead", "quiet"] = "plain") -> None:
+def text(*facts: Said | None, style: Literal["plain", "lead", "quiet"] = "plain") -> None:
     """One paragraph."""
-    st.html(f'<p class="mamcr-{style}">{said(" ".join(sentences))}</p>')
+    st.html(f'<p class="mamcr-{style}">{said(paragraph(facts))}</p>')
 
 
-def paragraphs(sentences: Iterable[str]) -> None:
+def paragraphs(facts: Iterable[Said]) -> None:
     """An answer, with each sentence on a line of its own."""
-    st.html("".join(f'<p class="mamcr-lead">{said(sentence)}</p>' for sentence in sentences))
+    st.html("".join(f'<p class="mamcr-lead">{said(each)}</p>' for each in facts))
 
 
-def bullets(sentences: Iterable[str]) -> None:
-    if items := "".join(f"<li>{said(sentence)}</li>" for sentence in sentences):
+def bullets(facts: Iterable[Said]) -> None:
+    if items := "".join(f"<li>{said(each)}</li>" for each in facts):
         st.html(f'<ul class="mamcr-list">{items}</ul>')
 
 
-def note(message: str, tone: Tone = "info") -> None:
+def note(message: Said, tone: Tone = "info") -> None:
     """A coloured box."""
     role = "alert" if tone == "error" else "status"
     st.html(f'<p class="mamcr-note mamcr-{tone}" role="{role}">{said(message)}</p>')

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.data.dataset import date_text
 from mamcr_core.evaluation.encoding import DesignColumn, Encoder, Piece, Scaled
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS, NumberCoding
 from mamcr_core.evaluation.rows import Examples
@@ -16,7 +15,7 @@ from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.logistic import Fitting, Linear
 from mamcr_core.models.linear.pairs import fit_with_pairs
 from mamcr_core.models.linear.terms import LinearModel
-from mamcr_core.text import amount
+from mamcr_core.text import amount, date_text
 
 
 class Ramps:

@@ -11,7 +11,7 @@ from mamcr_core.evaluation.preprocessing import Preprocessing, levels_kept
 from mamcr_core.evaluation.rows import Examples
 from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
-from mamcr_core.models.rules.conditions import AT_MOST, BLANK, EQUAL, UNEQUAL, Condition, matches
+from mamcr_core.models.rules.conditions import AT_MOST, BLANK, EQUAL, UNEQUAL, Item, matches
 
 SAMPLE_ROWS = 4096
 
@@ -42,7 +42,7 @@ class Training:
         )
 
 
-def candidate_conditions(training: Training, *, bins: int, most: int | None, unequal: bool) -> list[Condition]:
+def candidate_conditions(training: Training, *, bins: int, most: int | None, unequal: bool) -> list[Item]:
     """At most `most` conditions, in the order of their features. `unequal` allows "feature ≠ level"."""
     values, target, features = training.values, training.target, training.features
     if len(values) > SAMPLE_ROWS:
@@ -67,22 +67,22 @@ def candidate_conditions(training: Training, *, bins: int, most: int | None, une
     return [side for both in sides for side in both]
 
 
-def _level_splits(feature: int, codes: np.ndarray, n_levels: int, most_levels: int) -> list[Condition]:
+def _level_splits(feature: int, codes: np.ndarray, n_levels: int, most_levels: int) -> list[Item]:
     counts = np.bincount(codes.astype(np.intp))
     commonest = np.argsort(-counts, kind="stable")[: 1 if n_levels == 2 else most_levels]
-    return [Condition(feature, EQUAL, float(code)) for code in np.sort(commonest) if 0 < counts[code] < len(codes)]
+    return [Item(feature, EQUAL, float(code)) for code in np.sort(commonest) if 0 < counts[code] < len(codes)]
 
 
 def _number_splits(
     feature: int, column: np.ndarray, sample: np.ndarray, target: np.ndarray, bins: int, edges: np.ndarray | None
-) -> list[Condition]:
+) -> list[Item]:
     """Cuts at the quantiles, at the median, and where the classes part best, which may lie far out in a tail.
 
     With `edges`, each value counts as the next of them, and each cut is one.
     """
     if edges is not None:
         sample = edges[np.searchsorted(edges, sample)]
-    splits = [Condition(feature, BLANK)] if 0 < np.isnan(column).sum() < len(column) else []
+    splits = [Item(feature, BLANK)] if 0 < np.isnan(column).sum() < len(column) else []
     known = ~np.isnan(sample)
     distinct, position = np.unique(sample[known], return_inverse=True)
     if len(distinct) <= bins:
@@ -98,7 +98,7 @@ def _number_splits(
         gaps = {purity.argmax(), *np.abs(n_below - wanted[:, None]).argmin(1)}
     between = [distinct[gap : gap + 2].tolist() for gap in sorted(gaps)]
     cuts = [short_number(low, high) if edges is None else low for low, high in between]
-    return [Condition(feature, AT_MOST, cut) for cut in cuts] + splits
+    return [Item(feature, AT_MOST, cut) for cut in cuts] + splits
 
 
 def short_number(low: float, high: float) -> float:

@@ -14,7 +14,7 @@ from mamcr_core.models.fitted import Arrays, Coalitions, Model, Swaps, require, 
 from mamcr_core.models.rules.binning import Training
 from mamcr_core.models.rules.bits import pack
 from mamcr_core.models.rules.coalitions import mean_over_background
-from mamcr_core.models.rules.conditions import Condition, matches
+from mamcr_core.models.rules.conditions import Item, matches
 
 LEAD = 1.02  # a rule's class is at least this many times as probable as any other
 
@@ -31,7 +31,7 @@ class RuleList(Model):
     def __init__(
         self,
         features: tuple[Feature, ...],
-        conditions: Sequence[Condition],
+        conditions: Sequence[Item],
         antecedents: np.ndarray,
         labels: np.ndarray,
         captured: np.ndarray,
@@ -50,7 +50,7 @@ class RuleList(Model):
     def learnt(
         cls,
         training: Training,
-        conditions: Sequence[Condition],
+        conditions: Sequence[Item],
         antecedents: np.ndarray,
         *,
         mined: tuple[np.ndarray, np.ndarray] | None = None,
@@ -87,7 +87,7 @@ class RuleList(Model):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "RuleList":
-        conditions = [Condition(int(j), int(kind), value) for j, kind, value in arrays["conditions"].tolist()]
+        conditions = [Item(int(j), int(kind), value) for j, kind, value in arrays["conditions"].tolist()]
         (rules, places), n_classes = arrays["antecedents"].shape, max(encoder.preprocessing.outputs, 2)
         antecedents, labels = shaped(arrays["antecedents"], int, rules, places), shaped(arrays["labels"], int, rules)
         require(all(0 <= each.feature < len(encoder.features) for each in conditions) and (antecedents[-1] < 0).all())

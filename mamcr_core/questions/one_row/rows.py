@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.dataset import BLANK, Dataset, Feature, date_text
+from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.row_names import HELD_OUT_ROW
 from mamcr_core.data.screening.identifiers import ROW_NUMBERS
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
-from mamcr_core.text import quoted
+from mamcr_core.text import date_text, quoted
 
 NEW_ROW = "the new row"
 

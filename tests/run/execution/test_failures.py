@@ -44,9 +44,9 @@ def test_compiled_code_runs_where_nothing_can_be_written():
 import tempfile
 def refuse(*_, **__): raise PermissionError
 tempfile.TemporaryFile = refuse  # how numba tries each folder, and root could write to any
-from mamcr_core.models.rules.conditions import ABOVE, Condition, matches
+from mamcr_core.models.rules.conditions import ABOVE, Item, matches
 import numpy
-print(matches([Condition(0, ABOVE, 1.0)], numpy.array([[0.0], [2.0]])).ravel().tolist())
+print(matches([Item(0, ABOVE, 1.0)], numpy.array([[0.0], [2.0]])).ravel().tolist())
 """
     assert python(code).stdout.strip() == b"[False, True]"
 
