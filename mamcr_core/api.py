@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.charts.chart import Chart
 from mamcr_core.data.held_out import OF_HELD_OUT
 from mamcr_core.data.saved_rows import as_table
@@ -43,7 +44,7 @@ from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.reasons import reasons_for
 from mamcr_core.questions.one_row.rows import NEW_ROW, Row, find_rows
 from mamcr_core.questions.registry import QUESTION_STAGES, TABLES
-from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.questions.reliance.conclusions import headline
 from mamcr_core.questions.segments import answer as segments
 from mamcr_core.questions.segments.evidence import SPLITS, Split
 from mamcr_core.questions.segments.measure import split_by
@@ -339,7 +340,9 @@ class Audit:
             rows: Whether to add decisions.csv, and the table to the saved audit.
         """
         folder = Path(directory)
-        check_spared(self.inputs, (folder / name for name in (*files.NAMES, *[files.DECISIONS] * rows)))
+        check_spared(
+            self.inputs, (folder / name for name in ((*files.NAMES, files.DECISIONS) if rows else files.NAMES))
+        )
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
         contents = {name: text.encode() for name, text in files.text_files(self.findings).items()}
         contents[files.SAVED_AUDIT] = self.to_bytes(rows=rows)
@@ -353,7 +356,7 @@ class Audit:
 
     def __repr__(self) -> str:
         return (
-            f"<Audit of {self.evidence.about.name} at ε = {self.lens.epsilon:g}. {' '.join(headline(self.findings))}>"
+            f"<Audit of {self.evidence.about.name} at ε = {self.lens.epsilon:g}. {paragraph(headline(self.findings))}>"
         )
 
 

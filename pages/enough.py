@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue import enough as say
 from mamcr_core.dashboard import controls, downloads, state
 from mamcr_core.dashboard.background import computed, wait_for
 from mamcr_core.dashboard.drawing import show
@@ -27,7 +28,7 @@ def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
         picked, free = [evidence.features[j] for j in chosen], [j for j in free if j not in chosen]
         with column:
             change = partial(lambda detail, new: state.change_features(detail, evidence.positions(new) or None), way)
-            controls.pick(f"The outcome only {way} with", way, names, picked, change, (evidence, *names), wrap=True)
+            controls.pick(say.only_one_way(way), way, names, picked, change, (evidence, *names), wrap=True)
         shapes |= dict.fromkeys(picked, way)
     return shapes
 
@@ -38,9 +39,9 @@ def what_if(audit: Audit) -> None:
     if (kept := state.features_in("columns", everything)) is None:
         kept = findings.all_sets.enough[0].features if findings.all_sets else everything
     names = [evidence.features[j] for j in findings.order]
-    show.heading("What if a model may use only these columns, or only one way?")
+    show.heading(say.WHAT_IF)
     controls.pick(
-        "Columns that it may use",
+        say.PICK_COLUMNS,
         "what_if",
         names,
         [evidence.features[j] for j in findings.order if j in kept],
@@ -54,18 +55,17 @@ def what_if(audit: Audit) -> None:
     gone = tuple(j for j in everything if j not in kept)
     shapes = answer.shapes_of(evidence, picked_shapes(audit, kept), gone)
     if not kept:
-        show.note("Pick at least one column.")
+        show.note(say.PICK_ONE)
     elif found := computed(("cost", gone, shapes), partial(audit.answers.shaped, gone, shapes), "Fitting this model"):
-        verdict, *more = answer.what_if(findings, found)
-        show.note(verdict)
+        show.note(fact := answer.what_if(findings, found))
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.text(*more, style="quiet")
+            show.text(say.which_model(fact), style="quiet")
             downloads.model_buttons(audit, found)
 
 
 audit = state.current_audit(needs_skill=True)
-show.title("Which columns are enough?", "A set of columns is enough when a good model uses nothing else.")
-wait_for(audit, "Looking for more sets", LONGER_SEARCH)
+show.title(*say.TITLE)
+wait_for(audit, say.SEARCHING, LONGER_SEARCH)
 render(section.lead(audit.findings))
 with st.container(border=True):
     what_if(audit)

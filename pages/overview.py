@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mamcr_core.catalogue import first_screen as say
+from mamcr_core.catalogue.reliance import rival_titles
 from mamcr_core.dashboard import controls, model_card, state, story
 from mamcr_core.dashboard.again import other_splits
 from mamcr_core.dashboard.background import computed
@@ -16,7 +18,7 @@ from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import ask, focus_controls
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import prose
-from mamcr_core.findings.rivals import Rival, contenders, rivals
+from mamcr_core.findings.rivals import Rival, contenders, own_place, rivals
 from mamcr_core.notices import Severity
 from mamcr_core.outlets import rivals as side_by_side
 from mamcr_core.outlets.front import FIRST_ROWS, front_html
@@ -27,8 +29,7 @@ from mamcr_core.questions.one_row.rows import cells
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
-from mamcr_core.questions.reliance.sentences import cautions, headline
-from mamcr_core.text import counted
+from mamcr_core.questions.reliance.conclusions import headline
 
 ONWARD = {
     "Rank bars": ("explainers", "ranks"),
@@ -46,7 +47,7 @@ def first_screen() -> None:
     front.live(html, lambda feature: state.change_detail("story", str(feature)), model_card.ask_for)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if count > FIRST_ROWS:
-            controls.switch(f"Show all {count} columns", "all_features")
+            controls.switch(say.show_all(count), "all_features")
         for label, (stem, tab) in ONWARD.items():
             if st.button(label, icon=":material/arrow_forward:", icon_position="right", type="tertiary"):
                 state.change_detail("tab", tab)
@@ -55,37 +56,35 @@ def first_screen() -> None:
 
 def swap(pair: tuple[Rival, Rival]) -> None:
     def described(each: Rival) -> str:
-        most = "" if np.isnan(each.theta).any() else f", most on {findings.evidence.features[each.theta.argmax()]}"
-        return f"{each.fit.name}: {side_by_side.kind(each)}{state.words().plain(most)}"
+        leading = None if np.isnan(each.theta).any() else findings.evidence.features[each.theta.argmax()]
+        return say.rival_option(each.fit.name, side_by_side.kind(each), leading and state.words().plain(leading))
 
     def choose(side: int, name: str) -> None:
         for detail, each in zip(SIDES, pair, strict=True):
             state.change_detail(detail, name if detail == SIDES[side] else each.fit.name)
 
-    every, titles = contenders(findings), side_by_side.titles(pair)
+    every, titles = contenders(findings), rival_titles(own_place(pair))
     for side, column in enumerate(st.columns(2)):
         options = {each.fit.name: described(each) for each in every if each.fit.name != pair[1 - side].fit.name}
         with column:
             controls.select(
-                f"In place of {titles[side]}", SIDES[side], options, pair[side].fit.name, partial(choose, side)
+                say.in_place_of(titles[side]), SIDES[side], options, pair[side].fit.name, partial(choose, side)
             )
 
 
 def disputed_rows(pair: tuple[Rival, Rival]) -> None:
     assert audit.problem
     panel = Panel.of(findings, audit.problem)
-    found = computed(
-        ("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), "Asking the good models"
-    )
+    found = computed(("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), say.ASKING)
     if found is None:
         return
     by_name = dict(zip((fit.name for fit in panel.fits), found.selected, strict=True))
     first, second = (by_name.get(each.fit.name, found.own) for each in pair)
     if first is None or second is None:
         return
-    rows, titles = np.flatnonzero(1 * first + 1 * second == 1), side_by_side.titles(pair)
+    rows, titles = np.flatnonzero(1 * first + 1 * second == 1), rival_titles(own_place(pair))
     listed = found.frame().iloc[rows, : len(found.ids) + 1].reset_index(drop=True)
-    listed = listed.assign(**{"selected only by": np.where(first[rows] == 1, *titles)})
+    listed = listed.assign(**{say.SELECTED_BY: np.where(first[rows] == 1, *titles)})
     show.table(
         listed.join(cells(audit.problem.dataset, rows, findings.order), rsuffix=" (feature)"),
         "disputed_rows",
@@ -97,16 +96,16 @@ def two_rivals() -> None:
     chosen = [state.detail(side) for side in SIDES]
     if (pair := rivals(findings, *chosen)) is None:
         return
-    show.heading("Do equally good models tell the same story?")
+    show.heading(say.RIVALS)
     place, differ_most = st.empty(), not {each.fit.name for each in pair} & set(chosen)
     if audit.answers.lacks([LISTS.name]):
         place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=False))
-        computed((LISTS.name,), partial(audit.answers.work_out, [LISTS.name]), "Comparing their decisions")
+        computed((LISTS.name,), partial(audit.answers.work_out, [LISTS.name]), say.COMPARING)
     is_counted = not audit.answers.lacks([LISTS.name])
     place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=is_counted))
     with st.container(horizontal=True):
-        swapping = controls.switch("Swap a model", "swap")
-        listing = is_counted and audit.problem and controls.switch("Show the rows on which they differ", "disputed")
+        swapping = controls.switch(say.SWAP, "swap")
+        listing = is_counted and audit.problem and controls.switch(say.SHOW_DISPUTED, "disputed")
     if swapping:
         swap(pair)
     if listing:
@@ -136,10 +135,10 @@ if can_draw and (told := state.detail("story") or "") in map(str, range(len(find
     story.tell(audit, int(told))
     st.stop()
 
-predicts = f"From {counted(len(findings.evidence.features), 'column')}, in {about.rows:,} rows."
+predicts = say.table_size(len(findings.evidence.features), about.rows)
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
-show.title(f"What predicts {about.target}?", predicts, of=entry.title)
+show.title(say.question(about.target), predicts, of=entry.title)
 # Where nothing beats guessing, any guess about the table may be why.
 questions = [each for each in about.notices if entry.spec and each.answers]
 questions = [each for each in questions if each.severity == Severity.CAUTION or not findings.evidence.has_skill]
@@ -147,21 +146,23 @@ for question in questions:
     ask(question, partial(state.answer, entry))
 if can_draw:
     first_screen()
-render([prose("caution", (said for said in cautions(findings) if said not in {each.text for each in questions}))])
+render(
+    [prose("caution", (said for said in section.warnings(findings) if said not in {each.text for each in questions}))]
+)
 if can_draw:
     two_rivals()
-render([prose("lead", headline(findings), "The findings in sentences" * bool(can_draw))])
+render([prose("lead", headline(findings), say.IN_SENTENCES if can_draw else "")])
 focus = whiskers() if findings.sampled.any() else focus_controls(findings)
 render(section.basis(findings))
 other_splits(entry, audit)
 if findings.evidence.has_skill:
     render(section.reasons(findings, focus))
     if findings.groups:
-        st.page_link(state.page_path("stability"), label="See and edit the groups", icon=":material/arrow_forward:")
+        st.page_link(state.page_path("stability"), label=say.TO_THE_GROUPS, icon=":material/arrow_forward:")
 else:
-    st.page_link(state.page_path("data"), label="Change the target or the settings", icon=":material/arrow_forward:")
+    st.page_link(state.page_path("data"), label=say.TO_THE_SETTINGS, icon=":material/arrow_forward:")
 
 render([*record.brief(findings), record.limits()])
 if sample:
-    show.text(f"Data: {sample.credit}.", style="quiet")
+    show.text(say.credit(sample.credit), style="quiet")
 model_card.open_if_asked()

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from mamcr_core.catalogue.glossary import TERMS
 from mamcr_core.dashboard import controls, downloads, model_card, rule_lists, state
 from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.document.blocks import terms
-from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
 from mamcr_core.findings.wording import cost_in_prose
 from mamcr_core.models.registry import class_label
@@ -20,7 +20,7 @@ from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models import answer
 from mamcr_core.questions.good_models.section import section
 from mamcr_core.questions.question import Focus
-from mamcr_core.questions.reliance.sentences import good_model, kinds
+from mamcr_core.questions.reliance.conclusions import class_facts, threshold
 from mamcr_core.text import listing
 
 COLUMNS = {
@@ -54,7 +54,7 @@ show.title("Rashomon set", "The good models: all those that predict nearly as we
 if evidence.has_skill and controls.tabs({"models": "Good models", "rules": "Rule lists"}) == "rules":
     rule_lists.draw(findings)
     st.stop()
-show.text(good_model(findings), *kinds(findings))
+show.text(threshold(findings), *class_facts(findings))
 render(section(findings, Focus()))
 
 show.heading("Is there a good model that suits you?")
@@ -77,7 +77,7 @@ models = answer.good_models(findings, without=absent, within=nearness)
 if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem or absent in evidence.cost_of):
     if cost := computed(("cost", absent), partial(audit.answers.cost, absent), "Searching without these"):
         if models.empty and not answer.good_models(findings, within=nearness, among=[cost]).empty:
-            show.note(" ".join(what_if(findings, cost)))
+            show.note(what_if(findings, cost))
             downloads.model_buttons(audit, cost)
             st.stop()
         show.text(f"Doing without {listing(without)} costs {cost_in_prose(cost, findings.epsilon)}.")

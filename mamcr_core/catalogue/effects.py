@@ -1,1 +1,265 @@
-"""To be filled."""
+"""The way in which a column acts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import floor, log10
+
+from mamcr_core.catalogue.figures import (
+    UNKNOWN,
+    change_words,
+    conditions_words,
+    good_models,
+    level_words,
+    outcome_words,
+)
+from mamcr_core.catalogue.wording import joined, phrase, sentence
+from mamcr_core.facts.condition import Condition
+from mamcr_core.facts.effects import Course, CurveSpan, Direction, Disputes, Effect, Place
+from mamcr_core.facts.fact import Estimate, Outcome
+from mamcr_core.facts.thresholds import GENERAL_USE, RARE_LABEL
+from mamcr_core.text import amount, capitalised, listing, percent
+
+HEADING = "Which way each feature acts"
+TITLE = "Does more of it raise or lower the outcome?", "These curves describe the good models, not causes."
+TABS = {"alone": "One at a time", "pairs": "In pairs"}
+NO_CURVES = "This audit has no curves at this ε."
+NO_PAIRS = "Pairs need the table's rows, and an audit without the paper preset."
+ANY_CLASS = "(the class that each moves most)"
+DOWNLOAD = "Download all curves as CSV"
+DIRECTION_WORDS: dict[Direction, str] = {
+    "rises": "↗ rises",
+    "falls": "↘ falls",
+    "bends": "∿ bends",
+    "differs": "by label",
+    "depends": "⤧ depends",
+    "flat": "– flat",
+    "disputed": "⇅ disputed",
+    "unclear": "? unclear",
+}
+
+
+def show_all(count: int) -> str:
+    return f"Show all {count} features"
+
+
+def shown(count: int, total: int) -> str:
+    return f"Shown: {count} of {total} features." if count < total else ""
+
+
+def labels_drawn(count: int, total: int) -> str:
+    return f"The chart has the {count} most extreme of {total:,} labels." if count < total else ""
+
+
+def chart_title(column: str, part: str, where: Condition | None) -> str:
+    name = _name(column, part)
+    return f"How does {name} act where {conditions_words([where])}?" if where else f"How does {name} act?"
+
+
+def how_to_read(outcome: Outcome, *, has_own: bool) -> str:
+    unit = "percentage points" if outcome.is_chance else f"the units of {outcome.target}"
+    return joined(
+        f"Each chart shows how the prediction differs from its average, in {unit}.",
+        "The line or dot is the typical good model. The band shows how far we found that a good model can go.",
+        "Rings show the observed outcome, and grey bars show where the rows lie.",
+        "Green is your model." if has_own else None,
+    )
+
+
+@sentence.register
+def _effect(fact: Effect) -> str:
+    subject, name = outcome_words(fact.outcome), _name(fact.subject[0], fact.part)
+    if fact.direction == "flat":
+        return f"In the typical good model, {subject} hardly changes with {name}."
+    if fact.direction == "unclear":
+        return f"We found no clear effect of {name}. What the models show could be the luck of these rows."
+    if fact.direction == "disputed":
+        low, high = (_at(place, name) for place in fact.courses[0].places)
+        return (
+            f"The good models disagree on {name}. In {fact.agreeing} of the {fact.models}, {subject} is higher {high} "
+            f"than {low}. In {fact.opposed} it is lower."
+        )
+    assert fact.estimate and fact.models
+    return joined(
+        what_it_does(fact),
+        _few_rows(fact),
+        _in_the_rows(fact) if fact.rows_differ else None,
+        f"{capitalised(good_models(fact.agreeing, fact.models))} agree{'s' if fact.models == 1 else ''}.",
+        f"They put the difference at {_sizes(fact.outcome, fact.estimate)}." if fact.models > 1 else None,
+        "Yet we could build a model that is as good and goes the other way." if fact.can_be_reversed else None,
+    )
+
+
+@phrase.register
+def _effect_in_short(fact: Effect) -> str:
+    return DIRECTION_WORDS[fact.direction]
+
+
+def what_it_does(fact: Effect) -> str:
+    """Words the courses of an effect that has some, without the count of models."""
+    name, subject = _name(fact.subject[0], fact.part), outcome_words(fact.outcome)
+    if side := fact.courses[0].where:
+        sides = (
+            f"Where {conditions_words([each.where])}, {_course(fact, each, 'it')}."
+            for each in fact.courses
+            if each.where
+        )
+        return joined(f"How {name} acts on {subject} depends on {side.column}.", *sides)
+    said = f"{_course(fact, fact.courses[0], subject)}."
+    return joined(
+        capitalised(said) if fact.outcome.is_chance else said,
+        f"Where {name} is blank, it is {_level(fact, fact.blank)}." if fact.blank else None,
+        f"That is with {listing(fact.companions, 3)} changing too." if fact.companions else None,
+    )
+
+
+@dataclass(frozen=True)
+class EffectCell:
+    """An effect as the first screen shows it: a few levels side by side, and a remark under them or alone."""
+
+    levels: tuple[tuple[str, str, str], ...]  # each has a word before it, its figure and its place
+    remark: str
+
+
+def effect_cell(fact: Effect, *, names_its_class: bool) -> EffectCell:
+    """Words an effect for the first screen. Among several classes, it says of which one."""
+    if not fact.courses or fact.direction == "disputed":
+        alone = {"flat": "Hardly any", "disputed": "Good models disagree on the direction"}
+        return EffectCell((), alone.get(fact.direction, "None that is clear"))
+    course = fact.courses[0]
+    if course.where:
+        return EffectCell((), f"Which way depends on {course.where.column}")
+    if course.places[0].level is None:
+        return EffectCell((), what_it_does(fact))
+    assert fact.models
+    related = fact.companions[0] if len(fact.companions) == 1 else f"{len(fact.companions)} related columns"
+    remarks = [
+        f"the chance of “{fact.outcome.label}”" if names_its_class else None,
+        "with ups and downs between" if course.shape == "uneven" else None,
+        f"with {related} changing too" if fact.companions else None,
+        f"{fact.agreeing} of {fact.models} models agree" if fact.agreeing < GENERAL_USE * fact.models else None,
+        f"in the rows, {' to '.join(_observed(fact, course.places))}" if fact.rows_differ else None,
+    ]
+    levels = tuple(
+        ("to" if number else "from", _level(fact, place), _in_short(place, fact.part))
+        for number, place in enumerate(course.places)
+    )
+    return EffectCell(levels, capitalised("; ".join(filter(None, remarks))))
+
+
+@sentence.register
+def _disputes(fact: Disputes) -> str:
+    if fact.subject:
+        return f"The good models disagree on the direction of {listing(fact.subject, 8)}."
+    if fact.dissented:
+        return (
+            "We found no real dispute about the direction of any column. "
+            f"A few good models go the other way on {listing(fact.dissented, 8)}."
+        )
+    return "None of the good models goes the other way on a column that acts."
+
+
+@sentence.register
+def _curve_span(fact: CurveSpan) -> str:
+    assert fact.estimate
+    return (
+        f"From its lowest to its highest, it typically moves {outcome_words(fact.outcome)} by "
+        f"{change_words(fact.outcome, fact.estimate.value)} ({_sizes(fact.outcome, fact.estimate)})."
+    )
+
+
+def _name(column: str, part: str) -> str:
+    return f"the {part} of {column}" if part else column
+
+
+def _course(fact: Effect, course: Course, subject: str) -> str:
+    """Words one course as a clause that starts with the given subject."""
+    name, places = _name(fact.subject[0], fact.part), course.places
+    first, last = places[0], places[-1]
+    if course.shape == "uneven":
+        lowest, highest = (_stop(fact, place) for place in places)
+        return f"{subject} goes up and down with {name}, between {lowest} and {highest}"
+    if _is_a_contrast(course):
+        if first.level is None:
+            low, high = places if course.starts_up else places[::-1]
+            return f"{subject} is higher {_at(high, name)} than {_at(low, 'it')}"
+        named, other = _named_first(course)
+        return (
+            f"{subject} is {_level(fact, named)} {_at(named, name)}, against {_level(fact, other)} {_at(other, 'it')}"
+        )
+    verbs = [("rises", "falls")[(move + (not course.starts_up)) % 2] for move in range(len(places) - 1)]
+    said = f"{subject} {'first ' if len(verbs) > 1 else ''}{verbs[0]} with {name}, "
+    said += f"from {_stop(fact, first)} to {_stop(fact, places[1])}"
+    later = [f"{verb} to {_stop(fact, place)}" for verb, place in zip(verbs[1:], places[2:], strict=True)]
+    return f"{said}. Then it {', and '.join(later)}" if later else said
+
+
+def _is_a_contrast(course: Course) -> bool:
+    """Tells whether it sets labels against each other, as a yes/no column does too."""
+    first, last = course.places[0], course.places[-1]
+    return course.shape == "labels" or (not first.is_number and first.share + last.share > 0.999)
+
+
+def _named_first(course: Course) -> tuple[Place, Place]:
+    low, high = course.places if course.starts_up else course.places[::-1]
+    return (low, high) if high.is_rest else (high, low)
+
+
+def _level(fact: Effect, place: Place) -> str:
+    assert fact.estimate and place.level is not None
+    return level_words(fact.outcome, place.level, abs(fact.estimate.value))
+
+
+def _stop(fact: Effect, place: Place) -> str:
+    return _values(place) if place.level is None else f"{_level(fact, place)} at {_values(place)}"
+
+
+def _values(place: Place) -> str:
+    shown = (
+        "blank" if value is None else label if place.is_number else f"“{label}”"
+        for label, value in zip(place.labels, place.values, strict=True)
+    )
+    return listing(list(shown), conjunction="or")
+
+
+def _at(place: Place, name: str) -> str:
+    return "elsewhere" if place.is_rest else f"where {name} is {_values(place)}"
+
+
+def _in_short(place: Place, part: str) -> str:
+    if place.is_rest:
+        return "otherwise"
+    if part:
+        return f"if the {part} is {_values(place)}"
+    return f"{'at' if place.is_number and None not in place.values else 'if'} {_values(place)}"
+
+
+def _observed(fact: Effect, places: Sequence[Place]) -> list[str]:
+    assert fact.estimate
+    seen = (place.observed for place in places)
+    return [UNKNOWN if each is None else level_words(fact.outcome, each, fact.estimate.value) for each in seen]
+
+
+def _in_the_rows(fact: Effect) -> str:
+    """Gives the observed outcome at the places, in the order in which the effect's sentence names them."""
+    course = fact.courses[0]
+    if _is_a_contrast(course):
+        return "In the rows themselves it is {} against {}.".format(*_observed(fact, _named_first(course)))
+    return f"In the rows themselves it goes from {' to '.join(_observed(fact, course.places))}."
+
+
+def _few_rows(fact: Effect) -> str | None:
+    """Says so where a label that is quoted is rare. A point on a fine scale always is, and means its surroundings."""
+    course = fact.courses[0]
+    rarest = min(course.places, key=lambda place: place.share)
+    if rarest.share >= RARE_LABEL or (rarest.is_number and None not in rarest.values) or course.where:
+        return None
+    return f"Only {percent(max(rarest.share, 0.001))} of the rows are {_values(rarest)}."
+
+
+def _sizes(outcome: Outcome, size: Estimate) -> str:
+    """Words the range of a size, with both ends to the same decimal place."""
+    scale = max(abs(size.low), abs(size.high)) or 1.0
+    decimals = 1 - floor(log10(scale))
+    low, high = (round(end, decimals) for end in (size.low, size.high))
+    start = amount(100 * low) if outcome.is_chance else change_words(outcome, low)
+    return change_words(outcome, high) if low == high else f"{start} to {change_words(outcome, high)}"

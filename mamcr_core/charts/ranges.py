@@ -23,8 +23,8 @@ from mamcr_core.charts.layout import (
 )
 from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, NEED_COLOURS
 from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
+from mamcr_core.facts.effects import Direction
 from mamcr_core.findings import model_classes
-from mamcr_core.findings.effects import Direction
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label
@@ -39,6 +39,7 @@ DIRECTIONS: dict[Direction | None, str] = {
     "differs": "≠ differs",
     "depends": "⤧ depends",
     "flat": "– flat",
+    "unclear": "? unclear",
     "disputed": "<b>⇅ disputed</b>",
 }
 THRESHOLD = stroke(dash="dash")

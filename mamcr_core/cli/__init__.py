@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.errors import OUT_OF_MEMORY, InputError
 
 if TYPE_CHECKING:
@@ -137,10 +138,10 @@ class _ProgressLine:
             and (known := progress.so_far)
             and known.evidence.costs
         ):
-            from mamcr_core.questions.reliance.sentences import needs
+            from mamcr_core.questions.reliance.conclusions import needs
 
             self._told_need = True
-            _tell(needs(known.findings))
+            _tell(paragraph([needs(known.findings)]))
         if progress.stage != self._stage or now - self._shown > (0.2 if terminal else 10):
             self._stage, self._shown = progress.stage, now
             line = f"{progress.fraction:4.0%} {progress.stage}"

@@ -10,9 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from mamcr_core.catalogue.glossary import TERMS, TITLES
 from mamcr_core.catalogue.wording import Said, sentence
 from mamcr_core.charts.chart import Chart
-from mamcr_core.document.glossary import TERMS, TITLES
 
 ProseKind = Literal["lead", "plain", "list", "caution", "quiet"]
 CellKind = Literal["name", "figure", "sentence"]

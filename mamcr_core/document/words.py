@@ -1,7 +1,7 @@
-"""An audit's names as they are shown: under their readable titles, and set off from the prose around them."""
+"""Shows the names of an audit's columns in any text: under their readable titles, and set off from the prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
@@ -19,23 +19,31 @@ _PARTS = {"data", "layout", "annotations", "title"}
 
 
 class Words:
+    """Finds the columns' names in a text. A quoted value and the table's own name are never taken for one."""
+
     def __init__(self, evidence: Evidence | None = None) -> None:
         names = [*evidence.features, evidence.about.target] if evidence else []
-        self.titles, self._values = (evidence.about.titles, evidence.about.value_names) if evidence else ({}, {})
+        self.titles = evidence.about.titles if evidence else {}
         names = sorted((name for name in names if not _OUR_WORDS.fullmatch(name)), key=len, reverse=True)
-        either = "|".join(map(re.escape, names)) or "(?!)"
-        self._pattern = re.compile(rf"“([^”]*)”|(?<![\w-])({either})(?![\w-])")
+        table = evidence.about.name if evidence and evidence.about.name not in names else ""
+        either, spared = ("|".join(map(re.escape, each)) or "(?!)" for each in (names, filter(None, [table])))
+        self._pattern = re.compile(rf"(“[^”]*”|(?<![\w-])(?:{spared})(?![\w-]))|(?<![\w-])({either})(?![\w-])")
 
     def html(self, text: str) -> str:
-        """Safe to put into a page, whatever the names hold."""
-        parts = ((escape(part), is_name) for part, is_name in self._parts(text))
-        return "".join(f'<b class="mamcr-name">{part}</b>' if is_name else part for part, is_name in parts)
+        """Gives HTML that is safe to put into a page, whatever the names hold."""
+        return self._shown(
+            text, lambda name: f'<b class="mamcr-name">{escape(self.titles.get(name, name))}</b>', escape
+        )
 
     def plain(self, text: str) -> str:
-        return "".join(part for part, _ in self._parts(text))
+        return self._shown(text, lambda name: self.titles.get(name, name))
+
+    def terminal(self, text: str) -> str:
+        """Keeps the names that options take, and quotes those that would run into the sentence."""
+        return self._shown(text, lambda name: name if re.fullmatch(r"[\w.-]+", name) else f"‘{name}’")
 
     def figure(self, part: Any, *, is_text: bool = False) -> Any:
-        """A chart's figure, or any part of it, with the titles."""
+        """Gives a chart's figure, or any part of it, with the titles."""
         if not self.titles:
             return part
         if isinstance(part, dict):
@@ -47,18 +55,10 @@ class Words:
             return [self.figure(each, is_text=is_text) for each in part]
         return self.plain(part) if is_text and isinstance(part, str) else part
 
-    def _parts(self, text: str) -> Iterator[tuple[str, bool]]:
-        """Each with whether it is a name. A quoted value is one of the column that was last named."""
-        end, values = 0, dict[str, str]()
-        for found in self._pattern.finditer(text):
-            yield text[end : found.start()], False
-            (value, name), end = found.groups(), found.end()
-            if value is not None:
-                yield f"“{values.get(value, value)}”", False
-            else:
-                values = self._values.get(name, {})
-                yield self.titles.get(name, name), True
-        yield text[end:], False
+    def _shown(self, text: str, as_name: Callable[[str], str], as_prose: Callable[[str], str] = str) -> str:
+        # The split gives prose, a spared part and a name by turns. Of the last two, one is None.
+        parts = enumerate(self._pattern.split(text))
+        return "".join((as_name if place % 3 == 2 else as_prose)(part) for place, part in parts if part)
 
 
 def words_of(evidence: Evidence) -> Words:

@@ -52,6 +52,7 @@ class Axis:
     companions: tuple[int, ...] = ()  # the near-copies that move with it
     is_tied: bool = False  # it and one of them are a number and its function
     side: Side | None = None  # the only rows that it is read on
+    borrowed: tuple[int, ...] = ()  # the points whose rows are just those of another column's label
 
     @property
     def has_blank(self) -> bool:
@@ -84,15 +85,39 @@ class Axis:
 
 
 def effect_axes(dataset: Dataset, groups: Sequence[tuple[int, ...]], ties: np.ndarray) -> tuple[Axis, ...]:
-    """A feature of one of the `groups` gets a second axis, along which the others move with it."""
-    axes, group_of = [], {j: group for group in groups for j in group}
+    """Lays out every feature's axes. A feature of one of the `groups` gets a second, along which all of them move.
+
+    A column that only goes with its group through a label that it borrows moves alone.
+    """
+    axes, group_of, borrowed = [], {j: group for group in groups for j in group}, _borrowed_labels(dataset)
     for j, feature in enumerate(dataset.features):
         own = axes_of(dataset, j)
-        if own and j in group_of and not feature.is_date:
+        if own and j in borrowed:
+            own = [replace(own[0], borrowed=tuple(k for k, code in enumerate(own[0].values) if code in borrowed[j]))]
+        elif own and j in group_of and not feature.is_date:
             others = tuple(k for k in group_of[j] if k != j)
             own.append(replace(own[0], companions=others, is_tied=bool(ties[j].any())))
         axes += own
     return tuple(axes)
+
+
+def _borrowed_labels(dataset: Dataset) -> dict[int, list[int]]:
+    """Finds, by feature, the codes of labels such as "No internet service" that mark the rows of another's label.
+
+    The rows belong to the column with the shortest name for them. A column keeps two labels of its own, or all.
+    """
+    names_of_rows: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
+    tags = np.random.default_rng(0).integers(2**31, size=len(dataset.target))  # their sum tells sets of rows apart
+    for j, feature in enumerate(dataset.features):
+        if feature.is_category:
+            codes, size = dataset.values[:, j].astype(int), len(feature.levels)
+            counts, sums = np.bincount(codes, minlength=size), np.bincount(codes, tags, size)
+            for code in feature.common:
+                names_of_rows.setdefault((counts[code], sums[code]), []).append((len(feature.levels[code]), j, code))
+    borrowed: dict[int, list[int]] = {}
+    for _, j, code in (each for names in names_of_rows.values() for each in sorted(names)[1:]):
+        borrowed.setdefault(j, []).append(code)
+    return {j: codes for j, codes in borrowed.items() if len(dataset.features[j].common) - len(codes) > 1}
 
 
 def axes_of(dataset: Dataset, j: int) -> list[Axis]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from mamcr_core.facts.thresholds import NARROW_INTERVAL
+
 Needed = Literal["yes", "no", "close"]
 
 
@@ -41,6 +43,11 @@ class Cost(Estimate):
     def status(self) -> Status:
         """Tells whether what the model lacks was found to be needed."""
         return {"yes": Status.FOUND, "no": Status.RULED_OUT, "close": Status.NOT_FOUND}[self.needed]
+
+    @property
+    def lacks_rows(self) -> bool:
+        """Tells whether it is a close call for want of rows, and not because it lies at ε itself."""
+        return self.needed == "close" and self.high - self.low > NARROW_INTERVAL * self.epsilon
 
 
 @dataclass(frozen=True)

@@ -1,45 +1,36 @@
-"""Claims about the good models' curves. Each says for itself whether a curve bears it out, and is counted by that."""
+"""What can be claimed of a feature's typical curve, and which good models bear that out.
 
-from collections.abc import Iterator
+Every claim has one form: the curve passes some stops, and moves up and down by turns from each to the next. A rise has
+two stops, a U has three, and a contrast of labels has two groups. A model agrees if it makes every move.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from mamcr_core.explainers.effect_axes import Axis
-from mamcr_core.findings.verdicts import GENERAL_USE
-from mamcr_core.rashomon.fit import ROUNDING
+from mamcr_core.facts.effects import Shape
+from mamcr_core.facts.thresholds import MOST_PLACES, RARE_LABEL, SMALLEST_ARM, TAIL_ROWS, TELLING_PART
 
-# As shares of a curve's span.
-STEADY = 0.25  # the most that a rising curve may fall back
-DIP = 0.1  # a typical curve that comes back so far has a turning point. Half as far bears that out
-LEVEL = 0.025  # points that lie so near to the top share it
-APART = 0.25  # the gap that sets some labels apart from the others
-TINY = 0.001  # of the typical curve's: less is no difference
-MOST_NAMED = 4
-
-Kind = Literal[
-    "steady",  # it runs from the first of its points to the second
-    "turns",  # its top lies among these neighbouring points, and clearly above both ends
-    "apart",  # these points lie above all the others
-    "pair",  # the first point lies above the second
-    "small",  # its span is under the bound
-]
+TINY = 0.001  # of the typical curve's span: less is rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Of one axis and one output. Each array has a value for each of the axis's labels."""
+    """The good models' curves on one axis, for one output. Each has a value at each point, and averages 0."""
 
     axis: Axis
     output: int  # among several classes, the code of one
     lower: np.ndarray
-    median: np.ndarray  # the typical curve: of the sampled members that respond to the feature at all
+    median: np.ndarray  # the typical curve: of the good models that respond to the feature at all
     upper: np.ndarray
-    of_members: np.ndarray  # (good models, labels), the witnesses included
+    of_members: np.ndarray  # (good models, points)
     observed: np.ndarray  # NaN where too few rows lie
     own: np.ndarray | None  # the user's model
+    of_witnesses: np.ndarray | None = None
+    levels: np.ndarray | None = None  # the typical curve as mean predictions
 
     @cached_property
     def span(self) -> float:
@@ -47,147 +38,108 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Statement:
-    """A `sign` of -1 turns the curve upside down, so that it falls or has a trough."""
+class Claim:
+    """The stops of a curve. Each is one of its points, or several labels that are averaged by their rows."""
 
     curve: Curve
-    kind: Kind
-    points: tuple[int, ...] = ()
-    sign: int = 1
-    bound: float = 0.0
+    shape: Shape
+    stops: tuple[tuple[int, ...], ...]
+    typical: np.ndarray  # the curve whose moves are claimed
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Gives the matrix (stops, points) that turns a curve into its values at the stops."""
+        shares = np.array(self.curve.axis.shares) + 1e-12
+        weights = np.array([np.isin(range(len(shares)), stop) * shares for stop in self.stops])
+        return weights / weights.sum(1, keepdims=True)
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        return self.weights @ self.typical
+
+    @cached_property
+    def moves(self) -> np.ndarray:
+        """Gives the contrasts (moves, points) that are all positive for a curve which agrees."""
+        return np.sign(np.diff(self.heights))[:, None] * np.diff(self.weights, axis=0)
+
+    @cached_property
+    def contrast(self) -> np.ndarray:
+        """Gives the weights of the highest stop less the lowest, whose difference is the claim's size."""
+        return self.weights[self.heights.argmax()] - self.weights[self.heights.argmin()]
 
     @cached_property
     def holds(self) -> np.ndarray:
-        """For each good model."""
-        curves, points, tiny = self.sign * self.curve.of_members, list(self.points), TINY * self.curve.span
-        scale = curves[:, : self.curve.axis.in_order]
-        match self.kind:
-            case "steady":
-                return (scale[:, -1] - scale[:, 0] > tiny) & (fall_of(scale) <= STEADY * np.ptp(scale, axis=1))
-            case "turns":
-                height = scale.max(1) - scale[:, [0, -1]].max(1)
-                return (scale[:, points].max(1) == scale.max(1)) & (height > DIP / 2 * np.ptp(scale, axis=1) + tiny)
-            case "apart":
-                return curves[:, points].min(1) - np.delete(curves, points, 1).max(1) > tiny
-            case "pair":
-                return curves[:, points[0]] - curves[:, points[1]] > tiny
-        return np.ptp(curves, axis=1) < self.bound
+        """Tells for each good model whether it agrees."""
+        return (self.curve.of_members @ self.moves.T > TINY * np.ptp(self.typical)).all(1)
 
-    @property
-    def contrast(self) -> np.ndarray:
-        """The weights of the points whose difference is its size."""
-        typical, shares = self.sign * self.curve.median, np.array(self.curve.axis.shares) + 1e-12
-        weights, scale = np.zeros(len(typical)), typical[: self.curve.axis.in_order]
-        if self.kind == "apart":
-            named = np.isin(range(len(typical)), self.points)
-            return self.sign * shares * np.where(named, 1 / shares[named].sum(), -1 / shares[~named].sum())
-        ends = {"steady": self.points[::-1], "pair": self.points}.get(self.kind) or (scale.argmax(), scale.argmin())
-        weights[list(ends)] = self.sign, -self.sign
-        return weights
-
-    @property
-    def size(self) -> float:
-        """In the typical model."""
-        return self.bound if self.kind == "small" else float(self.contrast @ self.curve.median)
-
-    @property
-    def hides_a_dip(self) -> bool:
-        scale = self.sign * self.curve.median[: self.curve.axis.in_order]
-        return self.kind == "steady" and bool(fall_of(scale) >= DIP * np.ptp(scale))
-
-    @property
-    def defies_the_rows(self) -> bool:
-        """Whether the observed outcome goes the opposite way."""
-        curve, known = self.curve, ~np.isnan(self.curve.observed)
-        if self.kind == "small" or not known.any():
-            return False
-        if self.kind != "steady" and known[self.contrast != 0].all():
-            return bool(self.contrast[known] @ curve.observed[known] < 0)
-        return bool((np.array(curve.axis.shares) * curve.median)[known] @ curve.observed[known] < 0)
+    def is_reversed_in(self, curves: np.ndarray) -> np.ndarray:
+        return curves @ self.contrast < -TINY * np.ptp(self.typical)
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
-    """A model agrees when all of its statements hold."""
-
-    statements: tuple[Statement, ...]
-
-    @cached_property
-    def agreeing(self) -> int:
-        return int(np.all([each.holds for each in self.statements], 0).sum())
-
-    @property
-    def good_models(self) -> int:
-        return len(self.statements[0].holds)
-
-    @property
-    def share(self) -> float:
-        return self.agreeing / self.good_models
-
-    @property
-    def is_shared(self) -> bool:
-        return self.share >= GENERAL_USE - ROUNDING
-
-
-def fall_of(curves: np.ndarray) -> np.ndarray:
-    """The furthest that each drops below what it had reached."""
-    return (np.maximum.accumulate(curves, -1) - curves).max(-1)
-
-
-def descriptions(curve: Curve) -> list[Statement]:
-    """What is true of the typical curve, from the most telling to the plainest."""
-    typical, count = curve.median, curve.axis.in_order
-    scale = typical[:count]
-    # A blank or an unranked label can outweigh the whole scale.
-    if count < 2 or np.ptp(scale) < STEADY * curve.span:
-        return [*_apart(curve), *[pair_of(curve, typical)] * (len(typical) > 2 or not curve.span)]
-    found = [*_turning(curve)]
-    sign = 1 if scale[-1] > scale[0] else -1
-    if fall_of(sign * scale) <= STEADY * np.ptp(scale) and scale[-1] != scale[0]:
-        found.append(Statement(curve, "steady", (0, count - 1), sign))
-    return [*found, *[pair_of(curve, scale)] * (count > 2)]
-
-
-def pair_of(curve: Curve, values: np.ndarray) -> Statement:
-    return Statement(curve, "pair", (int(values.argmax()), int(values.argmin())))
-
-
-def of_blanks(curve: Curve) -> Statement | None:
-    """Where they lie well apart from the middle value."""
-    axis, typical = curve.axis, curve.median
-    if not axis.has_blank or abs(lead := typical[-1] - typical[axis.middle]) < STEADY * curve.span:
+def claim_about(curve: Curve, typical: np.ndarray | None = None) -> Claim | None:
+    """Describes the typical curve, or another one, on the points that can be quoted. None if it is level there."""
+    typical = curve.median if typical is None else typical
+    points = quotable_points(curve, typical)
+    if len(points) < 2 or np.ptp(typical[points]) <= TINY * np.ptp(typical):
         return None
-    return Statement(curve, "pair", (len(typical) - 1, axis.middle)[:: 1 if lead > 0 else -1])
+    scale = [point for point in points if point < curve.axis.in_order]
+    # A blank or an unranked label can outweigh the whole scale.
+    if len(scale) > 1 and np.ptp(typical[scale]) >= TELLING_PART * np.ptp(typical[points]):
+        return _along(curve, typical, scale)
+    return Claim(curve, "labels", _two_groups(typical, points), typical)
 
 
-def _turning(curve: Curve) -> Iterator[Statement]:
-    """Around the typical top or bottom, as widely as it is level, and as nine in ten of the models put it."""
-    scale = curve.median[: curve.axis.in_order]
-    heights = {sign: (sign * scale).max() - (sign * scale)[[0, -1]].max() for sign in (1, -1)}
-    sign = max(heights, key=heights.__getitem__)
-    if heights[sign] < DIP * np.ptp(scale):
-        return
-    level = np.flatnonzero(sign * scale >= (sign * scale).max() - LEVEL * np.ptp(scale))
-    turning = Statement(curve, "turns", tuple(range(1, len(scale) - 1)), sign).holds
-    tops = (sign * curve.of_members[turning, : len(scale)]).argmax(1)
-    wanted = GENERAL_USE * (len(turning) if turning.mean() >= GENERAL_USE else len(tops))
-    first, last = int(level[0]), int(level[-1])
-    while (narrow := Statement(curve, "turns", tuple(range(first, last + 1)), sign)).holds.sum() < wanted - ROUNDING:
-        first, last = (first - 1, last) if (tops < first).sum() > (tops > last).sum() else (first, last + 1)
-    # Of two humps of one height, no stretch can be named. Nor is a turn that most models lack worth naming.
-    if narrow.holds.mean() >= 0.5 and np.ptp(scale[first : last + 1]) < np.ptp(scale) / 2:
-        yield narrow
+def quotable_points(curve: Curve, typical: np.ndarray) -> list[int]:
+    """Leaves out the points that have too few rows to quote an effect at.
+
+    Those are a scale's tails, unless they hold a telling part of the curve; a tail or a rare label whose own rows lie
+    on the other side of the mean; and a label that belongs to another column.
+    """
+    axis, shares = curve.axis, np.array(curve.axis.shares)
+    is_borne_out = typical * curve.observed >= 0  # false where the rows are too few to tell
+    kept = (shares >= RARE_LABEL) | is_borne_out
+    kept[list(axis.borrowed)] = False
+    if count := axis.in_order:
+        scale, shares = typical[:count], shares[:count] / shares[:count].sum()
+        low, high = (int((each.cumsum() < TAIL_ROWS).sum()) for each in (shares, shares[::-1]))
+        body = scale[low : count - high]
+        beyond = np.maximum(scale - body.max(), body.min() - scale)
+        kept[:count] = (beyond >= TELLING_PART * np.ptp(scale)) & is_borne_out[:count]
+        kept[low : count - high] = True
+    return np.flatnonzero(kept).tolist()
 
 
-def _apart(curve: Curve) -> Iterator[Statement]:
-    """The few labels beyond the widest gap. The top of a tie, or of an even spread, is not named."""
-    typical, shares = curve.median, np.array(curve.axis.shares)
-    order = np.argsort(typical, kind="stable")
+def _along(curve: Curve, typical: np.ndarray, scale: list[int]) -> Claim:
+    """Finds the turns of a scale. Arms that are small, or that most models lack, are merged away, smallest first."""
+    stops, least = _extremes(typical, scale), SMALLEST_ARM * np.ptp(typical[scale])
+    while len(stops) > 2:
+        arms = np.diff(typical[stops])
+        is_shared = (np.diff(curve.of_members[:, stops], axis=1) * arms > 0).mean(0) > 0.5
+        if is_shared.all() and np.abs(arms).min() >= least:
+            break
+        arm = int(np.where(is_shared & (np.abs(arms) >= least), np.inf, np.abs(arms)).argmin())
+        # An outer arm loses its turn, and an inner one both of its turns.
+        gone = {arm, arm + 1} - {0, len(stops) - 1}
+        stops = _extremes(typical, [stop for place, stop in enumerate(stops) if place not in gone])
+    if len(stops) > MOST_PLACES or np.ptp(typical[stops]) < np.ptp(typical[scale]) / 2:
+        ends = scale[typical[scale].argmin()], scale[typical[scale].argmax()]
+        return Claim(curve, "uneven", tuple((end,) for end in ends), typical)
+    return Claim(curve, "along", tuple((stop,) for stop in stops), typical)
+
+
+def _extremes(typical: np.ndarray, points: Sequence[int]) -> list[int]:
+    """Keeps the first and the last of some points, and those between at which the curve turns."""
+    steps = np.sign(np.diff(typical[points]))
+    moving = np.flatnonzero(steps)
+    turns = moving[:-1][np.diff(steps[moving]) != 0] + 1
+    return [points[0], *(points[turn] for turn in turns), points[-1]]
+
+
+def _two_groups(typical: np.ndarray, points: list[int]) -> tuple[tuple[int, ...], ...]:
+    """Parts labels at their widest gap, the lower group first. Without a telling gap, it gives the two extremes."""
+    order = np.array(points)[np.argsort(typical[points], kind="stable")]
     gaps, below = np.diff(typical[order]), np.arange(1, len(order))
-    gaps[np.minimum(below, len(order) - below) > MOST_NAMED] = 0
-    if gaps.max() >= APART * curve.span > 0:
-        low, high = np.split(order, [gaps.argmax() + 1])
-        sign = (
-            -1 if len(low) < len(high) or (len(low) == len(high) and shares[low].sum() < shares[high].sum() / 4) else 1
-        )
-        yield Statement(curve, "apart", tuple(sorted((high if sign > 0 else low).tolist())), sign)
+    gaps[np.minimum(below, len(order) - below) > MOST_PLACES] = 0
+    if gaps.max() < TELLING_PART * np.ptp(typical[points]):
+        return (int(order[0]),), (int(order[-1]),)
+    return tuple(tuple(sorted(group.tolist())) for group in np.split(order, [gaps.argmax() + 1]))

@@ -1,162 +1,166 @@
-"""Which way each feature acts, across the good models."""
+"""Which way each feature acts across the good models: their curves, and the claim that is made of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
-from mamcr_core.explainers.sides import are_opposite
-from mamcr_core.findings.claims import STEADY, TINY, Claim, Curve, Statement, descriptions, of_blanks, pair_of
+from mamcr_core.evaluation.metrics import Gain
+from mamcr_core.facts.effects import Direction
+from mamcr_core.facts.thresholds import FLAT_CURVE, GENERAL_USE, LUCKY_CURVE, OPPOSITE_CURVES, WEAKER_SIDE
+from mamcr_core.findings.claims import TINY, Claim, Curve, claim_about
 from mamcr_core.findings.evidence import Evidence
 
-Direction = Literal["rises", "falls", "bends", "differs", "depends", "flat", "disputed"]
-FLAT = 0.15  # of the largest curve's span, and of the outcome's standard deviation
-HEADROOM = 1.6  # over the widest of some small curves, whose spans are partly the luck of the rows drawn
-MINORITY = 0.1  # of the models: fewer do not dispute a direction
-NEAREST_RIVALS = 10
+MINORITY = round(1 - GENERAL_USE, 9)
 
 
 @dataclass(frozen=True, eq=False)
-class Effect:
-    """A feature's curves, and what can be claimed of the strongest."""
+class FeatureCurves:
+    """All of a feature's curves, the one that tells most, and what is claimed of it."""
 
     curves: list[Curve]
+    main: Curve
     direction: Direction
-    claims: Sequence[Claim]  # from the most telling. Of a dispute, one for each party
-
-    @property
-    def claim(self) -> Claim:
-        return self.claims[0]
-
-    @property
-    def main(self) -> Curve:
-        return self.claim.statements[0].curve
-
-    @property
-    def span(self) -> float:
-        return max(each.curve.span for each in self.claim.statements)
-
-    @property
-    def shared(self) -> Claim | None:
-        """The most telling claim that nine in ten good models bear out, and that hides no dip."""
-        claims = (
-            each for each in self.claims if each.is_shared and not any(said.hides_a_dip for said in each.statements)
-        )
-        return None if self.direction == "flat" else next(claims, None)
+    claims: Sequence[Claim] = ()  # one for each side where it depends; none where it is flat or unclear
+    flat_below: float = 0.0
 
     @property
     def depends_on(self) -> int | None:
         return self.main.axis.side.feature if self.main.axis.side else None
 
-    @property
-    def dissenters(self) -> int:
-        """The good models that put the typical curve's highest point below its lowest."""
-        return int(Statement(self.main, "pair", pair_of(self.main, self.main.median).points[::-1]).holds.sum())
+
+class Roles(NamedTuple):
+    """What need and use have shown of the features, by their positions."""
+
+    relied_on: set[int]  # these are not called flat, however small their curves
+    helping: set[int]  # their cost is surely over 0, so their curves are no luck
+    irreplaceable: set[int]  # these are moved without their near-copies
 
 
 def effects_of(
-    evidence: Evidence,
-    members: np.ndarray,
-    sampled: np.ndarray,
-    furthest: Sequence[np.ndarray],
-    relied_on: set[int],
-    irreplaceable: set[int],
-) -> dict[int, Effect]:
-    """By feature. The envelope holds every member and the `furthest` curves.
-
-    A feature that is `relied_on` has a direction however small its curve, and an `irreplaceable` one is moved alone.
-    """
+    evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Sequence[np.ndarray], roles: Roles
+) -> dict[int, FeatureCurves]:
+    """Reads each feature's curves. Their envelope holds every member and the `furthest` curves."""
     curves = _curves(evidence, members, sampled, furthest)
     spans = (curve.span for each in curves.values() for curve in each if not curve.axis.companions)
-    bound, effects = float(f"{FLAT * min(max(spans, default=0), evidence.outcome_spread or np.inf):.1g}"), {}
+    bound, effects = FLAT_CURVE * min(max(spans, default=0), evidence.outcome_spread or np.inf), {}
     for j, every in curves.items():
         own = [each for each in every if not each.axis.companions and not each.axis.side]
         together = [each for each in every if each.axis.companions]
-        effect = _judged(own, bound, sampled[members], may_be_flat=j not in relied_on)
-        if together and effect.direction != "flat" and (j not in irreplaceable or together[0].axis.is_tied):
-            effect = _judged(together, bound, sampled[members], may_be_flat=j not in relied_on)
+        luck = 0 if j in roles.helping else _luck(evidence)
+        effect = _judged(own, bound, luck, may_be_flat=j not in roles.relied_on)
+        if together and effect.direction != "flat" and (j not in roles.irreplaceable or together[0].axis.is_tied):
+            effect = _judged(together, bound, luck, may_be_flat=j not in roles.relied_on)
         effects[j] = _depending(own, [each for each in every if each.axis.side], bound) or effect
     return effects
+
+
+def against(effect: FeatureCurves) -> tuple[list[int], np.ndarray]:
+    """Gives some points, and contrasts (ways, points) of which any that is positive makes a curve fail the claim."""
+    if not effect.claims or effect.direction == "disputed" or not effect.main.axis.moves_alone:
+        return [], np.empty((0, 0))
+    moves = effect.claims[0].moves
+    points = np.flatnonzero(moves.any(0))
+    return points.tolist(), -moves[:, points]
+
+
+def are_opposite(first: np.ndarray, second: np.ndarray) -> bool:
+    """Tells whether two centred curves point opposite ways, and neither is slight beside the other."""
+    weaker, stronger = sorted(float(np.linalg.norm(each)) for each in (first, second))
+    return weaker > WEAKER_SIDE * stronger and float(first @ second) < OPPOSITE_CURVES * weaker * stronger
 
 
 def _curves(
     evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Sequence[np.ndarray]
 ) -> dict[int, list[Curve]]:
+    """Cuts the models' effects into a curve for each axis and output, and lists those by feature."""
     effects, own = evidence.models.effects, evidence.own_model.model.effects if evidence.own_model else None
     if effects is None or not sampled.any():
         return {}
-    held, of_members = np.array([*effects[members], *furthest]), effects[members].astype(float)
-    lower, upper, of_sampled = held.min(0).astype(float), held.max(0).astype(float), effects[sampled].astype(float)
+    # The good models come first, then the witnesses, the furthest curves and the user's model.
+    every = np.array([*effects[sampled], *effects[members & ~sampled], *furthest, *(() if own is None else own)], float)
+    good, found, drawn = int(sampled.sum()), int(members.sum()), int(members.sum()) + len(furthest)
     curves, start = dict[int, list[Curve]](), 0
     for axis in evidence.axes:
         points, start = slice(start, start + len(axis.labels)), start + len(axis.labels)
+        shares = np.array(axis.shares) / max(sum(axis.shares), 1e-300)
         for place, output in enumerate(evidence.effect_outputs):
-            mine = None if own is None else own[0, points, place].astype(float)
+            values = every[:, points, place]
+            centred = values - (means := values @ shares)[:, None]
+            typical, levels = _typical(centred[:good]), None
+            if evidence.has_levels:
+                # Held between the models' own predictions, it is a level that the outcome can take.
+                levels = (typical + np.median(means[:good])).clip(values[:good].min(0), values[:good].max(0))
+                levels += evidence.outcome_means[place]
             observed = np.array(axis.observed[place] if axis.observed else [None] * len(axis.labels), float)
-            figures = lower[points, place], _typical(of_sampled[:, points, place]), upper[points, place]
-            curves.setdefault(axis.feature, []).append(
-                Curve(axis, output, *figures, of_members[:, points, place], observed, mine)
+            band, mine = centred[:drawn], None if own is None else centred[-1]
+            curve = Curve(
+                axis,
+                output,
+                band.min(0),
+                typical,
+                band.max(0),
+                centred[:good],
+                observed,
+                mine,
+                band[good:found],
+                levels,
             )
+            curves.setdefault(axis.feature, []).append(curve)
     return curves
 
 
 def _typical(curves: np.ndarray) -> np.ndarray:
-    """A model that never met a rare value, or cannot set so few rows apart, says nothing of the size of its effect."""
+    """Gives the median curve. A model that never met a rare value says nothing of its effect, so it is left out."""
     spans = np.ptp(curves, axis=1)
     responding = spans > TINY * spans.max()
     return np.median(curves[responding] if responding.mean() >= MINORITY else curves, 0)
 
 
-def _judged(curves: list[Curve], bound: float, sampled: np.ndarray, *, may_be_flat: bool) -> Effect:
+def _luck(evidence: Evidence) -> float:
+    """Gives the root mean square that a curve of noise can reach: a few times σ / √n, with σ the residuals' spread."""
+    explained = evidence.reference_score if isinstance(evidence.metric, Gain) else 0
+    return LUCKY_CURVE * (evidence.outcome_spread or 0) * (max(1 - explained, 0) / evidence.about.rows_used) ** 0.5
+
+
+def _judged(curves: list[Curve], bound: float, luck: float, *, may_be_flat: bool) -> FeatureCurves:
+    """Gives the direction of the widest of a feature's curves. A span under `bound` is flat."""
     main = max(curves, key=lambda curve: curve.span)
-    typical = main.of_members[sampled]
     # Where two parties cancel, the median shows neither.
-    pair = pair_of(main, main.median if main.span >= bound else typical[np.ptp(typical, axis=1).argmax()])
-    lead = typical[:, pair.points[0]] - typical[:, pair.points[1]]
-    if min((lead > bound).sum(), (lead < -bound).sum()) >= max(MINORITY * len(lead), 2):
-        parties = Claim((pair,)), Claim((Statement(main, "pair", pair.points[::-1]),))
-        return Effect(curves, "disputed", sorted(parties, key=lambda party: -party.agreeing))
+    widest = main.median if main.span >= bound else main.of_members[np.ptp(main.of_members, axis=1).argmax()]
+    if claim := claim_about(main, widest):
+        sizes = main.of_members @ claim.contrast
+        if min((sizes > bound).sum(), (sizes < -bound).sum()) >= max(MINORITY * len(sizes), 2):
+            majority = widest if (sizes > 0).sum() >= (sizes < 0).sum() else -widest
+            stops = claim.stops[claim.heights.argmin()], claim.stops[claim.heights.argmax()]
+            ordered = stops if majority is widest else stops[::-1]
+            return FeatureCurves(curves, main, "disputed", [Claim(main, "labels", ordered, majority)])
     if not main.span or (may_be_flat and main.span < bound):
-        widest = float(f"{HEADROOM * np.ptp(main.of_members, axis=1).max():.1g}")
-        return Effect(curves, "flat", [Claim((Statement(main, "small", bound=max(bound, widest)),))])
-    first, *others = descriptions(main)
-    direction: Direction = "bends" if max(first.points) < main.axis.in_order and first.kind != "apart" else "differs"
-    if first.kind == "steady":
-        direction = "rises" if first.sign > 0 else "falls"
-    claims, blanks = [Claim((each,)) for each in (first, *others)], of_blanks(main)
-    if blanks and direction != "differs" and Claim((blanks,)).is_shared:
-        claims = [Claim((first, blanks)), *claims]
-    return Effect(curves, direction, claims)
+        return FeatureCurves(curves, main, "flat", flat_below=bound)
+    claim, strength = claim_about(main), np.average(main.median**2, weights=main.axis.shares) ** 0.5
+    # The second test fails where all that the curve does lies at points that cannot be quoted.
+    if claim is None or (may_be_flat and np.ptp(claim.heights) < bound) or strength < luck:
+        return FeatureCurves(curves, main, "unclear")
+    return FeatureCurves(curves, main, _direction_of(claim), [claim])
 
 
-def _depending(own: list[Curve], sided: list[Curve], bound: float) -> Effect | None:
+def _direction_of(claim: Claim) -> Direction:
+    if claim.shape == "labels":
+        return "differs"
+    if claim.shape == "uneven" or len(claim.stops) > 2:
+        return "bends"
+    return "rises" if claim.heights[1] > claim.heights[0] else "falls"
+
+
+def _depending(own: list[Curve], sided: list[Curve], bound: float) -> FeatureCurves | None:
+    """Gives the curves on the two sides of another feature, if most good models have them point opposite ways."""
     pairs = zip(sided[: len(sided) // 2], sided[len(sided) // 2 :], strict=True)
     both = max(pairs, key=lambda pair: min(each.span for each in pair), default=None)
     if both is None or min(each.span for each in both) <= bound:
         return None
+    claims = [claim for claim in map(claim_about, both) if claim]
+    if len(claims) < 2 or (claims[0].holds & claims[1].holds).mean() < 0.5:
+        return None
     first, second = (each.median - each.median.mean() for each in both)
-    claims = [Claim(each) for each in product(*map(descriptions, both))]
-    claims = [each for each in claims if each.share >= 0.5]
-    return Effect([*own, *sided], "depends", claims) if claims and are_opposite(first, second) else None
-
-
-def against(effect: Effect) -> tuple[list[int], np.ndarray]:
-    """Some points, and (ways, points): a curve for which any of these contrasts is positive fails the claim."""
-    said, axis = effect.claim.statements[0], effect.main.axis
-    typical, named = said.sign * effect.main.median, list(said.points)
-    if effect.direction in ("flat", "disputed") or not axis.moves_alone:
-        return [], np.empty((0, 0))
-    if said.kind == "steady":
-        unit, (earlier, later) = np.eye(axis.in_order), np.triu_indices(axis.in_order, 1)
-        whole = unit[typical[: axis.in_order].argmax()] - unit[typical[: axis.in_order].argmin()]
-        return list(range(axis.in_order)), said.sign * (unit[earlier] - unit[later] - STEADY * whole)
-    if said.kind == "pair":
-        return named, np.array([[-1.0, 1.0]])
-    rivals = [
-        k for k in np.argsort(-typical[: axis.in_order if said.kind == "turns" else None]).tolist() if k not in named
-    ]
-    held = (max if said.kind == "turns" else min)(named, key=lambda point: typical[point])
-    unit = np.eye(1 + min(len(rivals), NEAREST_RIVALS))
-    return [held, *rivals[:NEAREST_RIVALS]], said.sign * (unit[1:] - unit[0])
+    return FeatureCurves([*own, *sided], both[0], "depends", claims) if are_opposite(first, second) else None

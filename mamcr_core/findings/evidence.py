@@ -167,6 +167,7 @@ class Evidence(Memoising):
     axes: tuple[Axis, ...] = ()
     outcome_spread: float | None = None  # the target's standard deviation, or that of its commonest class
     outcome_means: tuple[float, ...] = ()  # for each of the outputs below
+    has_levels: bool = False  # the models' curves, added to those means, are mean predictions
     effect_outputs: tuple[int, ...] = (0,)  # among several classes, the codes of those that have curves
     superseded: dict[str, Any] = field(default_factory=dict)  # what a migration had no place for; nothing reads it
     provisional: bool = False  # a run in progress: ranges so far, and no verdicts

@@ -1,4 +1,4 @@
-"""The Rashomon set class by class: which classes have good models, and where they disagree."""
+"""The Rashomon set class by class."""
 
 from dataclasses import dataclass
 
@@ -6,43 +6,21 @@ import numpy as np
 
 from mamcr_core.findings.view import Findings
 
-FEWEST_OF_A_CLASS = 5
-MOSTLY, SELDOM = 0.75, 0.25
-
 
 @dataclass(frozen=True, eq=False)
 class ClassFindings:
     name: str
     sampled: np.ndarray  # marks its sampled members in `Evidence.models`
     members: np.ndarray  # the same, witnesses included
-
-
-@dataclass(frozen=True)
-class ClassConflict:
-    feature: str
-    relied_on_by: tuple[str, ...]
-    ignored_by: tuple[str, ...]
+    good_models: int
 
 
 def by_class(findings: Findings) -> list[ClassFindings]:
+    """Marks the members of each class that was searched."""
     evidence = findings.evidence
     classes = np.array([record.recipe.model_class for record in evidence.models.records], object)
+    marks = {name: classes == name for name in evidence.about.model_classes}
     return [
-        ClassFindings(name, findings.sampled & (classes == name), findings.members & (classes == name))
-        for name in evidence.about.model_classes
+        ClassFindings(name, findings.sampled & own, findings.members & own, int((findings.good & own).sum()))
+        for name, own in marks.items()
     ]
-
-
-def class_conflicts(findings: Findings) -> list[ClassConflict]:
-    """Features that most members of one class rely on, and few of another."""
-    relies = findings.consensus.theta >= findings.lens.materiality
-    use = {c.name: relies[c.sampled].mean(0) for c in by_class(findings) if c.sampled.sum() >= FEWEST_OF_A_CLASS}
-    candidates = [
-        ClassConflict(
-            findings.evidence.features[j],
-            tuple(name for name, share in use.items() if share[j] >= MOSTLY),
-            tuple(name for name, share in use.items() if share[j] <= SELDOM),
-        )
-        for j in findings.order
-    ]
-    return [found for found in candidates if found.relied_on_by and found.ignored_by]

@@ -5,13 +5,12 @@ from enum import StrEnum
 
 import numpy as np
 
+from mamcr_core.facts.thresholds import RELIANCE_SHOWN
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.rashomon.fit import Fit
 
-TOLERANCE = 0.005  # half a point of θ, the least that the pages show
 
-
-class Place(StrEnum):
+class PlaceInRange(StrEnum):
     UNKNOWN = "unknown"
     FAR_BELOW = "below the range"
     BELOW = "below the sampled range"
@@ -27,15 +26,15 @@ class Placement:
     theta: np.ndarray  # by feature; NaN where every explainer abstains
     notes: tuple[str, ...]
 
-    def place(self, finding: Finding) -> Place:
+    def place(self, finding: Finding) -> PlaceInRange:
         theta = self.theta[finding.features[0]]
         if np.isnan(theta) or np.isnan(finding.sampled_lower):
-            return Place.UNKNOWN
-        if theta > finding.sampled_upper + TOLERANCE:
-            return Place.FAR_ABOVE if theta > finding.upper + TOLERANCE else Place.ABOVE
-        if theta < finding.sampled_lower - TOLERANCE:
-            return Place.FAR_BELOW if theta < finding.lower - TOLERANCE else Place.BELOW
-        return Place.INSIDE
+            return PlaceInRange.UNKNOWN
+        if theta > finding.sampled_upper + RELIANCE_SHOWN:
+            return PlaceInRange.FAR_ABOVE if theta > finding.upper + RELIANCE_SHOWN else PlaceInRange.ABOVE
+        if theta < finding.sampled_lower - RELIANCE_SHOWN:
+            return PlaceInRange.FAR_BELOW if theta < finding.lower - RELIANCE_SHOWN else PlaceInRange.BELOW
+        return PlaceInRange.INSIDE
 
 
 def placement(findings: Findings) -> Placement | None:

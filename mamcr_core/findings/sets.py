@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from mamcr_core.facts.thresholds import MOST_IN_ONE_PLACE
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of, minimal
 from mamcr_core.rashomon.fit import Features, Fit
 
-MOST_IN_ONE_PLACE = 3  # features that together may count as a stand-in for one
-
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """With the cost of doing without all other features or, where one of these is needed, without these."""
+    """Some features with a fit: one that has only them if they are enough, or one that lacks them if one is needed."""
 
     features: Features
     fit: Fit
@@ -21,6 +20,8 @@ class FeatureSet:
 
 
 class Sets:
+    """Reads all the costs that were measured at one ε. Inside it, a set of features is a bit mask."""
+
     def __init__(self, evidence: Evidence, epsilon: float, further: Sequence[Fit] = ()) -> None:
         self.epsilon, self._count, self._groups = epsilon, len(evidence.features), evidence.groups
         self._everything = (1 << self._count) - 1
@@ -43,19 +44,19 @@ class Sets:
 
     @cached_property
     def enough(self) -> list[FeatureSet]:
-        """The smallest found, those that are shown to have no feature to spare, and those that show a stand-in."""
+        """Lists the sets that are enough: the smallest, those with no feature to spare, and those with a stand-in."""
         smallest = self._known.enough[0]
         others = [kept for j in members_of(smallest) for kept in self._without(j).values()]
         return list(map(self._using, minimal([smallest, *self._known.least_enough, *others])))
 
     @cached_property
     def in_every_set(self) -> Features:
-        """The features that no good set that was found does without."""
+        """Lists the features that no good set that was found does without."""
         return tuple(j for j in range(self._count) if all(kept >> j & 1 for kept in self._good))
 
     @cached_property
     def surely_enough(self) -> FeatureSet:
-        """The one that adds least to the smallest set, from the same search as that."""
+        """Finds the sure set that adds least to the smallest one, among those of the same search."""
         smallest = self._known.enough[0]
         left_out = set() if smallest in self._found_later else self._found_later
         sure = (kept for kept in self._good if kept not in left_out and self._using(kept).is_sure)
@@ -63,7 +64,7 @@ class Sets:
 
     @cached_property
     def one_needed(self) -> list[FeatureSet]:
-        """Those that are shown to have no feature to spare, and each group that is needed."""
+        """Lists the minimal sets of which one feature is needed, and each group that is."""
         lacking = {self._everything ^ kept: cost for kept, cost in self._keeping.items()}
         sure = [gone for gone, cost in lacking.items() if cost.need(self.epsilon) == "yes"]
         groups = (gone for gone in map(as_set, self._groups) if gone in sure)
@@ -72,13 +73,13 @@ class Sets:
         return sorted(found, key=lambda each: (len(each.features), -each.fit.gap))
 
     def stand_ins(self, feature: int) -> list[FeatureSet]:
-        """What can take this feature's place in the smallest set, each with the model that shows it."""
+        """Lists what can take this feature's place in the smallest set, each with the model that shows it."""
         shown = ((new, self._using(kept)) for new, kept in self._without(feature).items())
         return [FeatureSet(members_of(new), each.fit, each.is_sure) for new, each in shown]
 
     @cached_property
     def by_size(self) -> list[FeatureSet]:
-        """The best found of each size, as long as that is better than any smaller one. All the features come last."""
+        """Lists the best set of each size that beats all smaller ones. All the features come last."""
         steps: list[FeatureSet] = []
         for kept in sorted(self._keeping, key=lambda kept: (kept.bit_count(), kept != self._known.enough[0])):
             if kept == self._everything or (kept and (not steps or self._improves(kept, steps[-1]))):
@@ -93,7 +94,7 @@ class Sets:
         return is_better and kept.bit_count() > len(before.features)
 
     def _without(self, feature: int) -> dict[int, int]:
-        """The fewest newcomers to the smallest set that make up for this feature, each with its whole set."""
+        """Maps the fewest newcomers that make up for this feature in the smallest set to the whole set with them."""
         smallest, newcomers = self._known.enough[0], dict[int, int]()
         for kept in self._good:
             if not kept >> feature & 1 and (kept & ~smallest).bit_count() <= MOST_IN_ONE_PLACE:

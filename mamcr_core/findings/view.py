@@ -7,16 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.catalogue.figures import cost_cell
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.effects import Direction, Effect, effects_of
+from mamcr_core.facts.effects import Direction, Effect
+from mamcr_core.facts.fact import Estimate, Status
+from mamcr_core.facts.reliance import Need, Reliance, Use, Withheld
+from mamcr_core.facts.thresholds import FEWEST_MEMBERS
+from mamcr_core.findings.effect_facts import effect_fact
+from mamcr_core.findings.effects import FeatureCurves, Roles, effects_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence, ExplainedModels, Kept, Measurement
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.sets import Sets
 from mamcr_core.findings.steps import PathSteps
 from mamcr_core.findings.verdicts import (
-    FEWEST_MEMBERS,
     Used,
     Verdict,
     member_weights,
@@ -24,22 +30,21 @@ from mamcr_core.findings.verdicts import (
     use_of,
     verdict_for,
 )
-from mamcr_core.findings.wording import cost_with_span, need_sentence, use_sentence
 from mamcr_core.memo import Memoising
 from mamcr_core.rashomon.fit import Fit, Needed, is_member
-from mamcr_core.text import listing
 
 
 @dataclass(frozen=True)
 class Finding:
-    """About one feature, or about a group with its features' θ summed. Figures are NaN where there is no member."""
+    """What was found of one feature, or of a group with its θ summed. Figures are NaN where there is no member."""
 
     name: str
     features: tuple[int, ...]
     verdict: Verdict
-    needed: Needed | None
+    need: Need
+    use: Use | None  # None where it is withheld
+    withheld: Withheld | None
     used: Used | None
-    reason: str
     lower: float
     upper: float
     sampled_lower: float
@@ -48,12 +53,29 @@ class Finding:
     relying: int  # sampled members that rely on it
     use_share: float  # the same as a share, with each class counting alike
     cost: Fit | None  # of doing without it, where that was asked
-    rows_to_settle: float  # NaN unless its need is a close call
     witness: int | None  # positions in `Evidence.models`
     lower_model: int | None
     upper_model: int | None
     split_verdicts: tuple[Verdict, ...]
     supporting_splits: int  # how many reach the verdict of the pooled evidence
+
+    @property
+    def needed(self) -> Needed | None:
+        return self.need.needed
+
+    @property
+    def reason(self) -> str:
+        """Words its need and its use."""
+        return paragraph([self.need if self.cost or self.use else None, self.use or self.withheld])
+
+    @property
+    def reliance(self) -> Reliance | None:
+        """States its θ over the good models, if any was explained."""
+        if np.isnan(self.median):
+            return None
+        estimate = Estimate(self.median, self.sampled_lower, self.sampled_upper)
+        models = self.use.models if self.use else None
+        return Reliance(subject=self.need.subject, estimate=estimate, models=models, extremes=(self.lower, self.upper))
 
     @property
     def median(self) -> float:
@@ -78,7 +100,7 @@ class Finding:
 
 class Findings(Memoising):
     def __init__(self, evidence: Evidence, lens: Lens, ask: Callable[[str], Any] = lambda name: None) -> None:
-        """`ask` gives a `Measurement` that the evidence lacks, by its name."""
+        """Sees the evidence through a lens. `ask` works out, by name, a `Measurement` that it lacks."""
         explainers = evidence.explainers if lens.explainers is None else lens.explainers
         if not explainers or not set(explainers) <= set(evidence.explainers):
             raise InputError(f"Choose among the explainers that this audit computed: {', '.join(evidence.explainers)}.")
@@ -90,7 +112,7 @@ class Findings(Memoising):
 
     @cached_property
     def evidence(self) -> Evidence:
-        """The whole evidence, with the models on its paths that matter at this ε after the others."""
+        """Gives the whole evidence, with the models on its paths that matter at this ε after the others."""
         whole, shown = self.whole, self.steps_shown(self.epsilon)
         if not len(shown):
             return whole
@@ -101,7 +123,7 @@ class Findings(Memoising):
         return PathSteps.of(self.whole).theta(self.explainer_positions, self.lens.rbo_p)
 
     def steps_shown(self, epsilon: float) -> np.ndarray:
-        """Positions among all the `PathSteps`."""
+        """Gives the positions, among all the `PathSteps`, of those that matter at this ε."""
         if not self.whole.paths:
             return np.empty(0, int)
         of_steps, of_others = self._with_groups
@@ -116,14 +138,14 @@ class Findings(Memoising):
 
     @property
     def without_ends(self) -> "Findings":
-        """Far quicker to work out, with the same need, use and typical model."""
+        """Gives findings without the paths: far quicker, and with the same need, use and typical model."""
         return Findings(replace(self.whole, paths=()), self.lens)
 
     def with_lens(self, **changes: object) -> "Findings":
         return Findings(self.whole, replace(self.lens, **changes), self.ask)  # type: ignore[arg-type]
 
     def measured(self, measurement: Measurement[Kept]) -> Kept | None:
-        """It is measured now if need be. None where it does not apply, or the rows that it needs are missing."""
+        """Gives a measurement, and makes it now if need be. None where it does not apply or lacks the rows."""
         return self.evidence.measured.get(measurement.name) or self.ask(measurement.name)
 
     def consensus_of(self, models: ExplainedModels) -> Consensus:
@@ -135,7 +157,7 @@ class Findings(Memoising):
 
     @cached_property
     def consensus(self) -> Consensus:
-        """Its explainer axis follows `self.explainers`."""
+        """Merges the ticked explainers for every model. Its explainer axis follows `self.explainers`."""
         return self.consensus_of(self.evidence.models)
 
     @cached_property
@@ -143,55 +165,57 @@ class Findings(Memoising):
         return self.members_of(self.evidence.models)
 
     @cached_property
-    def sampled(self) -> np.ndarray:
-        """Marks the sampled members, m* included, that have a θ."""
-        explained = ~np.isnan(self.consensus.theta).any(1)
-        return self.members & self.evidence.models.column("is_sampled", bool) & explained
+    def good(self) -> np.ndarray:
+        """Marks the good models that are counted: the sampled members. A witness was built, and proves no share."""
+        return self.members & self.evidence.models.column("is_sampled", bool)
 
     @property
     def good_models(self) -> int:
-        """Counts the good models. Every count is of the sampled members: a witness is built, and proves no share."""
-        return int((self.members & self.evidence.models.column("is_sampled", bool)).sum())
+        return int(self.good.sum())
+
+    @cached_property
+    def sampled(self) -> np.ndarray:
+        """Marks those of the good models that have a θ."""
+        return self.good & ~np.isnan(self.consensus.theta).any(1)
 
     @property
     def threshold(self) -> float:
-        """The score at the edge of the set."""
+        """Gives the score at the edge of the set."""
         reference = self.evidence.reference_score
         return reference - self.evidence.metric.sign * self.epsilon * abs(reference)
 
-    @cached_property
-    def obstacle(self) -> str | None:
-        """Why there can be no verdict at all, if so."""
-        if not self.evidence.has_skill:
-            return "No model beats guessing."
-        if self.evidence.provisional:
-            return "The audit is still running."
-        return None
+    @property
+    def threshold_as_shown(self) -> float:
+        """Gives the worst score of a good model to three decimals, rounded outward so that it holds as printed."""
+        sign = self.evidence.metric.sign
+        return sign * float(np.floor(round(1000 * max(sign * self.threshold, sign * self.evidence.baseline), 6))) / 1000
 
     @cached_property
-    def unexplained(self) -> str | None:
-        """Why no model has a vote from any of the explainers, if so."""
+    def obstacle(self) -> Withheld | None:
+        """States why there can be no verdict at all, if so."""
+        if not self.evidence.has_skill:
+            return Withheld(status=Status.NOT_FOUND, reason="no skill")
+        return Withheld(status=Status.NOT_FOUND, reason="running") if self.evidence.provisional else None
+
+    @cached_property
+    def unexplained(self) -> Withheld | None:
+        """States why no model has a vote from any of the explainers, if so."""
         models = self.evidence.models
         if not len(models) or not np.isnan(models.raw[:, list(self.explainer_positions)]).all():
             return None
-        reasons = [
-            f"{each.label} applies to {each.only_for} only" if each.only_for else f"{each.label} failed"
-            for each in (EXPLAINERS[name] for name in self.explainers)
-        ]
-        return f"Nothing was explained: {listing(reasons)}."
+        explainers = tuple((EXPLAINERS[name].label, EXPLAINERS[name].only_for) for name in self.explainers)
+        return Withheld(status=Status.NOT_FOUND, reason="unexplained", explainers=explainers)
 
     @cached_property
-    def shortage(self) -> str | None:
-        """Why nothing can be said of use, if so. Need does not depend on it."""
-        if self.unexplained:
+    def shortage(self) -> Withheld | None:
+        """States why nothing can be said of use, if so. Need does not depend on it."""
+        if self.unexplained or self.sampled.sum() >= FEWEST_MEMBERS:
             return self.unexplained
-        if self.sampled.sum() < FEWEST_MEMBERS:
-            return f"Too few good models to judge use: {self.sampled.sum()} explained at this ε, of {FEWEST_MEMBERS}."
-        return None
+        return Withheld(status=Status.NOT_FOUND, models=int(self.sampled.sum()), reason="few models")
 
     @cached_property
     def features(self) -> list[Finding]:
-        """One finding a feature, by falling median."""
+        """Lists a finding for each feature, by falling median."""
         return _by_median([self.about((j,)) for j in range(len(self.evidence.features))])
 
     @cached_property
@@ -204,41 +228,46 @@ class Findings(Memoising):
 
     @cached_property
     def order(self) -> list[int]:
-        """Positions of the features, by falling median."""
+        """Lists the positions of the features, by falling median."""
         return [finding.features[0] for finding in self.features]
 
     @cached_property
     def sets(self) -> Sets | None:
-        """From the short search, if there was one."""
+        """Gives the sets that the short search found, if there was one."""
         return None if self.evidence.set_costs is None else Sets(self.evidence, self.epsilon)
 
     @cached_property
     def all_sets(self) -> Sets | None:
-        """From the longer search too, which is made now if need be."""
+        """Gives the sets of both searches. The longer one is made now if need be."""
         return self.sets and Sets(self.evidence, self.epsilon, self.measured(LONGER_SEARCH) or ())
 
     @cached_property
-    def effects(self) -> dict[int, Effect]:
-        """By feature."""
+    def effects(self) -> dict[int, FeatureCurves]:
+        """Gives the good models' curves by feature, with what can be claimed of them."""
         relied_on = {each.features[0] for each in self.features if each.used == "most" or each.needed == "yes"}
         irreplaceable = {each.features[0] for each in self.features if each.break_even > self.epsilon}
+        helping = {each.features[0] for each in self.features if each.break_even_low > 0}
         furthest = PathSteps.of(self.whole).furthest_curves(self.epsilon)
-        return effects_of(self.evidence, self.members, self.sampled, furthest, relied_on, irreplaceable)
+        return effects_of(self.evidence, self.members, self.good, furthest, Roles(relied_on, helping, irreplaceable))
+
+    def effect(self, finding: Finding) -> Effect | None:
+        """States which way a feature acts. None where it has no curve."""
+        found = self.effects.get(finding.features[0])
+        return self.memoised(finding.features, effect_fact, self.evidence, found) if found else None
 
     def direction(self, finding: Finding) -> Direction | None:
-        effect = self.effects.get(finding.features[0])
-        return effect.direction if effect else "flat" if self.effects else None
+        found = self.effects.get(finding.features[0])
+        return found.direction if found else "unclear" if self.effects else None
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
         return {finding.name: finding.verdict for finding in self.features}
 
     def cost_in_words(self, finding: Finding) -> str:
-        """Its break-even with the interval."""
-        return cost_with_span(finding.cost, self.epsilon)
+        return cost_cell(finding.need.estimate)
 
     def judged(self, features: tuple[int, ...]) -> tuple[Verdict, Needed | None, Used | None, float]:
-        """The verdict alone, with its need, its use and the share of use."""
+        """Gives the verdict on some features, with its need, its use and the share of use."""
         theta = self.consensus.theta[:, list(features)].sum(1)
         share = float(self._weights[None] @ (theta >= self.lens.materiality)) if self.sampled.any() else np.nan
         cost = self.evidence.cost_of.get(tuple(sorted(features)))
@@ -250,6 +279,15 @@ class Findings(Memoising):
             used,
             share,
         )
+
+    def need_of(self, features: tuple[int, ...], cost: Fit | None) -> Need:
+        """States what a fit without these features says of their need."""
+        evidence, names = self.evidence, tuple(self.evidence.features[j] for j in features)
+        if cost is None:
+            return Need(subject=names, status=Status.NOT_FOUND, estimate=None)
+        estimate, rows = cost.cost_at(self.epsilon), evidence.held_out_rows
+        settle = rows_to_settle(estimate, rows)
+        return Need(subject=names, status=estimate.status, estimate=estimate, rows=rows, rows_to_settle=settle)
 
     def about(self, features: tuple[int, ...], name: str | None = None) -> Finding:
         evidence, theta = self.evidence, self.consensus.theta[:, list(features)].sum(1)
@@ -265,21 +303,24 @@ class Findings(Memoising):
             upper_model = int(in_range[theta[in_range].argmax()])
 
         (verdict, needed, used, share), relying = self.judged(features), int(relies[self.sampled].sum())
-        settle = rows_to_settle(cost, self.epsilon, evidence.held_out_rows) if cost and needed == "close" else np.nan
-        said = [
-            need_sentence(cost, self.epsilon, settle),
-            self.shortage or use_sentence(relying, len(sampled), share),
-        ]
-        if needed == "yes" and verdict != "essential":  # such as a rule list that happens never to test it
-            said.append("Yet one good model shows no reliance on it.")
+        need, withheld = self.need_of(features, cost), self.obstacle or self.shortage
+        use = Use(
+            subject=need.subject,
+            estimate=Estimate.exactly(relying / max(len(sampled), 1)),
+            models=len(sampled),
+            relying=relying,
+            materiality=self.lens.materiality,
+            is_ignored_by_one=needed == "yes" and verdict != "essential",  # such as a rule list that never tests it
+        )
         by_split = () if self.obstacle else self._split_verdicts(relies, cost, verdict)
         return Finding(
             name=name or evidence.features[features[0]],
             features=features,
             verdict=verdict,
-            needed=needed,
+            need=need,
+            use=None if withheld else use,
+            withheld=withheld,
             used=used,
-            reason=self.obstacle or " ".join(said),
             lower=float(lower),
             upper=float(upper),
             sampled_lower=float(sampled_lower),
@@ -288,7 +329,6 @@ class Findings(Memoising):
             relying=relying,
             use_share=share,
             cost=cost,
-            rows_to_settle=settle,
             witness=witness,
             lower_model=lower_model,
             upper_model=upper_model,
@@ -298,17 +338,17 @@ class Findings(Memoising):
 
     @cached_property
     def _fitted(self) -> np.ndarray:
-        """The members that were not pushed. A push can bring one explainer's value for a needed feature down to 0."""
+        """Marks the members that were not pushed. A push can bring one explainer's value for a needed feature down to 0."""
         return self.members & (self.evidence.models.column("origin", object) != "leaning")
 
     @cached_property
     def splits(self) -> np.ndarray:
-        """Each model's split."""
+        """Gives the number of each model's split."""
         return np.array([record.recipe.split for record in self.evidence.models.records], int)
 
     @cached_property
     def _weights(self) -> dict[int | None, np.ndarray]:
-        """What each model counts for in a share of the sampled members: of each split, and under None of all."""
+        """Gives each model's weight in the share of use, within each split, and under None within all."""
         classes = np.array([record.recipe.model_class for record in self.evidence.models.records])
         weights = {}
         for split in (None, *range(len(self.evidence.splits))):
@@ -319,7 +359,7 @@ class Findings(Memoising):
 
     @cached_property
     def _lacking(self) -> list[set[int]]:
-        """For each feature, the positions of the models that were fitted without it."""
+        """Lists for each feature the positions of the models that were fitted without it."""
         lacking: list[set[int]] = [set() for _ in self.evidence.features]
         for position, record in enumerate(self.evidence.models.records):
             for j in record.without:
@@ -327,13 +367,13 @@ class Findings(Memoising):
         return lacking
 
     def _witness(self, cost: Fit) -> int | None:
-        """The very model of a cost if it was explained, or else the best that lacks its features."""
+        """Finds a cost's own model among those explained, or else the best that lacks its features."""
         records = self.evidence.models.records
         lacking = sorted(set.intersection(*(self._lacking[j] for j in cost.without)))
         return min(lacking, key=lambda i: (records[i].recipe != cost.recipe, records[i].gap), default=None)
 
     def _split_verdicts(self, relies: np.ndarray, cost: Fit | None, pooled: Verdict) -> tuple[Verdict, ...]:
-        """Each split's own verdict. It only has to fall on one side of ε, since the pooled one allows for noise."""
+        """Judges each split alone, by its gap without an interval: the pooled verdict allows for noise."""
         if len(self.evidence.splits) == 1:
             return (pooled,)
         verdicts = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mamcr_core.rashomon.fit import Fit, Needed
-from mamcr_core.text import percent, percent_beside
+from mamcr_core.text import percent_beside
 
 VERDICT_WORDS: dict[str, str] = {
     "essential": "needed",
@@ -42,31 +42,3 @@ def cost_in_prose(cost: Fit | None, epsilon: float) -> str:
 
 def given_up(cost: Fit | None, epsilon: float) -> str:
     return f"gives up {cost_in_prose(cost, epsilon)}"
-
-
-def rows_label(rows: float) -> str:
-    """To two digits, rounded up: it is a rough figure."""
-    step = 10 ** max(len(str(int(rows))) - 2, 0)
-    return f"{-(-int(rows) // step) * step:,}"
-
-
-def need_sentence(cost: Fit | None, epsilon: float, rows_to_settle: float) -> str:
-    if cost is None:
-        return "No model without it was searched for."
-    needed, words = cost.need(epsilon), cost_with_span(cost, epsilon)
-    if needed == "yes":
-        return f"Doing without it costs {words}, which is surely more than ε."
-    if needed == "no":
-        return "A good model does without it, " + ("at no cost." if cost.gap < NO_COST else f"at a cost of {words}.")
-    if cost.high <= epsilon:
-        return "Without it no model beat guessing, but guessing is itself within ε."
-    settle = "" if np.isnan(rows_to_settle) else f"; about {rows_label(rows_to_settle)} rows would settle that"
-    return f"Its cost, {words}, could lie on either side of ε{settle}."
-
-
-def use_sentence(relying: int, sampled: int, share: float) -> str:
-    """In shares, since a count would not be that of all the good models."""
-    if relying in (0, sampled):
-        return f"Of the good models that we sampled, {'all rely' if relying else 'none relies'} on it."
-    alike = ", counting each class alike" if abs(share - relying / sampled) > 0.005 else ""
-    return f"Of the good models that we sampled, {percent(min(max(round(share, 2), 0.01), 0.99))} rely on it{alike}."

@@ -1,5 +1,6 @@
 """The audit on one printed page, which is also the report's first and what a notebook shows."""
 
+from mamcr_core.catalogue import first_screen as say
 from mamcr_core.findings.rivals import rivals
 from mamcr_core.findings.view import Findings
 from mamcr_core.outlets.front import front_html
@@ -7,19 +8,20 @@ from mamcr_core.outlets.rivals import rivals_html
 from mamcr_core.outlets.templates import asset, rendered
 from mamcr_core.questions.own_model.answer import standing
 from mamcr_core.questions.protected.fairer import fairer
-from mamcr_core.questions.reliance.sentences import cautions, headline
+from mamcr_core.questions.reliance.conclusions import headline
+from mamcr_core.questions.reliance.section import warnings
 
 MOST_OF_EACH = 2  # sentences, so that it stays one page
 
 
 def brief_body(findings: Findings, *, counts: bool = True) -> str:
-    """Without `counts`, nothing has to be worked out."""
+    """Draws the brief without a page around it. Without the rivals' `counts`, nothing has to be worked out."""
     can_draw, groups = not findings.obstacle, fairer(findings)
-    pair, warned = rivals(findings) if can_draw else None, cautions(findings)
+    pair, warned = rivals(findings) if can_draw else None, warnings(findings)
     further = {
-        "Your model": standing(findings),
-        "Protected groups": groups.in_short(MOST_OF_EACH) if groups else [],
-        "Take care": [*warned[:MOST_OF_EACH], *["The report has further cautions."] * (len(warned) > MOST_OF_EACH)],
+        say.YOUR_MODEL: standing(findings),
+        say.GROUPS: groups.in_short(MOST_OF_EACH) if groups else [],
+        say.TAKE_CARE: [*warned[:MOST_OF_EACH], say.FURTHER_CAUTIONS] if len(warned) > MOST_OF_EACH else warned,
     }
     return rendered(
         "brief.html.j2",

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from mamcr_core.catalogue.wording import sentence
 from mamcr_core.document.blocks import Prose
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.findings.view import Findings
@@ -11,7 +12,8 @@ from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.checks.evidence import FRESH
 from mamcr_core.questions.registry import QUESTIONS, TABLES
-from mamcr_core.questions.reliance.sentences import headline, notices
+from mamcr_core.questions.reliance.conclusions import headline
+from mamcr_core.questions.reliance.section import warnings
 
 SUMMARY, BRIEF, REPORT, SAVED_AUDIT = "summary.json", "brief.html", "report.html", "audit.mamcr"
 DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
@@ -19,8 +21,9 @@ NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, BRIEF, REPORT, SAVED_AUDI
 
 
 def summary(findings: Findings) -> dict[str, Any]:
-    """The options as given, then what the run settled on and found, then each question's answer in sentences."""
+    """Gives the options as given, then what the run settled on and found, then each question's answer in sentences."""
     evidence = findings.evidence
+    noticed = [findings.obstacle or findings.shortage, *warnings(findings), *(it.text for it in evidence.about.notices)]
     found = {
         "baseline": evidence.baseline,
         "reference_score": evidence.reference_score,
@@ -32,8 +35,8 @@ def summary(findings: Findings) -> dict[str, Any]:
         "sampled_members": int(findings.sampled.sum()),
         "explained_models": len(evidence.models) + len(findings.measured(FRESH) or ()),
         "failures": [asdict(failure) for failure in evidence.failures],
-        "headline": headline(findings),
-        "notices": notices(findings),
+        "headline": list(map(sentence, headline(findings))),
+        "notices": list(dict.fromkeys(map(sentence, filter(None, noticed)))),
     }
     answers = {
         name: [said for block in question.brief(findings) if isinstance(block, Prose) for said in block.sentences]
@@ -44,7 +47,7 @@ def summary(findings: Findings) -> dict[str, Any]:
 
 
 def text_files(findings: Findings) -> dict[str, str]:
-    """File name: content."""
+    """Gives the content of each text file, by its name."""
     files = {f"{name}.csv": to_csv(table(findings)) for name, table in TABLES.items()}
     described = json.dumps(summary(findings), indent=2, ensure_ascii=False)
     return files | {SUMMARY: f"{described}\n", BRIEF: brief_html(findings), REPORT: report_html(findings)}

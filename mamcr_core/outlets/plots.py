@@ -17,14 +17,14 @@ LETTERS_A_LINE = 110
 
 
 def chart_named(findings: Findings, name: str, feature: str | None) -> Chart:
-    """Only the questions up to the one that has it are answered."""
+    """Finds a chart by its name. Only the questions up to the one that has it are answered."""
     if feature is not None:
         findings.evidence.positions([feature])
     if name == "effect":
         if feature is None or not (figures := figures_in(curves_of(findings, feature))):
             raise InputError('Name a feature that has a curve: plot("effect", feature=...).')
         return figures[0].chart
-    known = ["effect"] * bool(findings.effects)
+    known = ["effect"] if findings.effects else []
     for question in QUESTIONS.values():
         for figure in figures_in(question.section(findings, Focus(feature)) if question.section else ()):
             if figure.name == name:

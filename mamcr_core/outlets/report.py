@@ -19,7 +19,7 @@ class Section:
 
 
 def report_sections(findings: Findings, *, in_full: bool = False) -> list[Section]:
-    """The answers come first and the method after them. All the terms are explained together, at the end."""
+    """Composes the sections: the answers, then the method, and last all the terms that they use."""
     sections, meanings = [], dict[str, str]()
     focus = Focus(in_full=in_full or bool(findings.evidence.about.options.get("full")))
     for question in QUESTIONS.values():
@@ -32,7 +32,7 @@ def report_sections(findings: Findings, *, in_full: bool = False) -> list[Sectio
 
 
 def report_html(findings: Findings) -> str:
-    """The same findings give the same text: it holds no date and no random name."""
+    """Draws the report. It holds no date and no random name, so the same findings give the same text."""
     page = rendered("report.html.j2", findings.evidence, brief=brief_body(findings), sections=report_sections(findings))
     # Put in afterwards, since Jinja would copy its megabytes several times over.
     plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_bytes().decode()

@@ -8,6 +8,8 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
+from mamcr_core.catalogue import first_screen
+from mamcr_core.catalogue.wording import phrase, sentence
 from mamcr_core.document.blocks import PrintedTable
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.document.words import words_of
@@ -15,9 +17,9 @@ from mamcr_core.findings.evidence import Evidence
 
 
 def rendered(name: str, evidence: Evidence, **values: Any) -> str:
-    """In a template, `said(text)` gives text with the audit's names set off."""
+    """Fills a template. In it, `said(fact)` words a fact with the audit's names set off, and `say` has the captions."""
     words = words_of(evidence)
-    shared = {"about": evidence.about, "words": words, "said": lambda text: Markup(words.html(text))}
+    shared = {"about": evidence.about, "words": words, "said": lambda fact: Markup(words.html(sentence(fact)))}
     return _environment().get_template(name).render(shared | values)
 
 
@@ -35,7 +37,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters |= {"kind": lambda block: type(block).__name__, "csv_address": _csv_address}
     environment.filters["share"] = "{:.0%}".format
-    environment.globals["asset"] = asset
+    environment.globals |= {"asset": asset, "say": first_screen, "phrase": phrase}
     return environment
 
 

@@ -2,8 +2,10 @@
 
 import shlex
 
+from mamcr_core.catalogue.first_screen import terminal_opening
 from mamcr_core.data.choices import Choices
 from mamcr_core.document.blocks import Block, PrintedTable, Prose
+from mamcr_core.document.words import Words, words_of
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Answer
 from mamcr_core.options import options_of
@@ -13,28 +15,31 @@ WIDEST_NAME = 40
 
 
 def terminal_text(findings: Findings) -> str:
-    about = findings.evidence.about
-    opening = [f"{about.name}: predicting {about.target} ({about.task}) from {about.rows:,} rows."]
+    about, words = findings.evidence.about, words_of(findings.whole)
+    opening = [terminal_opening(about.name, about.target, about.task, about.rows)]
     blocks = [block for question in QUESTIONS.values() if question.brief for block in question.brief(findings)]
     hints = {notice.text: _as_option(notice.answers[0]) for notice in about.notices if notice.answers}
-    return "\n\n".join("\n".join(lines) for lines in [opening, *(_lines(block, hints) for block in blocks)] if lines)
+    return "\n\n".join(
+        "\n".join(lines) for lines in [opening, *(_lines(block, words, hints) for block in blocks)] if lines
+    )
 
 
 def _as_option(answer: Answer) -> str:
-    """What a button of the dashboard stands for."""
+    """Gives the option that does what a button of the dashboard does."""
     columns = ",".join(f'"{name}"' if "," in name else name for name in answer.columns)
     value = f"{answer.columns[0]}={answer.kind}" if answer.kind else columns
     return f" [{answer.label}: {options_of(Choices)[answer.option].flag} {shlex.quote(value)}]"
 
 
-def _lines(block: Block | None, hints: dict[str, str]) -> list[str]:
+def _lines(block: Block | None, words: Words, hints: dict[str, str]) -> list[str]:
     if isinstance(block, Prose):
-        return ["Note: " * (block.kind == "caution") + said + hints.get(said, "") for said in block.sentences]
+        start = "Note: " if block.kind == "caution" else ""
+        return [start + words.terminal(said) + hints.get(said, "") for said in block.sentences]
     return _table(block) if isinstance(block, PrintedTable) else []
 
 
 def _table(table: PrintedTable) -> list[str]:
-    """Without the columns of sentences, which no terminal is wide enough for."""
+    """Lays a table out in lines, without the columns of sentences, which no terminal is wide enough for."""
     columns = []
     for field in (field for field in table.fields if field.kind != "sentence"):
         cells = [field.heading, *map(field.cell, table.items)]

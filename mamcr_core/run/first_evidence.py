@@ -4,6 +4,7 @@ import numpy as np
 
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.effect_axes import Axis, effect_axes
+from mamcr_core.explainers.effects import outcome_means
 from mamcr_core.explainers.sides import sided_axes
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.models.base import GamClass
@@ -33,7 +34,7 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
     outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
-    rule, means = settings.rule_for(problem.dataset), np.average(outcomes, 0, problem.dataset.row_weights)
+    rule = settings.rule_for(problem.dataset)
     # A cut-off is on the user's own model, where there is one.
     if rule.cutoff is not None and not (described.options["model"] or problem.dataset.scores):
         rule = rule.at_the_cutoff(
@@ -56,7 +57,8 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
         axes=_axes(table),
         rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
-        outcome_means=tuple(float(f"{means[output]:.6g}") for output in problem.dataset.outputs_shown),
+        outcome_means=outcome_means(problem.dataset),
+        has_levels=True,
         effect_outputs=problem.dataset.outputs_shown,
     )
 

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 import streamlit as st
 
+from mamcr_core.catalogue.first_screen import table_scrolls
 from mamcr_core.dashboard.drawing import show, width
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, PrintedTable, Prose, Terms
 from mamcr_core.text import listing
@@ -15,7 +16,7 @@ LEAST_SMALL_CHART = 280  # pixels
 
 
 def render(blocks: Blocks, clickable: Mapping[str, tuple[str, Callable[[], None]]] = MappingProxyType({})) -> None:
-    """`clickable` gives some figures, by name, a key of their own and what to call at a click on a point."""
+    """Draws blocks. `clickable` gives some figures, by name, a key and what to call at a click on a point."""
     for block in blocks:
         match block:
             case Prose():
@@ -56,14 +57,14 @@ def _prose(block: Prose) -> None:
 
 
 def _terms(block: Terms) -> None:
-    """Folded away until someone asks."""
+    """Draws the terms, folded away until someone asks."""
     names = escape(listing([term.partition(" (")[0] for term in block.meanings], 8))
     meanings = "".join(f"<p><b>{escape(term)}.</b> {escape(meaning)}</p>" for term, meaning in block.meanings.items())
     st.html(f'<details class="mamcr-quiet"><summary>Explain: {names}</summary>{meanings}</details>')
 
 
 def _table(table: PrintedTable) -> None:
-    """As text that wraps: a grid would clip its sentences."""
+    """Draws a table as text that wraps: a grid would clip its sentences."""
     show.heading(table.title)
     head = "".join(f'<th scope="col">{show.said(field.heading)}</th>' for field in table.fields)
     body = "".join(
@@ -72,8 +73,8 @@ def _table(table: PrintedTable) -> None:
     )
     whole, long = f"<table><thead><tr>{head}</tr></thead>{body}</table>", len(table.items) > LONG_TABLE
     if table.items:
-        st.html(f'<div class="mamcr-table{" mamcr-long" * long}" tabindex="0">{whole}</div>')
-    scroll = f"{len(table.items)} rows: scroll the table for the rest." if long else ""
+        st.html(f'<div class="mamcr-table{" mamcr-long" if long else ""}" tabindex="0">{whole}</div>')
+    scroll = table_scrolls(len(table.items)) if long else ""
     if notes := [note for note in (scroll, table.footnote) if note]:
         show.text(*notes, style="quiet")
     show.csv_button(table.frame, table.name)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.charts.ranges import cost_chart, range_chart
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.background import watch
@@ -13,7 +14,7 @@ from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.document.blocks import prose
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.questions.reliance.conclusions import headline
 
 PATIENCE_SECONDS = 1.0  # a run that ends this soon, as a cached one does, shows no progress bar
 PROVISIONAL_SECONDS = 1.0
@@ -35,7 +36,7 @@ def draw(entry: Entry, running: Sequence[Entry], *, provisional: bool) -> None:
     if message := st.session_state.get("message"):
         show.note(message, "warning")
     if (audit := state.seen_audit(entry)) and audit.findings.unexplained:
-        show.note(f"{audit.findings.unexplained} Tick another explainer in the sidebar.", "warning")
+        show.note(paragraph([audit.findings.unexplained, "Tick another explainer in the sidebar."]), "warning")
     for other in running:
         if other.job and other is not entry:
             watch(other.job, f"Auditing {other.title}", key=other.key)

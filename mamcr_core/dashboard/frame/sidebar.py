@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue.glossary import TERMS
 from mamcr_core.dashboard import controls, downloads, state
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.dashboard.widgets import explainer_questions
 from mamcr_core.data.samples import SAMPLES
-from mamcr_core.document.glossary import TERMS
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.lens import Lens

@@ -1,50 +1,50 @@
-"""Each feature's effect in a sentence, and all curves as a data frame."""
+"""Each feature's effect as a fact, and all curves as a data frame."""
 
+import numpy as np
 import pandas as pd
 
-from mamcr_core.findings.claims import Curve
-from mamcr_core.findings.directions import effect_sentence, side_words
+from mamcr_core.catalogue.figures import conditions_words
+from mamcr_core.facts.effects import Disputes, Effect
+from mamcr_core.facts.fact import Fact, Status
+from mamcr_core.findings.effect_facts import side_of
 from mamcr_core.findings.view import Findings
-from mamcr_core.text import counted, listing
 
-COLUMNS = ["feature", "value", "lower", "median", "upper", "share", "part", "class", "moved_with", "observed"]
-
-
-def disputes(findings: Findings) -> str:
-    effects = [(each.name, effect) for each in findings.features if (effect := findings.effects.get(each.features[0]))]
-    if names := [name for name, effect in effects if effect.direction == "disputed"]:
-        return f"The good models disagree on the direction of {counted(len(names), 'feature')}: {listing(names, 8)}."
-    if few := [name for name, effect in effects if effect.direction != "flat" and effect.dissenters]:
-        return f"No direction is disputed, though some good models point the opposite way on {listing(few, 8)}."
-    return "On the features that act, no good model that we found points the opposite way."
+COLUMNS = ["feature", "value", "lower", "median", "upper", "share", "part", "class", "moved_with", "observed", "level"]
 
 
-def sentences(findings: Findings) -> list[str]:
-    """Of the features that act."""
-    acting = [(each, effect) for each in findings.features if (effect := findings.effects.get(each.features[0]))]
-    return [
-        f"{each.name}: {effect_sentence(findings, each, effect)}"
-        for each, effect in acting
-        if effect.direction != "flat"
-    ]
+def all_effects(findings: Findings) -> list[Effect]:
+    """States the effect of each feature that has a curve, the most relied on first."""
+    return list(filter(None, map(findings.effect, findings.features)))
 
 
-def title(findings: Findings, curve: Curve) -> str:
-    evidence = findings.evidence
-    name = ": ".join(filter(None, [evidence.features[curve.axis.feature], curve.axis.part]))
-    return f"How does {name} act {side_words(evidence, curve)}".strip() + "?"
+def disputes(findings: Findings) -> Disputes:
+    found = all_effects(findings)
+    disputed = tuple(each.subject[0] for each in found if each.direction == "disputed")
+    return Disputes(
+        subject=disputed,
+        status=Status.FOUND if disputed else Status.NOT_FOUND,
+        models=findings.good_models,
+        dissented=tuple(each.subject[0] for each in found if each.opposed and each.direction != "disputed"),
+    )
+
+
+def facts(findings: Findings) -> list[Fact]:
+    return [*all_effects(findings), disputes(findings)] if findings.effects else []
 
 
 def effects(findings: Findings) -> pd.DataFrame:
-    """A change from the average prediction, as a probability or in the target's units."""
+    """Gives a line for each point of each curve: the change from the average prediction, and the typical level."""
     evidence, about, rows = findings.evidence, findings.evidence.about, []
     for finding in findings.features:
-        effect = findings.effects.get(finding.features[0])
-        for curve in effect.curves if effect else ():
-            axis = curve.axis
+        found = findings.effects.get(finding.features[0])
+        for curve in found.curves if found else ():
+            axis, side = curve.axis, side_of(evidence, curve)
             values = (*axis.values, *axis.labels[len(axis.values) :]) if axis.kind == "number" else axis.labels
             label = about.classes[curve.output if about.task == "multiclass" else 1] if about.classes else ""
-            figures = zip(values, curve.lower, curve.median, curve.upper, axis.shares, curve.observed, strict=True)
-            same = axis.part or side_words(evidence, curve), label, evidence.names(axis.companions)
-            rows += [(finding.name, *line, *same, observed) for *line, observed in figures]
+            levels = np.full(len(values), np.nan) if curve.levels is None else curve.levels
+            same = f"where {conditions_words([side])}" if side else axis.part, label, evidence.names(axis.companions)
+            lines = zip(
+                values, curve.lower, curve.median, curve.upper, axis.shares, curve.observed, levels, strict=True
+            )
+            rows += [(finding.name, *line, *same, observed, level) for *line, observed, level in lines]
     return pd.DataFrame(rows, columns=COLUMNS)

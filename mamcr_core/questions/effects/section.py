@@ -2,13 +2,17 @@
 
 import numpy as np
 
+from mamcr_core.catalogue import effects as say
+from mamcr_core.charts.chart import Chart
+from mamcr_core.charts.curves import curve_figure, labels_shown
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
+from mamcr_core.facts.effects import CurveSpan
 from mamcr_core.findings.claims import Curve
-from mamcr_core.findings.effects import Effect
-from mamcr_core.findings.view import Findings
+from mamcr_core.findings.effect_facts import side_of, span_of
+from mamcr_core.findings.effects import FeatureCurves
+from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects import answer
-from mamcr_core.questions.effects.charts import effect_chart
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 
 AT_A_GLANCE = 9
@@ -16,44 +20,45 @@ SENTENCES_IN_BRIEF = 6
 ROOM_FOR_THE_BAND = 1.6
 
 
-def how_to_read(findings: Findings) -> str:
-    about, own = findings.evidence.about, findings.evidence.own_model
-    unit = f"the units of {about.target}" if about.task == "regression" else "percentage points"
-    further = ", and reaches as far as we estimate that one could go at each point" * bool(findings.whole.reaches)
-    return (
-        f"Each chart shows how the prediction differs from its average, in {unit}, all on one scale. The line or dot "
-        f"is the typical good model. The band holds every good model found{further}. Rings "
-        "show the observed outcome, and grey bars where the rows lie. Sizes in the sentences are the typical model's."
-        + " Green is your model."
-        * bool(own and own.model.effects is not None)
+def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tuple[float, float]) -> Chart:
+    """Draws one curve on the given scale. The feature's main curve has its effect under it, and another its span."""
+    evidence, outcome = findings.evidence, findings.evidence.about.outcome(curve.output)
+    span = CurveSpan(subject=(finding.name,), estimate=span_of(curve), models=findings.good_models, outcome=outcome)
+    fact = findings.effect(finding) if curve is findings.effects[finding.features[0]].main else span
+    return Chart(
+        say.chart_title(finding.name, curve.axis.part, side_of(evidence, curve)),
+        [fact, say.labels_drawn(len(labels_shown(curve)), len(curve.axis.labels))],
+        curve_figure(evidence.about, curve, reach),
     )
 
 
+def key(findings: Findings) -> str:
+    own = findings.evidence.own_model
+    return say.how_to_read(findings.evidence.about.outcome(), has_own=bool(own and own.model.effects is not None))
+
+
 def gallery(findings: Findings, highlight: str | None, most: int, output: int | None = None) -> Blocks:
-    """Among several classes, each feature is drawn for `output`, or else for the class that it moves most."""
+    """Draws the leading features. Among several classes, each is for `output`, or else the class that it moves most."""
     if not findings.effects:
-        yield Hint(
-            "There are no curves: no good model was explained at this ε, or an earlier release saved this audit."
-        )
+        yield Hint(say.NO_CURVES)
         return
     ranked = [finding for finding in findings.features if finding.features[0] in findings.effects]
     shown = [ranked[place] for place in first_rows([finding.name for finding in ranked], highlight, most)]
     shown += [each for each in ranked if each not in shown and findings.direction(each) == "disputed"][:3]
     curves = [(each, curve) for each in shown for curve in _curves(findings.effects[each.features[0]], output)]
     reach = _reach([curve for _, curve in curves])
-    left_out = f"Shown: {len(shown)} of {len(ranked)} features." if len(shown) < len(ranked) else ""
     yield prose("plain", [answer.disputes(findings)])
-    yield prose("quiet", [how_to_read(findings), left_out])
+    yield prose("quiet", [key(findings), say.shown(len(shown), len(ranked))])
     figures: dict[str, Figure] = {}
     for each, curve in curves:
         name = f"effect_{each.features[0]}{curve.axis.part}"
-        name += "_other_side" * (name in figures)
+        name += "_other_side" if name in figures else ""
         figures[name] = Figure(name, effect_chart(findings, each, curve, reach))
     yield Gallery(list(figures.values()))
 
 
 def curves_of(findings: Findings, feature: str) -> Blocks:
-    """One feature's, on a scale of their own. The one that its claim is about comes first."""
+    """Draws one feature's curves, on a scale of their own. The one that its claim is about comes first."""
     finding = next(each for each in findings.features if each.name == feature)
     if effect := findings.effects.get(finding.features[0]):
         curves = sorted(_curves(effect, None), key=lambda curve: curve is not effect.main)
@@ -63,6 +68,7 @@ def curves_of(findings: Findings, feature: str) -> Blocks:
 
 
 def _reach(curves: list[Curve]) -> tuple[float, float]:
+    """Gives the lowest and the highest change that the charts of these curves show."""
     low, high = min(curve.lower.min() for curve in curves), max(curve.upper.max() for curve in curves)
     # A model that was pushed to lean on one feature must not flatten all the other curves.
     typical = ROOM_FOR_THE_BAND * max(abs(curve.median).max() for curve in curves)
@@ -73,8 +79,8 @@ def _reach(curves: list[Curve]) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def _curves(effect: Effect, output: int | None) -> list[Curve]:
-    """Where it depends on another feature, the curve of all the rows is a mere mixture."""
+def _curves(effect: FeatureCurves, output: int | None) -> list[Curve]:
+    """Picks the curves to draw. Where a feature depends on another, its curve on all the rows is a mere mixture."""
     shown = [curve for curve in effect.curves if bool(curve.axis.side) == bool(effect.main.axis.side)]
     return [curve for curve in shown if curve.output == (effect.main.output if output is None else output)]
 
@@ -85,9 +91,10 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 def brief(findings: Findings) -> Blocks:
     if findings.effects:
-        yield prose("list", [*answer.sentences(findings)[:SENTENCES_IN_BRIEF], answer.disputes(findings)])
+        acting = [each for each in answer.all_effects(findings) if each.courses]
+        yield prose("list", [*acting[:SENTENCES_IN_BRIEF], answer.disputes(findings)])
 
 
 QUESTION = Question(
-    "Which way each feature acts", Page("effects", "Effects", Menu.TOP), section, brief, {"effects": answer.effects}
+    say.HEADING, Page("effects", "Effects", Menu.TOP), section, brief, {"effects": answer.effects}, facts=answer.facts
 )

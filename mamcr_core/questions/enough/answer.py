@@ -1,21 +1,23 @@
-"""The sets of columns as a data frame, and a what-if in words."""
+"""The sets of columns as facts and data frames, and what-ifs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.errors import InputError
-from mamcr_core.findings.answers import names_in
-from mamcr_core.findings.directions import outcome
+from mamcr_core.facts.enough import BestOfSize, Constraint, SetSearch, SmallestSet, WhatIf
+from mamcr_core.facts.fact import Fact, Status
+from mamcr_core.facts.reliance import Need
 from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.set_facts import names_in, replacements, smallest_set
+from mamcr_core.findings.sets import FeatureSet, Sets
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import given_up
 from mamcr_core.models.base import Monotone
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.fit import Features, Fit
-from mamcr_core.text import counted, in_one_cell, listing, percent, quoted
+from mamcr_core.text import in_one_cell, quoted
 
 SIGNS = {"rises": 1, "falls": -1}
 COLUMNS = ["kind", "features", "gap", "gap_low", "gap_high", "sure", "complete", "model"]
@@ -46,7 +48,7 @@ def can_be_shaped(feature: Feature) -> bool:
 
 
 def shapes_of(evidence: Evidence, wanted: Mapping[str, str], without: Features) -> tuple[Monotone, ...]:
-    """From each feature's name and its way. Among several classes, the shapes are of the rule's."""
+    """Checks "rises" or "falls" by feature, and gives the constraints. Among several classes they bind the rule's."""
     if not isinstance(wanted, Mapping):
         raise InputError('Give the shapes as a dict, such as {"age": "rises"}.')
     shapes, output = [], evidence.rule.output if evidence.rule else 0
@@ -62,13 +64,37 @@ def shapes_of(evidence: Evidence, wanted: Mapping[str, str], without: Features) 
     return tuple(sorted(shapes))
 
 
-def shapes_in_words(evidence: Evidence, shapes: Sequence[Monotone]) -> str:
-    about, said = evidence.about, []
-    for feature, sign, _ in shapes:
-        levels = evidence.preprocessing.features[feature].levels if evidence.preprocessing else ()
-        step = f" from “{levels[0]}” to “{levels[1]}”" if len(levels) == 2 else ""
-        said.append(f"only {'rises' if sign > 0 else 'falls'} with {evidence.features[feature]}{step}")
-    return f"{outcome(about, shapes[0].output)} {listing(said, 8)}"
+def after_the_longer_search(findings: Findings) -> SmallestSet | None:
+    """States the smallest set of both searches, and marks it where it is not that of the conclusions."""
+    first, found = smallest_set(findings, findings.sets), smallest_set(findings, findings.all_sets)
+    return found if found is None or found == first else replace(found, is_longer_search=True)
+
+
+def best_of_size(findings: Findings, found: FeatureSet) -> BestOfSize:
+    cost = found.fit.cost_at(findings.epsilon)
+    return BestOfSize(subject=names_in(findings, found), estimate=cost, rows=findings.evidence.held_out_rows)
+
+
+def one_needed(findings: Findings, sets: Sets) -> list[Need]:
+    """States the sets of which one column is or may be needed: the sure ones first, and groups before other sets."""
+    groups = findings.evidence.groups
+    listed = sorted(
+        sets.one_needed, key=lambda it: (not it.is_sure, len(it.features) > 1 and it.features not in groups)
+    )
+    return [findings.need_of(tuple(j for j in findings.order if j in each.features), each.fit) for each in listed]
+
+
+def search(findings: Findings, sets: Sets) -> SetSearch:
+    status = Status.RULED_OUT if sets.is_complete else Status.NOT_FOUND  # of any further set
+    return SetSearch(status=status, models=sets.tried, enough=len(sets.enough))
+
+
+def facts(findings: Findings) -> Iterator[Fact]:
+    if (found := findings.all_sets) is None:
+        return
+    yield from filter(None, [after_the_longer_search(findings), search(findings, found)])
+    yield from (*replacements(findings, found), *one_needed(findings, found))
+    yield from (best_of_size(findings, each) for each in found.by_size if each.fit.without)
 
 
 def sets(findings: Findings) -> pd.DataFrame:
@@ -106,17 +132,24 @@ def sizes(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["columns", "features", "score", "gap", "gap_low", "gap_high"])
 
 
-def what_if(findings: Findings, cost: Fit) -> list[str]:
-    evidence, epsilon = findings.evidence, findings.epsilon
-    columns = counted(len(evidence.features) - len(cost.without), "column")
-    if shapes := cost.recipe.monotone:
-        columns += f", where {shapes_in_words(evidence, shapes)}"
-    if not cost.beats_baseline:
-        return [f"Not enough: with {columns}, we found no model that beats guessing."]
-    likely = "Probably enough" if cost.is_good(epsilon) else "Probably not enough"
-    verdict = {"no": "Enough", "yes": "Not enough", "close": f"{likely}, but a close call"}[cost.need(epsilon)]
-    words, kind = given_up(cost, epsilon), class_label(cost.recipe.model_class).lower()
-    return [
-        f"{verdict}: with {columns}, a model {words}, where {percent(epsilon)} is allowed.",
-        f"It is {evidence.name_of(cost)} ({kind}), with {evidence.metric.label} {cost.score:.3f}.",
-    ]
+def what_if(findings: Findings, cost: Fit) -> WhatIf:
+    """States whether the columns of a fit are enough, with the constraints that it obeys."""
+    evidence, about, shapes = findings.evidence, findings.evidence.about, cost.recipe.monotone
+
+    def constraint(shape: Monotone) -> Constraint:
+        name = evidence.features[shape.feature]
+        levels = evidence.preprocessing.features[shape.feature].levels if evidence.preprocessing else ()
+        return Constraint(name, shape.sign > 0, tuple(about.label(name, each) for each in levels if len(levels) == 2))
+
+    return WhatIf(
+        subject=Using.of(evidence, cost).features,
+        estimate=cost.cost_at(findings.epsilon),
+        rows=evidence.held_out_rows,
+        beats_guessing=cost.beats_baseline,
+        outcome=about.outcome(shapes[0].output if shapes else 0),
+        constraints=tuple(map(constraint, shapes)),
+        model=evidence.name_of(cost),
+        model_class=class_label(cost.recipe.model_class),
+        label=evidence.metric.label,
+        score=cost.score,
+    )

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from mamcr_core.catalogue import enough as say
+from mamcr_core.catalogue.figures import cost_cell, cost_label
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
 from mamcr_core.charts.labels import hover, short_names
@@ -18,11 +20,11 @@ from mamcr_core.charts.layout import (
     upright,
 )
 from mamcr_core.charts.palette import BLUE, GREY, SLATE
-from mamcr_core.findings.answers import names_in
+from mamcr_core.findings.set_facts import names_in
 from mamcr_core.findings.sets import FeatureSet
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import cost_label, cost_with_span, given_up
-from mamcr_core.text import counted, listing, percent
+from mamcr_core.questions.enough import answer
+from mamcr_core.text import counted, listing
 
 MOST_SETS = 10
 
@@ -31,11 +33,11 @@ def size_chart(findings: Findings) -> Chart | None:
     if findings.all_sets is None or len(steps := findings.all_sets.by_size) < 2:
         return None
     gaps, lows, highs = np.transpose([(each.fit.gap, each.fit.low, each.fit.high) for each in steps])
-    good, total = [findings.all_sets.is_enough(each) for each in steps], len(findings.evidence.features)
+    good = [findings.all_sets.is_enough(each) for each in steps]
     texts = [
         hover(
             counted(len(each.features), "column"),
-            cost_with_span(each.fit, findings.epsilon),
+            cost_cell(each.fit.cost_at(findings.epsilon)),
             listing(names_in(findings, each), 15),
         )
         for each in steps
@@ -53,7 +55,7 @@ def size_chart(findings: Findings) -> Chart | None:
         [
             key("Enough", marker={"size": 11, "color": BLUE}),
             key("Not enough", marker={"size": 11, "color": GREY}),
-            key(f"A good model gives up at most {percent(findings.epsilon)}", line=stroke(dash="dash")),
+            key(say.allowed(findings.epsilon), line=stroke(dash="dash")),
             scatter(
                 gaps,
                 np.arange(len(steps)),
@@ -65,20 +67,12 @@ def size_chart(findings: Findings) -> Chart | None:
             ),
         ],
         100 + 28 * len(steps),
-        xaxis=percent_axis(
-            f"Share of {findings.evidence.metric.whole} that is given up", zeroline=True, zerolinecolor=SLATE
-        ),
+        xaxis=percent_axis(say.share_given_up(findings.evidence.metric.whole), zeroline=True, zerolinecolor=SLATE),
         yaxis=rows_axis([f"{len(each.features)}: {change}" for each, change in zip(steps, changes, strict=True)]),
         shapes=[upright(findings.epsilon, stroke(dash="dash"))],
         columns=[SideColumn("Gives up", [cost_label(gap, findings.epsilon) for gap in gaps], 66)],
     )
-    first = steps[0]
-    sentence = (
-        f"With {listing(names_in(findings, first))} alone a model gives up {max(first.fit.gap, 0):.0%}, and "
-        f"{len(steps[good.index(True)].features)} of the {total} columns make a good model. "
-        "Each line says what changes from the line above."
-    )
-    return Chart("How good can a model be with each number of columns?", sentence, drawn)
+    return Chart(say.SIZE_CHART, [answer.best_of_size(findings, steps[0]), say.HOW_TO_READ_SIZES], drawn)
 
 
 def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) -> str:
@@ -86,27 +80,27 @@ def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) ->
         return "all columns"
     short, old = short_names(findings.evidence.features, 20), before.features if before else ()
     added = [short[j] for j in findings.order if j in after.features and j not in old]
-    changes = {"+ " * bool(old): added, "− ": [short[j] for j in old if j not in after.features]}
+    changes = {"+ " if old else "": added, "− ": [short[j] for j in old if j not in after.features]}
     most = 1 if all(changes.values()) else 2
     return literal("; ".join(sign + listing(names, most) for sign, names in changes.items() if names))
 
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
-    """A column for each set, and a dot for each of its features."""
+    """Draws a column for each set that is enough, with a dot for each of its features."""
     if findings.all_sets is None or len(findings.all_sets.enough) < 2:
         return None
     every = findings.all_sets.enough
     shown = every[:MOST_SETS]
     counts = {each.name: sum(each.features[0] in found.features for found in shown) for each in findings.features}
     ranked = sorted((each for each in findings.features if counts[each.name]), key=lambda each: -counts[each.name])
-    rows = FeatureRows(findings, highlight, most, ranked=ranked, chosen_as="those in most sets")
+    rows = FeatureRows(findings, highlight, most, ranked=ranked, chosen_as=say.IN_MOST_SETS)
     traces = []
     for is_sure, name, symbol in ((True, "Surely enough", "circle"), (False, "A close call", "circle-open")):
         dots = [
             (
                 place,
                 row,
-                hover(rows.names[row], f"Set {place + 1} {given_up(found.fit, findings.epsilon)}"),
+                hover(rows.names[row], say.set_gives_up(place + 1, found.fit.cost_at(findings.epsilon))),
             )
             for place, found in enumerate(shown)
             for row, j in enumerate(rows.positions)
@@ -120,12 +114,9 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     drawn = figure(
         traces,
         100 + 26 * len(rows),
-        xaxis=label_axis(labels, "Set, and what its model gives up", tickangle=0, showgrid=True),
+        xaxis=label_axis(labels, say.SETS_AXIS, tickangle=0, showgrid=True),
         yaxis=rows.axis() | {"showgrid": True},
         shapes=rows.band(),
     )
-    always = [each.name for each in findings.features if each.features[0] in findings.all_sets.in_every_set]
-    sentence = f"We found {len(every)} sets that are or may be enough"
-    sentence += f", of which the first {len(shown)} are shown" * (len(shown) < len(every))
-    sentence += f". No good model was found without {listing(always, conjunction='or')}." if always else "."
-    return Chart("Which other sets of columns are enough?", rows.told(sentence), drawn)
+    captions = say.first_sets(len(shown), len(every)), rows.told("").strip()
+    return Chart(say.SETS_CHART, (answer.search(findings, findings.all_sets), *captions), drawn)

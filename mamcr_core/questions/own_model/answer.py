@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mamcr_core.findings.placement import Place, placement
+from mamcr_core.findings.placement import PlaceInRange, placement
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Reversed
 from mamcr_core.text import amount, listing, percent
@@ -58,7 +58,10 @@ def sentences(findings: Findings) -> list[str]:
             "It is well ahead of every model class that was searched. Check that it never saw the held-out rows, "
             "and add a class like it: the ranges describe weaker models."
         )
-    for side, word in (((Place.ABOVE, Place.FAR_ABOVE), "more"), ((Place.BELOW, Place.FAR_BELOW), "less")):
+    for side, word in (
+        ((PlaceInRange.ABOVE, PlaceInRange.FAR_ABOVE), "more"),
+        ((PlaceInRange.BELOW, PlaceInRange.FAR_BELOW), "less"),
+    ):
         if names := [finding.name for finding in findings.features if placed.place(finding) in side]:
             said.append(f"It relies {word} on {listing(names)} than any good model that we sampled.")
     return [*said, *placed.notes]

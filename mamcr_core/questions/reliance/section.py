@@ -1,20 +1,27 @@
-"""The conclusions, the ranges behind them, and the reason for each verdict."""
+"""The conclusions, the ranges behind them, and each feature's need and use."""
 
-from math import isnan
-
+from mamcr_core.catalogue import reliance as say
+from mamcr_core.catalogue.effects import DIRECTION_WORDS
+from mamcr_core.catalogue.figures import UNKNOWN, cost_cell
+from mamcr_core.catalogue.wording import Said, phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose, terms
+from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS
+from mamcr_core.notices import Severity
 from mamcr_core.questions.question import Focus, Menu, Page, Question
-from mamcr_core.questions.reliance import answer
-from mamcr_core.questions.reliance.sentences import cautions, good_model, headline, how_split, kinds
-from mamcr_core.text import listing
+from mamcr_core.questions.reliance import answer, conclusions
 
 
-def conclusions(findings: Findings) -> Blocks:
-    yield prose("lead", headline(findings))
-    yield prose("caution", cautions(findings))
+def warnings(findings: Findings) -> list[Said]:
+    """Lists the cautions. Those on the table come first, since a leak may be all that the findings show."""
+    notices = findings.evidence.about.notices
+    return [*(each.text for each in notices if each.severity == Severity.CAUTION), *conclusions.cautions(findings)]
+
+
+def opening(findings: Findings) -> Blocks:
+    yield prose("lead", conclusions.headline(findings))
+    yield prose("caution", warnings(findings))
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:
@@ -22,67 +29,60 @@ def ranges(findings: Findings, focus: Focus) -> Blocks:
 
 
 def basis(findings: Findings) -> Blocks:
-    meaning = good_model(findings) if findings.evidence.has_skill else ""
-    yield prose("quiet", [how_split(findings), meaning, *kinds(findings)])
+    yield prose("quiet", conclusions.basis(findings))
 
 
 def reasons(findings: Findings, focus: Focus) -> Blocks:
-    yield verdict_table(findings, focus.most)
+    yield need_table(findings, focus.most)
     yield group_table(findings)
-    yield terms(*["skill"] * (findings.evidence.about.metric == "skill"), "theta", "sampled", "witness", "break-even")
+    of_the_metric = ["skill"] if findings.evidence.about.metric == "skill" else []
+    yield terms(*of_the_metric, "theta", "sampled", "witness", "break-even")
 
 
-def verdict_table(findings: Findings, most: int) -> PrintedTable | None:
-    """Past the first rows, minor features are only named, and the download has the rest."""
+def need_table(findings: Findings, most: int) -> PrintedTable | None:
+    """Gives a line for each feature. Past the first lines, minor ones are only named, and the download has them."""
     if findings.obstacle:
         return None
     minor = [finding.name for finding in findings.features[most:] if finding.verdict == "minor"]
+
+    def direction(finding: Finding) -> str:
+        return DIRECTION_WORDS[found] if (found := findings.direction(finding)) else UNKNOWN
+
     fields = [
         Field("Feature", lambda finding: finding.name, "name"),
-        *_need_fields(findings, "Cost to drop it"),
-        Field("Used by", lambda finding: "–" if finding.used is None else f"{finding.use_share:.0%}"),
-        Field("Reliance (range)", _reliance),
-        Field("Direction", lambda finding: findings.direction(finding) or "–"),
-        Field("Why", lambda finding: finding.reason, "sentence"),
+        *_need_fields(say.COST_OF_ONE),
+        Field("Reliance (range)", lambda finding: _cell(finding.reliance)),
+        Field(say.use_heading(findings.lens.materiality), lambda finding: _cell(finding.use)),
+        Field("Direction", direction),
     ]
-    return PrintedTable(
-        "ranges",
-        "Why is each feature needed, or not?",
-        fields,
-        [finding for finding in findings.features if finding.name not in minor],
-        lambda: answer.ranges(findings),
-        f"Also used by few: {listing(minor, 12)}. The CSV file has them all." if minor else "",
-    )
-
-
-def _need_fields(findings: Findings, cost_heading: str) -> list[Field]:
-    return [Field("Needed?", lambda finding: NEED_WORDS[finding.needed]), Field(cost_heading, findings.cost_in_words)]
-
-
-def _reliance(finding: Finding) -> str:
-    return "–" if isnan(finding.median) else f"{finding.median:.0%} ({finding.lower:.0%} to {finding.upper:.0%})"
+    shown = [finding for finding in findings.features if finding.name not in minor]
+    footnote = say.others_left_out(minor)
+    return PrintedTable("ranges", say.NEED_TABLE, fields, shown, lambda: answer.ranges(findings), footnote)
 
 
 def group_table(findings: Findings) -> PrintedTable | None:
     if findings.obstacle or not findings.groups:
         return None
-    fields = [
-        Field("Features", lambda group: findings.evidence.names(group.features), "name"),
-        *_need_fields(findings, "Cost to drop all"),
-        Field("Why", lambda group: group.reason, "sentence"),
-    ]
+    names = Field("Features", lambda group: findings.evidence.names(group.features), "name")
+    fields = [names, *_need_fields(say.COST_OF_ALL)]
     return PrintedTable(
-        "groups",
-        "Related features, judged together",
-        fields,
-        findings.groups,
-        lambda: answer.groups(findings),
-        "Related features can stand in for each other. Where a group is needed, at least one of them is needed.",
+        "groups", say.GROUP_TABLE, fields, findings.groups, lambda: answer.groups(findings), say.ABOUT_GROUPS
     )
 
 
+def _need_fields(cost_heading: str) -> list[Field]:
+    return [
+        Field("Needed?", lambda finding: phrase(finding.need)),
+        Field(cost_heading, lambda finding: cost_cell(finding.need.estimate)),
+    ]
+
+
+def _cell(fact: Fact | None) -> str:
+    return phrase(fact) if fact else UNKNOWN
+
+
 def section(findings: Findings, focus: Focus) -> Blocks:
-    yield from conclusions(findings)
+    yield from opening(findings)
     yield from ranges(findings, focus)
     yield from basis(findings)
     yield from reasons(findings, focus)
@@ -90,16 +90,17 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 def brief(findings: Findings) -> Blocks:
-    yield from conclusions(findings)
+    yield from opening(findings)
     yield from basis(findings)
-    yield verdict_table(findings, len(findings.features))
+    yield need_table(findings, len(findings.features))
     yield group_table(findings)
 
 
 QUESTION = Question(
-    "Conclusions",
+    say.HEADING,
     Page("overview", "Overview", Menu.TOP),
     section,
     brief,
     {"ranges": answer.ranges, "groups": answer.groups},
+    facts=answer.facts,
 )
