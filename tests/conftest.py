@@ -7,9 +7,12 @@ CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MAMCR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        # Under xdist, each worker's folder lies in one that they share.
+        base = tmp_path_factory.getbasetemp()
+        patch.setenv("MAMCR_TEST_AUDITS", str(base.parent if "PYTEST_XDIST_WORKER" in os.environ else base))
         yield
 
 

@@ -84,7 +84,7 @@ def _effect(fact: Effect) -> str:
         _few_rows(fact),
         _in_the_rows(fact) if fact.rows_differ else None,
         f"{capitalised(good_models(fact.agreeing, fact.models))} agree{'s' if fact.models == 1 else ''}.",
-        f"They put the difference at {_sizes(fact.outcome, fact.estimate)}." if fact.models > 1 else None,
+        f"The difference is typically {_size(fact.outcome, fact.estimate)}.",
         "Yet we could build a model that is as good and goes the other way." if fact.can_be_reversed else None,
     )
 
@@ -161,9 +161,10 @@ def _disputes(fact: Disputes) -> str:
 @sentence.register
 def _curve_span(fact: CurveSpan) -> str:
     assert fact.estimate
+    where = f" where {conditions_words([fact.where])}" if fact.where else ""
     return (
-        f"From its lowest to its highest, it typically moves {outcome_words(fact.outcome)} by "
-        f"{change_words(fact.outcome, fact.estimate.value)} ({_sizes(fact.outcome, fact.estimate)})."
+        f"From lowest to highest, {_name(fact.subject[0], fact.part)} typically moves {outcome_words(fact.outcome)} by "
+        f"{_size(fact.outcome, fact.estimate)}{where}."
     )
 
 
@@ -174,7 +175,7 @@ def _name(column: str, part: str) -> str:
 def _course(fact: Effect, course: Course, subject: str) -> str:
     """Words one course as a clause that starts with the given subject."""
     name, places = _name(fact.subject[0], fact.part), course.places
-    first, last = places[0], places[-1]
+    first = places[0]
     if course.shape == "uneven":
         lowest, highest = (_stop(fact, place) for place in places)
         return f"{subject} goes up and down with {name}, between {lowest} and {highest}"
@@ -188,7 +189,8 @@ def _course(fact: Effect, course: Course, subject: str) -> str:
         )
     verbs = [("rises", "falls")[(move + (not course.starts_up)) % 2] for move in range(len(places) - 1)]
     said = f"{subject} {'first ' if len(verbs) > 1 else ''}{verbs[0]} with {name}, "
-    said += f"from {_stop(fact, first)} to {_stop(fact, places[1])}"
+    start, end = _stop(fact, first), _stop(fact, places[1])
+    said += f"between {start} and {end}" if first.level is None else f"from {start} to {end}"
     later = [f"{verb} to {_stop(fact, place)}" for verb, place in zip(verbs[1:], places[2:], strict=True)]
     return f"{said}. Then it {', and '.join(later)}" if later else said
 
@@ -256,10 +258,9 @@ def _few_rows(fact: Effect) -> str | None:
     return f"Only {percent(max(rarest.share, 0.001))} of the rows are {_values(rarest)}."
 
 
-def _sizes(outcome: Outcome, size: Estimate) -> str:
-    """Words the range of a size, with both ends to the same decimal place."""
-    scale = max(abs(size.low), abs(size.high)) or 1.0
-    decimals = 1 - floor(log10(scale))
-    low, high = (round(end, decimals) for end in (size.low, size.high))
-    start = amount(100 * low) if outcome.is_chance else change_words(outcome, low)
-    return change_words(outcome, high) if low == high else f"{start} to {change_words(outcome, high)}"
+def _size(outcome: Outcome, size: Estimate) -> str:
+    """Words a size with its range over the models, such as "13 points (2 to 29 by model)"."""
+    decimals = 1 - floor(log10(max(abs(size.low), abs(size.high)) or 1))
+    low, high = (amount(round(end, decimals) * (100 if outcome.is_chance else 1)) for end in (size.low, size.high))
+    typical = change_words(outcome, round(size.value, decimals) or size.value)
+    return typical if low == high else f"{typical} ({low} to {high} by model)"

@@ -185,8 +185,8 @@ def _reliance_in_short(fact: Reliance) -> str:
 def _leaders(fact: Leaders) -> str:
     if not fact.subject:
         return (
-            f"No column stands out. Even the leading one gets {percent(fact.materiality)} of the reliance in fewer "
-            "than nine good models of ten."
+            "No column stands out. Over a tenth of the good models give even the leading one less than "
+            f"{percent(fact.materiality)} of their reliance."
         )
     return joined(
         f"The typical good model relies most on {listing(fact.subject)}.",

@@ -65,3 +65,5 @@ class CurveSpan(Fact):
     """How far a curve runs from its lowest point to its highest, where no more is said of it."""
 
     outcome: Outcome
+    part: str = ""  # of a date
+    where: Condition | None = None

@@ -25,9 +25,10 @@ class FeatureCurves:
     claims: Sequence[Claim] = ()  # one for each side where it depends; none where it is flat or unclear
     flat_below: float = 0.0
 
-    @property
-    def depends_on(self) -> int | None:
-        return self.main.axis.side.feature if self.main.axis.side else None
+    def shown(self, output: int | None = None) -> list[Curve]:
+        """Picks the curves to draw. Where it depends on another feature, that of all the rows is a mere mixture."""
+        alike = [curve for curve in self.curves if bool(curve.axis.side) == bool(self.main.axis.side)]
+        return [curve for curve in alike if curve.output == (self.main.output if output is None else output)]
 
 
 class Roles(NamedTuple):

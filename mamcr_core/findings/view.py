@@ -338,7 +338,7 @@ class Findings(Memoising):
 
     @cached_property
     def _fitted(self) -> np.ndarray:
-        """Marks the members that were not pushed. A push can bring one explainer's value for a needed feature down to 0."""
+        """Marks the members that were not pushed, since a push can bring an explainer's value down to 0."""
         return self.members & (self.evidence.models.column("origin", object) != "leaning")
 
     @cached_property

@@ -1,18 +1,24 @@
 """Each direction says what was planted, and each count is what the models themselves give."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-from claim_checker import Checker, with_own_values
+from claim_checker import Checker
 from headlines import false_statements
+from support.audits import saved
+from support.facts import effect_of, levels, stops, the
 from support.planted import mixed
 from traits import generate
 
 from mamcr_core import audit
-from mamcr_core.data.samples import SAMPLES, load_sample
+from mamcr_core.data.samples import load_sample
+from mamcr_core.facts.fact import Estimate
+from mamcr_core.facts.reliance import Leaders
+from mamcr_core.questions.reliance.conclusions import headline
 
 ROWS = 1500
 
@@ -43,48 +49,56 @@ def table(name):
     return frame, audit(frame, "y", jobs=1)
 
 
-def said_of(name, feature):
-    result = table(name)[1]
-    sentence = next(each for each in result.summary["effects"] if each.startswith(f"{feature}: "))
-    return sentence, result.ranges.set_index("feature").loc[feature]
+@pytest.mark.parametrize(
+    ("name", "feature", "direction", "places", "size"),
+    [
+        ("tie", "plan", "differs", "d; a or b or c", 3),
+        ("stores", "store", "differs", ".*; S14 or S15", 6),
+        ("stores", "temp", "bends", r"[012](\.\d)?; 1[1-5]; 3[89](\.\d)?", 10),
+        ("opposite", "dose", "depends", r"[012](\.\d)?; 3[89](\.\d)?", 10),
+        ("opposite", "kind", "depends", "[ab]; [ab]", 5),
+        ("square", "age", "bends", "(1[89]|20); 4[3-7]; 7[0-2]", 7),
+        ("centred", "age", "bends", "(1[89]|20); (3[6-9]|40); 7[0-2]", 11),
+        ("rare", "waterfront", "rises", "no; yes", 4),
+        ("scale", "sport", "rises", "never; often", 4.5),
+        ("hour", "hour", "bends", "0; 17; 23", 8),
+    ],
+)
+def test_an_effect_passes_the_planted_places(name, feature, direction, places, size):
+    effect, line = effect_of(table(name)[1], feature), table(name)[1].ranges.set_index("feature").loc[feature]
+    assert re.fullmatch(places, "; ".join(stops(effect)))
+    assert (effect.direction, effect.estimate.value) == (direction, pytest.approx(size, rel=0.2))
+    assert (line.direction, line.effect, line.agree) == (
+        direction,
+        effect.estimate.value,
+        effect.agreeing / effect.models,
+    )
 
 
 @pytest.mark.parametrize(
-    ("name", "feature", "direction", "words", "size"),
-    [
-        ("tie", "plan", "differs", "is lowest where plan is “d”, by", 3),
-        ("stores", "store", "differs", "is highest where store is “S14” or “S15”, by", 6),
-        ("stores", "temp", "bends", r"is lowest where temp is about 1[1-5] ", 10),
-        (
-            "opposite",
-            "dose",
-            "depends",
-            "kind is “a” it rises with dose.* but where kind is “b” it falls with dose",
-            10,
-        ),
-        ("opposite", "kind", "depends", r"where dose is up to (19|20|21)\S* it is higher where kind is “b”", 5),
-        ("square", "age", "bends", r"is highest where age is about 4[3-7] .* with age_squared moving along", 7),
-        ("centred", "age", "bends", r"is highest where age is about (3[6-9]|40) .* with bend moving along", 11),
-        ("blank", "debt", "rises", "rises with debt, .* and is higher where debt is blank than where", 7),
-        ("rare", "waterfront", "rises", r"is higher where waterfront is “yes” \(in 0.9% of the rows\)", 4),
-        ("scale", "sport", "rises", "between “never” and “often”", 4.5),
-        ("hour", "hour", "bends", "is highest where hour is 17,", 8),
-        ("confounded", "price", "falls", "with the other columns fixed", 6),
-        ("large", "area", "rises", r"rises with area, by 3\d\d,000 between", 390_000),
-    ],
+    ("name", "feature", "slope"), [("blank", "debt", 1), ("confounded", "price", -1), ("large", "area", 10_000)]
 )
-def test_a_direction_tells_what_was_planted(name, feature, direction, words, size):
-    sentence, line = said_of(name, feature)
-    assert re.search(words, sentence), sentence
-    assert (line.direction, line.effect) == (direction, pytest.approx(size, rel=0.2))
-    agreeing, total = re.search(r": (?:All|(?:Only )?(\d+) of the) (\d+) ", sentence).groups()
-    assert line.agree == int(agreeing or total) / int(total)
+def test_a_straight_effect_is_quoted_where_the_rows_are(name, feature, slope):
+    frame, result = table(name)
+    effect = effect_of(result, feature)
+    first, last = (place.values[0] for place in effect.courses[0].places)
+    assert np.diff(levels(effect))[0] / (last - first) == pytest.approx(slope, rel=0.2)
+    assert 0.005 < (frame[feature] < first).mean() < 0.05 and 0.005 < (frame[feature] > last).mean() < 0.05
+    assert effect.rows_differ == (name == "confounded")
+    assert (effect.blank and effect.blank.level) == (pytest.approx(5, abs=0.3) if name == "blank" else None)
 
 
-def test_the_other_feature_is_named_and_a_group_has_one_direction_in_the_headline():
-    assert (said_of("opposite", "dose")[1].depends_on, said_of("opposite", "kind")[1].depends_on) == ("kind", "dose")
-    assert table("square")[1].summary["headline"][-1].count("is highest") == 1
-    assert table("opposite")[1].summary["headline"][-1].count("depends on") == 1
+def test_each_side_has_its_own_direction_and_a_group_has_one_effect_in_the_headline():
+    result = table("opposite")[1]
+    dose, kind = effect_of(result, "dose"), effect_of(result, "kind")
+    assert {each.where.labels: each.starts_up for each in dose.courses} == {("a",): True, ("b",): False}
+    below = next(place for place, each in enumerate(kind.courses) if each.where.up_to)
+    assert kind.courses[below].where.up_to == pytest.approx(20, abs=1.9) and stops(kind, below) == ["a", "b"]
+    assert result.ranges.set_index("feature").depends_on.dropna().to_dict() == {"dose": "kind", "kind": "dose"}
+    assert effect_of(table("square")[1], "age").companions == ("age_squared",)
+    for name in ("square", "opposite"):
+        effects = the(headline(table(name)[1].findings), Leaders).effects
+        assert sum(each.direction in ("bends", "depends") for each in effects) == 1
 
 
 def test_the_observed_outcome_lies_beside_the_curve():
@@ -99,43 +113,36 @@ def test_the_observed_outcome_lies_beside_the_curve():
 def test_the_models_themselves_bear_out_each_count(name):
     frame, result = table(name)
     tally = Checker(result, frame).check()
-    assert tally.claims >= 5 and not tally.false
+    assert tally.checked["effect"] >= 2 and not tally.false
 
 
 def test_so_do_those_of_a_sample_and_of_several_classes():
-    compas, several = load_sample("compas"), mixed("multiclass", 800)
-    assert not Checker(audit(compas, **SAMPLES["compas"].choices.given, jobs=1), compas.frame).check().false
-    assert not Checker(audit(several, "y", jobs=1), several).check().false
+    assert not Checker(saved("compas"), load_sample("compas").frame).check().false
+    assert not Checker(saved("multiclass"), mixed("multiclass")).check().false
 
 
-@pytest.mark.parametrize(
-    "false",
-    [
-        "All {n} good models that we found agree that y is highest where plan is “b”, by 1.",
-        "All {n} good models that we found agree that y is lowest where plan is “d”, by 5.",
-        "3 of the {n} good models agree that y is lowest where plan is “d”, by 3.",
-        "All {n} good models that we found agree that y changes by less than 1 with plan.",
-    ],
-)
-def test_the_checker_finds_a_false_claim(false):
+def test_the_checker_finds_a_false_claim():
     frame, result = table("tie")
-    checker = Checker(result, frame)
-    checker.check_effect("plan", false.format(n=result.summary["members"]))
-    assert checker.tally.false
+    true, checker = effect_of(result, "plan"), Checker(result, frame)
+    (course,) = true.courses
+    raised = tuple(replace(place, level=place.level + 1) for place in course.places)
+    assert not checker.check([true]).false
+    for change in (
+        {"courses": (replace(course, starts_up=False),)},
+        {"courses": (replace(course, places=raised),)},
+        {"estimate": Estimate(5, 4.8, 5.2)},
+        {"agreeing": 3},
+        {"models": true.models + 1},
+    ):
+        assert checker.check([replace(true, **change)]).false
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7])
 def test_a_generated_tables_headline_is_true_and_its_opposite_is_not(seed):
     generated = generate(seed, plain=False)
-    found = audit(generated.frame, "y", jobs=1)
-    text = with_own_values(found, " ".join(found.summary["headline"]))
-    assert not list(false_statements(generated, text))
-    opposites = {
-        "rises": "falls",
-        "falls": "rises",
-        "higher": "lower",
-        "lower": "higher",
-        "highest": "lowest",
-        "lowest": "highest",
-    }
-    assert list(false_statements(generated, re.sub("|".join(opposites), lambda found: opposites[found[0]], text)))
+    facts = headline(audit(generated.frame, "y", jobs=1).findings)
+    assert not list(false_statements(generated, facts))
+    leaders = the(facts, Leaders)
+    turned = [tuple(replace(each, starts_up=not each.starts_up) for each in it.courses) for it in leaders.effects]
+    opposite = tuple(replace(effect, courses=courses) for effect, courses in zip(leaders.effects, turned, strict=True))
+    assert list(false_statements(generated, [replace(leaders, effects=opposite)]))

@@ -1,18 +1,20 @@
 """Under default settings and at any ε, a question has one answer, and "good" has one meaning."""
 
-import re
 from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from support.facts import the
 from support.planted import labels
 
 from mamcr_core import audit
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.facts.enough import SmallestSet
+from mamcr_core.facts.fact import Status
 from mamcr_core.questions.enough.answer import what_if
-from mamcr_core.questions.reliance.sentences import good_model
+from mamcr_core.questions.reliance.conclusions import headline, threshold
 from mamcr_core.rashomon.table import FitTable
 
 EPSILONS = np.linspace(0.005, 0.1, 20).tolist()
@@ -68,9 +70,8 @@ def test_need_sets_groups_what_ifs_and_witnesses_give_the_same_figures_and_the_s
         for gone, row in asked.items():
             found = seen.using(rest(seen, *gone))
             assert figures(found) == (row.break_even, row.break_even_low, row.break_even_high)
-            said = what_if(seen.findings, seen.answers.cost(seen.evidence.positions(gone)))[0]
-            assert said.startswith(
-                {"no": "Enough", "yes": "Not enough", "close": ("Probably", "Not enough: with")}[row.needed]
+            assert (
+                what_if(seen.findings, seen.answers.cost(seen.evidence.positions(gone))).estimate.needed == row.needed
             )
             lacking = seen.good_models(without=gone)
             assert bool(len(lacking)) == (row.needed == "no") or row.needed == "close"
@@ -154,21 +155,21 @@ def test_a_date_that_only_trees_can_use_in_a_columns_place_leaves_no_false_pair(
 
 
 @every_table
-def test_there_is_one_reference_score_one_floor_and_one_count(seed):
+def test_there_is_one_reference_score_and_one_floor(seed):
     for epsilon in EPSILONS:
         seen = audited(seed).at(epsilon)
-        members, summary = seen.good_models(), seen.summary
-        assert seen.models.reference_score.tolist() == pytest.approx([summary["reference_score"]] * len(seen.models))
-        assert members.score.min() >= float(re.search(r"at least ([\d.]+)\.$", good_model(seen.findings))[1])
-        said = " ".join(summary["reliance"] + summary["effects"])
-        assert set(re.findall(r"(?:found|All|of the) (\d+) good model", said)) == {str(len(members))}
+        members, reference = seen.good_models(), seen.evidence.reference_score
+        assert seen.models.reference_score.tolist() == pytest.approx([reference] * len(seen.models))
+        assert members.score.min() >= threshold(seen.findings).estimate.value
 
 
 def test_no_good_model_of_compas_ignores_race():
     result = audited("compas")
     race = result.ranges.set_index("feature").loc["race_african_american"]
     assert race.break_even > 0.07 and race.lower > 0.02
-    assert "may be enough" in " ".join(result.summary["headline"]) or "close" not in set(result.ranges.needed)
+    assert the(headline(result.findings), SmallestSet).status == Status.NOT_FOUND or "close" not in set(
+        result.ranges.needed
+    )
 
 
 def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():

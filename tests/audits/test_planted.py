@@ -7,15 +7,17 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.tree import DecisionTreeClassifier
+from support.facts import facts, the
 from support.planted import labels, mixed, planted, xor
 from support.problems import TASKS, need_in, quick_audit
 
 from mamcr_core import InputError, audit
 from mamcr_core.evaluation import budget
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.facts.reliance import Abstention, ClassesOutside, Needs, NoSkill, StrongerClass
 from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
-from mamcr_core.questions.reliance.sentences import headline, kinds
+from mamcr_core.questions.reliance.conclusions import class_facts, headline
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def test_the_planted_verdicts(rows, seed):
     assert [(set(row.features.split("; ")), row.verdict) for row in found.groups.itertuples()] == [
         ({"copy_a", "copy_b"}, "essential")
     ]
-    assert any("at least one of copy_" in sentence for sentence in headline(found.findings))
+    assert list(map(set, the(headline(found.findings), Needs).one_of)) == [{"copy_a", "copy_b"}]
 
 
 def test_ranges_only_widen_as_epsilon_grows(result):
@@ -88,9 +90,9 @@ def test_each_class_finds_exactly_the_two_features_of_an_xor(name):
 def test_logistic_regression_cannot_beat_guessing_on_an_xor(seed, binary):
     found = quick_audit(xor(seed=seed) > 0 if binary else xor(seed=seed), "y")
     assert set(found.verdicts.values()) == {"unclear"}
-    assert "No model beats guessing." in found.summary["notices"]
+    assert found.findings.obstacle.reason == "no skill"
     assert not found.models.member.any()
-    assert "A boosted model does better" in headline(found.findings)[1]
+    assert list(map(type, headline(found.findings))) == [NoSkill, StrongerClass]
 
 
 def test_a_mixed_set_names_the_class_without_a_good_model_and_takes_any_estimator():
@@ -99,7 +101,7 @@ def test_a_mixed_set_names_the_class_without_a_good_model_and_takes_any_estimato
         xor(2000), "y", model_class=["logistic", tree], models=40, splits=1, explainers=["shap", "mdi"], jobs=1
     )
     assert set(found.good_models().model_class) == {"DecisionTreeClassifier"}
-    assert "No good model was found in: Linear." in kinds(found.findings)
+    assert facts(class_facts(found.findings), ClassesOutside, "Linear")
 
 
 def test_a_class_that_does_not_fit_the_task_is_refused():
@@ -109,7 +111,7 @@ def test_a_class_that_does_not_fit_the_task_is_refused():
 
 def test_mdi_abstains_visibly_for_other_models():
     found = quick_audit(mixed(), "y", models=20, explainers=["shap", "mdi"])
-    assert any("MDI abstains" in notice for notice in found.summary["notices"])
+    assert the(found, Abstention, "MDI").count == found.findings.good_models
     assert found.theta.equals(found.at(explainers=["shap"]).theta)
 
 
@@ -117,7 +119,7 @@ def test_mdi_abstains_visibly_for_other_models():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_target_that_nothing_predicts_gets_no_verdict(task, seed):
     found = need_in(mixed(task, seed=seed).assign(y=mixed(task, seed=99).y))
-    assert headline(found)[0].startswith("No model beats guessing")
+    assert isinstance(headline(found)[0], NoSkill)
     assert set(found.verdicts.values()) == {"unclear"}
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from support.audits import by_hand, cost, explained, record, two_features
 
@@ -41,10 +40,13 @@ def test_a_verdict_follows_from_need_and_use(needed, share, verdict):
 def test_a_close_call_says_how_many_rows_would_settle_it():
     splits = (replace(by_hand().evidence.splits[0], held_out_rows=100),)
     (high, *_) = by_hand(costs=(cost((1,), 0.03, 0.06),), splits=splits).features
-    assert (high.needed, high.rows_to_settle) == ("close", pytest.approx(900))  # a third of the reach, from 100 rows
-    assert "3% (0% to 9%), could lie on either side of ε; about 900 rows would settle" in high.reason
+    assert (high.needed, high.need.rows_to_settle) == ("close", 900)  # a third of the reach, from 100 rows
     (high, *_) = by_hand(costs=(cost((1,), 0.049, 0.06),), splits=splits).features
-    assert "either side of ε. Of" in high.reason and np.isnan(high.rows_to_settle)  # no audit holds out 360,000
+    assert (high.needed, high.need.rows_to_settle) == ("close", None)  # no audit holds out 360,000
+
+
+def test_a_cost_that_lies_at_epsilon_itself_is_not_short_of_rows():
+    assert cost((0,), 0.052, 0.03).cost_at(0.05).lacks_rows and not cost((0,), 0.052, 0.004).cost_at(0.05).lacks_rows
 
 
 @pytest.mark.parametrize(("forests", "share"), [(10, 0.5), (50, 0.5), (2, 0.2 / 1.2)])
@@ -73,7 +75,7 @@ def test_a_feature_that_a_member_ignores_is_never_essential():
 def test_too_few_members_leave_use_unknown_and_need_as_it_is():
     a, b = two_features([[[3, 1], [3, 1]]] * 9, split_gaps=(0.5,)).features
     assert (a.needed, a.used, a.verdict, b.verdict) == ("yes", None, "essential", "unclear")
-    assert "Too few" in b.reason
+    assert (b.use, b.withheld.reason) == (None, "few models")
 
 
 def test_each_split_has_its_own_verdict():

@@ -9,17 +9,20 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from support.audits import KINDS, by_hand, explained, real, record
+from support.facts import effect_of, levels, stops, the
 from support.figures import without_emphasis
 from support.planted import mixed, planted
 from support.problems import quick_audit
 
 from mamcr_core import InputError, load
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.document.words import Words
-from mamcr_core.findings.rivals import rivals
+from mamcr_core.facts.reliance import BestScore, RivalLists
+from mamcr_core.findings.rivals import rival_reliance, rivals
 from mamcr_core.outlets.brief import brief_html
-from mamcr_core.outlets.front import effect_cells
-from mamcr_core.outlets.rivals import reasons_sentence, rows_sentence
-from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.outlets.rivals import rivals_html
+from mamcr_core.outlets.terminal import terminal_text
+from mamcr_core.questions.reliance.conclusions import headline
 
 QUICK = {"models": 20, "explainers": ["dalex"], "splits": None}
 
@@ -30,26 +33,25 @@ def read(page):
     )
 
 
-def cells(found, name):
-    return effect_cells(found.findings, next(each for each in found.findings.features if each.name == name))
-
-
 def test_effects_and_guessing_are_given_in_the_users_terms():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"member": rng.integers(2, size=20_000), "noise": rng.normal(size=20_000)})
     frame["y"] = (rng.random(20_000) < np.where(frame.member, 0.1, 0.7)).astype(int)
     found = quick_audit(frame, **QUICK)
-    low, high = (f"{100 * share:.0f} in 100" for share in frame.groupby("member").y.mean())
-    assert cells(found, "member") == (low, "if “no”", high, "if “yes”", "") and cells(found, "noise") == ("Hardly any",)
-    assert f"commonest outcome is right on {1 - frame.y.mean():.0%}" in read(brief_html(found.findings))
-    assert "the chance of y is lower where member is “yes”" in found.summary["headline"][-1]
+    effect, rates = effect_of(found, "member"), frame.groupby("member").y.mean().tolist()
+    assert (stops(effect), levels(effect)) == (["no", "yes"], pytest.approx(rates, abs=0.004))
+    assert effect.outcome.is_yes and effect_of(found, "noise").direction == "flat"
+    assert the(headline(found.findings), BestScore).guessing == pytest.approx(1 - frame.y.mean())
+    shown = "from {:.0f} in 100 if “no” to {:.0f} in 100 if “yes”".format(*np.multiply(100, levels(effect)))
+    assert shown in read(brief_html(found.findings))
     named = load(
         quick_audit(
             frame, value_names={"y": {0: "stayed", 1: "left"}, "member": "0:guest,1:member"}, **QUICK
         ).to_bytes()
     )
-    assert (
-        "that y is “left” is lower where member is “member” than where it is “guest”" in named.summary["headline"][-1]
+    assert (effect_of(named, "member").outcome.label, stops(effect_of(named, "member"))) == (
+        "left",
+        ["guest", "member"],
     )
     assert list(named.model("reference-1").classes_) == [0, 1]
     with pytest.raises(InputError, match="It holds '0' and '1'"):
@@ -60,14 +62,14 @@ def test_a_quantitys_effect_runs_along_its_scale():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"rooms": rng.integers(1, 6, 3000)})
     found = quick_audit(frame.assign(y=1000 - 50 * frame.rooms + rng.normal(size=3000)), **QUICK)
-    first, at, second, to, _ = cells(found, "rooms")
-    assert (at, to) == ("at 1", "at 5") and [float(first), float(second)] == pytest.approx([950, 750], abs=1)
+    effect = effect_of(found, "rooms")
+    assert (stops(effect), levels(effect)) == (["1", "5"], pytest.approx([950, 750], abs=1))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_conclusion_holds_a_word_that_cannot_be_read_aloud(kind):
     findings = real(kind)
-    said = " ".join([read(brief_html(findings).partition("<body>")[2]), *headline(findings)])
+    said = " ".join([read(brief_html(findings).partition("<body>")[2]), paragraph(headline(findings))])
     assert not re.findall(
         r"“1”|θ|m\*|\bskill|witness|\b(?:sampled|reference|leaning|alternative)-\d|\bnan\b|essential", said
     )
@@ -77,8 +79,10 @@ def test_the_rivals_are_the_two_sampled_good_models_that_differ_most():
     findings = by_hand()
     pair = rivals(findings)
     assert [each.fit.name for each in pair] == ["sampled-0", "sampled-10"]
-    assert reasons_sentence(findings, pair, differ_most=True).startswith(
-        "Model A leans on low (40% of its reliance, against 20%)"
+    leanings = rival_reliance(findings, pair).leanings
+    assert leanings == (
+        ("low", pytest.approx(0.4), pytest.approx(0.2)),
+        ("high", pytest.approx(0.8), pytest.approx(0.6)),
     )
     assert [each.fit.name for each in rivals(findings, second="sampled-2")] == ["sampled-10", "sampled-2"]
     assert [each.fit.name for each in rivals(findings, "sampled-far", "sampled-9")] == ["sampled-0", "sampled-9"]
@@ -87,7 +91,14 @@ def test_the_rivals_are_the_two_sampled_good_models_that_differ_most():
             [record(f"m{i}", 0) for i in range(12)], [(0.3 + i / 1000, 0.7 - i / 1000, 0) for i in range(12)]
         )
     )
-    assert "tell the same story" in reasons_sentence(alike, rivals(alike), differ_most=True)
+    same = rival_reliance(alike, rivals(alike))
+    assert (same.leanings, same.estimate.value) == ((), pytest.approx(0.989))
+
+
+def test_a_rival_that_is_ahead_by_luck_keeps_no_more_than_all():
+    findings = by_hand(models=explained([record("lucky", -0.04), record("other", 0.03)], [(1, 0, 0), (0, 1, 0)]))
+    shown = read(rivals_html(findings, rivals(findings), counts=False))
+    assert "as good as the best" in shown and "97%" in shown and "104%" not in shown
 
 
 def test_the_users_model_is_a_rival_and_their_rows_are_counted():
@@ -96,13 +107,17 @@ def test_the_users_model_is_a_rival_and_their_rows_are_counted():
     found = quick_audit(frame[:1000], model=model, held_out=frame[1000:], **QUICK)
     assert found.rivals[0] == "your model"
     differing = (model.predict(frame[["strong", "copy_a"]]) != found.model(found.rivals[1]).decide(frame)).sum()
-    assert f", {differing} are picked by only one" in rows_sentence(found.findings, rivals(found.findings))
+    assert the(found, RivalLists).estimate.value == differing
 
 
-def test_a_value_is_named_wherever_it_follows_its_column():
-    about = replace(by_hand().evidence.about, value_names={"high": {"0": "no", "1": "yes"}}, titles={"high": "tall"})
-    said = Words(by_hand(about=about).evidence).plain("Of high “1”, half as many as of “0”. Where low is “1”.")
-    assert said == "Of tall “yes”, half as many as of “no”. Where low is “1”."
+def test_a_column_has_its_title_but_a_value_and_the_tables_name_stay():
+    about = replace(by_hand().evidence.about, name="Sky high", titles={"high": "tall"})
+    assert Words(by_hand(about=about).evidence).plain("In Sky high, high is “high”.") == "In Sky high, tall is “high”."
+
+
+def test_the_terminal_quotes_a_name_that_would_run_into_its_sentence():
+    text = terminal_text(by_hand(features=("low", "Did you know, whom to ask?", "nil")))
+    assert "relies most on ‘Did you know, whom to ask?’" in text
 
 
 def test_names_stand_out_and_stay_text():
@@ -113,10 +128,14 @@ def test_names_stand_out_and_stay_text():
 
 
 def test_without_its_style_sheet_a_notebook_still_shows_a_table_with_its_figures_apart():
-    page = quick_audit(mixed(), **QUICK)._repr_html_().partition("</style>")[2]
+    found = quick_audit(mixed(), **QUICK)
+    page = found._repr_html_().partition("</style>")[2]
     cells = re.findall(r"<td.*?</td>", page.partition("</table>")[0], re.S)
     reliance, need = (re.sub(r"<[^>]*>", "", cell).split() for cell in cells[:2])
-    assert re.fullmatch(r"\d+% \d+% to \d+%", " ".join(reliance)) and need[:2] == ["Needed", "100%"]
+    assert re.fullmatch(r"\d+% \d+% to \d+%", " ".join(reliance)) and need[:2] == [
+        "Needed",
+        str(found.findings.good_models),
+    ]
     assert "tex2jax_ignore mathjax_ignore" in page
 
 
@@ -124,7 +143,7 @@ def test_a_notebook_shows_html_without_a_script_or_new_work_and_figures_with_the
     found = quick_audit(mixed(), **QUICK)
     assert "What predicts y?" in read(found._repr_html_()) and "<script" not in found._repr_html_()
     assert found.plot().layout.title.text == "How much do the good models rely on each feature?"
-    assert "agree that the chance of y rises" in found.plot("effect", feature="size").layout.title.subtitle.text
+    assert "The chance of y rises with size" in found.plot("effect", feature="size").layout.title.subtitle.text
     assert not found.answers.evidence.measured
     for arguments, cause in (
         (("effect",), "Name a feature"),

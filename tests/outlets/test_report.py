@@ -11,12 +11,15 @@ from support.planted import mixed
 from support.problems import quick_audit
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue.reliance import NEED_TABLE
+from mamcr_core.catalogue.wording import sentence
+from mamcr_core.document.words import words_of
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Notice
 from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.protected.answer import NOT_FAIRNESS, attributes
 from mamcr_core.questions.record.answer import LIMITS
-from mamcr_core.questions.reliance.sentences import headline
+from mamcr_core.questions.reliance.conclusions import headline
 
 
 def text(findings):
@@ -29,11 +32,16 @@ def text(findings):
 def test_conclusions_come_first_and_limits_last(kind):
     findings = real(kind)
     read = text(findings)
-    order = [headline(findings)[0], "Which of the models tried", findings.evidence.about.fingerprint, LIMITS[0]]
+    order = [
+        words_of(findings.whole).plain(sentence(headline(findings)[0])),
+        "Which of the models tried",
+        findings.evidence.about.fingerprint,
+        LIMITS[0],
+    ]
     places = [read.index(part) for part in order]
     assert places == sorted(places)
     assert not re.search(r"\bnan\b", read)
-    assert ("Why is each feature needed, or not?" in read) == (findings.obstacle is None)
+    assert (NEED_TABLE in read) == (findings.obstacle is None)
     assert ("Your own model" in read) == (kind == "own model")
     assert (NOT_FAIRNESS in read) == bool(attributes(findings))
 
@@ -47,7 +55,7 @@ def test_it_says_what_was_done():
 
 def test_past_the_first_rows_minor_features_are_only_named():
     read = text(wide())
-    assert read.count("good models that we sampled") < 40 and "Also used by few: " in read
+    assert read.count(" of 12 ") < 60 and "The CSV file has them all" in read
 
 
 def test_it_holds_no_row():

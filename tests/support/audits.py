@@ -1,13 +1,17 @@
 """Audits to draw: one worked by hand, and small real ones of every kind."""
 
+import os
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from support.planted import mixed, oddly_named, planted, with_a_pair
 from support.problems import quick_audit
 
+from mamcr_core import audit, load
+from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
@@ -105,28 +109,42 @@ def wide(count=200):
     return by_hand(features=names, models=models, measured={"fresh": models}, costs=())
 
 
-@cache
 def real(kind):
+    return saved(kind).findings
+
+
+@cache
+def saved(kind):
+    """Opens one of the shared audits. Whichever test process first asks for it makes and saves it."""
+    path = Path(os.environ["MAMCR_TEST_AUDITS"], f"{kind}.mamcr")
+    if not path.exists():
+        _made(kind).save(path, rows=True)
+    return load(path)
+
+
+def _made(kind):
+    if kind == "compas":
+        return audit(load_sample(kind), **SAMPLES[kind].choices.given, jobs=1, cache=False, full=True)
     quick = {"models": 30, "jobs": 1, "cache": False, "full": True}
     if kind == "odd names":
         frame = oddly_named().assign(**{"2019": np.arange(400) % 7, "</script>": np.arange(400) % 5})
-        return quick_audit(frame, "y", protected=["=1+1"], groups=[["<b>x</b>", "a*b*c"]], splits=3, **quick).findings
+        return quick_audit(frame, "y", protected=["=1+1"], groups=[["<b>x</b>", "a*b*c"]], splits=3, **quick)
     if kind in ("regression", "multiclass"):
-        return quick_audit(mixed(kind), "y", protected=["colour"], splits=2, **quick).findings
+        return quick_audit(mixed(kind), "y", protected=["colour"], splits=2, **quick)
     if kind == "no skill":
         rng = np.random.default_rng(0)
         frame = pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
-        return quick_audit(frame, "y", protected=["a"], **quick).findings
+        return quick_audit(frame, "y", protected=["a"], **quick)
     if kind == "pairs":
-        return quick_audit(with_a_pair(), "y", by="side", model_class="additive", splits=None, **quick).findings
+        return quick_audit(with_a_pair(), "y", by="side", model_class="additive", splits=None, **quick)
     if kind == "one feature":
-        return quick_audit(planted(600)[["strong", "y"]], "y", splits=1, **quick).findings
+        return quick_audit(planted(600)[["strong", "y"]], "y", splits=1, **quick)
     if kind == "own model":
         from sklearn.linear_model import LogisticRegression
 
         frame = planted(900)
         model = LogisticRegression().fit(frame.iloc[:600, :-1], frame.y[:600])
-        return quick_audit(frame[:600], "y", model=model, held_out=frame[600:], **quick).findings
+        return quick_audit(frame[:600], "y", model=model, held_out=frame[600:], **quick)
     options = {
         "rule lists": {"model_class": "corels", "explainers": ["shap"], "splits": 1, "models": 12},
         "paper": {"preset": "paper"},
@@ -139,7 +157,7 @@ def real(kind):
             "metric": "accuracy",
         },
     }
-    return quick_audit(planted(500), "y", **quick | options[kind]).findings
+    return quick_audit(planted(500), "y", **quick | options[kind])
 
 
 KINDS = [
@@ -154,4 +172,5 @@ KINDS = [
     "log loss",
     "two classes",
     "rule lists",
+    "compas",
 ]

@@ -1,13 +1,16 @@
 """Each feature's effect as a fact, and all curves as a data frame."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from mamcr_core.catalogue.figures import conditions_words
-from mamcr_core.facts.effects import Disputes, Effect
+from mamcr_core.facts.effects import CurveSpan, Disputes, Effect
 from mamcr_core.facts.fact import Fact, Status
-from mamcr_core.findings.effect_facts import side_of
-from mamcr_core.findings.view import Findings
+from mamcr_core.findings.claims import Curve
+from mamcr_core.findings.effect_facts import side_of, span_of
+from mamcr_core.findings.view import Finding, Findings
 
 COLUMNS = ["feature", "value", "lower", "median", "upper", "share", "part", "class", "moved_with", "observed", "level"]
 
@@ -28,8 +31,27 @@ def disputes(findings: Findings) -> Disputes:
     )
 
 
-def facts(findings: Findings) -> list[Fact]:
-    return [*all_effects(findings), disputes(findings)] if findings.effects else []
+def fact_of(findings: Findings, finding: Finding, curve: Curve) -> Fact | None:
+    """States a feature's effect for its main curve, and only the span of any other."""
+    if curve is findings.effects[finding.features[0]].main:
+        return findings.effect(finding)
+    evidence = findings.evidence
+    return CurveSpan(
+        subject=(finding.name,),
+        estimate=span_of(curve),
+        models=findings.good_models,
+        outcome=evidence.about.outcome(curve.output),
+        part=curve.axis.part,
+        where=side_of(evidence, curve),
+    )
+
+
+def facts(findings: Findings) -> Iterator[Fact]:
+    for finding in findings.features:
+        if found := findings.effects.get(finding.features[0]):
+            yield from filter(None, (fact_of(findings, finding, curve) for curve in found.shown()))
+    if findings.effects:
+        yield disputes(findings)
 
 
 def effects(findings: Findings) -> pd.DataFrame:

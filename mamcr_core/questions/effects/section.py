@@ -7,10 +7,8 @@ from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.curves import curve_figure, labels_shown
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
-from mamcr_core.facts.effects import CurveSpan
 from mamcr_core.findings.claims import Curve
-from mamcr_core.findings.effect_facts import side_of, span_of
-from mamcr_core.findings.effects import FeatureCurves
+from mamcr_core.findings.effect_facts import side_of
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects import answer
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -21,10 +19,8 @@ ROOM_FOR_THE_BAND = 1.6
 
 
 def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tuple[float, float]) -> Chart:
-    """Draws one curve on the given scale. The feature's main curve has its effect under it, and another its span."""
-    evidence, outcome = findings.evidence, findings.evidence.about.outcome(curve.output)
-    span = CurveSpan(subject=(finding.name,), estimate=span_of(curve), models=findings.good_models, outcome=outcome)
-    fact = findings.effect(finding) if curve is findings.effects[finding.features[0]].main else span
+    """Draws one curve on the given scale."""
+    evidence, fact = findings.evidence, answer.fact_of(findings, finding, curve)
     return Chart(
         say.chart_title(finding.name, curve.axis.part, side_of(evidence, curve)),
         [fact, say.labels_drawn(len(labels_shown(curve)), len(curve.axis.labels))],
@@ -45,7 +41,7 @@ def gallery(findings: Findings, highlight: str | None, most: int, output: int | 
     ranked = [finding for finding in findings.features if finding.features[0] in findings.effects]
     shown = [ranked[place] for place in first_rows([finding.name for finding in ranked], highlight, most)]
     shown += [each for each in ranked if each not in shown and findings.direction(each) == "disputed"][:3]
-    curves = [(each, curve) for each in shown for curve in _curves(findings.effects[each.features[0]], output)]
+    curves = [(each, curve) for each in shown for curve in findings.effects[each.features[0]].shown(output)]
     reach = _reach([curve for _, curve in curves])
     yield prose("plain", [answer.disputes(findings)])
     yield prose("quiet", [key(findings), say.shown(len(shown), len(ranked))])
@@ -61,7 +57,7 @@ def curves_of(findings: Findings, feature: str) -> Blocks:
     """Draws one feature's curves, on a scale of their own. The one that its claim is about comes first."""
     finding = next(each for each in findings.features if each.name == feature)
     if effect := findings.effects.get(finding.features[0]):
-        curves = sorted(_curves(effect, None), key=lambda curve: curve is not effect.main)
+        curves = sorted(effect.shown(), key=lambda curve: curve is not effect.main)
         reach = _reach(curves)
         for number, curve in enumerate(curves):
             yield Figure(f"effect_{number}", effect_chart(findings, finding, curve, reach))
@@ -77,12 +73,6 @@ def _reach(curves: list[Curve]) -> tuple[float, float]:
     low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])
     margin = 0.04 * (high - low) or 1.0
     return float(low - margin), float(high + margin)
-
-
-def _curves(effect: FeatureCurves, output: int | None) -> list[Curve]:
-    """Picks the curves to draw. Where a feature depends on another, its curve on all the rows is a mere mixture."""
-    shown = [curve for curve in effect.curves if bool(curve.axis.side) == bool(effect.main.axis.side)]
-    return [curve for curve in shown if curve.output == (effect.main.output if output is None else output)]
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:

@@ -1,4 +1,4 @@
-"""Planted shapes get their words, and the curves are accumulated local effects."""
+"""Planted shapes get their words, and the curves are mean predictions."""
 
 from dataclasses import replace
 
@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.audits import by_hand
+from support.facts import effect_of, levels, stops
 from support.planted import labels, mixed
 from support.problems import quick_audit
 
 from mamcr_core import audit
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.explainers.effect_axes import Axis
+from mamcr_core.facts.fact import Status
+from mamcr_core.findings.claims import Curve, claim_about
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.effects.answer import disputes, sentences
+from mamcr_core.questions.effects.answer import disputes
 
 
 def directions(result):
@@ -29,14 +32,15 @@ def test_planted_shapes_get_their_words(task):
     y = labels(signal, rng) if task == "binary" else signal + rng.normal(size=len(frame))
     result = audit(frame.assign(y=y), "y", models=24, splits=1, explainers=["dalex", "shap"], jobs=1)
     assert directions(result) == {"up": "rises", "down": "falls", "dose": "bends", "idle": "flat", "shop": "differs"}
-    said = " ".join(result.summary["effects"])
-    assert "falls with down" in said and "is lowest where dose is about" in said and "shop is “west”" in said
+    dose = effect_of(result, "dose").courses[0]
+    assert not dose.starts_up and [place.values[0] for place in dose.places] == pytest.approx([-2, 0, 2], abs=0.5)
+    assert stops(effect_of(result, "shop")) == ["east or north", "west"]
     effects = result.effects
     assert (effects.lower <= effects["median"]).all() and (effects["median"] <= effects.upper).all()
 
 
 @pytest.mark.parametrize("model_class", ["additive", "boosting"])
-def test_the_references_curves_agree_with_a_plain_ale(model_class):
+def test_the_references_curves_are_its_mean_predictions(model_class):
     rng = np.random.default_rng(1)
     a, b, c = rng.normal(size=(3, 4000))
     frame = pd.DataFrame({"a": a, "b": 0.8 * a + 0.6 * b, "c": c.round().clip(-2, 2)})
@@ -54,16 +58,9 @@ def test_the_references_curves_agree_with_a_plain_ale(model_class):
         if axis.companions or axis.side:
             start += len(axis.labels)
             continue
-        j, knots = axis.feature, np.array(axis.values)
-        bins = np.searchsorted(knots, rows[:, j]).clip(1, len(knots) - 1)
-        steps = [
-            predict_at(rows[bins == k], j, knots[k]) - predict_at(rows[bins == k], j, knots[k - 1])
-            for k in range(1, len(knots))
-        ]
-        curve = np.cumsum([0, *steps])
-        curve -= np.interp(rows[:, j], knots, curve).mean()
-        ours, start = evidence.models.effects[0, start : start + len(knots), 0], start + len(knots)
-        assert ours == pytest.approx(curve, abs=0.025)
+        curve = [predict_at(rows, axis.feature, knot) for knot in axis.values]
+        ours, start = evidence.models.effects[0, start : start + len(curve), 0], start + len(curve)
+        assert ours + evidence.outcome_means[0] == pytest.approx(curve, abs=0.025)
 
 
 def test_dates_blanks_and_classes_are_read():
@@ -72,8 +69,8 @@ def test_dates_blanks_and_classes_are_read():
     income = np.where(rng.random(1500) < 0.2, np.nan, rng.normal(size=1500))
     y = 4.0 * (days.weekday == 5) + 3 * np.isnan(income) + rng.normal(size=1500)
     result = quick_audit(pd.DataFrame({"day": days, "income": income, "y": y}), models=12, split_by="row")
-    said, effects = " ".join(result.summary["effects"]), result.effects.set_index("value")["median"]
-    assert "the weekday of day is “Saturday”" in said and "is higher where income is blank" in said
+    day, effects = effect_of(result, "day"), result.effects.set_index("value")["median"]
+    assert (day.part, stops(day)[1], stops(effect_of(result, "income"))[1]) == ("weekday", "Saturday", "(blank)")
     assert effects["Saturday"] - effects["Monday"] == pytest.approx(4, abs=0.4)
     assert effects["(blank)"] == pytest.approx(3 * 0.8, abs=0.3)
 
@@ -92,14 +89,99 @@ def test_models_that_point_opposite_ways_are_a_dispute(falling, direction):
         replace(base.evidence, axes=(axis,), models=replace(base.evidence.models, effects=curves)), base.lens
     )
     assert findings.direction(findings.features[0]) == direction
-    # Of the 13 good models, the two witnesses always rise.
-    assert ("disagree on the direction" in disputes(findings)) == (direction == "disputed")
-    assert ("no good model that we found points the opposite way" in disputes(findings)) == (falling == 0)
-    counted = {
-        0: "All 13 good",
-        1: "12 of the 13 good",
-        4: "in 9 of the 13 good models the chance of y is higher where high is 3 than where it is 1, and in "
-        "4 it is lower",
-        11: "11 of the 13",
-    }
-    assert counted[falling] in sentences(findings)[0]
+    effect, dispute = effect_of(findings, "high"), disputes(findings)
+    # The two witnesses always rise, and are not counted.
+    assert (effect.models, effect.agreeing, effect.opposed) == (
+        11,
+        max(falling, 11 - falling),
+        min(falling, 11 - falling),
+    )
+    assert effect.can_be_reversed == (direction == "falls")
+    assert (dispute.subject, dispute.dissented) == (("high",) * (falling == 4), ("high",) * (falling == 1))
+
+
+@pytest.mark.parametrize(
+    ("typical", "shape", "points"),
+    [
+        ([0, 1, 2, 3, 4, 5], "along", [0, 5]),
+        ([0, 3, 2.8, 4, 5, 4.9], "along", [0, 5]),  # dips of under a tenth are none
+        ([2, 1, 0, 3, 6, 9], "along", [0, 2, 5]),
+        ([0, 5, 4, 1, 3, 6], "along", [0, 1, 3, 5]),
+        ([1, 5, 0, 6, 1, 5], "uneven", [2, 3]),
+    ],
+)
+def test_a_claim_holds_every_arm_of_a_curve(typical, shape, points):
+    typical = np.array(typical) - np.mean(typical)
+    axis = Axis(0, "number", tuple(range(6)), tuple("012345"), (1 / 6,) * 6)
+    claim = claim_about(
+        Curve(axis, 0, typical, typical, typical, np.array([typical, typical, -typical]), typical, None)
+    )
+    assert (claim.shape, claim.stops) == (shape, tuple((point,) for point in points))
+    assert claim.holds.tolist() == [True, True, False]
+
+
+QUICK = {"models": 14, "explainers": ["dalex"]}
+
+
+def test_a_level_is_a_mean_prediction_also_among_correlated_columns():
+    rng = np.random.default_rng(0)
+    a, other = rng.normal(size=(2, 3000))
+    frame = pd.DataFrame({"a": a, "b": 0.6 * a + 0.8 * other})
+    result = quick_audit(frame.assign(y=labels(1.5 * frame.a + 1.5 * frame.b - 3, rng)), **QUICK)
+    for place in effect_of(result, "a").courses[0].places:
+        truth = (1 / (1 + np.exp(3 - 1.5 * place.values[0] - 1.5 * frame.b))).mean()
+        assert place.level == pytest.approx(truth, rel=0.15, abs=0.004)
+
+
+def test_a_count_has_no_level_below_nothing_though_a_line_predicts_one():
+    rng = np.random.default_rng(0)
+    age = rng.choice(7, 4000, p=[0.3, 0.25, 0.2, 0.1, 0.07, 0.05, 0.03])
+    frame = pd.DataFrame({"age": age, "y": rng.poisson(np.maximum(0.6 - age / 6, 0.005))})
+    result = quick_audit(frame, task="regression", **QUICK)
+    assert result.model("reference-1").predict(frame.assign(age=6)).mean() < 0
+    assert levels(effect_of(result, "age")) == [pytest.approx(0.55, abs=0.06), 0]
+
+
+def test_an_effect_is_not_quoted_among_a_few_far_rows():
+    rng = np.random.default_rng(0)
+    bonus = np.append(rng.integers(900, 3000, 12), rng.integers(0, 120, 1188))
+    y = np.where(bonus > 120, 0.7, 0.6 + 0.003 * bonus) + rng.normal(0, 0.05, 1200)
+    effect = effect_of(quick_audit(pd.DataFrame({"bonus": bonus, "y": y}), model_class="boosting", **QUICK), "bonus")
+    assert effect.direction == "rises" and 100 <= effect.courses[0].places[-1].values[0] <= 120
+
+
+def test_rare_blanks_that_their_own_rows_contradict_are_not_stated():
+    """The blanks are all new customers, whom a model expects to leave. None of them does."""
+    rng = np.random.default_rng(0)
+    months = np.append(np.zeros(11), rng.integers(1, 60, 3000))
+    paid = np.where(months, months * rng.uniform(45, 55, len(months)), np.nan)
+    left = labels(1 - months / 12, rng) * (months > 0)
+    result = quick_audit(
+        pd.DataFrame({"months": months, "paid": paid, "age": rng.normal(size=3011), "y": left}),
+        model_class="boosting",
+        **QUICK,
+    )
+    effect, curve = effect_of(result, "paid"), result.effects.query("value == '(blank)'").tail(1)
+    assert curve["median"].item() > 0.1 and curve.observed.item() < 0
+    assert (effect.direction, effect.blank) == ("falls", None)
+
+
+def test_a_label_that_belongs_to_another_column_is_no_part_of_the_contrast():
+    rng = np.random.default_rng(0)
+    line, secure = rng.choice(["copper", "fibre", "none"], 3000), rng.choice(["no", "yes"], 3000)
+    frame = pd.DataFrame({"line": line, "security": np.where(line == "none", "has no line", secure)})
+    result = quick_audit(
+        frame.assign(y=4.0 * (line != "none") - (frame.security == "yes") + rng.normal(size=3000)), **QUICK
+    )
+    effect = effect_of(result, "security")
+    assert stops(effect) == ["yes", "no"] and effect.estimate.value == pytest.approx(1, abs=0.15)
+    assert stops(effect_of(result, "line"))[0] == "none"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_gets_no_direction_on_a_small_table(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(300, 5))).add_prefix("x")
+    result = quick_audit(frame.assign(y=labels(0.9 * frame.x0, rng)), splits=None, **QUICK)
+    found = {name for name in frame if effect_of(result, name).status == Status.FOUND}
+    assert found == {"x0"}
