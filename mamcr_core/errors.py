@@ -1,7 +1,5 @@
 """The errors and warnings that are meant for users."""
 
-OUT_OF_MEMORY = "There is too little memory. Use fewer jobs (--jobs 1), or fewer rows, columns or models."
-
 
 class InputError(ValueError):
     """Bad input. The message names the cause and, where there is one, the fix."""

@@ -50,6 +50,7 @@ def with_every_option(function: Function) -> Function:
 
 
 def read_keywords(frame: Source, keywords: dict[str, Any]) -> tuple[AuditSpec, Lens, Control]:
+    """Checks the keywords of `audit`, reads its files, and gives what to audit, how to view it and how to run it."""
     given = {name: value for name, value in keywords.items() if value is not None}
     if unknown := sorted(keywords.keys() - {*DECLARED, "progress"}):
         raise TypeError(f"audit() got an unexpected keyword argument {unknown[0]!r}")
@@ -72,11 +73,13 @@ def read_keywords(frame: Source, keywords: dict[str, Any]) -> tuple[AuditSpec, L
 
 
 def files_among(frame: Source, keywords: dict[str, Any]) -> tuple[Path, ...]:
+    """Gives the paths of the input files, which no output may overwrite."""
     given = (frame, keywords.get("held_out"), keywords.get("model"))
     return tuple(Path(each).resolve() for each in given if isinstance(each, str | PathLike))
 
 
 def table_of(source: Source, read: Callable[[Path, str], Table]) -> Table:
+    """Makes a table of a DataFrame, or of a path with `read`. A table stays as it is."""
     if isinstance(source, str | PathLike):
         return read(Path(source), Path(source).name)
     return source if isinstance(source, Table) else from_frame(source)

@@ -12,6 +12,7 @@ from operator import or_
 from types import NoneType, UnionType
 from typing import Any, get_args
 
+from mamcr_core.catalogue import options as say
 from mamcr_core.errors import InputError
 from mamcr_core.text import quoted
 
@@ -23,6 +24,8 @@ NamesOrObjects = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Option:
+    """The declaration of one option: its names, type, default, limits and help."""
+
     label: str
     help: str
     metavar: str = ""
@@ -38,7 +41,10 @@ class Option:
     default: Any = None
 
     def tidy(self, given: Any) -> Any:
-        """The value in its declared type, so that equal options compare equal. None gives the default."""
+        """Checks a given value and converts it to the declared type, so that equal options compare equal.
+
+        None gives the default. A bad value raises `InputError`.
+        """
         if given is None:
             return self.default
         try:
@@ -53,22 +59,25 @@ class Option:
         return value
 
     def in_words(self, value: Any) -> str:
+        """Writes a value of this option for a reader."""
         return self.unset if value is None else _in_words(value)
 
     @property
     def expected(self) -> str:
-        return _TYPES[self.type][1] + (f" from {self.limits[0]:,} to {self.limits[1]:,}" if self.limits else "")
+        """Says what a value must be, such as "a whole number"."""
+        expected = _TYPES[self.type][1]
+        return say.within(expected, *self.limits) if self.limits else expected
 
     @property
     def described(self) -> str:
-        """The help, with the choices and the default."""
+        """Gives the help, followed by the choices and the default."""
         choices = f" Choices: {', '.join(self.choices)}." if self.choices else ""
         worth_saying = not isinstance(self.default, bool) and self.default not in (None, (), {})
         return self.help + choices + (f" Default: {self.in_words(self.default)}." if worth_saying else "")
 
 
 def option(default: Any, label: str, help: str, **details: Any) -> Any:
-    """A field of a `Record`. `details` are those of `Option`."""
+    """Declares a field of a `Record` as an option. `details` are further fields of `Option`."""
     declaration = {"option": Option(label, help, default=default, **details)}
     return (
         field(default_factory=dict, metadata=declaration)
@@ -86,7 +95,7 @@ class Record:
 
     @property
     def given(self) -> dict[str, Any]:
-        """The options that differ from their defaults."""
+        """Gives the options that differ from their defaults."""
         declared = options_of(type(self))
         values = {name: getattr(self, name) for name in declared}
         return {
@@ -97,7 +106,7 @@ class Record:
 
 
 def options_of(record: type) -> dict[str, Option]:
-    """A record's options, by the names of its fields."""
+    """Gives a record's options, by the names of its fields."""
     return _options_of(record)
 
 
@@ -115,6 +124,7 @@ def _options_of(record: Any) -> dict[str, Option]:
 
 
 def names_in(value: Any) -> list[str]:
+    """Lists the names in an option's value, however they are nested."""
     if isinstance(value, Mapping):
         return list(value.values())
     if isinstance(value, tuple):
@@ -123,6 +133,7 @@ def names_in(value: Any) -> list[str]:
 
 
 def _never_none(annotation: Any) -> Any:
+    """Gives the type without its `None`."""
     if isinstance(annotation, UnionType):
         return reduce(or_, (part for part in get_args(annotation) if part is not NoneType))
     return annotation
@@ -160,12 +171,13 @@ def _switch(given: Any) -> bool:
 
 
 def _several(given: Any) -> tuple[Any, ...]:
-    """One name on its own is a list of one, not of its letters. So is an estimator, though some can be iterated."""
+    """Makes a tuple of a value. One name is a single item, and so is an estimator, though both can be iterated."""
     alone = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
     return (given,) if alone else tuple(given)
 
 
 def as_names(given: Any) -> Names:
+    """Makes a tuple of names from one name or several."""
     return tuple(map(str, _several(given)))
 
 
@@ -174,15 +186,15 @@ def _as_text(given: Any) -> str:
 
 
 _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
-    Any: (lambda given: given, "an object or a path"),
+    Any: (lambda given: given, say.OBJECT_OR_PATH),
     str: (str, "text"),
     float: (_number, "a number"),
     int: (_whole, "a whole number"),
     bool: (_switch, "True or False"),
-    str | int: (lambda given: given if isinstance(given, int) else str(given), "a name or a position"),
-    bool | int: (lambda given: given if isinstance(given, bool) else _whole(given), "a row's number, True or False"),
-    Names: (as_names, "a list of names"),
+    str | int: (lambda given: given if isinstance(given, int) else str(given), say.NAME_OR_POSITION),
+    bool | int: (lambda given: given if isinstance(given, bool) else _whole(given), say.ROW_OR_SWITCH),
+    Names: (as_names, say.NAMES),
     NamesOrObjects: (_several, "a list"),
-    NamedGroups: (lambda given: tuple(map(as_names, _several(given))), "a list of lists of names"),
+    NamedGroups: (lambda given: tuple(map(as_names, _several(given))), say.GROUPS_OF_NAMES),
     ByColumn: (lambda given: {str(column): _as_text(value) for column, value in dict(given).items()}, "a dict"),
 }

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from mamcr_core.catalogue import data_page as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
@@ -15,13 +16,13 @@ from mamcr_core.data import limits
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.text import counted, listing, quoted
 
 
 def forget() -> None:
     state.forget()
-    st.toast("Your uploads, your audits and all that was cached from your files are gone.")
+    st.toast(say.FORGOTTEN)
 
 
 def remove_table(source: str) -> None:
@@ -31,6 +32,7 @@ def remove_table(source: str) -> None:
 
 
 def ask_first(label: str, consequence: str, answer: str, action: Callable[[], None], owner: str = "") -> None:
+    """Draws a button that says its `consequence`, and runs `action` only after a second click."""
     asking = controls.shown(label, owner=owner)
 
     def agreed() -> None:
@@ -47,20 +49,20 @@ def choose_table(draft: Draft) -> None:
     left, right = st.columns([3, 2])
     with left:
         file_drop(
-            "Upload a CSV, Excel or Parquet file, as it is",
+            say.UPLOAD,
             "table_file",
             drafts.receive,
-            help=f"Up to {limits.MAX_BYTES // limits.MEGABYTE} MB, {limits.MAX_ROWS:,} rows, {limits.MAX_COLUMNS:,} "
-            f"columns and {limits.MAX_CLASSES} classes. Only this browser can reach the file and its results.",
+            help=say.upload_help(
+                limits.MAX_BYTES // limits.MEGABYTE, limits.MAX_ROWS, limits.MAX_COLUMNS, limits.MAX_CLASSES
+            ),
         )
     with right:
         controls.select("Table", "source", drafts.sources(), source, partial(state.change_detail, "table"))
         with st.container(horizontal=True):
             if source not in SAMPLES:
-                consequence = f"This removes {draft.upload.name} and its audits, and all that was cached."
+                consequence = say.removing(draft.upload.name)
                 ask_first("Remove this table", consequence, "Yes, remove it", partial(remove_table, source), source)
-            consequence = "This cancels your runs, and removes your uploads, your audits and all that was cached."
-            ask_first("Forget my data", consequence, "Yes, forget it all", forget)
+            ask_first("Forget my data", say.FORGETTING, say.YES_FORGET, forget)
 
 
 def read(draft: Draft) -> Table | None:
@@ -69,33 +71,29 @@ def read(draft: Draft) -> Table | None:
     if table is None:
         show.note(draft.upload.error, "error")
     else:
-        show.text(f"{len(table.frame):,} rows and {len(table.columns):,} columns.", *(f"{g}." for g in table.guesses))
-        st.dataframe(table.preview(), height=167, hide_index=True, alt="The first rows of the table")
+        show.text(say.as_read(len(table.frame), len(table.columns), table.guesses))
+        st.dataframe(table.preview(), height=167, hide_index=True, alt=say.PREVIEW)
     if draft.upload.content:
-        with st.expander("Read it another way", expanded=table is None or bool(draft.upload.options.given)):
+        with st.expander(say.READ_AGAIN, expanded=table is None or bool(draft.upload.options.given)):
             table_form.reading_options(draft)
     return table
 
 
 def checked_spec(draft: Draft, table: Table) -> AuditSpec | None:
+    """Says what the draft would predict, and gives its spec. Otherwise it says what is wrong, and gives None."""
     choices = draft.choices
     if choices.target is None:
-        show.note("Choose the target to go on.")
+        show.note(say.NO_TARGET)
         return None
     try:
         outline = drafts.outline(table, choices)
     except InputError as error:
         show.note(str(error), "error")
         return None
-    classes, aim = outline.classes, "predict a quantity"
-    if outline.task == "binary":
-        aim = f"tell the positive class {quoted(classes[1])} from {quoted(classes[0])}"
-    elif outline.task == "multiclass":
-        aim = f"tell {len(classes)} classes apart ({listing(classes)})"
-    show.text(f"The models will {aim}, using {counted(len(outline.features), 'feature')} and {outline.rows:,} rows.")
+    show.text(say.aim(outline.classes, len(outline.features), outline.rows))
     spec, set_aside = drafts.runnable(draft, table)
     if spec.brought.model:
-        show.text(f"Your model, {spec.brought.model.name}, and its held-out rows stay with this table.", style="quiet")
+        show.text(say.model_stays(spec.brought.model.name), style="quiet")
     for sentence in set_aside:
         show.note(sentence, "warning")
     return spec
@@ -113,34 +111,31 @@ def run_button(draft: Draft, spec: AuditSpec) -> None:
         st.switch_page(state.page_path("overview"))
 
 
-show.title("Data", "Bring a table, choose what to predict, and run. It needs no cleaning beforehand.")
+show.title("Data", say.OPENING)
 draft = drafts.current()
 choose_table(draft)
 table = read(draft)
 if table is None:
     st.stop()
 
-show.heading("What should the models predict?")
-with st.spinner("Looking at the columns"):
+show.heading(say.WHAT_TO_PREDICT)
+with st.spinner(say.LOOKING):
     table_form.target(draft, table)
     spec = checked_spec(draft, table)
 
-show.heading("How will each column be used?")
-show.text(
-    "Double-click a cell to rename a column, or to change its kind or its role: a feature, left out, the entity "
-    "whose rows belong together, the time, the sample weight, or your model's scores.",
-    style="quiet",
-)
+show.heading(say.HOW_USED)
+show.text(say.HOW_TO_EDIT, style="quiet")
 table_form.columns(draft, table)
 notices = (drafts.outline(table, draft.choices) if spec else table).notices
 for notice in (notice for notice in notices if notice.answers):
     ask(notice, draft.answer)
-show.bullets(notice.with_cells for notice in notices if not notice.answers)
+# The table of columns already says why each is left out.
+show.bullets(each.with_cells for each in notices if not each.answers and each.kind != NoticeKind.LEFT_OUT)
 with st.expander("Missing values"):
     table_form.missing_values(draft)
 
 if spec:
-    show.heading("Which models should be searched?")
+    show.heading(say.WHICH_MODELS)
     settings_form.draw(draft, spec.settings, drafts.outline(table, draft.choices).task)
     try:
         run_button(draft, spec)

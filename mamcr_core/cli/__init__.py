@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.catalogue.wording import paragraph
-from mamcr_core.errors import OUT_OF_MEMORY, InputError
+from mamcr_core.errors import InputError
 
 if TYPE_CHECKING:
     from mamcr_core.api import Audit, Status
@@ -22,41 +21,39 @@ OBJECTS_A_COLLECTION = 50_000  # by default, the imports alone set off hundreds 
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the command, and gives its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")  # Windows' own code pages have no ε
     gc.set_threshold(OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)  # or Python would end by going through all that the libraries hold
+    is_run = arguments[:1] == ["run"]
+    if is_run:  # before NumPy loads: the engine uses one thread a process, and starting more only costs time
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from mamcr_core.catalogue import command_line as say
+
     try:
-        if arguments[:1] == ["run"]:
-            # Before NumPy loads: the engine uses one thread a process, and starting more only costs time.
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            return _run(arguments[1:])
-        return _serve(arguments)
+        return _run(arguments[1:]) if is_run else _serve(arguments)
     except (InputError, OSError) as error:
         print(f"mamcr: {_printable(str(error))}", file=sys.stderr)
         return BAD_INPUT
     except MemoryError:
-        print(f"mamcr: {OUT_OF_MEMORY}", file=sys.stderr)
+        print(f"mamcr: {say.OUT_OF_MEMORY}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("\nmamcr: Stopped. The same command resumes from the cache.", file=sys.stderr)
+        print(f"\nmamcr: {say.STOPPED}", file=sys.stderr)
         return INTERRUPTED
 
 
 def _serve(arguments: list[str]) -> int:
+    from mamcr_core.catalogue import command_line as say
     from mamcr_core.cli.parser import Parser
 
-    parser = Parser(
-        prog="mamcr",
-        description="Open the dashboard. Flags such as --server.address=... go to Streamlit.",
-        epilog="To audit from the command line, see: mamcr run --help",
-        allow_abbrev=False,
-    )
-    parser.add_argument("saved", nargs="?", type=Path, metavar="FILE.mamcr", help="a saved audit to open")
-    parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next that is free")
-    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser = Parser(prog="mamcr", description=say.SERVE, epilog=say.SEE_RUN, allow_abbrev=False)
+    parser.add_argument("saved", nargs="?", type=Path, metavar="FILE.mamcr", help=say.SAVED)
+    parser.add_argument("--port", type=int, metavar="N", help=say.PORT)
+    parser.add_argument("--no-browser", action="store_true", help=say.NO_BROWSER)
     streamlit_flags = [flag for flag in arguments if flag.startswith("--") and "." in flag.partition("=")[0]]
     if bare := [flag for flag in streamlit_flags if "=" not in flag]:
         raise InputError(f"Write {bare[0]}=VALUE.")
@@ -73,6 +70,7 @@ def _serve(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    from mamcr_core.catalogue import command_line as say
     from mamcr_core.cli.parser import run_parser
 
     options = vars(run_parser().parse_args(arguments))
@@ -90,12 +88,12 @@ def _run(arguments: list[str]) -> int:
     result = audit_until(When.FOR_THE_FILES, source, options | {"progress": _ProgressLine()})
     result.export(out, rows=save_rows)
     print(_printable(_verdicts(result)))
-    print(f"\nThe results are in {out}.")
+    print(f"\n{say.results_in(str(out))}")
     return 0
 
 
 def _source(options: dict[str, Any]) -> "Path | Table":
-    """The file or the sample that the options name. A sample's own target and cut are filled in."""
+    """Takes the file or the sample out of the options. A sample's own target and cut are filled in."""
     from mamcr_core.data.samples import SAMPLES, load_sample
 
     file, sample = options.pop("file"), options.pop("sample", None)
@@ -112,14 +110,14 @@ def _source(options: dict[str, Any]) -> "Path | Table":
 
 
 def _check_writable(folder: Path) -> None:
-    """Before the work, not after it."""
+    """Refuses a folder that cannot be written to, before any work is done."""
     nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"The results cannot be written to {folder}: {nearest} is not a writable folder.")
 
 
 class _ProgressLine:
-    """On a terminal, one line that is drawn over. Elsewhere a line a stage, and one more every few seconds.
+    """Prints a run's progress: on a terminal in one line that is drawn over, and elsewhere in a line for each stage.
 
     The estimate comes first, and again if it changes. What is needed comes as soon as it is known.
     """
@@ -138,6 +136,7 @@ class _ProgressLine:
             and (known := progress.so_far)
             and known.evidence.costs
         ):
+            from mamcr_core.catalogue.wording import paragraph
             from mamcr_core.questions.reliance.conclusions import needs
 
             self._told_need = True
@@ -149,7 +148,8 @@ class _ProgressLine:
 
 
 def _tell(sentence: str) -> None:
-    print("\033[K" * sys.stderr.isatty() + _printable(sentence), file=sys.stderr, flush=True)
+    cleared = "\033[K" if sys.stderr.isatty() else ""
+    print(cleared + _printable(sentence), file=sys.stderr, flush=True)
 
 
 def _verdicts(result: "Audit") -> str:
@@ -161,5 +161,5 @@ def _verdicts(result: "Audit") -> str:
 
 
 def _printable(text: str) -> str:
-    """A column's name must not be able to send commands to the terminal."""
+    """Blanks control characters, so that a column's name cannot send commands to the terminal."""
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

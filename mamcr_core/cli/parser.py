@@ -5,6 +5,8 @@ import csv
 from pathlib import Path
 from typing import Any, NoReturn
 
+from mamcr_core.catalogue import command_line as say
+from mamcr_core.catalogue.wording import joined
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError
 from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Option, options_of
@@ -12,6 +14,8 @@ from mamcr_core.run.spec import RECORDS
 
 
 class Parser(argparse.ArgumentParser):
+    """A parser that raises `InputError` for a bad argument, where argparse would exit."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
@@ -20,21 +24,14 @@ def run_parser() -> argparse.ArgumentParser:
     # Options that are not given stay out of the result, so that their declarations alone hold the defaults.
     parser = Parser(
         prog="mamcr run",
-        description="Audit a table: what do its good models rely on?",
+        description=say.RUN,
         argument_default=argparse.SUPPRESS,
     )
     add = parser.add_argument_group("What to audit").add_argument
-    add(
-        "file",
-        nargs="?",
-        type=Path,
-        default=None,
-        metavar="FILE",
-        help="CSV or other delimited text, Excel or Parquet.",
-    )
-    add("--sample", metavar="NAME", help=f"Instead of a file: {', '.join(SAMPLES)}.")
-    add("--out", type=Path, required=True, metavar="DIR", help="Where to write the results.")
-    add("--save-rows", action="store_true", help="Put the table's rows into audit.mamcr, and write decisions.csv.")
+    add("file", nargs="?", type=Path, default=None, metavar="FILE", help=say.FILE)
+    add("--sample", metavar="NAME", help=say.samples(SAMPLES))
+    add("--out", type=Path, required=True, metavar="DIR", help=say.OUT)
+    add("--save-rows", action="store_true", help=say.SAVE_ROWS)
     for record in RECORDS:
         add = parser.add_argument_group(record.__doc__).add_argument
         for declared in options_of(record).values():
@@ -45,7 +42,7 @@ def run_parser() -> argparse.ArgumentParser:
 
 
 def flag_form(declared: Option) -> dict[str, Any]:
-    """How a flag takes its value. Text is left for the option itself to read."""
+    """Gives argparse's settings for how a flag takes its value. Text is left for the option itself to read."""
     if declared.type is bool:
         return {"action": "store_false" if declared.default else "store_true"}
     form = _FORMS.get(declared.type, {"metavar": "N" if declared.type is int else "NAME"})
@@ -54,13 +51,11 @@ def flag_form(declared: Option) -> dict[str, Any]:
 
 def flag_help(declared: Option) -> str:
     action = flag_form(declared).get("action", "")
-    return declared.described + {"append": " The flag may be repeated.", "store_false": " The flag turns it off."}.get(
-        action, ""
-    )
+    return joined(declared.described, say.ABOUT_THE_FLAG.get(action))
 
 
 def _list(text: str) -> list[str]:
-    """Split at commas, except within double quotes."""
+    """Splits a text at its commas, except within double quotes."""
     return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), []) if item.strip()]
 
 

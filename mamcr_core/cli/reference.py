@@ -1,21 +1,13 @@
 """Writes docs/options.md from the declarations: `make docs`."""
 
+from mamcr_core.catalogue.command_line import OPTIONS_PAGE
 from mamcr_core.cli.parser import flag_form, flag_help
 from mamcr_core.options import options_of
 from mamcr_core.run.spec import RECORDS
 
-OPENING = """\
-# Options
-
-Each is a flag of [`mamcr run`](command-line.md) and a keyword of [`audit`](python.md). On the command line, lists are
-separated by commas; put a name that holds one in double quotes. An option that cannot take effect is refused.
-
-`make docs` writes this page from the same declarations as `mamcr run --help` and `help(mamcr_core.audit)`.
-"""
-
 
 def options_page() -> str:
-    lines = [OPENING]
+    lines = [OPTIONS_PAGE]
     for record in RECORDS:
         lines += [f"## {record.__doc__}", "", "| Flag | Keyword | Meaning |", "|---|---|---|"]
         for declared in options_of(record).values():

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.jobs import Job
 from mamcr_core.dashboard.server.visitors import VISITORS
@@ -21,7 +22,7 @@ REFRESH_SECONDS = 0.4
 
 
 def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Result | None:
-    """`work(control)`, run once in the background for the current audit and this key.
+    """Gives `work(control)`, which runs once in the background for the current audit and this key.
 
     Until it is done this draws progress and Cancel, and gives None. `key` must hold all else that the result depends
     on, such as `audit.lens`. `work` must not call Streamlit. It may call `control.on_progress(Progress(...))`, and
@@ -41,7 +42,7 @@ def computed(key: Hashable, work: Callable[[Control], Result], label: str) -> Re
         watch(job, label, key="side_job")
         return None
     if status != "done":
-        show.note(job.error or f"Cancelled: {label}.", "error" if job.error else "info")
+        show.note(job.error or say.cancelled(label), "error" if job.error else "info")
         if st.button("Try again"):
             entry.side_jobs.pop(key, None)
             st.rerun()
@@ -59,7 +60,7 @@ def wait_for(audit: Audit, label: str, *measurements: Measurement[Any]) -> None:
 
 
 def watch(job: Job, label: str, key: str) -> None:
-    """A progress bar and Cancel. The page is drawn afresh when the job ends."""
+    """Draws a progress bar and Cancel. The page is drawn afresh when the job ends."""
 
     @st.fragment(run_every=REFRESH_SECONDS)
     def progress() -> None:
@@ -70,7 +71,7 @@ def watch(job: Job, label: str, key: str) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap="xsmall"):
                 stage = "Stopping" if stopping else job.progress.stage
-                show.text(f"{label}: {stage[:1].lower()}{stage[1:]}…")
+                show.text(say.progress(label, stage))
                 st.progress(job.progress.fraction)
             st.button("Cancel", key=f"cancel_{key}", on_click=job.cancel, disabled=stopping)
 

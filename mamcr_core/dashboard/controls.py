@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard import state
 from mamcr_core.errors import InputError
 from mamcr_core.text import number_label, quoted
@@ -31,7 +32,7 @@ class Shown:
     edits: dict[Any, Any] = field(default_factory=dict)  # what a table's editor has passed on, or a form has gathered
 
     def on_change(self, action: Callable[[Any], None]) -> Callable[[], None]:
-        """A callback that gives `action` the widget's state, unless the widget has been replaced."""
+        """Makes a callback that gives `action` the widget's state, unless the widget has been replaced."""
 
         def callback() -> None:
             if st.session_state.get(f"shown {self.name}") is self and self.key in st.session_state:
@@ -41,7 +42,7 @@ class Shown:
 
 
 def shown(name: str, value: Any = None, owner: Any = None) -> Shown:
-    """The widget of this name, which is a new one unless it holds this value for this owner."""
+    """Gives the widget of this name, which is a new one unless it holds this value for this owner."""
     known = st.session_state.get(f"shown {name}")
     if known is None or not _same(known.value, value) or known.owner != owner:
         known = st.session_state[f"shown {name}"] = Shown(name, f"{name}-{next(_serials)}", value, owner)
@@ -49,12 +50,15 @@ def shown(name: str, value: Any = None, owner: Any = None) -> Shown:
 
 
 def renew(name: str) -> None:
-    """Replace a widget, so that it forgets a selection or a file."""
+    """Replaces a widget, so that it forgets a selection or a file."""
     st.session_state.pop(f"shown {name}", None)
 
 
 def guarded(action: Callable[[], Any]) -> Callable[[], None]:
-    """A callback that passes bad input on to the banner. It lapses if the data that it was made for is forgotten."""
+    """Makes a callback that passes bad input on to the banner.
+
+    It lapses if the data that it was made for is forgotten.
+    """
     forgotten = state.workspace().forgotten
 
     def callback() -> None:
@@ -76,7 +80,7 @@ def select(
     owner: Hashable = None,
     **more: Any,
 ) -> None:
-    """`options` gives each value its label. A label that the user adds is passed on as it is."""
+    """Draws a selectbox. `options` gives each value its label, and a label that the user adds is passed on as it is."""
     values: dict[str, Any] = {text: option for option, text in options.items()}
     current = options.get(value)
     bound = _bound(name, current, lambda text: change(values.get(text, text)), (owner, tuple(values)))
@@ -92,7 +96,7 @@ def tick(
     owner: Hashable = None,
     **more: Any,
 ) -> None:
-    """Pills, of which any number can be ticked. They are passed on in the order of `options`."""
+    """Draws pills, of which any number can be ticked. They are passed on in the order of `options`."""
     bound = _bound(name, list(value), lambda new: change(tuple(o for o in options if o in new)), (owner, *options))
     more |= {"selection_mode": "multi", "format_func": options.__getitem__, "wrap": True}
     st.pills(label, list(options), default=list(value), **bound, **more)
@@ -107,7 +111,7 @@ def pick(
     owner: Hashable = None,
     **more: Any,
 ) -> None:
-    """Any number of the user's own names or words."""
+    """Draws a picker of any number of the user's own names or words."""
     st.multiselect(label, options, value, **_bound(name, list(value), change, owner), **more)
 
 
@@ -120,20 +124,21 @@ def enter(
     owner: Hashable = None,
     **more: Any,
 ) -> None:
-    """A slider, a toggle, a checkbox or a box for a number."""
+    """Draws a widget that holds one value: a slider, a toggle, a checkbox or a box for a number."""
     widget(label, value=value, **_bound(name, value, change, owner), **more)
 
 
 def percentage(
     widget: Callable[..., Any], label: str, name: str, share: float, change: Callable[[float], Any], **more: Any
 ) -> None:
+    """Draws a widget that shows a share as a percentage."""
     enter(widget, label, name, round(100 * share, 6), lambda new: change(round(new / 100, 8)), **more)
 
 
 def number_or_none(
     label: str, name: str, value: float | None, change: Callable[[Any], Any], owner: Hashable = None, **more: Any
 ) -> None:
-    """As text, since a box for a number cannot be emptied once it has a default."""
+    """Draws a text box for a number, since a box for numbers cannot be emptied once it has a default."""
 
     def read(text: str) -> None:
         try:
@@ -146,18 +151,18 @@ def number_or_none(
 
 
 def switch(label: str, name: str) -> bool:
-    """A toggle that the view, and so its link, holds."""
+    """Draws a toggle that the view, and so its link, holds. Tells whether it is on."""
     on = state.detail(name) == "on"
     enter(st.toggle, label, name, on, lambda new: state.change_detail(name, "on" if new else None))
     return on
 
 
 def tabs(titles: Mapping[str, str]) -> str:
-    """The name of the open tab, which the view holds."""
+    """Draws tabs, and gives the name of the open one, which the view holds."""
     opened = name if (name := state.detail("tab") or "") in titles else next(iter(titles))
     bound = _bound("tab", opened, lambda new: state.change_detail("tab", new), tuple(titles))
     more: dict[str, Any] = {"format_func": titles.__getitem__, "label_visibility": "collapsed", "required": True}
-    st.segmented_control("Part of the page", list(titles), default=opened, **bound, **more)
+    st.segmented_control(say.TABS, list(titles), default=opened, **bound, **more)
     return opened
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.workspace import Entry
@@ -21,34 +22,35 @@ def draw(entry: Entry, audit: Audit) -> None:
     stem = re.sub(r"[^\w.]+", "-", PurePath(audit.evidence.about.name).stem).strip("-.") or "audit"
     rows = audit.problem is not None and state.detail("save_rows") == entry.key
     with st.container(horizontal=True, gap="xsmall"):
-        meaning = "The findings on one page of A4. It holds no rows."
+        meaning = say.BRIEF_HELP
         show.download("Brief", lambda: brief_html(audit.findings), f"{stem}-brief.html", key="brief", help=meaning)
-        meaning = "The brief, and then every answer with its charts. It opens offline and holds no rows."
+        meaning = say.REPORT_HELP
         show.download("Report", lambda: report_html(audit.findings), f"{stem}-report.html", key="report", help=meaning)
-        meaning = f"A file that opens here again, with ε still movable. It holds {'the' if rows else 'no'} table rows."
+        meaning = say.save_help(with_rows=rows)
         show.download("Save audit", lambda: audit.to_bytes(rows=rows), f"{stem}.mamcr", key="save", help=meaning)
     controls.enter(
         st.checkbox,
-        "Include the table's rows",
+        say.INCLUDE_ROWS,
         "save_rows",
         rows,
         lambda on: state.change_detail("save_rows", entry.key if on else None),
         entry.key,
         disabled=audit.problem is None,
-        help="Whoever has the saved audit can then read every row. New fits, the list and single rows need them.",
+        help=say.INCLUDE_ROWS_HELP,
     )
 
 
 def model_buttons(audit: Audit, fit: Fit) -> None:
+    """Draws a download for each form in which this model can leave the audit."""
     name, kind = audit.evidence.name_of(fit), fit.recipe.model_class
     if not (fit.stored or audit.problem) or kind not in DEFAULT_CLASSES:
         return
-    stem, meaning = name[:60], "It predicts from your own columns in onnxruntime, without MAMCR."
+    stem, meaning = name[:60], say.ONNX_HELP
     show.download("Model (ONNX)", lambda: audit.model(name).to_onnx(), f"{stem}.onnx", help=meaning)
     if isinstance(model_class(kind), GamClass):
-        meaning = "The points of the lines that fit a row add up to its log-odds, or its prediction."
+        meaning = say.SCORECARD_HELP
         show.download("Scorecard", lambda: to_csv(audit.model(name).scorecard()), f"{stem}-scorecard.csv", help=meaning)
-        meaning = "One page of whole points to add up by hand, with the total at which a row is selected."
+        meaning = say.CARD_HELP
         show.download(
             "Card to print", lambda: audit.model(name).scorecard_html(), f"{stem}-scorecard.html", help=meaning
         )

@@ -40,6 +40,7 @@ _NUMBERS = tuple(options_of(Lens))
 
 
 def to_query(view: View, entry: Entry) -> dict[str, str]:
+    """Writes a view as the query of an address."""
     spec = entry.latest_spec
     if spec and (sample := sample_of(spec)):
         default = sample_spec(sample)
@@ -61,6 +62,7 @@ def to_query(view: View, entry: Entry) -> dict[str, str]:
 
 
 def spec_in(query: Mapping[str, str]) -> AuditSpec:
+    """Reads a sample and its settings from a query."""
     if query["sample"] not in SAMPLES:
         raise InputError(f"There is no sample {query['sample']!r}.")
     spec = sample_spec(query["sample"])
@@ -72,6 +74,7 @@ def spec_in(query: Mapping[str, str]) -> AuditSpec:
 
 
 def view_in(query: Mapping[str, str], key: str, usual: Lens) -> View:
+    """Reads the view of the entry `key` from a query. `usual` gives whatever the query leaves out."""
     try:
         numbers: dict[str, Any] = {name: float(query[name]) for name in _NUMBERS if name in query}
         highlight = int(query["feature"]) if "feature" in query else None

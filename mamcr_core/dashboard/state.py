@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from mamcr_core.api import Audit, load
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard import links
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.identity import browser_id
@@ -29,51 +30,44 @@ from mamcr_core.notices import Answer
 from mamcr_core.paths import APP_ROOT
 from mamcr_core.rashomon.feature_sets import as_set, members_of
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.text import listing, percent
 
 _load_once = cache(load)
-NOT_HERE = (
-    "That audit is not here. An audit of an uploaded table opens only in the browser that made it, and only until it "
-    "expires, is forgotten or the server restarts. Upload the table again, or open a saved audit."
-)
 
 
 def current_audit(*, needs_rows: bool = False, needs_skill: bool = False, needs_members: bool = False) -> Audit:
-    """The finished audit at the sidebar's ε and explainers. Otherwise the page stops here, with a hint.
+    """Gives the finished audit at the sidebar's ε and explainers, or else stops the page with a hint.
 
-    With `needs_rows`, `audit.problem` is not None. With `needs_skill`, some model beats guessing. With
-    `needs_members`, there is also a sampled good model that a ticked explainer has voted on.
+    With `needs_rows`, `audit.problem` is not None. With `needs_skill`, some model beats guessing. With `needs_members`,
+    there is also a sampled good model that a ticked explainer has voted on.
     """
     audit = seen_audit(current_entry())
     if audit is None:
         st.stop()  # the banner above the page shows the run, or says what to do next
     st.session_state.words = words_of(audit.evidence)
     if (needs_skill or needs_members) and not audit.evidence.has_skill:
-        stop_with(
-            "No model beats guessing, so there is nothing to show here. Check the target and the settings.", "data"
-        )
+        stop_with(say.NO_SKILL, "data")
     if needs_members and audit.findings.unexplained:
         st.stop()  # the banner says why
     if needs_members and not audit.findings.sampled.any():
-        stop_with("No good model has been explained at this ε. Widen it or tick more explainers, in the sidebar.")
+        stop_with(say.NO_MEMBERS)
     if needs_rows and audit.problem is None:
-        stop_with("This page needs the table's rows, and this audit was saved without them. Run it again.", "data")
+        stop_with(say.NO_ROWS, "data")
     return audit
 
 
 def words() -> Words:
-    """Those of the audit that the page shows, if it shows one."""
+    """Gives the titles and names of the audit that the page shows, if it shows one."""
     return st.session_state.get("words") or Words()
 
 
 def highlighted() -> str | None:
-    """The name of the feature that is highlighted across charts."""
+    """Gives the name of the feature that is highlighted across charts."""
     audit, position = current_entry().audit, current_view().highlight
     return dict(enumerate(audit.evidence.features)).get(position) if audit and position is not None else None
 
 
 def stop_with(hint: str, page: str | None = None) -> NoReturn:
-    """End the page with a hint, which is Markdown, and a link to the page (a file's stem) where the remedy lies."""
+    """Ends the page with a hint, which is Markdown, and a link to the page (a file's stem) where the remedy lies."""
     st.info(hint)
     if page:
         st.page_link(page_path(page), icon=":material/arrow_forward:")
@@ -103,7 +97,7 @@ def current_entry() -> Entry:
 
 
 def seen_audit(entry: Entry) -> Audit | None:
-    """An entry's audit through this tab's lens."""
+    """Gives an entry's audit through this tab's lens."""
     audit = entry.audit
     if audit is None:
         return None
@@ -114,7 +108,7 @@ def seen_audit(entry: Entry) -> Audit | None:
 
 
 def fitted_lens(evidence: Evidence) -> Lens:
-    """This tab's lens, cut down to what the evidence holds."""
+    """Gives this tab's lens, cut down to what the evidence holds."""
     lens = current_view().lens
     explainers = tuple(name for name in lens.explainers or () if name in evidence.explainers)
     return replace(lens, epsilon=min(lens.epsilon, evidence.about.max_epsilon), explainers=explainers or None)
@@ -129,6 +123,7 @@ def change_lens(**changes: Any) -> None:
 
 
 def detail(name: str) -> str | None:
+    """Gives the value of one of the view's switches, such as the open tab."""
     return current_view().details.get(name)
 
 
@@ -138,7 +133,7 @@ def change_detail(name: str, value: str | None) -> None:
 
 
 def features_in(name: str, among: Sequence[int]) -> tuple[int, ...] | None:
-    """A detail that holds features, by their positions: their names may be private."""
+    """Reads a detail that holds features. It holds their positions, since their names may be private."""
     asked = detail(name) or ""
     return members_of(int(asked, 16) & as_set(among)) if re.fullmatch("[0-9a-f]+", asked) else None
 
@@ -148,7 +143,7 @@ def change_features(name: str, features: tuple[int, ...] | None) -> None:
 
 
 def look_at(entry: Entry) -> None:
-    """Turn to another audit. One that was saved, or follows the paper, has a lens of its own; the others share one."""
+    """Turns to another audit. One that was saved, or follows the paper, has a lens of its own. The others share one."""
     view, lenses = current_view(), st.session_state.setdefault("lenses", {})
     if left := workspace().entries.get(view.key):
         lenses[_lens_holder(left)] = view.lens, left.explainers
@@ -161,14 +156,14 @@ def look_at(entry: Entry) -> None:
 
 
 def tick(entry: Entry, names: tuple[str, ...]) -> None:
-    """Merge these explainers, and compute any that the audit lacks."""
+    """Merges these explainers, and computes any that the audit lacks."""
     if not set(names) <= set(entry.explainers):
         amend(entry, explainers=tuple(name for name in EXPLAINERS if name in (*names, *entry.explainers)))
     change_lens(explainers=names)
 
 
 def turn_to(key: str) -> None:
-    """Turn to an audit or a sample by its key. Where the two share a lens, the same explainers stay ticked."""
+    """Turns to an audit or a sample by its key. Where the two share a lens, the same explainers stay ticked."""
     left, ticked = current_entry(), current_view().lens.explainers
     if entry := workspace().entries.get(key) or (_open(sample_spec(key)) if key in SAMPLES else None):
         look_at(entry)
@@ -177,44 +172,42 @@ def turn_to(key: str) -> None:
 
 
 def fit_view(entry: Entry) -> None:
-    """Cut the view down to what the audit can show, and say so: a link or another audit may have asked for more."""
+    """Cuts the view down to what the audit can show, and says so. A link or another audit may have asked for more."""
     view, widest, lacks = current_view(), entry.widest_epsilon, []
     if view.lens.epsilon > widest:
-        lacks.append(
-            f"This audit reaches only ε = {percent(widest)}, which is shown in place of {percent(view.lens.epsilon)}."
-        )
+        lacks.append(say.epsilon_cut(widest, view.lens.epsilon))
         change_lens(epsilon=widest)
     if absent := [name for name in view.lens.explainers or () if name not in entry.explainers]:
-        lacks.append(f"This audit has not computed {listing([EXPLAINERS[name].label for name in absent])}.")
+        lacks.append(say.not_computed([EXPLAINERS[name].label for name in absent]))
         change_lens(explainers=tuple(name for name in view.lens.explainers or () if name not in absent) or None)
     if entry.audit and view.highlight is not None and highlighted() is None:
-        lacks.append("The feature to highlight is not one of this audit's.")
+        lacks.append(say.NO_SUCH_HIGHLIGHT)
         change_view(highlight=None)
     if lacks:
         tell(" ".join(lacks))
 
 
 def start(spec: AuditSpec) -> None:
-    """Run a spec as an audit of its own, and turn to it."""
+    """Runs a spec as an audit of its own, and turns to it."""
     look_at(entry := _open(spec))
     if {frozenset(spec.settings.explainers), frozenset(entry.explainers)} != {frozenset(DEFAULT_EXPLAINERS)}:
         change_lens(explainers=spec.settings.resolved().explainers)
 
 
 def answer(entry: Entry, given: Answer) -> None:
-    """Audit the same table with this answer. The audit that asked stays in the list."""
+    """Audits the same table with this answer. The audit that asked stays in the list."""
     if spec := entry.latest_spec:
         start(replace(spec, choices=spec.choices.answering(given)))
 
 
 def amend(entry: Entry, **settings: Any) -> None:
-    """Run an audit again with these settings changed. Until that succeeds, it stays as it is."""
+    """Runs an audit again with these settings changed. Until that succeeds, it stays as it is."""
     if entry.latest_spec is not None and entry.key in workspace().entries:
         workspace().run(entry, entry.latest_spec.with_settings(**settings))
 
 
 def forget() -> None:
-    """Empty this browser's workspace, and this tab's widgets, which hold the names of columns."""
+    """Empties this browser's workspace, and this tab's widgets, which hold the names of columns."""
     workspace().forget()
     for key in set(st.session_state) - {"browser_id"}:
         del st.session_state[key]
@@ -222,11 +215,12 @@ def forget() -> None:
 
 
 def tell(message: str | None) -> None:
-    """Have the banner show some text until the next change or page. Callbacks use this, since they cannot draw."""
+    """Has the banner show some text until the next change or page. Callbacks use this, since they cannot draw."""
     st.session_state.message = message
 
 
 def first_entry() -> Entry:
+    """Gives the audit last looked at, or else the server's saved one, or else the first sample."""
     space, saved = workspace(), environment.saved_audit()
     if entries := space.listed():
         return entries[-1]
@@ -242,7 +236,7 @@ def _open(spec: AuditSpec) -> Entry:
 
 
 def _arrival() -> View:
-    """The view that the address asks for, else the one that this browser last had."""
+    """Gives the view that the address asks for, or else the one that this browser last had."""
     space, query = workspace(), st.query_params.to_dict()
     try:
         if "sample" in query:
@@ -260,7 +254,7 @@ def _arrival() -> View:
             entry = first_entry()
         return links.view_in(query, entry.key, _usual_lens(entry))
     except InputError as error:
-        tell(f"The link could not be followed. {error}")
+        tell(say.bad_link(str(error)))
         entry = first_entry()
         return View(entry.key, _usual_lens(entry))
 

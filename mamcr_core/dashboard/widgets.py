@@ -9,19 +9,26 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from mamcr_core.catalogue import app as say
+from mamcr_core.catalogue.new_rows import VOUCH, refused
 from mamcr_core.charts.feature_rows import MOST_FEATURES
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.visitors import VISITORS
-from mamcr_core.evaluation.gate import MOST_TOLD, CheckedRows
+from mamcr_core.evaluation.gate import CheckedRows
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.facts.table import LeftOut, TableNote
+from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
 from mamcr_core.findings.view import Findings
-from mamcr_core.notices import Answer, Notice, Severity
+from mamcr_core.notices import Answer, Notice, note_of
 from mamcr_core.questions.question import Focus
 
 
 def file_drop(label: str, name: str, receive: Callable[[str, bytes], None], **options: Any) -> None:
-    """An uploader that hands over a file's name and content and keeps no copy, so that forgetting is complete."""
+    """Draws an uploader that passes a file's name and content to `receive`.
+
+    It keeps no copy, so forgetting is complete.
+    """
     uploader = controls.shown(name)
 
     def hand_over(file: Any) -> None:
@@ -35,13 +42,15 @@ def file_drop(label: str, name: str, receive: Callable[[str, bytes], None], **op
     st.file_uploader(label, key=uploader.key, on_change=uploader.on_change(hand_over), **options)
 
 
-def ask(notice: Notice, give: Callable[[Answer], None]) -> None:
-    """What was decided, with a button for each answer."""
-    with st.container(horizontal=notice.severity == Severity.REMARK, vertical_alignment="center", gap="small"):
-        if notice.severity == Severity.CAUTION:
-            show.note(notice.text, "warning")
+def ask(notice: Notice | TableNote | LeftOut, give: Callable[[Answer], None]) -> None:
+    """Shows what was decided about the table, with a button for each answer. A click passes its answer to `give`."""
+    fact = note_of(notice) if isinstance(notice, Notice) else notice
+    is_caution = isinstance(fact, TableNote) and fact.is_caution
+    with st.container(horizontal=not is_caution, vertical_alignment="center", gap="small"):
+        if is_caution:
+            show.note(fact, "warning")
         else:
-            show.text(notice.text)
+            show.text(fact)
         with st.container(horizontal=True, width="content"):
             for answer in notice.answers:
                 key = f"answer {zlib.crc32(repr(answer).encode())}"
@@ -54,10 +63,9 @@ def is_admitted(name: str, checked: CheckedRows, consequence: str, owner: Any) -
         answer = controls.shown("vouched", owner=owner).edits
         is_vouched_for = answer.get("yes", False)
         if not is_vouched_for:
-            show.note(f"{consequence} from {name}, since its rows differ too far from the table's.", "error")
-            show.bullets(fault.notice.with_cells for fault in grave[:MOST_TOLD])
-        label = "These cells are right. Use them as they are"
-        controls.enter(st.checkbox, label, "vouch", is_vouched_for, lambda new: answer.update(yes=new), owner)
+            show.note(refused(consequence, name), "error")
+            show.bullets(grave[:MOST_COLUMNS_TOLD])
+        controls.enter(st.checkbox, VOUCH, "vouch", is_vouched_for, lambda new: answer.update(yes=new), owner)
         if not is_vouched_for:
             return False
     for sentence in checked.sentences:
@@ -66,14 +74,17 @@ def is_admitted(name: str, checked: CheckedRows, consequence: str, owner: Any) -
 
 
 def focus_controls(findings: Findings, *, classes: bool = False, every: bool = True) -> Focus:
-    """With `every`, a switch to show all of many features. With `classes`, one to split charts by model class."""
+    """Draws the switches of a page's charts, and gives their state.
+
+    With `every`, one shows all of many features. With `classes`, one splits the charts by model class.
+    """
     count, several = len(findings.evidence.features), classes and len(findings.evidence.about.model_classes) > 1
-    by_class = several and controls.switch("Split by model class", "by_class")
+    by_class = several and controls.switch(say.BY_CLASS, "by_class")
     if every and count > MOST_FEATURES:
-        controls.switch(f"Show all {count} features", "all_features")
+        controls.switch(say.show_all(count), "all_features")
     return Focus(state.highlighted(), count if state.detail("all_features") else MOST_FEATURES, by_class)
 
 
 def explainer_questions(names: Iterable[str]) -> str:
-    """A Markdown list."""
+    """Lists the question that each explainer answers, in Markdown."""
     return "\n".join(f"- **{EXPLAINERS[name].label}**: {EXPLAINERS[name].question}" for name in names)

@@ -84,6 +84,7 @@ class Choices(Record):
     )
 
     def answering(self, answer: Answer) -> "Choices":
+        """Gives these choices as they are after a click on this answer."""
         given: Any = getattr(self, answer.option)
         if answer.option == "kinds":
             given = {**given, **dict.fromkeys(answer.columns, answer.kind)}

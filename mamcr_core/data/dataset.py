@@ -18,15 +18,19 @@ RANKED_ROWS = 2000
 BLANK = "(blank)"
 RARE = "(a rare value)"
 NONE_OF_THEM = "(none of them)"
+TRUTHS = {"true": "1", "false": "0"}  # one program writes TRUE where another writes 1
 
 
-def spellings_of_yes(yes: str) -> set[str]:
-    """In lower case."""
-    return {"1", "1.0", "true"} if yes.lower() in ("1", "true") else {yes.lower()}
+def spellings_of(label: str) -> set[str]:
+    """Gives the ways in which a label may be written, in lower case. Only a truth value has more than one."""
+    for word, digit in TRUTHS.items():
+        if label.lower() in (word, digit):
+            return {word, digit, f"{digit}.0"}
+    return {label.lower()}
 
 
 def codes_of_dummies(marks: list[np.ndarray]) -> np.ndarray:
-    """The position of the first that is marked in each row, or their number where none is."""
+    """Gives for each row the position of the first dummy that is marked, or the number of dummies where none is."""
     return np.select(marks, range(len(marks)), len(marks))
 
 
@@ -38,7 +42,7 @@ class Feature:
     levels: tuple[str, ...] = ()  # a category's labels, by code; a number has none
     is_date: bool = False  # then its number is days since 1970
     rare: tuple[int, ...] = ()  # the levels that too few individuals carry for a report to name them
-    column: str = ""  # its name in the table; an earlier release did not save it
+    column: str = ""  # its name in the table, where that was saved
     kind: str = ""  # as `Choices.kinds` would give it, so that new cells can be read as the table's were
     markers: tuple[float, ...] = ()  # numbers that were taken to mean missing
     ranked: int = 0  # how many of the levels, from the first, have an order
@@ -51,26 +55,30 @@ class Feature:
 
     @property
     def heading(self) -> str:
+        """Gives its name in the table."""
         return self.column or self.name
 
     @property
     def headings(self) -> list[str]:
-        """Of the table's columns that it is read from."""
+        """Gives the names of the table's columns that it is read from."""
         return [heading for heading, *_ in self.dummies] or [self.heading]
 
     @property
     def levels_of_dummies(self) -> np.ndarray:
-        """The code for each dummy's yes, and then for none of them. It is -1 for one that few rows had, or none."""
+        """Gives the level for each dummy's yes, and then for none of them.
+
+        It is -1 for one that few rows had, or none.
+        """
         code_of = {self.levels[code]: code for code in self.common}
         return np.array([code_of.get(label, -1) for label in (*(label for *_, label in self.dummies), NONE_OF_THEM)])
 
     def label(self, code: float) -> str:
-        """A level, in whatever may be handed on."""
+        """Gives a level's label as it may be handed on, which hides a rare one."""
         return RARE if int(code) in self.rare else self.levels[int(code)]
 
     @property
     def common(self) -> list[int]:
-        """The levels that are not rare."""
+        """Gives the codes of the levels that are not rare."""
         return sorted(set(range(len(self.levels))) - set(self.rare))
 
     @property
@@ -93,6 +101,8 @@ class RoleColumn:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table's features and target as numbers, with all that was decided in reading it."""
+
     features: tuple[Feature, ...]
     values: np.ndarray  # float64 (rows, features): numbers, NaN where missing, or category codes, never NaN
     target: np.ndarray  # int64 class codes, 1 for a binary target's positive class; float64 for regression
@@ -133,7 +143,7 @@ class Dataset:
 
     @cached_property
     def outputs_shown(self) -> tuple[int, ...]:
-        """Those that get curves: among several classes, the commonest."""
+        """Gives the models' outputs that get curves: among several classes, the commonest."""
         if self.task != "multiclass" or self.classes_shown:
             return self.classes_shown or (0,)
         return tuple(sorted(np.argsort(-np.bincount(self.target), kind="stable")[:CLASSES_SHOWN].tolist()))
@@ -144,13 +154,13 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that can change a result, whatever the order of the columns."""
+        """Hashes all that can change a result, whatever the order of the columns."""
         columns = sorted(
             (
                 content,
                 feature.name,
                 feature.levels,
-                *["date"] * feature.is_date,
+                *(["date"] if feature.is_date else []),
                 *filter(None, [feature.ranked, feature.trend_pieces]),
             )
             for content, feature in zip(self._column_hashes, self.features, strict=True)
@@ -160,13 +170,14 @@ class Dataset:
         return hashlib.sha256(described.encode()).hexdigest()
 
     def in_content_order(self) -> "Dataset":
-        """The same table with its columns ordered by content, so that their order cannot change a random draw."""
+        """Orders the columns by their content, so that their order in the file cannot change a random draw."""
         # By ranks first, which neither a change of units nor a last digit lost in saving can alter.
         ranks = [_digest(np.unique(column, return_inverse=True)[1]) for column in self.values[:RANKED_ROWS].T]
         order = sorted(range(len(ranks)), key=lambda j: (ranks[j], self._column_hashes[j], self.features[j].name))
         return replace(self, features=tuple(self.features[j] for j in order), values=self.values[:, order])
 
     def take(self, rows: np.ndarray) -> "Dataset":
+        """Gives the data set with only the rows at these positions."""
         return replace(
             self,
             values=self.values[rows],

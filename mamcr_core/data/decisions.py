@@ -1,81 +1,77 @@
-"""What was decided about a table's columns, in sentences, each with the answer that reverses it."""
+"""What was decided about a table's columns, as notices, each with the answer that reverses it."""
 
 from collections.abc import Iterator
 
-from mamcr_core.data.choices import ORDERED
+from mamcr_core.catalogue import table as say
 from mamcr_core.data.column_roles import ColumnInfo
-from mamcr_core.notices import Answer, Notice, Severity, left_out
-from mamcr_core.text import quoted, quoted_listing
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.notices import Answer, Notice, Severity
 
 
 def decisions(infos: list[ColumnInfo]) -> list[Notice]:
-    return [*_leaks(infos), *(notice for info in infos for notice in _of_column(info)), *_joins(infos)]
+    """Gives a notice for each guess about the columns and for each column that is left out, the leaks first."""
+    guesses = filter(None, map(_guess, infos))
+    return [*_likely_leaks(infos), *_suspects(infos), *guesses, *_joins(infos), *_left_out(infos)]
 
 
-def _leaks(infos: list[ColumnInfo]) -> Iterator[Notice]:
-    """The findings may show nothing else, so these stand beside them."""
+def _likely_leaks(infos: list[ColumnInfo]) -> Iterator[Notice]:
+    """Asks of each column that is left out as a likely leak whether it is one."""
     for info in infos:
-        if info.in_doubt and info.reason and info.role == "ignored":
-            yield Notice(
-                f"Is {quoted(info.display_name)} known before the outcome? It is left out until you say so, since it "
-                f"{info.leak_sign}.",
-                Severity.CAUTION,
-                answers=(
-                    Answer("Yes, use it", "keep", (info.name,)),
-                    Answer("No, leave it out", "ignore", (info.name,)),
-                ),
-            )
-    used = [info for info in infos if info.is_feature]
-    suspects = {}
-    for sign in sorted({info.leak_sign for info in used} - {""}):
-        alike = [info for info in used if info.leak_sign == sign]
-        suspects[f"{'each of ' * (len(alike) > 1)}{_listed(alike)} {sign}"] = alike
-    terms = [info for info in infos if info.in_formula]
+        if info.in_doubt and info.role == "ignored":
+            own, text = (info.name,), say.known_before(info.display_name, info.leak_sign)
+            answers = Answer(say.YES_USE_IT, "keep", own), Answer(say.NO_LEAVE_IT_OUT, "ignore", own)
+            yield Notice(text, Severity.CAUTION, answers=answers, kind=NoticeKind.LEAK, columns=(info.display_name,))
+
+
+def _suspects(infos: list[ColumnInfo]) -> Iterator[Notice]:
+    """Cautions against features that may be leaks, since the findings may show nothing else."""
+    used, terms = [info for info in infos if info.is_feature], [info for info in infos if info.in_formula]
+    signs = sorted({info.leak_sign for info in used if info.leak_sign})
+    by_sign: dict[str | None, list[ColumnInfo]] = {
+        sign: [info for info in used if info.leak_sign == sign] for sign in signs
+    }
     if terms and all(info.is_feature for info in terms):
-        suspects[f"the target can be worked out exactly from {_listed(terms)}"] = terms
-    for sign, alike in suspects.items():
-        each, them = ("each", "them") if len(alike) > 1 else ("it", "it")
-        without = Answer(f"Audit without {them}", "ignore", tuple(info.name for info in alike))
-        asked = f"Is {each} known before the outcome?" if any(info.in_doubt for info in alike) else f"You kept {them}."
-        yield Notice(f"Possible leak: {sign}. {asked}", Severity.CAUTION, answers=(without,) * (len(alike) < len(used)))
+        by_sign[None] = terms
+    for sign, alike in by_sign.items():
+        shown = tuple(info.display_name for info in alike)
+        text = say.possible_leak(shown, sign, in_doubt=any(info.in_doubt for info in alike))
+        without = Answer(say.audit_without(len(alike)), "ignore", tuple(info.name for info in alike))
+        answers = (without,) if len(alike) < len(used) else ()
+        yield Notice(text, Severity.CAUTION, answers=answers, kind=NoticeKind.LEAK, columns=shown)
 
 
-def _listed(infos: list[ColumnInfo]) -> str:
-    return quoted_listing(info.display_name for info in infos)
-
-
-def _of_column(info: ColumnInfo) -> Iterator[Notice]:
-    name, columns = quoted(info.display_name), (info.name,)
-    if not info.guess:
-        return
-    if info.role == "entity":
-        said, undo = f"The rows of each {name} are kept together, since {info.guess}.", "Make it an ordinary feature"
-        if info.in_doubt:
-            answers = (
-                Answer("No, make it a feature", "keep", columns),
-                Answer("Yes, keep them together", "entity", columns),
-            )
-            yield Notice(f"{said} Will new rows bring new values of it?", answers=answers)
-        else:
-            yield Notice(said, answers=(Answer(undo, "keep", columns),))
-    elif info.role == "ignored":
-        yield Notice(left_out(info.name, info.reason), answers=(Answer("Use it", "keep", columns),))
-    elif info.trend_pieces:
-        shape = "is straight" if info.trend_pieces == 1 else f"has only {info.trend_pieces} pieces"
-        said = f"The trend of {name} {shape}. A finer one would pass for {quoted(info.guess)} between known dates."
-        yield Notice(said, answers=(Answer("Let it bend freely", "keep", columns),))
-    elif info.kind == ORDERED:
-        yield Notice(
-            f"The labels of {name} have an order.", answers=(Answer("They have none", "kinds", columns, "category"),)
-        )
-    else:
-        said = f"The numbers in {name} are used as labels, since {info.guess}."
-        yield Notice(said, answers=(Answer("Use them as numbers", "kinds", columns, "number"),))
+def _guess(info: ColumnInfo) -> Notice | None:
+    """States what was guessed of one column's structure, if anything was."""
+    name, own = info.display_name, (info.name,)
+    match info.guess:
+        case NoticeKind.ENTITY:
+            text = say.kept_together(name, info.grounds, in_doubt=info.in_doubt)
+            answers = [Answer(say.MAKE_IT_A_FEATURE, "keep", own)]
+            if info.in_doubt:
+                answers = [Answer(say.NO_MAKE_IT_A_FEATURE, "keep", own), Answer(say.YES_KEEP_TOGETHER, "entity", own)]
+        case NoticeKind.TREND:
+            text = say.stiff_trend(name, info.trend_pieces or 1, info.grounds)
+            answers = [Answer(say.BEND_FREELY, "keep", own)]
+        case NoticeKind.ORDER:
+            text, answers = say.has_an_order(name), [Answer(say.NO_ORDER, "kinds", own, "category")]
+        case NoticeKind.CODES:
+            text, answers = say.used_as_labels(name), [Answer(say.USE_AS_NUMBERS, "kinds", own, "number")]
+        case _:
+            return None
+    return Notice(text, answers=tuple(answers), kind=info.guess, columns=(name,))
 
 
 def _joins(infos: list[ColumnInfo]) -> Iterator[Notice]:
-    for joined in dict.fromkeys(info.joined for info in infos if info.joined):
-        yield Notice(
-            f"{quoted_listing(joined.columns)} exclude each other, and are one feature: {quoted(joined.name)}.",
-            answers=(Answer("Keep them apart", "keep", joined.columns),),
-        )
+    for each in dict.fromkeys(info.joined for info in infos if info.joined):
+        text, apart = say.joined_dummies(each.columns, each.name), Answer(say.KEEP_APART, "keep", each.columns)
+        yield Notice(text, answers=(apart,), kind=NoticeKind.DUMMIES, columns=each.columns)
+
+
+def _left_out(infos: list[ColumnInfo]) -> Iterator[Notice]:
+    """Records why each column is left out. That of a sure leak has a button to bring it back."""
+    for info in infos:
+        if info.unfit:
+            own, is_sure_leak = (info.name,), info.guess == NoticeKind.LEAK and not info.in_doubt
+            answers = (Answer(say.USE_IT, "keep", own),) if is_sure_leak else ()
+            text = say.left_out(info.name, info.reason)
+            yield Notice(text, answers=answers, kind=NoticeKind.LEFT_OUT, columns=own, reason=info.unfit.reason)

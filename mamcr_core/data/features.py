@@ -9,17 +9,16 @@ from mamcr_core.data.anonymity import Individuals
 from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
 from mamcr_core.data.column_roles import ColumnInfo
 from mamcr_core.data.columns.parse import Column, as_category
-from mamcr_core.data.dataset import BLANK, Feature
+from mamcr_core.data.dataset import BLANK, TRUTHS, Feature, spellings_of
 from mamcr_core.data.table import factorized, label_key
 
-_TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
 DATE_KINDS = {"day first": DAY_FIRST, "month first": MONTH_FIRST}
 
 
 def feature_of(
     info: ColumnInfo, columns: dict[str, Column], markers: dict[str, tuple[float, ...]], rows: np.ndarray
 ) -> tuple[Feature, np.ndarray]:
-    """Gives the feature, and its values in these rows of the table."""
+    """Makes a feature of a column, and gives it with its values in these rows of the table."""
     column, joined = columns[info.name], info.joined
     column = joined.column(columns) if joined else as_category(column) if info.kind == "category" else column
     feature = Feature(
@@ -75,7 +74,8 @@ def as_written(
     spelt = {text: code for text, code, common in zip(texts, codes, is_common, strict=True) if common}
     levels = _in_common_spelling(feature, spelt, texts)
     for code, level in enumerate(levels):  # pandas turns truth values with blanks into numbers
-        spelt = dict.fromkeys(_TRUTHS.get(level.lower(), ()), code) | spelt
+        if level.lower() in TRUTHS:
+            spelt = dict.fromkeys(spellings_of(level) - {level.lower()}, code) | spelt
     named = set(levels)
     return replace(
         feature, levels=levels, spellings=tuple(sorted(each for each in spelt.items() if each[0] not in named))
@@ -83,7 +83,10 @@ def as_written(
 
 
 def _in_common_spelling(feature: Feature, common: dict[str, int], written: list[str]) -> tuple[str, ...]:
-    """A common label that is named in a few individuals' own spelling gets one that many share, or else lower case."""
+    """Respells each common label that is named in a few individuals' own spelling, which would give them away.
+
+    It gets a spelling that many share, or else lower case.
+    """
     few = {text.strip() for text in written} - {text.strip() for text in common}
     others = {code: text.strip() for text, code in sorted(common.items(), reverse=True)}
     levels = list(feature.levels)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
+from mamcr_core.catalogue import splitting as say
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.limits import check_shape
@@ -15,11 +16,11 @@ from mamcr_core.data.reading import ReadOptions
 from mamcr_core.data.screening.copies import cell_hashes, row_hashes
 from mamcr_core.data.table import Table, cell_text
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
-from mamcr_core.text import counted, quoted_listing
+from mamcr_core.text import quoted_listing
 
 CHANCE_OF_A_CORRECTION = 0.01
-OF_HELD_OUT = "Held-out rows: "
 
 
 def read_held_out(source: bytes | Path, name: str, options: ReadOptions, table: Table) -> Table:
@@ -27,7 +28,7 @@ def read_held_out(source: bytes | Path, name: str, options: ReadOptions, table: 
     try:
         return read_like(source, name, options, table.options.decimal or ".", table.columns)
     except InputError as error:
-        raise InputError(f"{OF_HELD_OUT}{error}") from error
+        raise InputError(say.of_held_out(str(error))) from error
 
 
 def in_the_form_of(table: Table, held_out: Table) -> Table:
@@ -37,7 +38,7 @@ def in_the_form_of(table: Table, held_out: Table) -> Table:
         raise InputError(f"They lack {quoted_listing(absent)}, and need the same columns as the first table.")
     notices, decimal = held_out.notices, table.options.decimal or "."
     if extra := [name for name in held_out.columns if name not in paired.values()]:
-        notices += (Notice(f"Only they have {quoted_listing(extra)}, which cannot be used."),)
+        notices += (Notice(say.further_columns(extra), columns=tuple(extra)),)
     cells = _with_decimal(held_out, decimal)
     frame = pd.DataFrame({name: cells[paired[name]] for name in table.columns})
     return replace(held_out, frame=frame, notices=notices, options=replace(held_out.options, decimal=decimal))
@@ -45,7 +46,8 @@ def in_the_form_of(table: Table, held_out: Table) -> Table:
 
 def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
     """Gives one table, and the position in it of each held-out row. They have been put `in_the_form_of` the table."""
-    size, notices = len(table.frame), [replace(each, text=OF_HELD_OUT + each.text) for each in held_out.notices]
+    size = len(table.frame)
+    notices = [replace(each, text=say.of_held_out(each.text), kind=NoticeKind.HELD_OUT) for each in held_out.notices]
     check_shape(size + len(held_out.frame), len(table.columns))
     frame = pd.DataFrame({name: _stack(table.frame[name], held_out.frame[name]) for name in table.columns})
     # Rows are compared as parsed, so that 1.0 in one file equals 1 in the other.
@@ -54,20 +56,15 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
     found, new = np.flatnonzero(twins >= 0), np.flatnonzero(twins < 0)
     if len(found) == size:
         raise InputError("The held-out rows are the whole table, which leaves none to train on.")
-    order, given = np.append(np.arange(size), size + new), counted(len(twins), "held-out row")
+    order = np.append(np.arange(size), size + new)
     order[twins[found]], twins[new] = size + found, size + np.arange(len(new))
-    how = (
-        f"Of the {given}, {len(found):,} also occur in the first table, with at most one cell changed. "
-        f"They are kept out of training, which leaves {counted(size - len(found), 'row')}."
-        if len(found)
-        else f"The {given} were taken to be other rows than the first table's {size:,}."
-    )
+    overlap = Notice(say.overlap(len(twins), len(found), size), kind=NoticeKind.HELD_OUT, rows=len(found))
     joined = frame.take(order).reset_index(drop=True)
-    return replace(table, frame=joined, notices=(*table.notices, *notices, Notice(how))), twins
+    return replace(table, frame=joined, notices=(*table.notices, *notices, overlap)), twins
 
 
 def _twins(columns: list[np.ndarray], size: int) -> np.ndarray:
-    """For each row from `size` on, the earlier row that it is, one for one, or else -1."""
+    """Matches the rows from `size` on with the earlier ones, one for one, and gives each its match or -1."""
     hashes = row_hashes(columns)
     twins = _numbered(hashes[:size]).get_indexer(_numbered(hashes[size:]))
     if not _were_drawn_from_it(hashes, size, twins >= 0):
@@ -81,9 +78,11 @@ def _twins(columns: list[np.ndarray], size: int) -> np.ndarray:
 
 
 def _were_drawn_from_it(hashes: np.ndarray, size: int, matched: np.ndarray) -> bool:
-    """Where rows repeat anyway, as with a few yes/no columns, equal rows alone show nothing.
+    """Tells whether the held-out rows are some of the table's own, and not further rows like them.
 
-    So the counts of each kind of row are weighed: as a draw from the table's own rows, and as further rows like them.
+    Where rows repeat anyway, as with a few yes/no columns, equal rows alone show nothing. So two likelihoods of the
+    counts of each distinct row are compared: a hypergeometric one for a draw from the table, and a Dirichlet-
+    multinomial one with Jeffreys' prior for further rows.
     """
     kinds = pd.factorize(hashes)[0]
     if 2 * len(np.unique(kinds[:size])) > size:
@@ -96,7 +95,7 @@ def _were_drawn_from_it(hashes: np.ndarray, size: int, matched: np.ndarray) -> b
 
 
 def _with_decimal(table: Table, decimal: str) -> pd.DataFrame:
-    """The cells with their numbers written under this decimal mark, since 1,234 depends on the file it is in."""
+    """Rewrites the table's numbers with this decimal mark, since what 1,234 means depends on the file it is in."""
     if (table.options.decimal or ".") == decimal:
         return table.frame
     columns, _ = typed_columns(table, Choices(guess_markers=False))
@@ -114,5 +113,5 @@ def _stack(first: pd.Series, second: pd.Series) -> pd.Series:
 
 
 def _numbered(hashes: np.ndarray) -> pd.MultiIndex:
-    """Equal rows are counted off, so that each row of the first table is matched at most once."""
+    """Numbers the repeats of each hash, so that each row of the first table is matched at most once."""
     return pd.MultiIndex.from_arrays([hashes, pd.Series(hashes).groupby(hashes).cumcount()])

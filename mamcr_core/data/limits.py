@@ -44,6 +44,7 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def check_quantity(subject: str, largest: float) -> None:
+    """Refuses a numeric target whose largest size single precision cannot hold."""
     if not 1 / MAX_QUANTITY <= largest <= MAX_QUANTITY:
         raise InputError(
             f"{subject} reaches {largest:.2g}, and its size must lie between {1 / MAX_QUANTITY:g} and "

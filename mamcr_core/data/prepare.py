@@ -1,17 +1,17 @@
 """A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
+from mamcr_core.catalogue import reading
+from mamcr_core.catalogue import table as say
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.column_roles import (
-    BY_CHOICE,
-    CATEGORY_BLANKS,
-    NUMBER_BLANKS,
     ColumnInfo,
     describe_columns,
     target_of,
@@ -19,7 +19,7 @@ from mamcr_core.data.column_roles import (
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.columns.whole_table import text_column, typed_columns
-from mamcr_core.data.dataset import Dataset, Feature, RoleColumn
+from mamcr_core.data.dataset import BLANK, Dataset, Feature, RoleColumn
 from mamcr_core.data.decisions import decisions
 from mamcr_core.data.features import as_written, feature_of, with_rare_levels
 from mamcr_core.data.screening.copies import find_copies
@@ -29,16 +29,19 @@ from mamcr_core.data.structure.entities import entity_codes
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, without_rare_classes
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
 from mamcr_core.notices import Notice
-from mamcr_core.text import counted, listing, number_label, quoted, quoted_listing
+from mamcr_core.text import counted, quoted, quoted_listing
 
 __all__ = ["columns_apart", "describe_columns", "prepare"]
 
-_MOST_COLUMN_NOTICES = 10
+
 _MOST_IDS = 3
 
 
 def prepare(table: Table, choices: Choices) -> Dataset:
+    """Makes the data set that these choices describe, or raises `InputError` with the cause."""
     if choices.target is None:
         raise InputError(
             f"Choose the target, the column to predict. The columns are {quoted_listing(table.columns, most=12)}."
@@ -54,8 +57,10 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     ignored = {info.name: info.reason for info in infos if info.reason}
     if not used:
         reasons = "; ".join(f"{quoted(name)}: {reason}" for name, reason in list(ignored.items())[:5])
-        hint = f"Restore one that was left out ({reasons})." if ignored else "If it has more, set the delimiter."
-        raise InputError(f"The table has no column to predict {quoted(target_name)} from. {hint}")
+        raise InputError(
+            f"The table has no column to predict {quoted(target_name)} from. "
+            + (f"Restore one that was left out ({reasons})." if ignored else "If it has more, set the delimiter.")
+        )
     shown = {info.name: info.display_name for info in infos if not info.reason}
     if repeated := [name for name, count in Counter(shown.values()).items() if count > 1]:
         raise InputError(
@@ -81,7 +86,7 @@ def prepare(table: Table, choices: Choices) -> Dataset:
         *table.notices,
         *_reading_remarks({name: columns[name] for name in shown}, markers),
         *target.notices,
-        *map(Notice, _feature_remarks(used, columns, target)),
+        *_feature_remarks(used, columns, target),
         *decisions(infos),
     )
     return Dataset(
@@ -108,13 +113,17 @@ def prepare(table: Table, choices: Choices) -> Dataset:
 
 
 def columns_apart(table: Table, choices: Choices, rows: np.ndarray) -> list[tuple[Feature, np.ndarray]]:
-    """Those that are no features, but that rows can be sorted by: not the target, ids or free text."""
+    """Gives the columns that are no features but can sort rows into segments, with their values in these rows.
+
+    The target, ids and free text are not among them.
+    """
     (columns, markers), found = typed_columns(table, choices), []
     for info in describe_columns(table, choices):
         column = columns[info.name]
         is_text = column.kind == "category" and 2 * FEWEST_INDIVIDUALS * column.distinct > len(column.values)
-        if not (info.is_feature or info.names_rows or info.role == "target" or column.unusable or is_text):
-            found += [feature_of(info, columns, markers, rows)] * (column.distinct > 1)
+        is_apart = not (info.is_feature or info.names_rows or info.role == "target")
+        if is_apart and column.distinct > 1 and not (column.unusable or is_text):
+            found.append(feature_of(info, columns, markers, rows))
     return found
 
 
@@ -153,14 +162,15 @@ def _scores(info: ColumnInfo, columns: dict[str, Column], target: Target) -> Rol
 
 def _entities(info: ColumnInfo, table: Table, target: Target, choices: Choices) -> RoleColumn:
     codes = entity_codes(text_column(table, choices, info.name), target.rows)
-    return RoleColumn(info.display_name, codes, choices.entity is not None, info.reason == BY_CHOICE)
+    return RoleColumn(info.display_name, codes, choices.entity is not None, info.is_left_out_by_choice)
 
 
 def _times(
     info: ColumnInfo | None, columns: dict[str, Column], target: Target, infos: list[ColumnInfo]
 ) -> tuple[RoleColumn, ...]:
+    """Gives the time that the user named, or else each column that might be one."""
     if info is None:
-        ignored = {each.name for each in infos if each.reason == BY_CHOICE}
+        ignored = {each.name for each in infos if each.is_left_out_by_choice}
         leaks = {each.name for each in infos if each.is_leak}
         return tuple(
             replace(time.take(target.rows), is_ignored=time.name in ignored)
@@ -168,50 +178,39 @@ def _times(
         )
     column = columns[info.name]
     if column.unusable or column.kind == "category":
-        why = column.unusable or "it holds labels; set its kind to date or number"
-        raise InputError(f"{quoted(info.name)} cannot put the rows in order of time: {why}.")
+        raise InputError(
+            f"{quoted(info.name)} cannot put the rows in order of time: "
+            f"{column.unusable or 'it holds labels. Set its kind to date or number'}."
+        )
     return (RoleColumn(info.display_name, column.values[target.rows], named=True),)
 
 
 def _one_a_feature(used: list[ColumnInfo]) -> list[ColumnInfo]:
+    """Keeps one column for each feature, since joined dummies share theirs."""
     return list({info.feature_name: info for info in used}.values())
 
 
-def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> list[Notice]:
-    warned = [name for name, column in columns.items() if column.warnings]
-    own = [
-        replace(warning, text=f"In {quoted(name)}: {warning.text}")
-        for name in warned[:_MOST_COLUMN_NOTICES]
-        for warning in columns[name].warnings
-    ]
-    notices = []
-    if rest := warned[_MOST_COLUMN_NOTICES:]:
-        notices.append(f"Cells of {quoted_listing(rest)} also needed interpreting; the table of columns says how.")
+def _reading_remarks(columns: dict[str, Column], markers: dict[str, tuple[float, ...]]) -> Iterator[Notice]:
+    warned = tuple(name for name, column in columns.items() if column.warnings)
+    for name in warned[:MOST_COLUMNS_TOLD]:
+        for warning in columns[name].warnings:
+            yield replace(warning, text=reading.in_column(name, warning.text), columns=(name,))
+    if rest := warned[MOST_COLUMNS_TOLD:]:
+        yield Notice(reading.also_interpreted(rest), kind=NoticeKind.CELLS, columns=rest)
     for found in sorted({markers[name] for name in columns if name in markers}):
-        where = quoted_listing(name for name in columns if markers.get(name) == found)
-        lie, were, they_are = (
-            ("lies", "was", "it is a real value") if len(found) == 1 else ("lie", "were", "they are real")
-        )
-        notices.append(
-            f"{listing(list(map(number_label, found)))} {lie} far from the other values of {where}, and {were} "
-            f"taken to mean missing. If {they_are}, turn off the guessing of markers."
-        )
-    return [*own, *map(Notice, notices)]
+        names = tuple(name for name in columns if markers.get(name) == found)
+        yield Notice(reading.markers_found(found, names), kind=NoticeKind.MARKERS, columns=names)
 
 
-def _feature_remarks(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> list[str]:
-    notices = [f"{quoted(info.display_name)} {info.remark}" for info in used if info.remark]
+def _feature_remarks(used: list[ColumnInfo], columns: dict[str, Column], target: Target) -> Iterator[Notice]:
+    for name, remark in ((info.display_name, info.remark) for info in used if info.remark):
+        yield Notice(say.may_be_derived(name, remark), kind=NoticeKind.LEAK, columns=(name,))
     used = [info for info in used if not info.joined]
     gappy = [info for info in used if info.missing_share and np.isnan(columns[info.name].values[target.rows]).any()]
-    for is_category, treatment in ((False, NUMBER_BLANKS), (True, CATEGORY_BLANKS)):
-        if names := [info.display_name for info in gappy if (info.kind == "category") == is_category]:
-            notices.append(f"Blanks in {quoted_listing(names)} {treatment}")
-    if dated := [info.display_name for info in used if columns[info.name].kind == "date"]:
-        notices.append(
-            f"In {quoted_listing(dated)}, a date is one feature with several parts: "
-            "a trend and, where they vary, the month, weekday and hour."
-        )
+    for is_category, label in ((False, None), (True, BLANK)):
+        if names := tuple(info.display_name for info in gappy if (info.kind == "category") == is_category):
+            yield Notice(say.blanks(names, label), kind=NoticeKind.BLANKS, columns=names)
+    if dated := tuple(info.display_name for info in used if columns[info.name].kind == "date"):
+        yield Notice(say.date_parts(dated), kind=NoticeKind.DATES, columns=dated)
     if twins := find_twins({info.display_name: columns[info.name] for info in used}):
-        pairs = "; ".join(f"{quoted(first)} and {quoted(twin)}" for twin, first in list(twins.items())[:5])
-        notices.append(f"These columns hold the same information, so either can stand in for the other: {pairs}.")
-    return notices
+        yield Notice(say.twins(twins), kind=NoticeKind.TWINS, columns=tuple(dict.fromkeys((*twins.values(), *twins))))

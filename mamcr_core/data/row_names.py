@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.data.columns.parse import parse_column
 from mamcr_core.data.other_tables import matching_names
-from mamcr_core.data.screening.identifiers import IDENTIFYING, reason_to_leave_out
+from mamcr_core.data.screening.identifiers import reason_to_leave_out
 from mamcr_core.data.screening.names import name_words, says_id
 from mamcr_core.data.table import Table, cell_text
 
@@ -16,7 +16,10 @@ HELD_OUT_ROW = "held_out_row"
 def ids_of(
     table: Table, names: Sequence[str], rows: np.ndarray, first_table: int | None = None
 ) -> dict[str, np.ndarray]:
-    """As text. Rows past the `first_table` came from a held-out file, and are numbered in that too."""
+    """Gives the cells of these id columns in these rows, as text.
+
+    Rows from position `first_table` on came from a held-out file, and also get their number in that.
+    """
     found = {name: table.frame[theirs].take(rows) for name, theirs in matching_names(table.columns, names).items()}
     ids = {
         name: np.array([cell_text(cell).strip() for cell in cells], str)
@@ -34,7 +37,7 @@ def id_columns_in(table: Table, expected: Sequence[str], features: Sequence[str]
         return expected
     taken = set(matching_names(table.columns, features).values())
     for name in (name for name in table.columns if name not in taken):
-        reason = reason_to_leave_out(name, parse_column(table.frame[name], None, ".", ()), unnamed_first=False)
-        if says_id(name_words(name)) or (reason or "").startswith(IDENTIFYING):
+        unfit = reason_to_leave_out(name, parse_column(table.frame[name], None, ".", ()), unnamed_first=False)
+        if says_id(name_words(name)) or (unfit and unfit.reason.names_rows):
             return [name]
     return ()

@@ -9,7 +9,7 @@ from mamcr_core.data.table import Table, from_frame
 
 
 def as_table(dataset: Dataset) -> tuple[Table, Choices]:
-    """With the choices under which nothing is guessed again."""
+    """Turns a data set back into a table, and gives the choices under which nothing is guessed again."""
     cells: dict[str, object] = {}
     kinds = {}
     for feature, values in zip(dataset.features, dataset.values.T, strict=True):

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import reading as say
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
 from mamcr_core.text import quoted, quoted_listing
 
@@ -22,6 +24,8 @@ Remembered = TypeVar("Remembered")
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A file's or a DataFrame's cells under unique names, and how they were read."""
+
     name: str
     frame: pd.DataFrame  # unique string names, rows numbered from 0; text files and sheets give text cells
     guesses: tuple[str, ...] = ()  # how the file was read, in words
@@ -36,12 +40,12 @@ class Table:
         return tuple(self.frame.columns)
 
     def preview(self, n: int = 20) -> pd.DataFrame:
-        """The first rows as text, which any viewer can show whatever the cells hold."""
+        """Gives the first rows as text, which any viewer can show whatever the cells hold."""
         head = self.frame.head(n)
         return pd.DataFrame({name: [cell_text(cell)[:_PREVIEW_CHARACTERS] for cell in head[name]] for name in head})
 
     def find(self, column: str | int) -> str:
-        """The column with this name, else with this name in another letter case, else at this position from 1."""
+        """Finds a column by its name, else by that in another letter case, else by its position from 1."""
         names = self.columns
         if isinstance(column, str) and column in names:
             return column
@@ -53,13 +57,15 @@ class Table:
             return names[int(wanted) - 1]
         folded = {fold(name): name for name in names}
         near = alike or [folded[match] for match in difflib.get_close_matches(wanted, folded)]
-        hint = (
-            f"Near matches: {quoted_listing(near)}." if near else f"The columns are {quoted_listing(names, most=12)}."
-        )
-        raise InputError(f"The table has no column {quoted(str(column))}. {hint}")
+        if near:
+            raise InputError(f"The table has no column {quoted(str(column))}. Near matches: {quoted_listing(near)}.")
+        raise InputError(f"The table has no column {quoted(str(column))}. The columns are {quoted_listing(names, 12)}.")
 
     def remember(self, slot: Hashable, inputs: Hashable, compute: Callable[[], Remembered]) -> Remembered:
-        """Compute once for these inputs. A slot holds only its latest value, so memory does not grow with edits."""
+        """Computes a value once for these inputs.
+
+        A slot holds only its latest value, so memory does not grow with edits.
+        """
         held = self._memo.get(slot)
         if held is None or held[0] != inputs:
             held = self._memo[slot] = (inputs, compute())
@@ -67,7 +73,7 @@ class Table:
 
 
 def from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
-    """A table from a copy of a DataFrame. Its index is not a column."""
+    """Makes a table from a copy of a DataFrame. Its index is not a column."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
     check_shape(*frame.shape)
@@ -81,7 +87,10 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
 
 
 def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[Notice, ...]]:
-    """Names as typed, on one line. A blank one gets its position and a repeat gets a count."""
+    """Makes names unique and puts each on one line.
+
+    A blank one gets its position, and a repeat a count and a notice.
+    """
     tidy = [unicodedata.normalize("NFC", " ".join(name.strip().splitlines())) for name in typed]
     reserved = set(tidy)
     names: list[str] = []
@@ -95,10 +104,12 @@ def unique_names(typed: Iterable[str]) -> tuple[list[str], tuple[Notice, ...]]:
         names.append(unique)
         if name and unique != name:
             repeats.append(unique)
-    return names, (Notice(f"Repeated column names were numbered: {quoted_listing(repeats)}."),) if repeats else ()
+    notice = Notice(say.numbered_names(repeats), kind=NoticeKind.LAYOUT, columns=tuple(repeats))
+    return names, (notice,) if repeats else ()
 
 
 def cell_text(cell: object) -> str:
+    """Writes any cell as valid text, which is empty for a blank."""
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     if pd.api.types.is_scalar(cell) and pd.isna(cell):
@@ -120,5 +131,5 @@ def label_key(label: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name or label once letter case, width and spacing are set aside."""
+    """Gives what is left of a name or label once letter case, width and spacing are set aside."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_FULL_WIDTH).casefold().split())

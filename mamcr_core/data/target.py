@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mamcr_core.catalogue import table as say
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS, Individuals
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns.parse import FEW_VALUES, Column, as_category, count_distinct
@@ -13,6 +14,7 @@ from mamcr_core.data.limits import FEWEST_ROWS, MAX_CLASSES, check_quantity
 from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, number_label, quoted, quoted_listing
 
@@ -26,6 +28,8 @@ _NO = re.compile(r"n|no|false|neg|negative|absent|none|-|nein|non|não|falsch|fa
 
 @dataclass(frozen=True, eq=False)
 class Target:
+    """The task, and the outcome in each row of the table that can be used."""
+
     task: Task
     values: np.ndarray  # one for each of the rows
     rows: np.ndarray
@@ -38,7 +42,10 @@ class Target:
 
 
 def make_target(name: str, column: Column, choices: Choices, weightless: np.ndarray) -> Target:
-    """`weightless` marks the rows whose sample weight is 0."""
+    """Decides the task and the classes from the target's column.
+
+    `weightless` marks the rows whose sample weight is 0.
+    """
     subject, blank = f"The target {quoted(name)}", np.isnan(column.values)
     if weightless.any():
         values = np.where(weightless, np.nan, column.values)
@@ -52,8 +59,10 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
         raise InputError(f"{subject} is empty. Choose another column.")
     if column.distinct == 1:
         only = as_category(column).levels[0]
-        hint = " If a blank means no, fill the blanks in." if len(rows) < len(column.values) else ""
-        raise InputError(f"{subject} has only one value, {quoted(only)}, so there is nothing to predict.{hint}")
+        raise InputError(
+            f"{subject} has only one value, {quoted(only)}, so there is nothing to predict."
+            + (" If a blank means no, fill the blanks in." if len(rows) < len(column.values) else "")
+        )
     if len(rows) < MIN_ROWS:
         raise InputError(f"{subject} has a value in only {counted(len(rows), 'row')}. An audit needs {FEWEST_ROWS}.")
     if choices.cut is not None and choices.positive is not None:
@@ -79,21 +88,19 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
         target = Target("regression", numbers, rows)
     else:
         target = _classes(subject, column, rows, choices)
-    remarks = [
-        f"Left out {counted(int(marked.sum()), 'row')} with {what}."
-        for marked, what in ((blank, "no value for the target"), (weightless & ~blank, "a sample weight of 0"))
-        if marked.any()
+    notices = [
+        Notice(worded(count), kind=NoticeKind.ROWS_LEFT_OUT, rows=count)
+        for marked, worded in ((blank, say.rows_without_a_target), (weightless & ~blank, say.rows_without_weight))
+        if (count := int(marked.sum()))
     ]
     if choices.task is None and not two_sided and column.kind == "number" and 2 < column.distinct <= 2 * FEW_VALUES:
-        taken, other = ("a quantity", "multiclass") if target.task == "regression" else ("classes", "regression")
-        remarks.append(
-            f"{subject} has only {column.distinct} different numbers, which were taken as {taken}. "
-            f"To change that, set the task to {other} or give a cut."
-        )
-    return replace(target, notices=(*map(Notice, remarks), *target.notices))
+        text = say.few_numbers(name, column.distinct, as_quantity=target.task == "regression")
+        notices.append(Notice(text, kind=NoticeKind.TASK, columns=(name,)))
+    return replace(target, notices=(*notices, *target.notices))
 
 
 def _is_quantity(name: str, column: Column, numbers: np.ndarray) -> bool:
+    """Guesses whether the target's numbers are amounts, and not the codes of classes."""
     if column.kind != "number" or column.distinct == 2:
         return False
     if column.distinct > FEW_VALUES or (numbers % 1).any():
@@ -108,7 +115,7 @@ def _is_quantity(name: str, column: Column, numbers: np.ndarray) -> bool:
 
 
 def _thin_out(values: np.ndarray, counts: np.ndarray) -> bool:
-    """Counts and marks run without a gap and thin out from one peak. Codes have no reason to."""
+    """Tells whether the values run without a gap and thin out from one peak, as counts do and codes need not."""
     peak, steps = counts.argmax(), np.diff(counts)
     against = np.where(np.arange(len(steps)) < peak, -steps, steps)[:-1]  # the last may stand for "or more"
     one_peak = (against <= 2 * np.sqrt(counts[1:] + counts[:-1])[:-1]).all()
@@ -117,8 +124,10 @@ def _thin_out(values: np.ndarray, counts: np.ndarray) -> bool:
 
 def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -> Target:
     if column.distinct > MAX_CLASSES and choices.positive is None:
-        fix = "Set the task to regression or give a cut" if column.kind == "number" else "Choose another column"
-        raise InputError(f"{subject} has {column.distinct:,} classes, and the limit is {MAX_CLASSES}. {fix}.")
+        raise InputError(
+            f"{subject} has {column.distinct:,} classes, and the limit is {MAX_CLASSES}. "
+            + ("Set the task to regression or give a cut." if column.kind == "number" else "Choose another column.")
+        )
     category = as_category(column)
     labels, codes = category.levels, category.values[rows].astype(np.int64)
     if choices.positive is not None and len(labels) > 2:
@@ -135,11 +144,14 @@ def without_rare_classes(subject: str, target: Target, individuals: Individuals,
     if has_rare := len(labels) > 2 and not common.all():
         rare = quoted_listing(label for label, keep in zip(labels, common, strict=True) if not keep)
         noun = "rows" if individuals.codes is None else "individuals"
-        too_rare = f"too rare to split, with fewer than {FEWEST_INDIVIDUALS} {noun}"
         if common.sum() < 2:
-            raise InputError(f"{subject} needs two classes, and these are {too_rare}: {rare}.")
-        left_out = counted(int((~common[codes]).sum()), "row")
-        notices += (Notice(f"Left out {left_out} of classes that are {too_rare}.", cells=rare),)
+            raise InputError(
+                f"{subject} needs two classes, and these are too rare to split, with fewer than "
+                f"{FEWEST_INDIVIDUALS} {noun}: {rare}."
+            )
+        lost = int((~common[codes]).sum())
+        text = say.rows_of_rare_classes(lost, FEWEST_INDIVIDUALS, noun)
+        notices += (Notice(text, cells=rare, kind=NoticeKind.ROWS_LEFT_OUT, rows=lost),)
         labels = tuple(label for label, keep in zip(labels, common, strict=True) if keep)
         rows, codes = rows[common[codes]], (np.cumsum(common) - 1)[codes[common[codes]]]
     if len(labels) > 2:
@@ -168,7 +180,7 @@ def _binary(subject: str, positive: np.ndarray, rows: np.ndarray, labels: tuple[
 
 
 def usual_positive(labels: tuple[str, ...], counts: np.ndarray) -> int:
-    """The larger number, else the word for yes, else the rarer class."""
+    """Picks the positive one of two classes: the larger number, else the word for yes, else the rarer class."""
     if all(_as_number(label) is not None for label in labels):
         return 1
     first, second = (bool(_YES.fullmatch(fold(label))) - bool(_NO.fullmatch(fold(label))) for label in labels)

@@ -14,7 +14,10 @@ MOST_NAMED = 32
 
 
 def value_names(dataset: Dataset, given: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """By the column's shown name. `given` has texts such as "0:stayed,1:left". Else 0 and 1 are no and yes."""
+    """Gives the names of values, by each column's shown name.
+
+    `given` has texts such as "0:stayed,1:left". Without one, a column of 0 and 1 reads as no and yes.
+    """
     held = {dataset.target_name: dataset.classes}
     for feature, column in zip(dataset.features, dataset.values.T, strict=True):
         numbers = () if feature.is_category or feature.is_date else np.unique(column[~np.isnan(column)])

@@ -11,8 +11,9 @@ PLACE_BITS = 23
 
 
 def areas(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """For each line of weights, and each run of rows from one start to the next. A tie counts half.
+    """Gives the AUC for each line of weights, and each run of rows from one start to the next.
 
+    That is the weighted share of (positive, negative) pairs in which the positive row scores higher. A tie counts half.
     A row's score and its place are packed into one whole number, which sorts in half the time of an `argsort`.
     """
     scores, keys = np.ascontiguousarray(scores, float), np.empty(len(scores), np.int64)
@@ -28,7 +29,7 @@ def areas(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray, starts:
 
 @njit(**BARE)
 def _pack(scores: np.ndarray, starts: np.ndarray, keys: np.ndarray) -> bool:
-    """False unless all are probabilities."""
+    """Writes each row's score and place into its key, and tells whether all scores lay between 0 and 1."""
     fit = True
     for run in range(len(starts) - 1):
         own_scores, own_keys = scores[starts[run] :], keys[starts[run] :]
@@ -42,6 +43,7 @@ def _pack(scores: np.ndarray, starts: np.ndarray, keys: np.ndarray) -> bool:
 def _measure(
     positive: np.ndarray, keys: np.ndarray, starts: np.ndarray, weights: np.ndarray, found: np.ndarray
 ) -> None:
+    """Writes the areas into `found`, in one pass over each run's sorted keys."""
     for line in range(len(weights)):
         for run in range(len(starts) - 1):
             area = positives = negatives = tied_positives = tied_negatives = 0.0

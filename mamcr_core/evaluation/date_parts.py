@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mamcr_core.catalogue.exported import MONTHS, WEEKDAYS
 from mamcr_core.data.anonymity import Individuals
 
-_MONTHS = "January February March April May June July August September October November December"
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 HALF_A_SECOND = 0.5 / 86_400  # in days, so that rounding cannot put 17:00 into the hour before
 
 
@@ -20,7 +19,7 @@ class DatePart:
     _code: Callable[[np.ndarray], np.ndarray]
 
     def codes(self, days: np.ndarray) -> np.ndarray:
-        """A blank gets the code after the last label's."""
+        """Gives the code of each date's month, weekday or hour. A blank gets the code after the last label's."""
         blank = np.isnan(days)
         return np.where(blank, len(self.labels), self._code(np.where(blank, 0, days) + HALF_A_SECOND))
 
@@ -42,14 +41,14 @@ def _hour(days: np.ndarray) -> np.ndarray:
 
 
 DATE_PARTS = {
-    "month": DatePart("month", tuple(_MONTHS.split()), 365, _month),
-    "weekday": DatePart("weekday", tuple(_WEEKDAYS.split()), 7, _weekday),
+    "month": DatePart("month", tuple(MONTHS.split()), 365, _month),
+    "weekday": DatePart("weekday", tuple(WEEKDAYS.split()), 7, _weekday),
     "hour": DatePart("hour", tuple(map(str, range(24))), 1, _hour),
 }
 
 
 def parts_of(days: np.ndarray, individuals: Individuals) -> list[DatePart]:
-    """Those that vary in these dates, and that come round within them."""
+    """Gives the parts that vary in these dates, and that come round within them."""
     known = days[~np.isnan(days)]
     span = np.ptp(known) if len(known) else 0
     return [part for part in DATE_PARTS.values() if span > part.days and len(part.common_codes(days, individuals)) > 1]

@@ -6,6 +6,7 @@ from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
+from mamcr_core.catalogue import exported as say
 from mamcr_core.data.dataset import Feature
 from mamcr_core.evaluation.date_parts import DATE_PARTS, DatePart
 from mamcr_core.evaluation.preprocessing import CategoryCoding, NumberCoding, Preprocessing
@@ -29,7 +30,7 @@ class DesignColumn:
 
 
 class Piece(Protocol):
-    """Some of one feature's columns."""
+    """Some of one feature's model columns, and how their cells are worked out."""
 
     columns: list[DesignColumn]
 
@@ -37,14 +38,20 @@ class Piece(Protocol):
 
 
 def places_among(feature: Feature, levels: Sequence[int]) -> np.ndarray:
-    """Each level's place among these, in the order of their codes. The others share the place after."""
+    """Maps each of a feature's levels to its place among these, in the order of their codes.
+
+    The others share the next.
+    """
     position = np.full(len(feature.levels) + 1, len(levels))  # the last is for a level that the table never had
     position[sorted(levels)] = np.arange(len(levels))
     return position
 
 
 def level_places(position: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """A level that the table never had is NaN."""
+    """Looks each row's level up in `position`.
+
+    NaN, which stands for a level that the table never had, gets the last.
+    """
     return position.take(np.nan_to_num(values, nan=-1).astype(np.intp), 0, mode="wrap")
 
 
@@ -76,7 +83,7 @@ class _OneHot:
         self.position = places_among(feature, kept)
         self.columns = [DesignColumn(index, f"{feature.name} = {feature.levels[level]}") for level in kept]
         if coding.pools:
-            self.columns.append(DesignColumn(index, f"{feature.name} is another value"))
+            self.columns.append(DesignColumn(index, say.other_values(feature.name)))
 
     def write(self, values: np.ndarray, out: np.ndarray) -> None:
         places = level_places(self.position, values)
@@ -88,8 +95,8 @@ class _Scores:
     def __init__(self, index: int, feature: Feature, tables: np.ndarray) -> None:
         self.scores, outputs = np.concatenate(tables), tables.shape[2] // 2
         self.columns = [
-            DesignColumn(index, f"{feature.name}: {score}{f', class {output + 1}' * (outputs > 1)}")
-            for score in ("the label's own score", "the label's score from other columns")
+            DesignColumn(index, f"{feature.name}: {score}" + (f", class {output + 1}" if outputs > 1 else ""))
+            for score in say.LABEL_SCORES
             for output in range(outputs)
         ]
 
@@ -98,6 +105,8 @@ class _Scores:
 
 
 class Cycle:
+    """A one-hot coding of a date's month, weekday or hour."""
+
     def __init__(self, index: int, feature: Feature, part: DatePart, codes: tuple[int, ...]) -> None:
         self.part, self.codes = part, np.array(codes, int)
         self.columns = [DesignColumn(index, f"{feature.name}: {part.name} = {part.labels[code]}") for code in codes]
@@ -134,6 +143,7 @@ class Encoder(Memoising):
         return [Scaled(index, self.features[index], coding, capped=self.preprocessing.task != "regression")]
 
     def encode(self, values: np.ndarray) -> np.ndarray:
+        """Turns (rows, features) values into the (rows, columns) design matrix."""
         design = np.zeros((len(values), len(self.columns)), self.dtype)
         start = 0
         for feature, piece in self.pieces:
@@ -142,15 +152,16 @@ class Encoder(Memoising):
         return design
 
     def derived(self, make: Callable[["Encoder"], Derived]) -> Derived:
-        """What a model class makes of it once, such as a coding of its own."""
+        """Gives `make(self)`, which is worked out once. A model class keeps a coding of its own this way."""
         return self.memoised(make, make, self)
 
     @classmethod
     def like(cls, plain: "Encoder") -> Self:
+        """Makes an encoder of this class with another's preprocessing and scores."""
         return cls(plain.preprocessing, plain.scores)
 
     def columns_without(self, features: tuple[int, ...]) -> np.ndarray:
-        """Positions of the columns that remain when these features are dropped."""
+        """Gives the positions of the columns that remain when these features are dropped."""
         allowed = np.ones(len(self.features), bool)
         allowed[list(features)] = False
         return np.flatnonzero(allowed[self.owner])

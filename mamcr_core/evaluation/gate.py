@@ -7,88 +7,67 @@ population, so a kind of odd cell counts only where no tenth of the table could 
 import difflib
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv
 
+from mamcr_core.catalogue import new_rows as say
+from mamcr_core.catalogue.wording import paragraph, sentence
 from mamcr_core.data.dataset import RARE, Feature
 from mamcr_core.data.other_tables import matching_names
 from mamcr_core.data.table import Table, factorized
 from mamcr_core.errors import InputError, InputWarning
 from mamcr_core.evaluation.new_rows import Reading, read_features
 from mamcr_core.evaluation.preprocessing import Preprocessing
-from mamcr_core.evaluation.profiles import WILD, Profile, ReadCells, odd_cells, ranks
-from mamcr_core.notices import Notice, Severity
-from mamcr_core.text import amount, counted, percent, quoted
+from mamcr_core.evaluation.profiles import Profile, ReadCells, odd_cells, ranks
+from mamcr_core.facts.fact import Estimate
+from mamcr_core.facts.new_rows import CellKind, OddCells
+from mamcr_core.facts.thresholds_data import (
+    CHANCE_OF_A_WRONG_REFUSAL,
+    FACTOR_OF_A_WILD_SIZE,
+    MOST_COLUMNS_TOLD,
+    ODD_SHARES_TOLD_AND_REFUSED,
+    ODDS_IN_ANOTHER_MIX,
+)
+from mamcr_core.notices import Notice
 
-ANOTHER_MIX = 10  # times the odds of a kind of cell in the table
-CHANCE = 0.01
-MOST_TOLD = 10
-ANOTHER_UNIT = "Is it in another unit?"
-
-
-class Kind(NamedTuple):
-    """A kind of odd cell. `told` and `grave` are shares of the rows, beyond what another mix allows."""
-
-    cause: str
-    remark: str  # kinds with the same one, or the same cause, are told once for a column
-    told: float  # a kind that the table never had is told from its first cell
-    grave: float  # decisions are plainly wrong
-    needs_a_shift: bool = False  # it counts only where the column's median has left the table's middle half
-
-
-KINDS = {
-    "unread": Kind("cannot be read as a {kind}", "", 0.01, 0.25),
-    "blank": Kind("is blank", "", 0.01, 0.25),
-    "new labels": Kind("has a label that the models do not know", "", 0.05, 0.25),
-    "new label": Kind("has a label that the models do not know", "", 0.05, 0.1),  # the commonest of them
-    "zero": Kind("is 0", "", 0.05, 0.25),
-    "negative": Kind("is negative", "", 0.25, 0.5),
-    "wild": Kind("is over {wild} in size", ANOTHER_UNIT, 0.05, 0.25),
-    "large": Kind("is over {large} in size", ANOTHER_UNIT, 0.2, 0.5),
-    "small": Kind("is under {small} in size", ANOTHER_UNIT, 0.2, 0.5),
-    "fraction": Kind("is not a whole number", ANOTHER_UNIT, 0.2, 0.5, needs_a_shift=True),
-    "at odds": Kind("does not fit the row's {partner}", ANOTHER_UNIT, 0.2, 0.25, needs_a_shift=True),
-}
-
-
-@dataclass(frozen=True)
-class Fault:
-    feature: Feature
-    notice: Notice  # it names the column, the cause and the count
-    is_grave: bool
+# These count only where the column's median has left the table's middle half.
+_NEED_A_SHIFT = (CellKind.FRACTION, CellKind.AT_ODDS)
+_UNKNOWN_LABELS = (CellKind.NEW_LABELS, CellKind.NEW_LABEL)
 
 
 @dataclass(frozen=True, eq=False)
 class CheckedRows:
+    """New rows as the models take them, and the ways in which they differ from the table."""
+
     values: np.ndarray  # (rows, features), with 0 for a feature that was not read and NaN for an unknown label
-    faults: tuple[Fault, ...]  # the grave ones first
+    faults: tuple[OddCells, ...]  # the grave ones first
     remarks: tuple[Notice, ...] = ()  # on how the file was read
 
     @property
     def sentences(self) -> list[str]:
-        told, rest = self.faults[:MOST_TOLD], len(self.faults[MOST_TOLD:])
-        said = [notice.with_cells for notice in (*(fault.notice for fault in told), *self.remarks)]
-        return [*said, f"There is more: {counted(rest, 'further difference')}."] if rest else said
+        """Words the first few faults, and how the file was read."""
+        said = [*map(sentence, self.faults[:MOST_COLUMNS_TOLD]), *(notice.with_cells for notice in self.remarks)]
+        rest = self.faults[MOST_COLUMNS_TOLD:]
+        return [*said, say.further_differences(len(rest))] if rest else said
 
-    def grave(self, accepted: Collection[str] = ()) -> list[Fault]:
+    def grave(self, accepted: Collection[str] = ()) -> list[OddCells]:
         """Gives the faults that would make decisions wrong, but for those in columns that the user vouches for."""
         faults = (fault for fault in self.faults if fault.is_grave)
-        return [each for each in faults if {each.feature.name, *each.feature.headings}.isdisjoint(accepted)]
+        return [each for each in faults if {*each.subject, *each.headings}.isdisjoint(accepted)]
 
     def refusal(self, accepted: Collection[str] = ()) -> str:
         """Says what those faults are, or nothing where there are none."""
-        return " ".join(fault.notice.with_cells for fault in self.grave(accepted)[:MOST_TOLD])
+        return paragraph(self.grave(accepted)[:MOST_COLUMNS_TOLD])
 
     def admit(self, accepted: Collection[str], stacklevel: int) -> None:
         """Raises `InputError` for a grave fault in a column that is not accepted, and else warns of each fault."""
         if refusal := self.refusal(accepted):
-            names = list(dict.fromkeys(fault.feature.heading for fault in self.grave(accepted)))
+            names = list(dict.fromkeys(fault.heading for fault in self.grave(accepted)))
             raise InputError(f"{refusal} Mend the rows, or if they are right, decide on them with accept={names!r}.")
-        for sentence in self.sentences:
-            warnings.warn(sentence, InputWarning, stacklevel=stacklevel + 1)
+        for said in self.sentences:
+            warnings.warn(said, InputWarning, stacklevel=stacklevel + 1)
 
 
 def check_rows(
@@ -117,74 +96,82 @@ def check_typed_row(values: np.ndarray, shared: Preprocessing, typed: Collection
     return CheckedRows(values[None], _faults_in({j: Reading(each) for j, each in cells.items()}, shared, 1))
 
 
-def _faults_in(readings: Mapping[int, Reading], shared: Preprocessing, individuals: int) -> tuple[Fault, ...]:
-    read, cuts, faults = {j: reading.cells for j, reading in readings.items()}, shared.cuts, list[Fault]()
+def _faults_in(readings: Mapping[int, Reading], shared: Preprocessing, individuals: int) -> tuple[OddCells, ...]:
+    read, cuts, faults = {j: reading.cells for j, reading in readings.items()}, shared.cuts, list[OddCells]()
     for j, reading in readings.items():
         feature, profile = shared.features[j], shared.profiles[j]
-        if other_unit := _unit_fault(feature, reading):
-            faults.append(other_unit)
+        if len({unit.casefold().removesuffix("s") or unit for unit in (feature.unit, reading.unit) if unit}) > 1:
+            fault = _fault(CellKind.OTHER_UNIT, ~np.isnan(reading.cells.values), j, reading, shared, is_grave=True)
+            faults.append(replace(fault, found=reading.unit, expected=feature.unit))
             continue
         marks = odd_cells(j, feature, profile, read, cuts)
         if profile.sizes and not _has_shifted(reading.cells.values, profile, cuts[j]):
-            marks = {name: each for name, each in marks.items() if not KINDS[name].needs_a_shift}
-        for name, is_grave in _beyond_any_mix(marks, profile, individuals):
-            faults.append(Fault(feature, _notice(name, marks[name], feature, profile, reading, shared), is_grave))
-    return tuple(sorted(faults, key=lambda fault: (not fault.is_grave, fault.feature.heading)))
+            marks = {kind: each for kind, each in marks.items() if kind not in _NEED_A_SHIFT}
+        for kind, is_grave in _beyond_any_mix(marks, profile, individuals):
+            faults.append(_fault(kind, marks[kind], j, reading, shared, is_grave=is_grave))
+    return tuple(sorted(faults, key=lambda fault: (not fault.is_grave, fault.heading)))
 
 
-def _unit_fault(feature: Feature, reading: Reading) -> Fault | None:
-    units = {unit.casefold().removesuffix("s") or unit for unit in (feature.unit, reading.unit) if unit}
-    if len(units) < 2:
-        return None
-    where = _in_rows(~np.isnan(reading.cells.values), reading)
-    said = f"{quoted(feature.heading)} is in {quoted(reading.unit)} {where}, and the table has {quoted(feature.unit)}."
-    return Fault(feature, Notice(said, Severity.CAUTION), is_grave=True)
+def _beyond_any_mix(
+    marks: Mapping[CellKind, np.ndarray], profile: Profile, individuals: int
+) -> list[tuple[CellKind, bool]]:
+    """Gives the kinds of cell that are too common to be explained by the table, each with whether that is grave.
 
-
-def _beyond_any_mix(marks: Mapping[str, np.ndarray], profile: Profile, individuals: int) -> list[tuple[str, bool]]:
-    """Gives the kinds of cell that are too common to be explained by the table, each with whether that is grave."""
-    found: dict[str, list[tuple[bool, float, str]]] = {}
-    for name in (name for name in marks if name in profile.shares and marks[name].any()):
-        kind, usual, count = KINDS[name], profile.shares[name], min(individuals, len(marks[name]))
-        share, allowed = float(marks[name].mean()), ANOTHER_MIX * usual / (1 + (ANOTHER_MIX - 1) * usual)
+    A kind with share u in the table may have share k u / (1 + (k - 1) u) in another mix, which is k times its odds.
+    Of the kinds that point to one cause, another unit or unknown labels, only the worst is given.
+    """
+    by_cause: dict[CellKind, list[tuple[bool, float, CellKind]]] = {}
+    for kind in (kind for kind in marks if kind in profile.shares and marks[kind].any()):
+        share, usual, count = float(marks[kind].mean()), profile.shares[kind], min(individuals, len(marks[kind]))
+        allowed = ODDS_IN_ANOTHER_MIX * usual / (1 + (ODDS_IN_ANOTHER_MIX - 1) * usual)
+        told, refused = ODD_SHARES_TOLD_AND_REFUSED[kind]
         # Clopper and Pearson's lower bound, so that a few odd rows are told but not refused.
-        least = betaincinv(share * count, (1 - share) * count + 1, CHANCE)
-        if share > allowed + (kind.told if usual else 0) and least >= usual:
-            found.setdefault(kind.remark or kind.cause, []).append((bool(least > allowed + kind.grave), share, name))
-    return [(name, is_grave) for is_grave, _, name in map(max, found.values())]
+        least = betaincinv(share * count, (1 - share) * count + 1, CHANCE_OF_A_WRONG_REFUSAL)
+        if share > allowed + (told if usual else 0) and least >= usual:  # what the table never had is told at once
+            cause = CellKind.NEW_LABELS if kind in _UNKNOWN_LABELS else kind
+            cause = CellKind.OTHER_UNIT if kind.suggests_another_unit else cause
+            by_cause.setdefault(cause, []).append((bool(least > allowed + refused), share, kind))
+    return [(kind, is_grave) for is_grave, _, kind in map(max, by_cause.values())]
 
 
 def _has_shifted(values: np.ndarray, profile: Profile, cuts: tuple[float, ...]) -> bool:
+    """Tells whether the median of these values lies outside the table's middle half."""
     known = values[~np.isnan(values)]
     return bool(len(known)) and not profile.middle[0] <= np.median(ranks(known, cuts)).round(4) <= profile.middle[1]
 
 
-def _notice(
-    name: str, marks: np.ndarray, feature: Feature, profile: Profile, reading: Reading, shared: Preprocessing
-) -> Notice:
-    (small, large), usual = profile.sizes or (0, 0), profile.shares[name]
-    cause = KINDS[name].cause.format(
-        kind=feature.kind.partition("-")[0] or "number",
-        small=amount(small),
-        large=amount(large),
-        wild=amount(WILD * large),
-        partner=quoted(shared.features[profile.partner or 0].heading),
+def _fault(
+    kind: CellKind, marks: np.ndarray, j: int, reading: Reading, shared: Preprocessing, *, is_grave: bool
+) -> OddCells:
+    """Makes the fact that the marked cells of feature `j` are of this kind."""
+    feature, profile = shared.features[j], shared.profiles[j]
+    small, large = profile.sizes or (0.0, 0.0)
+    limits = {CellKind.SMALL: small, CellKind.LARGE: large, CellKind.WILD: FACTOR_OF_A_WILD_SIZE * large}
+    found, nearest = (
+        _commonest_unknown(reading, feature) if kind in (CellKind.UNREAD, *_UNKNOWN_LABELS) else (None, None)
     )
-    in_the_table = "hardly any" if 0 < usual < 0.005 else percent(usual) if usual else "none"
-    said = f"{quoted(feature.heading)} {cause} {_in_rows(marks, reading)}, against {in_the_table} in the table."
-    example = _commonest_unknown(reading, feature) if name in ("unread", "new labels", "new label") else ""
-    return Notice(f"{said} {KINDS[name].remark}".strip(), Severity.CAUTION, example)
+    return OddCells(
+        subject=(feature.name,),
+        estimate=Estimate.exactly(marks.mean()),
+        rows=len(marks),
+        heading=feature.heading,
+        headings=tuple(feature.headings),
+        cells=kind,
+        count=int(marks.sum()),
+        is_grave=is_grave,
+        usual=profile.shares.get(kind, 0.0),
+        among_amounts=len(marks) < len(reading.cells.values),
+        holds=feature.kind.partition("-")[0] or "number",
+        limit=limits.get(kind),
+        partner=shared.features[profile.partner or 0].heading if kind == CellKind.AT_ODDS else None,
+        found=found,
+        expected=nearest,
+    )
 
 
-def _commonest_unknown(reading: Reading, feature: Feature) -> str:
-    """Quotes the commonest unknown text, with the table's nearest label if one is near."""
+def _commonest_unknown(reading: Reading, feature: Feature) -> tuple[str | None, str | None]:
+    """Gives the commonest unknown text, and the table's nearest label if one is near."""
     unknown = reading.cells.unknown
     text = reading.texts[np.bincount(unknown[unknown >= 0]).argmax()]
     near = difflib.get_close_matches(text, [label for label in feature.levels if label != RARE], 1)
-    return f"{quoted(text)}, where the table has {quoted(near[0])}" if near else text and quoted(text)
-
-
-def _in_rows(marks: np.ndarray, reading: Reading) -> str:
-    if len(marks) < len(reading.cells.values):
-        return f"in {marks.sum():,} of the {counted(len(marks), 'row')} in which it is not 0 or blank"
-    return "in this row" if len(marks) == 1 else f"in {marks.sum():,} of {len(marks):,} rows"
+    return text or None, near[0] if near else None

@@ -6,17 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import new_rows as say
+from mamcr_core.catalogue.splitting import of_held_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.column_roles import describe_columns
 from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.features import feature_of, with_rare_levels
-from mamcr_core.data.held_out import OF_HELD_OUT, in_the_form_of
+from mamcr_core.data.held_out import in_the_form_of
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import Table, factorized, label_key
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.gate import MOST_TOLD, CheckedRows, check_rows
+from mamcr_core.evaluation.gate import CheckedRows, check_rows
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
+from mamcr_core.facts.new_rows import CellKind
+from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
+from mamcr_core.notices import Notice, Severity
 from mamcr_core.text import number_label
 
 _BARE_NUMBER = re.compile(r"[\d\s.,'eE+-]+")
@@ -30,7 +35,7 @@ def checked_held_out(table: Table, choices: Choices, held_out: Table) -> tuple[T
         try:
             return _checked(in_the_form_of(table, held_out), dataset)
         except InputError as error:
-            raise InputError(f"{OF_HELD_OUT}{error}") from error
+            raise InputError(of_held_out(str(error))) from error
 
     return held_out.remember("checked", (table, choices), check)
 
@@ -38,18 +43,26 @@ def checked_held_out(table: Table, choices: Choices, held_out: Table) -> tuple[T
 def _checked(held_out: Table, dataset: Dataset) -> tuple[Table, CheckedRows]:
     shared = learn_preprocessing(dataset)
     *profiles, of_target = shared.profiles
-    shares = {kind: share for kind, share in of_target.shares.items() if kind != "blank"}  # such rows are left out
+    shares = {
+        kind: share for kind, share in of_target.shares.items() if kind != CellKind.BLANK
+    }  # such rows are left out
     shared = replace(shared, profiles=(*profiles, replace(of_target, shares=shares)))
     checked, frame = check_rows(held_out, shared, id_columns=dataset.id_columns), held_out.frame.copy()
     for feature, values in zip(shared.features, checked.values.T, strict=True):
         if not (feature.dummies or feature.is_date or feature.kind == "time"):
             frame[feature.heading] = _respelt(frame[feature.heading], feature, values, dataset.decimal)
-    notices = (*held_out.notices, *(fault.notice for fault in checked.faults[:MOST_TOLD]))
-    return replace(held_out, frame=frame, notices=notices), checked
+    cautions = (
+        Notice(say.finding(fault), Severity.CAUTION, say.example(fault), columns=fault.subject, rows=fault.count)
+        for fault in checked.faults[:MOST_COLUMNS_TOLD]
+    )
+    return replace(held_out, frame=frame, notices=(*held_out.notices, *cautions)), checked
 
 
 def _with_target_as_feature(table: Table, choices: Choices) -> Dataset:
-    """A column of scores may be blank in the first table, and is compared with nothing."""
+    """Prepares the table with its target as a last feature, so that the gate compares that too.
+
+    A column of scores may be blank in the first table, and is compared with nothing.
+    """
     if choices.scores is not None:
         choices = replace(choices, scores=None, ignore=(*choices.ignore, table.find(choices.scores)))
     dataset = prepare(table, choices)
@@ -61,7 +74,10 @@ def _with_target_as_feature(table: Table, choices: Choices) -> Dataset:
 
 
 def _respelt(cells: pd.Series, feature: Feature, values: np.ndarray, decimal: str) -> pd.Series:
-    """Both tables are parsed as one, where 1 beside True, or 80 kg among bare numbers, would be misread."""
+    """Rewrites cells in the first table's notation.
+
+    Both tables are parsed as one, where 1 beside True, or 80 kg among bare numbers, would be misread.
+    """
     places, texts = factorized(cells)
     read, ours = values[np.unique(places, return_index=True)[1]], np.full(len(texts), "", object)
     for place in np.flatnonzero(~np.isnan(read)).tolist():

@@ -15,9 +15,10 @@ SECONDS_A_DAY = 86_400
 def round_knots(
     values: np.ndarray, individuals: Individuals, pieces: int, *, is_date: bool = False, tail: float = 0.0
 ) -> np.ndarray:
-    """Rising values with about as many rows between each two. `tail` is the share of rows left beyond each end.
+    """Gives round, rising values with about as many rows between each two.
 
-    A value that many rows share, such as 0 among amounts, is a knot itself, and counts for one piece at most.
+    `tail` is the share of rows left beyond each end. A value that many rows share, such as 0 among amounts, is a knot
+    itself, and counts for one piece at most.
     """
     ordered = np.take(*individuals.ranked(values))
     first, last = _stretches(ordered, pieces, tail)
@@ -25,7 +26,7 @@ def round_knots(
 
 
 def round_cuts(values: np.ndarray, individuals: Individuals, bins: int, *, is_date: bool = False) -> np.ndarray:
-    """The upper edges of all bins but the last, which lie between values where the rows are few."""
+    """Gives the round upper edges of all bins but the last. Where the rows are few, they lie between values."""
     ordered = np.take(*individuals.ranked(values))
     first, last = _stretches(ordered, bins - 1, 0.0)
     low, high = ordered[first], ordered[last + 1]
@@ -37,7 +38,7 @@ def round_cuts(values: np.ndarray, individuals: Individuals, bins: int, *, is_da
 def round_quantiles(
     values: np.ndarray, individuals: Individuals, shares: list[float], *, is_date: bool = False
 ) -> np.ndarray:
-    """Each within a fiftieth of the rows of the real one. Equal ones are given once."""
+    """Gives round quantiles, each within a fiftieth of the rows of the real one. Equal ones are given once."""
     every, kept = individuals.ranked(values)
     ordered, ranks, reach = every[kept], (np.array(shares) * (len(every) - 1)).astype(int), len(every) // 50
     first, last = (_among_kept(kept, ranks + side * reach) for side in (-1, 1))
@@ -46,7 +47,7 @@ def round_quantiles(
 
 
 def roundest(low: np.ndarray, high: np.ndarray, *, is_date: bool = False) -> np.ndarray:
-    """For each closed interval, the number in it with fewest digits, or the start of a year, month, day or hour."""
+    """Picks from each closed interval the number with fewest digits, or the start of a year, month, day or hour."""
     middle, found = low / 2 + high / 2, low.astype(float)
     power = np.ceil(np.log10(np.where(high > low, high - low, 1.0)))
     candidates = [_multiple(middle, step, power - 1) for step in (1, 5, 10)]
@@ -66,13 +67,16 @@ def _among_kept(kept: np.ndarray, ranks: np.ndarray) -> np.ndarray:
 
 
 def _multiple(near: np.ndarray, step: int, power: np.ndarray) -> np.ndarray:
-    """Of step x 10 ** power. Dividing by a whole number gives 0.3 where multiplying gives 0.30000000000000004."""
+    """Rounds to the nearest multiple of step × 10^power.
+
+    Dividing by a whole number gives 0.3 where multiplying gives 0.30000000000000004.
+    """
     up, down = 10.0 ** power.clip(0), 10.0 ** (-power).clip(0, 300)
     return np.round(near / up * down / step) * step * up / down
 
 
 def _stretches(ordered: np.ndarray, pieces: int, tail: float) -> tuple[np.ndarray, np.ndarray]:
-    """The first and last rank of the rows around each of some evenly spread places."""
+    """Gives the first and last rank of the rows around each of some evenly spread places."""
     outer = max(int(tail * len(ordered)), FEWEST_INDIVIDUALS - 1)
     if len(ordered) < 2 * FEWEST_INDIVIDUALS:
         return np.empty(0, int), np.empty(0, int)
@@ -93,17 +97,17 @@ def _stretches(ordered: np.ndarray, pieces: int, tail: float) -> tuple[np.ndarra
 
 
 def _widened(rows: int, first: np.ndarray, last: np.ndarray, outer: int) -> tuple[np.ndarray, np.ndarray]:
-    """Stretches of ranks, made to hold five rows, and kept off the outer rows at each end."""
+    """Widens stretches of ranks to hold five rows, and keeps them off the outer rows at each end."""
     if rows < 2 * FEWEST_INDIVIDUALS:
         return np.empty(0, int), np.empty(0, int)
     more, top = (FEWEST_INDIVIDUALS - (last - first)).clip(0) // 2, rows - 1 - outer
     first, last = first - more, last + more
-    inward = (outer - first).clip(0) * (more > 0) - (last - top).clip(0) * (more > 0)
+    inward = np.where(more > 0, (outer - first).clip(0) - (last - top).clip(0), 0)
     return (first + inward).clip(outer, top), (last + inward).clip(outer, top)
 
 
 def _apart(ordered: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """Those with five rows above the one before, up to and including themselves."""
+    """Keeps the edges that have at least five rows between the edge before and themselves."""
     edges, kept, passed = np.unique(edges), [], 0
     for edge, rows in zip(edges.tolist(), np.searchsorted(ordered, edges, "right").tolist(), strict=True):
         if rows - passed >= FEWEST_INDIVIDUALS:

@@ -9,6 +9,7 @@ from itertools import islice
 
 import numpy as np
 
+from mamcr_core.catalogue import splitting as say
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.rows import Examples
@@ -20,12 +21,12 @@ STACKED_CELLS = 100_000
 
 
 def decide(predicted: np.ndarray) -> np.ndarray:
-    """Class codes from probabilities."""
+    """Gives the code of each row's likeliest class, from its probabilities."""
     return (predicted[..., 0] > 0.5).astype(np.intp) if predicted.shape[-1] == 1 else predicted.argmax(-1)
 
 
 def cross_entropy(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Each row's loss. `target` broadcasts against all but the last axis of `predicted`."""
+    """Gives each row's loss, -ln p(true class). `target` broadcasts against all but the last axis of `predicted`."""
     if predicted.shape[-1] == 1:
         losses = np.subtract(predicted[..., 0], target == 0, order="C")
     else:
@@ -55,12 +56,15 @@ def mean_squared_error(target: np.ndarray, predicted: np.ndarray, weights: np.nd
 
 
 def roc_auc(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """With several classes, the mean of each class present against the rest."""
+    """Gives the area under the ROC curve.
+
+    With several classes, it is the mean of each class present against the rest.
+    """
     return roc_aucs(target, predicted, weights, np.array([0, len(target)]))[..., 0]
 
 
 def roc_aucs(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Of each run of rows from one start to the next, on the last axis."""
+    """Gives the ROC AUC of each run of rows from one start to the next, on the last axis."""
     from mamcr_core.evaluation.auc import areas  # numba is slow to import, and a saved audit needs none
 
     if predicted.shape[-1] == 1:
@@ -70,7 +74,10 @@ def roc_aucs(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray, sta
 
 
 def _from_counts(formula: Callable[..., np.ndarray], *, every_class: bool = False) -> Scorer:
-    """A score of (hits, actual, called) counts: the positive class's, or the mean over the classes present."""
+    """Makes a scorer from a formula of a class's true positives, actual rows and predicted rows.
+
+    It scores the positive class, or takes the mean over the classes present.
+    """
 
     def scorer(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
         binary = predicted.shape[-1] == 1 and not every_class
@@ -93,6 +100,8 @@ f1 = _from_counts(lambda hits, actual, called: _ratio(2 * hits, actual + called)
 
 @dataclass(frozen=True)
 class Metric:
+    """A way to score predictions, and to compare two scores."""
+
     name: str
     label: str
     function: Scorer
@@ -102,17 +111,18 @@ class Metric:
 
     @property
     def sign(self) -> int:
-        """Multiply by this, and higher is better."""
+        """Gives the factor, 1 or -1, that makes a higher score a better one."""
         return -1 if self.is_loss else 1
 
     @property
     def reads_decisions(self) -> bool:
+        """Tells whether it sees only the predicted class."""
         return self.name not in ("skill", "log_loss", "roc_auc", "r2")
 
     @property
     def whole(self) -> str:
-        """What a gap, and so ε, is a share of."""
-        return f"the best model's {self.label}"
+        """Says what a gap, and so ε, is a share of."""
+        return say.best_score(self.label)
 
     def score(self, rows: Examples, predicted: np.ndarray) -> float:
         return float(self.scores(rows, predicted, rows.weights))
@@ -121,21 +131,22 @@ class Metric:
         return np.array([self.score(rows, predicted) for predicted in predictions])
 
     def scores(self, rows: Examples, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Scores the predictions once for each line of weights."""
         return self.function(rows.target, predicted, weights)
 
     def mass(self, rows: Examples, weights: np.ndarray) -> np.ndarray:
-        """What these rows' score counts for, where it is pooled with other rows'."""
+        """Gives the weight of these rows' score, where it is pooled with other rows'."""
         return weights.sum(-1)
 
     def gap(self, score: np.ndarray | float, reference: np.ndarray | float) -> np.ndarray:
-        """How far a score falls short of the reference's, as a share of it."""
+        """Gives how far a score falls short of the reference's: sign × (reference - score) / abs(reference)."""
         return self.sign * (reference - score) / np.maximum(np.abs(reference), 1e-12) + 0.0
 
     def beats(self, score: float, other: float) -> bool:
         return bool(self.sign * (score - other) > 1e-12)
 
     def baseline(self, training: Examples, held_out: Examples) -> float:
-        """The score of guessing without looking at any feature."""
+        """Gives the score of guessing without looking at any feature."""
         if self.name in ("precision", "recall", "f1"):
             # The majority guess scores 0 on these, which would let any model pass.
             if held_out.task == "multiclass":
@@ -146,11 +157,11 @@ class Metric:
 
 
 class Gain(Metric):
-    """The share of guessing's loss that a model saves. `function` is the loss."""
+    """The share of guessing's loss that a model saves: 1 - loss(model) / loss(guessing). `function` is the loss."""
 
     @property
     def whole(self) -> str:
-        return "the best model's gain over guessing"
+        return say.GAIN_OVER_GUESSING
 
     def scores(self, rows: Examples, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
         guessing = self._guessing(rows, weights)
@@ -172,7 +183,7 @@ class Gain(Metric):
         return 0.0
 
     def _as_they_are(self, rows: Examples, predicted: np.ndarray) -> np.ndarray:
-        """`scores` under the rows' own weights, which is asked for far more often."""
+        """Does what `scores` does, but faster, for the rows' own weights."""
         guessing = rows.memoised("loss of guessing", self.mass, rows, rows.weights)
         lost = row_loss(rows)(rows.target, predicted) @ rows.weights
         return 1 - lost / guessing if guessing > 0 else np.zeros_like(lost)
@@ -182,10 +193,12 @@ class Gain(Metric):
 
 
 def row_loss(rows: Examples) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Picks the loss of a single row that suits the task."""
     return squared_error if rows.task == "regression" else cross_entropy
 
 
 def losses_of_guessing(rows: Examples) -> np.ndarray:
+    """Gives each row's loss under the prediction that looks at no feature."""
     if rows.task == "regression":
         return (rows.guess - rows.target) ** 2
     # Not by `cross_entropy`, so that an audit that is all in the cache loads no compiled code.
@@ -213,7 +226,7 @@ def metrics_for(task: Task) -> list[str]:
 
 
 def choose_metric(dataset: Dataset, name: str | None = None) -> Metric:
-    """The named metric, or the default for the task."""
+    """Gives the named metric, or the default for the task. One that does not suit the task raises `InputError`."""
     fitting = metrics_for(dataset.task)
     if name not in (None, *fitting):
         raise InputError(f"The metric {name!r} is not one for a {dataset.task} target. Use {', '.join(fitting)}.")
@@ -221,6 +234,9 @@ def choose_metric(dataset: Dataset, name: str | None = None) -> Metric:
 
 
 def familiar_metric(dataset: Dataset) -> Metric:
-    """The one to show beside skill, since people know it. Accuracy says little where one class is most of the rows."""
+    """Picks a metric that people know, to show beside skill.
+
+    Accuracy says little where one class is most of the rows.
+    """
     shares = np.bincount(dataset.target, dataset.row_weights) / dataset.row_weights.sum()
     return METRICS["roc_auc" if shares.max() > IMBALANCED_SHARE else "accuracy"]

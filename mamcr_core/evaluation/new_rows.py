@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.data.columns.parse import parse_column, without_values
-from mamcr_core.data.dataset import BLANK, Feature, codes_of_dummies, spellings_of_yes
+from mamcr_core.data.dataset import BLANK, TRUTHS, Feature, codes_of_dummies, spellings_of
 from mamcr_core.data.other_tables import columns_in
 from mamcr_core.data.table import Table, cell_text, factorized, fold, label_key
 from mamcr_core.errors import InputError
@@ -15,10 +15,10 @@ from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.evaluation.profiles import ReadCells
 from mamcr_core.text import counted, number_label, quoted
 
-_TRUTHS = {"true": "1", "false": "0"}
-
 
 class Reading(NamedTuple):
+    """One feature as it was read from new rows."""
+
     cells: ReadCells
     texts: tuple[str, ...] = ()  # those that `cells.unknown` points to
     unit: str = ""  # that the numbers were written with
@@ -38,11 +38,11 @@ def read_features(table: Table, shared: Preprocessing, used: Mapping[int, Featur
 
 
 def _joined(frame: pd.DataFrame, feature: Feature, decimal: str) -> Reading:
-    """A dummy's no is its commonest other label. Any third one is unknown."""
+    """Reads a category from its dummies. A dummy's no is its commonest other label, and any third one is unknown."""
     marks, blank, strange = [], np.zeros(len(frame), bool), np.full(len(frame), "", object)
     for heading, yes, _ in feature.dummies:
         column = parse_column(frame[heading], "category", decimal, ())
-        codes = [code for code, label in enumerate(column.levels) if fold(label) in spellings_of_yes(yes)]
+        codes = [code for code, label in enumerate(column.levels) if fold(label) in spellings_of(yes)]
         marks.append(np.isin(column.values, codes))
         blank |= np.isnan(column.values)
         others = ~marks[-1] & ~np.isnan(column.values)
@@ -59,13 +59,12 @@ def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[st
     column = parse_column(cells, "number" if is_hours else kind, decimal, missing)
     if column.unread is not None and kind == "number":  # one program's 1 is another's TRUE
         column = parse_column(
-            cells.map(cell_text).map(lambda text: _TRUTHS.get(fold(text), text)), kind, decimal, missing
+            cells.map(cell_text).map(lambda text: TRUTHS.get(fold(text), text)), kind, decimal, missing
         )
+    if column.unusable and feature.is_date:
+        raise InputError(f"{quoted(feature.heading)} can be read two ways. Write its dates year first.")
     if column.unusable:
-        cause = (
-            "can be read two ways. Write its dates year first" if feature.is_date else f"is unusable: {column.unusable}"
-        )
-        raise InputError(f"{quoted(feature.heading)} {cause}.")
+        raise InputError(f"{quoted(feature.heading)} is unusable: {column.unusable}.")
     if column.unread is not None and not column.distinct:
         example = quoted(cell_text(cells[column.unread].iloc[0]))
         raise InputError(
@@ -83,11 +82,11 @@ def _numbers(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[st
 def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str, ...]) -> Reading:
     column = parse_column(cells, "category", decimal, missing)
     code_of = {label_key(label): code for code, label in enumerate(feature.levels)}
-    code_of |= {label_key(text): code for text, code in feature.spellings if text in _TRUTHS.values()}
+    code_of |= {label_key(text): code for text, code in feature.spellings if text in TRUTHS.values()}
     markers = set(map(number_label, feature.markers))
     labels = [BLANK if label in markers else label for label in (*column.levels, BLANK)]
     parsed = np.nan_to_num(column.values, nan=len(column.levels)).astype(int)
-    codes = np.array([code_of.get(key, code_of.get(_TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])
+    codes = np.array([code_of.get(key, code_of.get(TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])
     found, blank = codes[parsed], np.equal(labels, BLANK)[parsed]
     # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
     (places, texts), spelt = factorized(cells), dict(feature.spellings)

@@ -36,7 +36,10 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A split is one or more folds with different held-out rows. A model is fitted in each, and judged on all."""
+    """The splits of a table.
+
+    A split is one or more folds with different held-out rows. A model is fitted in each, and judged on all.
+    """
 
     by: SplitBy
     units: np.ndarray | None  # each row's, from 0, and for periods in order of time; None where every row is its own
@@ -49,20 +52,20 @@ class Plan:
 
     @property
     def held_out_rows(self) -> np.ndarray:
-        """Every row that some fold holds out."""
+        """Gives every row that some fold holds out."""
         return np.unique(np.concatenate([fold.held_out for split in self.splits for fold in split]))
 
     @property
     def compared_rows(self) -> np.ndarray:
-        """The held-out rows that the user's own model never saw either."""
+        """Gives the held-out rows that the user's own model never saw either."""
         return self.held_out_rows if self.given is None else self.given.held_out
 
     def cv_repeat(self, split: int) -> tuple[int, ...]:
-        """The splits that together with this one hold out no row twice."""
+        """Gives the splits that together with this one hold out no row twice."""
         return (split,) if len(self.splits[split]) > 1 else tuple(range(len(self.splits)))
 
     def inner_folds(self, dataset: Dataset, rows: np.ndarray, rng: np.random.Generator) -> list[Fold]:
-        """Folds of some training rows, as positions among them. The more rows, the fewer folds it takes."""
+        """Splits training rows again for tuning, as positions among them. The more rows, the fewer folds it takes."""
         units = np.unique(self.units_of(rows), return_inverse=True)[1]
         if self.by == "future":
             return _forward(units, 1, ONE_SPLIT_SHARE)
@@ -75,7 +78,7 @@ class Plan:
     def subset(
         self, dataset: Dataset, rows: np.ndarray, size: int, rng: np.random.Generator, at_least: int = 2
     ) -> np.ndarray:
-        """Positions of about `size` of these rows, with each class in proportion but never below `at_least` rows.
+        """Draws the positions of about `size` of these rows, with each class in proportion but never below `at_least`.
 
         The same generator prefers the same units whichever rows are offered, so a split's folds get like subsets.
         """
@@ -92,7 +95,11 @@ class Plan:
         return np.flatnonzero(drawn[units])
 
     def resampling(self, n_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """A Bayesian bootstrap of the units: a line of ones and a line for each resample, and each row's bundle."""
+        """Draws a Bayesian bootstrap of the units, which are bundled where they are many.
+
+        It gives the bundles' weights, with a first line of ones and then a line of Exp(1) draws for each resample, and
+        each row's bundle.
+        """
         units = self.units_of(np.arange(n_rows))
         bundles = (rng.permutation(units.max() + 1) % MOST_RESAMPLED_UNITS)[units]
         return np.vstack([np.ones(bundles.max() + 1), rng.exponential(size=(RESAMPLES, bundles.max() + 1))]), bundles
@@ -106,7 +113,10 @@ def make_plan(
     rng: np.random.Generator,
     sentence: str = "",
 ) -> Plan:
-    """With a number of splits, each is one fold. Otherwise as many rows are held out as precision asks."""
+    """Splits the rows by their units. With a number of `splits`, each is one fold.
+
+    Otherwise as many rows are held out as precision asks.
+    """
     own = np.arange(len(dataset.target)) if units is None else units
     if by == "future":
         folds = _forward(own, splits or FOLDS, ONE_SPLIT_SHARE if splits == 1 else FUTURE_SHARE)
@@ -127,13 +137,13 @@ def make_plan(
 
 
 def holds_out_enough(dataset: Dataset, plan: Plan) -> bool:
-    """Whether its first fold alone gives the precision that need asks."""
+    """Tells whether the plan's first fold alone is precise enough to judge need."""
     units = plan.units_of(np.arange(len(dataset.target)))
     return _folds_for(dataset, units, [plan.splits[0][0]] * 2, ENOUGH_TO_JUDGE_NEED, 10) == 1
 
 
 def with_given(plan: Plan, given: Fold) -> Plan:
-    """Those of the given rows that no fold holds out join the first, each with its unit."""
+    """Adds the user's held-out rows to a plan. Those that no fold holds out join the first, each with its unit."""
     first, *others = plan.splits[0]
     missing = plan.units_of(np.setdiff1d(given.held_out, plan.held_out_rows))
     moved = np.isin(plan.units_of(first.training), missing)
@@ -142,13 +152,13 @@ def with_given(plan: Plan, given: Fold) -> Plan:
 
 
 def effective_count(units: np.ndarray, weights: np.ndarray) -> float:
-    """How many units of equal weight would tell as much as these rows' units (Kish's formula)."""
+    """Gives Kish's effective sample size (Σw)² / Σw², where w is the total weight of each unit."""
     masses = np.bincount(units, weights)
     return float(masses.sum() ** 2 / (masses**2).sum())
 
 
 def _folds_for(dataset: Dataset, units: np.ndarray, folds: list[Fold], enough: int, rare_part: int) -> int:
-    """How many of the folds hold out enough units, and enough rows outside the largest class."""
+    """Counts the folds that it takes to hold out enough units, and enough rows outside the largest class."""
     rows = folds[0].held_out
     count = len(np.unique(units[rows]))
     if dataset.task != "regression":
@@ -158,7 +168,7 @@ def _folds_for(dataset: Dataset, units: np.ndarray, folds: list[Fold], enough: i
 
 
 def _k_fold(dataset: Dataset, by: SplitBy, units: np.ndarray, count: int, rng: np.random.Generator) -> list[Fold]:
-    """Folds that hold out every unit once. Each gets its share of every class, of the target's range or of time."""
+    """Makes stratified folds that hold out every unit once, by class, by the target's size or by time."""
     n_units = units.max() + 1
     if by == "period":
         kinds = np.arange(n_units, dtype=float)
@@ -178,7 +188,7 @@ def _k_fold(dataset: Dataset, by: SplitBy, units: np.ndarray, count: int, rng: n
 
 
 def _forward(periods: np.ndarray, count: int, share: float) -> list[Fold]:
-    """The last periods, in runs. Each run is predicted from all that came before it."""
+    """Makes forward-chaining folds of the last periods. Each run of them is predicted from all that came before it."""
     n_periods = periods.max() + 1
     last = np.arange(min(round(n_periods * (1 - share)), n_periods - 1), n_periods)
     return [

@@ -15,6 +15,9 @@ from mamcr_core.evaluation.date_parts import parts_of
 from mamcr_core.evaluation.knots import round_cuts, round_knots, round_quantiles, roundest
 from mamcr_core.evaluation.profiles import Profile, learn_profiles
 
+MOST_ROWS = 200_000
+MOST_CELLS = 20_000_000  # rows x model columns x outputs
+FEWEST_ROWS_KEPT = 10_000
 MAX_LEVELS = 50
 ONE_HOT_COLUMNS = 1000  # shared among all categories, since a linear fit is cubic in its columns
 CURVE_COLUMNS = 500  # the same, among all numbers
@@ -27,7 +30,7 @@ ROWS_A_BIN = 16
 
 @dataclass(frozen=True)
 class NumberCoding:
-    """Of a number, a date or a category of two levels."""
+    """How a number, a date or a category of two levels is filled, scaled and cut."""
 
     fill: float  # for blanks
     centre: float
@@ -42,6 +45,8 @@ class NumberCoding:
 
 @dataclass(frozen=True)
 class CategoryCoding:
+    """Which of a category's levels the models tell apart."""
+
     levels: tuple[int, ...]  # those that are told apart, the commonest first
     one_hot: int  # how many of them get a column of their own
     pools: bool  # whether the others share one
@@ -50,6 +55,8 @@ class CategoryCoding:
 
 @dataclass(frozen=True)
 class Preprocessing:
+    """How every feature is coded for the models, and how new rows are read."""
+
     features: tuple[Feature, ...]  # without their rare labels
     numbers: dict[int, NumberCoding]
     categories: dict[int, CategoryCoding]
@@ -62,7 +69,7 @@ class Preprocessing:
 
     @property
     def headings(self) -> list[str]:
-        """The names of the table's columns that the features are read from."""
+        """Gives the names of the table's columns that the features are read from."""
         return [name for feature in self.features for name in feature.headings]
 
     @property
@@ -75,7 +82,7 @@ class Preprocessing:
 
     @property
     def constant(self) -> tuple[int, ...]:
-        """The features whose values the rule of five hides from every model."""
+        """Gives the features whose values the rule of five hides from every model."""
         return (
             *(j for j, coding in self.numbers.items() if coding.limits == (0.0, 0.0)),
             *(j for j, coding in self.categories.items() if not coding.levels and not coding.is_scored),
@@ -83,13 +90,21 @@ class Preprocessing:
 
 
 def levels_kept(features: tuple[Feature, ...]) -> int:
-    """The most levels of a category that get a column of their own. One with more is scored."""
+    """Gives the most levels of a category that get a column of their own. One with more is scored."""
     categories = sum(len(feature.levels) > 2 for feature in features)
     return int(np.clip(ONE_HOT_COLUMNS // max(categories, 1), 4, MAX_LEVELS))
 
 
+def affordable_rows(dataset: Dataset) -> int:
+    """Gives the most rows that an audit uses. More would cost time and memory, and barely move a result."""
+    most_levels = levels_kept(dataset.features)
+    columns = sum(min(len(f.levels), most_levels) if len(f.levels) > 2 else 1 for f in dataset.features)
+    outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
+    return int(np.clip(MOST_CELLS // (columns * outputs), FEWEST_ROWS_KEPT, MOST_ROWS))
+
+
 def learn_preprocessing(dataset: Dataset, training_rows: int | None = None) -> Preprocessing:
-    """Curves and bins are as fine as `training_rows` can bear."""
+    """Learns each feature's coding and profile. Curves and bins are as fine as `training_rows` can bear."""
     features, rows = dataset.features, training_rows or len(dataset.target)
     count = max(sum(not feature.is_category for feature in features), 1)
     pieces = min(round(rows ** (1 / 3)), MOST_PIECES, CURVE_COLUMNS // count, max(rows // count, 2))

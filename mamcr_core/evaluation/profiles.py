@@ -14,20 +14,25 @@ from mamcr_core.data.anonymity import Individuals
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_quantiles
+from mamcr_core.facts.new_rows import CellKind
+from mamcr_core.facts.thresholds_data import (
+    FACTOR_OF_A_WILD_SIZE,
+    FACTOR_OF_ANOTHER_SIZE,
+    RARE_KIND_OF_CELL,
+    ROWS_NEAR_THEIR_PARTNER,
+    USUAL_SIZE_QUANTILES,
+)
 
-USUAL_SIZES = [0.02, 0.98]  # quantiles
-ANOTHER_SIZE = 1.25  # times those. A later year or a dearer price stays within it, and hardly any other unit does
-WILD = 5  # times the largest usual size
 ROWS_CORRELATED = 2000
-RARELY = 0.1  # zeros, signs and fractions tell something only of a column that has so few
-USUALLY_NEAR = 0.99  # the share of the rows in which a number's rank lies within reach of its partner's
 
 Cuts = Mapping[int, Sequence[float]]  # by feature: the edges of its bins
 
 
 @dataclass(frozen=True)
 class Profile:
-    shares: dict[str, float] = field(default_factory=dict)  # of the rows, by kind of odd cell. Other kinds pass
+    """What is usual in one feature of the table."""
+
+    shares: dict[str, float] = field(default_factory=dict)  # of the rows, by `CellKind`. Other kinds pass
     sizes: tuple[float, float] | None = None  # between which nearly all its numbers lie, 0 and signs apart
     middle: tuple[float, float] = (0.0, 1.0)  # the quartiles of its ranks
     partner: int | None = None  # the number whose ranks are most correlated with its own
@@ -45,20 +50,28 @@ class ReadCells(NamedTuple):
 
 def odd_cells(
     j: int, feature: Feature, profile: Profile, read: Mapping[int, ReadCells], cuts: Cuts
-) -> dict[str, np.ndarray]:
+) -> dict[CellKind, np.ndarray]:
     """Marks the cells of each kind in one feature. No unit changes a 0, so sizes are marked among the other numbers."""
     values, blank, unknown = read[j]
     if feature.is_category:
         commonest = np.bincount(unknown[unknown >= 0], minlength=1).argmax()
-        return {"blank": blank, "new labels": unknown >= 0, "new label": unknown == commonest}
-    marks = {"blank": blank, "unread": unknown >= 0}
+        return {CellKind.BLANK: blank, CellKind.NEW_LABELS: unknown >= 0, CellKind.NEW_LABEL: unknown == commonest}
+    marks = {CellKind.BLANK: blank, CellKind.UNREAD: unknown >= 0}
     if profile.sizes:
         is_amount = np.abs(values) > 0
         amounts, size, (small, large) = values[is_amount], np.abs(values[is_amount]), profile.sizes
-        marks |= {"zero": values == 0, "negative": amounts < 0, "fraction": amounts != np.rint(amounts)}
-        marks |= {"small": size < small, "large": size > large, "wild": size > WILD * large}
+        marks |= {
+            CellKind.ZERO: values == 0,
+            CellKind.NEGATIVE: amounts < 0,
+            CellKind.FRACTION: amounts != np.rint(amounts),
+        }
+        marks |= {
+            CellKind.SMALL: size < small,
+            CellKind.LARGE: size > large,
+            CellKind.WILD: size > FACTOR_OF_A_WILD_SIZE * large,
+        }
         if profile.partner in read:
-            marks["at odds"] = _apart(j, profile, read, cuts) > profile.reach
+            marks[CellKind.AT_ODDS] = _apart(j, profile, read, cuts) > profile.reach
     return marks
 
 
@@ -68,7 +81,7 @@ def ranks(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
 
 
 def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
-    """Later rows lie beyond the table in time, so the size of a date or a time says nothing."""
+    """Gives each feature's profile. Later rows lie beyond the table in time, so a date or a time gets no sizes."""
     features, times = dataset.features, {time.name for time in dataset.times}
     read = {j: _cells(feature, dataset.values[:, j]) for j, feature in enumerate(features)}
     numbers = [
@@ -81,7 +94,7 @@ def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
         low, high = np.nanquantile(ranks(read[j].values, cuts[j]), [0.25, 0.75]).round(4).tolist()
         profiles[j] = Profile({}, _usual_sizes(read[j].values, dataset.individuals), (low, high), partner, is_reversed)
         if partner is not None:
-            reach = np.quantile(np.nan_to_num(_apart(j, profiles[j], read, cuts)), USUALLY_NEAR)
+            reach = np.quantile(np.nan_to_num(_apart(j, profiles[j], read, cuts)), ROWS_NEAR_THEIR_PARTNER)
             profiles[j] = replace(profiles[j], reach=round(float(reach), 4))
     return tuple(
         replace(profile, shares=_shares(feature, read[j].values, odd_cells(j, feature, profile, read, cuts)))
@@ -90,26 +103,37 @@ def learn_profiles(dataset: Dataset, cuts: Cuts) -> tuple[Profile, ...]:
 
 
 def _usual_sizes(values: np.ndarray, individuals: Individuals) -> tuple[float, float] | None:
+    """Gives the round limits within which nearly all the sizes lie, or None if too few individuals show them."""
     sizes = np.where(values == 0, np.nan, np.abs(values))
-    ends = round_quantiles(sizes, individuals, USUAL_SIZES)
+    ends = round_quantiles(sizes, individuals, USUAL_SIZE_QUANTILES)
     if len(ends) > 1 or (len(ends) and np.nanmin(sizes) == np.nanmax(sizes)):
-        return float(ends[0] / ANOTHER_SIZE), float(ends[-1] * ANOTHER_SIZE)
+        return float(ends[0] / FACTOR_OF_ANOTHER_SIZE), float(ends[-1] * FACTOR_OF_ANOTHER_SIZE)
     return None
 
 
-def _shares(feature: Feature, values: np.ndarray, marks: Mapping[str, np.ndarray]) -> dict[str, float]:
-    """Any other sample has a few cells of some kinds, so those count as having one. A flag has no tails."""
+def _shares(feature: Feature, values: np.ndarray, marks: Mapping[CellKind, np.ndarray]) -> dict[str, float]:
+    """Gives the table's share of each kind of odd cell that would tell something of new rows.
+
+    Any other sample has a few cells of some kinds, so the table counts as having one. A flag has no tails.
+    """
     shares = {kind: float(each.mean()) for kind, each in marks.items()}
-    shares |= {"blank": feature.gappy} if feature.dummies else {} if feature.is_category else {"unread": feature.unread}
-    tails = ("small", "large") if pd.Series(values).nunique() > 2 else ()
-    for kind in shares.keys() & {"blank", "zero", "at odds", *tails}:
+    if feature.dummies:
+        shares[CellKind.BLANK] = feature.gappy
+    elif not feature.is_category:
+        shares[CellKind.UNREAD] = feature.unread
+    tails = (CellKind.SMALL, CellKind.LARGE) if pd.Series(values).nunique() > 2 else ()
+    for kind in shares.keys() & {CellKind.BLANK, CellKind.ZERO, CellKind.AT_ODDS, *tails}:
         shares[kind] = max(shares[kind], 1 / len(marks[kind]))
-    usual = [kind for kind in ("zero", "negative", "fraction") if shares.get(kind, 0) >= RARELY]
-    return {kind: float(f"{share:.2g}") for kind, share in shares.items() if kind not in usual}
+    usual = [
+        kind
+        for kind in (CellKind.ZERO, CellKind.NEGATIVE, CellKind.FRACTION)
+        if shares.get(kind, 0) >= RARE_KIND_OF_CELL
+    ]
+    return {kind.value: float(f"{share:.2g}") for kind, share in shares.items() if kind not in usual}
 
 
 def _cells(feature: Feature, values: np.ndarray) -> ReadCells:
-    """A rare label is as unknown to the models as a new one."""
+    """Describes the table's own cells as if they were new. A rare label is as unknown to the models as a new one."""
     if not feature.is_category:
         return ReadCells(values, np.isnan(values), np.broadcast_to(-1, len(values)))
     blank = values == (feature.levels.index(BLANK) if BLANK in feature.levels else -1)
@@ -130,6 +154,7 @@ def _partners(dataset: Dataset, numbers: list[int], cuts: Cuts) -> list[tuple[in
 
 
 def _apart(j: int, profile: Profile, read: Mapping[int, ReadCells], cuts: Cuts) -> np.ndarray:
+    """Gives the distance in each row between a feature's rank and its partner's."""
     assert profile.partner is not None
     own, other = (ranks(read[k].values, cuts[k]) for k in (j, profile.partner))
     return np.abs(own - (1 - other if profile.is_reversed else other)).round(4)

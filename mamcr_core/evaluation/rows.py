@@ -14,7 +14,7 @@ from mamcr_core.memo import Memoising
 
 class Coding(Protocol):
     def encode(self, values: np.ndarray) -> np.ndarray:
-        """A row for each row."""
+        """Turns feature values into model columns, row for row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,10 @@ class Rows(Memoising):
         return self.coded(self.encoder)
 
     def coded(self, coding: Coding) -> np.ndarray:
-        """Rows that were taken from others slice theirs, so each coding is worked out once a fold."""
+        """Gives the rows in this coding.
+
+        Rows that were taken from others slice theirs, so it is worked out once a fold.
+        """
         return self.memoised(coding, self._code, coding)
 
     def _code(self, coding: Coding) -> np.ndarray:
@@ -57,7 +60,7 @@ class Examples(Rows):
 
     @property
     def n_outputs(self) -> int:
-        """Columns of a prediction: P(positive), the regression value, or one probability a class."""
+        """Counts the columns of a prediction: P(positive), the regression value, or one probability for each class."""
         return self.n_classes if self.task == "multiclass" else 1
 
     @property
@@ -67,6 +70,7 @@ class Examples(Rows):
     def take(
         self, index: np.ndarray, weights: np.ndarray | None = None, counts: np.ndarray | None = None
     ) -> "Examples":
+        """Gives the rows at these positions, with other weights and counts if those are given."""
         taken = Examples(
             values=self.values.take(index, 0),
             encoder=self.encoder,
@@ -84,19 +88,19 @@ class Examples(Rows):
         return taken
 
     def shown_as(self, values: np.ndarray) -> "Examples":
-        """With other values, but coded as these are."""
+        """Gives a copy that shows other values, but keeps the coded form of these."""
         shown = replace(self, values=values)
         vars(shown)["_taken_from"] = self, None
         return shown
 
     @property
     def collapsed(self) -> "Examples":
-        """Each distinct row once, in the order of `patterns`."""
+        """Gives each distinct row once, with the summed weights, in the order of `patterns`."""
         return self.memoised("collapsed", self._collapse) or self
 
     @property
     def standard(self) -> tuple[float, float]:
-        """The centre and scale that standardise a numeric target. Classes stay as they are."""
+        """Gives the centre and scale that standardise a numeric target. Classes stay as they are."""
         return (
             self.memoised("standard", _centre_and_scale, self.target, self.weights)
             if self.n_classes == 0
@@ -110,13 +114,13 @@ class Examples(Rows):
         return self.take(first, np.bincount(inverse, self.weights), np.bincount(inverse, self.counts).astype(int))
 
     def mean_target(self) -> np.ndarray:
-        """The prediction, (outputs,), of a model that sees no feature."""
+        """Gives the prediction, (outputs,), of a model that sees no feature."""
         if self.task == "multiclass":
             return np.bincount(self.target, self.weights, self.n_classes) / self.weights.sum()
         return np.array([np.average(self.target, weights=self.weights)])
 
     def never_certain(self) -> np.ndarray:
-        """The same, with half a row of any class that is absent."""
+        """Gives `mean_target` with half a row of any class that is absent, so that its loss is finite."""
         if self.task == "regression":
             return self.mean_target()
         sums = np.bincount(self.target, self.weights, self.n_classes)
@@ -125,10 +129,10 @@ class Examples(Rows):
 
 
 class FoldRows:
-    """`training` has a row for each of the fold's training rows; `held_out` is collapsed."""
+    """One fold's encoded rows. `training` has a row for each training row, and `held_out` is collapsed."""
 
     def __init__(self, dataset: Dataset, fold: Fold, training: Examples, centre: float | None = None) -> None:
-        """R² is measured against `centre`, or else against the held-out rows' own mean."""
+        """Encodes the held-out rows. R² is measured against `centre`, or else against their own mean."""
         self.training_index, self.held_out_index = fold.training, fold.held_out
         self.training, self.encoder = training, training.encoder
         held_out = examples_of(dataset.take(fold.held_out), self.encoder)
@@ -147,11 +151,12 @@ def _centre_and_scale(target: np.ndarray, weights: np.ndarray) -> tuple[float, f
 
 
 def as_outputs(target: np.ndarray, task: Task, n_classes: int) -> np.ndarray:
-    """(rows, outputs): the prediction that would be exactly right."""
+    """Gives the prediction, (rows, outputs), that would be exactly right."""
     return np.eye(n_classes)[target] if task == "multiclass" else target[:, None].astype(float)
 
 
 def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
+    """Gives a data set's rows as models see them."""
     whose = [] if dataset.individuals.codes is None else [dataset.individuals.codes]
     patterns = distinct_rows(np.column_stack([dataset.target, dataset.values, *whose]))
     ones, n_classes = np.ones(len(patterns), int), len(dataset.classes)
@@ -171,7 +176,7 @@ def examples_of(dataset: Dataset, encoder: Encoder) -> Examples:
 
 
 def distinct_rows(values: np.ndarray) -> np.ndarray:
-    """Number the rows from 0 as they first appear, so that equal rows and only those share a number."""
+    """Numbers the rows from 0 as they first appear, so that equal rows and only those share a number."""
     cells = np.ascontiguousarray(values + 0.0)
     as_bytes = cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1]))).ravel()
     _, first, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)

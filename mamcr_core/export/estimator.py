@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from mamcr_core.catalogue import exported as say
+from mamcr_core.data.dataset import TRUTHS
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import DecisionRule
@@ -22,7 +24,7 @@ from mamcr_core.options import as_names
 
 
 class AuditedModel(BaseEstimator):
-    """It is already fitted. Cells are read as the table's were, and a label that the table lacked is a rare one.
+    """A fitted model that reads cells as the table's were read. A label that the table lacked counts as a rare one.
 
     `note` is empty, unless the model had to be fitted again and is not the one that the audit judged. `cutoff` is the
     chance of the rule's outcome, or the value, at which `decide` selects a row.
@@ -54,7 +56,7 @@ class AuditedModel(BaseEstimator):
         return self
 
     def predict(self, frame: pd.DataFrame) -> np.ndarray:
-        """Each row's likeliest class, or its predicted value.
+        """Gives each row's likeliest class, or its predicted value.
 
         Args:
             frame: Rows with the columns in `feature_names_in_`, as the table had them. Other columns are ignored.
@@ -63,37 +65,40 @@ class AuditedModel(BaseEstimator):
         return self.classes_[decide(predicted)] if self.about.classes else predicted[:, 0]
 
     def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
-        """A column for each of `classes_`. `frame` is as in `predict`."""
+        """Gives each row's probability of each of `classes_`. `frame` is as in `predict`."""
         if not self.about.classes:
             raise InputError("This model predicts a quantity, so it has no probabilities. Use predict.")
         predicted = self._predicted(frame)
         return np.hstack([1 - predicted, predicted]) if predicted.shape[1] == 1 else predicted
 
     def decide(self, frame: pd.DataFrame, *, accept: Iterable[str] = ()) -> np.ndarray:
-        """Whether the audit's rule selects each row. `frame` is as in `predict`, and `accept` as in `Audit.decide`."""
+        """Marks the rows that the audit's rule selects.
+
+        `frame` is as in `predict`, and `accept` as in `Audit.decide`.
+        """
         if self.rule is None or self.cutoff is None:
             raise InputError(
-                "This model has no cut-off, since no model beat guessing or an earlier release saved its audit."
+                "This model has no cut-off. Either no model beat guessing, or none is saved in this audit."
             )
         return self.rule.selects(self._predicted(frame, as_names(accept)), self.cutoff)
 
     def scorecard(self) -> pd.DataFrame:
-        """Of a linear or additive model: the lines that fit a row add up to its log-odds, or its prediction."""
+        """Gives a linear or additive model as points. The lines that fit a row add up to its log-odds or prediction."""
         return scorecard(self.model, self.about, self._used, self.rule, self.cutoff)
 
     def scorecard_html(self) -> str:
-        """The same in whole points, as a page to print."""
+        """Gives the scorecard in whole points, as a page to print."""
         dated = {feature.heading for feature in self._used.values() if feature.is_date}
         return printed_scorecard(self.name, self.scorecard(), self.about, self.rule, dated, self.spread or 1.0)
 
     def to_onnx(self) -> bytes:
-        """Of a linear, additive or boosted model. docs/models.md gives its inputs and outputs."""
+        """Writes a linear, additive or boosted model as an ONNX file. docs/models.md gives its inputs and outputs."""
         from mamcr_core.export.onnx_file import onnx_file
 
         return onnx_file(self.name, self.model, self.about, self._used, self.rule, self.cutoff)
 
     def __repr__(self, *_: Any) -> str:
-        return f"<Model {self.name} of {self.about.target}, from {len(self._used)} columns>"
+        return f"<{say.model(self.name, self.about.target, len(self._used))}>"
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -104,15 +109,18 @@ class AuditedModel(BaseEstimator):
         return tags
 
     def _predicted(self, frame: pd.DataFrame, accepted: Collection[str] | None = None) -> np.ndarray:
-        """Only a decision is refused. Tools such as partial dependence ask about odd rows on purpose."""
+        """Checks the rows and predicts them. Without `accepted`, odd rows only give a warning.
+
+        Tools such as partial dependence ask about odd rows on purpose, so only a decision is refused.
+        """
         checked = check_rows(from_frame(frame), self.encoder.preprocessing, self._used, self.about.id_columns)
         checked.admit(self.feature_names_in_.tolist() if accepted is None else accepted, stacklevel=3)
         return self.model.predict(Rows(checked.values, self.encoder)).astype(float)
 
 
 def _as_typed(labels: tuple[str, ...]) -> np.ndarray:
-    """Numbers and truth values come back as such."""
-    if {label.lower() for label in labels} == {"true", "false"}:
+    """Turns labels back into numbers or truth values, where all of them are such."""
+    if {label.lower() for label in labels} == TRUTHS.keys():
         return np.array([label.lower() == "true" for label in labels])
     numbers = pd.to_numeric(pd.Series(labels), errors="coerce")
     return np.array(labels, object) if numbers.isna().any() else numbers.to_numpy()

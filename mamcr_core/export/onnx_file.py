@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from mamcr_core.catalogue import exported as say
 from mamcr_core.data.columns.parse import LARGEST
 from mamcr_core.data.columns.spellings import MISSING
-from mamcr_core.data.dataset import BLANK, Feature, spellings_of_yes
+from mamcr_core.data.dataset import BLANK, Feature, spellings_of
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.date_parts import HALF_A_SECOND, DatePart
 from mamcr_core.evaluation.decisions import SIDES, DecisionRule
@@ -22,14 +23,13 @@ from mamcr_core.models.trees.flat import Trees
 
 OPSETS = {"": 17, "ai.onnx.ml": 2}
 IR_VERSION = 8  # onnxruntime runs these files from 1.15 on
-ABOUT = (
-    "One input a column. Labels are text, with '' for a blank. Numbers are doubles, with NaN for a blank; "
-    "a date is days since 1970, and a time of day is hours."
-)
 
 
 class _Graph:
-    """Values are known by their names. Any other input to an operator is a constant."""
+    """An ONNX graph under construction. A call adds an operator and gives the name of its output.
+
+    An input that is a string names a value, and any other input is a constant.
+    """
 
     def __init__(self) -> None:
         self.nodes: list[Any] = []
@@ -51,7 +51,7 @@ class _Graph:
         return self("Unsqueeze", vector, [1])
 
     def count(self, comparison: str, number: str, edges: np.ndarray) -> str:
-        """How many of the edges a number passes."""
+        """Adds the nodes that count how many of the edges a number passes."""
         passed = self(comparison, self.column(number), np.append(edges, np.nan))
         return self("ReduceSum", self.whole(passed), [1], keepdims=0)
 
@@ -62,6 +62,7 @@ class _Graph:
 def onnx_file(
     name: str, model: Model, about: About, used: dict[int, Feature], rule: DecisionRule | None, cutoff: float | None
 ) -> bytes:
+    """Gives the bytes of an ONNX file that predicts as the model does, from the columns of the `used` features."""
     graph = _Graph()
     inputs = {j: _read(graph, feature) for j, feature in used.items()}
     if isinstance(model, LinearModel):
@@ -88,7 +89,7 @@ def onnx_file(
         opset_imports=[helper.make_opsetid(*pair) for pair in OPSETS.items()],
         ir_version=IR_VERSION,
         producer_name="MAMCR",
-        doc_string=ABOUT,
+        doc_string=say.ONNX_INPUTS,
     )
     described = {"target": about.target, "classes": json.dumps(about.classes)}
     if rule and cutoff is not None:
@@ -104,15 +105,14 @@ def _inputs(feature: Feature) -> list[tuple[str, int]]:
 
 
 def _joined(graph: _Graph, feature: Feature) -> str:
+    """Adds the nodes that read a category's code from its dummies."""
     *codes, none = feature.levels_of_dummies.tolist()
     found = graph.constant(none)
     for (heading, yes, _), code in reversed(list(zip(feature.dummies, codes, strict=True))):
         if yes == "1":
             is_yes = graph("Equal", heading, 1.0)
         else:
-            keys = sorted(
-                {yes, *(spell(word) for word in spellings_of_yes(yes) for spell in (str, str.upper, str.title))}
-            )
+            keys = sorted({yes, *(spell(word) for word in spellings_of(yes) for spell in (str, str.upper, str.title))})
             options = {"keys_strings": keys, "values_int64s": [1] * len(keys), "default_int64": 0}
             is_yes = graph("Equal", graph("LabelEncoder", heading, domain="ai.onnx.ml", **options), 1)
         found = graph("Where", is_yes, code, found)
@@ -120,7 +120,7 @@ def _joined(graph: _Graph, feature: Feature) -> str:
 
 
 def _read(graph: _Graph, feature: Feature) -> str:
-    """A number with its markers blanked, or a category's code, which is -1 for a label that the table lacked."""
+    """Adds the nodes that read a number with its markers blanked, or a label's code, which is -1 if unknown."""
     if feature.dummies:
         return _joined(graph, feature)
     value = feature.heading
@@ -142,6 +142,7 @@ def _read(graph: _Graph, feature: Feature) -> str:
 
 
 def _points(graph: _Graph, term: TermPoints, value: str, feature: Feature) -> str:
+    """Adds the nodes that work out one feature's points."""
     if feature.is_category:
         return graph("Gather", np.vstack([term.levels, term.blank]), value)
     place = graph.count("GreaterOrEqual", value, term.breaks)
@@ -185,7 +186,7 @@ def _tree_sums(graph: _Graph, model: BoostedModel, inputs: dict[int, str], used:
 
 
 def _walk(graph: _Graph, trees: Trees, codes: str, tested: list[int]) -> str:
-    """All trees step down a level together. A leaf leads to itself."""
+    """Adds the nodes that sum the trees' leaves. All trees step down a level together, and a leaf leads to itself."""
     n_splits, leaves = len(trees.column), trees.values.shape[1]
     children = np.vstack([trees.children, np.arange(n_splits, n_splits + leaves)[:, None].repeat(2, 1)]).astype(
         np.int64

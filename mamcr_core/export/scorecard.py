@@ -39,6 +39,7 @@ class TermPoints:
 
 
 def term_of(model: LinearModel, j: int) -> TermPoints:
+    """Gives the points of feature `j`: for each level of a category, or as a piecewise linear function of a number."""
     encoder, pieces, start = model.encoder, list[tuple[Piece, np.ndarray]](), 0
     for feature, piece in encoder.pieces:
         if feature == j:
@@ -80,6 +81,7 @@ def term_of(model: LinearModel, j: int) -> TermPoints:
 def scorecard(
     model: Model, about: About, used: dict[int, Feature], rule: DecisionRule | None, cutoff: float | None
 ) -> pd.DataFrame:
+    """Gives a linear or additive model as a table, with a line for each level, range and blank of its features."""
     if not isinstance(model, LinearModel):
         raise InputError("Only a linear or additive model is a sum of points.")
     terms, lines = {j: term_of(model, j) for j in used}, []
@@ -96,7 +98,7 @@ def scorecard(
 
 
 def _dummy_lines(term: TermPoints, feature: Feature, output: int) -> Iterator[dict[str, Any]]:
-    """Under the table's own headings. A row with none of them has only the first line."""
+    """Gives the lines of joined dummies under the table's own headings. A row with none of them has only the first."""
     *points, none = np.vstack([term.levels, term.blank])[feature.levels_of_dummies, output]
     yield {"feature": None, "when": "always", "points": none}
     for (heading, yes, _), each in zip(feature.dummies, points, strict=True):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mamcr_core.catalogue.splitting import CHOOSING_THE_REFERENCE
 from mamcr_core.data.prepare import columns_apart, prepare
 from mamcr_core.data.row_names import ids_of
 from mamcr_core.evaluation.segments import Variable, variable_named, variables_of
@@ -21,6 +22,7 @@ WEIGHT_OF_THE_REFERENCE = 6
 
 
 def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run:
+    """Prepares the table, finds the reference model, and runs the stages."""
     spec = with_shown_names(spec)
     table, held_out_rows = spec.joined()
     dataset, settings = prepare(table, spec.choices), spec.settings.resolved()
@@ -33,7 +35,7 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
     yours = next((stage.adopt(spec, table, problem) for stage in stages if stage.adopt), None)
     with Workers(problem, control, forecast(problem, settings)) as workers:
         first = WEIGHT_OF_THE_REFERENCE / (WEIGHT_OF_THE_REFERENCE + sum(stage.weight for stage in stages))
-        workers.stage("Choosing the reference model", until=first)
+        workers.stage(CHOOSING_THE_REFERENCE, until=first)
         fits = find_reference(problem, workers)
         workers.expect(forecast(problem, settings, fits))
         evidence = first_evidence(fits, described, settings)
@@ -42,7 +44,10 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
 
 
 def run_stages(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:
-    """Once need is known, progress carries the evidence so far."""
+    """Runs the stages that apply, in order, with progress from `start`.
+
+    Once need is known, that carries the evidence.
+    """
     ends = start + (1 - start) * np.cumsum([stage.weight for stage in stages]) / sum(stage.weight for stage in stages)
     for stage, end in zip(stages, ends.tolist(), strict=True):
         if stage.applies(run):

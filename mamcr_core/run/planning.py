@@ -1,14 +1,16 @@
 """How a table's rows are to be split: as the user asks, or as the table itself suggests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
 import numpy as np
 
+from mamcr_core.catalogue import splitting as say
 from mamcr_core.data.dataset import Dataset, RoleColumn
 from mamcr_core.data.limits import FEWEST_UNITS
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.plan import FUTURE_SHARE, SplitBy
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice, Severity
 from mamcr_core.rashomon.streaks import Streaks, find_streaks, periods_of
 from mamcr_core.text import counted, quoted
@@ -25,6 +27,10 @@ class Unit:
 
 
 def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
+    """Decides what no split may cut: as `asked`, or else an entity, a period or a row with its copies.
+
+    Its notices say where the table speaks against that choice.
+    """
     entities = dataset.entities
     if entities and (count := int(entities.values.max()) + 1) < FEWEST_UNITS:
         raise InputError(
@@ -44,58 +50,44 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
         unit = _by_entity(entities)
     else:
         unit = _by_time(time or _no_time(dataset), streaks, future=asked == "future", strict=strict)
-    overlooked = []
+    notices = []
+
+    def tell(text: str, column: RoleColumn, severity: Severity = Severity.REMARK) -> None:
+        notices.append(Notice(text, severity, kind=NoticeKind.SPLIT, columns=(column.name,)))
+
     if entities and unit.by in ("row", "period") and entities.values.max() + 1 < len(entities.values):
-        overlooked.append(f"Rows of the same {quoted(entities.name)} fall on both sides of a split")
+        tell(say.entities_parted(entities.name), entities, Severity.CAUTION)
     if time and streaks.found and unit.by in ("row", "entity") and not time.is_ignored:
-        overlooked.append(f"Errors run in streaks along {quoted(time.name)}, which the splits ignore")
-    warned = tuple(
-        Notice(f"{fact}, so the findings may be surer than they should be.", Severity.CAUTION) for fact in overlooked
-    )
-    deciding, remarks = {"row": None, "entity": entities}.get(unit.by, time), []
+        tell(say.streaks_ignored(time.name), time, Severity.CAUTION)
+    deciding = {"row": None, "entity": entities}.get(unit.by, time)
     if deciding and deciding.is_ignored and not strict:
-        remarks.append(
-            f"You left out {quoted(deciding.name)}, so no model sees it. It still decides the split, since rows that "
-            "share it would flatter the models. Split by row to change that."
-        )
+        tell(say.still_decides(deciding.name), deciding)
     if time_named and deciding and deciding is entities:
-        remarks.append(
-            f"The time {quoted(dataset.times[0].name)} does not decide the split, since the rows of each "
-            f"{quoted(deciding.name)} are kept together. Split by period or into past and future to change that."
-        )
-    return Unit(unit.by, unit.of_row, unit.sentence, (*warned, *map(Notice, remarks)))
+        tell(say.entity_before_time(dataset.times[0].name, deciding.name), dataset.times[0])
+    return replace(unit, notices=tuple(notices))
 
 
 def _rows(dataset: Dataset) -> Unit:
-    copies = dataset.copies
-    if copies is None:
-        return Unit("row", np.arange(len(dataset.target)), "Rows are split at random.")
-    repeats = counted(len(copies) - int(copies.max()) - 1, "row")
-    return Unit(
-        "row", copies, f"Rows are split at random, but the copies of a row stay with it ({repeats} are copies)."
-    )
+    units = np.arange(len(dataset.target)) if dataset.copies is None else dataset.copies
+    return Unit("row", units, say.at_random(copies=len(units) - int(units.max()) - 1))
 
 
 def _by_entity(entities: RoleColumn | None) -> Unit:
     if entities is None:
         raise InputError("To split by entity, name the column that says whose each row is. None was found.")
-    count = int(entities.values.max()) + 1
-    sentence = f"Rows are split by {quoted(entities.name)}: each of the {count:,} is held out or trained on whole."
-    return Unit("entity", entities.values, sentence)
+    return Unit("entity", entities.values, say.by_entity(entities.name, int(entities.values.max()) + 1))
 
 
 def _by_time(time: RoleColumn, streaks: Streaks, *, future: bool, strict: bool) -> Unit:
-    name = quoted(time.name)
     if strict and (blanks := int(np.isnan(time.values).sum())):
         raise InputError(
-            f"The time {name} is blank in {counted(blanks, 'row')}. Fill them in, or leave those rows out."
+            f"The time {quoted(time.name)} is blank in {counted(blanks, 'row')}. Fill them in, or leave those rows out."
         )
     if future:
         periods = periods_of(time.values, streaks.memory, round(FEWEST_UNITS / FUTURE_SHARE))
-        return Unit("future", periods, f"Models are trained on the past of {name}, and judged on what came after.")
+        return Unit("future", periods, say.by_future(time.name))
     periods = periods_of(time.values, streaks.memory)
-    why = ", since errors run in streaks along it" if streaks.found else ""
-    return Unit("period", periods, f"Rows are split by {periods.max() + 1} periods of {name}{why}.")
+    return Unit("period", periods, say.by_period(time.name, periods.max() + 1, has_streaks=streaks.found))
 
 
 def _no_time(dataset: Dataset) -> NoReturn:
@@ -106,4 +98,5 @@ def _no_time(dataset: Dataset) -> NoReturn:
 
 
 def _moments(time: RoleColumn) -> int:
+    """Counts the different times."""
     return len(np.unique(time.values[~np.isnan(time.values)]))

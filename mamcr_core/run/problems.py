@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.catalogue import splitting as say
+from mamcr_core.catalogue.table import subsampled, withheld
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.screening.outliers import wild_value_notices
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.budget import affordable_rows
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
 from mamcr_core.evaluation.plan import (
@@ -23,7 +24,9 @@ from mamcr_core.evaluation.plan import (
     make_plan,
     with_given,
 )
-from mamcr_core.evaluation.preprocessing import Preprocessing, learn_preprocessing
+from mamcr_core.evaluation.preprocessing import Preprocessing, affordable_rows, learn_preprocessing
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.facts.thresholds_data import FLATTERING_SHARE_SEEN
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
 from mamcr_core.notices import Notice, Severity
@@ -31,14 +34,16 @@ from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
-from mamcr_core.text import counted, quoted, quoted_listing
+from mamcr_core.text import counted, quoted
 
 RARE_CLASS_ROWS_KEPT = 100
-ALSO_GIVEN = "That includes the held-out rows that you gave, which alone judge only a model of your own."
 
 
 def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None = None) -> Problem:
-    """`held_out_rows` are positions in the table as read, of the rows that the user's own model never saw."""
+    """Checks a data set against the settings, and gives it with its splits, coding, metric and model classes.
+
+    `held_out_rows` are positions in the table as read, of the rows that the user's own model never saw.
+    """
     settings = settings.resolved()
     if len(dataset.target) < FEWEST_ROWS:
         raise InputError(
@@ -54,12 +59,12 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
     _check_weights(dataset)
     plan, notices = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence), unit.notices
     if held_out_rows is not None:
-        given = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), "The rows that you gave are held out.")
+        given = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), say.AS_GIVEN)
         if settings.splits == 1 or (settings.splits is None and holds_out_enough(dataset, given)):
-            plan, notices = given, _given_notices(dataset, given, "every score")
+            plan, notices = given, _given_notices(dataset, given, judge_all=True)
         else:
-            plan = replace(with_given(plan, given.splits[0][0]), sentence=f"{plan.sentence} {ALSO_GIVEN}")
-            notices += _given_notices(dataset, given, "a model of your own")
+            plan = replace(with_given(plan, given.splits[0][0]), sentence=say.with_given_rows(plan.sentence))
+            notices += _given_notices(dataset, given, judge_all=False)
     _check_plan(plan)
     _check_scores(dataset, plan)
     groupings_of(dataset, settings)
@@ -71,19 +76,15 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
 
 
 def preprocessing_for(dataset: Dataset, plan: Plan) -> Preprocessing:
-    """From the features of the rows that any fold trains on."""
+    """Learns the coding from the features of the rows that any fold trains on."""
     folds = [fold for split in plan.splits for fold in split]
     rows = np.unique(np.concatenate([fold.training for fold in folds]))
     return learn_preprocessing(dataset.take(rows), max(len(fold.training) for fold in folds))
 
 
 def _withheld_notices(preprocessing: Preprocessing) -> tuple[Notice, ...]:
-    names = sorted(preprocessing.features[j].name for j in preprocessing.constant)
-    said = (
-        f"No model uses the values of {quoted_listing(names)}, since too few individuals share them or differ in them. "
-        "A model that did would give those individuals away."
-    )
-    return (Notice(said),) if names else ()
+    names = tuple(sorted(preprocessing.features[j].name for j in preprocessing.constant))
+    return (Notice(withheld(names), kind=NoticeKind.WITHHELD, columns=names),) if names else ()
 
 
 def _check_weights(dataset: Dataset) -> None:
@@ -105,18 +106,18 @@ def _given_fold(dataset: Dataset, held_out_rows: np.ndarray) -> Fold:
     return Fold(np.flatnonzero(~held_out), np.flatnonzero(held_out))
 
 
-def _given_notices(dataset: Dataset, plan: Plan, flattered: str) -> tuple[Notice, ...]:
+def _given_notices(dataset: Dataset, plan: Plan, *, judge_all: bool) -> tuple[Notice, ...]:
+    """Cautions where many of the user's held-out rows have a copy or an entity among the training rows."""
     fold = plan.splits[0][0]
-    seen = np.isin(plan.units_of(fold.held_out), plan.units_of(fold.training)).mean()
-    if plan.by == "period" or seen < 0.05:
+    seen = np.isin(plan.units_of(fold.held_out), plan.units_of(fold.training))
+    if plan.by == "period" or seen.mean() < FLATTERING_SHARE_SEEN:
         return ()
-    twin = (
-        f"share their {quoted(dataset.entities.name)} with"
-        if plan.by == "entity" and dataset.entities
-        else "are copies of"
-    )
+    entity = dataset.entities.name if plan.by == "entity" and dataset.entities else None
+    text = say.seen_in_training(float(seen.mean()), entity, judge_all=judge_all)
     return (
-        Notice(f"{seen:.0%} of the held-out rows {twin} training rows, which flatters {flattered}.", Severity.CAUTION),
+        Notice(
+            text, Severity.CAUTION, kind=NoticeKind.SPLIT, columns=(entity,) if entity else (), rows=int(seen.sum())
+        ),
     )
 
 
@@ -135,7 +136,7 @@ def _check_scores(dataset: Dataset, plan: Plan) -> None:
 
 
 def groupings_of(dataset: Dataset, settings: Settings) -> tuple[Grouping, ...]:
-    """The groups of each protected attribute."""
+    """Gives the groups of each protected attribute."""
     for name in sorted({*settings.bands, *settings.reference_groups} - set(settings.protected)):
         raise InputError(f"{quoted(name)} has bands or a reference group, but is not a protected attribute.")
     groupings = []
@@ -146,13 +147,13 @@ def groupings_of(dataset: Dataset, settings: Settings) -> tuple[Grouping, ...]:
 
 
 def named_features(settings: Settings) -> dict[str, list[str]]:
-    """For each setting that names features, those that it names."""
+    """Gives the features that each setting names, for the settings that name any."""
     declared = options_of(Settings)
     return {name: names_in(value) for name, value in settings.given.items() if declared[name].names_features}
 
 
 def with_shown_names(spec: AuditSpec) -> AuditSpec:
-    """A setting may give a feature by its column's name, its position or the name that it is shown under."""
+    """Rewrites each feature in the settings as its shown name. A setting may also give its heading or position."""
     if not (named_features(spec.settings) or spec.settings.bands or spec.settings.reference_groups):
         return spec
     shown = {info.name: info.feature_name for info in describe_columns(spec.table, spec.choices)}
@@ -174,12 +175,14 @@ def with_shown_names(spec: AuditSpec) -> AuditSpec:
 
 
 def positions_of(dataset: Dataset, names: Sequence[str]) -> tuple[int, ...]:
+    """Gives the sorted positions of these features, and refuses a name that is none."""
     for name in names:
         if name not in dataset.feature_names:
-            why = (
-                f"it was left out ({dataset.ignored[name]})" if name in dataset.ignored else "there is no such feature"
+            raise InputError(
+                f"{name!r} cannot be used: it was left out ({dataset.ignored[name]})."
+                if name in dataset.ignored
+                else f"{name!r} cannot be used: there is no such feature."
             )
-            raise InputError(f"{name!r} cannot be used: {why}.")
     return tuple(sorted({dataset.feature_names.index(name) for name in names}))
 
 
@@ -206,7 +209,10 @@ def _classes(dataset: Dataset, settings: Settings) -> dict[str, ModelClass]:
 def _subsampled(
     dataset: Dataset, units: np.ndarray | None, rng: np.random.Generator
 ) -> tuple[Dataset, np.ndarray | None]:
-    """Whole units are drawn. Where that would leave few of them, every unit stays and loses some rows."""
+    """Draws as many rows as the audit can afford, and gives them with their units.
+
+    Whole units are drawn. Where that would leave few of them, every unit stays and loses some rows.
+    """
     rows, affordable = len(dataset.target), affordable_rows(dataset)
     if rows <= affordable:
         return dataset, units
@@ -214,6 +220,6 @@ def _subsampled(
     kept = Plan("row", units if whole else None, ()).subset(
         dataset, np.arange(rows), affordable, rng, RARE_CLASS_ROWS_KEPT
     )
-    notice = Notice(f"The audit used a random sample of {len(kept):,} of the {rows:,} rows.")
+    notice = Notice(subsampled(len(kept), rows), kind=NoticeKind.ROWS_LEFT_OUT, rows=rows - len(kept))
     dataset = replace(dataset.take(kept), notices=(*dataset.notices, notice))
     return dataset, None if units is None else np.unique(units[kept], return_inverse=True)[1]

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from mamcr_core.catalogue.splitting import AS_IN_THE_PAPER
+from mamcr_core.catalogue.table import weights_unused
 from mamcr_core.data.choices import ROLE_OPTIONS
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
@@ -12,10 +14,11 @@ from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.sampling import PaperSampler, Sampler
 from mamcr_core.run.planning import Unit, choose_unit
-from mamcr_core.text import quoted
 
 
 class Procedure:
+    """Our way to audit. A subclass overrides whatever a preset does otherwise."""
+
     epsilon = Lens.epsilon
     sampler = Sampler()
     searches = True  # for what is needed, for sets and for the ends of the ranges
@@ -23,16 +26,20 @@ class Procedure:
     refused_roles: tuple[str, ...] = ()
 
     def accepted(self, dataset: Dataset) -> Dataset:
+        """Gives the data set as this procedure uses it, or raises `InputError`."""
         return dataset
 
     def unit(self, dataset: Dataset, split_by: str | None) -> Unit:
         return choose_unit(dataset, split_by)
 
     def has_skill(self, reference: Fit, beyond_luck: bool) -> bool:
+        """Tells whether the reference model is good enough for the audit to go on."""
         return beyond_luck
 
 
 class PaperProcedure(Procedure):
+    """The paper's literal recipe."""
+
     epsilon = 0.10
     sampler = PaperSampler()
     searches = False
@@ -51,11 +58,11 @@ class PaperProcedure(Procedure):
             raise InputError("The paper preset scores by accuracy, so it needs a target with classes.")
         if not dataset.weights:
             return dataset
-        unused = Notice(f"The paper preset knows no sample weights, so {quoted(dataset.weights.name)} is not used.")
+        unused = Notice(weights_unused(dataset.weights.name), columns=(dataset.weights.name,))
         return replace(dataset, weights=None, notices=(*dataset.notices, unused))
 
     def unit(self, dataset: Dataset, split_by: str | None) -> Unit:
-        return Unit("row", None, "Rows are split at random, as in the paper.")
+        return Unit("row", None, AS_IN_THE_PAPER)
 
     def has_skill(self, reference: Fit, beyond_luck: bool) -> bool:
         return reference.beats_baseline

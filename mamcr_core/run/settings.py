@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, get_args
 
+from mamcr_core.catalogue import options as say
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import DecisionRule, rule_of
@@ -129,7 +130,7 @@ class Settings(Record):
         None,
         "Preset",
         "The paper's literal recipe, for comparison: logistic models, accuracy, one split and no witnesses, "
-        "so no feature is called essential or replaceable.",
+        "so no feature is called needed or not needed.",
         choices=("paper",),
         unset="none",
     )
@@ -189,9 +190,11 @@ class Settings(Record):
 
     @property
     def first_lens(self) -> Lens:
+        """Gives the view in which the audit opens."""
         return Lens(min(self.procedure.epsilon, self.max_epsilon))
 
     def can_change(self, name: str) -> bool:
+        """Tells whether the preset leaves a setting to the user."""
         return name not in self.procedure.fixed
 
     def rule_for(self, dataset: Dataset) -> DecisionRule:
@@ -201,21 +204,21 @@ class Settings(Record):
         return {name: getattr(self, name) for name in EXPLAINERS[explainer].options}
 
     def without_effect(self) -> dict[str, str]:
-        """The settings that were given but that others overrule, each with the reason."""
+        """Gives the settings that were given but that others overrule, each with the reason."""
         reasons, declared = {}, options_of(Settings)
         for name, value in self.procedure.fixed.items():
             if self.given.get(name, value) != value:
-                reasons[name] = f"the {self.preset} preset sets it to {declared[name].in_words(value)}"
+                reasons[name] = say.fixed_by_preset(self.preset, declared[name].in_words(value))
         for explainer in EXPLAINERS.values():
             if explainer.name not in self.explainers:
-                reasons |= dict.fromkeys(explainer.options, f"{explainer.label} is not among the explainers")
+                reasons |= dict.fromkeys(explainer.options, say.explainer_absent(explainer.label))
         if not self.protected:
-            reasons |= dict.fromkeys(GROUP_SETTINGS, "no attribute is protected")
+            reasons |= dict.fromkeys(GROUP_SETTINGS, say.NOTHING_PROTECTED)
         if not any(EXPLAINERS[name].library for name in self.explainers):
-            reasons["engine"] = "none of the explainers has a library"
+            reasons["engine"] = say.NO_LIBRARY
         return {name: reason for name, reason in reasons.items() if name in self.given}
 
     def resolved(self) -> "Settings":
-        """With the preset applied, and the explainers once each in their usual order."""
+        """Applies the preset, and lists the explainers once each in their usual order."""
         explainers = tuple(name for name in EXPLAINERS if name in self.explainers)
         return replace(self, explainers=explainers, **self.procedure.fixed)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from mamcr_core.catalogue.options import FUTURE_IS_GIVEN
+from mamcr_core.catalogue.splitting import of_held_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
@@ -68,12 +70,13 @@ class AuditSpec:
 
     @property
     def reading(self) -> ReadOptions:
+        """Gives the options that were asked for in reading either table."""
         held_out = self.brought.held_out
         return ReadOptions(**(held_out.asked.given if held_out else {}) | self.table.asked.given)
 
     def joined(self) -> "tuple[Table, np.ndarray | None]":
-        """The table with its held-out rows, and their positions in it."""
-        from mamcr_core.data.held_out import OF_HELD_OUT, join_held_out
+        """Gives the table with its held-out rows, and their positions in it."""
+        from mamcr_core.data.held_out import join_held_out
         from mamcr_core.evaluation.held_out_rows import checked_held_out
 
         table, held_out = self.table, self.brought.held_out
@@ -81,7 +84,7 @@ class AuditSpec:
             return table, None
         held_out, checked = checked_held_out(table, self.choices, held_out)
         if refusal := checked.refusal(set(map(table.find, self.choices.keep))):
-            raise InputError(f"{OF_HELD_OUT}{refusal} Mend them, or keep a column that is right as it is (--keep).")
+            raise InputError(of_held_out(f"{refusal} Mend them, or keep a column that is right as it is (--keep)."))
         return join_held_out(table, held_out)
 
     def with_settings(self, **changes: Any) -> "AuditSpec":
@@ -89,8 +92,8 @@ class AuditSpec:
 
 
 def without_effect(settings: Settings, choices: Choices, brought: Brought) -> dict[str, str]:
-    """The settings that were given but could not take effect, each with the reason."""
+    """Gives the settings that were given but could not take effect, each with the reason."""
     reasons = settings.without_effect()
     if settings.split_by == "future" and brought.held_out is not None:
-        reasons["split_by"] = "the held-out rows already say what is to be predicted"
+        reasons["split_by"] = FUTURE_IS_GIVEN
     return reasons

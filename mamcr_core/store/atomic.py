@@ -11,6 +11,7 @@ from mamcr_core.errors import InputError
 
 
 def check_spared(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Refuses outputs of which one would overwrite an input."""
     existing = [path for path in inputs if path.exists()]
     for path in outputs:
         if path.exists() and any(map(path.samefile, existing)):
@@ -18,7 +19,7 @@ def check_spared(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:
-    """A file that is replaced keeps its permissions, and a link keeps pointing to it."""
+    """Writes all the files or none. A file that is replaced keeps its permissions, and a link keeps pointing to it."""
     token = secrets.token_hex(4)
     places = {path: path.resolve() for path in contents}
 
@@ -38,8 +39,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
                 undo.callback(place.unlink)
             undo.pop_all()
     except OSError as error:
-        reason = f"{error.strerror or error}. No file was changed"
-        raise type(error)(error.errno, reason, str(path)) from error
+        raise type(error)(error.errno, f"{error.strerror or error}. No file was changed", str(path)) from error
     for place in places.values():
         beside(place, "old").unlink(missing_ok=True)
 

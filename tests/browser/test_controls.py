@@ -154,10 +154,12 @@ def test_a_sample_that_has_to_run_first_and_fine_tuning_change_nothing(page, ser
 def test_during_a_run_one_can_upload_turn_away_and_forget(page, server):
     visit(page, server)
     start_upload(page, "slow.csv", planted.wide(), models=5000)
-    expect(page.get_by_text("Auditing slow.csv")).to_be_visible()
+    expect(page.get_by_text("Auditing “slow.csv”")).to_be_visible()
     choose(page, PICKER, "COMPAS")
     expect(page.get_by_role("heading", level=1)).to_contain_text("COMPAS")
-    expect(page.get_by_text("Auditing slow.csv")).to_have_count(1)  # the last page's banner stays until the redraw ends
+    expect(page.get_by_text("Auditing “slow.csv”")).to_have_count(
+        1
+    )  # the last page's banner stays until the redraw ends
     page.get_by_role("link", name="Audit your own table").click()
     driver.upload(page, "next.csv", csv(planted.planted(321)))
     expect(page.get_by_text("321 rows and 5 columns.")).to_be_visible()

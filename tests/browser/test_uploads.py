@@ -71,7 +71,7 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
     expect(page.get_by_text("The run was cancelled.")).to_be_visible()
     progress = stranger.get_by_role("progressbar").last
     expect(progress).not_to_have_attribute("aria-valuenow", progress.get_attribute("aria-valuenow"))
-    expect(stranger.get_by_text("Auditing theirs.csv")).to_be_visible()
+    expect(stranger.get_by_text("Auditing “theirs.csv”")).to_be_visible()
     press(page, "Back to the earlier audit")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Telephone customers")
 

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support import planted
 
+from mamcr_core.catalogue.app import allowance
+from mamcr_core.catalogue.splitting import GAIN_OVER_GUESSING
 from mamcr_core.dashboard.forms.table_form import edited
 from mamcr_core.dashboard.server.launch import serve
 from mamcr_core.data.choices import Choices
@@ -33,7 +35,7 @@ def test_a_bad_link_says_so_and_shows_compas(arrive, query):
 def test_a_link_beyond_the_audit_is_cut_down_to_it(arrive):
     visitor = arrive(sample="compas", epsilon="0.5", feature="99", explainers="shap,lime")
     assert "reaches only ε = 10%, which is shown in place of 50%. This audit has not computed LIME" in visitor.text
-    assert "within ε = 10%" in visitor.wait().text
+    assert allowance(0.1, GAIN_OVER_GUESSING) in visitor.wait().text
     assert visitor.widget("pills", "explainers").value == ["shap"]
 
 

@@ -2,6 +2,8 @@
 
 from support import planted
 
+from mamcr_core.catalogue.app import allowance
+from mamcr_core.catalogue.splitting import GAIN_OVER_GUESSING
 from mamcr_core.dashboard.server import specs, turns
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.run.execution.cache import folder_of
@@ -11,7 +13,7 @@ from mamcr_core.run.execution.control import Control
 def test_moving_controls_starts_no_run(visitor):
     job, evidence = visitor.entry.job, visitor.entry.audit.evidence
     visitor.set("slider", "epsilon", 2.0).set("pills", "explainers", ["shap"]).set("number_input", "materiality", 20.0)
-    assert "within ε = 2%" in visitor.text
+    assert allowance(0.02, GAIN_OVER_GUESSING) in visitor.text
     assert visitor.entry.last_seen.findings.explainers == ("shap",)
     assert visitor.entry.last_seen.lens.materiality == 0.2
     visitor.set("pills", "explainers", ["lofo", "shap"])

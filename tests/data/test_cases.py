@@ -11,6 +11,8 @@ from mamcr_core.data.prepare import describe_columns, prepare
 from mamcr_core.data.reading import read_table
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import Exclusion, NoticeKind
+from mamcr_core.notices import columns_left_out
 
 ROWS = 300
 Y = np.random.default_rng(0).integers(0, 2, ROWS)
@@ -34,8 +36,16 @@ def info(table, name, choices):
     return next(entry for entry in describe_columns(table, choices) if entry.name == name)
 
 
-def says(dataset, *phrases):
-    return any(all(phrase in notice.with_cells for phrase in phrases) for notice in dataset.notices)
+def says(dataset, kind, *columns, rows=None, cell=""):
+    """Tells whether a notice of this kind is about these columns, this many rows and this cell."""
+    return any(
+        each.kind == kind and set(columns) <= set(each.columns) and rows in (None, each.rows) and cell in each.cells
+        for each in dataset.notices
+    )
+
+
+def reasons(dataset):
+    return {fact.subject[0]: fact.reason for fact in columns_left_out(dataset.notices, dataset.ignored)}
 
 
 @pytest.mark.parametrize(
@@ -68,7 +78,7 @@ def test_case_and_padding_make_one_category_with_a_notice():
     dataset = prepare(saved(c=["Yes", "yes", " yes ", "yes", "no", "no"] * 50), Choices("y"))
     assert dataset.features[1].levels == ("no", "yes")
     assert column(dataset, "c")[:6].tolist() == [1, 1, 1, 1, 0, 0]
-    assert says(dataset, "'c'", "one category")
+    assert says(dataset, NoticeKind.CELLS, "c", cell="Yes")
 
 
 def test_a_blank_among_labels_is_a_level_of_the_same_feature():
@@ -76,7 +86,7 @@ def test_a_blank_among_labels_is_a_level_of_the_same_feature():
     assert dataset.feature_names == ("x", "c")
     assert dataset.features[1].levels == ("blue", "None", "red", "(blank)")
     assert column(dataset, "c")[:5].tolist() == [2, 3, 0, 3, 1]
-    assert says(dataset, "'c'", "category of their own")
+    assert says(dataset, NoticeKind.BLANKS, "c")
 
 
 def test_na_among_two_letter_codes_is_a_label():
@@ -87,13 +97,13 @@ def test_a_few_missing_cells_leave_a_column_numeric():
     cells = [" ", "?", "n/a", "NULL", "-", "#DIV/0!", "1e308", *X[7:]]
     dataset = prepare(saved(x=cells), Choices("y"))
     np.testing.assert_array_equal(column(dataset, "x"), [np.nan] * 7 + list(X[7:]))
-    assert says(dataset, "'x'", "kept apart")
+    assert says(dataset, NoticeKind.BLANKS, "x")
 
 
 def test_a_mistyped_number_in_the_first_row_is_blank_and_named():
     dataset = prepare(saved(x=["about 3", *X[1:]]), Choices("y"))
     np.testing.assert_array_equal(column(dataset, "x"), [np.nan, *X[1:]])
-    assert says(dataset, "about 3")
+    assert says(dataset, NoticeKind.CELLS, "x", rows=1, cell="about 3")
 
 
 def test_one_stray_count_does_not_make_the_counts_classes():
@@ -117,7 +127,7 @@ def test_rows_with_a_blank_target_are_left_out_and_counted():
     dataset = prepare(saved(y=["", "NA", *Y[2:]]), Choices("y"))
     assert dataset.source_rows.tolist() == list(range(2, ROWS))
     assert np.array_equal(column(dataset, "x"), X[2:])
-    assert says(dataset, "2 rows", "target")
+    assert says(dataset, NoticeKind.ROWS_LEFT_OUT, rows=2)
 
 
 def test_a_marker_shared_by_columns_is_missing_in_the_target_too(rng):
@@ -125,7 +135,7 @@ def test_a_marker_shared_by_columns_is_missing_in_the_target_too(rng):
     table = saved(**columns)
     dataset = prepare(table, Choices("y"))
     assert dataset.source_rows[0] == 4
-    assert says(dataset, "-200", "missing")
+    assert says(dataset, NoticeKind.MARKERS, "y")
     assert prepare(table, Choices("y", guess_markers=False)).target[0] == -200
 
 
@@ -140,32 +150,32 @@ def test_a_lone_marker_must_be_telltale_and_far_off(rng, odd, low, high, is_mark
 
 def test_useless_columns_are_left_out_with_reasons_and_can_be_restored(rng):
     junk = {
-        "row": (range(1, ROWS + 1), "row numbers"),
-        "shuffled": (rng.permutation(ROWS) + 5000, "row numbers"),
-        "CustomerId": (rng.integers(10**6, 10**7, ROWS), "identifier"),
-        "Sample Number": ([*range(1, 151)] * 2, "identifier"),
-        "who": ([f"Person {i % 290}" for i in range(ROWS)], "name"),
-        "story": ([f"The parcel came {i} days late again" for i in range(ROWS)], "free text"),
+        "row": (range(1, ROWS + 1), Exclusion.ROW_NUMBERS),
+        "shuffled": (rng.permutation(ROWS) + 5000, Exclusion.ROW_NUMBERS),
+        "CustomerId": (rng.integers(10**6, 10**7, ROWS), Exclusion.IDENTIFIER),
+        "Sample Number": ([*range(1, 151)] * 2, Exclusion.IDENTIFIER),
+        "who": ([f"Person {i % 290}" for i in range(ROWS)], Exclusion.ROLE),
+        "story": ([f"The parcel came {i} days late again" for i in range(ROWS)], Exclusion.FREE_TEXT),
         "Comments": (
             ["Too little blood to test", "Nest was never seen full", "No sample could be had"] + [""] * 297,
-            "free text",
+            Exclusion.FREE_TEXT,
         ),
-        "Surname": ([f"Family {i % 90}" for i in range(ROWS)], "name"),
-        "Unnamed: 0": (rng.choice(10**5, ROWS, replace=False), "row numbers"),
-        "same": ("k", "constant"),
-        "nothing": ("", "empty"),
+        "Surname": ([f"Family {i % 90}" for i in range(ROWS)], Exclusion.IDENTIFIER),
+        "Unnamed: 0": (rng.choice(10**5, ROWS, replace=False), Exclusion.ROW_NUMBERS),
+        "same": ("k", Exclusion.CONSTANT),
+        "nothing": ("", Exclusion.EMPTY),
     }
     table = saved(**{name: cells for name, (cells, _) in junk.items()})
     dataset = prepare(table, Choices("y"))
     assert dataset.feature_names == ("x",)
-    for name, (_, reason) in junk.items():
-        assert reason in dataset.ignored[name]
+    assert reasons(dataset) == {name: reason for name, (_, reason) in junk.items()}
     assert prepare(table, Choices("y", keep=tuple(junk))).feature_names == ("x", *junk)
 
 
 def test_the_saved_index_of_sampled_rows_is_left_out(rng):
     frame = pd.DataFrame({"x": X, "y": Y}, index=rng.choice(10**5, ROWS, replace=False))
-    assert prepare(read_table(frame.to_csv().encode(), "t.csv"), Choices("y")).ignored == {"column 1": "row numbers"}
+    dataset = prepare(read_table(frame.to_csv().encode(), "t.csv"), Choices("y"))
+    assert reasons(dataset) == {"column 1": Exclusion.ROW_NUMBERS}
 
 
 def test_real_features_are_not_taken_for_identifiers_or_leaks(rng):
@@ -185,14 +195,14 @@ def test_real_features_are_not_taken_for_identifiers_or_leaks(rng):
         dataset = prepare(from_frame(frame.assign(y=target)), Choices("y"))
         assert dataset.feature_names == tuple(frame)
         assert [feature.name for feature in dataset.features if feature.is_category] == ["branch", "store_id"]
-        assert not says(dataset, "leak")
+        assert not says(dataset, NoticeKind.LEAK)
 
 
 @pytest.mark.parametrize(
     "leak", [np.array(["no", "yes"])[Y], 1 - Y, np.array(["", "x"])[Y], ["", *np.array(["a", "b"])[Y[1:]]]]
 )
 def test_a_recoded_target_is_left_out_as_a_leak(leak):
-    assert "leak" in prepare(saved(alive=leak), Choices("y")).ignored["alive"]
+    assert reasons(prepare(saved(alive=leak), Choices("y"))) == {"alive": Exclusion.COPY_OF_THE_TARGET}
 
 
 def test_a_numeric_target_in_other_units_is_a_leak_before_and_after_a_cut():
@@ -206,7 +216,7 @@ def test_near_perfect_predictors_stay_and_are_flagged(rng):
     dataset = prepare(table, Choices("y"))
     assert dataset.feature_names == ("x", "almost", "separates")
     assert [entry.name for entry in describe_columns(table, Choices("y")) if entry.leak_sign] == ["almost", "separates"]
-    assert says(dataset, "Possible leak", "'almost'")
+    assert says(dataset, NoticeKind.LEAK, "almost")
 
 
 @pytest.mark.parametrize(
@@ -221,7 +231,7 @@ def test_a_date_is_one_number_in_any_spelling(rng, layout):
 
 def test_day_and_month_are_never_guessed():
     table = saved(when=["01/02/1970", "02/03/1970", "01/01/1970"] * 100)
-    assert "day first or month first" in prepare(table, Choices("y")).ignored["when"]
+    assert reasons(prepare(table, Choices("y"))) == {"when": Exclusion.UNREADABLE}
     with pytest.raises(InputError, match=r"cannot be kept.*day first or month first"):
         prepare(table, Choices("y", keep=("when",)))
     for kind, days in (("date-day-first", [31, 60, 0]), ("date-month-first", [1, 33, 0])):
@@ -245,12 +255,12 @@ def test_a_class_of_five_stays_and_a_rarer_one_is_named():
     dataset = prepare(saved(y=["a"] * 4 + ["b"] * 5 + ["c"] * 91 + ["d"] * 200), Choices("y"))
     assert (dataset.task, dataset.classes) == ("multiclass", ("b", "c", "d"))
     assert np.bincount(dataset.target).tolist() == [5, 91, 200]
-    assert says(dataset, "4 rows", "too rare", "'a'")
+    assert says(dataset, NoticeKind.ROWS_LEFT_OUT, rows=4, cell="'a'")
 
 
 def test_a_few_whole_numbers_are_classes_until_the_user_says_otherwise():
     table = saved(y=[4, 5, 6, 7] * 75)
-    assert says(prepare(table, Choices("y")), "taken as classes", "regression")
+    assert says(prepare(table, Choices("y")), NoticeKind.TASK, "y")
     assert prepare(table, Choices("y", task="regression")).target[:4].tolist() == [4, 5, 6, 7]
     cut = prepare(table, Choices("y", cut=6))
     assert (cut.classes, cut.target[:4].tolist()) == (("< 6", ">= 6"), [0, 0, 1, 1])
@@ -296,7 +306,7 @@ def test_a_workbook_column_of_numbers_and_words_previews_and_shows_its_kind():
 def test_twin_columns_stay_and_are_named():
     dataset = prepare(saved(code=[1, 2, 3] * 100, label=["z", "a", "m"] * 100), Choices("y"))
     assert dataset.feature_names == ("x", "code", "label")
-    assert says(dataset, "'code' and 'label'")
+    assert says(dataset, NoticeKind.TWINS, "code", "label")
 
 
 def test_row_order_does_not_change_the_codes(rng):

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from mamcr_core.catalogue import splitting
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.columns import whole_table as typed
 from mamcr_core.data.held_out import in_the_form_of, join_held_out
@@ -16,6 +17,7 @@ from mamcr_core.data.reading import read_table
 from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 
 NAN = np.nan
 DTYPES = {
@@ -89,7 +91,7 @@ def test_held_out_rows_that_the_table_holds_are_found_in_it():
     held_out = read_table(FIRST.iloc[[7, 2, 12]].to_csv(index=False).encode(), "held.csv")
     joined, positions = join_held_out(from_frame(FIRST), held_out)
     assert (len(joined.frame), positions.tolist()) == (20, [7, 2, 12])
-    assert "also occur" in joined.notices[-1].text
+    assert joined.notices[-1].kind == NoticeKind.HELD_OUT and joined.notices[-1].rows
     assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist()[0] == 7
 
 
@@ -108,7 +110,7 @@ def test_a_held_out_row_with_a_corrected_cell_takes_the_place_of_its_twin():
     held_out.loc[8, "age"] += 1
     joined, positions = join_held_out(from_frame(whole), from_frame(held_out))
     assert (len(joined.frame), positions[2], joined.frame.age[8]) == (303, 8, whole.age[8] + 1)
-    assert "Of the 76 held-out rows, 76 also occur" in joined.notices[-1].text and "227 rows" in joined.notices[-1].text
+    assert joined.notices[-1].text == splitting.overlap(76, found=76, table_rows=303)
 
 
 @pytest.mark.parametrize(("rows", "cause"), [(FIRST[["a", "y"]], "lack 'c'"), (FIRST, "none to train on")])

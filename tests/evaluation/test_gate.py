@@ -1,13 +1,12 @@
 """New rows beside a table whose every column is known."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 from support.problems import dataset_of
 
 from mamcr_core import InputError
+from mamcr_core.catalogue.wording import sentence
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.other_tables import matching_names, read_like
 from mamcr_core.data.prepare import prepare
@@ -16,6 +15,8 @@ from mamcr_core.data.samples import SAMPLES
 from mamcr_core.data.table import from_frame
 from mamcr_core.evaluation.gate import check_rows, check_typed_row
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
+from mamcr_core.facts.new_rows import CellKind
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.run.spec import AuditSpec, Brought
 
 
@@ -49,41 +50,51 @@ OF_CHURN = learn_preprocessing(dataset_of(CHURN[1000:], "Churn"))
 
 
 def faults(frame, shared=SHARED, **options):
-    return [(each.notice.with_cells, each.is_grave) for each in check_rows(from_frame(frame), shared, **options).faults]
+    return list(check_rows(from_frame(frame), shared, **options).faults)
+
+
+def has(fact, **fields):
+    """Tells whether a fact's fields have these values, or lie in these ranges."""
+    return all(
+        value.start <= getattr(fact, name) < value.stop if isinstance(value, range) else getattr(fact, name) == value
+        for name, value in fields.items()
+    )
+
+
+WORDY = NEW.amount.astype(object).mask(NEW.index >= 50, "about 4073")
+MONTH_FIRST = pd.to_datetime(NEW.day, dayfirst=True).dt.strftime("%m/%d/%Y")
+POUNDS = (2.2 * number(NEW.weight)).map("{:.0f} lb".format)
 
 
 @pytest.mark.parametrize(
-    ("column", "cells", "said", "is_grave"),
+    ("column", "cells", "kind", "is_grave", "more"),
     [
-        ("weight", (2.2 * number(NEW.weight)).map("{:.0f} lb".format), "is in 'lb' in 500 of 500 rows.*'kg'", True),
-        ("weight", 2.2 * number(NEW.weight), r"is over 1\d\d in size in 4\d\d of 500 rows.*another unit", True),
-        ("discount", number(NEW.discount) / 100, "is under .* in 500 of 500 rows", True),
-        ("gain", NEW.gain * 100, r"is over .* of the \d+ rows in which it is not 0", True),
-        ("amount", np.nan, "is blank in 500 of 500 rows, against hardly any in the table", True),
-        ("amount", NEW.amount.mask(NEW.index < 20), "is blank in 20 of 500 rows", False),
+        ("weight", POUNDS, CellKind.OTHER_UNIT, True, {"count": 500, "found": "lb", "expected": "kg"}),
         (
-            "amount",
-            NEW.amount.astype(object).mask(NEW.index >= 50, "about 4073"),
-            "cannot be read as a number in 450 .*'about 4073'",
+            "weight",
+            2.2 * number(NEW.weight),
+            CellKind.LARGE,
             True,
+            {"count": range(400, 500), "limit": range(100, 200)},
         ),
-        ("amount", NEW.amount.mask(NEW.index < 3, -999), "is negative in 3 of 500 rows", False),
-        ("amount", NEW.amount.mask(NEW.index < 200, 0), "is 0 in 200 of 500 rows", True),
-        ("shop", NEW.shop.str.replace(" ", "_"), "do not know in 500 of 500 rows.*where the table has 'Shop", True),
-        ("shop", NEW.shop.mask(NEW.index < 7, "Kiosk"), "do not know in 7 of 500 rows.*'Kiosk'", False),
-        ("member", NEW.member.mask(NEW.index < 200, "Y"), "do not know in 200 of 500 rows", True),
-        ("member", NEW.member.mask(NEW.index < 200), "is blank in 200 of 500 rows", True),
-        (
-            "day",
-            pd.to_datetime(NEW.day, dayfirst=True).dt.strftime("%m/%d/%Y"),
-            r"cannot be read as a date in [23]\d\d of 500",
-            True,
-        ),
+        ("discount", number(NEW.discount) / 100, CellKind.SMALL, True, {"count": 500}),
+        ("gain", NEW.gain * 100, CellKind.LARGE, True, {"among_amounts": True, "rows": (NEW.gain > 0).sum()}),
+        ("amount", np.nan, CellKind.BLANK, True, {"count": 500, "usual": 1 / 2000}),
+        ("amount", NEW.amount.mask(NEW.index < 20), CellKind.BLANK, False, {"count": 20}),
+        ("amount", WORDY, CellKind.UNREAD, True, {"count": 450, "holds": "number", "found": "about 4073"}),
+        ("amount", NEW.amount.mask(NEW.index < 3, -999), CellKind.NEGATIVE, False, {"count": 3}),
+        ("amount", NEW.amount.mask(NEW.index < 200, 0), CellKind.ZERO, True, {"count": 200}),
+        ("shop", NEW.shop.str.replace(" ", "_"), CellKind.NEW_LABELS, True, {"count": 500}),
+        ("shop", NEW.shop.mask(NEW.index < 7, "Kiosk"), CellKind.NEW_LABELS, False, {"count": 7, "found": "Kiosk"}),
+        ("member", NEW.member.mask(NEW.index < 200, "Y"), CellKind.NEW_LABELS, True, {"count": 200}),
+        ("member", NEW.member.mask(NEW.index < 200), CellKind.BLANK, True, {"count": 200}),
+        ("day", MONTH_FIRST, CellKind.UNREAD, True, {"count": range(200, 400), "holds": "date"}),
     ],
 )
-def test_a_changed_column_is_named_with_the_cause_and_the_count(column, cells, said, is_grave):
-    ((sentence, grave),) = faults(NEW.assign(**{column: cells}))
-    assert re.match(f"'{column}' .*{said}", sentence) and grave == is_grave
+def test_a_changed_column_is_named_with_the_cause_and_the_count(column, cells, kind, is_grave, more):
+    (fault,) = faults(NEW.assign(**{column: cells}))
+    assert has(fault, subject=(column,), cells=kind, is_grave=is_grave, **{"rows": 500} | more), fault
+    assert fault.estimate.value == fault.count / fault.rows and column in sentence(fault)
 
 
 @pytest.mark.parametrize(
@@ -112,50 +123,52 @@ def test_another_mix_of_customers_passes_quietly(query):
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("column", "change", "fields"),
     [
-        (lambda rows: rows.replace("Fiber optic", "Fibre optic"), "'Fibre optic', where the table has 'Fiber optic'"),
-        (lambda rows: rows.assign(tenure=rows.tenure / 12), "'tenure' is not a whole number"),
-        (lambda rows: rows.assign(tenure=rows.tenure // 12), "'tenure' does not fit the row's 'TotalCharges'"),
-        (lambda rows: rows.assign(tenure=rows.tenure * 30), "'tenure' is over 90 in size"),
-        (lambda rows: rows.assign(MonthlyCharges=rows.MonthlyCharges * 100), "'MonthlyCharges' is over"),
+        (
+            "InternetService",
+            lambda cells: cells.replace("Fiber optic", "Fibre optic"),
+            {"found": "Fibre optic", "expected": "Fiber optic"},
+        ),
+        ("tenure", lambda cells: cells / 12, {"cells": CellKind.FRACTION}),
+        ("tenure", lambda cells: cells // 12, {"cells": CellKind.AT_ODDS, "partner": "TotalCharges"}),
+        ("tenure", lambda cells: cells * 30, {"cells": CellKind.LARGE, "limit": 90}),
+        ("MonthlyCharges", lambda cells: cells * 100, {"cells": CellKind.WILD}),
     ],
 )
-def test_the_same_customers_in_other_words_or_units_are_refused(change, said):
-    found = faults(change(CHURN[:1000]), OF_CHURN)
-    assert any(said in sentence and is_grave for sentence, is_grave in found)
-    assert len({sentence.split()[0] for sentence, _ in found}) == 1
+def test_the_same_customers_in_other_words_or_units_are_refused(column, change, fields):
+    found = faults(CHURN[:1000].assign(**{column: change(CHURN[column])}), OF_CHURN)
+    assert any(has(fault, is_grave=True, **fields) for fault in found), found
+    assert {fault.subject for fault in found} == {(column,)}
 
 
 def test_a_flag_that_is_coded_from_1_is_told():
-    ((sentence, _),) = faults(CHURN[:1000].assign(SeniorCitizen=CHURN.SeniorCitizen + 1), OF_CHURN)
-    assert sentence.startswith("'SeniorCitizen' is over 1.25 in size in 1")
+    (fault,) = faults(CHURN[:1000].assign(SeniorCitizen=CHURN.SeniorCitizen + 1), OF_CHURN)
+    assert has(fault, heading="SeniorCitizen", cells=CellKind.LARGE, limit=1.25, count=CHURN.SeniorCitizen[:1000].sum())
 
 
 def test_one_row_or_one_individual_is_told_but_not_refused():
     odd = NEW[:30].assign(shop="Kiosk", customer="a")
-    assert [is_grave for _, is_grave in faults(odd)] == [True]
-    assert [is_grave for _, is_grave in faults(odd, id_columns=["customer"]) + faults(odd[:1])] == [False, False]
+    assert [fault.is_grave for fault in faults(odd)] == [True]
+    assert [fault.is_grave for fault in faults(odd, id_columns=["customer"]) + faults(odd[:1])] == [False, False]
 
 
 def test_a_typed_value_is_compared_with_its_column():
     j = [feature.name for feature in OF_CHURN.features].index("tenure")
-    said = {
-        value: check_typed_row(np.full(len(OF_CHURN.features), value), OF_CHURN, [j]).sentences
-        for value in (-50, 12, 200)
-    }
-    assert said[-50] == ["'tenure' is negative in this row, against none in the table."]
-    assert said[12] == [] and "is over 90 in size in this row" in said[200][0]
+    (negative,), usual, (large,) = (
+        check_typed_row(np.full(len(OF_CHURN.features), value), OF_CHURN, [j]).faults for value in (-50, 12, 200)
+    )
+    assert has(negative, subject=("tenure",), cells=CellKind.NEGATIVE, rows=1, usual=0)
+    assert not usual and has(large, cells=CellKind.LARGE, limit=90, rows=1)
 
 
 def test_a_respelt_dummy_is_not_taken_for_a_no():
     dummies = pd.get_dummies(pd.Series(np.resize(list("abcd"), 400)), prefix="zone", drop_first=True, dtype=int)
     shared = learn_preprocessing(dataset_of(dummies.assign(y=np.resize([0, 1, 1], 400))))
     assert faults(dummies.astype(bool), shared) == []
-    assert "'zone' is blank in 400 of 400 rows" in faults(dummies.assign(zone_b=np.nan), shared)[0][0]
-    assert (
-        "'zone' has a label that the models do not know in 300 of 400" in faults(dummies.replace(1, "x"), shared)[0][0]
-    )
+    blank, unknown = (faults(rows, shared)[0] for rows in (dummies.assign(zone_b=np.nan), dummies.replace(1, "x")))
+    assert has(blank, subject=("zone",), headings=tuple(dummies), cells=CellKind.BLANK, count=400)
+    assert has(unknown, subject=("zone",), cells=CellKind.NEW_LABELS, count=300)
 
 
 @pytest.mark.parametrize(
@@ -204,7 +217,7 @@ def test_held_out_rows_pass_the_same_gate(changes, said):
 def test_a_kept_column_of_the_held_out_rows_is_only_told_of():
     dataset, _ = with_held_out(TABLE, from_frame(NEW.assign(shop="Kiosk")), keep=("shop",))
     (notice,) = (each for each in dataset.notices if each.severity == "caution")
-    assert notice.text.startswith("Held-out rows: 'shop' has a label") and "Kiosk" not in notice.text
+    assert has(notice, kind=NoticeKind.HELD_OUT, columns=("shop",), rows=500) and "Kiosk" not in notice.text
 
 
 def test_held_out_cells_in_another_notation_get_the_same_values():

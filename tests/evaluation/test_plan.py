@@ -7,7 +7,7 @@ from support.planted import mixed, patients, walks
 from support.problems import LINEAR, held_out_score, problem_of
 
 from mamcr_core import InputError
-from mamcr_core.evaluation import budget
+from mamcr_core.evaluation import preprocessing
 from mamcr_core.rashomon.scoring import held_out, resampled_scores
 
 
@@ -61,8 +61,8 @@ def test_as_many_rows_are_held_out_as_precision_asks(rows, shape, held_out):
 
 
 def test_a_long_table_is_sampled_in_whole_entities(monkeypatch):
-    monkeypatch.setattr(budget, "MOST_ROWS", 3000)
-    monkeypatch.setattr(budget, "FEWEST_ROWS_KEPT", 100)
+    monkeypatch.setattr(preprocessing, "MOST_ROWS", 3000)
+    monkeypatch.setattr(preprocessing, "FEWEST_ROWS_KEPT", 100)
     problem = problem_of(patients(signal=True, count=2000, visits=4))
     assert len(problem.plan.units) < 4500 and set(np.bincount(problem.plan.units)) == {4}
 

@@ -9,6 +9,8 @@ from support.problems import dataset_of
 from mamcr_core import InputError, audit
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.samples import SAMPLES, load_sample
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.notices import Severity
 from mamcr_core.run.planning import choose_unit
 
 RNG = np.random.default_rng(0)
@@ -65,9 +67,9 @@ def test_rows_that_share_a_days_luck_are_split_by_period():
 
 
 def test_a_split_that_the_table_speaks_against_is_cautioned():
-    for frame, words in ((walks(), "run in streaks along 'date'"), (patients(), "same 'patient_id'")):
+    for frame, column in ((walks(), "date"), (patients(), "patient_id")):
         (notice,) = choose_unit(dataset_of(frame), "row").notices
-        assert words in notice.text
+        assert (notice.kind, notice.severity, notice.columns) == (NoticeKind.SPLIT, Severity.CAUTION, (column,))
 
 
 @pytest.mark.parametrize(
@@ -95,5 +97,5 @@ def test_a_plan_that_cannot_be_carried_out_names_the_cause(frame, options, messa
 def test_rows_of_no_weight_are_left_out_and_counted():
     dataset = dataset_of(mixed().assign(sample_weight=np.arange(400) % 4))
     assert len(dataset.target) == 300 and dataset.row_weights.mean() == pytest.approx(1)
-    assert "Left out 100 rows with a sample weight of 0." in [notice.text for notice in dataset.notices]
+    assert (NoticeKind.ROWS_LEFT_OUT, 100) in [(notice.kind, notice.rows) for notice in dataset.notices]
     assert dataset_of(mixed()).weights is None  # `weight` alone is a measurement

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from mamcr_core.catalogue import options as say
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.server.drafts import Draft, Upload
 from mamcr_core.data.choices import Choices
@@ -18,7 +19,6 @@ from mamcr_core.run.problems import make_problem, named_features
 from mamcr_core.run.settings import GROUP_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec, without_effect
 from mamcr_core.run.timing import forecast as forecast_of
-from mamcr_core.text import quoted
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Outline:
 
 
 def sources() -> dict[str, str]:
-    """The tables to choose from, each under a title of its own."""
+    """Gives the tables to choose from, each under a title of its own."""
     own = {upload.source: upload.name for upload in state.workspace().uploads() if upload.source not in SAMPLES}
     ordered = sorted(own, key=lambda source: (own[source], source))
     titles, _ = unique_names(f"Upload: {own[source]}" for source in ordered)
@@ -41,7 +41,7 @@ def sources() -> dict[str, str]:
 
 
 def current() -> Draft:
-    """That of the table last chosen here, which is the audit's own on turning to an audit."""
+    """Gives the draft of the table last chosen here, which is the audit's own on turning to an audit."""
     entry, source = state.current_entry(), state.detail("table")
     if source is None or source not in sources():
         source = entry.upload.source if entry.upload else FIRST_SAMPLE
@@ -49,6 +49,7 @@ def current() -> Draft:
 
 
 def receive(name: str, content: bytes) -> None:
+    """Makes a draft of an uploaded file, and turns to it."""
     draft = Draft(Upload(name, content))
     state.workspace().keep_draft(draft)
     state.change_detail("table", draft.upload.source)
@@ -63,34 +64,33 @@ def outline(read: Table, choices: Choices) -> Outline:
 
 
 def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
-    """The draft without the settings that it no longer fits, and a sentence for each of those."""
+    """Gives the draft's spec without the settings that it no longer fits, and a sentence for each of those."""
     choices, settings, brought = draft.choices, draft.settings, draft.brought
     if choices.scores is not None:
         brought = replace(brought, model=None)
     shape, reasons = outline(read, choices), without_effect(settings, choices, brought)
     if settings.metric not in (None, *metrics_for(shape.task)):
-        reasons["metric"] = f"it is not one for a {shape.task} target"
+        reasons["metric"] = say.other_task(shape.task)
     for name, features in named_features(settings).items():
         if absent := [feature for feature in features if feature not in shape.features]:
-            reasons[name] = f"{quoted(absent[0])} is no longer a feature"
+            reasons[name] = say.feature_gone(absent[0])
     if "protected" in reasons:
         reasons |= {name: reasons["protected"] for name in GROUP_SETTINGS if name in settings.given}
     for name in ("select", "favourable"):
         if getattr(settings, name) not in (None, *(shape.classes or SIDES)):
-            reasons[name] = "the target has no such class"
+            reasons[name] = say.NO_SUCH_CLASS
     if settings.cutoff is not None and shape.classes and not 0 < settings.cutoff < 1:
-        reasons["cutoff"] = "it is no chance"
+        reasons["cutoff"] = say.NO_CHANCE
     declared = options_of(Settings)
     said = [
-        f"{declared[name].label}: your choice ({declared[name].in_words(getattr(settings, name))}) is set aside, "
-        f"since {reason}."
+        say.set_aside(declared[name].label, declared[name].in_words(getattr(settings, name)), reason)
         for name, reason in reasons.items()
     ]
     return AuditSpec(read, choices, replace(settings, **dict.fromkeys(reasons)), brought), said  # type: ignore[arg-type]
 
 
 def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
-    """How the rows would be split, and what the run would take."""
+    """Says how the rows would be split, and estimates what the run would take."""
 
     def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()

@@ -20,7 +20,7 @@ SETTINGS = options_of(Settings)
 
 
 def draw(draft: Draft, settings: Settings, task: Task) -> None:
-    """`settings` are those of the draft that can take effect."""
+    """Draws the controls for the run. `settings` are those of the draft that can take effect."""
 
     def setting(name: str, **more: Any) -> dict[str, Any]:
         return {

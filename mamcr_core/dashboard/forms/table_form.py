@@ -7,6 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from mamcr_core.catalogue import data_page as say
+from mamcr_core.catalogue.table import as_sentence
+from mamcr_core.catalogue.wording import joined
 from mamcr_core.dashboard import controls
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.drafts import Draft
@@ -36,7 +39,7 @@ ROLES = {"feature": "feature", "ignored": "left out", "target": "target"} | {rol
 
 
 def reading_options(draft: Draft) -> None:
-    """Those that this kind of file can take."""
+    """Draws the options of reading that this kind of file can take."""
     upload = draft.upload
     fitting = options_that_fit(upload.content)
     offered: dict[str, dict[Any, str]] = {
@@ -46,7 +49,7 @@ def reading_options(draft: Draft) -> None:
         "decimal": DECIMALS,
     }
     if not fitting:
-        show.text("A Parquet file says itself how it is to be read.", style="quiet")
+        show.text(say.PARQUET_HAS_NO_OPTIONS, style="quiet")
         return
 
     def reread(name: str, value: Any) -> None:
@@ -70,6 +73,7 @@ def reading_options(draft: Draft) -> None:
 
 
 def target(draft: Draft, table: Table) -> None:
+    """Draws the pickers of the target, its task, and its positive class or cut."""
     choices = draft.choices
     name = None if choices.target is None else table.find(choices.target)
 
@@ -78,7 +82,7 @@ def target(draft: Draft, table: Table) -> None:
 
     with st.container(horizontal=True):
         controls.select(
-            "Target: the column to predict",
+            say.TARGET,
             "target",
             {column: column for column in table.columns},
             name,
@@ -103,12 +107,11 @@ def target(draft: Draft, table: Table) -> None:
             )
         if info.kind == "number" and info.distinct > 2:
             change, meaning = partial(read_target_by, "cut"), CHOICES["cut"].help
-            controls.number_or_none(
-                "Or a cut: positive from", "cut", choices.cut, change, draft, placeholder=NONE, help=meaning
-            )
+            controls.number_or_none(say.CUT, "cut", choices.cut, change, draft, placeholder=NONE, help=meaning)
 
 
 def columns(draft: Draft, table: Table) -> None:
+    """Draws the editable table of columns, under the table's own headings."""
     infos = describe_columns(table, draft.choices)
     frame = pd.DataFrame(
         {
@@ -119,7 +122,7 @@ def columns(draft: Draft, table: Table) -> None:
             "values_as": draft.choices.value_names.get(info.name, ""),
             "missing": info.missing_share,
             "distinct": info.distinct,
-            "why": " ".join(filter(None, [info.reason and f"{info.reason[0].upper()}{info.reason[1:]}.", info.note])),
+            "why": joined(as_sentence(info.reason), info.note),
         }
         for info in infos
     )
@@ -127,7 +130,10 @@ def columns(draft: Draft, table: Table) -> None:
     applied = editor.edits
 
     def apply(cells: dict[str, Any]) -> None:
-        """The editor reports all its edits each time. It is kept only while it shows what the choices say."""
+        """Applies the edits that are new, since the editor reports all of them each time.
+
+        The editor is kept only while it shows what the choices say.
+        """
         edits = {
             row: new
             for row, changed in cells["edited_rows"].items()
@@ -153,8 +159,8 @@ def columns(draft: Draft, table: Table) -> None:
             "kind": config.SelectboxColumn("Kind", options=KINDS, required=True),
             "values_as": config.TextColumn("Values shown as", help="Such as 0:stayed,1:left"),
             "missing": show.percent_column("Missing"),
-            "distinct": config.NumberColumn("Values", help="How many different values it holds."),
-            "why": config.TextColumn("Why it is no feature, and remarks", width="large"),
+            "distinct": config.NumberColumn("Values", help=say.DISTINCT_HELP),
+            "why": config.TextColumn(say.WHY, width="large"),
         },
     )
     show.csv_button(lambda: frame, "columns")
@@ -170,7 +176,7 @@ def missing_values(draft: Draft) -> None:
         lambda words: draft.change_choices(missing=words),
         draft,
         accept_new_options=True,
-        placeholder="Type one and press Enter",
+        placeholder=say.TYPE_ONE,
         help=declared.help,
     )
     label = CHOICES["guess_markers"].label
@@ -189,7 +195,7 @@ def _apply_edits(draft: Draft, table: Table, edited_rows: dict[int, dict[str, An
 
 
 def edited(choices: Choices, infos: list[ColumnInfo], edited_rows: dict[int, dict[str, Any]]) -> dict[str, Any]:
-    """The changes to the choices that the edits of the table of columns stand for."""
+    """Turns the edits of the table of columns into changes to the choices."""
     rename, kinds, value_names = dict(choices.rename), dict(choices.kinds), dict(choices.value_names)
     ignore, keep = dict.fromkeys(choices.ignore), dict.fromkeys(choices.keep)
     holders = {role: getattr(choices, role) for role in ("target", *ROLE_OPTIONS)}

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard import links, state
 from mamcr_core.dashboard.drawing import refusals, show, width
 from mamcr_core.dashboard.frame import banner, sidebar
@@ -28,7 +29,7 @@ def draw() -> None:
     )
     st.set_page_config(page_title=f"{page.title} · MAMCR")
     st.html(f"<style>{STYLE.read_text('utf-8')}{asset('front.css')}</style>")
-    st.session_state.words = None
+    st.session_state.words = None  # until a page shows an audit. The Data page keeps the headings
 
     width.measure()
     refusals.watch()
@@ -41,7 +42,7 @@ def draw() -> None:
         if needs_audit:
             _say_it_is_lost(entry)
         st.session_state.is_lost = False
-        state.tell(state.NOT_HERE)
+        state.tell(say.NOT_HERE)
     banner.settle(entry)
     running = [other for other in state.workspace().listed() if other.running]
     state.fit_view(entry)
@@ -58,9 +59,9 @@ def draw() -> None:
 
 
 def _say_it_is_lost(other: Entry) -> NoReturn:
-    """Ends the page, since another audit in its place could be taken for it. The address stays as it is."""
-    show.note(state.NOT_HERE, "warning")
-    show.text(f"You can look at {other.title} instead.")
+    """Ends the page with a note that the audit is gone, since another in its place could be taken for it."""
+    show.note(say.NOT_HERE, "warning")
+    show.text(say.look_instead(other.title))
     st.button("Show that audit", type="primary", on_click=partial(st.session_state.update, is_lost=False))
-    st.sidebar.page_link(state.page_path("data"), label="Audit your own table", icon=":material/upload:")
+    st.sidebar.page_link(state.page_path("data"), label=say.YOUR_OWN_TABLE, icon=":material/upload:")
     st.stop()

@@ -3,16 +3,17 @@
 import streamlit as st
 
 from mamcr_core.api import Audit
+from mamcr_core.catalogue import app as say
 from mamcr_core.catalogue.glossary import TERMS
 from mamcr_core.dashboard import controls, downloads, state
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.dashboard.widgets import explainer_questions
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.document.words import words_of
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.paths import epsilon_steps
-from mamcr_core.text import percent
 
 
 def draw(entry: Entry) -> None:
@@ -32,7 +33,7 @@ def _epsilon(audit: Audit) -> None:
     widest = round(100 * evidence.about.max_epsilon, 6)
     controls.percentage(
         st.slider,
-        "ε: what a good model may give up",
+        say.EPSILON,
         "epsilon",
         audit.lens.epsilon,
         lambda epsilon: state.change_lens(epsilon=epsilon),
@@ -41,14 +42,14 @@ def _epsilon(audit: Audit) -> None:
         max_value=widest,
         step=round(100 * float(epsilon_steps(evidence.about.max_epsilon)[1]), 8),
         format="%g%%",
-        help=f"{TERMS['epsilon']} Moving it refits nothing.\n\n**Noise.** {TERMS['noise']}",
+        help=say.epsilon_help(TERMS["epsilon"], TERMS["noise"]),
     )
     if evidence.has_skill:
         width = min(1.0, evidence.noise / evidence.about.max_epsilon)
         st.html(
             f'<div class="mamcr-noise"><div style="width: {width:.1%}"></div>'
-            f'<p class="mamcr-quiet">Hatched: mere noise, to {percent(evidence.noise)}</p></div>'
-            f'<p class="mamcr-quiet">At most {percent(audit.lens.epsilon)} of {evidence.metric.whole}.</p>'
+            f'<p class="mamcr-quiet">{say.hatching(evidence.noise)}</p></div>'
+            f'<p class="mamcr-quiet">{say.allowance(audit.lens.epsilon, evidence.metric.whole)}</p>'
         )
 
 
@@ -56,9 +57,8 @@ def _audit_picker(entry: Entry) -> None:
     own = sorted((other.title, other.key) for other in state.workspace().listed() if other.key not in SAMPLES)
     titles = {key: title for title, key in own} | {key: sample.title for key, sample in SAMPLES.items()}
 
-    meaning = "The samples, and the audits that you have run or opened."
-    controls.select("Sample or audit", "audit", titles, entry.key, state.turn_to, help=meaning)
-    st.page_link(state.page_path("data"), label="Audit your own table", icon=":material/upload:")
+    controls.select("Sample or audit", "audit", titles, entry.key, state.turn_to, help=say.AUDITS_HELP)
+    st.page_link(state.page_path("data"), label=say.YOUR_OWN_TABLE, icon=":material/upload:")
 
 
 def _explainers(entry: Entry) -> None:
@@ -68,13 +68,13 @@ def _explainers(entry: Entry) -> None:
         state.tick(entry, names)
 
     offered = {name: EXPLAINERS[name].label for name in (EXPLAINERS if entry.spec else entry.explainers)}
-    meaning = f"Each measures reliance in its own way. Those ticked are merged.\n\n{explainer_questions(offered)}"
+    meaning = say.explainers_help(explainer_questions(offered))
     ticked = state.current_view().lens.explainers or entry.explainers
     controls.tick("Explainers", "explainers", offered, ticked, tick, entry.key, help=meaning)
 
 
 def _highlight(entry: Entry, audit: Audit) -> None:
-    titles = (audit.evidence.about.titles.get(name, name) for name in audit.evidence.features)
+    titles = map(words_of(audit.evidence).plain, audit.evidence.features)
     by_name = sorted(enumerate(titles), key=lambda item: item[1].casefold())
     controls.select(
         "Highlight a feature",
@@ -90,7 +90,7 @@ def _fine_tuning(lens: Lens) -> None:
     with st.popover("Fine tuning", icon=":material/tune:", type="tertiary"):
         controls.percentage(
             st.number_input,
-            "Relied on from this θ (%)",
+            say.MATERIALITY,
             "materiality",
             lens.materiality,
             lambda share: state.change_lens(materiality=share),
@@ -109,5 +109,5 @@ def _fine_tuning(lens: Lens) -> None:
             min_value=min(0.01, lens.rbo_p),
             max_value=max(0.99, lens.rbo_p),
             step=0.05,
-            help=f"{TERMS['rbo']} The lower p, the more the top places count.",
+            help=say.rbo_help(TERMS["rbo"]),
         )

@@ -25,20 +25,20 @@ def main() -> None:
 
 
 def on_script_error(error: Exception) -> bool:
+    """Shows a page's error without its traceback, and tells Streamlit that it is handled."""
+    from mamcr_core.catalogue.app import NOT_DRAWN
     from mamcr_core.dashboard.drawing import show
 
     if isinstance(error, InputError):
         show.note(str(error), "error")
     else:
-        st.error(
-            "This page could not be drawn. Your audits are unharmed: reload it or try another page. "
-            "The server's log has the details."
-        )
+        st.error(NOT_DRAWN)
     return True
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """Warms the server up and expires idle visitors while it runs, and forgets everyone when it stops."""
     log_no_refusals()
     keep_seconds, stopping = environment.keep_seconds(), threading.Event()
     threading.Thread(target=_warm_up_then_sweep, args=(keep_seconds, stopping), daemon=True).start()

@@ -37,6 +37,7 @@ class Upload:
         return cls(table.name, table=table, source=sample) if sample else cls(table.name, table=table)
 
     def read(self) -> Table | None:
+        """Reads the file once, and gives its table. Where that fails it gives None, and `error` says why."""
         with self._lock:
             if self.table is None and not self.error:
                 try:
@@ -49,6 +50,8 @@ class Upload:
 
 @dataclass(eq=False)
 class Draft:
+    """A table with the choices and settings that the Data page holds for it."""
+
     upload: Upload
     choices: Choices = field(default_factory=Choices)
     settings: Settings = field(default_factory=Settings)
@@ -62,7 +65,7 @@ class Draft:
         return cls(Upload.of(spec.table), spec.choices)
 
     def reread(self, **options: Any) -> None:
-        """The choices made for these columns are kept, and come back with them."""
+        """Reads the file with other options. The choices made for the old columns are kept, and come back with them."""
         old = self.upload
         new = Upload(old.name, old.content, replace(old.options, **options), source=old.source)
         if old.table:
@@ -72,6 +75,7 @@ class Draft:
         self.choices = self._choices_by_columns.get(table.columns if table else (), Choices())
 
     def change_choices(self, **changes: Any) -> None:
+        """Applies these changes. A new target drops the choices that were made for the old one."""
         choices = self.choices
         if (target := changes.get("target", choices.target)) != choices.target:
             ignore = tuple(name for name in changes.get("ignore", choices.ignore) if name != target)

@@ -13,7 +13,7 @@ def scheduler() -> str | None:
 
 
 def saved_audit() -> Path | None:
-    """The audit that every visitor sees first, in place of the first sample."""
+    """Gives the path of the audit that every visitor sees first, in place of the first sample."""
     return Path(os.environ[SAVED_AUDIT]) if os.environ.get(SAVED_AUDIT) else None
 
 

@@ -20,12 +20,15 @@ if TYPE_CHECKING:  # the server starts before the engine is imported
 
 
 def known_hosts_only(app: ASGIApp) -> ASGIApp:
-    """Streamlit holds only its WebSocket to `server.allowedHosts`."""
+    """Refuses any request for a host outside `server.allowedHosts`. Streamlit itself checks only its WebSocket."""
     return TrustedHostMiddleware(app, config.get_option("server.allowedHosts") or ["*"], www_redirect=False)
 
 
 def fetchable(workspace: "Workspace", content: Callable[[], str | bytes], refusals: list[str]) -> Callable[[], bytes]:
-    """A download's content, which this browser may fetch until its workspace is emptied. Refusals join the list."""
+    """Wraps a download's content so that only this browser may fetch it, until its workspace is emptied.
+
+    The message of any refusal joins `refusals`.
+    """
     forgotten = workspace.forgotten
 
     def make() -> bytes:
@@ -44,7 +47,7 @@ def fetchable(workspace: "Workspace", content: Callable[[], str | bytes], refusa
 
 
 def log_no_refusals() -> None:
-    """Streamlit logs a traceback for every download that is not made, also where we refused it on purpose."""
+    """Stops Streamlit from logging a traceback for a download that we refused on purpose."""
 
     def is_unexpected(record: logging.LogRecord) -> bool:
         return not (record.exc_info and record.exc_info[1] and isinstance(record.exc_info[1].__cause__, InputError))
@@ -53,7 +56,10 @@ def log_no_refusals() -> None:
 
 
 class OwnDownloadsOnly:
-    """Streamlit gives a file to anyone who has its address, for as long as it holds the file."""
+    """Middleware that gives a download only to the browser that made it.
+
+    Streamlit gives it to anyone with its address.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -62,11 +68,12 @@ class OwnDownloadsOnly:
         if scope["type"] != "http" or not scope["path"].startswith(_media_path()):
             await self.app(scope, receive, send)
             return
+        from mamcr_core.catalogue.app import NO_SUCH_DOWNLOAD
         from mamcr_core.dashboard.server.visitors import VISITORS
 
         response = await whole_response(self.app, scope, receive)
         if not VISITORS.may_fetch(HTTPConnection(scope).cookies.get(COOKIE), hashlib.sha256(response.body).digest()):
-            response = PlainTextResponse("There is no such download for this browser.", 404)
+            response = PlainTextResponse(NO_SUCH_DOWNLOAD, 404)
         response.headers["cache-control"] = "no-store"
         await response(scope, receive, send)
 

@@ -11,13 +11,13 @@ COOKIE_SECONDS = 90 * 24 * 3600
 
 
 def browser_id() -> str:
-    """Where cookies are blocked, it lasts until the page is reloaded."""
+    """Gives the id of this browser. Where cookies are blocked, it lasts until the page is reloaded."""
     cookie = st.context.cookies.get(COOKIE)
     return str(cookie) if _is_id(cookie) else st.session_state.setdefault("browser_id", _new_id())
 
 
 def new_cookie(request: HTTPConnection) -> str | None:
-    """The Set-Cookie header for a browser that has no id yet."""
+    """Gives the Set-Cookie header for a browser that has no id yet."""
     if _is_id(request.cookies.get(COOKIE)):
         return None
     secure = "; Secure" if "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto")) else ""

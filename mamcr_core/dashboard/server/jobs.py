@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any, Literal
 
+from mamcr_core.catalogue import app as say
+from mamcr_core.catalogue.command_line import OUT_OF_MEMORY
 from mamcr_core.dashboard.server import environment
-from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError
+from mamcr_core.errors import Cancelled, InputError
 from mamcr_core.run.execution.control import Control, Progress
 
 Status = Literal["running", "done", "cancelled", "failed"]
@@ -16,7 +18,10 @@ _log = logging.getLogger(__name__)
 
 
 class Job:
-    """Starts at once. `work` reports progress through the `Control` that it is given, and heeds its `cancel`."""
+    """Work that starts at once in a thread.
+
+    It reports progress through the `Control` that it is given, and heeds `cancel`.
+    """
 
     def __init__(self, work: Callable[[Control], Any], cache_scope: str | None = None) -> None:
         self.progress = Progress("Preparing the table", 0.0)
@@ -53,13 +58,14 @@ class Job:
             self.error = OUT_OF_MEMORY
         except Exception as error:
             _log.exception("A job failed")
-            self.error = f"Something unexpected went wrong ({type(error).__name__}). The server's log has the details."
+            self.error = say.unexpected(type(error).__name__)
         finally:
             self.progress = Progress("Ended", self.progress.fraction)  # lets go of the provisional evidence
             self.status = status
 
 
 def wait_for_all(seconds: float) -> None:
+    """Waits at most this long for every job to end."""
     deadline = time.monotonic() + seconds
     for thread in threading.enumerate():
         if thread.name == _THREAD_NAME:

@@ -14,7 +14,7 @@ from mamcr_core.paths import APP_ROOT
 
 
 def serve(port: int | None, open_browser: bool, saved: Path | None, extra_flags: list[str]) -> int:
-    """Serve until stopped, and give the exit status. `extra_flags` are Streamlit's own."""
+    """Serves until it is stopped, and gives the exit status. `extra_flags` are Streamlit's own."""
     threading.Thread(target=_warm_up, daemon=True).start()
     import click
     from streamlit.web.cli import main as streamlit

@@ -33,7 +33,7 @@ class PageExtras:
 
 
 async def whole_response(app: ASGIApp, scope: Scope, receive: Receive) -> Response:
-    """What the app answers, neither compressed nor in part."""
+    """Collects the app's answer to a request, neither compressed nor in part."""
     messages: list[Message] = []
 
     async def keep(message: Message) -> None:
@@ -48,7 +48,7 @@ async def whole_response(app: ASGIApp, scope: Scope, receive: Receive) -> Respon
 
 @cache
 def _additions() -> bytes:
-    """The browser would otherwise ask for Plotly's large script only once the first chart has arrived."""
+    """Gives the tags that the page's head gains. Without the hint, Plotly would load only once a chart has arrived."""
     scripts = Path(streamlit.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
     preloads = "".join(f'<link rel="modulepreload" href="./static/js/{script.name}">' for script in scripts)
     script = Path(__file__).with_name("page.js").read_text("utf-8") + asset("save_chart.js")

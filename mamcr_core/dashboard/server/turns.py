@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from mamcr_core.api import Audit, run_spec
+from mamcr_core.catalogue import app as say
 from mamcr_core.dashboard.server import environment
 from mamcr_core.dashboard.server.specs import is_default, sample_of
 from mamcr_core.data.samples import SAMPLES
@@ -15,13 +16,14 @@ from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.spec import AuditSpec
 
 POLL_SECONDS = 0.05
-WAITING = Progress("Waiting for another run to finish", 0.0)
+WAITING = Progress(say.WAITING, 0.0)
 _default_audits: dict[str, Audit] = {}
 _default_progress: dict[str, Progress] = {}  # so that whoever waits for one sees its answers arrive
 _default_gates = {key: threading.Semaphore() for key in SAMPLES}
 
 
 def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
+    """Runs a spec once the server has room. A sample's default audit is run once, and shared."""
     sample = sample_of(spec)
     if sample is None or not is_default(spec):
         with turn(control):
@@ -41,7 +43,7 @@ def audit_in_turn(spec: AuditSpec, control: Control) -> Audit:
 
 
 def turn(control: Control) -> AbstractContextManager[None]:
-    """Wait until the server has room for one more run, or until cancelled."""
+    """Waits until the server has room for one more run, or until it is cancelled."""
     return _turn_at(_gate(environment.most_runs()), control, lambda: WAITING)
 
 

@@ -24,11 +24,12 @@ class Visitors:
             return self._workspaces[browser]
 
     def may_fetch(self, browser: str | None, digest: bytes) -> bool:
+        """Tells whether this browser made the download that has this hash."""
         with self._lock:
             return browser in self._workspaces and digest in self._workspaces[browser].downloads
 
     def check_room(self, more_bytes: int = 0) -> None:
-        """Refuse new work on a full server, rather than drop somebody's results for it."""
+        """Refuses new work on a full server, rather than drop somebody's results for it."""
         with self._lock:
             workspaces = list(self._workspaces.values())
         if sum(workspace.held_bytes for workspace in workspaces) + more_bytes > environment.memory_bytes():
@@ -38,7 +39,7 @@ class Visitors:
             )
 
     def expire(self, idle_seconds: float) -> None:
-        """Forget those who have been away this long, and the surplus of those who hold nothing of their own."""
+        """Forgets those who have been away this long, and the surplus of those who hold nothing of their own."""
         with self._lock:
             by_age = sorted(self._workspaces.items(), key=lambda item: item[1].last_seen)
             surplus, now = len(by_age) - MOST_VISITORS, time.monotonic()
@@ -51,7 +52,7 @@ class Visitors:
             workspace.forget()
 
     def expire_caches(self, idle_seconds: float) -> None:
-        """Remove the folders that a killed server left behind."""
+        """Removes the folders that a killed server left behind."""
         with self._lock:
             scopes = [workspace.cache_scope for workspace in self._workspaces.values()]
         cache.expire_visitors(idle_seconds, scopes)

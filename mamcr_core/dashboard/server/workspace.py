@@ -69,7 +69,7 @@ class Entry:
 
     @property
     def explainers(self) -> tuple[str, ...]:
-        """Those that it has computed, or is computing."""
+        """Gives the explainers that it has computed, or is computing."""
         if self.latest_spec:
             return self.latest_spec.settings.resolved().explainers
         return self.audit.evidence.explainers if self.audit else ()
@@ -105,6 +105,7 @@ class Workspace:
         self._lock = threading.RLock()  # a browser's tabs run in threads of their own
 
     def find(self, spec: AuditSpec) -> Entry | None:
+        """Finds the entry that has run this spec, or is running it."""
         wanted = but_for_explainers(spec)
         return next(
             (each for each in self.listed() if each.latest_spec and but_for_explainers(each.latest_spec) == wanted),
@@ -112,7 +113,7 @@ class Workspace:
         )
 
     def open(self, spec: AuditSpec) -> Entry:
-        """The entry for this spec, whose run is started unless it is running or done."""
+        """Gives the entry for this spec, and starts its run unless that is running or done."""
         with self._lock:
             entry = self.find(spec)
             if entry is None:
@@ -128,12 +129,15 @@ class Workspace:
             return entry
 
     def keep(self, title: str, audit: Audit) -> Entry:
+        """Adds an audit that was opened from a file."""
         with self._lock:
             entry = self._add(title)
             entry.audit = audit
             return entry
 
     def run(self, entry: Entry, spec: AuditSpec) -> None:
+        """Starts a run for an entry, in place of any that it has."""
+
         def work(control: Control) -> None:
             audit = audit_in_turn(spec, control)
             with self._lock:
@@ -149,7 +153,7 @@ class Workspace:
             entry.job = self._start(work, entry, spec)
 
     def side_job(self, entry: Entry, key: Hashable, work: Callable[[Control], Any]) -> Job:
-        """A computation on a finished audit, started once for each key. A large result says its size, as `nbytes`."""
+        """Starts a computation on a finished audit, once for each key. A large result says its size, as `nbytes`."""
 
         def work_in_turn(control: Control) -> Any:
             with turn(control):
@@ -162,13 +166,13 @@ class Workspace:
             return job
 
     def uploads(self) -> list[Upload]:
-        """Every reading of a file or a sample that a draft or an audit rests on."""
+        """Gives every reading of a file or a sample that a draft or an audit rests on."""
         with self._lock:
             audited = [entry.upload for entry in self.listed() if entry.upload]
             return audited + [draft.upload for draft in self.drafts.values()]
 
     def draft(self, source: str, entry: Entry) -> Draft:
-        """That of the audit, where the table is the audit's. Else the table's latest."""
+        """Gives the draft for a table: the audit's own if this is the audit's table, and else the table's latest."""
         with self._lock:
             if entry.upload and entry.upload.source == source:
                 key, draft = self._audits_draft(entry)
@@ -193,14 +197,14 @@ class Workspace:
         return key, draft
 
     def keep_draft(self, draft: Draft) -> None:
-        """As its table's own. An audit that it began from goes back to its own choices."""
+        """Keeps a draft as its table's own. An audit that it began from goes back to its own choices."""
         with self._lock:
             own = draft.upload.source, None
             self.drafts = {key: other for key, other in self.drafts.items() if other is not draft and key != own}
             self.drafts[own] = draft
 
     def remove_table(self, source: str) -> None:
-        """Removes it with its drafts and audits. The browser's cache is one folder, so all of that goes."""
+        """Removes a table with its drafts and audits. The browser's cache is one folder, so all of that goes."""
         with self._lock:
             self.drafts = {key: draft for key, draft in self.drafts.items() if key[0] != source}
             for entry in self.listed():
@@ -213,6 +217,7 @@ class Workspace:
             return list(self.entries.values())
 
     def look(self, view: View) -> None:
+        """Records a view as the latest, and its audit as the most recently seen."""
         with self._lock:
             self.last_view = view
             if view.key in self.entries:
@@ -224,7 +229,7 @@ class Workspace:
             entry.cancel()
 
     def forget(self) -> None:
-        """Cancel every run, and remove the uploads, the results and all that was cached from them."""
+        """Cancels every run, and removes the uploads, the results and all that was cached from them."""
         with self._lock:
             self.forgotten.set()
             self.forgotten = threading.Event()
@@ -237,7 +242,7 @@ class Workspace:
 
     @property
     def held_bytes(self) -> int:
-        """Roughly, and without the samples' default audits, which everybody shares."""
+        """Estimates the memory that it holds, without the samples' default audits, which everybody shares."""
         entries = self.listed()
         own = [entry for entry in entries if not is_default(entry.spec)]
         specs = [entry.spec for entry in own if entry.spec]

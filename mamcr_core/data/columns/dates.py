@@ -36,17 +36,19 @@ class Dates:
 
 
 def looks_dated(texts: pa.Array) -> np.ndarray:
-    """A quick test of shape alone."""
+    """Marks the texts that are shaped like a date, a time or a duration, without parsing them."""
     lower = _spelt_out(texts)
     month = matches(lower, r"[^a-z]*|.*(?:\d[t ]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*")
     return (matches(lower, _STAMP) & month) | matches(lower, _TIME) | matches(lower, _DURATION)
 
 
 def is_open_end(texts: pa.Array) -> np.ndarray:
+    """Marks the dates that stand for "never" or "none", such as 9999-12-31."""
     return matches(texts, r"(?:.*[-/. ])?(?:[2-9]999|9000|[34]000|4712|000[01])(?:[-/. T].*)?")
 
 
 def read_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
+    """Reads one column's dates. Unless `day_first` says, the dates themselves must show the order of day and month."""
     found = parts(_spelt_out(texts), _STAMP)
     encoded = found["day"].dictionary_encode()
     days = pd.Series(encoded.dictionary.to_pylist(), dtype=object)
@@ -70,7 +72,7 @@ def read_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
 
 
 def read_times(texts: pa.Array) -> np.ndarray:
-    """Hours since midnight, in UTC where a text gives its offset, or the hours of a duration."""
+    """Reads times as hours since midnight, in UTC where a text gives its offset. A duration gives its hours."""
     found = parts(pc.utf8_lower(texts), _TIME)
     hour, minute, second, zone, zone_minute = (
         to_floats(found[name], ~matches(found[name], ""))
@@ -90,7 +92,10 @@ def _spelt_out(texts: pa.Array) -> pa.Array:
 
 
 def _in_one_span(stamps: np.ndarray) -> np.ndarray:
-    """Two-digit years are read as 1969 to 2068, which puts those born in 55 after those born in 75."""
+    """Moves two-digit years into the century that keeps them together.
+
+    They are first read as 1969 to 2068, which puts those born in 55 after those born in 75.
+    """
     years = stamps.astype("datetime64[Y]").astype(np.int64) + 1970
     seen = np.unique(years[~np.isnat(stamps)])
     if len(seen) < 2:
@@ -103,6 +108,7 @@ def _in_one_span(stamps: np.ndarray) -> np.ndarray:
 
 
 def _days(texts: pd.Series, formats: tuple[str, ...]) -> np.ndarray:
+    """Reads each text as days since 1970, in the first of these formats that fits."""
     days = np.full(len(texts), np.nan)
     for layout in formats:
         unread = np.isnan(days)

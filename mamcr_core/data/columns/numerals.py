@@ -20,6 +20,7 @@ _DRESSED = (
 
 
 def _written_with(decimal: str, separator: str) -> str:
+    """Gives the pattern of a number with this decimal mark and this separator of thousands."""
     grouped = rf"[1-9]\d{{0,2}}(?:[{separator}' ]\d{{3}})+|[1-9]\d?(?:[{separator}]\d\d)+[{separator}]\d{{3}}"
     return rf"(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+){_EXPONENT}"
 
@@ -36,7 +37,7 @@ class Numerals:
 
 
 def read_numbers(texts: pa.Array, decimal: str = ".") -> Numerals:
-    """Read one column's texts. `decimal` settles those, such as 1,234, that the column itself does not."""
+    """Reads one column's texts as numbers. `decimal` settles those, such as 1,234, that the column itself does not."""
     plain = matches(texts, _PLAIN)
     if plain.all() and decimal == ".":
         return Numerals(to_floats(texts, plain), "." if _shows_point(texts) else None)

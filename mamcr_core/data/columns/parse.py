@@ -10,13 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api import types
 
+from mamcr_core.catalogue import reading as say
 from mamcr_core.data.choices import DAY_FIRST, MONTH_FIRST
 from mamcr_core.data.columns.dates import FIRST_YEAR, LAST_YEAR, is_open_end, looks_dated, read_dates, read_times
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.columns.spellings import MISSING, MISSING_AMONG_NUMBERS, UNCALCULATED, is_among, matches
 from mamcr_core.data.table import factorized, fold
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
-from mamcr_core.text import counted, number_label, quoted, quoted_listing
+from mamcr_core.text import number_label, quoted_listing
 
 READABLE_SHARE = 0.8  # of the filled cells, for a column to count as numbers or dates
 FEW_VALUES = 10
@@ -27,6 +29,8 @@ _GLANCE = 200  # distinct values that rule a kind out before all are parsed
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One column's cells as numbers or codes, and how they were read."""
+
     kind: str  # "number", "category", "date" or "time"
     values: np.ndarray  # float64, NaN where missing; a category's are codes into its levels
     distinct: int
@@ -40,7 +44,10 @@ class Column:
 
 
 def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tuple[str, ...]) -> Column:
-    """`kind` overrides the guess, and `missing` adds to the usual spellings."""
+    """Guesses a column's kind and reads its cells.
+
+    `kind` overrides the guess, and `missing` adds to the usual spellings.
+    """
     if isinstance(cells.dtype, pd.CategoricalDtype) and types.is_numeric_dtype(cells.dtype.categories):
         kind = kind or "category"
     if types.is_any_real_numeric_dtype(cells) and kind in (None, "number", "category"):
@@ -58,26 +65,25 @@ def parse_column(cells: pd.Series, kind: str | None, decimal: str, missing: tupl
 
 
 def _with_formulas(column: Column, uncalculated: np.ndarray) -> Column:
-    cause = (
-        f"the workbook stores no value for its formulas ({_where(uncalculated)}); "
-        "open it in a spreadsheet program and save it"
-    )
+    count = int(uncalculated.sum())
+    why = say.uncalculated(count, int(uncalculated.argmax()) + 1)
     if not column.distinct:
-        return replace(column, unusable=cause)
-    return replace(column, warnings=(*column.warnings, Notice(f"Some cells count as blank, since {cause}.")))
+        return replace(column, unusable=why)
+    return replace(column, warnings=(*column.warnings, _warning(say.blank_since(why), count)))
 
 
-def _where(marked: np.ndarray) -> str:
-    return f"{counted(int(marked.sum()), 'cell')}, starting at row {marked.argmax() + 1:,}"
+def _warning(text: str, rows: int | None = None, cells: str = "") -> Notice:
+    return Notice(text, cells=cells, kind=NoticeKind.CELLS, rows=rows)
 
 
 def as_text(cells: pd.Series, missing: tuple[str, ...]) -> Column:
-    """Labels as they are written, however much some of them look like numbers."""
+    """Reads cells as labels, however much some of them look like numbers."""
     codes, texts = _distinct_texts(cells)
     return _category(codes, texts, np.bincount(codes, minlength=len(texts)), frozenset(map(fold, missing)))
 
 
 def as_category(column: Column) -> Column:
+    """Turns a column's numbers into labels. A category stays as it is."""
     if column.kind == "category":
         return column
     codes, distinct = pd.factorize(column.values, sort=True)
@@ -86,6 +92,7 @@ def as_category(column: Column) -> Column:
 
 
 def without_values(column: Column, markers: np.ndarray) -> Column:
+    """Gives the column with blanks in place of these numbers."""
     values = np.where(np.isin(column.values, markers), np.nan, column.values)
     return replace(column, values=values, distinct=count_distinct(values))
 
@@ -95,20 +102,17 @@ def count_distinct(values: np.ndarray) -> int:
 
 
 def _measured(kind: str, values: np.ndarray) -> Column:
+    """Makes a column of numbers, in which infinite and enormous ones are blank."""
     boundless = np.abs(values) > LARGEST
     finite, infinite = np.where(boundless, np.nan, values), int(boundless.sum())
-    warnings = (
-        (Notice(f"Infinity, or a number beyond {LARGEST:g}, counts as blank ({counted(infinite, 'cell')})."),)
-        if infinite
-        else ()
-    )
+    warnings = (_warning(say.boundless(infinite, LARGEST), infinite),) if infinite else ()
     is_too_large = 2 * (boundless & np.isfinite(values)).sum() > np.isfinite(values).sum()
-    unusable = f"its numbers lie beyond {LARGEST:g}; give them in a larger unit" if is_too_large else None
+    unusable = say.too_large(LARGEST) if is_too_large else None
     return Column(kind, finite, count_distinct(finite), warnings=warnings, unusable=unusable)
 
 
 def _distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pa.Array]:
-    """Each row's code, and the trimmed texts that the codes point to."""
+    """Gives each row's code, and the trimmed texts that the codes point to."""
     if cells.dtype == pd.ArrowDtype(pa.string()):
         encoded = pa.chunked_array(pa.array(cells)).combine_chunks().fill_null("").dictionary_encode()
         return np.asarray(encoded.indices), pc.utf8_trim_whitespace(encoded.dictionary)
@@ -117,6 +121,7 @@ def _distinct_texts(cells: pd.Series) -> tuple[np.ndarray, pa.Array]:
 
 
 def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: str, missing: frozenset[str]) -> Column:
+    """Reads texts as the first plausible kind that most of them fit, or else as labels."""
     counts = np.bincount(codes, minlength=len(texts))
     filled = ~is_among(texts, MISSING_AMONG_NUMBERS | missing) & (counts > 0)
     present, weights = texts.filter(pa.array(filled)), counts[filled]
@@ -135,9 +140,9 @@ def _from_text(codes: np.ndarray, texts: pa.Array, kind: str | None, decimal: st
         warnings, lost = column.warnings, None
         if unread.any():
             examples = quoted_listing(present.filter(pa.array(unread))[:3].to_pylist())
-            what = f"a date from {FIRST_YEAR} to {LAST_YEAR}" if column.kind == "date" else f"a {column.kind}"
             lost = (filled & np.isnan(values))[codes]
-            warnings += (Notice(f"Text that is not {what} counts as blank ({_where(lost)}).", cells=examples),)
+            text = say.unread(column.kind, (FIRST_YEAR, LAST_YEAR), lost.sum(), lost.argmax() + 1)
+            warnings += (_warning(text, int(lost.sum()), examples),)
         return replace(column, values=values[codes], warnings=warnings, unread=lost)
     return _category(codes, texts, counts, missing)
 
@@ -155,33 +160,25 @@ def _plausible_kinds(texts: pa.Array, kind: str | None) -> list[str]:
 
 def _read_as(kind: str, texts: pa.Array, decimal: str) -> Column:
     if kind == "time":
-        return replace(_measured(kind, read_times(texts)), notes=("Used as hours.",))
+        return replace(_measured(kind, read_times(texts)), notes=(say.AS_HOURS,))
     if kind == "number":
         numerals = read_numbers(texts, decimal)
         column = _measured(kind, numerals.values)
         if numerals.unsure:
-            read = number_label(read_numbers(pa.array([numerals.unsure]), decimal).values[0])
-            doubt = Notice(
-                f"Its numbers could be read two ways, and {quoted(decimal)} was taken for the decimal mark. "
-                "If that is wrong, set the decimal mark.",
-                cells=f"{quoted(numerals.unsure)} was read as {read}",
-            )
+            read = read_numbers(pa.array([numerals.unsure]), decimal).values[0]
+            doubt = _warning(say.doubtful_decimal(decimal), cells=say.read_as(numerals.unsure, read))
             column = replace(column, warnings=(*column.warnings, doubt))
-        notes = (f"Read without its {quoted(numerals.unit)}.",) if numerals.unit else ()
+        notes = (say.without_unit(numerals.unit),) if numerals.unit else ()
         return replace(column, notes=notes, unit=numerals.unit)
     dates = read_dates(texts, {DAY_FIRST: True, MONTH_FIRST: False}.get(kind))
     column = _measured("date", dates.values)
     if dates.unsure:
-        return replace(
-            column,
-            unusable=f"its dates may be day first or month first; set its kind to {DAY_FIRST} or {MONTH_FIRST}",
-        )
-    return replace(
-        column, order=dates.order, notes=(f"Used as days since 1970{', read ' + dates.order if dates.order else ''}.",)
-    )
+        return replace(column, unusable=say.doubtful_dates(DAY_FIRST, MONTH_FIRST))
+    return replace(column, order=dates.order, notes=(say.as_days(dates.order),))
 
 
 def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bool:
+    """Tells whether enough distinct texts were read for the column to be of that kind. `weights` counts their rows."""
     if not unread.any():
         return True
     if strict:
@@ -195,6 +192,7 @@ def _mostly_read(unread: np.ndarray, weights: np.ndarray, *, strict: bool) -> bo
 
 
 def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: frozenset[str]) -> Column:
+    """Makes a category of texts. Spellings of one label are merged under the commonest."""
     labels = [unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
     spellings: dict[str, list[int]] = defaultdict(list)
     for code in np.flatnonzero(counts).tolist():
@@ -220,7 +218,5 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
         for code in group:
             values[code] = len(levels)
         levels.append(labels[group[0]])
-    warnings = (
-        Notice("Spellings that differ in case, spacing or a last dot are one category.", cells=quoted_listing(merged)),
-    )
-    return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings if merged else ())
+    warnings = (_warning(say.SPELLINGS_MERGED, cells=quoted_listing(merged)),) if merged else ()
+    return Column("category", values[codes], len(levels), tuple(levels), warnings=warnings)

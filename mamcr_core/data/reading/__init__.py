@@ -8,29 +8,32 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mamcr_core.catalogue import reading as say
+from mamcr_core.catalogue.options import other_files
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.data.reading.body import lay_out
 from mamcr_core.data.reading.content import file_content
-from mamcr_core.data.reading.delimited import DELIMITER_NAMES, read_delimited
+from mamcr_core.data.reading.delimited import read_delimited
 from mamcr_core.data.reading.parquet import read_parquet
 from mamcr_core.data.reading.workbooks import XLS_SIGNATURE, ZIP_SIGNATURE, read_sheet, workbook_sheets
 from mamcr_core.data.table import Table, from_frame
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
 from mamcr_core.options import options_of
-from mamcr_core.text import quoted, quoted_listing
+from mamcr_core.text import quoted
 
 __all__ = ["ReadOptions", "check_used", "options_that_fit", "read_table", "read_with_fitting", "sheet_names"]
 
 _GUESS_ALL = ReadOptions()
 _WORKBOOKS = (ZIP_SIGNATURE, XLS_SIGNATURE)
-_ENCODING_NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
 _DECIMAL_GLANCE_ROWS = 500
 
 
 def read_table(source: bytes | Path, name: str, options: ReadOptions = _GUESS_ALL) -> Table:
-    """Read delimited text, a workbook or a Parquet file.
+    """Reads delimited text, a workbook or a Parquet file.
 
     Args:
         source: The file's path, or its bytes.
@@ -49,33 +52,29 @@ def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions, usu
     data = file_content(source)
     asked = ReadOptions(**{name: value for name, value in options.given.items() if name in options_that_fit(data)})
     if _is_parquet(data):
-        return replace(from_frame(read_parquet(data), name), guesses=("A Parquet file",))
-    remarks: list[str] = []
+        return replace(from_frame(read_parquet(data), name), guesses=(say.PARQUET,))
+    notices: list[Notice] = []
     widths: list[int] = []
     if data.startswith(_WORKBOOKS):
         grid, sheet, sheets = read_sheet(data, asked.sheet)
         if asked.sheet is None and len(sheets) > 1:
-            remarks.append(f"Sheet {quoted(sheet)} was read. The visible sheets are {quoted_listing(sheets)}.")
-        options, guesses = replace(asked, sheet=sheet), [f"Sheet {quoted(sheet)} of an Excel workbook"]
+            notices.append(Notice(say.one_of_the_sheets(sheet, sheets), kind=NoticeKind.LAYOUT))
+        options, guesses = replace(asked, sheet=sheet), say.workbook(sheet)
     else:
-        grid, widths, options, remarks = read_delimited(data, asked)
-        encoding, delimiter = str(options.encoding), str(options.delimiter)
-        guesses = [
-            f"Text in {_ENCODING_NAMES.get(encoding, encoding)}",
-            f"Columns separated by {DELIMITER_NAMES.get(delimiter, quoted(delimiter))}",
-        ]
+        grid, widths, options, notices = read_delimited(data, asked)
+        guesses = say.text_file(str(options.encoding), str(options.delimiter))
     layout = lay_out(grid, options.header, widths)
     decimal = options.decimal or _shown_decimal(layout.frame) or usual_decimal
     decimal = decimal or ("," if options.delimiter == ";" else ".")  # semicolons are used where the comma is taken
-    guesses.append(f"Header in row {layout.header_row}" if layout.header_row else "No header: columns are numbered")
-    guesses.append("Decimal comma" if decimal == "," else "Decimal point")
+    guesses += say.layout(layout.header_row, decimal)
     if not layout.header_row and options.header is None:
-        remarks.append("The first row looks like data and not a header, so the columns are numbered.")
+        notices.append(Notice(say.NO_HEADER, kind=NoticeKind.LAYOUT))
     used = replace(options, header=layout.header_row or False, decimal=decimal)
-    return Table(name, layout.frame, tuple(guesses), (*map(Notice, remarks), *layout.notices), used, asked)
+    return Table(name, layout.frame, tuple(guesses), (*notices, *layout.notices), used, asked)
 
 
 def options_that_fit(data: bytes) -> tuple[str, ...]:
+    """Names the options of reading that this kind of file can take."""
     if _is_parquet(data):
         return ()
     return (
@@ -86,17 +85,15 @@ def options_that_fit(data: bytes) -> tuple[str, ...]:
 
 
 def check_used(options: ReadOptions, files: Sequence[Table]) -> None:
-    """Refuse an option that none of the files could take."""
+    """Refuses an option that none of the files could take."""
     for name in options.given:
         if not any(name in table.asked.given for table in files):
-            why = (
-                f"it does not apply to {quoted_listing(table.name for table in files)}" if files else "no file is read"
-            )
+            why = other_files([table.name for table in files])
             raise InputError(f"{options_of(ReadOptions)[name].label} cannot be chosen: {why}.")
 
 
 def sheet_names(source: bytes | Path) -> tuple[str, ...]:
-    """A workbook's sheets, and none for any other file."""
+    """Lists a workbook's sheets. Any other file has none."""
     data = file_content(source)
     return workbook_sheets(data) if data.startswith(_WORKBOOKS) else ()
 

@@ -7,14 +7,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mamcr_core.catalogue import reading as say
 from mamcr_core.data.columns.spellings import matches
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.reading.header import find_start, joined_names, start_below
 from mamcr_core.data.reading.stray_rows import end_of_data, find_broken, find_subtotals
 from mamcr_core.data.table import unique_names
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
-from mamcr_core.text import counted, quoted
+from mamcr_core.text import quoted
 
 _BARE_SEPARATORS = "[,;]*"  # what a spreadsheet pads rows with when it mistakes the delimiter
 
@@ -27,7 +29,10 @@ class Layout:
 
 
 def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Layout:
-    """The grid's columns are named by position from 0. `widths` counts the cells in a text file's rows."""
+    """Finds the header and the rows of data in a grid, and gives them as named columns.
+
+    The grid's columns are named by position from 0. `widths` counts the cells in a text file's rows.
+    """
     written, (grid, file_rows) = grid, _without_blanks(grid)
     if header is None or isinstance(header, bool) or header == 0:
         start = find_start(grid, None if header is None else bool(header))
@@ -41,27 +46,28 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
     def skip(rows: pa.Table, numbers: np.ndarray, marked: np.ndarray, what: str) -> tuple[pa.Table, np.ndarray]:
         if not marked.any():
             return rows, numbers
-        skipped = f"Skipped {counted(int(marked.sum()), 'row')} {what}, starting at row {numbers[marked.argmax()]:,}."
-        notices.append(Notice(skipped, cells=_shown(rows, int(marked.argmax()))))
+        count, first = int(marked.sum()), int(marked.argmax())
+        text = say.skipped(what, count, numbers[first])
+        notices.append(Notice(text, cells=_shown(rows, first), kind=NoticeKind.ROWS_LEFT_OUT, rows=count))
         return rows.filter(pa.array(~marked)), numbers[~marked]
 
     head, places = (grid.slice(0, start.data), file_rows[: start.data]), np.arange(start.data)
     naming = [row for row in (start.header, start.second) if row is not None]
-    skip(*head, places < min(naming, default=start.data), "above the table")
-    skip(*head, places > max(naming, default=start.data), "of units or labels below the header")
+    skip(*head, places < min(naming, default=start.data), "above")
+    skip(*head, places > max(naming, default=start.data), "units")
     typed = [""] * grid.num_columns if start.header is None else _row(grid, start.header)
     body, body_rows = grid.slice(start.data), file_rows[start.data :]
     for row in naming:
-        body, body_rows = skip(body, body_rows, _equal_rows(body, _row(grid, row)), "equal to the header")
+        body, body_rows = skip(body, body_rows, _equal_rows(body, _row(grid, row)), "header")
     if start.header is not None and start.second is not None:
         upper, lower = sorted(naming)
         typed = joined_names(_row(grid, upper), _row(grid, lower), upper_leads=start.header == upper)
-        notices.append(Notice(f"Rows {file_rows[upper]} and {file_rows[lower]} were joined into the columns' names."))
+        notices.append(Notice(say.two_header_rows(file_rows[upper], file_rows[lower]), kind=NoticeKind.LAYOUT))
     if not body.num_rows:
         raise InputError("The file has a header but no rows of data.")
     below = np.arange(body.num_rows) >= end_of_data(body)
-    body, body_rows = skip(body, body_rows, below, "of totals or notes below the table")
-    body, body_rows = skip(body, body_rows, find_subtotals(body), "of totals within the table")
+    body, body_rows = skip(body, body_rows, below, "below")
+    body, body_rows = skip(body, body_rows, find_subtotals(body), "totals")
 
     used = [j for j, name in enumerate(typed) if name or _filled(body.column(j)).any()]
     body, typed = body.select(used), [typed[j] for j in used]
@@ -69,9 +75,7 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
     named = [widths[row - 1] for row in file_rows[naming] if row <= len(widths)]
     if named and _has_row_names(body, max(named), body_rows):
         typed = ["", *typed[:-1]]
-        notices.append(
-            Notice("Every row has one cell more than the header, so the first was taken to be the row's name.")
-        )
+        notices.append(Notice(say.ROW_NAMES, kind=NoticeKind.LAYOUT))
     body_rows, about_short_rows = _unbroken_rows(body, body_rows, widths)
     # The cells keep their padding, since a model of the user's may have learnt "Oslo " apart from "Oslo".
     body = written.select(body.column_names)
@@ -80,11 +84,14 @@ def lay_out(grid: pa.Table, header: bool | int | None, widths: list[int]) -> Lay
     check_shape(body.num_rows, body.num_columns)
     names, renamed = unique_names(typed)
     frame = body.rename_columns(names).to_pandas(types_mapper=pd.ArrowDtype, use_threads=False)
-    return Layout(frame, header_row, (*notices, *map(Notice, about_short_rows), *renamed))
+    return Layout(frame, header_row, (*notices, *about_short_rows, *renamed))
 
 
 def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:
-    """The trimmed grid, and the number in the file of each row that is left."""
+    """Trims the grid and drops its blank rows and columns.
+
+    Also gives the number in the file of each row that is left.
+    """
     columns = {}
     any_filled = np.zeros(grid.num_rows, dtype=bool)
     for name, padded in zip(grid.column_names, grid.columns, strict=True):
@@ -99,7 +106,10 @@ def _without_blanks(grid: pa.Table) -> tuple[pa.Table, np.ndarray]:
 
 
 def _has_row_names(body: pa.Table, header_width: int, file_rows: np.ndarray) -> bool:
-    """Cells beyond the header mean that rows have slipped sideways, unless R left the row names out of it."""
+    """Tells whether R left the row names out of the header.
+
+    Other cells beyond the header have slipped, and are refused.
+    """
     beyond = [_filled(body[name]) for name in body.column_names if int(name) >= header_width]
     if not beyond:
         return False
@@ -111,20 +121,18 @@ def _has_row_names(body: pa.Table, header_width: int, file_rows: np.ndarray) -> 
     )
 
 
-def _unbroken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int]) -> tuple[np.ndarray, list[str]]:
+def _unbroken_rows(body: pa.Table, file_rows: np.ndarray, widths: list[int]) -> tuple[np.ndarray, list[Notice]]:
+    """Drops the rows that have lost cells, and gives the file's other rows with notices of the short ones."""
     if not widths or (last_filled := _filled(body.columns[-1])).all() or len(widths) < file_rows[-1]:
         return file_rows, []
     counts = np.array(widths)[file_rows - 1]
     short = (counts <= int(body.column_names[-1])) & ~last_filled
     broken = find_broken(body, counts, short)
-    notices = [
-        f"{action} {counted(int(rows.sum()), 'row')} with too few cells, starting at row {file_rows[rows][0]:,}{why}."
-        for rows, action, why in (
-            (broken, "Skipped", ", where the line is cut off or its values have slipped into other columns"),
-            (short & ~broken, "Added blanks at the end of", ""),
-        )
-        if rows.any()
-    ]
+    notices = []
+    if len(rows := file_rows[broken]):
+        notices.append(Notice(say.skipped("broken", len(rows), rows[0]), kind=NoticeKind.ROWS_LEFT_OUT, rows=len(rows)))
+    if len(rows := file_rows[short & ~broken]):
+        notices.append(Notice(say.padded(len(rows), rows[0]), kind=NoticeKind.LAYOUT, rows=len(rows)))
     return file_rows[~broken], notices
 
 

@@ -15,6 +15,7 @@ _NOT_TABLES = {
 
 
 def bounded_bytes(source: bytes | Path) -> bytes:
+    """Reads a file's bytes, and refuses it if it is too large."""
     if isinstance(source, bytes):
         data = source
     else:
@@ -29,6 +30,7 @@ def bounded_bytes(source: bytes | Path) -> bytes:
 
 
 def file_content(source: bytes | Path) -> bytes:
+    """Reads a file's bytes, and refuses it if it is too large, empty or plainly no table."""
     data = bounded_bytes(source)
     if not data:
         raise InputError("The file is empty.")

@@ -13,29 +13,37 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mamcr_core.catalogue import reading as say
 from mamcr_core.data.limits import MAX_COLUMNS, check_shape
 from mamcr_core.data.read_options import ReadOptions
-from mamcr_core.data.reading.line_breaks import rows_of_several_lines
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.notices import Notice
 from mamcr_core.text import quoted
 
-DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
+_DELIMITERS = ",;\t| "
 _ALIASES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _HEAD_LINES = 100
 _HEAD_BYTES = 2_000_000
 _SNIFFED_CHARACTERS = 5000
 _CHUNK_CELLS = 1_000_000
 _SPARE_COLUMNS = 2  # the parser can cut a long row short in silence, so leave it room to show
+_LIKE_ROWS = 0.8
+_LONG_CELL_LINES = 10
+_NUMBER = re.compile(r'["\s]*[-+]?[\d.,]+["\s]*')
 _WORD = re.compile(r'"[^"]*"|\S+', re.ASCII)  # a no-break space groups thousands
 _GAP = re.compile(r"\S  +\S")
 _WRAPPED = re.compile(rb'^"((?:[^"\n]++|"")*+)"$', re.MULTILINE)
+_LONG_ROW = re.compile(r"in line (\d+), saw (\d+)")
+_OPEN_QUOTE = re.compile(r"EOF inside string starting at row (\d+)")
 _FENCES = re.compile(rb"\A\s*```\w*\n|\n```\s*\Z")
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions, list[str]]:
-    """The grid, the cells in each row (only the first, if none is short), the options used, and any remarks.
+def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[int], ReadOptions, list[Notice]]:
+    """Reads delimited text into a grid of cells, in which blank rows stay.
 
-    Blank rows stay.
+    It also gives the number of cells in each row (only in the first, if none is short), the options used, and any
+    notices.
     """
     text, encoding = _as_utf8(data, options.encoding)
     if text.lstrip()[:3] == b"```":
@@ -57,13 +65,14 @@ def read_delimited(data: bytes, options: ReadOptions) -> tuple[pa.Table, list[in
     try:
         grid, widths = _read_spaced(text, lines) if delimiter == " " else _read_separated(text, head, delimiter)
     except (pd.errors.ParserError, csv.Error) as error:
-        raise InputError(_explain(str(error))) from error
+        raise _refusal(str(error)) from error
     spilling = b'"' in text and text.count(b"\n") + (not text.endswith(b"\n")) > grid.num_rows
-    remarks = rows_of_several_lines(text, delimiter) if spilling else []
-    return grid, widths, replace(options, encoding=encoding, delimiter=delimiter), remarks
+    notices = _rows_of_several_lines(text, delimiter) if spilling else []
+    return grid, widths, replace(options, encoding=encoding, delimiter=delimiter), notices
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Recodes the text as UTF-8 with plain line ends, and names the encoding that it had."""
     candidates = [re.sub(r"(?i)[-_]sig$", "", encoding)] if encoding else ["utf_8", "utf_16", "cp1252"]
     readings = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=math.inf)
     # Its ranking is made for prose, and can put Windows-1252 above valid UTF-8 in a table full of symbols.
@@ -78,7 +87,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _unwrapped(text: bytes) -> bytes:
-    """A spreadsheet that mistakes the delimiter takes each line for one cell, and saves it in quotes."""
+    """Removes the quotes round whole lines, which a spreadsheet adds when it takes each line for one cell."""
     lines = [line for line in text[:_HEAD_BYTES].split(b"\n")[:-1][:_HEAD_LINES] if line]
     if len(lines) < 2 or not all(_WRAPPED.fullmatch(line) and re.search(rb"[,;\t]", line) for line in lines):
         return text
@@ -90,7 +99,7 @@ def _guess_delimiter(lines: list[str]) -> str:
     unpadded = re.sub(r" ?([,;|\t]) ?", r"\1", re.sub(" +", " ", "\n".join(lines_seen)))
     # Prose is full of spaces, so they compete only where no other mark is in general use.
     punctuated = sum(bool(re.search(r"[;|\t]|\D,|,\D", line)) for line in lines_seen) > 0.8 * len(lines_seen)
-    candidates = [mark for mark in DELIMITER_NAMES if mark in unpadded and (mark != " " or not punctuated)]
+    candidates = [mark for mark in _DELIMITERS if mark in unpadded and (mark != " " or not punctuated)]
     delimiter = "".join(candidates)
     if len(candidates) > 1:
         import clevercsv  # slow to import, and most files hold only one of the marks
@@ -103,6 +112,7 @@ def _guess_delimiter(lines: list[str]) -> str:
 
 
 def _tabs_only_align(lines: list[str]) -> bool:
+    """Tells whether tabs only line up columns that are separated by any white space."""
     uneven = len({line.rstrip().count("\t") for line in lines}) > 1 or all(_GAP.search(line) for line in lines)
     return uneven and len({len(_WORD.findall(line)) for line in lines}) == 1
 
@@ -120,7 +130,10 @@ def _read_separated(text: bytes, head: list[str], delimiter: str) -> tuple[pa.Ta
 
 
 def _read_spaced(text: bytes, lines: list[str]) -> tuple[pa.Table, list[int]]:
-    """Runs of spaces cannot show a blank cell or a space within one, so uneven rows are cut by position instead."""
+    """Reads text that is separated by runs of spaces.
+
+    Those cannot show a blank cell, so uneven rows are cut by position.
+    """
     usual = Counter(len(_WORD.findall(line)) for line in lines).most_common(1)[0][0]
     check_shape(text.count(b"\n") - _HEAD_LINES, usual)
     rows = text.decode().split("\n")
@@ -131,7 +144,7 @@ def _read_spaced(text: bytes, lines: list[str]) -> tuple[pa.Table, list[int]]:
     if uneven is None and names_above and widths[start - 1] > usual:
         uneven = start - 1
     if uneven is None:
-        start -= bool(names_above)
+        start = start - 1 if names_above else start
         titles = ['"{}"'.format(row.replace('"', "")) for row in rows[:start]]  # one cell each, unlike a header
         return _parse("\n".join(titles + rows[start:]).encode(), r"\s+", usual), widths
     body = "\n".join(rows[start:])
@@ -151,7 +164,7 @@ def _parse(text: bytes, separator: str, width: int) -> pa.Table:
     check_shape(0, width)
     names = range(min(width, MAX_COLUMNS) + _SPARE_COLUMNS)
     # A first row of full width stops the parser from taking its bearings from a title or a blank line.
-    ruler = (" " if len(separator) > 1 else separator).join("x" * len(names)).encode() + b"\n"
+    ruler = (" " if len(separator) > 1 else separator).join("x" for _ in names).encode() + b"\n"
     with pd.read_csv(
         io.BytesIO(ruler + text),
         sep=separator,
@@ -168,7 +181,7 @@ def _parse(text: bytes, separator: str, width: int) -> pa.Table:
 
 
 def _gather(chunks: Iterable[pd.DataFrame], spare: int = 0) -> pa.Table:
-    """Arrow holds text in a fraction of the memory that Python strings take."""
+    """Joins chunks into one Arrow table, which holds text in a fraction of the memory that Python strings take."""
     blocks = []
     rows = 0
     for chunk in chunks:
@@ -178,12 +191,52 @@ def _gather(chunks: Iterable[pd.DataFrame], spare: int = 0) -> pa.Table:
     return pa.concat_tables(blocks)
 
 
-def _explain(complaint: str) -> str:
-    if long_row := re.search(r"in line (\d+), saw (\d+)", complaint):
-        return (
+def _refusal(complaint: str) -> InputError:
+    """Turns the parser's complaint into an error that says what to do."""
+    if long_row := _LONG_ROW.search(complaint):
+        return InputError(
             f"Row {int(long_row[1]) - 1:,} has {long_row[2]} cells, more than the rows above it. "
             "Put quotes round any cell that holds the delimiter."
         )
-    if open_quote := re.search(r"EOF inside string starting at row (\d+)", complaint):
-        return f"A quotation mark in row {int(open_quote[1]):,} is never closed. Close it or remove it."
-    return f"The file cannot be read as a table ({complaint.strip()}). Check its delimiter and quotation marks."
+    if open_quote := _OPEN_QUOTE.search(complaint):
+        return InputError(f"A quotation mark in row {int(open_quote[1]):,} is never closed. Close it or remove it.")
+    return InputError(
+        f"The file cannot be read as a table ({complaint.strip()}). Check its delimiter and quotation marks."
+    )
+
+
+def _rows_of_several_lines(text: bytes, delimiter: str) -> list[Notice]:
+    """Gives a notice of the quoted cells that hold line breaks.
+
+    Two stray quotation marks make one cell of all the rows between them, so lines that plainly are rows are refused.
+    """
+    lines, spans, end = text.decode().split("\n"), [], 0
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    shapes = Counter[tuple[bool, ...]]()
+    for cells in reader:
+        if reader.line_num > end + 1:
+            spans.append((end, reader.line_num))
+        elif end < 1000:
+            shapes[_shape(cells)] += 1
+        end = reader.line_num
+    usual = max(shapes, key=shapes.__getitem__, default=())
+    for start, end in spans:
+        rows = [line.split(None if delimiter == " " else delimiter) for line in lines[start:end] if line]
+        as_wide = sum(len(cells) == len(usual) for cells in rows) >= _LIKE_ROWS * len(rows)
+        alike = any(usual) and sum(_shape(cells) == usual for cells in rows) >= _LIKE_ROWS * len(rows)
+        if len(usual) > 1 and as_wide and (alike or '"' in rows[0] or len(rows) > _LONG_CELL_LINES):
+            raise InputError(
+                f"A quotation mark in row {start + 1:,} is closed only in row {end:,}, which would make one cell of "
+                "the rows between. Remove both marks."
+            )
+    extra = sum(end - start - 1 for start, end in spans)
+    return [
+        Notice(say.line_breaks(len(spans), start + 1, extra), kind=NoticeKind.LAYOUT, rows=len(spans))
+        for start, _ in spans[:1]
+    ]
+
+
+def _shape(cells: list[str]) -> tuple[bool, ...]:
+    """Tells which of a row's cells are numbers."""
+    return tuple(bool(_NUMBER.fullmatch(cell)) for cell in cells)

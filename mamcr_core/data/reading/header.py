@@ -20,6 +20,8 @@ _RULE = re.compile(r"[-=:+ ]*")
 
 @dataclass(frozen=True)
 class Start:
+    """Where a grid's header and its data begin."""
+
     header: int | None
     data: int
     second: int | None = None  # a row beside the header that completes its names
@@ -36,7 +38,10 @@ class _Glance:
 
 
 def find_start(grid: pa.Table, has_header: bool | None) -> Start:
-    """Positions in a grid without blank rows. Rows above the header are titles; those just below it may be units."""
+    """Finds the header and the first row of data in a grid without blank rows.
+
+    Rows above the header are titles, and those just below it may be units.
+    """
     glance = _glance(grid)
     filled = (glance.cells != "").sum(axis=1)
     numbers, labels = glance.numbers.sum(axis=1), glance.labels.sum(axis=1)
@@ -60,12 +65,16 @@ def find_start(grid: pa.Table, has_header: bool | None) -> Start:
 
 
 def start_below(grid: pa.Table, header: int) -> Start:
+    """Finds the first row of data below a header that the user named."""
     start = _from_header(_glance(grid.slice(header)), 0)
     return Start(header, header + start.data, start.second and header + start.second)
 
 
 def joined_names(upper: list[str], lower: list[str], *, upper_leads: bool) -> list[str]:
-    """A name that stands for one column stays as it is. A blank in the upper row continues the name to its left."""
+    """Joins two rows of a header into names.
+
+    A name that stands for one column stays as it is. A blank in the upper row continues the name to its left.
+    """
     spanning = [next(filter(None, upper[j::-1]), "") for j in range(len(upper))]
     leading = spanning if upper_leads else lower
     return [
@@ -83,7 +92,7 @@ def _from_header(glance: _Glance, row: int) -> Start:
 
 
 def _completes_from_above(upper: np.ndarray, lower: np.ndarray) -> bool:
-    """Whether the upper row tells apart columns that the lower one leaves unnamed, or names alike."""
+    """Tells whether the upper row names columns that the lower one leaves unnamed, or names alike."""
     unnamed = ((lower == "") | np.isin(lower, list(_FILLERS))) & (upper != "")
     names = joined_names(list(upper), list(lower), upper_leads=False)
     told_apart = len(set(names) - {""}) > len(set(lower) - {""})
@@ -91,7 +100,7 @@ def _completes_from_above(upper: np.ndarray, lower: np.ndarray) -> bool:
 
 
 def _completes_from_below(glance: _Glance, row: int) -> bool:
-    """Whether this row is no data, and names columns that share a name in the row above."""
+    """Tells whether this row is no data, and names columns that share a name in the row above."""
     upper, cells, below = glance.cells[row - 1], glance.cells[row], glance.cells[row + 1 :]
     filled = np.flatnonzero(cells != "").tolist()
     strangers = [j for j in filled if cells[j] not in below[:, j] and len(set(below[:, j])) <= len(below) / 5]
@@ -118,7 +127,7 @@ def _glance(grid: pa.Table) -> _Glance:
 
 
 def _names_columns(grid: pa.Table, glance: _Glance, row: int) -> bool:
-    """For a row whose cells are of the same sort as those below: words above words, or years above numbers."""
+    """Tells whether a row is a header although it is like those below: words above words, or years above numbers."""
     cells = glance.cells[row]
     recurring = unique = 0
     for j in np.flatnonzero(~glance.numeric & (cells != "")).tolist():
@@ -138,7 +147,7 @@ def _names_columns(grid: pa.Table, glance: _Glance, row: int) -> bool:
 
 
 def _counts_up(cells: np.ndarray) -> bool:
-    """0, 1, 2 or 2019, 2020, 2021: the names that programs and statisticians give."""
+    """Tells whether the cells run like 0, 1, 2 or 2019, 2020, 2021, which programs and statisticians use as names."""
     if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells if cell):
         return False
     values = [int(cell) for cell in cells if cell]
@@ -147,7 +156,7 @@ def _counts_up(cells: np.ndarray) -> bool:
 
 
 def _below_units(glance: _Glance, row: int) -> int:
-    """Step over a row of units, types or dashes."""
+    """Gives the first row from this one on that holds no units, types or dashes."""
     for below in range(row, min(row + 2, len(glance.cells) - 1)):
         cells = glance.cells[below]
         units = glance.labels[below].sum() >= min(2, max(glance.numeric.sum(), 1)) and not glance.numbers[below].any()

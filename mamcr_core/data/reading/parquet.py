@@ -9,6 +9,7 @@ from mamcr_core.errors import InputError
 
 
 def read_parquet(data: bytes) -> pd.DataFrame:
+    """Reads a Parquet file in batches, and refuses it once it unpacks to more than the limit."""
     import pyarrow.parquet as pq
 
     try:

@@ -18,6 +18,7 @@ _FEW_LABELS = 20
 
 
 def end_of_data(body: pa.Table) -> int:
+    """Counts the rows that come before any totals and notes at the foot."""
     end = body.num_rows
     while end > max(body.num_rows - _MOST_FOOT_ROWS, 2) and _is_foot(body.slice(0, end)):
         end -= 1
@@ -25,7 +26,7 @@ def end_of_data(body: pa.Table) -> int:
 
 
 def find_subtotals(body: pa.Table) -> np.ndarray:
-    """A first row that adds up the rest, and rows called totals, if each adds up the rows above or below it."""
+    """Marks a first row that adds up the rest, and rows called totals that each add up the rows above or below."""
     totals = np.zeros(body.num_rows, dtype=bool)
     for column in body.columns[:_LABEL_COLUMNS]:
         labels = column.unique()
@@ -38,7 +39,7 @@ def find_subtotals(body: pa.Table) -> np.ndarray:
 
 
 def find_broken(body: pa.Table, widths: np.ndarray, short: np.ndarray) -> np.ndarray:
-    """Of the rows with too few cells, those that cannot just have left off blanks at their end."""
+    """Marks those of the `short` rows that cannot just have left off blanks at their end."""
     broken = np.zeros(body.num_rows, dtype=bool)
     if short.sum() == 1 and short[-1]:  # the file was cut off, perhaps within a number
         return short
@@ -60,7 +61,7 @@ def find_broken(body: pa.Table, widths: np.ndarray, short: np.ndarray) -> np.nda
 
 
 def _is_foot(body: pa.Table) -> bool:
-    """Whether the last row is a total or a note."""
+    """Tells whether the last row is a total or a note."""
     above, cells = body.slice(0, body.num_rows - 1), _cells(body, body.num_rows - 1)
     if not cells:
         return False
@@ -81,6 +82,7 @@ def _is_foot(body: pa.Table) -> bool:
 
 @np.errstate(all="ignore")
 def _holds_sums(others: pa.Table, cells: dict[int, str]) -> bool:
+    """Tells whether a row's numbers, at least two, are each the sum of their column in the other rows."""
     numbers = dict(zip(cells, read_numbers(pa.array(list(cells.values()), pa.string())).values, strict=True))
     sums = 0
     for j, total in numbers.items():
@@ -98,6 +100,7 @@ def _holds_sums(others: pa.Table, cells: dict[int, str]) -> bool:
 
 @np.errstate(all="ignore")
 def _adds_up(cells: pa.ChunkedArray, named: np.ndarray) -> bool:
+    """Tells whether each `named` row holds the sum of the run above it, of the run below it, or of all the rows."""
     stated = read_numbers(cells.filter(pa.array(named)).combine_chunks()).values
     if np.isnan(stated).any() or not stated.any():
         return False

@@ -37,7 +37,7 @@ def workbook_sheets(data: bytes) -> tuple[str, ...]:
 
 
 def read_sheet(data: bytes, sheet: str | int | None) -> tuple[pa.Table, str, tuple[str, ...]]:
-    """The grid of one sheet, its name and those of the visible sheets. Unless told, take their first real table."""
+    """Gives the grid of one sheet, its name and those of the visible sheets. By default it is the first real table."""
     with _opened(data) as book:
         names = tuple(map(str, book.sheet_names))
         visible = tuple(each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible)
@@ -57,7 +57,7 @@ def read_sheet(data: bytes, sheet: str | int | None) -> tuple[pa.Table, str, tup
 
 
 def _cells(sheet: CalamineSheet, formulas: list[tuple[int, int]]) -> np.ndarray:
-    """As text. `formulas` are the places of those with no stored value."""
+    """Gives a sheet's cells as text. `formulas` are the places of those with no stored value."""
     rows = sheet.to_python(skip_empty_area=False)
     cells = np.full(
         np.max([(len(rows), len(rows[0]) if rows else 0), *np.add(formulas, 1).reshape(-1, 2)], 0), "", object
@@ -109,9 +109,10 @@ def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
 
 
 def _measure_sheet(data: bytes, sheet: str) -> list[tuple[int, int]]:
-    """The reader fills the whole rectangle up to the farthest cell, and copies shared text into each cell.
+    """Refuses a sheet that would unpack to too much, and gives the places of its formulas with no stored value.
 
-    It takes a formula with no stored value for a blank, so this gives the places of those.
+    The reader fills the whole rectangle up to the farthest cell, copies shared text into each cell, and takes such a
+    formula for a blank.
     """
     formulas = []
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

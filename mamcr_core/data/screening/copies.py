@@ -13,7 +13,7 @@ _LARGEST_SHARE = 0.05  # a row with more equals than this is a common case, and 
 
 
 def find_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
-    """A number for each row that its copies share, or None where chance explains the equal rows.
+    """Gives each row a number that its copies share, or None where chance explains the equal rows.
 
     Chance is read from the rows that agree in all columns but one, so it allows for columns that go together.
     """
@@ -34,6 +34,7 @@ def find_copies(columns: Sequence[np.ndarray]) -> np.ndarray | None:
 
 
 def row_hashes(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Hashes each row as the sum of its `cell_hashes`, so that subtracting one leaves that column out."""
     hashes = np.zeros(len(columns[0]), np.uint64)
     for position, values in enumerate(columns):
         hashes += cell_hashes(values, position)
@@ -41,10 +42,12 @@ def row_hashes(columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def cell_hashes(values: np.ndarray, position: int) -> np.ndarray:
+    """Hashes each value together with its column's position."""
     bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
     return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(position))
 
 
 def _pairs(hashes: np.ndarray) -> int:
+    """Counts the pairs of equal hashes."""
     counts = np.bincount(pd.factorize(hashes)[0])
     return int((counts * (counts - 1)).sum()) // 2

@@ -28,7 +28,7 @@ class Formula:
 
 
 def find_formula(columns: Mapping[str, Column], target: Column, rows: np.ndarray) -> Formula:
-    """The columns of which the target is a weighted sum, a product or a ratio, if there are any."""
+    """Finds the columns of which the target is a weighted sum, a product or a ratio, if there are any."""
     if target.kind != "number" or target.distinct <= FEW_VALUES:
         return Formula()
     rows = rows[:: len(rows) // _GLANCE_ROWS + 1]
@@ -56,7 +56,7 @@ def find_formula(columns: Mapping[str, Column], target: Column, rows: np.ndarray
 def _formula(
     known: np.ndarray, names: list[str], columns: Mapping[str, Column], rows: np.ndarray, *, in_logs: bool
 ) -> Formula:
-    """`known` has the target first."""
+    """Looks for a linear relation among the columns of `known`, or among their logarithms. The target is the first."""
     values = np.log(known) if in_logs else known / np.abs(known).max(0).clip(1e-300)
     spread = values.std(0).clip(1e-300)
     weights, error = _robust_fit((values - values.mean(0)) / spread)
@@ -76,7 +76,8 @@ def _formula(
         step = _last_digit(known[:, j])
         digits[name] = np.log10(known[:, j].std() / step)
         reach = 0.6 * step / (known[:, j] if in_logs else 1) + 1e-6 * values[:, 0].std()
-        exact += [name] * bool(digits[name] >= _FEWEST_DIGITS and (off <= reach).mean() >= _RIGHT_ROWS)
+        if digits[name] >= _FEWEST_DIGITS and (off <= reach).mean() >= _RIGHT_ROWS:
+            exact.append(name)
     if not exact or np.abs(np.abs(slopes) - 1).max() > 0.05:
         return Formula(terms) if error < _EXACT else Formula()
     amounts = (known[:, 1 + used] >= 0).all() and (slopes > 0).all() and np.median(left_over).round(6) == 0
@@ -86,7 +87,8 @@ def _formula(
     rest = [each.values[rows] for name, each in columns.items() if name not in terms]
     explained = {name: _share_explained(values[:, 1 + j], rest) for name, j in zip(terms, used, strict=True)}
     if not any(share > 0.05 or digits[name] > digits[""] + 0.5 for name, share in explained.items()):
-        return Formula(terms * is_fine)  # the target may as well have been made from them, and they hide no other cause
+        # The target may as well have been made from them, and they hide no other cause.
+        return Formula(terms) if is_fine else Formula()
 
     def likeliness(name: str) -> tuple[object, ...]:
         is_end = columns[name].kind == "date" and slopes[terms.index(name)] > 0
@@ -97,7 +99,10 @@ def _formula(
 
 
 def _robust_fit(scaled: np.ndarray) -> tuple[np.ndarray, float]:
-    """Of the first column on the others, by trimmed least squares: the weights, and the error of most rows."""
+    """Regresses the first column on the others by trimmed least squares.
+
+    Gives the weights, and the error of most rows.
+    """
     design, (low, middle, high) = (
         np.column_stack([scaled[:, 1:], np.ones(len(scaled))]),
         np.quantile(scaled, [0.1, 0.5, 0.9], 0),
@@ -110,17 +115,18 @@ def _robust_fit(scaled: np.ndarray) -> tuple[np.ndarray, float]:
         if error > 5 * _COARSEST:
             break
     # A target that is 0 in nine rows of ten is fitted exactly by nothing at all.
-    return weights[:-1], error * scaled[:, 0].std() / max(scaled[kept, 0].std(), 1e-9) if np.ptp(
-        scaled[kept, 0]
-    ) else np.inf
+    if not np.ptp(scaled[kept, 0]):
+        return weights[:-1], np.inf
+    return weights[:-1], error * scaled[:, 0].std() / max(scaled[kept, 0].std(), 1e-9)
 
 
 def _least(values: np.ndarray) -> np.ndarray:
+    """Marks the smallest values, as many as a formula must get right."""
     return values <= np.quantile(values, _RIGHT_ROWS)
 
 
 def _last_digit(values: np.ndarray) -> float:
-    """The largest power of ten of which nearly all are multiples, down to a millionth of their spread."""
+    """Finds the largest power of ten of which nearly all values are multiples, down to a millionth of their spread."""
     steps = 10.0 ** (np.ceil(np.log10(values.std())) - np.arange(7))
     multiples = values / steps[:, None]
     fits = (np.abs(multiples - multiples.round()) < 1e-4).mean(1) >= _RIGHT_ROWS
@@ -128,6 +134,6 @@ def _last_digit(values: np.ndarray) -> float:
 
 
 def _share_explained(values: np.ndarray, others: list[np.ndarray]) -> float:
-    """By the one other column that explains most, beyond luck."""
+    """Gives the largest share of these values' variance that one other column explains, less what luck could."""
     shares = (share_between(coarse(each, FEW_VALUES), values) for each in others)
     return max(shares, default=0.0) - 3 * (2 * FEW_VALUES) ** 0.5 / len(values)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,24 +12,33 @@ from mamcr_core.data.columns.parse import FEW_VALUES, Column
 from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.screening.variance import coarse, glance, group_codes, share_explained_by
 from mamcr_core.data.target import MIN_ROWS, Target
-from mamcr_core.text import quoted
+from mamcr_core.facts.thresholds_data import (
+    LEAK_WRONG_LABELS,
+    LEAK_WRONG_MARKS,
+    LEAK_WRONG_OF_THE_FEWER,
+    NEAR_PERFECT_SHARE,
+    ROWS_THAT_SHOW_A_LEAK,
+)
 
 _ROWS_IN_A_GROUP = 10
 _MOST_GROUPS = 200
 _FEW_LEVELS = 50
 _ROWS_FOR_A_SCALE = 200  # in a smaller table a few numbers may be kinds that a real trait divides
-_TELLING_ROWS = 10  # so many do not agree with the target by chance
-_WRONG_MARKS, _WRONG_LABELS = 0.03, 0.01  # of the rows, in which a leak may be wrong
-_WRONG_OF_THE_FEWER = 0.2
 _FOLLOW_UP = re.compile(
     r"follow ?up|surviv|futime|^time$|\b(time|days|weeks|months|years) (to|until|till) (event|death)"
 )
-# The share of the target's variance that makes a predictor near-perfect. 0.85 is about 96% of even classes right.
-_NEAR_PERFECT = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
+
+
+class GiveAway(NamedTuple):
+    """How a column spells out the target's classes."""
+
+    mark: str | None  # the cells that stand for one class: blank, filled, zero or usual. None where its labels do it
+    label: str  # that class
+    wrong: int  # rows
 
 
 def recodes(column: Column, target_column: Column, target: Target) -> bool:
-    """Whether a column is the target under other labels or in other units, before or after any cut."""
+    """Tells whether a column is the target under other labels or in other units, before or after any cut."""
     forms = (target_column.values[target.rows], target.values.astype(float))
     values, some = column.values[target.rows], glance(len(target.rows))
     ordered = column.kind != "category" and target_column.kind == "number"
@@ -38,40 +48,38 @@ def recodes(column: Column, target_column: Column, target: Target) -> bool:
     )
 
 
-def gives_away(column: Column, target: Target) -> tuple[str, int] | None:
-    """How a column spells out the target's classes, if it does, and in how many rows it is wrong."""
+def gives_away(column: Column, target: Target) -> GiveAway | None:
+    """Finds how a column spells out the target's classes with the fewest wrong rows, if it does."""
     if target.task == "regression":
         return None
     values, sizes = column.values[target.rows], np.bincount(target.values)
     blank = np.isnan(values)
-    marks = {"is blank": blank, "is filled": ~blank}
+    marks = {"blank": blank, "filled": ~blank}
     if column.kind in ("number", "date") and column.distinct > FEW_VALUES and not blank.all():
-        marks["is zero or blank"] = blank | (values == 0)
-        marks["has its usual value"] = values == pd.Series(values[~blank][glance((~blank).sum())]).mode()[0]
+        marks["zero"] = blank | (values == 0)
+        marks["usual"] = values == pd.Series(values[~blank][glance((~blank).sum())]).mode()[0]
     found = []
-    for how, marked in marks.items():
-        if (fewer := min(marked.sum(), (~marked).sum())) >= _TELLING_ROWS:
+    for mark, marked in marks.items():
+        if (fewer := min(marked.sum(), (~marked).sum())) >= ROWS_THAT_SHOW_A_LEAK:
             code = np.bincount(target.values[marked]).argmax()
             wrong = int((marked != (target.values == code)).sum())
-            if wrong <= min(_WRONG_MARKS * len(values), _WRONG_OF_THE_FEWER * fewer):
-                found.append(
-                    (f"it {how} {'' if wrong else 'exactly '}where the target is {quoted(target.classes[code])}", wrong)
-                )
+            if wrong <= min(LEAK_WRONG_MARKS * len(values), LEAK_WRONG_OF_THE_FEWER * fewer):
+                found.append(GiveAway(mark, target.classes[code], wrong))
     if column.kind == "category" or column.distinct == 2:
         joint = pd.Series(group_codes(values) * len(sizes) + target.values).value_counts().sort_index()
         commonest = joint.groupby(joint.index // len(sizes)).idxmax()
         wrong, others = len(values) - int(joint[commonest].sum()), sizes.sum() - sizes.max()
         # A label that is seen once agrees with itself, so only the repeats in the smaller classes are evidence.
         repeats = (joint[commonest[commonest % len(sizes) != sizes.argmax()]] - 1).sum()
-        if repeats >= max(_TELLING_ROWS, others / 2) and wrong <= min(
-            _WRONG_LABELS * len(values), _WRONG_OF_THE_FEWER * others
+        if repeats >= max(ROWS_THAT_SHOW_A_LEAK, others / 2) and wrong <= min(
+            LEAK_WRONG_LABELS * len(values), LEAK_WRONG_OF_THE_FEWER * others
         ):
-            found.append(("each of its labels belongs to one class of the target", wrong))
-    return min(found, key=lambda pair: pair[1], default=None)
+            found.append(GiveAway(None, "", wrong))
+    return min(found, key=lambda each: each.wrong, default=None)
 
 
 def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None:
-    """The class at whose coming a time of follow-up seems to stop, such as the days until death or else until today."""
+    """Finds the class whose coming stops a time of follow-up, such as the days until death or else until today."""
     values = column.values[target.rows]
     if column.kind == "date":
         values = values - np.nanmin(values)
@@ -83,7 +91,7 @@ def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None
     ):
         return None
     by_class = [each[~np.isnan(each)] for each in (values[target.values == code] for code in range(2))]
-    if min(map(len, by_class)) < 2 * _TELLING_ROWS:
+    if min(map(len, by_class)) < 2 * ROWS_THAT_SHOW_A_LEAK:
         return None
     code = int(np.median(by_class[1]) < np.median(by_class[0]))
     events, others = by_class[code], by_class[1 - code]
@@ -97,13 +105,17 @@ def ends_at_the_outcome(name: str, column: Column, target: Target) -> str | None
 
 
 def bands(column: Column, target_column: Column, target: Target) -> bool:
-    """Whether the column cuts a numeric target into adjoining ranges, as low, mid and high do a price."""
+    """Tells whether the column cuts a numeric target into adjoining ranges, as low, mid and high do a price."""
     rows = target.rows[glance(len(target.rows))]
     scale = target_column.distinct > FEW_VALUES or (target_column.distinct > 4 and len(rows) >= _ROWS_FOR_A_SCALE)
-    if target_column.kind != "number" or not scale or column.distinct > min(FEW_VALUES, len(rows) / _TELLING_ROWS):
+    if (
+        target_column.kind != "number"
+        or not scale
+        or column.distinct > min(FEW_VALUES, len(rows) / ROWS_THAT_SHOW_A_LEAK)
+    ):
         return False
     groups, numbers = group_codes(column.values[rows]), target_column.values[rows]
-    if not groups.any() or len(rows) - np.bincount(groups).max() < _TELLING_ROWS:
+    if not groups.any() or len(rows) - np.bincount(groups).max() < ROWS_THAT_SHOW_A_LEAK:
         return False
     order = np.argsort(numbers)
     steps, crossing = np.diff(numbers[order]), np.diff(groups[order]) != 0
@@ -115,7 +127,7 @@ def bands(column: Column, target_column: Column, target: Target) -> bool:
 
 
 def only_marks_zeros(column: Column, target_column: Column, target: Target) -> bool:
-    """Whether a yes/no column is one way exactly where the target is 0, as a shop's being closed is for its sales."""
+    """Tells whether a yes/no column marks exactly the rows where the target is 0, as "closed" does for sales."""
     zero = target_column.values[target.rows] == 0
     return column.distinct == 2 and np.array_equal(
         group_codes(column.values[target.rows]), group_codes(zero.astype(float))
@@ -123,11 +135,11 @@ def only_marks_zeros(column: Column, target_column: Column, target: Target) -> b
 
 
 def predicts_nearly(column: Column, target: Target) -> bool:
-    return share_explained(column, target) > _NEAR_PERFECT[target.task]
+    return share_explained(column, target) > NEAR_PERFECT_SHARE[target.task]
 
 
 def share_explained(column: Column, target: Target) -> float:
-    """How much of the target's variance the column explains alone."""
+    """Gives the share of the target's variance that the column explains alone."""
     target = target.take(glance(len(target.rows)))
     values = column.values[target.rows]
     bins = min(len(values) // _ROWS_IN_A_GROUP, _MOST_GROUPS)
@@ -135,7 +147,7 @@ def share_explained(column: Column, target: Target) -> float:
 
 
 def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
-    """Each column that is a copy or a relabelling of an earlier one, with that one."""
+    """Maps each column that is a copy or a relabelling of an earlier one to that one."""
     first: dict[bytes, str] = {}
     twins = {}
     for name, column in columns.items():
@@ -149,6 +161,10 @@ def find_twins(columns: Mapping[str, Column]) -> dict[str, str]:
 
 
 def _one_to_one(values: np.ndarray, target: np.ndarray, *, ordered: bool) -> bool:
+    """Tells whether the values and the target determine each other.
+
+    Where they are `ordered`, a monotone link counts.
+    """
     if _same_groups(values, target):  # a blank may itself be a label
         return True
     known = ~np.isnan(values)

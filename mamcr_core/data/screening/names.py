@@ -43,10 +43,11 @@ def names_an_individual(words: list[str]) -> bool:
 
 
 def names_a_place(words: list[str]) -> bool:
-    """Or a product or a kind: something that new rows would share with the old."""
+    """Tells whether the words name a place, a product or a kind: something that new rows would share with the old."""
     return bool(_PLACES_AND_KINDS.intersection(words))
 
 
 def name_words(name: str) -> list[str]:
+    """Splits a column's name into lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return re.findall(r"[^\W\d_]+|#", _RUN_TOGETHER.sub(lambda found: " ".join(filter(None, found.groups())), spaced))

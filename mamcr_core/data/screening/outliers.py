@@ -2,21 +2,22 @@
 
 import numpy as np
 
+from mamcr_core.catalogue import table as say
 from mamcr_core.data.dataset import Dataset
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.facts.thresholds_data import SPANS_TO_A_WILD_VALUE
 from mamcr_core.notices import Notice
-from mamcr_core.text import quoted_listing
-
-WILD_SPANS = 20
 
 
 def fences(known: np.ndarray, spans: float) -> tuple[float, float]:
-    """The limits that lie this many times the span of the middle 98% of the values beyond it."""
+    """Gives the limits low - k w and high + k w, where k is `spans` and w = high - low spans the middle 98%."""
     tail = min(max(len(known) // 100, 1), (len(known) - 1) // 2)
     low, high = np.sort(known)[[tail, -1 - tail]] if len(known) else (0.0, 0.0)
     return (low - spans * (high - low), high + spans * (high - low)) if high > low else (-np.inf, np.inf)
 
 
 def wild_value_notices(dataset: Dataset) -> tuple[Notice, ...]:
+    """Gives one notice of the columns with a value beyond their fences, if any has one."""
     columns = {
         f.name: column for f, column in zip(dataset.features, dataset.values.T, strict=True) if not f.is_category
     }
@@ -25,9 +26,8 @@ def wild_value_notices(dataset: Dataset) -> tuple[Notice, ...]:
     wild = []
     for name, column in columns.items():
         known = column[~np.isnan(column)]
-        low, high = fences(known, WILD_SPANS)
+        low, high = fences(known, SPANS_TO_A_WILD_VALUE)
         if ((known < low) | (known > high)).any():
             wild.append(name)
-    effect = "They can dominate a regression" if dataset.task == "regression" else "Their pull on the models is capped"
-    notice = f"A few values of {quoted_listing(wild)} lie very far from the rest. {effect}; check that they are real."
-    return (Notice(notice),) if wild else ()
+    text = say.wild_values(wild, are_capped=dataset.task != "regression")
+    return (Notice(text, kind=NoticeKind.WILD_VALUES, columns=tuple(wild)),) if wild else ()

@@ -21,12 +21,13 @@ _LEAST_DATED = 0.8
 
 
 def guess_weight(columns: Mapping[str, Column]) -> str | None:
+    """Finds a column of numbers whose name says that it holds sample weights."""
     named = (name for name in columns if _WEIGHT.fullmatch("".join(name_words(name))))
     return next((name for name in named if columns[name].kind == "number"), None)
 
 
 def guess_times(columns: Mapping[str, Column]) -> list[RoleColumn]:
-    """Each date, or else the columns of year, month, day and hour together."""
+    """Gives the columns that may tell the time: each date, or else the year, month, day and hour together."""
     dates = [
         RoleColumn(name, column.values)
         for name, column in columns.items()

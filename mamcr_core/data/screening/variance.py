@@ -9,7 +9,11 @@ GLANCE_ROWS = 10_000
 
 
 def share_explained_by(groups: np.ndarray, target: Target) -> float:
-    """The share of the target's variance between these groups, numbered from 0, after allowing for their number."""
+    """Gives the share of the target's variance that lies between these groups, which are numbered from 0.
+
+    It is the adjusted R², 1 - (SSW / (n - g)) / (SST / (n - 1)), for n rows in g groups. Classes count as one-hot
+    columns.
+    """
     if target.task == "regression":
         return share_between(groups, target.values)
     sizes, classes = np.bincount(groups), len(target.classes)
@@ -19,7 +23,7 @@ def share_explained_by(groups: np.ndarray, target: Target) -> float:
 
 
 def share_between(groups: np.ndarray, values: np.ndarray) -> float:
-    """The same of a number, in the rows that have one."""
+    """Gives the adjusted R² of a number on these groups, in the rows that have a value."""
     known = ~np.isnan(values)
     centred, sizes = values[known] - values[known].sum() / max(known.sum(), 1), np.bincount(groups[known])
     total = (centred**2).sum()
@@ -32,14 +36,17 @@ def _adjusted(within: float, total: float, sizes: np.ndarray) -> float:
 
 
 def as_number(target: Target) -> np.ndarray:
-    """Of classes, 1 for the commonest."""
+    """Gives the target as a number. With classes, that is 1 for the commonest and 0 for the others."""
     return (
         target.values if target.task == "regression" else 1.0 * (target.values == np.bincount(target.values).argmax())
     )
 
 
 def coarse(values: np.ndarray, bins: int) -> np.ndarray:
-    """Each row's group: its value, or where there are more than `bins`, its quantile. Blanks have one too."""
+    """Groups rows by their value, or by its quantile where there are more than `bins` values.
+
+    Blanks form a group too.
+    """
     known = np.sort(values[~np.isnan(values)])
     if np.count_nonzero(np.diff(known)) >= bins:
         edges = known[np.arange(1, bins) * len(known) // bins]
@@ -48,10 +55,10 @@ def coarse(values: np.ndarray, bins: int) -> np.ndarray:
 
 
 def group_codes(values: np.ndarray) -> np.ndarray:
-    """Numbered in order of first appearance, so that two labellings of the same groups come out equal."""
+    """Numbers values in order of first appearance, so that two labellings of the same groups come out equal."""
     return pd.factorize(np.where(np.isnan(values), np.inf, values))[0]
 
 
 def glance(rows: int, most: int = GLANCE_ROWS) -> np.ndarray:
-    """Positions of all the rows, or of a fixed random draw of them."""
+    """Gives the positions of all the rows, or of a fixed random draw where there are more than `most`."""
     return np.arange(rows) if rows <= most else np.random.default_rng(0).choice(rows, most, replace=False)

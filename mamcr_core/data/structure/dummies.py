@@ -18,6 +18,8 @@ _NO_CATEGORY = {"is", "has", "had", "was", "flag", "ist", "hat", "es", "est", "x
 
 @dataclass(frozen=True)
 class Dummies:
+    """Yes/no columns that exclude each other, and the one category that they make."""
+
     name: str
     columns: tuple[str, ...]
     labels: tuple[str, ...]  # one for each column
@@ -29,7 +31,7 @@ class Dummies:
 
 
 def find_dummies(columns: Mapping[str, Column], shown: Mapping[str, str]) -> list[Dummies]:
-    """Sets of columns of which no row has two. `shown` holds the name of every column of the table."""
+    """Finds the sets of yes/no columns of which no row has two. `shown` holds the name of every column of the table."""
     marks = {name: _marks(column) for name, column in columns.items() if _yes(column)}
     # Of equally common ones, the order of the table must not say which comes first.
     left, sets = sorted(marks, key=lambda name: (-marks[name].sum(), name)), []
@@ -42,7 +44,8 @@ def find_dummies(columns: Mapping[str, Column], shown: Mapping[str, str]) -> lis
                 left = [name for name in left if name not in members]
     while left:
         members = _excluding(left, marks)
-        sets += [members] * (len(members) > 1)
+        if len(members) > 1:
+            sets.append(members)
         left = [name for name in left[1:] if name not in members]
     found: list[Dummies] = []
     for members in map(sorted, sets):
@@ -51,7 +54,10 @@ def find_dummies(columns: Mapping[str, Column], shown: Mapping[str, str]) -> lis
 
 
 def _yes(column: Column) -> str:
-    """The label that stands for yes, if the column has two values, or one beside blanks."""
+    """Gives the label that stands for yes, if the column has two values, or one beside blanks.
+
+    Otherwise it is empty.
+    """
     if column.kind == "number":
         return "1" if column.distinct <= 2 and np.isin(column.values[~np.isnan(column.values)], (0, 1)).all() else ""
     if column.kind != "category" or column.distinct > 2:
@@ -65,7 +71,7 @@ def _marks(column: Column) -> np.ndarray:
 
 
 def _by_stem(names: list[str], shown: Mapping[str, str]) -> Iterator[list[str]]:
-    """Those whose names begin alike, the shortest beginnings first."""
+    """Groups the columns whose names begin alike, the shortest beginnings first."""
     stems = defaultdict(list)
     for name in names:
         for found in re.finditer(_SEPARATOR, shown[name]):
@@ -78,7 +84,10 @@ def _is_a_name(stem: str) -> bool:
 
 
 def _excluding(names: list[str], marks: Mapping[str, np.ndarray]) -> list[str]:
-    """The first, and others that complete it. Short of every row it takes three: any two may be unable to meet."""
+    """Gives the first column with the others that never meet it or each other, if they make a category.
+
+    Unless they cover every row it takes three, since any two columns may simply be unable to meet.
+    """
     members, covered = names[:1], marks[names[0]].copy()
     for name in names[1:]:
         if not (covered[:1000] & marks[name][:1000]).any() and not (covered & marks[name]).any():
@@ -92,6 +101,7 @@ def _excluding(names: list[str], marks: Mapping[str, np.ndarray]) -> list[str]:
 
 
 def _named(members: list[str], columns: Mapping[str, Column], shown: Mapping[str, str], taken: set[str]) -> Dummies:
+    """Names a category after the beginning that its columns' names share, or else after the first few of them."""
     names = [shown[member] for member in members]
     ends = [
         end
@@ -100,7 +110,7 @@ def _named(members: list[str], columns: Mapping[str, Column], shown: Mapping[str
     ]
     stem, labels = (names[0][: ends[-1].start()], [name[ends[-1].end() :] for name in names]) if ends else ("", names)
     if not _is_a_name(stem) or not all(labels):
-        stem, labels = "/".join(names[:3]) + "/…" * (len(names) > 3), names
+        stem, labels = "/".join([*names[:3], "…"] if len(names) > 3 else names), names
     while stem in taken:
         stem += " (joined)"
     return Dummies(stem, tuple(members), tuple(labels), tuple(_yes(columns[member]) for member in members))

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import table as say
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.columns.parse import Column
 from mamcr_core.data.limits import FEWEST_UNITS
@@ -17,7 +18,6 @@ from mamcr_core.data.screening.names import name_words, names_a_place, names_an_
 from mamcr_core.data.screening.roles import guess_times
 from mamcr_core.data.screening.variance import as_number, glance, share_between, share_explained_by
 from mamcr_core.data.target import Target
-from mamcr_core.text import quoted, quoted_listing
 
 MANY_LABELS = 30
 MANY_ENTITIES = 20  # where a name or the target speaks for them
@@ -39,6 +39,8 @@ _STEMS = (  # the first few parts of an id; what comes before a last letter; all
 
 @dataclass(frozen=True)
 class Entity:
+    """The column that is guessed to say whose each row is."""
+
     name: str
     why: str = ""
     is_sure: bool = True  # else it may be a place or a product, which new rows would share
@@ -46,7 +48,10 @@ class Entity:
 
 
 def entity_codes(labels: Column, rows: np.ndarray) -> np.ndarray:
-    """Numbered from 0 as they first appear. Where no label repeats, their stems count, as 301 does in 301_1."""
+    """Numbers the entities from 0 as they first appear.
+
+    Where no label repeats, their stems count, as 301 does in 301_1.
+    """
     codes = _numbered(labels.values[rows])
     stems = None if _repeats(codes) else _stems(labels, rows)
     return codes if stems is None else stems
@@ -55,7 +60,7 @@ def entity_codes(labels: Column, rows: np.ndarray) -> np.ndarray:
 def guess_entity(
     columns: Mapping[str, Column], as_text: Callable[[str], Column], usable: set[str], free: set[str], target: Target
 ) -> Entity | None:
-    """One of the `free` columns. Those that are not `usable` have already given a reason to be left out."""
+    """Picks the likeliest entity among the `free` columns, if any is one. Only the `usable` ones could be features."""
     search, ranked = _Search(columns, usable, target), []
     for name, column in columns.items():
         if name in free and column.kind in ("number", "category") and column.distinct >= FEWEST_UNITS:
@@ -70,7 +75,7 @@ def guess_entity(
 
 
 def acts_as_labels(column: Column, target: Target) -> bool:
-    """Whether codes such as postcodes move the target, each in its own way, whatever their neighbours do."""
+    """Tells whether codes such as postcodes move the target, each in its own way, whatever their neighbours do."""
     known = ~np.isnan(column.values[target.rows])
     if not _looks_like_codes(column) or known.sum() < FEWEST_INDIVIDUALS * column.distinct:
         return False
@@ -94,6 +99,7 @@ class _Search:
         self.sample = np.random.default_rng(0).permutation(glance(len(target.rows), _GLANCE_ROWS))
 
     def judge(self, name: str, labels: Column) -> Entity | None:
+        """Tries the signs of an entity on one column, the surest first."""
         words, is_text = name_words(name), labels.kind == "category"
         codes = _numbered(labels.values[self.target.rows])
         is_stem = not _repeats(codes)
@@ -103,12 +109,10 @@ class _Search:
         if len(sizes) < FEWEST_UNITS or sizes.max() > _LARGEST_ENTITY * len(codes):
             return None
         if is_stem:
-            return (
-                Entity(name, "its values share a stem, and so do rows that are alike") if self._alike(codes) else None
-            )
+            return Entity(name, say.SHARED_STEMS) if self._alike(codes) else None
         is_whole = all_whole(labels.values)
         if is_whole and names_an_individual(words):
-            return Entity(name, "it names an individual")
+            return Entity(name, say.NAMES_AN_INDIVIDUAL)
         if len(sizes) < MANY_ENTITIES:
             return None
         is_place, is_code = names_a_place(words), is_text or _looks_like_codes(labels)
@@ -118,9 +122,9 @@ class _Search:
             if is_whole and (
                 says_id(words) or is_address or (is_text and (name not in self.usable or says_serial(words)))
             ):
-                return Entity(name, "it is an identifier that repeats")
+                return Entity(name, say.REPEATED_ID)
             if self._fixes_the_target(labels, codes) and not self._only_copies(len(sizes)):
-                return Entity(name, "the target hardly varies within it", may_measure=may_measure)
+                return Entity(name, say.FIXES_THE_TARGET, may_measure=may_measure)
         if not is_code:
             return None
         if (
@@ -128,13 +132,13 @@ class _Search:
             and (is_text or acts_as_labels(labels, self.target))
             and (time := self._names_each_row_with(name, codes))
         ):
-            return Entity(name, f"with {quoted(time)} it names each row", is_sure=False)
+            return Entity(name, say.one_row_a_time(time), is_sure=False)
         if not is_place and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
-            return Entity(name, f"they have the same {quoted_listing(fixed, 3)}", False, may_measure)
+            return Entity(name, say.fixes_columns(fixed), False, may_measure)
         return None
 
     def _alike(self, codes: np.ndarray) -> bool:
-        """Whether the target or a number goes with these groups, by far more than luck."""
+        """Tells whether the target or a number goes with these groups, by far more than luck."""
         least = max(0.2, 6 * (2 * (codes.max() + 1)) ** 0.5 / len(codes))
         numbers = (self._values(name) for name in self.names if self.columns[name].kind == "number")
         return share_explained_by(codes, self.target) > least or any(
@@ -149,11 +153,11 @@ class _Search:
         return labels.kind == "category" or share_explained_by(places // 4, self.target) < 0.5
 
     def _only_copies(self, groups: int) -> bool:
-        """Where rows are copies of each other, any of their columns seems to name an entity."""
+        """Tells whether the groups are mere copies of rows, of which any column seems to name an entity."""
         return len(self.names) > 1 and self._distinct_rows <= 1.2 * groups
 
     def _names_each_row_with(self, name: str, codes: np.ndarray) -> str | None:
-        """A time at which no label comes twice, where by chance many would."""
+        """Finds a time at which no label comes twice, where by chance many would."""
         pairs = _pairs(codes)
         for time, moments in self._times.items():
             by_chance = pairs * _pairs(moments) / (len(codes) * (len(codes) - 1) / 2)
@@ -164,7 +168,7 @@ class _Search:
         return None
 
     def _fixed_within(self, name: str, labels: Column, codes: np.ndarray) -> list[str]:
-        """The columns that stay as they are within a label, if a model could tell the labels apart by them."""
+        """Finds the columns that stay as they are within a label, if a model could tell the labels apart by them."""
         order = self.sample[np.argsort(labels.values[self.target.rows][self.sample], kind="stable")]
         same = codes[order[1:]] == codes[order[:-1]]
         if same.sum() < _CHANCE_MEETINGS:
@@ -191,7 +195,7 @@ class _Search:
         return fixed if enough else []
 
     def _differences(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """For each column, between some of these pairs of rows: the mean square, or the share of unequal labels."""
+        """Measures how these pairs of rows differ in each column: in mean squared rank, or in the share of labels."""
         every = slice(None, None, len(first) // _PAIRS + 1)
         apart = self._ranks[self._place[first[every]]] - self._ranks[self._place[second[every]]]
         is_text = [self.columns[name].kind == "category" for name in self.names]
@@ -209,7 +213,7 @@ class _Search:
 
     @cached_property
     def _ranks(self) -> np.ndarray:
-        """(sample, columns), with NaN for a blank."""
+        """Ranks the sample's values as (rows, columns), with NaN for a blank."""
         ranks = np.empty((len(self.sample), len(self.names)), np.float32)
         for j, name in enumerate(self.names):
             values = self._values(name)[self.sample]
@@ -222,7 +226,7 @@ class _Search:
 
     @cached_property
     def _times(self) -> dict[str, np.ndarray]:
-        """Dates, years, labels that hold a year, and counts of visits or waves."""
+        """Numbers the moments of each possible time: dates, years, labels that hold a year, and counts of visits."""
         times = {time.name: time.values for time in guess_times(self.columns)}
         for name, column in sorted(self.columns.items()):
             if (
@@ -238,7 +242,7 @@ class _Search:
 
 
 def _numbered(values: np.ndarray) -> np.ndarray:
-    """Each blank is an entity of its own."""
+    """Numbers the values from 0 as they first appear. Each blank is an entity of its own."""
     codes = pd.factorize(values)[0]
     return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
 
@@ -253,7 +257,10 @@ def _pairs(codes: np.ndarray) -> float:
 
 
 def _stems(labels: Column, rows: np.ndarray) -> np.ndarray | None:
-    """What is left of each label without a short tag, of which there are about as few as rows to a stem."""
+    """Numbers the rows by their label without its short tag, or gives None if that makes no plausible entities.
+
+    There must be about as few different tags as rows to a stem.
+    """
     texts, known = pd.Series(labels.levels, dtype="str"), np.nan_to_num(labels.values[rows], nan=-1).astype(int)
     for pattern in _STEMS:
         if texts[:200].str.fullmatch(pattern).mean() > 0.9:
@@ -268,11 +275,12 @@ def _stems(labels: Column, rows: np.ndarray) -> np.ndarray | None:
 
 
 def _density(column: Column) -> float:
+    """Gives the share of the whole numbers within a column's range that occur in it."""
     return column.distinct / float(np.nanmax(column.values) - np.nanmin(column.values) + 1)
 
 
 def _looks_like_codes(column: Column) -> bool:
-    """Whole numbers that count from the start, or that all have the same three or more digits."""
+    """Tells whether these are whole numbers that count from the start, or that have one width of three or more."""
     if column.kind != "number" or column.distinct < MANY_LABELS or not all_whole(column.values):
         return False
     low, high = np.nanmin(column.values), np.nanmax(column.values)

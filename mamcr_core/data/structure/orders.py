@@ -17,42 +17,53 @@ _MULTIPLES = {"k": 1e3, "m": 1e6}
 _BETWEEN = {"to", "bis", "a", "de", "and", "und", "y", "e", "tot", "from", "von", "between", "entre", "k", "m"}
 # In English, German, French, Spanish, Italian, Portuguese and Dutch, without accents. Each word counts as its key.
 _WORDS = {
-    -4: "never nie niemals jamais nunca mai nooit none keine aucun ninguno nessuno nenhum geen terrible awful xxs",
-    -3: "xs tiny",
-    -2: "disagree dissatisfied unsatisfied unhappy unlikely unimportant poor bad low small short weak rarely seldom "
-    "mild minor slight light difficult cold young basic beginner junior bronze negative worse s "
-    "unzufrieden schlecht niedrig gering klein selten leicht insatisfait mauvais mauvaise faible bas basse petit "
-    "rarement desacuerdo insatisfecho malo mala bajo baja pequeno raramente rara disaccordo insoddisfatto scarso "
-    "basso bassa piccolo discordo insatisfeito ruim mau baixo baixa oneens ontevreden slecht laag zelden",
-    -1: "occasionally below",
-    0: "neutral undecided neither medium med mid middle moderate moderately average normal fair ok okay sometimes "
-    "intermediate same silver m mittel mittelmassig teils weder manchmal neutre moyen moyenne parfois ni medio media "
-    "regular veces neutro volte vezes neutraal gemiddeld soms",
-    1: "above",
-    2: "agree satisfied happy likely important good high large big long strong often frequently severe major heavy "
-    "easy hot old advanced senior gold positive better l "
-    "zu zufrieden gut hoch gross oft haufig schwer accord satisfait bon bonne eleve elevee haut haute grand fort "
-    "souvent acuerdo satisfecho bueno buena alto alta grande menudo frecuentemente accordo soddisfatto buono spesso "
-    "concordo satisfeito bom boa frequentemente eens tevreden goed hoog groot vaak",
-    3: "xl usually",
-    5: "always immer toujours siempre sempre altijd excellent exzellent ausgezeichnet excelente ottimo eccellente "
-    "otimo uitstekend critical extreme expert platinum xxl",
-}
-_VALUES = {word: value for value, words in _WORDS.items() for word in words.split()}
+    -4: ["never", "nie", "niemals", "jamais", "nunca", "mai", "nooit", "none", "keine", "aucun", "ninguno", "nessuno",
+        "nenhum", "geen", "terrible", "awful", "xxs"],
+    -3: ["xs", "tiny"],
+    -2: ["disagree", "dissatisfied", "unsatisfied", "unhappy", "unlikely", "unimportant", "poor", "bad", "low", "small",
+        "short", "weak", "rarely", "seldom", "mild", "minor", "slight", "light", "difficult", "cold", "young", "basic",
+        "beginner", "junior", "bronze", "negative", "worse", "s", "unzufrieden", "schlecht", "niedrig", "gering",
+        "klein", "selten", "leicht", "insatisfait", "mauvais", "mauvaise", "faible", "bas", "basse", "petit",
+        "rarement", "desacuerdo", "insatisfecho", "malo", "mala", "bajo", "baja", "pequeno", "raramente", "rara",
+        "disaccordo", "insoddisfatto", "scarso", "basso", "bassa", "piccolo", "discordo", "insatisfeito", "ruim", "mau",
+        "baixo", "baixa", "oneens", "ontevreden", "slecht", "laag", "zelden"],
+    -1: ["occasionally", "below"],
+    0: ["neutral", "undecided", "neither", "medium", "med", "mid", "middle", "moderate", "moderately", "average",
+        "normal", "fair", "ok", "okay", "sometimes", "intermediate", "same", "silver", "m", "mittel", "mittelmassig",
+        "teils", "weder", "manchmal", "neutre", "moyen", "moyenne", "parfois", "ni", "medio", "media", "regular",
+        "veces", "neutro", "volte", "vezes", "neutraal", "gemiddeld", "soms"],
+    1: ["above"],
+    2: ["agree", "satisfied", "happy", "likely", "important", "good", "high", "large", "big", "long", "strong", "often",
+        "frequently", "severe", "major", "heavy", "easy", "hot", "old", "advanced", "senior", "gold", "positive",
+        "better", "l", "zu", "zufrieden", "gut", "hoch", "gross", "oft", "haufig", "schwer", "accord", "satisfait",
+        "bon", "bonne", "eleve", "elevee", "haut", "haute", "grand", "fort", "souvent", "acuerdo", "satisfecho",
+        "bueno", "buena", "alto", "alta", "grande", "menudo", "frecuentemente", "accordo", "soddisfatto", "buono",
+        "spesso", "concordo", "satisfeito", "bom", "boa", "frequentemente", "eens", "tevreden", "goed", "hoog", "groot",
+        "vaak"],
+    3: ["xl", "usually"],
+    5: ["always", "immer", "toujours", "siempre", "sempre", "altijd", "excellent", "exzellent", "ausgezeichnet",
+        "excelente", "ottimo", "eccellente", "otimo", "uitstekend", "critical", "extreme", "expert", "platinum", "xxl"],
+}  # fmt: skip
+_VALUES = {word: value for value, words in _WORDS.items() for word in words}
 _VALUES |= {word: 10 + place for place, word in enumerate(["first", "second", "third", "fourth", "fifth"])}
 _VALUES |= {word: 20 + place for place, word in enumerate(["i", "ii", "iii", "iv", "v", "vi"])}
 _DAYS = {"day": 1, "tag": 1, "wee": 7, "woc": 7, "mon": 30, "yea": 360, "yr": 360, "yrs": 360, "jah": 360}
 _FACTORS = {
-    -1: "not nicht pas no non nao niet",
-    0.5: "somewhat slightly fairly rather almost lower upper eher fast plutot algo casi abbastanza parcialmente",
-    1.5: "very much sehr tres muy molto muito zeer",
-    2: "strongly extremely completely totally extra all voll uberhaupt gar tout totalmente completamente helemaal",
-}
-_MODIFIERS = {word: factor for factor, words in _FACTORS.items() for word in words.split()}
+    -1: ["not", "nicht", "pas", "no", "non", "nao", "niet"],
+    0.5: ["somewhat", "slightly", "fairly", "rather", "almost", "lower", "upper", "eher", "fast", "plutot", "algo",
+        "casi", "abbastanza", "parcialmente"],
+    1.5: ["very", "much", "sehr", "tres", "muy", "molto", "muito", "zeer"],
+    2: ["strongly", "extremely", "completely", "totally", "extra", "all", "voll", "uberhaupt", "gar", "tout",
+        "totalmente", "completamente", "helemaal"],
+}  # fmt: skip
+_MODIFIERS = {word: factor for factor, words in _FACTORS.items() for word in words}
 
 
 def order_of(labels: Sequence[str]) -> tuple[str, ...]:
-    """From low to high, or nothing. One label in four, such as "Don't know", may have no place."""
+    """Sorts labels from low to high, or gives none if they have no order.
+
+    One in four, such as "Don't know", may be left out.
+    """
     if not 3 <= len(labels) <= MOST_STEPS:
         return ()
     plain = {label: re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", fold(label))) for label in labels}
@@ -63,6 +74,7 @@ def order_of(labels: Sequence[str]) -> tuple[str, ...]:
 
 
 def _scale(plain: dict[str, str]) -> dict[str, float]:
+    """Places each label on a scale by its words, such as "strongly agree"."""
     places = {}
     for label, text in plain.items():
         words = re.findall(r"[a-z]+", text)
@@ -79,7 +91,10 @@ def _scale(plain: dict[str, str]) -> dict[str, float]:
 
 
 def _bands(plain: dict[str, str]) -> dict[str, float]:
-    """Of "<5", "5-9" and "10+", or "1 - Poor" and "2 - Fair". Not of "Store 1", nor of "500 g" beside "1 kg"."""
+    """Places labels such as "<5", "5-9" and "10+", or "1 - Poor" and "2 - Fair", by their numbers.
+
+    It gives nothing for "Store 1", nor for "500 g" beside "1 kg".
+    """
     spans, units, marked = {}, set(), 0
     for label, text in plain.items():
         found = list(_NUMBER.finditer(text))

@@ -14,7 +14,10 @@ ROWS_A_PIECE = 5
 
 
 def traced_by(date: Column, others: Mapping[str, Column], target: Target) -> tuple[int, str] | None:
-    """The most pieces that trace no other column, and the first column that more would. None if any number may."""
+    """Gives the most pieces with which the date's trend traces no other column, and the first column that more would.
+
+    It gives None where the trend may have any number.
+    """
     target = target.take(np.flatnonzero(~np.isnan(date.values[target.rows])))
     target = target.take(glance(len(target.rows)))
     target, names = (
@@ -37,7 +40,7 @@ def traced_by(date: Column, others: Mapping[str, Column], target: Target) -> tup
 
 
 def _followed(days: np.ndarray, values: np.ndarray, pieces: int) -> np.ndarray:
-    """The share of each column's variance that such a trend follows, less three standard errors of luck."""
+    """Gives the share of each column's variance that a trend of so many pieces follows, less three standard errors."""
     knots = np.unique(np.quantile(days, np.linspace(0, 1, pieces + 1)))
     tents = np.column_stack([np.interp(days, knots, peak) for peak in np.eye(len(knots))])
     left = ((values - tents @ np.linalg.lstsq(tents, values)[0]) ** 2).sum(0) / (values**2).sum(0).clip(1e-300)
@@ -45,7 +48,7 @@ def _followed(days: np.ndarray, values: np.ndarray, pieces: int) -> np.ndarray:
 
 
 def _only_drift_together(days: np.ndarray, values: np.ndarray, outcome: np.ndarray) -> bool:
-    """Whether their link to the outcome over the whole time is surely missing from one row to the next.
+    """Tells whether the values' link to the outcome over the whole time is surely missing in their first differences.
 
     Unrelated slow series often seem linked. Then the date is the better account of the outcome, and must bend freely.
     """

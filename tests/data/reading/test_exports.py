@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mamcr_core.catalogue import reading
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.reading import read_table
 from mamcr_core.data.table import from_frame
+from mamcr_core.facts.table import Exclusion, NoticeKind
 from mamcr_core.notices import Notice
 
 RNG = np.random.default_rng(0)
@@ -42,21 +44,23 @@ def prepared(**columns):
 
 
 @pytest.mark.parametrize(
-    ("lines", "notice"),
+    ("lines", "expected"),
     [
-        ([HEADER, *LINES, total("Total"), "* provisional", "Source: finance, 2024"], "3 rows of totals or notes"),
-        ([HEADER, total("All regions"), *LINES], "1 row of totals"),
-        ([HEADER, *with_subtotals(above=False), total("Grand Total")], "3 rows of totals"),
-        ([HEADER, *with_subtotals(above=True)], "3 rows of totals"),
-        (["# saved on Monday, by hand, a, b", HEADER, *LINES], "1 row above"),
-        ([HEADER, *LINES, "south,51"], "Skipped 1 row with too few cells, starting at row 152"),
-        ([HEADER, *LINES[:120], "south,7,no", *LINES[120:]], "Skipped 1 row with too few cells, starting at row 122"),
+        ([HEADER, *LINES, total("Total"), "* provisional", "Source: finance, 2024"], ("below", 3, 152)),
+        ([HEADER, total("All regions"), *LINES], ("totals", 1, 2)),
+        ([HEADER, *with_subtotals(above=False), total("Grand Total")], ("totals", 3, None)),
+        ([HEADER, *with_subtotals(above=True)], ("totals", 3, None)),
+        (["# saved on Monday, by hand, a, b", HEADER, *LINES], ("above", 1, 1)),
+        ([HEADER, *LINES, "south,51"], ("broken", 1, 152)),
+        ([HEADER, *LINES[:120], "south,7,no", *LINES[120:]], ("broken", 1, 122)),
     ],
 )
-def test_rows_that_are_no_data_are_skipped_with_a_notice(lines, notice):
+def test_rows_that_are_no_data_are_skipped_with_a_notice(lines, expected):
     table = read(*lines)
     assert table.frame.equals(read(HEADER, *LINES).frame)
-    assert notice in " ".join(each.text for each in table.notices)
+    why, rows, first = expected
+    counted = [each for each in table.notices if (each.kind, each.rows) == (NoticeKind.ROWS_LEFT_OUT, rows)]
+    assert counted and (first is None or counted[0].text == reading.skipped(why, rows, first))
 
 
 def test_a_firm_called_total_is_data():
@@ -67,9 +71,8 @@ def test_blanks_left_off_the_end_of_a_row_are_put_back_with_a_notice():
     before, after = [HEADER, *LINES[:120], '"two\nlines",1,2,no', ""], LINES[120:]
     trimmed, whole = read(*before, "south,500,7", *after), read(*before, "south,500,7,", *after)
     assert trimmed.frame.equals(whole.frame)
-    assert trimmed.notices[1:] == (Notice("Added blanks at the end of 1 row with too few cells, starting at row 124."),)
-    (counted,) = whole.notices
-    assert "line breaks in 1 row, starting at line 122, so the table has 1 row fewer" in counted.text
+    assert trimmed.notices[1:] == (Notice(reading.padded(1, first=124), kind=NoticeKind.LAYOUT, rows=1),)
+    assert [each.text for each in whole.notices] == [reading.line_breaks(1, first_line=122, further_lines=1)]
 
 
 def test_lines_that_were_each_saved_as_one_cell_are_split():
@@ -104,4 +107,5 @@ def test_a_few_numbers_beside_several_codes_are_labels():
 
 
 def test_an_identifier_under_a_run_together_name_is_left_out():
-    assert "identifier" in prepared(CLIENTNUM=np.random.default_rng(1).choice(10**8, ROWS)).ignored["CLIENTNUM"]
+    dataset = prepared(CLIENTNUM=np.random.default_rng(1).choice(10**8, ROWS))
+    assert [(each.columns, each.reason) for each in dataset.notices] == [(("CLIENTNUM",), Exclusion.IDENTIFIER)]

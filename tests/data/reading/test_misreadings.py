@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from mamcr_core.catalogue import reading
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.reading import ReadOptions, read_table
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import NoticeKind
 
 X = np.random.default_rng(0).normal(size=60).round(2)
 Y = np.arange(60) % 2
@@ -30,8 +32,8 @@ def column(found, name):
     return [feature.levels[int(code)] for code in values] if feature.is_category else values.tolist()
 
 
-def said(found):
-    return " ".join(notice.text for notice in found.notices)
+def told(found, kind):
+    return [notice for notice in found.notices if notice.kind == kind]
 
 
 def workbook(rows, change=lambda book: None):
@@ -63,7 +65,7 @@ def test_a_text_of_several_lines_is_one_cell_and_is_counted():
     notes = ["hello\nworld, again" if i == 7 else "fine" for i in range(60)]
     found = dataset(pd.DataFrame({"y": Y, "note": notes}).to_csv(index=False))
     assert column(found, "note") == notes
-    assert "line breaks in 1 row, starting at line 9" in said(found)
+    assert [each.rows for each in told(found, NoticeKind.LAYOUT)] == [1]
 
 
 def test_merged_cells_are_filled_but_a_merged_title_and_note_stay_outside():
@@ -153,7 +155,7 @@ def test_a_date_for_never_is_blank_with_a_notice(form):
     found = dataset(parquet(table, use_deprecated_int96_timestamps=True) if form == "int96" else text)
     days = [np.nan if i % every == 0 else 18_262 + i for i in range(60)]
     assert column(found, "end") == pytest.approx(days, nan_ok=True)
-    assert f"not a date from 1678 to 2261 counts as blank ({60 // every} cells" in said(found)
+    assert [each.rows for each in told(found, NoticeKind.CELLS)] == [60 // every]
 
 
 @pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN"])
@@ -166,8 +168,9 @@ def test_parquet_text_is_read_in_any_encoding_and_in_lists(encoding):
 
 def test_unrelated_measurements_of_a_short_table_are_no_twins():
     frame = pd.DataFrame({"a": np.linspace(0.5, 9, 40), "b": np.sin(np.arange(40)), "y": Y[:40]})
-    assert "same information" not in said(dataset(frame.to_csv(index=False)))
-    assert "'a' and 'c'" in said(dataset(frame.assign(c=frame.a).to_csv(index=False)))
+    assert not told(dataset(frame.to_csv(index=False)), NoticeKind.TWINS)
+    (twins,) = told(dataset(frame.assign(c=frame.a).to_csv(index=False)), NoticeKind.TWINS)
+    assert twins.columns == ("a", "c")
 
 
 @pytest.mark.parametrize("decimal", [None, ","])
@@ -181,7 +184,7 @@ def test_a_typed_number_keeps_its_value_beside_decimal_commas(decimal):
 
 def test_formulas_with_no_stored_value_are_named():
     rows = [[X[i], Y[i], f"=A{i + 2}*2"] for i in range(60)]
-    assert "stores no value for its formulas (60 cells" in dataset(workbook([["x", "y", "z"], *rows])).ignored["z"]
+    assert dataset(workbook([["x", "y", "z"], *rows])).ignored == {"z": reading.uncalculated(60, first=1)}
     with pytest.raises(InputError, match="stores no value for its formulas"):
         dataset(workbook([["x", "z", "y"], *rows]))
 

@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 
 from mamcr_core.data.choices import Choices
+from mamcr_core.data.column_roles import target_of
+from mamcr_core.data.columns.whole_table import typed_columns
 from mamcr_core.data.prepare import prepare
+from mamcr_core.data.screening.leaks import gives_away
 from mamcr_core.data.table import from_frame
-from mamcr_core.notices import Severity
+from mamcr_core.facts.table import Exclusion
+from mamcr_core.notices import Severity, real_columns_left_out
 
 ROWS = 400
 RNG = np.random.default_rng(0)
@@ -24,28 +28,30 @@ def prepared(y, choices=None, **columns):
 
 
 def flags(dataset, name):
-    return any(notice.severity == Severity.CAUTION and f"'{name}'" in notice.text for notice in dataset.notices)
+    return any(notice.severity == Severity.CAUTION and name in notice.columns for notice in dataset.notices)
 
 
 @pytest.mark.parametrize(
     ("y", "leak", "reason"),
     [
-        (Y, np.where(Y, REASONS, ""), "blank exactly where the target is '0'"),
-        (Y, np.where(Y, DATES, ""), "blank exactly where the target is '0'"),
-        (Y, np.where(Y, A + 1, 0), "zero or blank"),
-        (A % 3, np.where(A % 3 == 2, NOISE, np.nan), "filled exactly where the target is '2'"),
-        (Y, np.where(Y, "left", np.where(A % 2, "stayed", "joined")), "belongs to one class"),
-        (NOISE, pd.cut(NOISE, [-9, -0.5, 0.5, 9], labels=["low", "mid", "high"]), "ranges"),
-        (A % 6, A % 6 >= 4, "ranges"),
-        (Y, np.where(np.r_[1 - Y[:2], Y[2:]], REASONS, ""), "in all but 2 rows"),
-        (Y, np.where(np.r_[1 - Y[:7], Y[7:]], A + 1, 0), "in all but 7 rows"),
-        (Y, np.r_[1 - Y[:3], Y[3:]], "in all but 3 rows"),
-        (Y, np.where(Y, A % 365, 365), "usual value"),
-        (NOISE, np.r_[A[:9], 1.19 * NOISE[9:]], "is the target in nearly every row"),
+        (Y, np.where(Y, REASONS, ""), Exclusion.LEAK),
+        (Y, np.where(Y, DATES, ""), Exclusion.LEAK),
+        (Y, np.where(Y, A + 1, 0), Exclusion.LEAK),
+        (A % 3, np.where(A % 3 == 2, NOISE, np.nan), Exclusion.LEAK),
+        (Y, np.where(Y, "left", np.where(A % 2, "stayed", "joined")), Exclusion.LEAK),
+        (NOISE, pd.cut(NOISE, [-9, -0.5, 0.5, 9], labels=["low", "mid", "high"]), Exclusion.LEAK),
+        (A % 6, A % 6 >= 4, Exclusion.LEAK),
+        (Y, np.where(np.r_[1 - Y[:2], Y[2:]], REASONS, ""), Exclusion.LIKELY_LEAK),
+        (Y, np.where(np.r_[1 - Y[:7], Y[7:]], A + 1, 0), Exclusion.LIKELY_LEAK),
+        (Y, np.r_[1 - Y[:3], Y[3:]], Exclusion.LIKELY_LEAK),
+        (Y, np.where(Y, A % 365, 365), Exclusion.LEAK),
+        (NOISE, np.r_[A[:9], 1.19 * NOISE[9:]], Exclusion.LIKELY_LEAK),
     ],
 )
 def test_a_finer_or_coarser_form_of_the_target_is_left_out_and_can_be_restored(y, leak, reason):
-    assert reason in prepared(y, leak=leak).ignored["leak"]
+    dataset = prepared(y, leak=leak)
+    (fact,) = real_columns_left_out(dataset.notices, dataset.ignored)
+    assert (fact.subject, fact.reason) == (("leak",), reason)
     assert flags(prepared(y, Choices("y", keep=("leak",)), leak=leak), "leak")
 
 
@@ -62,6 +68,25 @@ def test_a_strong_predictor_stays_and_is_flagged(y, honest):
     dataset = prepared(y, honest=honest)
     assert not dataset.ignored
     assert flags(dataset, "honest")
+
+
+@pytest.mark.parametrize(
+    ("y", "leak", "expected"),
+    [
+        (Y, np.where(Y, REASONS, ""), ("blank", "0", 0)),
+        (Y, np.where(Y, DATES, ""), ("blank", "0", 0)),
+        (Y, np.where(Y, A + 1, 0), ("zero", "0", 0)),
+        (A % 3, np.where(A % 3 == 2, NOISE, np.nan), ("filled", "2", 0)),
+        (Y, np.where(Y, "left", np.where(A % 2, "stayed", "joined")), (None, "", 0)),
+        (Y, np.where(np.r_[1 - Y[:2], Y[2:]], REASONS, ""), ("blank", "0", 2)),
+        (Y, np.where(np.r_[1 - Y[:7], Y[7:]], A + 1, 0), ("zero", "0", 7)),
+        (Y, np.r_[1 - Y[:3], Y[3:]], (None, "", 3)),
+        (Y, np.where(Y, A % 365, 365), ("usual", "0", 0)),
+    ],
+)
+def test_the_cells_that_give_a_class_away_are_found_with_their_slips(y, leak, expected):
+    table, choices = from_frame(pd.DataFrame({"leak": leak, "y": y})), Choices("y")
+    assert gives_away(typed_columns(table, choices)[0]["leak"], target_of(table, choices)) == expected
 
 
 def test_rare_positives_with_labels_of_their_own_are_no_evidence():

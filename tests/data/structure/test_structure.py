@@ -14,6 +14,7 @@ from mamcr_core.data.samples import SAMPLES, load_sample
 from mamcr_core.data.saved_rows import as_table
 from mamcr_core.data.structure.orders import order_of
 from mamcr_core.data.table import from_frame
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Severity
 from mamcr_core.run.planning import choose_unit
 
@@ -36,9 +37,9 @@ def visits(rng, ids, *, fixed=True, name="c1"):
     )
 
 
-def reversed_once(frame, about):
-    """The data set after a click on the first answer to the notice that says this."""
-    (notice,) = (notice for notice in dataset_of(frame).notices if about in notice.text and notice.answers)
+def reversed_once(frame, kind):
+    """Gives the data set after a click on the first answer to the notice of this kind."""
+    (notice,) = (notice for notice in dataset_of(frame).notices if notice.kind == kind and notice.answers)
     return prepare(from_frame(frame), Choices("y").answering(notice.answers[0]))
 
 
@@ -63,7 +64,7 @@ def test_an_entity_is_found_under_any_heading(rng, ids):
     for dataset in (dataset_of(frame), dataset_of(frame, entity="c1")):
         assert pd.Series(WHO[frame.index]).groupby(dataset.entities.values).nunique().tolist() == [1] * PEOPLE
         assert "c1" not in dataset.feature_names
-    assert reversed_once(frame, "kept together").entities is None
+    assert reversed_once(frame, NoticeKind.ENTITY).entities is None
 
 
 @pytest.mark.parametrize("name", ["Kundennummer", "Kunden-Nr.", "N° client", "Cliente", "Policy number"])
@@ -80,9 +81,9 @@ def test_places_and_products_stay_features(rng, name, fixed):
 @pytest.mark.parametrize("time", [2000 + VISIT, pd.Timestamp("2020") + pd.to_timedelta(7 * VISIT, "D"), VISIT])
 def test_a_label_that_names_each_row_with_a_time_is_a_panel_and_is_asked_about(rng, time):
     frame = visits(rng, [f"Land {each}" for each in WHO], fixed=False, name="country").sort_index().assign(c5=time)
-    (question,) = (notice for notice in dataset_of(frame).notices if "Will new rows" in notice.text)
+    (question,) = (notice for notice in dataset_of(frame).notices if notice.kind == NoticeKind.ENTITY)
     confirmed = prepare(from_frame(frame), Choices("y").answering(question.answers[1]))
-    assert confirmed.entities.name == "country" and not any("Will new rows" in each.text for each in confirmed.notices)
+    assert confirmed.entities.name == "country" and not any(each.answers for each in confirmed.notices)
     assert dataset_of(frame.assign(c5=rng.permutation(time))).entities is None
 
 
@@ -97,7 +98,7 @@ def test_ids_whose_stems_mean_nothing_and_numbers_with_their_squares_are_no_enti
 def test_numbers_that_act_as_labels_are_labels(rng):
     frame = visits(rng, 10_115 + 7 * WHO, fixed=False)
     assert len(dataset_of(frame).features[0].levels) == PEOPLE
-    assert not reversed_once(frame, "used as labels").features[0].is_category
+    assert not reversed_once(frame, NoticeKind.CODES).features[0].is_category
     assert not dataset_of(frame.assign(y=np.sin(frame.c1 / 60) + 0.1 * rng.normal(size=ROWS))).features[0].is_category
 
 
@@ -114,7 +115,7 @@ def test_dummies_are_one_feature(rng, names, spelt, drop_first):
     assert dataset.features[joined].headings == list(marks) and len(dataset.features) == 2
     assert (dataset.features[joined].name == "region") == names[0].startswith("region")
     assert pd.crosstab(dataset.values[:, joined], region).gt(0).sum().tolist() == [1] * 4
-    assert reversed_once(frame, "exclude each other").feature_names == (*marks, "rare")
+    assert reversed_once(frame, NoticeKind.DUMMIES).feature_names == (*marks, "rare")
 
 
 def test_columns_that_exclude_each_other_by_chance_or_by_nature_stay_apart(rng):
@@ -172,7 +173,7 @@ def test_an_order_can_be_given_removed_and_audited_again(rng):
     frame = pd.DataFrame({"stage": pd.Categorical(words[VISIT % 3], words, ordered=True), "y": rng.normal(size=ROWS)})
     for dataset in (dataset_of(frame), prepare(*as_table(dataset_of(frame)))):
         assert (dataset.features[0].levels, dataset.features[0].ranked) == (tuple(words), 3)
-    assert not reversed_once(frame, "have an order").features[0].ranked
+    assert not reversed_once(frame, NoticeKind.ORDER).features[0].ranked
     assert dataset_of(frame.astype({"stage": str}), kinds={"stage": "ordered"}).features[0].levels == tuple(
         sorted(words)
     )
@@ -200,9 +201,9 @@ def test_a_column_made_from_the_outcome_is_left_out_and_asked_about(rng, made):
     frame["c4"] = made(frame)
     dataset = dataset_of(frame)
     assert list(dataset.ignored) == ["c4"]
-    assert [each.severity for each in dataset.notices if "known before the outcome?" in each.text] == [Severity.CAUTION]
-    assert not reversed_once(frame, "known before").ignored
-    assert not any("known before" in notice.text for notice in dataset_of(frame, ignore=["c4"]).notices)
+    assert [each.severity for each in dataset.notices if each.kind == NoticeKind.LEAK] == [Severity.CAUTION]
+    assert not reversed_once(frame, NoticeKind.LEAK).ignored
+    assert not any(notice.kind == NoticeKind.LEAK for notice in dataset_of(frame, ignore=["c4"]).notices)
 
 
 def test_a_time_of_follow_up_is_left_out_and_a_strong_cause_is_not(rng):
@@ -230,7 +231,11 @@ def test_a_trend_is_kept_from_tracing_a_measurement_that_acts(rng):
     frame = pd.DataFrame({"when": days, "temp": temp, "y": 0.3 * temp + rng.normal(size=ROWS)})
     assert dataset_of(frame).features[0].trend_pieces == 1
     assert [len(each.cuts) for each in problem_of(frame).preprocessing.numbers.values() if each.parts] == [0]
-    free = reversed_once(frame, "The trend"), dataset_of(frame.assign(temp=rng.permutation(temp))), dataset_of(walks(2))
+    free = (
+        reversed_once(frame, NoticeKind.TREND),
+        dataset_of(frame.assign(temp=rng.permutation(temp))),
+        dataset_of(walks(2)),
+    )
     assert not any(feature.trend_pieces for dataset in free for feature in dataset.features)
 
 
@@ -238,12 +243,12 @@ def test_a_choice_that_does_not_decide_the_split_says_why(rng):
     frame = visits(rng, [f"K-{each}" for each in WHO]).assign(day=pd.date_range("2020", periods=ROWS))
 
     def said(frame, **choices):
-        return " ".join(notice.text for notice in choose_unit(dataset_of(frame, **choices), None).notices)
+        return [(each.severity, *each.columns) for each in choose_unit(dataset_of(frame, **choices), None).notices]
 
-    assert "You left out 'c1'" in said(frame, ignore=["c1"])
-    assert "The time 'day' does not decide the split" in said(frame, entity="c1", time="day")
+    assert (Severity.REMARK, "c1") in said(frame, ignore=["c1"])
+    assert (Severity.REMARK, "day") in said(frame, entity="c1", time="day")
     series = walks().assign(who=np.arange(1000) % 50)
-    assert "streaks along 'date'" in said(series, entity="who") and not said(series, entity="who", ignore=["date"])
+    assert (Severity.CAUTION, "date") in said(series, entity="who") and not said(series, entity="who", ignore=["date"])
 
 
 def test_nothing_is_found_in_plain_tables_or_in_the_samples():
