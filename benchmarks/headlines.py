@@ -24,8 +24,10 @@ from mamcr_core.facts.effects import Course
 from mamcr_core.facts.enough import SmallestSet
 from mamcr_core.facts.fact import Fact, Status
 from mamcr_core.facts.reliance import BestScore, Leaders, Needs, NoSkill
+from mamcr_core.facts.table import Exclusion
 from mamcr_core.questions.reliance.conclusions import headline
 
+LEAKS = Exclusion.LEAK, Exclusion.LIKELY_LEAK, Exclusion.COPY_OF_THE_TARGET
 LUCK = 0.05  # by which a score may pass that of the truth
 WORTH = 0.15  # of the signal's variance: a set without such a part is not enough
 SLACK = 0.15  # of a true curve's span
@@ -37,7 +39,7 @@ def misreadings(table: Generated) -> list[str]:
     joined = [set(each.headings) for each in dataset.features if each.dummies]
     faults = {
         "wrong entity": dataset.entities and dataset.entities.name != table.entity,
-        "wrong leak": any("leak" in why and name != table.leak for name, why in dataset.ignored.items()),
+        "wrong leak": any(each.reason in LEAKS and each.columns != (table.leak,) for each in dataset.notices),
         "wrong dummies": any(not each <= set(table.dummies) for each in joined),
     }
     return [fault for fault, found in faults.items() if found]

@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue.command_line import OUT_OF_MEMORY
 from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.charts.chart import Chart
-from mamcr_core.data.held_out import OF_HELD_OUT
 from mamcr_core.data.saved_rows import as_table
 from mamcr_core.data.table import from_frame
 from mamcr_core.document.blocks import figures_in
 from mamcr_core.document.spreadsheets import to_csv
-from mamcr_core.errors import OUT_OF_MEMORY, InputError, InputWarning, RunFailed
+from mamcr_core.errors import InputError, InputWarning, RunFailed
 from mamcr_core.evaluation.decisions import rule_of
 from mamcr_core.evaluation.gate import check_rows
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.rivals import rivals
@@ -360,7 +361,7 @@ class Audit:
         )
 
 
-class Status:
+class RunStatus:
     """What `progress` is called with."""
 
     def __init__(self, progress: Progress, lens: Lens) -> None:
@@ -383,7 +384,7 @@ def audit(frame: Source, target: str | int, **options: Any) -> Audit:
     """
     result = audit_until(When.AT_ONCE, frame, options | {"target": target})
     for notice in result.evidence.about.notices:
-        if notice.text.startswith(OF_HELD_OUT) and notice.severity == Severity.CAUTION:
+        if notice.kind == NoticeKind.HELD_OUT and notice.severity == Severity.CAUTION:
             warnings.warn(notice.text, InputWarning, stacklevel=2)
     return result
 
@@ -392,7 +393,7 @@ def audit_until(when: When, frame: Source, options: dict[str, Any]) -> Audit:
     """`audit`, with the questions that are due by then answered in the same run."""
     spec, lens, control = read_keywords(frame, options)
     if progress := options.get("progress"):
-        control = replace(control, on_progress=lambda made: progress(Status(made, lens)))
+        control = replace(control, on_progress=lambda made: progress(RunStatus(made, lens)))
     return replace(run_spec(spec, control, when), lens=lens, inputs=files_among(frame, options))
 
 

@@ -18,8 +18,9 @@ from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import ask, focus_controls
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import prose
+from mamcr_core.facts.table import TableNote
 from mamcr_core.findings.rivals import Rival, contenders, own_place, rivals
-from mamcr_core.notices import Severity
+from mamcr_core.notices import notes_of
 from mamcr_core.outlets import rivals as side_by_side
 from mamcr_core.outlets.front import FIRST_ROWS, front_html
 from mamcr_core.questions.one_row.evidence import LISTS
@@ -29,7 +30,7 @@ from mamcr_core.questions.one_row.rows import cells
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
-from mamcr_core.questions.reliance.conclusions import headline
+from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 ONWARD = {
     "Rank bars": ("explainers", "ranks"),
@@ -140,15 +141,14 @@ if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
 show.title(say.question(about.target), predicts, of=entry.title)
 # Where nothing beats guessing, any guess about the table may be why.
-questions = [each for each in about.notices if entry.spec and each.answers]
-questions = [each for each in questions if each.severity == Severity.CAUTION or not findings.evidence.has_skill]
+questions = [each for each in notes_of(about.notices, about.ignored) if entry.spec and each.answers]
+if findings.evidence.has_skill:
+    questions = [each for each in questions if isinstance(each, TableNote) and each.is_caution]
 for question in questions:
     ask(question, partial(state.answer, entry))
 if can_draw:
     first_screen()
-render(
-    [prose("caution", (said for said in section.warnings(findings) if said not in {each.text for each in questions}))]
-)
+render([prose("caution", (said for said in cautions(findings) if said not in questions))])
 if can_draw:
     two_rivals()
 render([prose("lead", headline(findings), say.IN_SENTENCES if can_draw else "")])

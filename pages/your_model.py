@@ -44,7 +44,7 @@ def held_out_rows(spec: AuditSpec, upload: Upload) -> AuditSpec | None:
     if not is_admitted(upload.name, checked, "No model can be judged", checked):
         return None
     show.text(f"✓ {upload.name}: {len(upload.table.frame):,} rows")
-    vouched = (name for fault in checked.grave() for name in fault.feature.headings)
+    vouched = (name for fault in checked.grave() for name in fault.headings)
     choices = replace(choices, keep=tuple(dict.fromkeys((*choices.keep, *vouched))))
     return AuditSpec(table, choices, replace(spec.settings, splits=None), Brought(held_out=upload.table))
 

@@ -3,7 +3,7 @@
 from mamcr_core.catalogue.figures import NO_COST, outcome_words
 from mamcr_core.facts.fact import Cost, Outcome
 from mamcr_core.facts.reliance import Use
-from mamcr_core.text import counted, lower_first, percent
+from mamcr_core.text import counted, listing, lower_first, percent
 
 HOW_GOOD = "How good is the best model?"
 HOW_MANY = "Is it the only good one?"
@@ -26,6 +26,7 @@ NOT_IN_THE_SMALLEST_SET = "It is not in the smallest set of columns."
 NO_SMALLER_SET = "This audit holds no smaller set of columns that is enough."
 
 YOUR_MODEL, GROUPS, TAKE_CARE = "Your model", "Protected groups", "Take care"
+LEFT_OUT = "What the models did not see"
 FURTHER_CAUTIONS = "The report has further cautions."
 LIMITS = (
     "These findings describe the models that we found, not causes. A model that does not use a protected attribute "
@@ -46,6 +47,10 @@ def table_size(columns: int, rows: int) -> str:
 
 def kicker(name: str, columns: int, rows: int) -> str:
     return f"MAMCR audit of {name} · {counted(rows, 'row')}, {counted(columns, 'column')}"
+
+
+def also_left_out(columns: list[str]) -> list[str]:
+    return [f"Also left out: {listing(columns, 8)}."] if columns else []
 
 
 def page_title(name: str) -> str:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from mamcr_core.errors import InputError
 
 if TYPE_CHECKING:
-    from mamcr_core.api import Audit, Status
+    from mamcr_core.api import Audit, RunStatus
     from mamcr_core.data.table import Table
 
 BAD_INPUT = 2
@@ -125,7 +125,7 @@ class _ProgressLine:
     def __init__(self) -> None:
         self._stage, self._estimate, self._shown, self._told_need = "", "", 0.0, False
 
-    def __call__(self, progress: "Status") -> None:
+    def __call__(self, progress: "RunStatus") -> None:
         terminal, now = sys.stderr.isatty(), time.monotonic()
         if progress.estimate != self._estimate:
             self._estimate = progress.estimate

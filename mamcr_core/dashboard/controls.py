@@ -111,8 +111,10 @@ def pick(
     owner: Hashable = None,
     **more: Any,
 ) -> None:
-    """Draws a picker of any number of the user's own names or words."""
-    st.multiselect(label, options, value, **_bound(name, list(value), change, owner), **more)
+    """Draws a picker of any number of the user's own names or words. A column has its title, as everywhere."""
+    st.multiselect(
+        label, options, value, format_func=state.words().plain, **_bound(name, list(value), change, owner), **more
+    )
 
 
 def enter(

@@ -40,7 +40,12 @@ class Words:
 
     def terminal(self, text: str) -> str:
         """Keeps the names that options take, and quotes those that would run into the sentence."""
-        return self._shown(text, lambda name: name if re.fullmatch(r"[\w.-]+", name) else f"‘{name}’")
+
+        def quoted(found: re.Match[str]) -> str:
+            is_clear = not found[2] or re.fullmatch(r"[\w.-]+", found[2]) or text[: found.start()].endswith("'")
+            return found[0] if is_clear else f"'{found[2]}'"
+
+        return self._pattern.sub(quoted, text)
 
     def figure(self, part: Any, *, is_text: bool = False) -> Any:
         """Gives a chart's figure, or any part of it, with the titles."""

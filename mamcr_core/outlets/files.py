@@ -7,13 +7,14 @@ from typing import Any
 from mamcr_core.catalogue.wording import sentence
 from mamcr_core.document.blocks import Prose
 from mamcr_core.document.spreadsheets import to_csv
+from mamcr_core.facts.table import NoticeKind
 from mamcr_core.findings.view import Findings
+from mamcr_core.notices import note_of
 from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.checks.evidence import FRESH
 from mamcr_core.questions.registry import QUESTIONS, TABLES
-from mamcr_core.questions.reliance.conclusions import headline
-from mamcr_core.questions.reliance.section import warnings
+from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 SUMMARY, BRIEF, REPORT, SAVED_AUDIT = "summary.json", "brief.html", "report.html", "audit.mamcr"
 DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
@@ -23,7 +24,11 @@ NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, BRIEF, REPORT, SAVED_AUDI
 def summary(findings: Findings) -> dict[str, Any]:
     """Gives the options as given, then what the run settled on and found, then each question's answer in sentences."""
     evidence = findings.evidence
-    noticed = [findings.obstacle or findings.shortage, *warnings(findings), *(it.text for it in evidence.about.notices)]
+    noticed = [
+        findings.obstacle or findings.shortage,
+        *cautions(findings),
+        *(note_of(it) for it in evidence.about.notices if it.kind != NoticeKind.LEFT_OUT),
+    ]
     found = {
         "baseline": evidence.baseline,
         "reference_score": evidence.reference_score,

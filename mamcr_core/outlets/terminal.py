@@ -3,11 +3,12 @@
 import shlex
 
 from mamcr_core.catalogue.first_screen import terminal_opening
+from mamcr_core.catalogue.wording import Said, sentence
 from mamcr_core.data.choices import Choices
 from mamcr_core.document.blocks import Block, PrintedTable, Prose
 from mamcr_core.document.words import Words, words_of
+from mamcr_core.facts.table import LeftOut, TableNote
 from mamcr_core.findings.view import Findings
-from mamcr_core.notices import Answer
 from mamcr_core.options import options_of
 from mamcr_core.questions.registry import QUESTIONS
 
@@ -18,23 +19,23 @@ def terminal_text(findings: Findings) -> str:
     about, words = findings.evidence.about, words_of(findings.whole)
     opening = [terminal_opening(about.name, about.target, about.task, about.rows)]
     blocks = [block for question in QUESTIONS.values() if question.brief for block in question.brief(findings)]
-    hints = {notice.text: _as_option(notice.answers[0]) for notice in about.notices if notice.answers}
-    return "\n\n".join(
-        "\n".join(lines) for lines in [opening, *(_lines(block, words, hints) for block in blocks)] if lines
-    )
+    return "\n\n".join("\n".join(lines) for lines in [opening, *(_lines(block, words) for block in blocks)] if lines)
 
 
-def _as_option(answer: Answer) -> str:
-    """Gives the option that does what a button of the dashboard does."""
+def _hint(said: Said) -> str:
+    """Gives the option that does what a fact's first button does in the dashboard, if it has one."""
+    if not (isinstance(said, TableNote | LeftOut) and said.answers):
+        return ""
+    answer = said.answers[0]
     columns = ",".join(f'"{name}"' if "," in name else name for name in answer.columns)
     value = f"{answer.columns[0]}={answer.kind}" if answer.kind else columns
     return f" [{answer.label}: {options_of(Choices)[answer.option].flag} {shlex.quote(value)}]"
 
 
-def _lines(block: Block | None, words: Words, hints: dict[str, str]) -> list[str]:
+def _lines(block: Block | None, words: Words) -> list[str]:
     if isinstance(block, Prose):
         start = "Note: " if block.kind == "caution" else ""
-        return [start + words.terminal(said) + hints.get(said, "") for said in block.sentences]
+        return [start + words.terminal(sentence(said)) + _hint(said) for said in block.said]
     return _table(block) if isinstance(block, PrintedTable) else []
 
 

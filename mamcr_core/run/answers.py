@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mamcr_core.errors import OUT_OF_MEMORY, Cancelled, InputError, RunFailed
+from mamcr_core.catalogue.command_line import OUT_OF_MEMORY
+from mamcr_core.errors import Cancelled, InputError, RunFailed
 from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
 from mamcr_core.findings.steps import PathSteps

@@ -91,4 +91,4 @@ def test_an_export_keeps_permissions_and_excel_can_read_it(audits, tmp_path):
     after = contents(tmp_path)
     assert after.keys() == before.keys() and after["theta.csv"] != before["theta.csv"]
     assert (tmp_path / "ranges.csv").stat().st_mode & 0o777 == 0o600
-    assert after["ranges.csv"].startswith(b"\xef\xbb\xbffeature,") and after["theta.csv"].startswith(b"model,")
+    assert after["facts.csv"].startswith(b"\xef\xbb\xbfkind,") and after["theta.csv"].startswith(b"model,")

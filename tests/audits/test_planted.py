@@ -12,7 +12,7 @@ from support.planted import labels, mixed, planted, xor
 from support.problems import TASKS, need_in, quick_audit
 
 from mamcr_core import InputError, audit
-from mamcr_core.evaluation import budget
+from mamcr_core.evaluation import preprocessing
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.facts.reliance import Abstention, ClassesOutside, Needs, NoSkill, StrongerClass
 from mamcr_core.models.base import GamClass
@@ -193,7 +193,7 @@ def test_categories_are_grouped_with_their_twins_and_groups_can_be_named():
 
 
 def test_subsampling_is_stated(monkeypatch):
-    monkeypatch.setattr(budget, "MOST_ROWS", 1000)
+    monkeypatch.setattr(preprocessing, "MOST_ROWS", 1000)
     summary = quick_audit(planted(), "y", models=10).summary
     assert (summary["rows"], summary["rows_used"]) == (4000, 1000)
     assert "The audit used a random sample of 1,000 of the 4,000 rows." in summary["notices"]

@@ -88,7 +88,7 @@ def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     driver.upload(page, "short.csv", frame.drop(columns="noise").to_csv(index=False).encode())
     expect(page.get_by_text("needs 'noise', which these rows lack")).to_be_visible()
     driver.upload(page, "cents.csv", frame.assign(noise=100 * frame.noise).to_csv(index=False).encode())
-    expect(page.get_by_text("No list was made from cents.csv")).to_be_visible()
+    expect(page.get_by_text("No list was made from “cents.csv”")).to_be_visible()
     expect(page.get_by_role("listitem").filter(has_text="'noise' is over")).to_contain_text("of 300 rows")
     page.get_by_text("These cells are right").click()
     expect(page.get_by_text("cents.csv: Of 300 rows")).to_be_visible()

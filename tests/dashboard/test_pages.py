@@ -154,7 +154,7 @@ def test_an_uploaded_model_is_placed(visitor):
     visitor.upload("short.csv", held_out.drop(columns="strong").to_csv(index=False).encode(), 1)
     assert "Held-out rows: They lack" in visitor.text
     visitor.upload("cents.csv", held_out.assign(noise=100 * held_out.noise).to_csv(index=False).encode(), 1)
-    assert "No model can be judged from cents.csv" in visitor.text and "noise" in visitor.text
+    assert "No model can be judged from “cents.csv”" in visitor.text and "noise" in visitor.text
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
     guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
     skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing

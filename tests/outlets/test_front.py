@@ -117,7 +117,7 @@ def test_a_column_has_its_title_but_a_value_and_the_tables_name_stay():
 
 def test_the_terminal_quotes_a_name_that_would_run_into_its_sentence():
     text = terminal_text(by_hand(features=("low", "Did you know, whom to ask?", "nil")))
-    assert "relies most on ‘Did you know, whom to ask?’" in text
+    assert "relies most on 'Did you know, whom to ask?'" in text
 
 
 def test_names_stand_out_and_stay_text():
@@ -152,3 +152,13 @@ def test_a_notebook_shows_html_without_a_script_or_new_work_and_figures_with_the
     ):
         with pytest.raises(InputError, match=cause):
             found.plot(*arguments)
+
+
+def test_the_brief_names_a_real_column_that_was_left_out_but_no_id():
+    words, rng = (
+        ["order", "parcel", "box", "late", "call", "price", "size", "team", "week", "shop"],
+        np.random.default_rng(0),
+    )
+    frame = mixed().assign(message=[" ".join(rng.choice(words, 9)) for _ in range(400)], case_id=range(1000, 1400))
+    brief = read(brief_html(quick_audit(frame, **QUICK).findings))
+    assert "message" in brief and "case_id" not in brief

@@ -8,9 +8,9 @@ import pandas as pd
 
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.row_names import HELD_OUT_ROW
-from mamcr_core.data.screening.identifiers import ROW_NUMBERS
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import Exclusion
 from mamcr_core.text import date_text, quoted
 
 NEW_ROW = "the new row"
@@ -51,7 +51,7 @@ def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> 
 
 def _naming(dataset: Dataset, ids: Mapping[str, np.ndarray]) -> Mapping[str, np.ndarray]:
     """Beside an entity, a column of row numbers is no id: patient 4 is not the one in its fourth row."""
-    counters = {name for name in ids if dataset.ignored.get(name) == ROW_NUMBERS}
+    counters = {name for each in dataset.notices if each.reason == Exclusion.ROW_NUMBERS for name in each.columns}
     return {name: ids[name] for name in ids if name not in counters} if dataset.entities else ids
 
 

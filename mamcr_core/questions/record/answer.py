@@ -1,7 +1,8 @@
 """How the table was used, and what no audit can say."""
 
+from mamcr_core.catalogue.table import left_out
 from mamcr_core.findings.view import Findings
-from mamcr_core.notices import Severity, left_out
+from mamcr_core.notices import Severity
 from mamcr_core.run.record import made_with
 from mamcr_core.text import counted, listing
 

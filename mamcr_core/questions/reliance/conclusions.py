@@ -30,6 +30,7 @@ from mamcr_core.findings.model_classes import by_class
 from mamcr_core.findings.set_facts import smallest_set
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
+from mamcr_core.notices import Severity, note_of
 from mamcr_core.rashomon.feature_sets import as_set, members_of, minimal
 from mamcr_core.rashomon.fit import ROUNDING, Fit
 
@@ -175,7 +176,8 @@ def challenge(findings: Findings) -> StrongerClass | None:
 
 
 def cautions(findings: Findings) -> Iterator[Fact]:
-    """States what weakens these findings in particular, beyond what was noticed in the table."""
+    """States what weakens these findings. Notes on the table come first, since a leak may be all that they show."""
+    yield from (note_of(each) for each in findings.evidence.about.notices if each.severity == Severity.CAUTION)
     evidence, failed = findings.evidence, {each.explainer: each for each in findings.evidence.failures}
     for name, failure in failed.items():
         yield Abstention(subject=(EXPLAINERS[name].label,), count=failure.models, error=failure.message)

@@ -3,25 +3,18 @@
 from mamcr_core.catalogue import reliance as say
 from mamcr_core.catalogue.effects import DIRECTION_WORDS
 from mamcr_core.catalogue.figures import UNKNOWN, cost_cell
-from mamcr_core.catalogue.wording import Said, phrase
+from mamcr_core.catalogue.wording import phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose, terms
 from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.notices import Severity
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer, conclusions
 
 
-def warnings(findings: Findings) -> list[Said]:
-    """Lists the cautions. Those on the table come first, since a leak may be all that the findings show."""
-    notices = findings.evidence.about.notices
-    return [*(each.text for each in notices if each.severity == Severity.CAUTION), *conclusions.cautions(findings)]
-
-
 def opening(findings: Findings) -> Blocks:
     yield prose("lead", conclusions.headline(findings))
-    yield prose("caution", warnings(findings))
+    yield prose("caution", conclusions.cautions(findings))
 
 
 def ranges(findings: Findings, focus: Focus) -> Blocks:
