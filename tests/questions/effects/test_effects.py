@@ -150,20 +150,16 @@ def test_an_effect_is_not_quoted_among_a_few_far_rows():
     assert effect.direction == "rises" and 100 <= effect.courses[0].places[-1].values[0] <= 120
 
 
-def test_rare_blanks_that_their_own_rows_contradict_are_not_stated():
-    """The blanks are all new customers, whom a model expects to leave. None of them does."""
-    rng = np.random.default_rng(0)
-    months = np.append(np.zeros(11), rng.integers(1, 60, 3000))
-    paid = np.where(months, months * rng.uniform(45, 55, len(months)), np.nan)
-    left = labels(1 - months / 12, rng) * (months > 0)
-    result = quick_audit(
-        pd.DataFrame({"months": months, "paid": paid, "age": rng.normal(size=3011), "y": left}),
-        model_class="boosting",
-        **QUICK,
-    )
-    effect, curve = effect_of(result, "paid"), result.effects.query("value == '(blank)'").tail(1)
-    assert curve["median"].item() > 0.1 and curve.observed.item() < 0
-    assert (effect.direction, effect.blank) == ("falls", None)
+@pytest.mark.parametrize(
+    ("share", "observed", "is_stated"), [(0.002, -0.26, False), (0.002, 0.3, True), (0.2, -0.1, True)]
+)
+def test_rare_blanks_are_stated_only_if_their_own_rows_bear_them_out(share, observed, is_stated):
+    base, shares = by_hand(), ((1 - share) / 3,) * 3 + (share,)
+    axis = Axis(1, "number", (1.0, 2.0, 3.0), ("1", "2", "3", "(blank)"), shares, observed=((0.1, 0, -0.1, observed),))
+    models = replace(base.evidence.models, effects=np.tile([[0.1], [0], [-0.1], [0.19]], (14, 1, 1)))
+    effect = effect_of(by_hand(axes=(axis,), models=models, outcome_means=(0.26,), has_levels=True), "high")
+    assert levels(effect) == pytest.approx([0.36, 0.16])
+    assert (effect.blank and effect.blank.level) == (pytest.approx(0.45) if is_stated else None)
 
 
 def test_a_label_that_belongs_to_another_column_is_no_part_of_the_contrast():
