@@ -23,7 +23,7 @@ LARGE_TABLE = 2000
 
 
 def one_table(seed: int) -> pd.DataFrame:
-    """The default audit, as far as need. No later stage can make a feature needed."""
+    """Runs the default audit as far as need, which no later stage changes. Gives a row for each feature."""
     table = planted(seed)
     spec = AuditSpec(from_frame(table.frame), Choices("y")).with_settings(seed=seed)
     evidence = run_audit(spec, Control(jobs=1, cache=False), NEED_STAGES).evidence

@@ -18,19 +18,21 @@ WEIGHTS, FEW_WEIGHTS = WEIGHTS / WEIGHTS.sum(), FEW_WEIGHTS / FEW_WEIGHTS.sum()
 
 
 def blurred(logits: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    """The mean probability, where normal noise is added to the logits."""
+    """Gives the mean probability where normal noise of this variance is added to the logits."""
     return expit(logits[..., None] + np.sqrt(variance.clip(0))[..., None] * FEW_NODES) @ FEW_WEIGHTS
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
+    """Normal features, and an outcome whose logit or mean is linear in them."""
+
     covariance: np.ndarray
     truth: np.ndarray
     is_logistic: bool  # or else a quantity, with noise of variance 1
 
     @classmethod
     def drawn(cls, seed: int, features: int = 6) -> "Population":
-        """Correlations of either sign reach about 0.7, and the last feature has no effect."""
+        """Draws a population. Correlations of either sign reach about 0.7, and the last feature has no effect."""
         rng = np.random.default_rng(seed)
         loadings = rng.normal(size=(features, 2)) * rng.uniform(0.4, 1.0)
         covariance = loadings @ loadings.T + np.eye(features)
@@ -45,7 +47,7 @@ class Population:
         return pd.DataFrame(x).add_prefix("x").assign(y=y)
 
     def loss(self, variance: np.ndarray, with_truth: np.ndarray) -> np.ndarray:
-        """Of a logit with this variance and this covariance with the true one. The last term is by Stein's lemma."""
+        """Gives the loss of a logit with this variance and this covariance with the true one, by Stein's lemma."""
         if not self.is_logistic:
             return 1 + self._signal + variance - 2 * with_truth
         return np.logaddexp(0, np.sqrt(variance)[..., None] * NODES) @ WEIGHTS - self._slope * with_truth
@@ -58,6 +60,7 @@ class Population:
         return float((self.loss_of(slopes) - best) / (self.loss_of(0 * slopes) - best))
 
     def importances(self, slopes: np.ndarray, explainer: str) -> np.ndarray:
+        """Gives an explainer's exact importances for the model with these slopes."""
         with_model, with_truth = slopes * (self.covariance @ slopes), slopes * (self.covariance @ self.truth)
         # The model as it is, and then with each feature shuffled.
         variance = np.append(0, 2 * (slopes**2 - with_model)) + with_model.sum()
@@ -76,7 +79,10 @@ class Population:
         return losses[1:] - losses[0]
 
     def ends(self, explainers: tuple[str, ...], epsilon: float) -> np.ndarray:
-        """(features, 2). It optimises the mean of the explainers' shares, and then merges them as an audit does."""
+        """Gives each feature's least and greatest θ at ε, as (features, 2).
+
+        It optimises the mean of the explainers' shares, and then merges them as an audit does.
+        """
 
         def raw(slopes: np.ndarray) -> np.ndarray:
             return np.array([self.importances(slopes, name) for name in explainers]).clip(0)
@@ -91,12 +97,13 @@ class Population:
             step = line * np.sqrt(0.8 * epsilon * self._signal / line[feature])
             for sign, start in ((sign, self.truth + side * step) for sign in (-1, 1) for side in (-1, 1)):
                 slopes = minimize(share, start, (feature, sign), "SLSQP", constraints=within, tol=1e-5).x
-                found += [slopes] * (self.gap(slopes) <= 1.002 * epsilon)
+                if self.gap(slopes) <= 1.002 * epsilon:
+                    found.append(slopes)
         theta = merge(np.array([raw(slopes) for slopes in found])).theta
         return np.column_stack([np.nanmin(theta, 0), np.nanmax(theta, 0)])
 
     def _shapley_values(self, slopes: np.ndarray, explainer: str) -> np.ndarray:
-        """Absent features are drawn together from the population, whatever the others are."""
+        """Gives SHAP's or SAGE's values. Absent features are drawn together, whatever the others are."""
         masks, shapley = self._coalitions
         present, absent = slopes * masks, slopes * ~masks
         known, unknown = ((each @ self.covariance * each).sum(1) for each in (present, absent))
@@ -115,7 +122,7 @@ class Population:
         return (true * np.log(predicted) + (1 - true) * np.log(1 - predicted)) @ WEIGHTS @ shapley
 
     def _auc(self, correlation: np.ndarray) -> np.ndarray:
-        """Of a normal score with this correlation with the true logit."""
+        """Gives the AUC of a normal score that has this correlation with the true logit."""
         true = expit(np.sqrt(self._signal) * NODES) * WEIGHTS
         lead = correlation[:, None, None] * (NODES[:, None] - NODES)
         return 4 * ndtr(lead / np.sqrt(2 * (1 - correlation**2).clip(1e-9))[:, None, None]) @ (WEIGHTS - true) @ true
@@ -142,13 +149,13 @@ class Population:
 
     @cached_property
     def _refits(self) -> np.ndarray:
-        """The best slopes without each feature."""
+        """Gives the best slopes without each feature."""
         masks = 1 - np.eye(len(self.truth))
         return masks * [minimize(lambda each, mask: self.loss_of(each * mask), self.truth, (mask,)).x for mask in masks]
 
     @cached_property
     def _followed(self) -> np.ndarray:
-        """For each feature, the matrix that gives the nearest move that leaves it alone."""
+        """Gives for each feature the matrix that turns a move into the nearest one that leaves it alone."""
         true = expit(self._rows @ self.truth)
         inverse = np.linalg.inv(self._rows.T * true * (1 - true) @ self._rows if self.is_logistic else self.covariance)
         units = np.eye(len(inverse))

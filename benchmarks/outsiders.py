@@ -35,7 +35,7 @@ class Fitted(Model):
 
 
 class Library(ModelClass):
-    """The recipe's seed draws the settings."""
+    """The models of another library. A recipe's seed draws their settings."""
 
     coalition_budget = 250_000
 
@@ -72,7 +72,7 @@ class Library(ModelClass):
 
 
 def outsiders_theta(audit: Audit) -> np.ndarray:
-    """(good outsiders, features). Each is judged on the held-out rows of one CV repeat, and explained in one split."""
+    """Gives the θ of (good outsiders, features). Each is judged in one CV repeat, and explained in one split."""
     assert audit.problem
     classes = {name: Library(name) for name in ("lightgbm", "xgboost", "scikit-learn")}
     problem, evidence, raw = replace(audit.problem, model_classes=dict(classes)), audit.evidence, []

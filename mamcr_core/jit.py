@@ -17,7 +17,7 @@ BARE: dict[str, Any] = {"_nrt": False, "nogil": True, "error_model": "numpy"}
 
 
 class _DisposableCache(FunctionCache):
-    """numba's own ends the run at a file that is cut short, and at a full disk."""
+    """A cache that is skipped when it fails. numba's own ends the run at a file cut short, or at a full disk."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -45,6 +45,7 @@ def _edition() -> str:
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Compiles a function at its first call, as `numba.njit` does, and keeps the result on disk."""
     options |= {"no_cfunc_wrapper": True}
 
     def compile_later(function: Callable[..., Any]) -> Any:
@@ -58,6 +59,6 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 
 def helper(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """For what only compiled code calls. Without a way in from Python or a file of its own, it compiles sooner."""
+    """Compiles a function that only compiled code calls. With no way in from Python, it compiles sooner."""
     options = BARE | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True} | options
     return numba.njit(**options)

@@ -15,7 +15,7 @@ ONE_THREAD = dict.fromkeys(
 
 
 class _ProcessSetting:
-    """What belongs to the whole process: the first of our threads in sets it, and the last one out restores it."""
+    """A setting of the whole process. The first of our threads in sets it, and the last one out restores it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -45,13 +45,14 @@ _blas_threads, _warning_filters = _ProcessSetting(), _ProcessSetting()
 
 @lru_cache(maxsize=2)
 def _limiter(api: str, modules_loaded: int) -> Callable[[], AbstractContextManager]:
-    """Finding the loaded libraries takes milliseconds, so it is done again only after an import."""
+    """Gives a context that limits one kind of library. Finding those is slow, so only an import repeats it."""
     pools = ThreadpoolController().select(user_api=api)
     return lambda: pools.limit(limits=1)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """Holds BLAS and OpenMP to one thread within the block."""
     loaded = len(sys.modules)
     # Some builds of BLAS keep one limit for the process, and others one for each thread.
     with _blas_threads.held(blas := _limiter("blas", loaded)), blas(), _limiter("openmp", loaded)():
@@ -67,13 +68,13 @@ def limit_this_thread() -> None:
 @contextmanager
 def _no_warnings() -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"):
-        warnings.filterwarnings("error", "Training interrupted by user")
+        warnings.filterwarnings("error", "Training interrupted")
         yield
 
 
 @contextmanager
 def one_quiet_thread() -> Iterator[None]:
-    """For scikit-learn, which warns of much that a search expects."""
+    """Holds to one thread and silences warnings, since scikit-learn warns of much that a search expects."""
     with _warning_filters.held(_no_warnings), one_thread():
         try:
             yield

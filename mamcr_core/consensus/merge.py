@@ -9,7 +9,7 @@ from mamcr_core.consensus.ranks import borda, rbo
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """NaN marks an abstention; a model on which every explainer abstains has no θ."""
+    """The explainers' merged view of each model. NaN marks an abstention, and where all abstain there is no θ."""
 
     shares: np.ndarray  # (models, explainers, features)
     borda: np.ndarray  # (models, features): points
@@ -18,21 +18,25 @@ class Consensus:
 
 
 def shares(raw: np.ndarray) -> np.ndarray:
-    """Negatives to 0, then divided by the sum. A vector with nothing positive abstains."""
+    """Turns importances v into shares, max(v, 0) / Σ max(v, 0). A vector with nothing positive abstains."""
     positive = np.maximum(raw, 0)
     total = positive.sum(-1, keepdims=True)
     return positive / np.where(total > 0, total, np.nan)
 
 
 def similarity_weighted(values: np.ndarray, similarity: np.ndarray) -> np.ndarray:
-    """Eq. 7: the mean of (models, explainers, features) over the explainers that vote, weighted by similarity."""
+    """Averages (models, explainers, features) over the explainers that vote: Σ s_e v_e / Σ s_e (eq. 7)."""
     weights = np.nan_to_num(similarity)[..., None]
     total = weights.sum(-2)
     return (weights * np.nan_to_num(values)).sum(-2) / np.where(total > 0, total, np.nan)
 
 
 def merge(raw: np.ndarray, *, p: float = 0.9) -> Consensus:
-    """Merge `raw[model, explainer, feature]`."""
+    """Merges `raw[model, explainer, feature]` into one θ for each model and feature.
+
+    θ is the mean of the explainers' shares, each weighted by the rank-biased overlap of its order with their Borda
+    order.
+    """
     share = shares(raw)
     points = borda(share)
     similarity = rbo(share, points[..., None, :], p=p)
@@ -41,5 +45,5 @@ def merge(raw: np.ndarray, *, p: float = 0.9) -> Consensus:
 
 
 def bounds(theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Eq. 9: the least and greatest θ of each feature over these models; NaN where there is none."""
+    """Gives the least and greatest θ of each feature over these models (eq. 9), or NaN where there is none."""
     return np.fmin.reduce(theta, 0, initial=np.nan), np.fmax.reduce(theta, 0, initial=np.nan)

@@ -7,7 +7,7 @@ CELLS_AT_ONCE = 200_000
 
 
 def tie_spans(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, how many are larger and how many equal it (itself included)."""
+    """Counts for each value how many are larger, and how many equal it, itself included."""
     rounded = values.round(TIE_DECIMALS)
     order = np.argsort(-rounded, axis=-1)
     ordered = np.take_along_axis(rounded, order, -1)
@@ -22,7 +22,7 @@ def tie_spans(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def in_top(values: np.ndarray, depths: np.ndarray) -> np.ndarray:
-    """(..., features, depths): how much of each feature lies in the top places. Tied features share theirs evenly."""
+    """Gives how much of each feature lies in the top places, as (..., features, depths). Ties share theirs evenly."""
     return _in_top(*tie_spans(values), depths)
 
 
@@ -33,9 +33,9 @@ def _in_top(larger: np.ndarray, tied: np.ndarray, depths: np.ndarray) -> np.ndar
 
 
 def borda(values: np.ndarray) -> np.ndarray:
-    """Points of each feature, summed over the voters in the second-last axis. A voter of NaN abstains.
+    """Gives each feature's Borda points, summed over the voters in the second-last axis. A voter of NaN abstains.
 
-    The first of d features gets d - 1 points and the last none; ties split theirs evenly.
+    The first of d features gets d - 1 points and the last none. Tied features split theirs evenly.
     """
     larger, tied = tie_spans(values)
     points = values.shape[-1] - 1 - larger - (tied - 1) / 2
@@ -43,7 +43,10 @@ def borda(values: np.ndarray) -> np.ndarray:
 
 
 def rbo(first: np.ndarray, second: np.ndarray, *, p: float = 0.9) -> np.ndarray:
-    """Extrapolated rank-biased overlap of the orders that two sets of values give; 1 for equal rankings."""
+    """Gives the extrapolated rank-biased overlap of the orders of two sets of values, which is 1 for equal rankings.
+
+    The overlap at depth k is the sum over the features of the lesser of their two parts in the top k places.
+    """
     d = first.shape[-1]
     spans = np.reshape(np.broadcast_arrays(*tie_spans(first), *tie_spans(second)), (4, -1, d))
     # Most features are tied in neither ranking, and join the overlap whole at the later of their two places.
@@ -65,7 +68,10 @@ def rbo(first: np.ndarray, second: np.ndarray, *, p: float = 0.9) -> np.ndarray:
 
 
 def rbo_of_overlaps(overlap: np.ndarray, *, p: float) -> np.ndarray:
-    """Extrapolated RBO from the number of items that two lists share in their top 1, 2, ... places."""
+    """Gives the extrapolated RBO from X_k, the number of items that two lists share in their top k places.
+
+    RBO = (1 - p) Σ_k p^(k - 1) X_k / k  +  p^d X_d / d,  for k from 1 to d
+    """
     depths = np.arange(1, overlap.shape[-1] + 1)
     agreement = overlap / depths
     return (1 - p) * agreement @ p ** (depths - 1.0) + agreement[..., -1] * p ** len(depths)

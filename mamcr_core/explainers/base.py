@@ -36,20 +36,21 @@ class Subject(Memoising):
 
     @property
     def predicted(self) -> np.ndarray:
+        """Gives the model's predictions for the held-out rows."""
         return self.memoised("predicted", self.model.predict, self.held_out)
 
     @property
     def swapped(self) -> np.ndarray:
-        """The predictions for the perturbed rows of `draws.swaps`. Dalex and Skater share them."""
+        """Gives its predictions for the perturbed rows of `draws.swaps`. Dalex and Skater share them."""
         return self.memoised("swapped", self.model.predict_swapped, self.held_out, self.draws.swaps)
 
     @property
     def coalition_means(self) -> np.ndarray:
-        """The table of coalition predictions. SHAP and SAGE share it."""
+        """Gives its mean prediction under each coalition of `draws.coalitions`. SHAP and SAGE share them."""
         return self.memoised("coalitions", self.model.predict_coalitions, self.draws.coalitions)
 
     def mean_losses(self, loss: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """Of `loss(target, predicted)`: as the rows are, and with each feature shuffled."""
+        """Gives the mean of `loss(target, predicted)` on the rows as they are, and with each feature shuffled."""
         rows, swaps = self.held_out, self.draws.swaps
         before = weighted_mean(loss(rows.target, self.predicted), rows.weights)
         return before, swaps.means(loss(rows.target.take(swaps.rows), self.swapped))
@@ -57,12 +58,15 @@ class Subject(Memoising):
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Of each feature's term in a model that was moved from a fit. The fit stands in for the truth."""
+    """The second moments of each feature's term in a model that was moved from a fit.
+
+    The fit stands in for the truth. Each explainer's rough formula reads these.
+    """
 
     variance: np.ndarray
-    with_model: np.ndarray  # its covariance with the model's logit,
-    with_fit: np.ndarray  # with the fit's,
-    with_error: np.ndarray  # and with what the move adds to the prediction
+    with_model: np.ndarray  # its covariance with the model's logit
+    with_fit: np.ndarray  # its covariance with the fit's logit
+    with_error: np.ndarray  # its covariance with what the move adds to the prediction
     worth: np.ndarray  # what the model would lose by being fitted again without it
     model_variance: np.ndarray
     model_with_fit: np.ndarray
@@ -71,11 +75,15 @@ class Moments:
 
     @property
     def spread(self) -> np.ndarray:
+        """Gives each term's standard deviation, which is kept just above 0 so that it has a slope."""
         return np.sqrt(self.variance.clip(0) + 1e-5 * self.model_variance)
 
     @property
     def loss_when_shuffled(self) -> np.ndarray:
-        """How much the log loss rises, or the root of the squared error."""
+        """Gives the rise in the log loss, or in the root of the squared error, when a term is shuffled.
+
+        To second order the loss rises by curvature × Var(term) - Cov(term, error).
+        """
         rise = self.curvature * self.variance - self.with_error
         return rise if self.noise is None else np.sqrt((self.noise + 2 * rise).clip(0)) - self.noise**0.5
 
@@ -85,7 +93,7 @@ Method = Callable[..., np.ndarray | None]  # of a subject, and of its explainer'
 
 @dataclass(frozen=True)
 class Explainer:
-    """A method gives one importance a feature, or None where it does not apply to the model."""
+    """A way to measure reliance. Its methods give one importance a feature, or None where they do not apply."""
 
     name: str
     label: str

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import DALEX_ASKS
 from mamcr_core.evaluation.metrics import roc_auc, roc_aucs, squared_error
 from mamcr_core.explainers.base import Explainer, Moments, Subject
 from mamcr_core.explainers.libraries import every_row, library_call, prediction_function
 
 
 def native(subject: Subject) -> np.ndarray:
+    """Gives each feature's permutation importance: the AUC lost, or the RMSE gained, on the shared swaps."""
     if subject.is_regression:
         before, shuffled = subject.mean_losses(squared_error)
         return np.sqrt(shuffled) - np.sqrt(before)
@@ -17,7 +19,7 @@ def native(subject: Subject) -> np.ndarray:
 
 
 def roughly(moments: Moments) -> np.ndarray:
-    """AUC grows with the correlation between the model and the truth."""
+    """Approximates the importances. The AUC lost goes with the fall in the logit's correlation with the fit."""
     if moments.noise is not None:
         return moments.loss_when_shuffled
     variance, with_fit = moments.model_variance, moments.model_with_fit
@@ -26,6 +28,7 @@ def roughly(moments: Moments) -> np.ndarray:
 
 
 def library(subject: Subject) -> np.ndarray:
+    """Gives the importances that the dalex package finds."""
     import dalex
     import pandas as pd
 
@@ -55,7 +58,7 @@ def library(subject: Subject) -> np.ndarray:
 DALEX = Explainer(
     "dalex",
     "Dalex",
-    "How much worse does the model rank rows when the feature is shuffled?",
+    DALEX_ASKS,
     native,
     library,
     "dalex",

@@ -25,30 +25,34 @@ GUIDE_ROWS = 5000
 
 
 class WeightedSwaps(Swaps):
+    """Swaps whose perturbed rows have weights, which sum to 1 within each swap."""
+
     def __init__(self, swaps: Sequence[Swap], weights: Sequence[np.ndarray]) -> None:
         super().__init__(swaps)
         self.weights = np.concatenate([each / each.sum() for each in weights])
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """Of a value for each perturbed row, within each swap."""
+        """Averages a value for each perturbed row within each swap."""
         return np.add.reduceat(values * self.weights, self.starts[:-1])
 
 
 @dataclass(frozen=True, eq=False)
 class ShapleyPlan(Coalitions):
+    """Coalitions, with the linear map from their values v(S) to Shapley values."""
+
     explained: Examples
     shapley: np.ndarray  # (blocks, features, coalitions): turns a block's coalition values into Shapley values
     weights: np.ndarray  # of each explained row, summing to 1
 
     def per_row(self, coalition_values: np.ndarray) -> np.ndarray:
-        """(rows, features, outputs): Shapley values of (blocks, coalitions, rows, outputs), averaged over blocks."""
+        """Turns values of (blocks, coalitions, rows, outputs) into Shapley values of (rows, features, outputs)."""
         blocks, coalitions, _, outputs = coalition_values.shape
         values = self.shapley @ coalition_values.reshape(blocks, coalitions, -1)
         sums = np.bincount(self._cells, values.ravel()).reshape(len(self._turns), -1, outputs)
         return sums / self._turns[:, None, None]
 
     def over_rows(self, coalition_values: np.ndarray) -> np.ndarray:
-        """(features,): the weighted mean of the rows' Shapley values, of (blocks, coalitions, rows)."""
+        """Turns values of (blocks, coalitions, rows) into each feature's Shapley value, averaged over the rows."""
         return (self.shapley @ (coalition_values @ (self.weights / self._turns)[self.rows, None])).sum(0)[:, 0]
 
     @cached_property
@@ -57,14 +61,18 @@ class ShapleyPlan(Coalitions):
 
     @cached_property
     def _cells(self) -> np.ndarray:
-        """Where each of (blocks, features, rows a block, outputs) lies among (rows, features, outputs)."""
+        """Maps each of (blocks, features, rows a block, outputs) to its place among (rows, features, outputs)."""
         features, outputs = self.masks.shape[2], self.explained.n_outputs
         by_feature = self.rows[:, None] * features + np.arange(features)[:, None]
         return (by_feature[..., None] * outputs + np.arange(outputs)).ravel()
 
 
 class Draws:
-    """`rows` are the rows to explain; `training` supplies the values of features left out of a coalition."""
+    """The perturbed rows of one fold.
+
+    `rows` are the rows to explain, and `training` supplies the values of features that a coalition leaves out. `budget`
+    counts perturbed rows. Where importances are the mean over several `folds`, those share it.
+    """
 
     most_background = BLOCK
     most_rounds = MOST_ROUNDS
@@ -75,17 +83,20 @@ class Draws:
     def __init__(
         self, training: Examples, rows: Examples, *, budget: int, seed: int, effort: int = 1, folds: int = 1
     ) -> None:
-        """Where a model's importances are the mean over several folds, those share the work."""
         self.training, self.rows, self.budget, self.seed = training, rows, budget // folds, seed
         self.effort, self.folds = effort, folds
         self.n_features = rows.values.shape[1]
 
     def rng(self, purpose: str) -> np.random.Generator:
+        """Gives a generator that depends only on the fold's seed and on the purpose."""
         return np.random.default_rng([self.seed, *purpose.encode()])
 
     @property
     def swaps(self) -> WeightedSwaps:
-        """For each feature, the rows with its value drawn from the column independently of the row."""
+        """Gives for each feature the rows with its value drawn from its column, independently of the row.
+
+        A column of few values gives every row each of them. Any other is drawn at evenly spread quantiles.
+        """
         for_any_budget = type(self), self.training, self.seed, self.folds
         return self.rows.memoised(for_any_budget, self._draw_swaps)
 
@@ -112,6 +123,7 @@ class Draws:
 
     @cached_property
     def coalitions(self) -> ShapleyPlan:
+        """Gives the plan for Shapley values: exact where the budget allows, and otherwise by sampled orders."""
         budget = self.budget // self.rows.n_outputs
         affordable = budget // EXACT_COST
         if 2**self.n_features * len(self.rows) <= affordable:
@@ -122,6 +134,10 @@ class Draws:
         return self._sampled_orders(budget)
 
     def _every_coalition(self, background_rows: np.ndarray, background_weights: np.ndarray) -> ShapleyPlan:
+        """Plans the exact Shapley values of d features, from all coalitions S and the whole background.
+
+        φ_j = Σ over S without j of (v(S + j) - v(S)) / (d · C(d - 1, |S|))
+        """
         d = self.n_features
         masks = (np.arange(2**d)[:, None] >> np.arange(d) & 1).astype(bool)
         by_others = np.array([1 / (d * comb(d - 1, others)) for others in range(d)])
@@ -132,7 +148,11 @@ class Draws:
         )
 
     def _sampled_orders(self, budget: int) -> ShapleyPlan:
-        """Each block adds the features in one random order and in its reverse, which cancels pairwise interactions."""
+        """Plans Shapley values by antithetic permutation sampling.
+
+        Each block of rows adds the features in one random order and in its reverse. φ_j is the mean of j's two marginal
+        contributions, which is exact for interactions of pairs. Background rows are stratified along the guide.
+        """
         rows, rng, d = self.rows, self.rng("coalitions"), self.n_features
         fewest_rows = min(len(rows), FEWEST_EXPLAINED // self.folds)
         n_background = int(np.clip(budget // (fewest_rows * 2 * d), FEWEST_BACKGROUND_ROWS, self.most_background))
@@ -188,10 +208,12 @@ class Draws:
         )
 
     def _spread_order(self, rows: Examples) -> np.ndarray:
+        """Orders rows by their outcome and then by the guide, so that evenly spaced draws are stratified."""
         guide = self._guide(rows)
         return np.lexsort([guide, rows.target > guide if rows.task == "regression" else rows.target])
 
     def _guide(self, rows: Rows) -> np.ndarray:
+        """Gives a rough prediction of the target, by ridge regression."""
         return (rows.design @ self._guide_slopes + self.training.target.mean()).round(9)
 
     @cached_property
@@ -202,4 +224,5 @@ class Draws:
 
 
 def _at_quantiles(weights: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Gives the positions at which the cumulative weights reach these quantiles."""
     return np.searchsorted(np.cumsum(weights)[:-1] / weights.sum(), quantiles, side="right")

@@ -26,18 +26,19 @@ def library_call(subject: Subject) -> Iterator[int]:
 
 
 def every_row(rows: Examples) -> tuple[np.ndarray, np.ndarray]:
-    """Values and target with equal rows written out again."""
+    """Gives the values and the target, with equal rows written out again."""
     index = np.repeat(np.arange(len(rows)), rows.counts)
     return rows.values[index], rows.target[index]
 
 
 def background(subject: Subject) -> np.ndarray:
+    """Draws the training rows that supply the values of absent features."""
     values = subject.draws.training.values
     return subject.draws.rng("background").permutation(values)[:BACKGROUND_ROWS]
 
 
 def prediction_function(subject: Subject) -> Callable[[np.ndarray], np.ndarray]:
-    """Feature values in; a vector out, or a matrix for several classes."""
+    """Wraps the model as a function from feature values to a vector, or to a matrix for several classes."""
 
     def predict(values: np.ndarray) -> np.ndarray:
         predicted = subject.model.predict(Rows(np.asarray(values, float), subject.held_out.encoder))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import LOFO_ASKS
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import library_call
 from mamcr_core.models.base import Recipe
@@ -14,6 +15,7 @@ from mamcr_core.models.link import inverse_link
 
 
 def native(subject: Subject) -> np.ndarray:
+    """Gives for each feature the model's held-out score less that of its refit without the feature."""
     metric, held_out = subject.metric, subject.held_out
     used = [j for j in range(subject.draws.n_features) if j not in subject.recipe.without]
     recipes = [subject.recipe.dropping(j) for j in used]
@@ -24,6 +26,8 @@ def native(subject: Subject) -> np.ndarray:
 
 
 def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
+    """Gives the held-out scores of these refits. Those of a model of all the rows may already be known."""
+
     def refitted(some: list[Recipe]) -> Iterator[np.ndarray]:
         return subject.model_class.predict_variants(
             subject.model, subject.training, subject.recipe, some, subject.held_out
@@ -43,6 +47,7 @@ def _scores(subject: Subject, recipes: list[Recipe]) -> np.ndarray:
 
 
 def library(subject: Subject) -> np.ndarray:
+    """Gives the importances that the lofo-importance package finds, from our own refits."""
     import pandas as pd
     from lofo import Dataset, LOFOImportance
     from sklearn.base import BaseEstimator
@@ -69,7 +74,7 @@ def library(subject: Subject) -> np.ndarray:
 LOFO = Explainer(
     "lofo",
     "LOFO",
-    "How much worse is the model when it is trained again without the feature?",
+    LOFO_ASKS,
     native,
     library,
     "lofo",

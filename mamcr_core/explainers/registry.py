@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from mamcr_core.explainers.base import Subject
+from mamcr_core.catalogue.progress import MDI_ASKS
+from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.dalex import DALEX
 from mamcr_core.explainers.lime.explainer import LIME
 from mamcr_core.explainers.lofo import LOFO
-from mamcr_core.explainers.mdi import MDI
 from mamcr_core.explainers.sage import SAGE
 from mamcr_core.explainers.shap import SHAP
 from mamcr_core.explainers.skater import SKATER
 
+# A forest measures its mean decrease in impurity while it grows, so MDI needs no module of its own.
+MDI = Explainer("mdi", "MDI", MDI_ASKS, lambda subject: subject.model.impurity_importances(), only_for="forests")
 EXPLAINERS = {explainer.name: explainer for explainer in (LOFO, DALEX, SKATER, SHAP, SAGE, MDI, LIME)}
 DEFAULT_EXPLAINERS = ("lofo", "dalex", "skater", "shap", "sage")
 ENGINES = ("native", "libraries")
@@ -18,7 +20,7 @@ ROUNDING_ERROR = 1e-12
 
 
 def explain(subject: Subject, name: str, engine: str = "native", **options: object) -> np.ndarray | None:
-    """One importance a feature, or None where the explainer does not apply to the model."""
+    """Gives one importance a feature, or None where the explainer does not apply to the model."""
     explainer = EXPLAINERS[name]
     method = explainer.library if engine == "libraries" and explainer.library else explainer.native
     result = method(subject, **options)

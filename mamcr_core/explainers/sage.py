@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import SAGE_ASKS
 from mamcr_core.evaluation.metrics import row_loss
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import background, every_row, library_call, prediction_function
@@ -10,12 +11,14 @@ MOST_PERMUTATIONS = 200_000  # the package has no limit, and never stops on a mo
 
 
 def native(subject: Subject) -> np.ndarray:
+    """Gives the Shapley values of v(S) = -mean loss(y, E[f(x) | x_S]), with absent features drawn marginally."""
     plan = subject.draws.coalitions
     target = plan.explained.target[plan.rows][:, None]
     return -plan.over_rows(row_loss(subject.held_out)(target, subject.coalition_means))
 
 
 def library(subject: Subject) -> np.ndarray:
+    """Gives the values that the sage package finds."""
     import sage
 
     values, target = every_row(subject.held_out)
@@ -29,7 +32,7 @@ def library(subject: Subject) -> np.ndarray:
 SAGE = Explainer(
     "sage",
     "SAGE",
-    "How much of the model's predictive power is owed to the feature?",
+    SAGE_ASKS,
     native,
     library,
     "sage",

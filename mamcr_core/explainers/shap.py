@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import SHAP_ASKS
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.libraries import background, library_call, prediction_function
 
 
 def native(subject: Subject) -> np.ndarray:
+    """Gives the mean over rows of |φ_j|, the Shapley values of v(S) = E[f(x) | x_S] with a marginal background."""
     plan = subject.draws.coalitions
     return plan.weights @ np.abs(plan.per_row(subject.coalition_means)).mean(2)
 
 
 def library(subject: Subject) -> np.ndarray:
+    """Gives the mean absolute values that the shap package finds."""
     import shap
 
     plan, background_rows = subject.draws.coalitions, background(subject)
@@ -34,8 +37,8 @@ def library(subject: Subject) -> np.ndarray:
 
 
 def evaluations(n_features: int) -> int | str:
-    """The package's default, except where that is too few for one pass over the features and back."""
+    """Gives the package's default budget, except where that is too few for one pass over the features and back."""
     return "auto" if 2 * n_features < 500 else 2 * n_features + 1
 
 
-SHAP = Explainer("shap", "SHAP", "How far does the feature move the model's predictions?", native, library, "shap")
+SHAP = Explainer("shap", "SHAP", SHAP_ASKS, native, library, "shap")

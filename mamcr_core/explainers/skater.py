@@ -5,6 +5,7 @@ The package no longer installs, so both engines use this. Values are those befor
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import SKATER_ASKS
 from mamcr_core.evaluation.metrics import cross_entropy
 from mamcr_core.explainers.base import Explainer, Subject
 
@@ -16,6 +17,7 @@ def _absolute_error(target: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 
 def native(subject: Subject, skater_method: str = SKATER_METHODS[0]) -> np.ndarray:
+    """Gives for each feature the rise in the loss when it is redrawn, or the mean absolute change in the prediction."""
     if skater_method == "prediction-variance":
         swaps = subject.draws.swaps
         return swaps.means(np.abs(subject.swapped - subject.predicted[swaps.rows]).mean(1))
@@ -26,7 +28,7 @@ def native(subject: Subject, skater_method: str = SKATER_METHODS[0]) -> np.ndarr
 SKATER = Explainer(
     "skater",
     "Skater",
-    "How much do the model's errors grow when the feature is redrawn?",
+    SKATER_ASKS,
     native,
     options=("skater_method",),
     roughly=lambda moments: moments.loss_when_shuffled,

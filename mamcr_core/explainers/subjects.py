@@ -13,7 +13,7 @@ FEWER_FOR_AN_END = 4
 
 
 def subject_of(problem: Problem, recipe: Recipe, kept: Sequence[bytes] = ()) -> Subject:
-    """In the recipe's own fold, with the model that was kept of it."""
+    """Makes a recipe ready to explain in its own fold, with its kept model if there is one."""
     model_class, training = problem.class_of(recipe), problem.training(recipe)
     rows, folds = problem.fold(recipe.split, recipe.fold), len(problem.plan.splits[recipe.split])
     # Each class spends its own budget, so that adding a class changes nothing about the others' models.

@@ -12,14 +12,17 @@ FEWEST_STEPS, LONGEST_STEP = 20, 0.005
 
 
 def epsilon_steps(widest: float) -> np.ndarray:
-    """Where ε's slider stops, from 0."""
+    """Gives the values of ε at which its slider stops, from 0."""
     step = min(LONGEST_STEP, widest / FEWEST_STEPS)
     return np.minimum(np.arange(ceil(round(widest / step, 9)) + 1) * step, widest).round(12)
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    """Every step is scored. A few are explained, and the importances and curves of the others lie between theirs."""
+    """The good models along one direction from a fit.
+
+    Every step is scored. A few are explained, and the importances and curves of the others lie between theirs.
+    """
 
     start: str  # the name of the fit
     features: Features
@@ -34,7 +37,11 @@ class Path:
     effects: np.ndarray = field(default_factory=lambda: np.empty(0))
 
     def between(self, at_start: np.ndarray, measured: np.ndarray) -> np.ndarray:
-        """For every step, by the polynomial through those that were measured, and never beyond the two beside it."""
+        """Gives values for every step, from those of the start and of the explained steps.
+
+        It interpolates in the push by Lagrange's polynomial, and holds each value between the two measured ones beside
+        it.
+        """
         pushes = np.array(self.pushes)
         knots, known = np.append(0, pushes[list(self.explained)]), np.concatenate([at_start[None], measured])
         others = ~np.eye(len(knots), dtype=bool)

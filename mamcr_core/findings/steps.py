@@ -10,13 +10,13 @@ from mamcr_core.findings.evidence import Evidence, ExplainedModels
 from mamcr_core.findings.paths import Path
 from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Leaning
-from mamcr_core.rashomon.fit import ROUNDING, Fit
+from mamcr_core.rashomon.fit import ROUNDING, Features, Fit
 
 STEPS_AT_ONCE = 200  # merging takes many times the memory of what is merged
 
 
 def step_of(evidence: Evidence, path: Path, place: int, name: str = "") -> Fit:
-    """It has no interval, and keeps no fitted models: those are its start's, moved."""
+    """Gives one step of a path as a fit. It has no interval, and keeps no models: those are its start's, moved."""
     start, score = evidence.models.records[evidence.position[path.start]], path.scores[place]
     return Fit(
         replace(start.recipe, leaning=Leaning(path.features[0], path.pushes[place], path.directions, path.way)),
@@ -37,10 +37,11 @@ def step_of(evidence: Evidence, path: Path, place: int, name: str = "") -> Fit:
 
 
 class PathSteps(Memoising):
-    """Of all paths, end to end."""
+    """The steps of all an audit's paths, end to end."""
 
     @staticmethod
     def of(evidence: Evidence) -> "PathSteps":
+        """Gives the steps of this evidence, which are worked out once."""
         return evidence.memoised("steps", PathSteps, evidence)
 
     def __init__(self, evidence: Evidence) -> None:
@@ -56,13 +57,16 @@ class PathSteps(Memoising):
         self._raw = np.concatenate([raw[:0], *(path.between(raw[start], path.raw) for path, start in self._starts)])
 
     def named(self, name: str) -> Fit | None:
+        """Gives the step of this name, such as "leaning-3.10", if there is one."""
         return step_of(self._evidence, *self._places[name], name) if name in self._places else None
 
     def lies_between(self, name: str) -> bool:
-        """Whether it is a step that was not itself explained."""
+        """Tells whether a name is that of a step which was not itself explained."""
         return name in self._places and self._places[name][1] not in self._places[name][0].explained
 
     def theta(self, explainers: tuple[int, ...], p: float) -> np.ndarray:
+        """Gives the θ of every step under these explainers, as (steps, features)."""
+
         def in_parts() -> np.ndarray:
             parts = (
                 self._raw[at : at + STEPS_AT_ONCE, list(explainers)] for at in range(0, len(self._raw), STEPS_AT_ONCE)
@@ -72,7 +76,7 @@ class PathSteps(Memoising):
         return self.memoised((explainers, p), in_parts)
 
     def shown(self, epsilon: float, theta: np.ndarray, of_members: np.ndarray) -> np.ndarray:
-        """The furthest of each path within ε, and any other that is the end of a column of θ."""
+        """Picks the steps to show at ε: the furthest of each path, and any other that is the end of a column of θ."""
         within = np.flatnonzero(self._epsilons <= epsilon + ROUNDING)
         if not len(within):
             return within
@@ -82,23 +86,24 @@ class PathSteps(Memoising):
         return np.union1d(furthest, within[ends[ends >= -len(within)]])
 
     def as_models(self, shown: np.ndarray) -> ExplainedModels:
+        """Gives the steps at these positions as explained models."""
         names = np.array(list(self._places))[shown].tolist()
         fits = tuple(step_of(self._evidence, *self._places[name], name) for name in names)
         return ExplainedModels(fits, self._raw[shown], None if self._effects is None else self._effects[shown])
 
     def furthest_curves(self, epsilon: float) -> list[np.ndarray]:
-        """What each searched fit's curves can reach, point by point, under the push that its paths typically bear."""
+        """Gives how far up and down each searched fit's curves can go at ε, under its paths' median push."""
         evidence, found = self._evidence, []
         curves, records = evidence.models.effects, evidence.models.records
         for name, reach in evidence.reaches.items():
             place = evidence.position[name]
-            pushes = [
-                max(np.compress(np.array(path.epsilons) <= epsilon + ROUNDING, path.pushes), default=0.0)
-                for path, start in self._starts
-                if path.way == "most" and records[start].recipe.model_class == records[place].recipe.model_class
-            ]
-            if curves is not None and any(pushes):
-                found += [curves[place] + sign * np.median(pushes) * reach for sign in (-1, 1)]
+            furthest: dict[Features, float] = {}  # a wide audit has several paths to one aim
+            for path, start in self._starts:
+                if path.way == "most" and records[start].recipe.model_class == records[place].recipe.model_class:
+                    pushes = np.compress(np.array(path.epsilons) <= epsilon + ROUNDING, path.pushes)
+                    furthest[path.features] = max([furthest.get(path.features, 0.0), *pushes])
+            if curves is not None and any(furthest.values()):
+                found += [curves[place] + sign * np.median([*furthest.values()]) * reach for sign in (-1, 1)]
         return found
 
     @cached_property

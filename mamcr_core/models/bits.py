@@ -21,9 +21,11 @@ popcount: Any = intrinsic(_popcount)  # the processor's own count of set bits; o
 
 @helper()
 def lowest_bit(word: np.uint64) -> int:
+    """Gives the position of the lowest bit that is set."""
     return popcount(~word & (word - ONE))
 
 
 @helper()
 def first_bits(count: int) -> np.uint64:
+    """Gives a word whose lowest `count` bits are set. The count must be positive."""
     return ~np.uint64(0) >> np.uint64(max(WORD - count, 0))

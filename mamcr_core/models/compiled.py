@@ -16,7 +16,7 @@ from mamcr_core.models.tiles import Tile, by_tiles
 
 
 class CompiledModel(Model):
-    """Subclasses predict with the estimator's outputs on the first axis, and a regression target standardised."""
+    """A scikit-learn model as plain arrays. Subclasses put outputs first, and standardise a numeric target."""
 
     sampled_dtype: type[np.floating] = np.float32  # of the sums in a plan that is not exact
 
@@ -30,10 +30,12 @@ class CompiledModel(Model):
 
     @staticmethod
     def coding(encoder: Encoder) -> Encoder:
+        """Gives the encoder of the columns that it reads."""
         return encoder
 
     @classmethod
     def fitted(cls, estimator: Any, training: Examples, recipe: Recipe) -> Self:
+        """Fits the estimator on the columns that the recipe allows, and keeps what it learnt."""
         encoder = cls.coding(training.encoder)
         columns, target = encoder.columns_without(recipe.without), training.target
         # A network needs this, and it keeps the trees' sums accurate whatever the target's units.
@@ -54,15 +56,15 @@ class CompiledModel(Model):
     @staticmethod
     @abstractmethod
     def _learnt(estimator: Any, design: np.ndarray, training: Examples) -> Arrays:
-        """What the fitted estimator holds."""
+        """Gives the arrays that the fitted estimator holds."""
 
     @abstractmethod
     def _predict(self, inputs: np.ndarray) -> np.ndarray:
-        """(outputs, rows), from (columns, rows)."""
+        """Predicts (outputs, rows) from inputs of (columns, rows)."""
 
     @abstractmethod
     def _predict_tile(self, tile: Tile) -> np.ndarray:
-        """(outputs, coalitions, rows): the weighted sum of the predictions over the tile's background rows."""
+        """Gives the weighted sum of the predictions over a tile's background, as (outputs, coalitions, rows)."""
 
     def predict(self, rows: Rows) -> np.ndarray:
         return self._finish(self._predict(self._inputs(rows)))
@@ -75,7 +77,7 @@ class CompiledModel(Model):
         return np.ascontiguousarray(rows.coded(self.encoder).T[self.columns], float)
 
     def _link(self, scores: np.ndarray) -> np.ndarray:
-        """Scores, with the outputs on the first axis, become predictions."""
+        """Turns scores, with the outputs on the first axis, into predictions."""
         return scores if self.task == "regression" else to_probabilities(scores)
 
     def _finish(self, predicted: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from mamcr_core.threads import one_quiet_thread
 
 
 def fit_estimator(estimator: Any, design: np.ndarray, target: np.ndarray, training: Examples) -> np.ndarray:
-    """Gives the classes that it saw. Some estimators need them numbered without gaps."""
+    """Fits an estimator in place, and gives the classes that it saw. It gets them numbered without gaps."""
     seen = np.empty(0, int)
     if training.task != "regression":
         seen, target = np.unique(training.target, return_inverse=True)
@@ -25,7 +25,7 @@ def fit_estimator(estimator: Any, design: np.ndarray, target: np.ndarray, traini
 
 
 def in_our_outputs(predicted: np.ndarray, classes_seen: np.ndarray, n_outputs: int) -> np.ndarray:
-    """The last axis has a column for each class seen in training, or for the last of two. Give it our columns."""
+    """Rearranges predictions for the classes seen in training into a column for each of our outputs."""
     if n_outputs == 1:
         return predicted[..., -1:].astype(float)
     if predicted.shape[-1] == 1:
@@ -65,7 +65,7 @@ class FittedEstimator(Model):
 
 
 def _is_made_of_trees(estimator: Any) -> bool:
-    """Other libraries keep other quantities, such as counts of splits, under the name `feature_importances_`."""
+    """Tells whether its `feature_importances_` are impurities. Other libraries keep counts of splits there."""
     return hasattr(estimator, "tree_") or (
         hasattr(estimator, "estimators_") and all(hasattr(part, "tree_") for part in np.ravel(estimator.estimators_))
     )
@@ -76,7 +76,7 @@ class ScikitClass(ModelClass):
 
     @abstractmethod
     def _fit(self, training: Examples, recipe: Recipe) -> Model:
-        """`fit`, for a target that varies."""
+        """Fits a model on rows whose target varies."""
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
         # A small subset may hold one class alone, which many estimators refuse.

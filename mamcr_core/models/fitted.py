@@ -28,7 +28,7 @@ class Swap:
 
 
 class Swaps:
-    """Several, end to end, so that all are predicted and scored at once. One of a group takes the others along."""
+    """Several swaps end to end, to be predicted at once. Swapping one feature of a group takes the others along."""
 
     def __init__(self, swaps: Sequence[Swap], groups: Iterable[tuple[int, ...]] = ()) -> None:
         self._leader = {j: group[0] for group in groups for j in group}
@@ -38,14 +38,14 @@ class Swaps:
         self.background_rows = np.concatenate([swap.background_rows for swap in swaps]).astype(np.uint32)
 
     def leaders(self, features: np.ndarray) -> np.ndarray:
-        """For each feature, the one whose swap moves it."""
+        """Gives for each feature the one whose swap moves it."""
         return (
             np.array([self._leader.get(j, j) for j in features.tolist()], features.dtype) if self._leader else features
         )
 
     @cached_property
     def unperturbed(self) -> tuple["Swaps", np.ndarray]:
-        """Each swap's distinct rows as they are, and each perturbed row's place among those."""
+        """Gives each swap's distinct rows as they are, and each perturbed row's place among those."""
         found = [(swap.feature, *np.unique(swap.rows, return_inverse=True)) for swap in self]
         distinct = Swaps([Swap(feature, rows, rows) for feature, rows, _ in found])
         return distinct, np.concatenate([start + each[2] for start, each in zip(distinct.starts, found, strict=False)])
@@ -69,39 +69,42 @@ class Coalitions:
 
 
 def shaped(array: np.ndarray, dtype: type, *shape: int) -> np.ndarray:
-    """A saved array as the compiled loops take it. They check no bounds, so its shape must be this one."""
+    """Checks a saved array's shape, and copies it as the compiled loops take it. They check no bounds themselves."""
     require(array.shape == shape and np.isfinite(array).all())
     return np.array(array, dtype, order="C")
 
 
 def require(holds: object) -> None:
+    """Raises `ValueError` unless a condition on a saved model's arrays holds."""
     if not holds:
         raise ValueError("a model's arrays do not fit together")
 
 
 class Model(ABC):
+    """A fitted model."""
+
     kind = ""  # under which stored.py lists it, where it is plain data
     converged = True
 
     def to_arrays(self) -> Arrays:
-        """All that it has learnt."""
+        """Gives all that it has learnt, as named arrays."""
         raise NotImplementedError
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, encoder: Encoder) -> "Model":
-        """Raises `ValueError` unless they are those of such a model."""
+        """Rebuilds a model from its arrays. Raises `ValueError` unless they are those of such a model."""
         raise NotImplementedError
 
     @abstractmethod
     def predict(self, rows: Rows) -> np.ndarray:
-        """(rows, outputs): P(positive), the regression value, or one probability a class."""
+        """Predicts (rows, outputs): the chance of the positive class, a quantity, or the chance of each class."""
 
     def logits(self, rows: Rows) -> np.ndarray:
-        """(outputs, rows), for a model that has a `basis`."""
+        """Gives the logits as (outputs, rows). Only a model with a `basis` has them."""
         raise NotImplementedError
 
     def predict_swapped(self, rows: Rows, swaps: Swaps) -> np.ndarray:
-        """(perturbed rows, outputs)."""
+        """Predicts the perturbed rows of some swaps, as (perturbed rows, outputs)."""
         predicted, leaders = [], swaps.leaders(np.arange(rows.values.shape[1]))
         for swap in swaps:
             values, moved = rows.values[swap.rows], leaders == swap.feature
@@ -110,7 +113,7 @@ class Model(ABC):
         return np.concatenate(predicted)
 
     def predict_coalitions(self, plan: Coalitions) -> np.ndarray:
-        """(blocks, coalitions, rows a block, outputs): the weighted mean prediction over its background."""
+        """Gives the mean prediction over the background, as (blocks, coalitions, rows a block, outputs)."""
         encoder = plan.explained.encoder
         step = max(1, CELLS_PER_CALL // (plan.rows.shape[1] * plan.background_rows.shape[1] * len(encoder.columns)))
         means = []
@@ -123,18 +126,19 @@ class Model(ABC):
         return np.concatenate(means).reshape(*plan.masks.shape[:2], plan.rows.shape[1], -1)
 
     def basis(self) -> "Basis[Any] | None":
-        """For a model whose logits are linear in some of its numbers."""
+        """Gives the coefficients that its logits are linear in, or None if it has none."""
         return None
 
     def impurity_importances(self) -> np.ndarray | None:
-        """Mean decrease in impurity for each feature, for the models that have one."""
+        """Gives the mean decrease in impurity for each feature, or None if it has no such figure."""
         return None
 
     def describe(self) -> Description:
+        """Gives its coefficients or rules, where it has any that a person can read."""
         return Description()
 
     def fired(self, rows: Rows) -> np.ndarray | None:
-        """For a model that describes itself by rules, the position of the one that decides each row."""
+        """Gives the position of the rule that decides each row, or None if it has no rules."""
         return None
 
 
@@ -150,14 +154,18 @@ class Basis(ABC, Generic[Moved]):
 
     @abstractmethod
     def columns(self, rows: Rows, output: int) -> np.ndarray:
-        """(rows, coefficients): what one more of each would add to a logit."""
+        """Gives the logit's derivative in each coefficient, as (rows, coefficients)."""
 
     @abstractmethod
     def shifts(self, models: Sequence[Moved], rows: Rows, changes: np.ndarray) -> np.ndarray:
-        """(outputs, changes, rows): what (outputs, changes, coefficients) add to one model, or to one each."""
+        """Gives what (outputs, changes, coefficients) add to the logits, as (outputs, changes, rows).
+
+        `models` holds one model for all the changes, or one for each.
+        """
 
     @abstractmethod
-    def moved(self, model: Moved, change: np.ndarray) -> Moved: ...
+    def moved(self, model: Moved, change: np.ndarray) -> Moved:
+        """Gives a copy of a model with a change added to its coefficients."""
 
 
 class Constant(Model):
@@ -180,6 +188,7 @@ class Constant(Model):
 
 
 def smooth(predicted: np.ndarray, guess: np.ndarray, amount: float) -> np.ndarray:
+    """Mixes predictions with this amount of the guess."""
     return (1 - amount) * predicted + amount * guess
 
 

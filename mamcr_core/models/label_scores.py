@@ -23,7 +23,7 @@ LONGEST_STEP = 2.0  # of a logit, since Newton's method overshoots where a class
 
 
 def training_examples(dataset: Dataset, units: np.ndarray, plain: Encoder, kept: LabelScores | None = None) -> Examples:
-    """These rows under an encoder that has scored their labels, or that has the `kept` scores.
+    """Gives these rows under an encoder that has scored their labels, or that has the `kept` scores.
 
     Each row is coded by scores that were learnt without its part of the units. Its own outcome would flatter them.
     """
@@ -41,6 +41,7 @@ def training_examples(dataset: Dataset, units: np.ndarray, plain: Encoder, kept:
 
 
 def _learn(rows: Examples, parts: np.ndarray) -> LabelScores:
+    """Gives each category's tables of scores: one from all the rows, and then one without each part of them."""
     plain, (centre, scale) = rows.encoder, rows.standard
     places = {j: places_among(plain.features[j], plain.features[j].common) for j in plain.scores}
     labels = [level_places(place, rows.values[:, j]) for j, place in places.items()]
@@ -52,9 +53,9 @@ def _learn(rows: Examples, parts: np.ndarray) -> LabelScores:
         fit = Additive().fit(replace(rows, encoder=Encoder(plain.preprocessing, scores)) if turn > 1 else rows, recipe)
         blind = AdditiveModel(plain, fit.slopes, fit.intercepts)
         others, decided = (blind.logits(rows) - centre) / scale, _decided_part(blind, rows, labels) / scale
-        weightings = [rows.weights * (parts != part) for part in range(-1, PARTS if turn == TURNS else 0)]
+        weightings = [np.where(parts == part, 0, rows.weights) for part in range(-1, PARTS if turn == TURNS else 0)]
         own = _Ridge(rows.task, wanted, others, labels, sizes).tables(weightings)
-        typical = _Ridge("regression", decided, 0 * others, labels, sizes).tables(weightings)
+        typical = _Ridge("regression", decided, np.zeros_like(others), labels, sizes).tables(weightings)
         scores = {}
         for (j, place), in_rows, *both in zip(places.items(), labels, own, typical, strict=True):
             tables = np.concatenate(both, -1)
@@ -64,7 +65,10 @@ def _learn(rows: Examples, parts: np.ndarray) -> LabelScores:
 
 
 def _decided_part(model: AdditiveModel, rows: Examples, labels: list[np.ndarray]) -> np.ndarray:
-    """(outputs, rows): its terms, each as far as labels decide it. The others would only add the luck of a few rows."""
+    """Sums the model's terms, each as far as the labels decide it, and gives (outputs, rows).
+
+    The other terms would only add the luck of a few rows.
+    """
     terms = model.terms(rows)
     shares = np.array(
         [max(0, *(share_between(each, term[:, term.std(0).argmax()]) for each in labels)) for term in terms]
@@ -82,13 +86,16 @@ class _Ridge:
         self.task, self.wanted, self.offset, self.labels, self.sizes = task, wanted, offset, labels, sizes
 
     def tables(self, weightings: list[np.ndarray]) -> list[np.ndarray]:
-        """For each category, (weightings, labels, outputs). The first weighting sets the penalties."""
+        """Gives each category's effects as (weightings, labels, outputs). The first weighting sets the penalties."""
         penalties = self._penalties(weightings[0])
         fits = [self._fit(weights, penalties)[0] for weights in weightings]
         return [np.transpose(each, (0, 2, 1)) for each in zip(*fits, strict=True)]
 
     def _fit(self, weights: np.ndarray, penalties: np.ndarray) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-        """By backfitting: each category's (outputs, labels), its degrees of freedom, and the logits."""
+        """Backfits the effects, and gives each category's (outputs, labels), its degrees of freedom, and the logits.
+
+        With G and H a label's summed residuals and variances, Newton's step for its effect e is (G - λe) / (H + λ).
+        """
         effects, logits = [np.zeros((len(self.wanted), size)) for size in self.sizes], self.offset.copy()
         freedom, is_linear = np.zeros_like(penalties), self.task == "regression"
         for _ in range(1 if is_linear and len(effects) == 1 else SWEEPS):
@@ -108,7 +115,7 @@ class _Ridge:
         return effects, freedom, logits
 
     def _penalties(self, weights: np.ndarray) -> np.ndarray:
-        """(categories, outputs): the noise over the variance of the effects, by MacKay's fixed point."""
+        """Gives λ for (categories, outputs) by MacKay's fixed point: λ = noise × degrees of freedom / Σ e²."""
         penalties = np.full((len(self.labels), len(self.wanted)), 3.0)
         for _ in range(SWEEPS):
             effects, freedom, logits = self._fit(weights, penalties)

@@ -8,10 +8,12 @@ from mamcr_core.models.vector_exp import IN_ORDER, exp
 
 
 def inverse_link(task: Task, logits: np.ndarray) -> np.ndarray:
+    """Turns logits into predictions. A quantity's logit is the prediction itself."""
     return logits if task == "regression" else to_probabilities(logits)
 
 
 def to_probabilities(logits: np.ndarray) -> np.ndarray:
+    """Applies the logistic function to one output, or the softmax to several."""
     lines = np.ascontiguousarray(logits).reshape(len(logits), -1)
     probabilities = np.empty_like(lines)
     write_probabilities(lines, probabilities, np.empty((2, lines.shape[1]), lines.dtype))
@@ -20,7 +22,7 @@ def to_probabilities(logits: np.ndarray) -> np.ndarray:
 
 @njit(**BARE, fastmath=IN_ORDER)
 def write_probabilities(logits: np.ndarray, probabilities: np.ndarray, spare: np.ndarray) -> None:
-    """Both are (outputs, rows), and `spare` is (2, rows)."""
+    """Writes the probabilities of some logits. Both are (outputs, rows), and `spare` is room of (2, rows)."""
     (outputs, rows), one = logits.shape, logits.dtype.type(1)
     if outputs == 1:
         for row in range(rows):

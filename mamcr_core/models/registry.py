@@ -23,7 +23,7 @@ MODEL_CLASSES = {
     "additive": Listed("Additive", "linear.additive:Additive"),
     "forest": Listed("Random forest", "trees.forest:Forest"),
     "boosting": Listed("Gradient boosting", "trees.boosting:Boosting"),
-    "mlp": Listed("Neural network", "mlp.network:Mlp"),
+    "mlp": Listed("Neural network", "network:Mlp"),
     "corels": Listed("CORELS rule list", "rules.corels:Corels", gives_rules=True),
     "cba": Listed("CBA rule list", "rules.cba:Cba", gives_rules=True),
 }
@@ -34,7 +34,7 @@ ALIASES = {"linear": "logistic", "ridge": "logistic"}
 
 
 def model_class(wanted: Any) -> ModelClass:
-    """The class of that name, or the class made from a scikit-learn-compatible estimator."""
+    """Gives the class of that name, or makes one from a scikit-learn-compatible estimator."""
     if not isinstance(wanted, str):
         return resolve_name("mamcr_core.models.estimator:EstimatorClass")(wanted)
     name = ALIASES.get(wanted, wanted)
@@ -44,4 +44,5 @@ def model_class(wanted: Any) -> ModelClass:
 
 
 def class_label(name: str) -> str:
+    """Gives the name under which a class is shown."""
     return MODEL_CLASSES[name].label if name in MODEL_CLASSES else name

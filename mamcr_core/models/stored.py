@@ -19,7 +19,7 @@ KINDS = {
     "joined": "linear.additive:JoinedModel",
     "boosted": "trees.boosted:BoostedModel",
     "forest": "trees.forest:ForestModel",
-    "network": "mlp.network:MlpModel",
+    "network": "network:MlpModel",
     "rules": "rules.rule_list:RuleList",
 }
 LARGEST_MODEL = 200 * MEGABYTE
@@ -27,7 +27,7 @@ _Layout = tuple[str, dict[str, tuple[str, tuple[int, ...], bytes]]]  # each arra
 
 
 def to_bytes(model: Model) -> bytes:
-    """Empty for a model that is not plain data, such as the user's own estimator."""
+    """Packs a model. One that is not plain data, such as the user's own estimator, gives no bytes."""
     arrays: Arrays = {}
     if isinstance(model, Smoothed):
         arrays, model = {"guess": model.guess, "smoothing": np.array([model.amount])}, model.model
@@ -38,6 +38,7 @@ def to_bytes(model: Model) -> bytes:
 
 
 def from_bytes(content: bytes, encoder: Encoder) -> Model:
+    """Unpacks a model, and raises `InputError` if it is damaged."""
     try:
         kind, cells = msgspec.msgpack.decode(zlib.decompressobj().decompress(content, LARGEST_MODEL), type=_Layout)
         arrays = {name: np.frombuffer(raw, dtype).reshape(shape) for name, (dtype, shape, raw) in cells.items()}

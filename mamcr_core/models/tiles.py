@@ -30,9 +30,10 @@ def by_tiles(
     sampled_dtype: type[np.floating],
     most_coalitions: int = TILE_COALITIONS,
 ) -> np.ndarray:
-    """(outputs, blocks, coalitions, rows a block), from the plan's rows as (columns, rows) and each column's feature.
+    """Predicts a coalition plan tile by tile, and gives (outputs, blocks, coalitions, rows a block).
 
-    `predict` gives (outputs, coalitions, rows): the weighted sum of the predictions over a tile's background rows.
+    `explained` and `background` are the plan's rows as (columns, rows), and `owners` gives each column's feature.
+    `predict` gives the weighted sum of the predictions over a tile's background, as (outputs, coalitions, rows).
     """
     weights = plan.background_weights.astype(np.float64 if plan.exact else sampled_dtype)
     means = np.empty(0)

@@ -14,7 +14,10 @@ _INLINED: Any = {"fastmath": IN_ORDER, "forceinline": True, "_nrt": False, "erro
 
 
 def exp(x: Any) -> Any:
-    """To the precision of its argument, which is first held within `LARGEST_LOGIT` of 0."""
+    """Gives e^x to the precision of x, which is first held within `LARGEST_LOGIT` of 0.
+
+    It writes x as k ln 2 + r, takes e^r from its Taylor series, and makes 2^k from the bits of its exponent.
+    """
     raise TypeError("Only compiled code can call this.")
 
 

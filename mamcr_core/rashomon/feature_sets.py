@@ -12,19 +12,22 @@ MOST_PARTIAL_CUTS = 5000
 
 
 def as_set(features: Iterable[int]) -> int:
+    """Turns features' positions into a set of bits."""
     return sum(1 << feature for feature in features)
 
 
 def members_of(features: int) -> tuple[int, ...]:
+    """Gives the positions of a set's features, rising."""
     return tuple(j for j, bit in enumerate(bin(features)[:1:-1]) if bit == "1")
 
 
 def within(part: int, whole: int) -> bool:
+    """Tells whether one set is a subset of another."""
     return not part & ~whole
 
 
 def minimal(sets: Iterable[int]) -> list[int]:
-    """Those that hold no other, the smallest first, and otherwise in the order given."""
+    """Keeps the sets that hold no other. The smallest come first, and equal sizes stay in the order given."""
     kept: list[int] = []
     for candidate in sorted(sets, key=int.bit_count):
         if not any(within(other, candidate) for other in kept):
@@ -33,7 +36,10 @@ def minimal(sets: Iterable[int]) -> list[int]:
 
 
 class Known:
-    """`good` and `poor` are the sets whose best model was within ε, best first, and those whose best was not."""
+    """The smallest sets that are known to be enough, and the smallest known cuts.
+
+    `good` are the sets whose best model was within ε, best first. `poor` are those whose best model was not.
+    """
 
     def __init__(self, n_features: int, good: Iterable[int], poor: Iterable[int]) -> None:
         self.everything = (1 << n_features) - 1
@@ -42,9 +48,10 @@ class Known:
 
     @classmethod
     def from_costs(cls, n_features: int, epsilon: float, *searches: Iterable[Fit]) -> "Known":
-        """Among sets of one size, those of an earlier search come first, so that a later one only adds to its answer.
+        """Sorts the searched sets into good and poor at this ε.
 
-        A lucky set is not enough while it lacks a set that is surely needed.
+        A set that scored well by luck is not enough while it lacks a set that is surely needed. Among sets of one size,
+        those of an earlier search come first, so that a later search only adds to its answer.
         """
         everything = (1 << n_features) - 1
         lacking = [
@@ -58,28 +65,32 @@ class Known:
         return cls(n_features, good, poor)
 
     def suffices(self, features: int) -> bool:
+        """Tells whether these features hold a set that is known to be enough."""
         return any(within(each, features) for each in self.enough)
 
     def falls_short(self, features: int) -> bool:
+        """Tells whether these features miss the whole of some known cut."""
         return any(not cut & features for cut in self.cuts)
 
     @cached_property
     def least_enough(self) -> list[int]:
-        """The sets that are shown to have no feature to spare."""
+        """Gives the sets that are enough and are shown to have no feature to spare."""
         return [each for each in self.enough if all(self.falls_short(each ^ 1 << j) for j in members_of(each))]
 
     @cached_property
     def least_cuts(self) -> list[int]:
+        """Gives the cuts that are shown to be no cut once any feature is taken out."""
+
         def spares_none(cut: int) -> bool:
             return all(self.suffices(self.everything ^ cut | 1 << j) for j in members_of(cut))
 
         return list(filter(spares_none, self.cuts))
 
     def open_cut(self) -> int | None:
-        """The smallest set that takes a feature from each that is enough, and is not known to be a cut.
+        """Finds the smallest hitting set of the sets that are enough which is not yet known to be a cut.
 
-        None where there is no such set, so that every set is settled. Where there are too many to go through, it
-        is the set of all features.
+        It gives None where there is none, so that every set is settled. Where there are too many to go through, it
+        gives the set of all features.
         """
         level = [0]
         while level:
@@ -96,4 +107,5 @@ class Known:
 
     @cached_property
     def is_complete(self) -> bool:
+        """Tells whether every set of features is settled, and every listed one is minimal."""
         return self.open_cut() is None and len(self.least_enough) == len(self.enough)

@@ -9,15 +9,13 @@ from scipy.special import stdtrit
 
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.facts.fact import Cost, Needed
+from mamcr_core.facts.thresholds_engine import CHANCE_ABOVE, CHANCE_BELOW, GROWTH_TO_COME
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 
 Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "own", "outsider"]
 Features = tuple[int, ...]
 ROUNDING = 1e-12  # a gap of exactly ε counts, whatever floating point makes of it
-CHANCE_BELOW, CHANCE_ABOVE = 0.05, 0.01  # that a bound misses. A search needs only one lucky fit to pass the upper
-# With unlimited rows a cost would grow by 1 to 2.4 times its last doubling's growth, as errors fall with n or its root.
-GROWTH_TO_COME = 1.25
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Fit:
     training_rows: int = 0
     models: tuple[bytes, ...] = field(default=(), repr=False)  # for each fold of its split; empty where none is kept
     converged: bool = True
+    held_out_rows: int = 0  # that its gap rests on, each counted once; 0 where that was not recorded
     # These are set where the audit names it.
     name: str = ""
     origin: Origin = "without"
@@ -45,22 +44,25 @@ class Fit:
 
     @property
     def without(self) -> Features:
+        """Gives the features that its recipe may not use."""
         return self.recipe.without
 
     @property
     def is_sampled(self) -> bool:
+        """Tells whether it was trained in the ordinary way, and not built to test an extreme."""
         return self.origin in ("reference", "sampled")
 
     @property
     def stored(self) -> bytes:
-        """The model that is handed on, or nothing."""
+        """Gives the bytes of the model that is handed on. They are empty where none was kept."""
         return self.models[self.recipe.fold] if self.models else b""
 
     def is_good(self, epsilon: float) -> bool:
+        """Tells whether it belongs to the Rashomon set at this ε."""
         return bool(is_member(self.gap, self.beats_baseline, epsilon))
 
     def need(self, epsilon: float) -> Needed:
-        """Whether the features that it lacks are needed, where it is their cost."""
+        """Applies the one rule: its missing features are needed if low > ε, and not needed if high ≤ ε."""
         if self.low > epsilon + ROUNDING:
             return "yes"
         return "no" if self.high <= epsilon + ROUNDING and self.beats_baseline else "close"
@@ -71,12 +73,16 @@ class Fit:
 
 
 def is_member(gap: np.ndarray | float, beats_baseline: np.ndarray | bool, epsilon: np.ndarray | float) -> np.ndarray:
-    """Eq. 2: who belongs to the Rashomon set."""
+    """Tells which models belong to the Rashomon set: those that beat guessing with a gap of at most ε (eq. 2)."""
     return np.logical_and(gap <= epsilon + ROUNDING, beats_baseline)
 
 
 def errors_needed(units: float, chance: float) -> float:
-    """How many resampled standard errors luck exceeds with this chance. Few units make those errors too small."""
+    """Gives the multiple of a bootstrap standard error that luck exceeds with this chance.
+
+    For n units it is Student's quantile t(n - 1, 1 - chance) times √((n + 1) / (n - 1)). The root undoes the Bayesian
+    bootstrap's understatement of the variance.
+    """
     units = max(units, 3)
     return float(stdtrit(units - 1, 1 - chance) * ((units + 1) / (units - 1)) ** 0.5)
 
@@ -84,7 +90,16 @@ def errors_needed(units: float, chance: float) -> float:
 def judged(
     recipe: Recipe, scores: np.ndarray, reference: np.ndarray, metric: Metric, baseline: float, units: float
 ) -> Fit:
-    """Both are a score and then its resamples, which are paired."""
+    """Gives the gap of a recipe to the reference, with its standard error and bounds.
+
+    `scores` and `reference` each hold a score, s and s*, followed by its values under the same bootstrap resamples b.
+    The gap is a ratio, so its error comes from the delta method. For a score that should be high:
+
+        gap = (s* - s) / |s*|
+        error = sd over b of ((s*_b - s_b) - gap · s*_b) / |s*|
+        low = gap - errors_needed(CHANCE_BELOW) · error
+        high = gap + errors_needed(CHANCE_ABOVE) · error
+    """
     gap, size = float(metric.gap(scores[0], reference[0])), max(abs(reference[0]), ROUNDING)
     lost, whole = metric.sign * (reference - scores), np.copysign(1, reference[0]) * reference
     error = float(np.std((lost - gap * whole)[1:], ddof=1) / size)
@@ -94,18 +109,21 @@ def judged(
 
 
 def named(fits: Iterable[Fit], origin: Origin, prefix: str = "", first: int = 1) -> list[Fit]:
+    """Gives fits their origin, and numbered names such as "sampled-3"."""
     return [replace(fit, name=f"{prefix or origin}-{number}", origin=origin) for number, fit in enumerate(fits, first)]
 
 
 def best_of(fits: Iterable[Fit]) -> Fit:
+    """Picks the fit with the smallest gap. One that beats guessing comes before any that does not."""
     return min(fits, key=lambda fit: (not fit.beats_baseline, fit.gap))
 
 
 def as_cost(fit: Fit, growth: float, parts: Sequence[Fit], most: float) -> Fit:
-    """What a fit says of the features that it lacks. It is held to the costs of their parts, and to that of guessing.
+    """Turns a fit into the cost of the features that it lacks.
 
-    Learning a feature uses up some of its worth, so a table understates it. `growth` is a feature's even share of what
-    the reference gained from the second half of its rows.
+    A set costs no less than any of its `parts`, and no more than guessing, whose gap is `most`. Learning a feature uses
+    up some of its worth, so a finite table understates its cost. The upper bound allows for that with GROWTH_TO_COME ×
+    `growth` for each missing feature, where `growth` is `FitTable.growth`.
     """
     low = max([fit.low, *(part.low for part in parts)])
     gap = max(fit.gap, low)

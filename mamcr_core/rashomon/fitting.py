@@ -1,7 +1,7 @@
 """The tasks that fit recipes and score them, each in one split. The table of fits judges what they return."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ Result = tuple[bytes, list[float], list[bytes], bool, list[int]]  # as the field
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """A recipe in the folds of one split."""
+    """The models and scores of one recipe in the folds of one split."""
 
     recipe: Recipe
     scores: np.ndarray  # on the split's held-out rows, and then resampled
@@ -28,6 +28,7 @@ class Scored:
 
     @classmethod
     def of(cls, recipe: Recipe, result: Result) -> "Scored":
+        """Reads a task's plain result."""
         scores, fold_scores, models, converged, training_rows = result
         return cls(recipe, np.frombuffer(scores, "<f8"), fold_scores, tuple(models), converged, training_rows)
 
@@ -38,9 +39,10 @@ class Scored:
 def score_all(
     problem: Problem, run: Runner, recipes: Sequence[Recipe], reference: Sequence[Scored] = (), *, keep_all: bool = True
 ) -> list[Scored]:
-    """Given the reference's fits, a recipe on a subset of the rows is judged on all the others.
+    """Fits and scores each recipe in its split.
 
-    Without `keep_all`, a fit on all the rows of a further CV repeat gives its scores and no models.
+    Given the reference's fits, a recipe on a subset of the rows is judged on all the other rows. Without `keep_all`, a
+    fit on all the rows of a further CV repeat gives its scores and no models.
     """
 
     def item(recipe: Recipe) -> tuple[Recipe, list[Scored], bool]:
@@ -54,22 +56,39 @@ def score_all(
 
 
 def score_kept(problem: Problem, run: Runner, fits: Sequence[Fit]) -> list[Scored]:
-    """Their scores under each resample, which are not saved, from the models that are."""
+    """Scores saved fits again from their kept models, since their resampled scores are not saved."""
     results = run(score_again, fits, lambda _: 0.0)
     return [Scored.of(fit.recipe, result) for fit, result in zip(fits, results, strict=True)]
 
 
+def score_in_spare_folds(problem: Problem, run: Runner, recipes: Sequence[Recipe]) -> np.ndarray:
+    """Fits each recipe in every spare fold, and gives (recipes, 2, folds, 1 + resamples): scores and their weights."""
+    folds = range(len(problem.plan.spare))
+    items = [replace(recipe, split=fold) for recipe in recipes for fold in folds]
+    results = run(fit_in_spare_fold, items, lambda recipe: problem.fit_seconds(replace(recipe, split=0)))
+    return np.reshape(results, (len(recipes), len(folds), 2, -1)).swapaxes(1, 2)
+
+
+def fit_in_spare_fold(problem: Problem, recipe: Recipe) -> list[list[float]]:
+    """Fits a recipe in the spare fold that its split numbers. Gives its resampled scores and the fold's weights."""
+    spare, split = problem.in_spare_folds, recipe.split
+    parts = scoring.held_out(spare, split, spare.predictions(split, spare.models(recipe)))
+    return [scoring.resampled_scores(spare, parts).tolist(), scoring.split_weight(spare, split).tolist()]
+
+
 def score_again(problem: Problem, fit: Fit) -> Result:
+    """Scores one fit from its kept models."""
     return score_models(problem, fit.recipe, problem.models(fit.recipe, fit.models))
 
 
 def fit_recipe(problem: Problem, item: tuple[Recipe, list[Scored], bool]) -> Result:
+    """Fits and scores one recipe. The item also holds the reference's fits, and whether to keep the models."""
     recipe, reference, keep = item
     return score_models(problem, recipe, problem.models(recipe), reference, keep=keep)
 
 
 def fit_variants(problem: Problem, item: tuple[Scored, list[Recipe]]) -> list[Result]:
-    """Recipes that differ from a fitted one in a single feature share much of its work."""
+    """Fits and scores recipes that each lack one feature of a fitted one, starting from its models."""
     base, variants = item
     model_class, by_fold = problem.class_of(base.recipe), []
     for recipe, model in zip(problem.in_folds(base.recipe), _models(problem, base), strict=True):
@@ -88,7 +107,11 @@ def fit_variants(problem: Problem, item: tuple[Scored, list[Recipe]]) -> list[Re
 def score_models(
     problem: Problem, recipe: Recipe, models: Sequence[Model], reference: Sequence[Scored] = (), *, keep: bool = True
 ) -> Result:
-    """With a reference, the scores are its own in this split, plus the models' lead on the rows they never saw."""
+    """Scores the models of a recipe's folds, and gives the fields of `Scored` as plain values.
+
+    With a reference, the scores are the reference's in this split, plus the models' lead over it on the rows that they
+    never saw.
+    """
     predictions = problem.predictions(recipe.split, models)
     if reference:
         parts = [part for of_one in scoring.unseen(problem, recipe, models) for part in of_one]
@@ -121,7 +144,7 @@ def _out_of_fold(problem: Problem, fit: Scored) -> dict[object, np.ndarray]:
 
 
 def out_of_fold(problem: Problem, by_split: Sequence[Scored]) -> np.ndarray:
-    """A recipe's prediction for each held-out row, in the order of the rows."""
+    """Gives a recipe's prediction for each held-out row, in the order of the rows."""
     parts = (by_split[split] for split in problem.plan.cv_repeat(0))
     rows, predicted = zip(
         *(problem.by_row(fit.recipe.split, problem.models(fit.recipe, fit.models)) for fit in parts), strict=True

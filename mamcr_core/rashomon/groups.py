@@ -5,15 +5,16 @@ from math import ceil
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
+from mamcr_core.facts.thresholds_engine import GROUP_ASSOCIATION, UNEXPLAINED_IN_A_FUNCTION
 from mamcr_core.rashomon.problem import Problem
 
-GROUP_ASSOCIATION = 0.7
 ASSOCIATION_ROWS = 5000
 TIE_ROWS = 600
-TIED = 0.005  # the share of a function's variance that is left unexplained
 
 
 def near_copies(problem: Problem) -> list[tuple[int, ...]]:
+    """Finds the groups: clusters of associated features, joined wherever one number is a function of another."""
+
     def find() -> list[tuple[int, ...]]:
         links = ties(problem).copy()
         for group in find_groups(association(problem.fold(0).training)):
@@ -28,7 +29,11 @@ def near_copies(problem: Problem) -> list[tuple[int, ...]]:
 
 
 def ties(problem: Problem) -> np.ndarray:
-    """(features, features): whether one number is a function of the other, as a square or a sine is."""
+    """Marks the pairs of numbers in which one is a function of the other, such as its square or sine.
+
+    With the rows sorted by one, half the mean squared step in the other's ranks estimates the variance that no function
+    of the first explains (von Neumann's ratio).
+    """
 
     def find() -> np.ndarray:
         dataset = problem.dataset
@@ -40,7 +45,9 @@ def ties(problem: Problem) -> np.ndarray:
         for place, j in enumerate(numbers):
             # In the order of the one, the other hardly changes from row to row.
             steps = np.diff(ranks[np.argsort(ranks[:, place], kind="stable")], axis=0)
-            found[j, numbers] = np.einsum("ij,ij->j", steps, steps) / len(steps) < 2 * TIED * spread
+            found[j, numbers] = (
+                np.einsum("ij,ij->j", steps, steps) / len(steps) < 2 * UNEXPLAINED_IN_A_FUNCTION * spread
+            )
         np.fill_diagonal(found, False)
         return found | found.T
 
@@ -48,10 +55,11 @@ def ties(problem: Problem) -> np.ndarray:
 
 
 def association(rows: Examples) -> np.ndarray:
-    """(features, features), from 0 to 1: how closely two features go together.
+    """Measures how closely each pair of features goes together, from 0 to 1.
 
-    That is |Pearson's r| for two numbers, the correlation ratio for a number and a category, and Cramér's V for two
-    categories. What chance alone gives to many levels is taken off.
+    It is the root of the mean squared canonical correlation of their columns. That is |Pearson's r| for two numbers,
+    the correlation ratio for a number and a category, and Cramér's V for two categories. What chance alone gives to
+    many levels is taken off, as in adjusted R².
     """
     design = rows.design[:: ceil(len(rows) / ASSOCIATION_ROWS)].astype(float)
     design -= design.mean(0)
@@ -79,7 +87,7 @@ def _orthonormal(columns: np.ndarray) -> np.ndarray:
 
 
 def find_groups(strength: np.ndarray) -> list[tuple[int, ...]]:
-    """Average-linkage clusters: merge the two closest while their mean association is strong."""
+    """Clusters features by average linkage, for as long as the mean association of two clusters is strong."""
     groups = [[feature] for feature in range(len(strength))]
     between = strength.copy()
     np.fill_diagonal(between, -np.inf)

@@ -18,6 +18,8 @@ Predictions = Sequence[np.ndarray]  # for each fold of a split, on its held-out 
 
 @dataclass(eq=False)
 class Problem(FoldedTable):
+    """All that decides the result of a task: the rows, the plan, the metric and the model classes."""
+
     metric_name: str
     model_classes: dict[str, ModelClass]
     own: np.ndarray | None = None  # (rows, outputs): what the user's own model predicts
@@ -28,51 +30,66 @@ class Problem(FoldedTable):
 
     @property
     def on_given_rows(self) -> "Problem":
-        """With the rows that the user gave as the only ones held out, where the plan holds out others too."""
+        """Gives the same problem with only the user's own rows held out, where the plan holds out others too."""
         given = self.plan.given
         if given is None:
             return self
-        return replace(self, plan=replace(self.plan, splits=((given,),), given=None), label_scores=())
+        return replace(self, plan=replace(self.plan, splits=((given,),), given=None, spare=()), label_scores=())
+
+    @property
+    def in_spare_folds(self) -> "Problem":
+        """Gives the same problem with each of the plan's spare folds as a split, in place of its own."""
+
+        def with_those_splits() -> Problem:
+            plan = replace(self.plan, splits=tuple((fold,) for fold in self.plan.spare), given=None, spare=())
+            return replace(self, plan=plan, label_scores=())
+
+        return self.memoised("in spare folds", with_those_splits)
 
     @property
     def known_scores(self) -> dict[bytes, float]:
-        """Of dear refits, each in its own fold, by `Recipe.key`. LOFO would otherwise make many of them again."""
+        """Gives the scores of dear refits in their own folds, by `Recipe.key`, so that LOFO need not repeat them."""
         return self.memoised("known scores", dict)
 
     def in_folds(self, recipe: Recipe) -> list[Recipe]:
+        """Gives the recipe as it applies to each fold of its split."""
         return [recipe.in_fold(fold) for fold in range(len(self.plan.splits[recipe.split]))]
 
     def can_fit(self, recipe: Recipe) -> bool:
+        """Tells whether the recipe's class is at hand. A saved audit lacks a user's own estimator."""
         return recipe.model_class in self.model_classes or recipe.model_class in registry.MODEL_CLASSES
 
     def fit(self, recipe: Recipe) -> Model:
-        """In the recipe's own fold."""
+        """Fits the recipe in its own fold."""
         return self.class_of(recipe).build(self.training(recipe), recipe)
 
     def models(self, recipe: Recipe, kept: Sequence[bytes] = ()) -> list[Model]:
-        """In each fold of its split."""
+        """Gives the recipe's model in each fold of its split: the kept one, or else a new fit."""
         return [self.model(each, kept) for each in self.in_folds(recipe)]
 
     def model(self, recipe: Recipe, kept: Sequence[bytes] = ()) -> Model:
-        """In the recipe's own fold: the one that was kept of that fold, or else a new fit."""
+        """Gives the recipe's model in its own fold: the kept one, or else a new fit."""
         content = kept[recipe.fold] if kept else b""
         return stored.from_bytes(content, self.fold(recipe.split, recipe.fold).encoder) if content else self.fit(recipe)
 
     def predictions(self, split: int, models: Sequence[Model]) -> list[np.ndarray]:
+        """Gives what the model of each fold predicts for that fold's held-out rows."""
         return [model.predict(fold.held_out) for model, fold in zip(models, self.folds(split), strict=True)]
 
     def by_row(self, split: int, models: Sequence[Model]) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of a split's held-out rows, rising, and each one's prediction by the model of its fold."""
+        """Gives the positions of a split's held-out rows, rising, and what the model of each one's fold predicts."""
         parts = list(zip(self.folds(split), self.predictions(split, models), strict=True))
         rows = np.concatenate([fold.held_out_index for fold, _ in parts])
         predicted = np.concatenate([each[fold.held_out_position] for fold, each in parts])
         return np.sort(rows), predicted[np.argsort(rows)]
 
     def score(self, split: int, predictions: Predictions, metric: Metric | None = None) -> float:
+        """Scores the predictions for each fold of a split, and pools the folds."""
         metric, parts = metric or self.metric, [fold.held_out for fold in self.folds(split)]
         return self.pooled_folds(split, [metric.score(*pair) for pair in zip(parts, predictions, strict=True)], metric)
 
     def pooled_folds(self, split: int, scores: Sequence[float], metric: Metric | None = None) -> float:
+        """Averages the scores of a split's folds, each weighted by its mass under the metric."""
         metric, parts = metric or self.metric, (fold.held_out for fold in self.folds(split))
         masses = self.memoised(
             ("masses", split, metric.name), lambda: [metric.mass(rows, rows.weights) for rows in parts]
@@ -80,6 +97,8 @@ class Problem(FoldedTable):
         return float(weighted_mean(scores, masses))
 
     def baseline(self, split: int) -> float:
+        """Gives the score of guessing in one split."""
+
         def guessing() -> float:
             scores = [self.metric.baseline(fold.training, fold.held_out) for fold in self.folds(split)]
             return float(weighted_mean(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
@@ -88,6 +107,8 @@ class Problem(FoldedTable):
 
     @property
     def mean_baseline(self) -> float:
+        """Gives the score of guessing over all the splits."""
+
         def pooled() -> float:
             masses = [sum(fold.held_out.weights.sum() for fold in self.folds(split)) for split in range(self.n_splits)]
             return float(np.average(list(map(self.baseline, range(self.n_splits))), weights=masses))
@@ -95,6 +116,7 @@ class Problem(FoldedTable):
         return self.memoised("baseline", pooled)
 
     def class_of(self, recipe: Recipe) -> ModelClass:
+        """Gives the model class that fits a recipe, even if the audit does not search it."""
         name = recipe.model_class
         if name in self.model_classes:
             return self.model_classes[name]
@@ -103,7 +125,7 @@ class Problem(FoldedTable):
         return registry.model_class(name)
 
     def fit_seconds(self, recipe: Recipe) -> float:
-        """A guess, for all the folds of its split."""
+        """Guesses how long a recipe takes to fit in all the folds of its split."""
         training = self.fold(0).training
         rows = min(recipe.size or len(training), len(training), int(training.patterns.max()) + 1)
         model_class = self.class_of(recipe)
@@ -112,6 +134,7 @@ class Problem(FoldedTable):
 
 
 def weighted_mean(scores: Any, masses: Any) -> np.ndarray:
+    """Averages scores by their masses. Each score and mass may be an array, with a value for each resample."""
     if len(scores) == 1:
         return scores[0] + np.zeros_like(masses[0])
     masses = np.maximum(masses, 1e-300)

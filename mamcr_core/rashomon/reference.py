@@ -9,6 +9,7 @@ import numpy as np
 
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.facts.thresholds_engine import CHANCE_OF_FALSE_SKILL
 from mamcr_core.models.base import InnerFold, Recipe
 from mamcr_core.rashomon.fit import errors_needed
 from mamcr_core.rashomon.fitting import Scored, score_all
@@ -17,14 +18,14 @@ from mamcr_core.rashomon.scoring import Predicted, held_out
 from mamcr_core.rashomon.table import FitTable, pooled
 
 TUNING_ROWS = 40_000
-LUCK = 0.00135  # three standard errors
 FITS_TO_TUNE = 12  # roughly
 
 
 def find_reference(problem: Problem, run: Runner) -> FitTable:
-    """Settings are chosen within each fold's training rows, and the class by cross-validation over all the folds.
+    """Finds the best model m*, and gives a table of fits that are judged against it.
 
-    A plan of one fold is no cross-validation, so there the inner folds choose the class too.
+    Settings are chosen within each fold's training rows, and the class by cross-validation over all the folds. A plan
+    of one fold is no cross-validation, so there the inner folds choose the class too.
     """
     tuned = tune_classes(problem, run, list(problem.model_classes))
     scored = iter(score_all(problem, run, [recipe for recipes, _ in tuned.values() for recipe in recipes]))
@@ -36,14 +37,14 @@ def find_reference(problem: Problem, run: Runner) -> FitTable:
 
 
 def table_around(problem: Problem, run: Runner, reference: list[Scored], whole: dict[str, list[Scored]]) -> FitTable:
-    """`whole` holds each class's best."""
+    """Starts a table of fits from the reference and from each class's best, `whole`. Both are by split."""
     recipes = {name: tuple(each.recipe for each in fits) for name, fits in whole.items()}
     table = FitTable(problem, run, reference, recipes, whole=whole)
     return replace(table, class_gaps={name: table.class_fit(name).gap for name in whole})
 
 
 def with_class(table: FitTable, name: str) -> FitTable:
-    """For a question that needs a class which the audit left out."""
+    """Gives the table with one more class tuned, for a question that needs a class which the audit left out."""
     if name in table.class_recipes:
         return table
     recipes = tuple(tune_classes(table.problem, table.run, [name])[name][0])
@@ -51,7 +52,7 @@ def with_class(table: FitTable, name: str) -> FitTable:
 
 
 def tune_classes(problem: Problem, run: Runner, names: Sequence[str]) -> dict[str, tuple[list[Recipe], float]]:
-    """Each class's best recipe in each split, and its mean score on the inner folds."""
+    """Gives each class's best recipe in each split, and its mean score on the inner folds."""
     seeds = [int(problem.rng("reference", split).integers(2**31)) for split in range(problem.n_splits)]
     bases = {name: [Recipe(name, split=split, seed=seed) for split, seed in enumerate(seeds)] for name in names}
     items = [recipe for name in names for base in bases[name] for recipe in problem.in_folds(base)]
@@ -69,6 +70,7 @@ def tune_classes(problem: Problem, run: Runner, names: Sequence[str]) -> dict[st
 
 
 def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], float]:
+    """Chooses a class's settings by cross-validation within one fold's training rows. Gives their score too."""
     fold, rng = problem.fold(recipe.split, recipe.fold), problem.rng("cross-validation", recipe.split + recipe.fold)
     used = np.arange(len(fold.training))
     if len(used) > TUNING_ROWS and problem.plan.by == "row":
@@ -81,12 +83,13 @@ def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], floa
 
 
 def standing(problem: Problem, run: Runner, by_split: Sequence[Scored]) -> tuple[bool, list[float | None]]:
-    """Whether a recipe beats guessing by more than luck, and in each split its accuracy or AUC, if it has classes.
+    """Tells whether a recipe beats guessing by more than luck, and gives its accuracy or AUC in each split.
 
-    Beating the baseline is not enough: a line through XOR can do so on every split, by luck in its intercept.
+    Either its lead over guessing or the covariance of its predictions with the truth must be clear of the bootstrap
+    error. A better score alone is not enough: a line through XOR can have one in every split, by luck in its intercept.
     """
     results = run(against_the_truth, by_split, lambda _: 0.0)
-    scores, needed = pooled(problem, by_split), errors_needed(problem.units, LUCK)
+    scores, needed = pooled(problem, by_split), errors_needed(problem.units, CHANCE_OF_FALSE_SKILL)
     covariance = np.sum([covariances for covariances, _ in results], 0)
     signs = (covariance, problem.metric.sign * (scores - problem.mean_baseline))
     beyond_luck = any(sign[0] > needed * sign[1:].std() + 1e-12 * abs(sign).max() for sign in signs)
@@ -94,7 +97,7 @@ def standing(problem: Problem, run: Runner, by_split: Sequence[Scored]) -> tuple
 
 
 def against_the_truth(problem: Problem, fit: Scored) -> tuple[list[float], float | None]:
-    """The covariance of predictions and truth with its resamples, and the familiar score."""
+    """Gives the covariance of a fit's predictions with the truth, with its resamples, and its familiar score."""
     split = fit.recipe.split
     predictions = problem.predictions(split, problem.models(fit.recipe, fit.models))
     covariance = np.sum([_covariance(problem, part) for part in held_out(problem, split, predictions)], 0)

@@ -26,11 +26,13 @@ class _Stream:
 
 
 class Sampler:
+    """Draws ordinary good models, each from a subset of the rows and with settings near its class's best."""
+
     tries_per_member = 6
     sizes: Sizes = "even"
 
     def sample(self, table: FitTable, quotas: dict[str, int], widest: float, purpose: str) -> list[Fit]:
-        """Candidates, members or not, until each class has its quota within that ε or seems unable to."""
+        """Fits candidates until each class has its quota or seems unable to. Gives them all, members or not."""
         smallest = {name: _smallest_useful_size(table, name, widest) for name in quotas}
         streams = [
             _Stream(recipe, len(range(recipe.split, quota, table.problem.n_splits)), smallest[name])
@@ -47,11 +49,12 @@ class Sampler:
         return [fit for stream in streams for fit in stream.tried]
 
     def members(self, table: FitTable, tried: list[Fit], widest: float) -> int:
+        """Counts the candidates that fill the quota."""
         return sum(fit.is_good(widest) for fit in tried)
 
 
 class PaperSampler(Sampler):
-    """Sizes are drawn at random, and members are counted by the best held-out score seen so far."""
+    """The paper's sampler. It draws sizes at random, and counts members by the best held-out score so far."""
 
     tries_per_member = 20
     sizes: Sizes = "random"
@@ -62,7 +65,10 @@ class PaperSampler(Sampler):
 
 
 def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
-    """A model of the past is judged only on what comes next, so there it is fitted before each run of periods."""
+    """Gives a recipe in each split that a sampled model is fitted in, which as a rule is only its own.
+
+    A model of the past is judged only on what comes next, so it is fitted before each run of periods.
+    """
     plan = table.problem.plan
     return [
         replace(recipe, split=split)
@@ -71,6 +77,7 @@ def as_sampled(table: FitTable, recipe: Recipe) -> InSplits:
 
 
 def _candidate(table: FitTable, best: Recipe, purpose: str, index: int, smallest: int, sizes: Sizes) -> InSplits:
+    """Draws the recipe of one candidate: its number of rows, its settings and its seed."""
     rng = table.problem.rng(purpose, best.model_class, best.split, index, smallest if sizes == "smallest" else None)
     rows = len(table.problem.plan.splits[best.split][0].training)
     # Evenly spread on a log scale: every doubling of the rows gets as many candidates.
@@ -83,7 +90,7 @@ def _candidate(table: FitTable, best: Recipe, purpose: str, index: int, smallest
 
 
 def _smallest_useful_size(table: FitTable, name: str, widest: float) -> int:
-    """Halve the subset for as long as half of its models fall within the widest ε."""
+    """Halves the number of rows for as long as half of the pilot models fall within the widest ε."""
     best, rows = table.class_recipes[name], len(table.problem.plan.splits[0][0].training)
     least = min(rows, max(SMALLEST_SUBSET, 4 * len(table.problem.dataset.classes)))
     size = least << max(ceil(log2(rows / least)) - 1, 0)
@@ -97,6 +104,6 @@ def _smallest_useful_size(table: FitTable, name: str, widest: float) -> int:
 
 
 def _more_to_try(stream: _Stream, members: int, tries: int) -> int:
-    """Never more than are missing, so that no member has to be thrown away."""
+    """Counts the candidates to fit next. They are never more than the missing members, so none is thrown away."""
     allowed = max(stream.wanted * (tries if members else 2), TRIES_WITHOUT_A_MEMBER)
     return min(stream.wanted - members, allowed - len(stream.tried))

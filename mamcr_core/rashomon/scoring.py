@@ -27,24 +27,27 @@ class Predicted(NamedTuple):
 
     @property
     def rows(self) -> np.ndarray:
-        """Positions in the data set."""
+        """Gives the positions of its rows in the data set."""
         return self.fold.held_out_index[self.places]
 
 
 def held_out(problem: Problem, split: int, predictions: Predictions) -> list[Predicted]:
-    """Each fold's own rows."""
+    """Pairs each fold of a split with the predictions for its own held-out rows."""
     parts = zip(problem.folds(split), predictions, strict=True)
     return [Predicted(fold, slice(None), predicted[fold.held_out_position]) for fold, predicted in parts]
 
 
 def by_row(problem: Problem, predicted: np.ndarray) -> list[Predicted]:
-    """Of a prediction for each row of the data set, such as those of the user's own model."""
+    """Divides a prediction for each row of the data set, such as those of the user's model, among all the folds."""
     folds = (fold for split in range(problem.n_splits) for fold in problem.folds(split))
     return [Predicted(fold, slice(None), predicted[fold.held_out_index]) for fold in folds]
 
 
 def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[list[Predicted]]:
-    """For the model of each fold, all the held-out rows that it never saw. Together they count each row once."""
+    """Gives, for the model of each fold, its predictions for all the held-out rows that it never saw.
+
+    Where several models predict a row, they share its weight, so that each row counts once.
+    """
     if problem.judges_on_the_fold(recipe):
         return [[part] for part in held_out(problem, recipe.split, problem.predictions(recipe.split, models))]
     folds, rows = problem.cv_repeat(recipe.split)
@@ -64,7 +67,10 @@ def unseen(problem: Problem, recipe: Recipe, models: Sequence[Model]) -> list[li
 
 
 def resampled_scores(problem: Problem, parts: Sequence[Predicted]) -> np.ndarray:
-    """The score, and then the score under each resample."""
+    """Gives the score of some predictions, followed by the score under each bootstrap resample.
+
+    A gain, such as skill or R², is 1 - Σ w · loss / Σ w · loss of guessing, summed over all the parts.
+    """
     if not isinstance(problem.metric, Gain):
         return scores_under(problem, parts, problem.resamples_of)
     rows = np.concatenate([part.rows for part in parts])
@@ -79,7 +85,10 @@ def resampled_scores(problem: Problem, parts: Sequence[Predicted]) -> np.ndarray
 def scores_under(
     problem: Problem, parts: Sequence[Predicted], weights_of: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """Pooled over the parts. `weights_of` gives (weightings, rows) for some positions in the data set."""
+    """Scores the parts under several weightings of the rows, and pools them by their masses.
+
+    `weights_of` takes positions in the data set, and gives (weightings, rows).
+    """
     scores, masses = [], []
     for part in parts:
         rows = part.fold.held_out.take(part.fold.held_out_position[part.places])
@@ -90,7 +99,10 @@ def scores_under(
 
 
 def split_weight(problem: Problem, split: int) -> np.ndarray:
-    """What a split counts for among the others, and then the same under each resample."""
+    """Gives what a split counts for among the others, followed by the same under each resample.
+
+    For a gain that is its summed loss of guessing, and otherwise the weight of its rows.
+    """
 
     def work_out() -> np.ndarray:
         folds = problem.folds(split)
@@ -102,14 +114,14 @@ def split_weight(problem: Problem, split: int) -> np.ndarray:
 
 
 def _guessing(fold: FoldRows) -> np.ndarray:
-    """The loss of guessing, for each of the rows that it holds out."""
+    """Gives the loss of guessing for each of the rows that a fold holds out."""
     return fold.held_out.memoised("guessing by row", lambda: losses_of_guessing(fold.held_out)[fold.held_out_position])
 
 
 def compared(
     problem: Problem, by_model: Sequence[Sequence[Predicted]], mark: Callable[[np.ndarray, np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """For each row of the data set, the mean mark that it gets from the models that predict it; NaN where none does.
+    """Gives each row of the data set the mean mark from the models that predict it, or NaN where none does.
 
     `mark` takes one model's rows among `Plan.compared_rows`, and its predictions for them.
     """
@@ -124,19 +136,18 @@ def compared(
 
 
 def decisions(problem: Problem, by_model: Sequence[Sequence[Predicted]], rule: DecisionRule) -> np.ndarray:
+    """Gives each row the share of its models that select it under the rule, or NaN where none predicts it."""
     return compared(problem, by_model, lambda rows, values: rule.decisions(values, problem.dataset.row_weights[rows]))
 
 
 def rows_for_the_rule(problem: Problem) -> np.ndarray:
-    """Those among which a model's cut-off selects the rule's share. It needs no outcome, so all may serve."""
-    return problem.memoised(
-        "rows for the rule", lambda: np.sort(glance(len(problem.dataset.target), ROWS_FOR_THE_RULE))
-    )
+    """Picks the rows among which a cut-off selects the rule's share. That needs no outcome, so any may serve."""
+    return problem.memoised("cut-off rows", lambda: np.sort(glance(len(problem.dataset.target), ROWS_FOR_THE_RULE)))
 
 
 def predicted_for_the_rule(problem: Problem, fit: Fit) -> np.ndarray:
-    """By the one of its fits that is handed on."""
+    """Gives what the model that a fit hands on predicts for those rows."""
     rows = problem.memoised(
-        "coded for the rule", lambda: Rows(problem.dataset.values[rows_for_the_rule(problem)], problem.encoder)
+        "coded cut-off rows", lambda: Rows(problem.dataset.values[rows_for_the_rule(problem)], problem.encoder)
     )
     return problem.model(fit.recipe.in_fold(fit.recipe.fold), fit.models).predict(rows)

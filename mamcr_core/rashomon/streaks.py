@@ -1,6 +1,7 @@
 """Whether a model's errors run in streaks along a time, and the periods that outlast them."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import FoldRows, as_outputs
+from mamcr_core.facts.thresholds_engine import ERRORS_OF_A_STREAK, LEAST_STREAK_MEMORY
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.label_scores import training_examples
 from mamcr_core.models.linear.additive import Additive
@@ -19,22 +21,25 @@ PROBE_ROWS = 10_000
 PROBE_STRETCHES, PROBE_FOLDS = 20, 4
 PROBE = Recipe(Additive.name, {"C": 0.3, "bend": 0.1})
 LAGS = (1, 5, 25)
-SURE_ERRORS = 4
-LEAST_MEMORY = 1.5
 MEMORIES_A_PERIOD = 5
 MOST_PERIODS = 100
 
 
 @dataclass(frozen=True)
 class Streaks:
+    """Whether errors are autocorrelated along a time, and for how many rows."""
+
     found: bool
     memory: float  # how many rows in a row tell as much as one independent row
 
 
 def find_streaks(dataset: Dataset, times: np.ndarray) -> Streaks:
-    """From an additive model's errors on stretches of time that it never saw. The seed plays no part."""
+    """Measures the autocorrelation ρ of an additive model's errors on stretches of time that it never saw.
+
+    The memory is the integrated autocorrelation time, 1 + 2 Σ ρ_k. The audit's seed plays no part.
+    """
     dated = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(times)))  # so file order breaks no tie
-    every = -(-len(dated) // PROBE_ROWS)
+    every = ceil(len(dated) / PROBE_ROWS)
     probed = dataset.take(dated[np.argsort(times[dated], kind="stable")][::every])
     errors = _errors(probed)
     errors -= errors.mean(0)
@@ -47,12 +52,14 @@ def find_streaks(dataset: Dataset, times: np.ndarray) -> Streaks:
     # Geyer's rule: sum pairs of lags for as long as they are positive.
     pairs = correlations.reshape(-1, 2).sum(1)
     memory = max(2 * pairs[: np.append(pairs <= 0, True).argmax()].sum() - 1, 1.0)
-    sure = any(correlations[1 : lag + 1].mean() * (n * lag) ** 0.5 > SURE_ERRORS for lag in LAGS if lag <= n / 10)
-    return Streaks(bool(sure and memory >= LEAST_MEMORY), float(1 + (memory - 1) * every))
+    sure = any(
+        correlations[1 : lag + 1].mean() * (n * lag) ** 0.5 > ERRORS_OF_A_STREAK for lag in LAGS if lag <= n / 10
+    )
+    return Streaks(bool(sure and memory >= LEAST_STREAK_MEMORY), float(1 + (memory - 1) * every))
 
 
 def periods_of(times: np.ndarray, memory: float, fewest: int = FEWEST_UNITS) -> np.ndarray:
-    """Each row's period, from 0. Equal times are never parted, and undated rows come last."""
+    """Gives each row its period, from 0. Equal times are never parted, and undated rows come last."""
     count = int(np.clip(len(times) / (MEMORIES_A_PERIOD * memory), fewest, MOST_PERIODS))
     _, moment, rows = np.unique(times, return_inverse=True, return_counts=True)
     by_rows = np.unique((np.cumsum(rows) - rows) * count // len(times), return_inverse=True)[1]
@@ -62,7 +69,7 @@ def periods_of(times: np.ndarray, memory: float, fewest: int = FEWEST_UNITS) -> 
 
 
 def _errors(dataset: Dataset) -> np.ndarray:
-    """(rows, outputs), of rows in order of time."""
+    """Gives the out-of-fold errors of the probe, as (rows, outputs), for rows that are in order of time."""
     n = len(dataset.target)
     fold_of = np.arange(n) * PROBE_STRETCHES // n % PROBE_FOLDS
     errors = as_outputs(dataset.target, dataset.task, len(dataset.classes))

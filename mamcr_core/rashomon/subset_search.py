@@ -8,27 +8,29 @@ no such step left, the search is complete. Neither depends on the ε that the us
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate
+from math import ceil
 from typing import Any
 
 import numpy as np
 
-from mamcr_core.models.linear.wald import WaldEstimates
+from mamcr_core.facts.thresholds_engine import USUAL_EPSILON
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.table import USUAL_EPSILON, FitTable
+from mamcr_core.rashomon.set_prices import SetPrices
+from mamcr_core.rashomon.table import FitTable
 
 OTHER_EPSILONS = (0.1, 0.02, 0.01, 0.03, 0.075)
 NARROW = 10  # features, up to which the search at the usual ε has no limit
 WORK = 1.0  # by `Problem.fit_seconds`, which is a formula and the same on every machine
 FEWEST_SETS, MOST_SETS = 24, 120
-WALD_ROWS = 8000
+PRICING_ROWS = 8000
 EVERY_SIZE_UP_TO = 8
 NEAR_MISS = 2  # times ε
 
 
 def short_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
-    """The costs that it adds to those of single features and groups: a set of each size, and pairs of stand-ins."""
+    """Searches for a smallest set, a set of each size and pairs of stand-ins. Gives the costs that it added."""
     search = _Search(table, known)
     with search.within(MOST_SETS):
         search.shrink(0, USUAL_EPSILON)
@@ -39,7 +41,7 @@ def short_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
 
 
 def longer_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
-    """The costs that it adds to those of the short search."""
+    """Searches for every minimal set, as far as its budget goes. Gives the costs that it added."""
     problem, search = table.problem, _Search(table, known, follows=True)
     a_set = problem.n_splits * sum(problem.fit_seconds(recipes[0]) for recipes in search.hopeful_classes)
     allowed = int(np.clip(WORK / a_set, FEWEST_SETS, MOST_SETS))
@@ -54,23 +56,25 @@ def longer_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
 
 
 class _Spent(Exception):
+    """Ends a search whose budget of sets is used up."""
+
     pass
 
 
 def _answer(problem: Problem, item: tuple[str, tuple[Any, ...], list[float]]) -> Any:
+    """Calls a method of `SetPrices`. The item holds its name, its arguments and the known cost of each feature."""
     question, arguments, costs = item
 
-    def estimates() -> WaldEstimates:
+    def estimates() -> SetPrices:
         training = problem.fold(0).training
-        return WaldEstimates(
-            training.take(np.arange(0, len(training), -(-len(training) // WALD_ROWS))), np.array(costs)
-        )
+        some_rows = np.arange(0, len(training), ceil(len(training) / PRICING_ROWS))
+        return SetPrices(training.take(some_rows), np.array(costs))
 
-    return getattr(problem.memoised("prices", estimates), question)(*arguments)
+    return getattr(problem.memoised(("prices", tuple(costs)), estimates), question)(*arguments)
 
 
 class _Search:
-    """It goes only by the costs that it was given or has asked for, whatever else the table holds."""
+    """One search. It goes only by the costs that it was given or has asked for, whatever else the table holds."""
 
     def __init__(self, table: FitTable, known: Sequence[Fit], *, follows: bool = False) -> None:
         self.table, self.left, self.n_features = table, 0, table.problem.n_features
@@ -85,21 +89,24 @@ class _Search:
 
     @contextmanager
     def within(self, sets: int) -> Iterator[None]:
+        """Lets the block fit at most so many new sets, and leaves it quietly once they are spent."""
         self.left = sets if self.n_features > 1 else 0
         with suppress(_Spent):
             yield
 
     def known(self, epsilon: float) -> Known:
+        """Gives what the costs so far settle at this ε."""
         searches = (self._given, self.added) if self._follows else (self.costs.values(),)
         return Known.from_costs(self.n_features, epsilon, *searches)
 
     def ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
-        """A method of `WaldEstimates`, as a task, so that its answer is cached."""
+        """Calls a method of `SetPrices` as a task, so that its answer is cached."""
         if self.left <= 0:
             raise _Spent
         return self.table.run(_answer, [(question.__name__, arguments, self._sure_costs)], lambda _: 0.0)[0]
 
     def complete(self, epsilon: float) -> None:
+        """Shrinks unproved sets and tries open cuts, until every set is settled at this ε."""
         while True:
             known = self.known(epsilon)
             if unproved := [each for each in known.enough[:1] if each not in known.least_enough]:
@@ -116,12 +123,12 @@ class _Search:
                 raise _Spent
 
     def shrink(self, gone: int, epsilon: float) -> None:
-        """Find a set with no feature to spare that is enough without these, or else show that there is none."""
+        """Finds a minimal set that is enough without these features, or else shows that there is none."""
         kept: list[int] = []
         while gone != self.everything:
             known = self.known(epsilon)
             kept += [j for j in members_of(self.everything ^ gone ^ as_set(kept)) if known.falls_short(~gone ^ 1 << j)]
-            order = self.ask(WaldEstimates.dropping, members_of(gone), kept)
+            order = self.ask(SetPrices.dropping, members_of(gone), kept)
             chain = list(accumulate((1 << j for j, _ in order), initial=gone))
             last = self._last_good(chain, sum(estimate <= epsilon for _, estimate in order), epsilon)
             if last in (-1, len(order)):
@@ -129,37 +136,37 @@ class _Search:
             gone, kept = chain[last], [*kept, order[last][0]]
 
     def every_size(self, good_enough: float) -> None:
-        """The likeliest set of each size, until more features could gain next to nothing."""
+        """Fits the likeliest set of each size, until more features could gain next to nothing."""
         backward, forward = (
-            [j for j, _ in self.ask(WaldEstimates.dropping, ())][::-1],
-            self.ask(WaldEstimates.adding, 3 * EVERY_SIZE_UP_TO),
+            [j for j, _ in self.ask(SetPrices.dropping, ())][::-1],
+            self.ask(SetPrices.adding, 3 * EVERY_SIZE_UP_TO),
         )
         size = 1
         while size < self.n_features - 1:
             rivals = [self.everything ^ as_set(order[:size]) for order in (backward, forward) if size <= len(order)]
-            gone = min(rivals, key=lambda each: round(self.ask(WaldEstimates.of, members_of(each)), 9))
+            gone = min(rivals, key=lambda each: round(self.ask(SetPrices.of, members_of(each)), 9))
             if self._cost(gone).gap <= good_enough:
                 return
             size += 1 if size < EVERY_SIZE_UP_TO else size // 3
 
     def likely_pairs(self, epsilon: float) -> None:
-        """Each feature of the smallest set with its stand-in, where one of the two may be needed."""
+        """Tries doing without each feature of the smallest set and its stand-in, where one of them may be needed."""
         for feature in members_of(self.known(epsilon).enough[0])[: 2 * EVERY_SIZE_UP_TO]:
-            other, estimate = self.ask(WaldEstimates.substitute, feature)
+            other, estimate = self.ask(SetPrices.substitute, feature)
             if estimate > epsilon:
                 self._can_go(as_set((feature, other)), epsilon)
 
     def likely_swaps(self, epsilon: float) -> None:
-        """The smallest set with each feature's stand-in in its place."""
+        """Tries the smallest set with each feature's stand-in in its place."""
         smallest = members_of(self.known(epsilon).enough[0])
         for feature in smallest[: 2 * EVERY_SIZE_UP_TO]:
             rest = [j for j in smallest if j != feature]
-            swapped = self.everything ^ as_set([*rest, *self.ask(WaldEstimates.adding, 1, rest, [feature])])
-            if self.ask(WaldEstimates.of, members_of(swapped)) <= NEAR_MISS * epsilon:
+            swapped = self.everything ^ as_set([*rest, *self.ask(SetPrices.adding, 1, rest, [feature])])
+            if self.ask(SetPrices.of, members_of(swapped)) <= NEAR_MISS * epsilon:
                 self._can_go(swapped, epsilon)
 
     def _last_good(self, chain: list[int], guess: int, epsilon: float) -> int:
-        """The last of these growing sets that can go, or -1. It strides out from the guess, and then bisects."""
+        """Finds the last of these growing sets that can go, or -1. It gallops out from the guess, and then bisects."""
         good, poor, place, stride = -1, len(chain), guess, 1
         while poor - good > 1:
             if self._can_go(chain[place], epsilon):

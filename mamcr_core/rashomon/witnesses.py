@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mamcr_core.facts.thresholds_engine import HIGHEST_USUAL_EPSILON
 from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.table import FitTable
 
 FOREMOST_FEATURES = 20  # as many as a chart shows
-LITTLE, NEXT_TO_NOTHING = 0.2, 0.05  # of the widest ε. The second is its slider's first stop
+# A shared witness may have so large a gap, as a share of the highest usual ε. The second is the slider's first stop.
+LITTLE, NEXT_TO_NOTHING = 0.2, 0.05
 
 
 def without_witnesses(table: FitTable, costs: Sequence[Fit], set_costs: Sequence[Fit], widest: float) -> list[Fit]:
-    """The fit of each cost that is good at the widest ε. Where explaining them all is dear, the smallest share fits."""
+    """Picks the models that show each feature can be done without: the fit of each cost within the widest ε.
+
+    Where explaining them all would be dear, features that cost little share one fit that lacks them all.
+    """
     problem, is_wide = table.problem, table.problem.n_features > FOREMOST_FEATURES
-    little = widest * (LITTLE if is_wide else NEXT_TO_NOTHING)
+    little = min(widest, HIGHEST_USUAL_EPSILON) * (LITTLE if is_wide else NEXT_TO_NOTHING)
 
     def may_share(cost: Fit) -> bool:
         if is_wide:
@@ -22,10 +27,11 @@ def without_witnesses(table: FitTable, costs: Sequence[Fit], set_costs: Sequence
         return cost.is_good(little) and not isinstance(problem.class_of(cost.recipe), GamClass)
 
     def serves(fit: Fit, cost: Fit) -> bool:
+        """Tells whether a fit lacks a cost's features and is hardly worse than that cost."""
         return set(cost.without) <= set(fit.without) and fit.is_good(max(cost.gap, little))
 
     def together(some: Sequence[Fit]) -> list[Fit]:
-        """One fit for all of them if it serves, and otherwise the same for each half."""
+        """Gives one fit for all these costs if it serves each, and otherwise does the same for each half."""
         if len(some) < 2:
             return list(some)
         fit = table.cost(tuple(sorted({feature for cost in some for feature in cost.without})))

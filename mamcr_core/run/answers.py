@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 
 
 class Answers:
-    """One is shared by every view of an audit, from any thread. No answer depends on what was asked before it."""
+    """The later answers of one audit. Every view shares them, from any thread, and their order changes none."""
 
     def __init__(
         self,
@@ -48,12 +48,13 @@ class Answers:
         self.evidence, self._problem = evidence, problem  # the evidence with all that has been answered
         self._stages = {stage.gives.name: stage for stage in stages if stage.gives}
         self._settings = Settings(explainers=evidence.explainers, max_epsilon=evidence.about.max_epsilon)
-        self._control, self._table = Control(cache=False), None  # type: tuple[Control, FitTable | None]
+        self._control = Control(cache=False)
+        self._table: FitTable | None = None
         self._asked, self._kept, self._lock = set[str](), dict[Hashable, Any](), threading.Lock()
 
     @classmethod
     def after(cls, run: Run, stages: Sequence[Stage]) -> "Answers":
-        """They go on with the run's table, cache and number of jobs. Its cluster may be gone by then."""
+        """Goes on from a finished run, with its table, cache and number of jobs. Its cluster may be gone by then."""
         answers, control = cls(run.evidence, run.problem, stages, run.ids), run.workers.control
         answers._settings, answers._table = run.settings, replace(run.table, problem=run.problem, run=None)  # type: ignore[arg-type]
         answers._control = Control(control.jobs, cache=control.cache, cache_scope=control.cache_scope)
@@ -62,24 +63,25 @@ class Answers:
 
     @property
     def variables(self) -> list[Variable]:
-        """The columns that the rows can be split by."""
+        """Gives the columns that the rows can be split by."""
         return [*variables_of(self._problem.dataset), *self._apart] if self._problem else []
 
     def ask(self, name: str) -> Any:
-        """A `Measurement`, by its name."""
+        """Gives the `Measurement` of this name, and works it out first if need be."""
         self.work_out([name])
         return self.evidence.measured.get(name)
 
     def due(self, when: When) -> list[str]:
+        """Names the measurements that are due by this time."""
         return [name for name, stage in self._stages.items() if stage.when <= when]
 
     def lacks(self, names: Iterable[str]) -> list[str]:
-        """Those that are still to be worked out."""
+        """Picks those of the named measurements that are still to be worked out."""
         waiting = (name for name in names if self._stages[name].when > When.AT_ONCE and self._problem)
         return [name for name in waiting if name not in self._asked and name not in self.evidence.measured]
 
     def work_out(self, names: Sequence[str], watcher: Control | None = None) -> None:
-        """`watcher` is told the progress, can cancel, and may name a cluster."""
+        """Runs the stages of these measurements. `watcher` sees the progress, can cancel, and may name a cluster."""
         if not self.lacks(names):
             return
         with self._turn(watcher):
@@ -90,7 +92,7 @@ class Answers:
                 self._asked.update(names)
 
     def cost(self, features: Features, watcher: Control | None = None) -> Fit:
-        """Of doing without them."""
+        """Gives the cost of doing without these features, and fits it if it is new."""
         if not self.evidence.has_skill:
             raise InputError("No model beats guessing, with any features.")
         if len(features) == len(self.evidence.features):
@@ -106,7 +108,7 @@ class Answers:
         return self._costs()[features]
 
     def shaped(self, features: Features, monotone: tuple[Monotone, ...], watcher: Control | None = None) -> Fit:
-        """The cost of doing without these features, while others only rise or only fall."""
+        """Gives the cost of doing without these features, while others may only rise or only fall."""
         free = self.cost(features, watcher)
         if not monotone:
             return free
@@ -122,7 +124,7 @@ class Answers:
                 return found
 
     def memoised(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
-        """An answer that is kept for as long as the audit is in memory, and is not saved."""
+        """Gives what `work` makes of the run. It is kept while the audit is in memory, and is not saved."""
         with self._turn(watcher):
             if key not in self._kept:
                 with self._run(0, watcher and replace(watcher, scheduler=None)) as run:
@@ -130,6 +132,7 @@ class Answers:
         return self._kept[key]
 
     def fit_named(self, name: str) -> Fit:
+        """Finds the fit that has this name in the audit's tables."""
         evidence = self.evidence
         if name in evidence.position:
             return evidence.models.records[evidence.position[name]]
@@ -144,7 +147,7 @@ class Answers:
         raise InputError(f"The audit has no model {name!r}. Its tables name them, in the column 'model'.")
 
     def further_fits(self) -> list[Fit]:
-        """Those that have a name but were not explained."""
+        """Gives the fits that have a name but were not explained."""
         evidence, kinds = self.evidence, (stage.gives for stage in self._stages.values() if stage.gives)
         answered = (each.fits(evidence.measured[each.name]) for each in kinds if each.name in evidence.measured)
         return [
@@ -155,7 +158,7 @@ class Answers:
         ]
 
     def _keep_what_if(self, run: Run, fit: Fit) -> None:
-        """They are sorted, so that a saved audit's bytes do not depend on the order of the questions."""
+        """Adds a what-if. They are kept sorted, so that a saved audit's bytes do not depend on the order of asking."""
         what_ifs = sorted((*self.evidence.what_ifs, fit), key=lambda each: each.recipe.key)
         self.evidence = run.knowing(what_ifs=tuple(what_ifs)).evidence
 
@@ -167,6 +170,7 @@ class Answers:
 
     @contextmanager
     def _turn(self, watcher: Control | None) -> Iterator[None]:
+        """Waits until no other answer is being worked out, unless the watcher cancels."""
         while not self._lock.acquire(timeout=POLL_SECONDS):
             if watcher and watcher.cancel.is_set():
                 raise Cancelled
@@ -179,7 +183,7 @@ class Answers:
 
     @contextmanager
     def _run(self, share: float, watcher: Control | None) -> Iterator[Run]:
-        """`share` is of a whole audit's work. With none, it all stays in this process."""
+        """Opens a run for this `share` of a whole audit's work. With a share of 0, it all stays in this process."""
         problem, evidence, control = self._problem, self.evidence, self._control
         if problem is None:
             raise InputError("That needs the table's rows, and this audit was saved without them.")

@@ -24,7 +24,7 @@ from mamcr_core.run.versions import versions
 
 
 def with_explained(run: Run, fits: Sequence[Fit]) -> Run:
-    """The run with these among its models. Progress carries them as they are finished."""
+    """Explains these fits and adds them to the run's models. Progress carries them as they are finished."""
     evidence, explanations = run.evidence, Explanations(run, fits)
     run.workers.publish(evidence, explanations.finished)
     explanations.explain()
@@ -35,12 +35,14 @@ def with_explained(run: Run, fits: Sequence[Fit]) -> Run:
 
 @dataclass(frozen=True)
 class Failed:
+    """The error that an explainer raised on one model."""
+
     message: str
 
 
 @dataclass(frozen=True)
 class Explained:
-    """Of a batch of fits. An explainer gives each its importances, or None where it does not apply."""
+    """The results for a batch of fits. An explainer gives each its importances, or None where it does not apply."""
 
     descriptions: list[Any] | None  # each with its effect curves, as plain values; None where the cache has none
     importances: dict[str, list[list[float] | Failed | None]]
@@ -56,7 +58,7 @@ class Explanations:
         self._errors: dict[str, tuple[str, ...]] = {}
 
     def explain(self) -> None:
-        """Each kind is batched apart, so that a change to one leaves the others cached."""
+        """Explains all the fits. Each kind is batched apart, so that a change to one leaves the others cached."""
         workers, settings = self.workers, self.settings
 
         def seconds(record: Fit) -> float:
@@ -85,13 +87,14 @@ class Explanations:
             self._finish(batch, replace(computed, importances=known.importances | computed.importances))
 
     def finished(self) -> ExplainedModels:
-        """Safe from any thread."""
+        """Gives the fits that are explained so far. It may be called from any thread."""
         finished = [self._finished[fit.name] for fit in self.fits if fit.name in self._finished]
         shape = (len(finished), len(self.settings.explainers), self.workers.problem.n_features)
         done, raw, effects = zip(*finished, strict=True) if finished else ((), (), ())
         return ExplainedModels(done, np.reshape(raw, shape), np.array(effects) if finished else None)
 
     def failures(self, earlier: Sequence[Failure]) -> tuple[Failure, ...]:
+        """Adds its failures to the earlier ones, and gives each explainer's count and commonest message."""
         errors = {name: Counter(sorted(self._errors.get(name, ()))) for name in self.settings.explainers}
         for failure in earlier:
             errors[failure.explainer][failure.message] += failure.models
@@ -144,9 +147,10 @@ def _recipes(batch: list[Fit]) -> list[bytes]:
 def explain_batch(
     problem: Problem, fits: list[Fit], explainers: dict[str, dict[str, Any]], engine: str, axes: tuple[Axis, ...]
 ) -> Explained:
-    """`explainers` holds each one's options. A model's importances are the mean over its split's folds.
+    """Explains some fits with the named explainers, each under its options.
 
-    Its curves are those of the one fit that is handed on, so that anyone can check a claim on that.
+    A fit's importances are the mean over its split's folds. Its curves are those of the one model that is handed on, so
+    that anyone can check a claim on that.
     """
     descriptions, importances = [], dict[str, list[Any]]()
     for fit in fits:

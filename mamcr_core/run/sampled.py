@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.catalogue import progress
 from mamcr_core.findings.verdicts import FEWEST_MEMBERS, GENERAL_USE, RARE_USE, member_weights
 from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import RULE_CLASSES
@@ -14,11 +15,11 @@ from mamcr_core.run.stage import Run
 
 
 def with_sampled(run: Run) -> Run:
-    """The reference, each other class's best and the sampled members are explained."""
+    """Adds the reference, each other class's best and the sampled members to the run, all explained."""
     most = class_quotas(run)
     wanted = most if run.settings.models else first_quotas(run.problem, most)
     while True:
-        run.workers.stage("Sampling good models")
+        run.workers.stage(progress.SAMPLING)
         run = with_candidates(run, candidates(run, wanted))
         more = {name: min(2 * wanted[name], most[name]) for name in _classes_in_doubt(run) & set(wanted)}
         if wanted | more == wanted:
@@ -27,11 +28,12 @@ def with_sampled(run: Run) -> Run:
 
 
 def class_quotas(run: Run) -> dict[str, int]:
+    """Gives the most members that this run samples from each class."""
     return quotas(run.problem, run.settings, run.table.class_gaps)
 
 
 def candidates(run: Run, wanted: dict[str, int]) -> list[Fit]:
-    """Members or not. Those of smaller quotas are among them."""
+    """Samples until each class has its quota, and gives all that were tried. Those of smaller quotas are among them."""
     table, settings = run.table, run.settings
     others = [name for name in table.class_recipes if name != table.reference[0].recipe.model_class]
     wanted = {name: quota - (1 if name in others else len(table.reference)) for name, quota in wanted.items()}
@@ -40,7 +42,7 @@ def candidates(run: Run, wanted: dict[str, int]) -> list[Fit]:
 
 
 def with_candidates(run: Run, found: list[Fit]) -> Run:
-    """It explains the members that it has not seen."""
+    """Explains the new members among the candidates, and records the others as rejected."""
     evidence, records = run.evidence, run.evidence.models.records
     seen = {fit.recipe.key for fit in (*records, *evidence.rejected)}
     kept, rejected = [], []
@@ -52,14 +54,15 @@ def with_candidates(run: Run, found: list[Fit]) -> Run:
             rejected.append(replace(fit, models=()))
     references = [] if records else named((run.table.add([fit]) for fit in run.table.reference), "reference")
     sampled = named(kept, "sampled", first=1 + len(records) - len(evidence.references))
-    run.workers.stage("Explaining the sampled models")
+    run.workers.stage(progress.EXPLAINING_THE_SAMPLED)
     return with_explained(run.knowing(rejected=(*evidence.rejected, *rejected)), references + sampled)
 
 
 def _classes_in_doubt(run: Run) -> set[str]:
-    """Those whose members differ on a feature whose share of use is within a standard error of changing its verdict.
+    """Names the classes that need more members.
 
-    A class whose LOFO needs real refits gets more only where there are too few members in all.
+    Their members differ on a feature whose share of use is within a standard error of changing its verdict. A class
+    whose LOFO needs real refits gets more only where there are too few members in all.
     """
     findings = run.findings
     if findings.sampled.sum() < 2 * FEWEST_MEMBERS:

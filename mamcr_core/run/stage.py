@@ -13,6 +13,7 @@ from mamcr_core.data.table import Table
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
+from mamcr_core.facts.thresholds_engine import USUAL_EPSILON
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
@@ -30,9 +31,10 @@ class Yours(Protocol):
     """The user's own model, for as long as the audit that it was brought to is in memory."""
 
     def ask(self, task: Callable[..., Any], *arguments: Any, cancel: Event | None = None) -> Any:
-        """What `task(problem, model, *arguments)` gives."""
+        """Gives the result of `task(problem, model, *arguments)`."""
 
-    def predict(self, table: Table) -> np.ndarray: ...
+    def predict(self, table: Table) -> np.ndarray:
+        """Gives the model's predictions for the rows of a table."""
 
 
 @dataclass(frozen=True)
@@ -55,21 +57,27 @@ class Run:
 
     @property
     def findings(self) -> Findings:
-        """As the searches see them: at half the widest ε. An explainer beside the usual ones changes no model."""
+        """Gives the findings so far as the searches see them, which is at the usual ε."""
+        return self.findings_at(USUAL_EPSILON)
+
+    def findings_at(self, epsilon: float) -> Findings:
+        """Gives the findings so far at this ε, or at the widest. Only default explainers count, if there are any."""
         usual = tuple(name for name in self.settings.explainers if name in DEFAULT_EXPLAINERS)
-        return Findings(self.evidence, Lens(self.settings.max_epsilon / 2, usual or None))
+        return Findings(self.evidence, Lens(min(epsilon, self.settings.max_epsilon), usual or None))
 
     @property
     def foremost(self) -> list[int]:
+        """Gives the leading features, as many as a chart shows."""
         return self.by_importance[:FOREMOST_FEATURES]
 
     @property
     def variables(self) -> list[Variable]:
+        """Gives the columns that the rows can be split by."""
         return [*variables_of(self.problem.dataset), *self.apart]
 
     @property
     def searched_variables(self) -> list[Variable]:
-        """The times, and the foremost features. What the user left out is only split by on request."""
+        """Gives the times and the foremost features. What the user left out is only split by on request."""
         every, times = self.variables, {time.name for time in self.problem.dataset.times if not time.is_ignored}
         first = [
             each for each in every if each.about.name in times or (each.about.is_date and each.feature is not None)
@@ -79,15 +87,17 @@ class Run:
 
     @cached_property
     def by_importance(self) -> list[int]:
-        """The features, by their cost and by the typical reliance on them."""
+        """Orders the features by the sum of their cost's lower bound and the typical reliance on them."""
         found = self.findings.without_ends.features
         ranked = sorted(found, key=lambda each: -np.nansum([each.break_even_low, each.median]))
         return [each.features[0] for each in ranked]
 
     def knowing(self, **evidence: Any) -> "Run":
+        """Gives the run with these fields of its evidence replaced."""
         return replace(self, evidence=replace(self.evidence, **evidence))
 
     def measuring(self, measurement: Measurement[Any], kept: Any) -> "Run":
+        """Gives the run with a question's measurement kept in its evidence."""
         return self.knowing(measured=self.evidence.measured | {measurement.name: kept})
 
 
@@ -101,6 +111,8 @@ class When(IntEnum):
 
 @dataclass(frozen=True)
 class Stage:
+    """One step of an audit: what it computes, whether it applies, and when it is due."""
+
     label: str
     weight: float  # its part of the progress bar, against the other stages'
     compute: Callable[[Run], Run]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mamcr_core.catalogue import progress
 from mamcr_core.evaluation.preprocessing import CURVE_COLUMNS
 from mamcr_core.explainers.draws import (
     BLOCK,
@@ -21,7 +22,6 @@ from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.quotas import first_quotas, fresh_quotas, quotas
 from mamcr_core.run.settings import Settings
-from mamcr_core.text import listing
 
 ENDS_A_FEATURE = 4  # that are explained, as a rule
 LIBRARY_SECONDS_A_FEATURE = 2.0
@@ -32,6 +32,7 @@ BUSY_THREADS = 2  # about half of a default audit holds the interpreter's lock
 
 
 def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: bool = True) -> float:
+    """Guesses how long it takes to fit and explain one recipe."""
     model_class, d, folds = problem.class_of(recipe), problem.n_features, len(problem.plan.splits[0])
     held_out = problem.fold(0).held_out
     refits = model_class.real_refits(d - len(recipe.without)) if lofo and not recipe.leaning else 0
@@ -47,7 +48,10 @@ def explaining_seconds(problem: Problem, recipe: Recipe, engine: str, *, lofo: b
 
 
 def forecast(problem: Problem, settings: Settings, table: FitTable | None = None) -> Forecast:
-    """Until the table of fits says which classes are good and how large their models are, all count as usual ones."""
+    """Guesses a run's time and memory, and what would shorten it.
+
+    Until the table of fits says which classes are good and how large their models are, all count as usual ones.
+    """
     classes, lofo = list(problem.model_classes), "lofo" in settings.explainers
 
     def run_seconds(names: list[str], lofo: bool) -> float:
@@ -59,14 +63,13 @@ def forecast(problem: Problem, settings: Settings, table: FitTable | None = None
 
     seconds = run_seconds(classes, lofo)
     cheap = [name for name in classes if isinstance(problem.model_classes[name], GamClass)]
-    cuts = {"use one split": seconds / len(problem.plan.splits[0])}
+    cuts = {progress.USE_ONE_SPLIT: seconds / len(problem.plan.splits[0])}
     if lofo and len(settings.explainers) > 1:
-        cuts["leave out LOFO"] = run_seconds(classes, lofo=False)
+        cuts[progress.LEAVE_OUT_LOFO] = run_seconds(classes, lofo=False)
     for names in filter(None, [cheap, cheap[:1]]):
-        cut = f"search only the {listing(names)} class{'es' * (len(names) > 1)}"
-        cuts[cut] = run_seconds(names, lofo)
+        cuts[progress.search_only(names)] = run_seconds(names, lofo)
     worthwhile = tuple((cut, left / seconds) for cut, left in cuts.items() if left < WORTH_CUTTING * seconds)
-    folds = sum(map(len, problem.plan.splits))
+    folds = sum(map(len, problem.plan.splits)) + len(problem.plan.spare)
     cells = len(problem.dataset.target) * (len(problem.encoder.columns) + min(CURVE_COLUMNS, 16 * problem.n_features))
     is_compiled = settings.engine == ENGINES[0] and set(classes) <= set(DEFAULT_CLASSES)
     return Forecast(
@@ -92,5 +95,6 @@ def _run_seconds(
             costs = problem.fit_seconds(full) * (problem.n_splits * model_class.real_refits(d) + 40 + 2 * foremost)
             without = foremost / 2 * explaining_seconds(problem, full, settings.engine, lofo=lofo)
             ends = ENDS_A_FEATURE * foremost * explaining_seconds(problem, full, settings.engine, lofo=False)
-            total += (costs + without + ends * model_class.can_lean) / sum(not gap for gap in gaps.values())
+            best_classes = list(gaps.values()).count(0)
+            total += (costs + without + (ends if model_class.can_lean else 0)) / best_classes
     return USUAL_SHARE * total

@@ -12,8 +12,9 @@ from mamcr_core.models.registry import MODEL_CLASSES
 
 PACKAGE_ROOT = Path(__file__).parents[1]
 # What is left out is named, not what is hashed, so that a new or moved file cannot be forgotten.
+# No cached task may call these. `findings` only chooses the tasks' items, which are part of each key.
 ONLY_SHOWS_RESULTS = re.compile(
-    r"(_app|charts|cli|dashboard|document|export|findings|outlets|store)/"
+    r"(_app|catalogue|charts|cli|dashboard|document|export|findings|outlets|store)/"
     r"|questions/\w+/(answer|\w*charts|downloads|fairer|placing|section|sentences|wording)\.py"
 )
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
@@ -22,6 +23,7 @@ READERS = ("pandas", "pyarrow", "python-calamine")  # the cache goes by the tabl
 
 @cache
 def versions(engine: str) -> dict[str, str]:
+    """Gives the installed version of Python and of each package that an audit with this engine uses."""
     libraries = [each.distribution or each.package for each in EXPLAINERS.values() if each.package]
     return _installed(*_of_the_engine(), *READERS, *(libraries if engine == "libraries" else ()))
 
@@ -42,7 +44,7 @@ def _installed(*packages: str) -> dict[str, str]:
 
 @cache
 def engine_version(root: Path = PACKAGE_ROOT) -> str:
-    """Changes whenever the code that computes results does, with no number to remember to raise."""
+    """Hashes the code that computes results, so that the cache's keys change with it and need no number."""
     digest = hashlib.sha256(repr(_installed(*_of_the_engine())).encode())
     for name in sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py")):
         if not ONLY_SHOWS_RESULTS.match(name):

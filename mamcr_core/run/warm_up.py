@@ -7,7 +7,7 @@ from mamcr_core.run.execution.cache import cache_root
 
 
 def warm_up() -> None:
-    """Once for each install: a later start needs the core that importing numba would take."""
+    """Compiles once for each install. A later start needs the core that importing numba would take."""
     done, installed = cache_root() / "compiled", str(Path(__file__).stat().st_mtime_ns)
     if done.is_file() and done.read_text(encoding="utf-8") == installed:
         return

@@ -14,6 +14,7 @@ from mamcr_core.evaluation.rows import Rows
 from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models import stored
 from mamcr_core.models.base import Leaning, Recipe
+from mamcr_core.models.ellipsoid import Ellipsoid
 from mamcr_core.models.fitted import Model
 
 every_kind = pytest.mark.parametrize("name", ["logistic", "additive", "boosting"])
@@ -75,3 +76,17 @@ def test_the_ellipsoid_prices_a_small_move(task, half):
         for model in (around.basis.model, around.basis.moved(around.basis.model, change))
     )
     assert after - before == pytest.approx(1e-4, rel=0.05)
+
+
+@every_task
+def test_the_ellipsoid_prices_weak_features_as_a_refit_does(task):
+    frame = mixed(task, 3000).join(pd.DataFrame(np.random.default_rng(1).normal(size=(3000, 2)), columns=["p", "q"]))
+    problem, recipe = problem_of(frame), Recipe("logistic", {"C": 1e3})
+    training, weak = problem.training(recipe), [problem.dataset.feature_names.index(name) for name in "pq"]
+    penalty = problem.class_of(recipe).penalty(training, recipe)
+    dropping, _ = Ellipsoid(problem.fit(recipe).basis(), training, penalty, for_prices=True).prices()
+    before, after = (
+        row_loss(training)(training.target, problem.fit(each).predict(training)).mean()
+        for each in (recipe, recipe.dropping(*weak))
+    )
+    assert dropping.after(weak)[1] == pytest.approx((after - before) / (2 if task == "regression" else 1), rel=0.05)

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.planted import labels, mixed
-from support.problems import need_in, quick_audit
+from support.problems import need_in, problem_of, quick_audit
 
 from mamcr_core import InputError, audit, load
 from mamcr_core.data.samples import load_sample
 from mamcr_core.rashomon.feature_sets import Known, as_set, minimal, within
+from mamcr_core.rashomon.subset_search import _answer
 from mamcr_core.run.core_stages import FURTHER_SETS, SET_STAGES
 
 EVERY_SET = (*SET_STAGES, FURTHER_SETS)
@@ -149,3 +150,9 @@ def test_a_needed_feature_has_one_interval_in_the_ranges_and_in_the_sets():
     both = result.sets.query("kind == 'one_needed'").merge(result.ranges, left_on="features", right_on="feature")
     assert len(both) and (both.sure == (both.needed == "yes")).all()
     assert both.gap_low.equals(both.break_even_low) and both.gap_high.equals(both.break_even_high)
+
+
+def test_prices_are_not_remembered_across_other_known_costs():
+    problem = problem_of(pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "y"]))
+    _answer(problem, ("of", ([0],), [0.0, 0.0]))
+    assert _answer(problem, ("of", ([0],), [1e4, 0.0])) == pytest.approx(1e4)

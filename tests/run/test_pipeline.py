@@ -49,14 +49,21 @@ def test_the_caches_key_follows_the_engines_source_wherever_it_lies(tmp_path):
     assert seen == [engine_version()]
     for name in (
         "dashboard/state.py",
-        "findings/wording.py",
+        "catalogue/progress.py",
+        "findings/view.py",
         "questions/enough/charts.py",
         "questions/checks/section.py",
     ):
         (root / name).write_text("")
     assert version(root) == seen[0]
     (root / "new_folder").mkdir()
-    for name in ("evaluation/metrics.py", "models/trees/kernels.py", "questions/checks/measure.py", "new_folder/a.py"):
+    for name in (
+        "evaluation/metrics.py",
+        "facts/condition.py",
+        "models/trees/kernels.py",
+        "questions/checks/measure.py",
+        "new_folder/a.py",
+    ):
         (root / name).write_text("changed = True")
         assert version(root) not in seen
         seen.append(version(root))

@@ -39,10 +39,11 @@ class Bins:
         self._limits = np.concatenate([distinct[:1], self.edges, distinct[-1:]])
 
     def of(self, values: np.ndarray) -> np.ndarray:
+        """Gives the bin of each value."""
         return np.where(np.isnan(values), self.blank, np.searchsorted(self.edges, values))
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A value inside each of these bins, from a normal distribution cut off at the bin's edges."""
+        """Draws a value inside each of these bins, from a normal distribution that is cut off at the bin's edges."""
         from scipy.special import ndtr, ndtri
 
         values, varies = self._means[codes], self._deviations[codes] > 0

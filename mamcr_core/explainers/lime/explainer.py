@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from mamcr_core.catalogue.progress import LIME_ASKS
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.explainers.base import Explainer, Subject
 from mamcr_core.explainers.draws import Draws
@@ -18,7 +19,7 @@ _prepared: WeakKeyDictionary[Draws, tuple[Surrogates, np.ndarray]] = WeakKeyDict
 
 
 def explained_rows(draws: Draws) -> Examples:
-    """The held-out rows, or as many as can be afforded, drawn in proportion to their weights."""
+    """Gives the held-out rows, or draws as many as can be afforded, in proportion to their weights."""
     rows, rng = draws.rows, draws.rng("lime rows")
     count = (
         int(np.clip(MOST_WEIGHTS // (draws.n_features * rows.n_outputs), FEWEST_SURROGATES, MOST_SURROGATES))
@@ -30,6 +31,7 @@ def explained_rows(draws: Draws) -> Examples:
 
 
 def native(subject: Subject) -> np.ndarray:
+    """Gives each feature's mean absolute weight in the surrogates."""
     if subject.draws not in _prepared:
         rows = explained_rows(subject.draws)
         _prepared[subject.draws] = Surrogates(subject.draws, rows.values), rows.weights
@@ -38,12 +40,13 @@ def native(subject: Subject) -> np.ndarray:
 
 
 def library(subject: Subject) -> np.ndarray:
+    """Gives the same from the lime package's surrogates."""
     rows = explained_rows(subject.draws)
     return _mean_size(library_weights(subject, rows.values), rows.weights)
 
 
 def library_weights(subject: Subject, explained: np.ndarray) -> np.ndarray:
-    """(rows, features, outputs). A column that the package cannot cut goes in as a category of our bins."""
+    """Gives the package's weights, as (rows, features, outputs). A column it cannot cut goes in as our bins."""
     from lime.lime_tabular import LimeTabularExplainer
 
     training, rng = subject.draws.training, subject.draws.rng("lime")
@@ -80,6 +83,4 @@ def _mean_size(weights: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
     return np.average(np.abs(weights).mean(2), axis=0, weights=row_weights)
 
 
-LIME = Explainer(
-    "lime", "LIME", "How much weight does the feature get in simple models fitted around rows?", native, library, "lime"
-)
+LIME = Explainer("lime", "LIME", LIME_ASKS, native, library, "lime")

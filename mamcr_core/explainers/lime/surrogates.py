@@ -20,8 +20,13 @@ def bins_of(training: Examples) -> list[Bins]:
 
 
 class Surrogates:
+    """A weighted ridge regression for each of the `explained` rows, on whether each feature keeps the row's bin.
+
+    A perturbed row that differs in k of d features has the weight exp(-k / (2 · KERNEL_WIDTH² · d)). The sample depends
+    on `draws` alone.
+    """
+
     def __init__(self, draws: Draws, explained: np.ndarray) -> None:
-        """`explained` is (rows, features). The sample depends on `draws` alone."""
         bins, rng, d = bins_of(draws.training), draws.rng("lime"), draws.n_features
         codes = np.array([rng.choice(len(b.shares), SAMPLES - 1, p=b.shares) for b in bins])
         sample = np.column_stack([b.draw(column, rng) for b, column in zip(bins, codes, strict=True)])
@@ -45,7 +50,7 @@ class Surrogates:
             self._kernel[row], self._inverses[row] = kernel, np.linalg.inv(scatter + RIDGE_PENALTY * np.eye(d))
 
     def weights(self, model: Model) -> np.ndarray:
-        """(rows, features, outputs): the effect on the prediction of lying in the row's own bin."""
+        """Gives the effect on the prediction of lying in the row's own bin, as (rows, features, outputs)."""
         predicted = model.predict(self.rows)
         predicted = (predicted - predicted[0]).astype(np.float32)  # a large offset would use up single precision
         outside, totals = self._outside.T.astype(np.float32), self._kernel.sum(1) + 1

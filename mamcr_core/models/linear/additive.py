@@ -19,13 +19,13 @@ from mamcr_core.text import amount, date_text
 
 
 class Ramps:
-    """Each column climbs from 0 to 1 between two knots. Penalising the climbs keeps the curve smooth."""
+    """Columns that each climb from 0 to 1 between two knots. Penalising the climbs keeps the curve smooth."""
 
     def __init__(self, index: int, name: str, knots: np.ndarray, fill: float, *, is_date: bool) -> None:
         self.knots, self.fill = knots, fill
         labels = [date_text(int(knot)) if is_date else amount(knot, 6) for knot in knots]
         self.columns = [
-            DesignColumn(index, f"{name} from {start} to {end}", span, bends=True)
+            DesignColumn(index, f"{name}: {start} to {end}", span, bends=True)
             for (start, end), span in zip(pairwise(labels), np.diff(knots).tolist(), strict=True)
         ]
 
@@ -35,6 +35,8 @@ class Ramps:
 
 
 class Steps:
+    """A column for each value of a short scale."""
+
     def __init__(self, index: int, name: str, levels: np.ndarray) -> None:
         self.levels = levels
         self.columns = [DesignColumn(index, f"{name} = {level:.15g}", bends=True) for level in levels]
@@ -57,13 +59,15 @@ class Curves(Encoder):
 
 
 class JoinedCurves(Curves):
-    """With ramps in place of steps, so that a curve can be monotone between a short scale's values too."""
+    """Curves with ramps in place of steps, so that they can be monotone between a short scale's values too."""
 
     def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
         return super()._number(index, replace(coding, steps=(), knots=tuple(sorted(coding.steps)) or coding.knots))
 
 
 class JoinedModel(LinearModel):
+    """An additive model on `JoinedCurves`."""
+
     kind = "joined"
 
     @staticmethod
@@ -72,6 +76,8 @@ class JoinedModel(LinearModel):
 
 
 class AdditiveModel(LinearModel):
+    """A linear model on `Curves`."""
+
     kind = "additive"
 
     @staticmethod
@@ -80,7 +86,7 @@ class AdditiveModel(LinearModel):
 
 
 class Additive(Linear):
-    """`C` loosens the penalty on straight lines and on categories, and `bend` that on the curves' pieces."""
+    """The additive class. `C` loosens the penalty on lines and categories, and `bend` that on the curves' pieces."""
 
     name = "additive"
     model_type, monotone_type = AdditiveModel, JoinedModel

@@ -1,7 +1,12 @@
 """The compiled descent of many linear problems that share their rows, by preconditioned conjugate gradients.
 
-Each step costs two products with the design, however many problems there are. A problem's coefficients are one line:
-its outputs one after another.
+With g the gradient of the penalised loss and M an inverse Hessian, which may be out of date, each step takes
+
+    d ← -Mg + μd,  with μ = max(0, (g - g_old)'Mg / g_old'M g_old)  (Polak and Ribière)
+    β ← β + αd,  with α = -g'd / d'Hd,  shortened where it overshoots
+
+until Newton's decrement g'Mg is within the tolerance. Each step costs two products with the design, however many
+problems there are. A problem's coefficients are one line: its outputs one after another.
 """
 
 from typing import NamedTuple
@@ -15,7 +20,7 @@ SURELY_HELPS = 0.5  # a Newton step that moves no logit further than this
 
 
 class Objective(NamedTuple):
-    """Summed loss + each column's penalty / 2 x its squared coefficient. Scikit-learn's C is 1 / penalty."""
+    """The penalised loss Σ_i w_i loss_i + Σ_j penalty_j β_j² / 2. Scikit-learn's C is 1 / penalty."""
 
     design: np.ndarray  # (rows, columns), with the intercept's last
     y: np.ndarray  # (outputs, rows)
@@ -27,7 +32,7 @@ class Objective(NamedTuple):
 
 @helper(_nrt=True)
 def _write_product(lines: np.ndarray, count: int, matrix: np.ndarray, out: np.ndarray) -> None:
-    """`out[:count] = lines[:count] @ matrix`. For one line, a product of matrices would mostly copy the matrix."""
+    """Writes `out[:count] = lines[:count] @ matrix`. For one line, a matrix product would mostly be copying."""
     if count == 1:
         np.dot(lines[0], matrix, out[0])
     else:
@@ -36,6 +41,7 @@ def _write_product(lines: np.ndarray, count: int, matrix: np.ndarray, out: np.nd
 
 @helper()
 def _precondition(gradients: np.ndarray, count: int, inverse: np.ndarray, out: np.ndarray, spare: np.ndarray) -> None:
+    """Writes Mg into `out` for the first `count` gradients, block by block."""
     size = inverse.shape[1]
     for block in range(len(inverse)):
         for place in range(count):
@@ -51,7 +57,7 @@ def _precondition(gradients: np.ndarray, count: int, inverse: np.ndarray, out: n
 def _curvature(
     predicted: np.ndarray, change: np.ndarray, weights: np.ndarray, is_regression: bool, spare: np.ndarray
 ) -> float:
-    """The loss's second derivative along a change of the logits."""
+    """Gives the loss's second derivative along a change z of the logits: Σ_i w_i Var_p(z_i), or Σ_i w_i z_i²."""
     (outputs, rows), total, one = change.shape, change.dtype.type(0), change.dtype.type(1)
     if outputs == 1:
         for row in range(rows):
@@ -81,7 +87,10 @@ def _move(
     spare: np.ndarray,
     watched_from: float,
 ) -> tuple[float, float]:
-    """Add a multiple of the change. Gives the loss's slope along it there, and how many of its parts pass a size."""
+    """Adds `length` times a change to the logits, and renews the predictions and the weighted errors.
+
+    It gives the loss's slope along the change there, and how many of the change's parts exceed `watched_from`.
+    """
     number = logits.dtype.type
     slope, large, step, size = number(0), number(0), number(length), number(watched_from)
     for output in range(len(logits)):
@@ -117,6 +126,7 @@ def _add_multiple(target: np.ndarray, multiple: float, line: np.ndarray) -> None
 
 @helper(fastmath=True)
 def _keep_fixed(newton: np.ndarray, schur: np.ndarray, free: np.ndarray) -> None:
+    """Turns a Newton step into the best one that leaves the fixed coefficients where they are."""
     size = schur.shape[1]
     for i in range(len(newton)):
         if not free[i]:
@@ -128,7 +138,7 @@ def _keep_fixed(newton: np.ndarray, schur: np.ndarray, free: np.ndarray) -> None
 
 @helper(fastmath=True)
 def _centre(line: np.ndarray, columns: int) -> None:
-    """Moving all classes alike changes no prediction, only the penalty. A Hessian for each class cannot see that."""
+    """Takes out of a step what all classes share. That changes only the penalty, which per-class Hessians miss."""
     for column in range(columns):
         total = 0.0
         for i in range(column, len(line), columns):
@@ -139,7 +149,7 @@ def _centre(line: np.ndarray, columns: int) -> None:
 
 @njit(**BARE, fastmath=True)
 def to_schur_update(schur: np.ndarray, groups: np.ndarray) -> None:
-    """Turn an inverse Hessian into `descend`'s `schur`, by Gauss and Jordan within each group of its lines.
+    """Turns an inverse Hessian into `descend`'s `schur`, by Gauss-Jordan elimination within each group of lines.
 
     `groups` numbers a block's coefficients, with -1 for those that are never fixed.
     """
@@ -163,7 +173,7 @@ def descend(
     free: np.ndarray,
     steps: int,
 ) -> bool:
-    """Improve the coefficients, (problems, outputs x columns), in place. True once every problem has converged.
+    """Improves the coefficients, (problems, outputs × columns), in place, and tells whether all have converged.
 
     `inverse` is the inverse Hessian, in blocks. `schur[block, i]` is how all move, to first order, when the fixed
     coefficient i is moved by one, and `free` is False where one is fixed.
@@ -199,6 +209,7 @@ def _descend(
     distances: np.ndarray,
     going: np.ndarray,
 ) -> bool:
+    """Takes the steps of `descend`. The arguments after `steps` are its working arrays."""
     design, penalty, (count, size) = objective.design, objective.penalty, coefficients.shape
     outputs, columns = len(objective.y), design.shape[1]
     logits, predicted, directions, gradients = by_row[0], by_row[1], by_coefficient[0], by_coefficient[1]

@@ -53,14 +53,16 @@ class Fitting:
         self.owners = np.append(encoder.owner[self.columns], -1)
 
     def model(self, coefficients: np.ndarray, converged: bool) -> LinearModel:
+        """Turns the objective's coefficients into a model in the target's own units."""
         return self.model_type(self.plain, *self._slopes_and_intercepts(coefficients), converged)
 
     def solution(self, model: LinearModel) -> Solution:
+        """Turns a model back into the objective's coefficients."""
         coefficients = np.column_stack([model.slopes[:, self.columns], model.intercepts - self.centre]) / self.scale
         return Solution(self.objective, coefficients, self.owners)
 
     def predictions(self, stack: np.ndarray, rows: Rows) -> np.ndarray:
-        """(refits, rows, outputs), of a stack of coefficients."""
+        """Gives what a stack of coefficients predicts for some rows, as (refits, rows, outputs)."""
         design, (slopes, intercepts) = rows.coded(self.encoder), self._slopes_and_intercepts(stack.transpose(1, 0, 2))
         flat = slopes.reshape(-1, slopes.shape[-1]).astype(design.dtype) @ design.T
         logits = flat.reshape(*intercepts.shape, -1) + intercepts[..., None]
@@ -73,6 +75,8 @@ class Fitting:
 
 
 class Linear(GamClass):
+    """The linear class. Its one setting, `C`, is the inverse of the ridge penalty."""
+
     name = "logistic"
     model_type = monotone_type = LinearModel
     default_models = 200
@@ -95,7 +99,7 @@ class Linear(GamClass):
         return fitting.model(coefficients, converged)
 
     def fit_grid(self, training: Examples, recipes: Sequence[Recipe]) -> Iterator[Model]:
-        """Each starts from the one before."""
+        """Fits the recipes roughly, each from the solution of the one before."""
         coefficients = None
         for recipe in recipes:
             fitting = Fitting(self.model_type, training, recipe)
@@ -132,7 +136,7 @@ class Linear(GamClass):
             yield refit[0] if is_refit else self.build(training, recipe).predict(rows)
 
     def _refitting(self, model: Model, training: Examples, base: Recipe) -> tuple[Fitting, Solution | None]:
-        """A variant that is not one feature away from this solution, or does not converge from it, is fitted afresh."""
+        """Gives the objective and solution that variants start from. A model that is not linear has no solution."""
         fitting = Fitting(self.model_type, training, base)
         return fitting, fitting.solution(model) if isinstance(model, LinearModel) else None
 
@@ -142,5 +146,6 @@ def _refits(solution: Solution | None, dropped: Sequence[int | None]) -> Iterato
 
 
 def _one_more(solution: Solution | None, base: Recipe, variant: Recipe) -> int | None:
+    """Gives the one further feature that a variant drops, or None if it must be fitted afresh."""
     dropped = set(variant.without) - set(base.without)
     return dropped.pop() if solution and len(dropped) == 1 else None

@@ -7,7 +7,7 @@ import numpy as np
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.models.base import Monotone
 from mamcr_core.models.linear.descent import Objective
-from mamcr_core.models.linear.hessian import inverse_hessian
+from mamcr_core.models.linear.glm import inverse_hessian
 from mamcr_core.models.link import to_probabilities
 
 MOST_STEPS = 40
@@ -16,7 +16,7 @@ SLIGHTLY = 1e-7  # each rise is at least this, so that rounding cannot turn it
 
 
 def constraints(encoder: Encoder, shapes: Sequence[Monotone], columns: np.ndarray | slice) -> np.ndarray:
-    """(constraints, outputs, columns and the intercept): each one's product with the coefficients may not be negative.
+    """Gives A of the constraints Aβ ≥ 0, as (constraints, outputs, columns and the intercept).
 
     A class's chance rises where its logit rises at least as much as each other one.
     """
@@ -34,7 +34,7 @@ def constraints(encoder: Encoder, shapes: Sequence[Monotone], columns: np.ndarra
 
 
 def _bends(encoder: Encoder, feature: int) -> np.ndarray:
-    """Rising values, between and beyond which its columns are straight."""
+    """Gives the rising values of a feature between and beyond which its columns are straight."""
     if category := encoder.preprocessing.categories.get(feature):
         return np.intersect1d(category.levels[: category.one_hot], range(encoder.features[feature].ranked))
     number = encoder.preprocessing.numbers[feature]
@@ -43,7 +43,11 @@ def _bends(encoder: Encoder, feature: int) -> np.ndarray:
 
 
 def solve_within(objective: Objective, start: np.ndarray, rises: np.ndarray) -> tuple[np.ndarray, bool]:
-    """Newton's method. Each step goes to the nearest allowed point, which non-negative least squares finds."""
+    """Minimises the objective subject to Aβ ≥ 0, where A is `rises`. Gives β and whether it converged.
+
+    It is Newton's method, with each step projected onto the constraints in the Hessian's norm. The projection is z +
+    H⁻¹A'λ for the free step z, and non-negative least squares finds the multipliers λ.
+    """
     from scipy.linalg import block_diag
     from scipy.optimize import nnls
 

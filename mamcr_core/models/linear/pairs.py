@@ -24,7 +24,7 @@ DAMPING = 1.5  # a wave of k times the frequency is expected to be this power of
 
 
 class Waves:
-    """For each term, a few orthonormal functions of its bins, the smoothest first."""
+    """A few orthonormal functions of each term's bins, the smoothest first."""
 
     def __init__(self, rows: Rows, weights: np.ndarray, terms: Sequence[Term]) -> None:
         self.bins = bins = rows.encoder.derived(CodeBins)
@@ -45,9 +45,11 @@ class Waves:
             )
 
     def of(self, rows: Rows, term: Term) -> np.ndarray:
+        """Gives a term's waves at some rows, as (rows, waves)."""
         return self.tables[term][rows.coded(self.bins)[:, self.columns[term]]]
 
     def products(self, rows: Rows, pairs: Sequence[tuple[Term, Term]]) -> np.ndarray:
+        """Gives the columns of the pairs' surfaces: each damped wave of one term times each of the other."""
         damped = {term: self.of(rows, term) * scales for term, scales in self.scales.items()}
         return np.hstack(
             [(damped[one][:, :, None] * damped[other][:, None]).reshape(len(rows), -1) for one, other in pairs]
@@ -55,7 +57,7 @@ class Waves:
 
 
 def _orthonormal(raw: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Gram and Schmidt, without the constant and without what adds nothing."""
+    """Orthonormalises columns under these weights by Gram-Schmidt, less the constant and any that add nothing."""
     kept = np.ones((len(raw), 1))
     for column in raw.T:
         rest = column - kept @ (kept.T @ (shares * column))
@@ -66,6 +68,8 @@ def _orthonormal(raw: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 @dataclass(eq=False)
 class PairedModel(Model):
+    """An additive model plus a surface for each pair."""
+
     additive: LinearModel
     waves: Waves
     pairs: Sequence[tuple[Term, Term]]
@@ -77,6 +81,7 @@ class PairedModel(Model):
 
 
 def fit_with_pairs(fitting: Fitting, training: Examples, recipe: Recipe) -> PairedModel:
+    """Fits the additive terms and the surfaces of the recipe's pairs together."""
     rows, plain = training.collapsed, fitting.objective
     waves = Waves(rows, rows.weights, [term for pair in recipe.pairs for term in pair])
     products, outputs = waves.products(rows, recipe.pairs).astype(np.float32), len(plain.y)

@@ -19,6 +19,8 @@ DOUBLE_PRECISION_LOGIT = 340
 
 
 class LinearModel(Model):
+    """A model whose logits are its slopes times the encoded columns, plus its intercepts."""
+
     kind = "linear"
 
     def __init__(self, encoder: Encoder, slopes: np.ndarray, intercepts: np.ndarray, converged: bool = True) -> None:
@@ -28,7 +30,7 @@ class LinearModel(Model):
 
     @staticmethod
     def coding(encoder: Encoder) -> Encoder:
-        """The columns that it has slopes for."""
+        """Gives the encoder of the columns that it has slopes for."""
         return encoder
 
     def to_arrays(self) -> Arrays:
@@ -52,7 +54,7 @@ class LinearModel(Model):
         return _Slopes(self)
 
     def terms(self, rows: Rows, owner: np.ndarray | None = None) -> np.ndarray:
-        """(features, rows, outputs): each feature's part of the logit."""
+        """Gives each feature's part of the logit, as (features, rows, outputs)."""
         design = rows.coded(self.encoder)
         terms = np.zeros((len(self.encoder.features), len(self.slopes), len(design)))
         by_column = rows.memoised((self.encoder, "by column"), np.ascontiguousarray, design.T)
@@ -94,6 +96,8 @@ class LinearModel(Model):
 
 
 class _Slopes(Basis[LinearModel]):
+    """The basis of a linear model: its intercept, and then its slopes."""
+
     def __init__(self, model: LinearModel) -> None:
         self.model, self._encoder = model, model.encoder
         self.coefficients = np.column_stack([model.intercepts, model.slopes])
@@ -140,7 +144,7 @@ def _write_swapped(
 
 
 def _summed(masks: np.ndarray, terms: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """(blocks x coalitions, rows a block, outputs): the sum of the terms under each mask."""
+    """Sums the terms under each mask, and gives (blocks × coalitions, rows a block, outputs)."""
     by_block = terms.take(rows, 1).transpose(1, 0, 2, 3).reshape(len(rows), len(terms), -1)
     return (masks @ by_block).reshape(-1, rows.shape[1], terms.shape[2])
 
@@ -161,7 +165,10 @@ def _mean_logistic(own: np.ndarray, background_rows: np.ndarray, weights: np.nda
 
 @njit(**BARE, fastmath={"contract", "reassoc", "nsz"})
 def _mean_over_pairs(own: np.ndarray, background_rows: np.ndarray, weights: np.ndarray) -> None:
-    """In place of `own`. The logistic of a + b is exp(a) / (exp(a) + exp(-b)), and two terms share a division."""
+    """Replaces each exp(a) in `own` by the weighted mean of logistic(a + b) over the background's exp(-b).
+
+    The logistic of a + b is exp(a) / (exp(a) + exp(-b)), and two terms share each division.
+    """
     half, odd = divmod(len(weights), 2)
     for table in range(len(own)):
         first, second, second_weights = background_rows[table], background_rows[table, half:], weights[half:]
@@ -175,7 +182,7 @@ def _mean_over_pairs(own: np.ndarray, background_rows: np.ndarray, weights: np.n
 
 
 def _mean_softmax(own: np.ndarray, background_rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """As two matrix products a table: each pair's sum of odds, and then the sum over the background rows."""
+    """Gives the weighted mean of softmax(a + b) over the background's b, by two matrix products for each table."""
     own, background_rows = _exponentials(
         *(part - reduce(np.maximum, part.T).T[..., None] for part in (own, background_rows))
     )

@@ -11,7 +11,7 @@ NO_SCORES = np.empty((0, 0, 0))
 
 
 class CodeBins:
-    """A column for each feature, part of a date and score. Its last code is for blanks, or for other levels."""
+    """Codes a column for each feature, part of a date and label score. Its last code is for blanks or other levels."""
 
     def __init__(self, encoder: Encoder) -> None:
         columns: list[tuple[int, int, bool, np.ndarray | DatePart]] = []
@@ -34,6 +34,7 @@ class CodeBins:
         self.with_blanks = {j for j, number in encoder.preprocessing.numbers.items() if number.flags_blanks}
 
     def encode(self, values: np.ndarray) -> np.ndarray:
+        """Turns (rows, features) of values into (rows, columns) of codes."""
         codes = np.empty((len(values), len(self.owner)), np.uint8)
         for column, (feature, reading) in enumerate(zip(self.owner, self.readings, strict=True)):
             if isinstance(reading, DatePart):
@@ -45,7 +46,7 @@ class CodeBins:
 
 
 def _bins(scores: np.ndarray) -> np.ndarray:
-    """From (levels, tables). Even cuts set the few outstanding labels apart, and quantiles the many ordinary ones."""
+    """Bins scores of (levels, tables). Even cuts set the few outstanding labels apart, and quantiles the rest."""
     shares, known = np.linspace(0, 1, SCORE_CUTS + 2)[1:-1], scores[:, 0].astype(float)
     cuts = np.sort([*np.quantile(known, shares), *(known.min() + shares * np.ptp(known))])
     return np.searchsorted(cuts, scores.T.ravel())

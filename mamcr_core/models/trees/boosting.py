@@ -1,4 +1,9 @@
-"""Histogram gradient boosting, with categories and blanks split as they are."""
+"""Histogram gradient boosting, with categories and blanks split as they are.
+
+Each round adds one tree for each output to the logit: F ← F + rate × tree. A tree is fitted to the rows' gradients g =
+w (p - y) and hessians h = w p (1 - p), or h = w for a quantity. `splitting` has the gain of a split, and `growing` the
+value of a leaf.
+"""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -33,11 +38,15 @@ COLUMNS_A_TREE = 60  # a wider table offers each tree a random part
 
 
 def _penalty(rows: float) -> float:
+    """Gives λ, the ridge penalty on the leaves' values, for so many rows."""
     return float(np.clip(rows / 150, 1, MOST_PENALTY))
 
 
 def _constraints(bins: CodeBins, recipe: Recipe, outputs: int) -> tuple[np.ndarray, np.ndarray]:
-    """As `TrainingData` takes them. A class's chance rises where its own trees rise and all the others' fall."""
+    """Gives a recipe's `monotone` and `apart` as `TrainingData` takes them.
+
+    A class's chance rises where its own trees rise and all the others' fall.
+    """
     monotone, apart = np.zeros((outputs, len(bins.owner)), np.int8), np.zeros((0, 0), bool)
     for feature, sign, output in recipe.monotone:
         own, *scores = np.flatnonzero(bins.owner == feature)
@@ -92,7 +101,8 @@ class _Growth:
         chances = np.random.default_rng(recipe.seed).random((settings["rounds"], len(self.bins.owner)))
         share = settings["column_share"] * min(1, max(COLUMNS_A_TREE / chances.shape[1], 0.25))
         marks = np.add(chances < share, chances < settings["column_share"], dtype=np.uint8)
-        self._offered, self._tested = marks * self._allowed(recipe.without), np.zeros(chances.shape[1], np.uint8)
+        self._offered = np.where(self._allowed(recipe.without), marks, 0)
+        self._tested = np.zeros(chances.shape[1], np.uint8)
         first = self.start if rows.task == "regression" else np.exp(self.start)
         self._state = np.repeat(first[:, None], len(rows), 1)
         self.ensemble, self.rounds = (
@@ -102,15 +112,16 @@ class _Growth:
         self._work = workspace_for(self._data, settings["leaves"])
 
     def reach(self, rounds: int) -> "_Growth":
+        """Grows the ensemble to so many rounds."""
         so_far = self._tested, self._state, self.ensemble, self.rounds
         grow(self._data, self._parameters, *self._work, self._offered, *so_far, rounds)
         self.rounds = rounds
         return self
 
     def branch(self, without: Sequence[int]) -> "_Growth":
-        """A copy that goes on without these features. Its trees last until this one or another branch grows on."""
+        """Gives a copy that goes on without these features. Its trees last only until any other grows on."""
         other = copy(self)
-        other._offered = self._offered * self._allowed(without)
+        other._offered = np.where(self._allowed(without), self._offered, 0)
         other._tested, other._state = self._tested.copy(), self._state.copy()
         return other
 
@@ -125,9 +136,11 @@ class _Growth:
 
 
 class Boosting(ModelClass):
-    """`leaves` is the most in a tree, and `column_share` scales each column's chance of being offered to one.
+    """The class of boosted trees.
 
-    In a wide table the trees keep to the first `most_columns` that they test, which spares LOFO most of its refits.
+    `leaves` is the most in a tree, `rate` the learning rate, and `column_share` scales each column's chance of being
+    offered to a tree. In a wide table the trees keep to the first `most_columns` that they test, which spares LOFO most
+    of its refits.
     """
 
     name = "boosting"
@@ -139,7 +152,7 @@ class Boosting(ModelClass):
         return [{"leaves": leaves, "rounds": 60, "rate": SLOW_RATE, "column_share": 1.0} for leaves in LEAVES]
 
     def tune(self, inner_folds: Sequence[InnerFold], metric: Metric, seed: int) -> tuple[dict[str, Any], float]:
-        """Larger trees are tried for as long as they help. Rounds are added while the validation loss falls."""
+        """Gives the best settings and their score. Larger trees are tried for as long as they help."""
 
         def tried(settings: dict[str, Any], most_rounds: int = 0) -> _Tried:
             rounds = most_rounds or round(MOST_STEPS / settings["rate"])
@@ -156,20 +169,19 @@ class Boosting(ModelClass):
             if other.beats(best.gain):
                 best = other
             # Small trees that find nothing may only be too small to show the way.
-            elif settings["leaves"] > LEAVES[1] or 0.02 < best.gain > other.gain / 0.98:
+            elif settings["leaves"] > LEAVES[1] or (best.gain > 0.02 and other.gain / 0.98 < best.gain):
                 break
         if (other := tried(best.settings | {"column_share": 0.4})).beats(best.gain):
             best = other
         while is_wide and best.settings["most_columns"] < len(inner_folds[0].training.encoder.features):
-            if not (other := tried(best.settings | {"most_columns": 3 * best.settings["most_columns"]})).beats(
-                best.gain
-            ):
+            other = tried(best.settings | {"most_columns": 3 * best.settings["most_columns"]})
+            if not other.beats(best.gain):
                 break
             best = other
         return best.settings | {"rounds": round(best.settings["rounds"] * MORE_ROUNDS_ON_ALL_ROWS)}, best.score
 
     def vary(self, best: dict[str, Any], share: float, rng: np.random.Generator) -> dict[str, Any]:
-        """Fewer rows bear smaller trees and fewer of them."""
+        """Draws settings near the best. Fewer rows get smaller trees, and fewer of them."""
         rate = best["rate"] * 2 ** rng.uniform(-0.3, 0.6)
         return best | {
             "leaves": max(2, round(best["leaves"] * share**0.25 * 2 ** rng.uniform(-0.5, 0.4))),
@@ -184,7 +196,7 @@ class Boosting(ModelClass):
     def fit_variants(
         self, model: Model, training: Examples, base: Recipe, variants: Sequence[Recipe]
     ) -> Iterator[Model]:
-        """The rounds before a dropped feature's first use or refusal come out the same, so they are grown once."""
+        """Fits the variants. The rounds before a dropped feature's first use or refusal are shared, and grown once."""
         if not isinstance(model, BoostedModel):
             yield from super().fit_variants(model, training, base, variants)
             return
@@ -233,6 +245,8 @@ class Boosting(ModelClass):
 
 
 class _Tried(NamedTuple):
+    """Settings with their result on the inner folds."""
+
     settings: dict[str, Any]
     gain: float  # over guessing
     score: float
@@ -242,7 +256,7 @@ class _Tried(NamedTuple):
 
 
 def _best_rounds(inner_folds: Sequence[InnerFold], recipe: Recipe, metric: Metric) -> _Tried:
-    """All inner folds grow in step."""
+    """Finds the number of rounds by early stopping, with all the inner folds growing in step."""
     gain = METRICS["r2" if inner_folds[0].training.task == "regression" else "skill"]
     growths = [_Growth(inner.training, recipe) for inner in inner_folds]
     scores = [np.zeros((inner.validation.n_outputs, len(inner.validation))) for inner in inner_folds]

@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Tree(NamedTuple):
-    """Arrays with an entry a node, the root first."""
+    """One tree, as arrays with an entry for each node. The root comes first."""
 
     is_leaf: np.ndarray
     column: np.ndarray
@@ -18,7 +18,7 @@ class Tree(NamedTuple):
 
 
 class Trees(NamedTuple):
-    """The split nodes of all trees are numbered first, each before its children, and then the leaves."""
+    """Many trees. The split nodes of all are numbered first, each before its children, and then the leaves."""
 
     roots: np.ndarray  # (trees,)
     column: np.ndarray  # (split nodes,)
@@ -48,6 +48,7 @@ def pruned(tree: Tree, may_stay: np.ndarray) -> tuple[Tree, np.ndarray]:
 
 
 def flatten(trees: Sequence[Tree]) -> Trees:
+    """Lays trees out as one `Trees`."""
     nodes = Tree(*(np.concatenate(arrays) for arrays in zip(*trees, strict=True)))
     sizes = np.array([len(tree.is_leaf) for tree in trees])
     starts = np.cumsum(sizes) - sizes

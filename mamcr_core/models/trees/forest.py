@@ -35,13 +35,15 @@ class _Binned(Scaled):
 
 
 class _Bins(Encoder):
-    """Each number as its bin. On the numbers themselves a tree would split halfway between two people's values."""
+    """Codes each number as its bin. A tree would otherwise split halfway between two people's values."""
 
     def _number(self, index: int, coding: NumberCoding) -> Sequence[Piece]:
         return [_Binned(index, self.features[index], coding)]
 
 
 class ForestModel(CompiledModel):
+    """A fitted forest, without the nodes that hold too few individuals."""
+
     kind = "forest"
     sampled_dtype = np.float64  # a forest can be certain, and the log of 1 - p would then be that of a rounding error
 
@@ -125,7 +127,10 @@ class _Regressor(_WithoutCloning, RandomForestRegressor):
 
 
 class Forest(ScikitClass):
-    """`leaf_rows` is the least size of a leaf. Of n columns, n ** `columns_power` compete for each split."""
+    """The class of forests.
+
+    `leaf_rows` is the least size of a leaf. Of n columns, n ** `columns_power` compete for each split.
+    """
 
     name = "forest"
     default_models = 60

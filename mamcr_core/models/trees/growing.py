@@ -1,6 +1,7 @@
 """The compiled loops that grow boosted trees on binned rows, best leaf first.
 
-A leaf's rows are a bit for each row, so that parting them takes one step for 64.
+A leaf whose rows have the summed gradient G and hessian H takes Newton's step, -G / (H + λ), times the rate. Curvature
+means a sum of hessians. A leaf's rows are a bit for each row, so that parting them takes one step for 64.
 """
 
 import math
@@ -32,6 +33,8 @@ class TrainingData(NamedTuple):
 
 
 class TreeParameters(NamedTuple):
+    """The settings under which each tree is grown."""
+
     leaves: int
     rate: float
     leaf_share: float  # the least part of all curvature that a leaf holds
@@ -41,7 +44,7 @@ class TreeParameters(NamedTuple):
 
 
 class Ensemble(NamedTuple):
-    """Trees of one size, (outputs, rounds, ...). A child is a split node's number, or -1 less a leaf's."""
+    """Trees of one size, as arrays of (outputs, rounds, ...). A child is a split node's number, or -1 less a leaf's."""
 
     n_splits: np.ndarray  # how many are in use; there is one leaf more
     column: np.ndarray
@@ -70,16 +73,17 @@ class TreeWorkspace(NamedTuple):
     sizes: np.ndarray
     sums: np.ndarray
     parents: np.ndarray  # the split node and side that lead to it
-    gains: np.ndarray  # of its best split,
-    places: np.ndarray  # the column's among those on offer,
-    bins: np.ndarray  # the codes that go left,
-    lefts: np.ndarray  # and their sums
-    factors: np.ndarray
+    gains: np.ndarray  # of its best split
+    places: np.ndarray  # of that split's column, among those on offer
+    bins: np.ndarray  # the codes that it sends left
+    lefts: np.ndarray  # the sum of their derivatives
+    factors: np.ndarray  # what it adds to a quantity, or multiplies the odds by
     monotone: np.ndarray  # of each column
     bounds: np.ndarray  # on its value
 
 
 def empty_ensemble(outputs: int, rounds: int, leaves: int, columns: int) -> Ensemble:
+    """Makes room for the trees of a whole fit."""
     n_splits = (outputs, rounds, leaves - 1)
     return Ensemble(
         np.zeros((outputs, rounds), np.int64),
@@ -93,6 +97,7 @@ def empty_ensemble(outputs: int, rounds: int, leaves: int, columns: int) -> Ense
 
 
 def workspace_for(data: TrainingData, leaves: int) -> tuple[TreeWorkspace, Scratch]:
+    """Makes the working arrays for growing trees of so many leaves."""
     (rows, columns), cells = data.codes.shape, int(data.sizes.sum())
     histograms = np.empty((leaves, cells), complex)
     work = TreeWorkspace(
@@ -154,7 +159,10 @@ def _count_once(data: TrainingData, row: int, met: np.ndarray, count: int) -> in
 
 @helper()
 def _partition(codes: np.ndarray, work: TreeWorkspace, older: int, newer: int) -> int:
-    """The smaller side becomes the new leaf, with its rows listed in `some_rows`. Gives that side: 1 for right."""
+    """Splits a leaf. The smaller side becomes the new leaf, with its rows listed in `some_rows`.
+
+    It gives that side: 0 for left and 1 for right.
+    """
     staying, leaving = work.members[older], work.members[newer]
     on_left = 0
     for word in range(len(staying)):
@@ -179,7 +187,7 @@ def _partition(codes: np.ndarray, work: TreeWorkspace, older: int, newer: int) -
 def _write_derivatives(
     data: TrainingData, state: np.ndarray, y: np.ndarray, work: TreeWorkspace
 ) -> tuple[complex, float]:
-    """Gives their sum, and the sum of the squared gradients."""
+    """Writes each row's gradient and hessian. Gives their sum, and the weighted sum of the squared errors."""
     total, squares = 0j, 0.0
     for row in range(len(state)):
         if data.is_regression:
@@ -196,6 +204,7 @@ def _write_derivatives(
 
 @helper(inline="always")
 def _value(work: TreeWorkspace, leaf: int, penalty: float) -> float:
+    """Gives a leaf's value, -G / (H + λ), held within its monotone bounds."""
     free = -work.sums[leaf].real / (work.sums[leaf].imag + penalty)
     return min(max(free, work.bounds[leaf, 0]), work.bounds[leaf, 1])
 
@@ -204,7 +213,7 @@ def _value(work: TreeWorkspace, leaf: int, penalty: float) -> float:
 def _inherit_constraints(
     data: TrainingData, work: TreeWorkspace, older: int, newer: int, side: int, column: int, penalty: float
 ) -> None:
-    """The constraints of the leaf that was just split. Each side of a monotone split keeps to its half of the range."""
+    """Passes a split leaf's constraints on. Each side of a monotone split keeps to its half of the range."""
     monotone, bounds = work.monotone, work.bounds
     for other in range(monotone.shape[1]):
         if len(data.apart) and data.apart[column, other]:
@@ -227,7 +236,10 @@ def _grow_tree(
     ensemble: Ensemble,
     at: tuple[int, int],
 ) -> int:
-    """From a root whose sums are known. Gives the number of leaves."""
+    """Grows one tree from a root whose sums are known, and gives its number of leaves.
+
+    Only the smaller child of a split gets a histogram of its own rows. The larger one's is the parent's less that.
+    """
     histograms, sums, parents, gains, starts = work.histograms, work.sums, work.parents, work.gains, work.starts
     children, n_rows = ensemble.children[at], len(work.derivatives)
     for word in range(work.members.shape[1]):
@@ -289,10 +301,11 @@ def grow(
     first: int,
     last: int,
 ) -> None:
-    """Grow the rounds from `first` to before `last`, each on the columns that `offered[round]` marks.
+    """Grows the rounds from `first` to before `last`, each on the columns that `offered[round]` marks.
 
     A mark of 1 counts only once the trees keep to the columns that they have `tested`, and one of 2 counts before too.
-    `state` is (outputs, rows): the predictions so far, or for classes their exponentials, which spares taking any.
+    `state` is (outputs, rows): the predictions so far, or for classes the exponentials of the logits, which spares
+    taking any.
     """
     (outputs, n_rows), starts, factors, leaf_of = state.shape, work.starts, work.factors, work.leaf_of
     for iteration in range(first, last):

@@ -30,7 +30,7 @@ def _test_for(value: Any, threshold: Any) -> Callable[[Any, Any], bool]:
 
 @helper(_nrt=True)
 def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
-    """For each split node, a bit for each row that it sends left."""
+    """Gives for each split node a bit for each row that it sends left."""
     masks = np.empty(len(trees.column), np.uint64)
     for node in range(len(masks)):
         column, threshold, mask = trees.column[node], trees.threshold[node], np.uint64(0)
@@ -42,7 +42,7 @@ def _going_left(trees: Trees, inputs: np.ndarray) -> np.ndarray:
 
 @njit(nogil=True)
 def add_leaves(trees: Trees, inputs: np.ndarray, sums: np.ndarray) -> None:
-    """Add to `sums`, (outputs, rows), the leaves that each row reaches."""
+    """Adds to `sums`, which is (outputs, rows), the leaves that each row reaches."""
     roots, column, threshold, children, values = trees
     n_splits, nodes = np.uint32(len(column)), np.empty(64, np.uint32)
     for start in range(0, inputs.shape[1], 64):
@@ -78,7 +78,7 @@ def part_pairs(
     background_left: np.uint64,
     by_background: np.uint64,
 ) -> None:
-    """Pass a node's two masks on to its children. `by_background` is all ones where it tests the background's value."""
+    """Passes a node's two masks on to its children. `by_background` is all ones where it tests the background."""
     rows, background = nodes[node, 0], nodes[node, 1]
     nodes[left, 0], nodes[left, 1] = (
         rows & (rows_left | by_background),
@@ -100,7 +100,7 @@ def _reach(
     keeps: np.ndarray,
     visits: np.ndarray,
 ) -> np.ndarray:
-    """(leaves reached, 3): each one's rows, background rows and position under one coalition, written into `visits`."""
+    """Finds the leaves that one coalition reaches. Gives each one's rows, background rows and position, in `visits`."""
     roots, column, _, children, _ = trees
     n_splits = len(column)
     from_background = np.empty(len(keeps), np.uint64)  # as masks, or the compiler would branch on each
@@ -128,7 +128,7 @@ def _room_for_visits(trees: Trees) -> np.ndarray:
 def sum_over_background(
     trees: Trees, rows: np.ndarray, background: np.ndarray, weights: np.ndarray, keeps: np.ndarray
 ) -> np.ndarray:
-    """(outputs, coalitions, rows): the leaves' sum for each perturbed row, weighted and summed over the background."""
+    """Sums the leaves of each perturbed row, weighted over the background, as (outputs, coalitions, rows)."""
     outputs, leaves = trees.values.shape
     rows_left, background_left = _going_left(trees, rows), _going_left(trees, background)
     all_rows, all_background = first_bits(rows.shape[1]), first_bits(background.shape[1])

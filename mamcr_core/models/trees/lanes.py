@@ -28,7 +28,7 @@ def _repeated(builder: Any, value: Any) -> Any:
 
 
 def _add_pair(_: Any, array: Any, index: Any, number: Any) -> Any:
-    """`array[index] += number`, of complex numbers."""
+    """Does `array[index] += number` for complex numbers, in one instruction."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         added = ir.VectorType(ir.DoubleType(), 2)(None)
@@ -41,7 +41,7 @@ def _add_pair(_: Any, array: Any, index: Any, number: Any) -> Any:
 
 
 def _add_where(_: Any, array: Any, index: Any, marks: Any, value: Any) -> Any:
-    """Add the value to those of 64 numbers whose bit is set. The index counts through all of the array's axes."""
+    """Adds the value to those of 64 numbers whose bit is set. The index counts through all of the array's axes."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         values, width = _repeated(builder, arguments[3]), array.dtype.bitwidth
@@ -56,7 +56,7 @@ def _add_where(_: Any, array: Any, index: Any, marks: Any, value: Any) -> Any:
 
 
 def _up_to(_: Any, codes: Any, index: Any, edge: Any) -> Any:
-    """A bit for each of 64 bytes that is at most the edge."""
+    """Gives a bit for each of 64 bytes that is at most the edge."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         edges = _repeated(builder, arguments[2])
@@ -73,7 +73,7 @@ up_to: Any = intrinsic(_up_to)
 
 @helper()
 def going_left(codes: np.ndarray, index: int, left_bins: np.uint64) -> np.uint64:
-    """A bit for each of 64 codes that is among the bins. Each edge of a run of bins flips all the codes up to it."""
+    """Gives a bit for each of 64 codes that is among the bins. Each edge of a run of bins flips all codes up to it."""
     left, edges = np.uint64(0), left_bins ^ (left_bins >> ONE)
     while edges:
         left ^= up_to(codes, index, lowest_bit(edges))
@@ -82,14 +82,14 @@ def going_left(codes: np.ndarray, index: int, left_bins: np.uint64) -> np.uint64
 
 
 def by_column(codes: np.ndarray) -> np.ndarray:
-    """(columns, rows), filled up to whole words."""
+    """Transposes codes to (columns, rows), and pads the rows to whole words."""
     padded = np.zeros((codes.shape[1], -(-len(codes) // WORD) * WORD), np.uint8)
     padded[:, : len(codes)] = codes.T
     return padded
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """It starts on a line of the processor's cache, so that no vector straddles two."""
+    """Makes zeros that start on a line of the processor's cache, so that no vector straddles two."""
     size = prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.__array_interface__["data"][0] % 64

@@ -29,7 +29,7 @@ class Runs(NamedTuple):
 
 
 def sum_of_trees(ensemble: Ensemble, owner: np.ndarray, codes: np.ndarray, runs: Runs) -> np.ndarray:
-    """(outputs, perturbed rows). `codes` is (rows, columns), and `owner` gives each column's feature."""
+    """Sums the trees for (outputs, perturbed rows). `codes` is (rows, columns), and `owner` each column's feature."""
     sums, block = np.zeros((len(ensemble.n_splits), len(runs.rows) + WORD)), np.zeros((len(owner), BLOCK), np.uint8)
     reaching = np.empty((2 * ensemble.values.shape[2], BLOCK // WORD), np.uint64)
     _add_trees(ensemble, owner, codes, runs, sums, block, np.empty(len(owner), bool), reaching)
@@ -47,6 +47,7 @@ def _add_trees(
     in_block: np.ndarray,
     reaching: np.ndarray,
 ) -> None:
+    """Sends blocks of perturbed rows down the trees, and adds the leaves that they reach to `sums`."""
     outputs, rounds = ensemble.n_splits.shape
     for run in range(len(runs.features)):
         for start in range(runs.starts[run], runs.starts[run + 1], BLOCK):
@@ -62,23 +63,18 @@ def _add_trees(
                     for word in range(words):
                         reaching[0, word] = reaching[-1, word] = first_bits(size - word * WORD)
                     for node in range(n_splits):
-                        column, left_bins = (
-                            ensemble.column[output, iteration, node],
-                            ensemble.left_bins[output, iteration, node],
-                        )
+                        column = ensemble.column[output, iteration, node]
+                        left_bins = ensemble.left_bins[output, iteration, node]
                         if not in_block[column]:
-                            source = (runs.background_rows if owner[column] == runs.features[run] else runs.rows)[
-                                start:
-                            ]
+                            is_swapped = owner[column] == runs.features[run]
+                            source = (runs.background_rows if is_swapped else runs.rows)[start:]
                             for i in range(size):
                                 block[column, i] = codes[source[i], column]
                             in_block[column] = True
                         on_left, on_right = reaching[children[node, 0]], reaching[children[node, 1]]
                         for word in range(words):
-                            rows, left = (
-                                reaching[node, word],
-                                going_left(block, column * BLOCK + word * WORD, left_bins),
-                            )
+                            rows = reaching[node, word]
+                            left = going_left(block, column * BLOCK + word * WORD, left_bins)
                             on_left[word], on_right[word] = rows & left, rows & ~left
                     for leaf in range(n_splits + 1):
                         marks, value = reaching[-1 - leaf], ensemble.values[output, iteration, leaf]
@@ -94,7 +90,7 @@ def mean_probabilities(
     weights: np.ndarray,
     keeps: np.ndarray,
 ) -> np.ndarray:
-    """(outputs, coalitions, rows), of a `Tile`: its perturbed rows' probabilities, weighted over the background.
+    """Gives a `Tile`'s probabilities, weighted over its background, as (outputs, coalitions, rows).
 
     From one coalition to the next, only the leaves whose perturbed rows change are added again.
     """
@@ -116,17 +112,18 @@ def mean_probabilities(
 
 
 class _Pairs(NamedTuple):
-    """A word of rows and a word of background rows..."""
+    """Sets of perturbed rows, each as a word of rows and a word of background rows."""
 
-    sides: np.ndarray  # ...that go left at each split node,
-    added: np.ndarray  # that hold each leaf's value in the table of scores,
-    reaching: np.ndarray  # and that reach each node of one tree
+    sides: np.ndarray  # those that go left at each split node
+    added: np.ndarray  # those that hold each leaf's value in the table of scores
+    reaching: np.ndarray  # those that reach each node of one tree
 
 
 @helper(forceinline=True)
 def _add_to_pairs(
     scores: np.ndarray, rows: np.uint64, background_rows: np.uint64, n_background: int, value: float
 ) -> None:
+    """Adds a value to the score of every pair of these rows and background rows."""
     if not rows or not background_rows:
         return
     if not ~rows:
@@ -144,6 +141,7 @@ def _add_to_pairs(
 def _add_tree_again(
     ensemble: Ensemble, at: tuple[int, int], keeps: np.ndarray, n_background: int, pairs: _Pairs, scores: np.ndarray
 ) -> None:
+    """Walks one tree under a new coalition, and moves each leaf's value to the pairs that now reach it."""
     columns, children, sides, added, reaching = (
         ensemble.column[at],
         ensemble.children[at],
@@ -169,6 +167,7 @@ def _add_tree_again(
 def _add_probabilities(
     scores: np.ndarray, weights: np.ndarray, odds: np.ndarray, total: np.ndarray, means: np.ndarray
 ) -> None:
+    """Turns the table of scores into probabilities, and adds their weighted sum over the background to `means`."""
     one = scores.dtype.type(1)
     for background_row in range(len(weights)):
         weight = weights[background_row]

@@ -1,6 +1,10 @@
 """The compiled search for a leaf's best split, from its rows' sums by column and code.
 
-A derivative is a gradient and a Hessian in one complex number.
+With G and H the sums of the gradients and hessians on each side, and λ the penalty, a split gains
+
+    G_left² / (H_left + λ)  +  G_right² / (H_right + λ)  -  G² / (H + λ)
+
+A derivative holds both in one complex number, G + iH, so that one instruction adds them.
 """
 
 from typing import NamedTuple
@@ -18,19 +22,21 @@ NEARLY = 1 - 1e-9  # far beyond rounding
 
 
 class Limits(NamedTuple):
-    least: float  # curvature in a leaf
-    a_row: float  # curvature of one row
+    """What a split must respect."""
+
+    least: float  # the least sum of hessians in a leaf
+    a_row: float  # the hessian of a typical row
     penalty: float
     dispersion: float  # of the gradients
 
 
 class Scratch(NamedTuple):
-    """Room to search in."""
+    """The working arrays of the search."""
 
-    lefts: np.ndarray  # a derivative for each cell of a histogram
-    scores: np.ndarray  # a number for each
-    order: np.ndarray  # a whole number for each level
-    keys: np.ndarray  # a number for each
+    lefts: np.ndarray  # for each cell of a histogram, the derivative to the left of its cut
+    scores: np.ndarray  # the score of each of those cuts
+    order: np.ndarray  # a category's levels, sorted
+    keys: np.ndarray  # what they are sorted by
 
 
 def scratch_for(cells: int) -> Scratch:
@@ -46,7 +52,7 @@ def build_histogram(
     starts: np.ndarray,
     histogram: np.ndarray,
 ) -> None:
-    """Sum the rows' derivatives by column and code. Each column's sums begin at its place in `starts`."""
+    """Sums the rows' derivatives by column and code. Each column's sums begin at its place in `starts`."""
     for cell in range(starts[len(columns)]):
         histogram[cell] = 0
     in_fours = len(rows) // 4 * 4
@@ -68,17 +74,19 @@ def build_histogram(
 
 @helper(inline="always")
 def _score(derivative: complex, penalty: float) -> float:
+    """Gives G² / (H + λ), which is twice the loss that a leaf's value saves."""
     return derivative.real * derivative.real / (derivative.imag + penalty)
 
 
 @helper(inline="always")
 def _goes_against(direction: int, left: complex, right: complex, penalty: float) -> bool:
+    """Tells whether the values of a split's two sides would break a monotone constraint."""
     return direction * (left.real * (right.imag + penalty) - right.real * (left.imag + penalty)) < 0
 
 
 @helper(fastmath=True)
 def _screen(scratch: Scratch, cells: int, total: complex, limits: Limits) -> tuple[float, np.uint32, np.uint32]:
-    """Nearly the most that any of `scratch.lefts` scores, and the first and last cells that reach it."""
+    """Gives just under the best score of any cut in `scratch.lefts`, and the first and last cells that reach it."""
     lefts, scores, top = scratch.lefts, scratch.scores, np.int64(0)
     for cell in range(cells):
         left = lefts[cell]
@@ -107,7 +115,11 @@ def best_split(
     total: complex,
     limits: Limits,
 ) -> tuple[float, int, np.uint64, complex]:
-    """The gain, the column's place, the codes that go left, and their sums. Unseen codes follow the larger side."""
+    """Finds a leaf's best split. Gives its gain, its column's place, the codes that go left, and their sums.
+
+    A number is cut between two bins, with its blanks on either side. A category's levels are sorted by G / H, and cut
+    in that order. Codes that the leaf has not seen follow the larger side.
+    """
     least, a_row, penalty, dispersion = limits
     best, best_place, best_bins, best_left = _score(total, penalty) * (1 + 1e-9) + 1e-12, -1, np.uint64(0), 0j
     if total.imag < 2 * least:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.catalogue import progress
 from mamcr_core.consensus.merge import merge
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.steps import step_of
@@ -11,10 +12,10 @@ from mamcr_core.models.base import GamClass
 from mamcr_core.questions.checks.evidence import FRESH, INCLUSION, Inclusion
 from mamcr_core.rashomon.fit import Fit, named
 from mamcr_core.rashomon.sampling import as_sampled
-from mamcr_core.run.ends import movable_fits
 from mamcr_core.run.explaining import Explanations
-from mamcr_core.run.following import Aim, follow
 from mamcr_core.run.quotas import fresh_quotas
+from mamcr_core.run.ranges.ends import movable_fits
+from mamcr_core.run.ranges.following import Aim, follow
 from mamcr_core.run.sampled import class_quotas
 from mamcr_core.run.stage import Run, Stage, When
 
@@ -24,7 +25,7 @@ EVERY_SIZE_UP_TO = 8
 
 
 def _draw_fresh(run: Run) -> Run:
-    """Ranges that rest on sampled models alone are checked with further ones."""
+    """Explains good models that had no part in the ranges: outsiders, or under the paper's preset further samples."""
     widest, procedure = run.settings.max_epsilon, run.settings.procedure
     if procedure.searches:
         found = named([*_with_other_settings(run), *_moved_at_random(run)], "outsider")
@@ -38,7 +39,7 @@ def _draw_fresh(run: Run) -> Run:
 
 
 def _with_other_settings(run: Run) -> list[Fit]:
-    """Of each good class, whether or not it was searched. Each lacks a random half of the features that cost little."""
+    """Fits each good class with other settings, and without a random half of the features that cost little."""
     problem, table, recipes = run.problem, run.table, []
     spare = [
         cost.without[0]
@@ -57,7 +58,7 @@ def _with_other_settings(run: Run) -> list[Fit]:
 
 
 def _moved_at_random(run: Run) -> list[Fit]:
-    """From each good class's best."""
+    """Moves each good class's best in random directions, to the edge of the set at several ε."""
     found, widest = [], run.settings.max_epsilon
     for start, *_ in movable_fits(run).values():
         gaps = [share * widest for share in RANDOM_MOVES if share * widest > start.gap]
@@ -66,7 +67,10 @@ def _moved_at_random(run: Run) -> list[Fit]:
 
 
 def _add_features(run: Run) -> Run:
-    """Orders come from the mean importances of the splits' references; dear refits use the first only."""
+    """Scores the reference on the first few features in each explainer's order.
+
+    The orders come from the mean importances of the splits' references. Where refits are dear, only the first is used.
+    """
     problem, evidence = run.problem, run.evidence
     is_cheap = isinstance(problem.class_of(evidence.references[0].recipe), GamClass)
     references = [evidence.references[split] for split in (problem.plan.cv_repeat(0) if is_cheap else [0])]
@@ -92,6 +96,6 @@ def _add_features(run: Run) -> Run:
 
 
 STAGES = (
-    Stage("Checking the ranges on fresh models", 11, _draw_fresh, gives=FRESH, when=When.FOR_THE_FILES),
-    Stage("Adding features in each explainer's order", 2, _add_features, gives=INCLUSION, when=When.IN_FULL),
+    Stage(progress.CHECKING_THE_RANGES, 11, _draw_fresh, gives=FRESH, when=When.FOR_THE_FILES),
+    Stage(progress.ADDING_FEATURES, 2, _add_features, gives=INCLUSION, when=When.IN_FULL),
 )

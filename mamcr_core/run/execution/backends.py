@@ -20,12 +20,14 @@ POLL_SECONDS = 0.1
 
 class Backend(Protocol):
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
-        """(position, result) of each call as it finishes. Raises `Cancelled` soon after the event is set."""
+        """Yields (position, result) for each call as it finishes. Raises `Cancelled` soon after the event is set."""
 
     def close(self) -> None: ...
 
 
 class Inline:
+    """Runs the calls one after another in this thread."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
@@ -40,7 +42,7 @@ class Inline:
 
 
 class Threads:
-    """They start at once and share all that is memoised, but only compiled code runs in several at a time."""
+    """Runs calls in threads. They start at once and share all that is memoised, but only compiled code overlaps."""
 
     def __init__(self, problem: Problem, jobs: int) -> None:
         self._problem, self._jobs = problem, jobs
@@ -54,6 +56,8 @@ class Threads:
 
 
 class Processes:
+    """Runs calls in worker processes, each of which is sent the problem once."""
+
     def __init__(self, problem: Problem, jobs: int) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
@@ -110,7 +114,7 @@ def _receive(problem: Problem, parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    """A killed run must not leave its workers behind."""
+    """Ends this worker once its parent is gone, so that a killed run leaves none behind."""
     import psutil  # on Windows a process keeps the number of a parent that has died
 
     with suppress(psutil.NoSuchProcess):
@@ -123,7 +127,7 @@ def _exit_with(parent: int) -> None:
 def _call(
     function: Callable[..., Any], arguments: tuple[Any, ...], known_scores: dict[bytes, float]
 ) -> tuple[Any, dict[bytes, float]]:
-    """With the scores that it came to know, so that no other worker makes those fits again."""
+    """Runs a call in a worker. Gives its result, and the scores that it learnt for the other workers to use."""
     own = _received[0].known_scores
     own.update(known_scores)
     return function(_received[0], *arguments), {key: own[key] for key in own.keys() - known_scores.keys()}

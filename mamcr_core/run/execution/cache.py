@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 class _NoPickle(diskcache.Disk):
-    """diskcache unpickles what it reads, so whoever could write the folder could run code."""
+    """Stores raw bytes only. diskcache would unpickle what it reads, so whoever could write there could run code."""
 
     def store(self, value: bytes, read: bool, key: Any = None) -> tuple[int, int, None, bytes]:
         return 0, MODE_RAW, None, value
@@ -35,31 +35,34 @@ class _NoPickle(diskcache.Disk):
         return value if mode == MODE_RAW and isinstance(value, bytes) else b""
 
     def remove(self, file_path: str) -> None:
-        """Values lie in the database itself, so a file name found there is not ours to delete."""
+        """Does nothing. Values lie in the database itself, so a file name found there is not ours to delete."""
 
 
 def cache_root() -> Path:
+    """Gives the folder that holds every cache."""
     default = user_cache_path("mamcr") if INSTALLED else APP_ROOT / "cache"
     # diskcache expands ~ and variables, and would otherwise write to another folder than we guard and remove.
     return Path(os.path.expandvars(os.environ.get("MAMCR_CACHE_DIR") or default)).expanduser()
 
 
 def visitor_scope(browser: str) -> str:
+    """Gives the scope under which one browser's uploads are cached."""
     return VISITOR_PREFIX + browser
 
 
 def folder_of(scope: str) -> Path:
+    """Gives the folder of one scope's cache."""
     prefix = VISITOR_PREFIX if scope.startswith(VISITOR_PREFIX) else FOLDER_PREFIX
     return cache_root() / (prefix + hashlib.sha256(scope.encode()).hexdigest()[:32])
 
 
 def forget(scope: str) -> None:
-    """Remove all that was cached under a scope. Each has a folder, since SQLite keeps the bytes of deleted rows."""
+    """Removes all that was cached under a scope. Each has a folder, since SQLite keeps the bytes of deleted rows."""
     shutil.rmtree(folder_of(scope), ignore_errors=True)
 
 
 def expire_visitors(idle_seconds: float, present: Iterable[str]) -> None:
-    """Remove the folders of visitors, other than those of these scopes, that have not been used for so long."""
+    """Removes the folders of visitors that have been idle for so long, but for those of the scopes present."""
     for folder in set(cache_root().glob(VISITOR_PREFIX + "?" * 32)) - set(map(folder_of, present)):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime >= idle_seconds:
@@ -67,7 +70,7 @@ def expire_visitors(idle_seconds: float, present: Iterable[str]) -> None:
 
 
 class Cache:
-    """`scope` names the table or the upload that the results come from; None caches nothing."""
+    """The cached results of one scope, which names their table or upload. A scope of None caches nothing."""
 
     def __init__(self, scope: str | None) -> None:
         self._store: diskcache.Cache | None = None
@@ -79,7 +82,7 @@ class Cache:
                 self._give_up(error)
 
     def get(self, key: str) -> Any:
-        """None for a miss."""
+        """Gives the value under a key, or None if it is absent or damaged."""
         if self._store is None:
             return None
         try:
@@ -94,7 +97,7 @@ class Cache:
         self.set_all({key: value})
 
     def set_all(self, values: Mapping[str, Any]) -> None:
-        """In one transaction, which takes about as long as one value."""
+        """Stores several values in one transaction, which takes about as long as one value."""
         if self._store is None:
             return
         try:

@@ -18,6 +18,8 @@ WORKER_SECONDS = 30
 
 
 class Cluster:
+    """Runs calls on the workers of a Dask scheduler, which must have the same code and packages."""
+
     def __init__(self, problem: Problem, address: str) -> None:
         try:
             import distributed
@@ -53,7 +55,7 @@ class Cluster:
             except queue.Empty:
                 idle += POLL_SECONDS
                 if self._client.status != "running":
-                    raise self._lost() from None
+                    raise self._lost(ConnectionError("the scheduler went away")) from None
                 if idle > WORKER_SECONDS:
                     idle = 0.0
                     self._check_workers()
@@ -82,12 +84,12 @@ class Cluster:
         if not same:
             raise InputError("Every Dask worker needs the same MAMCR, Python, NumPy, scikit-learn and numba as here.")
 
-    def _lost(self, cause: object = "the scheduler went away") -> InputError:
+    def _lost(self, cause: Exception) -> InputError:
         return InputError(f"The Dask cluster at {self.address} failed ({cause}). Run again to resume from the cache.")
 
 
 class _Opaque:
-    """Dask searches dataclasses and containers for tasks. It leaves other objects alone."""
+    """Hides a value from Dask, which searches dataclasses and containers for tasks."""
 
     def __init__(self, content: Any) -> None:
         self.content = content

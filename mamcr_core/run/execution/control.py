@@ -11,6 +11,8 @@ from mamcr_core.options import Record, option
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a run has come."""
+
     stage: str
     fraction: float  # of the whole run
     estimate: str = ""  # how long the whole run should take, in words

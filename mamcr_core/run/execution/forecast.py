@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mamcr_core.text import listing
+from mamcr_core.catalogue import progress
+from mamcr_core.catalogue.wording import joined
 
 WORTH_PROCESSES_SECONDS = 10.0
 MOST_DEFAULT_JOBS = 8
@@ -14,13 +15,15 @@ CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limi
 
 @dataclass(frozen=True)
 class Forecast:
+    """A guess at the time and memory of a run."""
+
     seconds: float  # on one core
     cuts: tuple[tuple[str, float], ...] = ()  # what would shorten it, and the share of the time that would be left
     worker_bytes: float = 0.0
     most_threads: int = 1  # that its work keeps busy. More jobs than that are processes
 
     def jobs(self, asked: int | None) -> int:
-        """Unless a number is named, one a core, as far as the free memory holds them."""
+        """Gives the number of workers that was asked for, or else one a core, as far as free memory holds them."""
         if asked is not None and asked > 0:
             return asked
         from joblib import cpu_count
@@ -31,18 +34,18 @@ class Forecast:
         return min(most, max(self.most_threads, processes))
 
     def in_words(self, jobs: int | None, *, on_a_cluster: bool = False) -> str:
+        """Says how long the run should take, and for a long one what would shorten it."""
         if on_a_cluster:
-            return f"It is {_duration(self.seconds)} of work for one core, shared out over the cluster."
+            return progress.expected_work(self.seconds)
         seconds = self.seconds / self.jobs(jobs)
-        said = f"It should take {_duration(seconds)}, or less where results are cached."
         if seconds < LONG_SECONDS:
-            return said
-        ways = [f"{cut} ({_duration(share * seconds)})" for cut, share in self.cuts]
-        return f"{said} To shorten it, {listing([*ways, 'ignore some columns'], 5, conjunction='or')}."
+            return progress.expected_time(seconds)
+        shortcuts = [(cut, share * seconds) for cut, share in self.cuts]
+        return joined(progress.expected_time(seconds), progress.ways_to_shorten(shortcuts))
 
 
 def _free_bytes() -> int:
-    """psutil sees the host, and not the limit of a container."""
+    """Gives the free memory, within a container's limit if there is one. psutil sees only the host's."""
     import psutil
 
     free = psutil.virtual_memory().available
@@ -50,13 +53,3 @@ def _free_bytes() -> int:
         with suppress(OSError, ValueError):  # without a limit it is absent, or says "max"
             free = min(free, int(Path(path).read_bytes()) - psutil.Process().memory_info().rss)
     return free
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 7.5:
-        return "a few seconds"
-    if seconds < 90:
-        return f"about {5 * round(seconds / 5)} seconds"
-    if seconds < 5400:
-        return f"about {round(seconds / 60)} minutes"
-    return f"about {round(seconds / 3600)} hours" if seconds < 172_800 else f"about {round(seconds / 86_400)} days"

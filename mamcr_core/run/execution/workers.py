@@ -37,7 +37,8 @@ class Workers:
         # A user's estimator has no fingerprint that is sure to change with its behaviour.
         cacheable = control.cache and set(problem.model_classes) <= set(MODEL_CLASSES)
         plan = problem.plan
-        drawn = [plan.units, *(rows for split in plan.splits for fold in split for rows in vars(fold).values())]
+        folds = [fold for split in (*plan.splits, plan.spare) for fold in split]
+        drawn = [plan.units, *(rows for fold in folds for rows in (fold.training, fold.held_out))]
         drawn += [] if plan.given is None else [plan.given.held_out]
         digest = hashlib.sha256(b"|".join(b"" if rows is None else rows.tobytes() for rows in drawn)).hexdigest()
         splits = plan.by, list(map(len, plan.splits)), digest
@@ -57,6 +58,7 @@ class Workers:
     def __call__(
         self, task: Callable[[Problem, Any], Any], items: Sequence[Any], seconds: Callable[[Any], float]
     ) -> list[Any]:
+        """Gives `task(problem, item)` for each item, in order. Batches that are not in the cache are computed."""
         batches = batched(items, seconds)
         keys = [self.key(task.__module__, task.__qualname__, batch) for batch in batches]
         results = [self.cache.get(key) for key in keys]
@@ -69,20 +71,22 @@ class Workers:
         return [result for batch in results for result in batch]
 
     def expect(self, forecast: Forecast) -> None:
+        """Sets the estimate of time that progress carries."""
         self._estimate = forecast.in_words(self._jobs, on_a_cluster=bool(self.control.scheduler))
 
     def key(self, *parts: object) -> str:
+        """Gives a cache key for these parts, under this problem and this version of the code."""
         return self._problem_key + repr(parts)
 
     def stage(self, name: str, until: float | None = None) -> None:
-        """Begin a stage that ends at this fraction of the run, or else go on with this one under another name."""
+        """Begins a stage that ends at this fraction of the run, or else goes on with this one under another name."""
         self._stage = name
         if until is not None:
             self._reached, self._stage_end = self._stage_end, until
         self._report()
 
     def publish(self, evidence: Evidence, more: Callable[[], ExplainedModels] | None = None) -> None:
-        """From now on, progress carries this evidence, with any further models that are finished by then."""
+        """Makes progress carry this evidence from now on, with any further models that are finished by then."""
 
         def so_far() -> Evidence:
             models = evidence.models + more() if more else evidence.models
@@ -91,6 +95,7 @@ class Workers:
         self._so_far = so_far
 
     def run(self, calls: Sequence[Call], seconds: float, share: float = 1.0) -> Iterator[tuple[int, Any]]:
+        """Yields (position, result) for each call, and moves the bar by this share of what is left of the stage."""
         worth_sending = seconds > BATCH_SECONDS or (calls and self.control.scheduler)
         backend = self._chosen_backend() if worth_sending else Inline(self.problem)
         step = (self._stage_end - self._reached) * share / max(len(calls), 1)
@@ -105,7 +110,7 @@ class Workers:
             raise Cancelled
 
     def _chosen_backend(self) -> Backend:
-        """Started on first need, so that a cached audit starts nothing."""
+        """Gives the backend. It is started on first need, so that a cached audit starts nothing."""
         if self._backend is None:
             if self.control.scheduler:
                 self._backend = Cluster(self.problem, self.control.scheduler)
@@ -118,7 +123,7 @@ class Workers:
 
 
 def batched(items: Sequence[Any], seconds: Callable[[Any], float]) -> list[list[Any]]:
-    """Runs of items that take about as long as each other. They never depend on the number of workers."""
+    """Cuts items into batches that take about equally long. They never depend on the number of workers."""
     batches: list[list[Any]] = []
     filled = BATCH_SECONDS
     for item in items:

@@ -2,7 +2,7 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 from support.splits import mixed_split, recipe_for
 
-from mamcr_core.models.mlp.network import Mlp
+from mamcr_core.models.network import Mlp
 
 
 def test_an_interrupted_fit_gives_no_half_trained_network(monkeypatch):

@@ -9,11 +9,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.jit import njit
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.compiled import CompiledModel
 from mamcr_core.models.estimator import ScikitClass
 from mamcr_core.models.fitted import Arrays, Model, Swaps, require, shaped
-from mamcr_core.models.mlp.kernels import pair_scores
 from mamcr_core.models.tiles import Tile
 
 MOST_FULL_BATCH_ROWS = 5000
@@ -23,6 +23,8 @@ LEAST_BATCHES = 500
 
 
 class MlpModel(CompiledModel):
+    """A fitted network with one hidden layer of rectified linear units."""
+
     kind = "network"
 
     def __init__(self, arrays: Arrays, encoder: Encoder) -> None:
@@ -70,7 +72,10 @@ class MlpModel(CompiledModel):
 
 
 class Mlp(ScikitClass):
-    """The hidden layer has `units`, a multiple of 4. `penalty` weighs the squared weights against the summed loss."""
+    """The class of networks.
+
+    The hidden layer has `units`, a multiple of 4. `penalty` weighs the squared weights against the summed loss.
+    """
 
     name = "mlp"
     default_models = 60
@@ -112,3 +117,32 @@ def _solver_settings(rows: int, penalty: float) -> dict[str, Any]:
         "n_iter_no_change": epochs,
         "alpha": penalty * BATCH_ROWS / rows,  # scikit-learn charges it in full to every batch
     }
+
+
+@njit(nogil=True, fastmath=True)
+def pair_scores(own: np.ndarray, lent: np.ndarray, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    """Gives the last layer's sums for perturbed rows, as (outputs, coalitions, rows, background rows).
+
+    A hidden unit's input is the row's part, in `own`, plus the background row's, in `lent`. Both are (coalitions,
+    units, rows). `weights` is (units, outputs). The number of units is a multiple of 4.
+    """
+    coalitions, units, rows = own.shape
+    background, zero = lent.shape[2], own.dtype.type(0)
+    scores = np.empty((len(biases), coalitions, rows, background), own.dtype)
+    for output in range(len(biases)):
+        scores[output].fill(biases[output])
+        for c in range(coalitions):
+            # Four units a pass, so that the scores are read and written a quarter as often.
+            for u in range(0, units, 4):
+                w0, w1, w2, w3 = weights[u : u + 4, output]
+                b0, b1, b2, b3 = lent[c, u], lent[c, u + 1], lent[c, u + 2], lent[c, u + 3]
+                for row in range(rows):
+                    a0, a1, a2, a3 = own[c, u, row], own[c, u + 1, row], own[c, u + 2, row], own[c, u + 3, row]
+                    for d in range(background):
+                        scores[output, c, row, d] += (
+                            w0 * max(a0 + b0[d], zero)
+                            + w1 * max(a1 + b1[d], zero)
+                            + w2 * max(a2 + b2[d], zero)
+                            + w3 * max(a3 + b3[d], zero)
+                        )
+    return scores

@@ -15,34 +15,39 @@ from mamcr_core.models.ellipsoid import Ellipsoid
 Formula = Callable[[Moments], np.ndarray]
 ROUNDS = 20
 BLUR = 0.003  # of the whole. It rounds off the corner where an importance reaches 0
-NUDGE = 1e-7
+NUDGE = 1e-7  # of the model's variance: the step of a finite difference
 PROBED_ROWS = 40
 
 
 @dataclass(eq=False)
 class _Shares:
-    """Of the mean of the formulas, under changes that are (outputs, changes, coefficients)."""
+    """The explainers' rough shares of a moved model. Changes are (outputs, changes, coefficients).
+
+    Every moment is a quadratic form in β + δ, so the shares and their gradients touch no row.
+    """
 
     ellipsoid: Ellipsoid
     formulas: Sequence[Formula]
 
     def __post_init__(self) -> None:
-        around, owners = self.ellipsoid, self.ellipsoid.basis.owners
-        self.covariance, self.centred = around.covariance(), around.centred_hessian()
-        self.hessian, self.inverse, self.stiffness = around.hessian, around.inverse, around.stiffness()
+        ellipsoid, owners = self.ellipsoid, self.ellipsoid.basis.owners
+        self.covariance, self.centred = ellipsoid.covariance(), ellipsoid.centred_hessian()
+        self.hessian, self.inverse, self.stiffness = ellipsoid.hessian, ellipsoid.inverse, ellipsoid.stiffness()
         self.within = self.covariance * (owners == owners[:, None])
-        self.place = np.searchsorted(around.features, owners)
-        self.fit = (around.basis.coefficients[:, None] / around.rows.standard[1]).astype(np.float32)
+        self.place = np.searchsorted(ellipsoid.features, owners)
+        self.fit = (ellipsoid.basis.coefficients[:, None] / ellipsoid.rows.standard[1]).astype(np.float32)
         self.with_fit, self.worth = self.fit @ self.covariance, self.by_feature(self.fit @ self.stiffness * self.fit)
-        errors = (around.predicted[:, 0] - around.rows.target) / around.rows.standard[1]
-        self.noise = None if around.rows.n_classes else float(around.shares @ errors**2)
-        self.curvature = float((around.curvature @ around.shares).mean())
+        errors = (ellipsoid.predicted[:, 0] - ellipsoid.rows.target) / ellipsoid.rows.standard[1]
+        self.noise = None if ellipsoid.rows.n_classes else float(ellipsoid.shares @ errors**2)
+        variances = ellipsoid.predicted * (1 - ellipsoid.predicted)
+        self.curvature = float((ellipsoid.shares @ variances).mean()) if ellipsoid.rows.n_classes else 1.0
 
     def by_feature(self, products: np.ndarray) -> np.ndarray:
+        """Sums a value for each coefficient over the outputs and within each feature."""
         return np.add.reduceat(products.sum(0), self.ellipsoid.starts, axis=-1, dtype=float)
 
     def __call__(self, changes: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The shares of all features, each times `wanted` and summed, and the gradient of that."""
+        """Gives Σ_j wanted_j · share_j, averaged over the formulas, and its gradient in the change."""
         moved = self.fit + changes
         within, with_model = moved @ self.within, moved @ self.covariance
         with_error, stiff = changes @ self.centred, changes @ self.stiffness
@@ -52,12 +57,13 @@ class _Shares:
         # One nudge of each moment gives every feature's slope, since an importance depends only on its own term's.
         nudged = np.array(found)[:, None] + NUDGE * whole * np.eye(len(found) + 1)[1:, :, None, None]
         moments = Moments(*nudged, whole, cross, self.curvature, self.noise)  # type: ignore[call-arg]
-        importances = np.array([formula(moments) for formula in self.formulas]) * (self.ellipsoid.features >= 0)
+        importances = np.where(self.ellipsoid.features >= 0, [formula(moments) for formula in self.formulas], 0)
         blur = BLUR * np.abs(importances[:, :1]).sum(-1, keepdims=True)
-        importances = (importances + np.hypot(importances, blur)) / 2
+        importances = (importances + np.hypot(importances, blur)) / 2  # a smooth max(importance, 0)
         total = importances[:, 0].sum(-1, keepdims=True) + 1e-30
         share = (importances[:, 0] * wanted).sum(-1, keepdims=True) / total
         slopes = (importances[:, 1:] - importances[:, :1]) / (NUDGE * whole)
+        # The quotient rule gives the slope in each moment, and the chain rule that in each coefficient.
         by_moment = (slopes * ((wanted - share) / total)[:, None]).mean(0).astype(np.float32)[..., self.place]
         by_variance, by_model, by_fit, by_error, by_worth = by_moment
         gradient = 2 * by_variance * within + by_fit * self.with_fit - by_worth * stiff
@@ -66,6 +72,7 @@ class _Shares:
         return share.mean(0)[:, 0], gradient
 
     def sized(self, changes: np.ndarray, radii: np.ndarray) -> np.ndarray:
+        """Scales each change onto the ellipsoid δ'Hδ = radius²."""
         lengths = np.sqrt((changes @ self.hessian * changes).sum((0, 2)).clip(1e-30))
         return changes * (radii / lengths).astype(np.float32)[:, None]
 
@@ -73,10 +80,17 @@ class _Shares:
 def towards_shares(
     ellipsoid: Ellipsoid, formulas: Sequence[Formula], wanted: np.ndarray, losses: np.ndarray
 ) -> np.ndarray:
-    """(outputs, sums, coefficients): the changes that most raise each weighted sum of the features' shares.
+    """Finds the change that most raises each weighted sum of the features' shares, within a given loss.
 
-    `wanted` is (sums, features), and the losses are for each row. Frank and Wolfe's method starts from the terms made
-    wider and from the terms made narrower, since a weak feature can gain under either sign.
+    `wanted` is (sums, features), `losses` are mean losses, and the result is (outputs, sums, coefficients). It
+    maximises the sum f(δ) subject to δ'Hδ / 2 ≤ loss, by the method of Frank and Wolfe. With g the gradient of f, round
+    k takes
+
+        s = H⁻¹g, scaled onto the ellipsoid, which maximises g's over it
+        δ ← (1 - γ) δ + γ s, with γ = 2 / (k + 4), scaled onto the ellipsoid again
+
+    f is not concave, and a weak feature can gain under either sign. So the method starts once from the terms made wider
+    and once from the terms made narrower, and keeps the best δ that it met.
     """
     shares, scale = _Shares(ellipsoid, formulas), ellipsoid.rows.standard[1]
     wanted = np.tile(np.insert(wanted, 0, 0, axis=1)[:, ellipsoid.features + 1], (2, 1))
@@ -89,7 +103,7 @@ def towards_shares(
         best, found = np.maximum(best, value), np.where((value > best)[:, None], changes, found)
         step = np.float32(2 / (turn + 4))
         changes = shares.sized((1 - step) * changes + step * shares.sized(gradient @ shares.inverse, radii), radii)
-    chosen = np.arange(half) + half * (best[half:] > best[:half])
+    chosen = np.arange(half) + np.where(best[half:] > best[:half], half, 0)
     return scale * found[:, chosen].astype(float)
 
 
@@ -104,20 +118,21 @@ class Probes:
         self._predicted = ellipsoid.basis.model.predict(self._rows).reshape(*cells.shape[:2], -1)
 
     def towards(self, output: int, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each contrast of the predictions, the change that raises it most cheaply, and its loss to reach 0."""
+        """Gives for each contrast the change that raises it most cheaply, and the loss at which it reaches 0."""
         changes = np.zeros((len(self._ellipsoid.inverse), len(contrasts), len(self._ellipsoid.basis.owners)))
         changes[output], reach = self._cheapest(output, contrasts)
         shortfalls = (contrasts @ self._predicted[..., output].mean(1)).clip(None, 0)
         return changes, np.where(reach > 0, (shortfalls / reach.clip(1e-30)) ** 2, np.inf)
 
     def reach(self, output: int, contrasts: np.ndarray) -> np.ndarray:
-        """How far each can move, for each unit of the root of the loss."""
+        """Gives how far each contrast can move for each unit of the root of the loss."""
         return self._cheapest(output, contrasts)[1]
 
     def _cheapest(self, output: int, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        around, predicted = self._ellipsoid, self._predicted[..., output]
-        slopes = predicted * (1 - predicted) if around.rows.n_classes else np.ones_like(predicted)
-        columns = around.basis.columns(self._rows, output).reshape(*predicted.shape, -1)
+        """Gives H⁻¹g and √(2 g'H⁻¹g) for the gradient g of each contrast. A loss L moves it by √L times the latter."""
+        ellipsoid, predicted = self._ellipsoid, self._predicted[..., output]
+        slopes = predicted * (1 - predicted) if ellipsoid.rows.n_classes else np.ones_like(predicted)
+        columns = ellipsoid.basis.columns(self._rows, output).reshape(*predicted.shape, -1)
         pulls = contrasts @ (slopes[:, None] @ columns)[:, 0] / predicted.shape[1]
-        changes = pulls @ around.inverse[output]
+        changes = pulls @ ellipsoid.inverse[output]
         return changes, np.sqrt(2 * (changes * pulls).sum(1).clip(0))
