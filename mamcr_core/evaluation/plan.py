@@ -46,6 +46,7 @@ class Plan:
     splits: tuple[tuple[Fold, ...], ...]
     sentence: str = ""  # how the rows are split, for a reader
     given: Fold | None = None  # the user's own held-out rows, where they are too few to be the only split
+    spare: tuple[Fold, ...] = ()  # the folds of a long table that no split needs. They judge only close calls
 
     def units_of(self, rows: np.ndarray) -> np.ndarray:
         return rows if self.units is None else self.units[rows]
@@ -130,7 +131,7 @@ def make_plan(
         by != "period" and min(len(fold.held_out) for fold in folds) >= LARGE_FOLD_ROWS
     ):
         enough = len(folds) if by == "future" else _folds_for(dataset, own, folds, ENOUGH_TO_JUDGE_NEED, 10)
-        return Plan(by, units, tuple((fold,) for fold in folds[:enough]), sentence)
+        return Plan(by, units, tuple((fold,) for fold in folds[:enough]), sentence, spare=tuple(folds[enough:]))
     wanted = min(-(-REPEAT_UP_TO_UNITS // (own.max() + 1)), REPEAT_UP_TO_ROWS // len(own), MOST_REPEATS)
     repeats = [] if by == "future" else [_k_fold(dataset, by, own, FOLDS, rng) for _ in range(wanted - 1)]
     return Plan(by, units, tuple(map(tuple, [folds, *repeats])), sentence)
@@ -148,7 +149,8 @@ def with_given(plan: Plan, given: Fold) -> Plan:
     missing = plan.units_of(np.setdiff1d(given.held_out, plan.held_out_rows))
     moved = np.isin(plan.units_of(first.training), missing)
     first = Fold(first.training[~moved], np.union1d(first.held_out, first.training[moved]))
-    return replace(plan, splits=((first, *others), *plan.splits[1:]), given=given)
+    spare = tuple(Fold(fold.training, np.setdiff1d(fold.held_out, first.held_out)) for fold in plan.spare)
+    return replace(plan, splits=((first, *others), *plan.splits[1:]), given=given, spare=spare)
 
 
 def effective_count(units: np.ndarray, weights: np.ndarray) -> float:

@@ -104,7 +104,7 @@ class ExplainedModels:
         return np.array([getattr(record, attribute) for record in self.records], dtype)
 
     def merged(self, explainers: tuple[int, ...], p: float) -> Consensus:
-        """The consensus of some explainers. It does not depend on ε, so it is kept."""
+        """Gives the consensus of some explainers. It does not depend on ε, so it is kept."""
         consensus = self._merges.get((explainers, p))
         if consensus is None:
             consensus = merge(self.raw[:, list(explainers)], p=p)
@@ -161,7 +161,7 @@ class Evidence(Memoising):
     challenger: Fit | None = None  # the best boosted model, where boosting is not among the classes and it has skill
     measured: dict[str, Any] = field(default_factory=dict)  # see `Measurement`
     own_model: OwnModel | None = None
-    rule: DecisionRule | None = None  # an earlier release saved none
+    rule: DecisionRule | None = None
     preprocessing: Preprocessing | None = None  # which the kept models need
     label_scores: tuple[tuple[LabelScores, ...], ...] = ()  # and these, by split and fold, if any labels are scored
     axes: tuple[Axis, ...] = ()
@@ -186,17 +186,21 @@ class Evidence(Memoising):
 
     @property
     def held_out_rows(self) -> int:
-        """Each counted once, though a small table holds every row out several times."""
+        """Counts the held-out rows, each once, though a small table holds every row out several times."""
         return min(sum(split.held_out_rows for split in self.splits), self.about.rows_used)
+
+    def rows_behind(self, cost: Fit) -> int:
+        """Counts the rows that judged a cost. A close call in a long table has more than the splits hold out."""
+        return cost.held_out_rows or self.held_out_rows
 
     @property
     def references(self) -> list[Fit]:
-        """The fits of m*, by split."""
+        """Lists the fits of m*, by split."""
         return [record for record in self.models.records if record.origin == "reference"]
 
     @property
     def whole_fit(self) -> Fit:
-        """The reference, as the cost of doing without nothing."""
+        """Gives the reference as the cost of doing without nothing."""
         score = self.reference_score
         if self.references:
             return replace(self.references[0], score=score, low=0.0, high=0.0)
@@ -209,13 +213,13 @@ class Evidence(Memoising):
 
     @cached_property
     def noise(self) -> float:
-        """One standard error of a typical sampled model's gap. A smaller ε sorts mostly by luck."""
+        """Gives one standard error of a typical sampled model's gap. A smaller ε sorts mostly by luck."""
         errors = [record.error for record in self.models.records if record.origin == "sampled"]
         of_the_reference = np.mean([split.reference_error for split in self.splits])
         return float(np.median(errors) if errors else of_the_reference / max(abs(self.reference_score), 1e-12))
 
     def encoder_of(self, recipe: Recipe) -> Encoder:
-        """For a kept model, in the recipe's own fold."""
+        """Gives the encoder that a kept model reads rows with, in the recipe's own fold."""
         assert self.preprocessing
         scores, fold = (
             (self.label_scores[recipe.split][recipe.fold], recipe.fold) if self.label_scores else (None, None)
@@ -226,7 +230,7 @@ class Evidence(Memoising):
         return all(0 <= j < len(self.features) for j in positions)
 
     def has_room_for(self, fit: Fit) -> bool:
-        """Whether all that it refers to is there."""
+        """Tells whether every feature, split, fold and class that a fit refers to exists."""
         recipe = fit.recipe
         return (
             self.has_features((*fit.without, *fit.witness_for, *(recipe.leaning or ())[:1]))
@@ -258,7 +262,7 @@ class Evidence(Memoising):
         return tuple(sorted({self.features.index(name) for name in names}))
 
     def name_of(self, fit: Fit) -> str:
-        """Its own, or that of the same model among `models`, or else one made of its class and its features."""
+        """Names a fit: as it is named, or as the same model is in `models`, or else by its class and features."""
         kept = ".".join(str(j + 1) for j in sorted(set(range(len(self.features))) - set(fit.without)))
         shapes = "".join(f"-{'rises' if each.sign > 0 else 'falls'}-{each.feature + 1}" for each in fit.recipe.monotone)
         return fit.name or self._named.get(fit.recipe.key, f"{fit.recipe.model_class}-using-{kept}{shapes}")
@@ -269,7 +273,7 @@ class Evidence(Memoising):
 
     @cached_property
     def position(self) -> dict[str, int]:
-        """Where each model's name lies in `models`."""
+        """Maps each model's name to its place in `models`."""
         return {record.name: index for index, record in enumerate(self.models.records)}
 
 

@@ -24,7 +24,7 @@ def smallest_set(findings: Findings, sets: Sets | None) -> SmallestSet | None:
         subject=names_in(findings, best),
         status=Status.FOUND if best.is_sure and best.fit.without else Status.NOT_FOUND,
         estimate=best.fit.cost_at(findings.epsilon),
-        rows=findings.evidence.held_out_rows,
+        rows=findings.evidence.rows_behind(best.fit),
         columns=len(findings.evidence.features),
         safer=names_in(findings, sure) if helps and not best.is_sure else (),
     )
@@ -48,7 +48,6 @@ def replacements(findings: Findings, sets: Sets) -> list[Replacements]:
             subject=(evidence.features[feature],),
             status=Status.FOUND if ways else Status.RULED_OUT if needed == "yes" else Status.NOT_FOUND,
             estimate=ways[0].cost if ways else None,
-            rows=evidence.held_out_rows,
             ways=ways,
             needed=needed,
             is_in_every_set=feature in sets.in_every_set,

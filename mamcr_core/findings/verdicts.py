@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from mamcr_core.evaluation.plan import ENOUGH_TO_JUDGE_NEED
+from mamcr_core.evaluation.preprocessing import MOST_ROWS
 from mamcr_core.facts.fact import Cost
 from mamcr_core.facts.thresholds import FEWEST_MEMBERS, GENERAL_USE, RARE_USE
 from mamcr_core.rashomon.fit import ROUNDING, Needed
@@ -18,7 +18,7 @@ def rows_to_settle(cost: Cost, rows: int) -> int | None:
     """Estimates, to two digits, how many rows would settle a close call if the cost stayed where it is.
 
     An interval shrinks with the root of the rows, so that is rows × (reach / distance to ε)². None where it is no
-    close call, or where an audit might not hold out so many.
+    close call, or where an audit would not use so many.
     """
     distance = abs(cost.value - cost.epsilon)
     reach = cost.value - cost.low if cost.value > cost.epsilon else cost.high - cost.value
@@ -26,7 +26,7 @@ def rows_to_settle(cost: Cost, rows: int) -> int | None:
         return None
     wanted = int(rows * (reach / distance) ** 2)
     step = 10 ** max(len(str(wanted)) - 2, 0)
-    return -(-wanted // step) * step if wanted <= ENOUGH_TO_JUDGE_NEED else None
+    return -(-wanted // step) * step if wanted <= MOST_ROWS else None
 
 
 def member_weights(model_classes: np.ndarray) -> np.ndarray:

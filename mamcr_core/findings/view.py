@@ -285,7 +285,7 @@ class Findings(Memoising):
         evidence, names = self.evidence, tuple(self.evidence.features[j] for j in features)
         if cost is None:
             return Need(subject=names, status=Status.NOT_FOUND, estimate=None)
-        estimate, rows = cost.cost_at(self.epsilon), evidence.held_out_rows
+        estimate, rows = cost.cost_at(self.epsilon), evidence.rows_behind(cost)
         settle = rows_to_settle(estimate, rows)
         return Need(subject=names, status=estimate.status, estimate=estimate, rows=rows, rows_to_settle=settle)
 

@@ -11,10 +11,10 @@ from mamcr_core.rashomon.reference import standing, table_around, tune_classes
 from mamcr_core.rashomon.sampling import as_sampled
 from mamcr_core.rashomon.subset_search import longer_search, short_search
 from mamcr_core.rashomon.witnesses import without_witnesses
-from mamcr_core.run.ends import with_ends
 from mamcr_core.run.explaining import with_explained
 from mamcr_core.run.first_evidence import first_evidence
 from mamcr_core.run.problems import positions_of
+from mamcr_core.run.ranges.ends import with_ends
 from mamcr_core.run.sampled import candidates, class_quotas, with_candidates, with_sampled
 from mamcr_core.run.stage import Run, Stage, When
 

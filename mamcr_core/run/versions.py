@@ -14,7 +14,7 @@ PACKAGE_ROOT = Path(__file__).parents[1]
 # What is left out is named, not what is hashed, so that a new or moved file cannot be forgotten.
 # No cached task may call these. `findings` only chooses the tasks' items, which are part of each key.
 ONLY_SHOWS_RESULTS = re.compile(
-    r"(_app|catalogue|charts|cli|dashboard|document|export|findings|outlets|store)/"
+    r"(_app|charts|cli|dashboard|document|export|findings|outlets|store)/"
     r"|questions/\w+/(answer|\w*charts|downloads|fairer|placing|section|sentences|wording)\.py"
 )
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")

@@ -133,7 +133,7 @@ def check_rows(
     codes = [plan.units, dataset.copies, dataset.entities.values if dataset.entities else None]
     by_row = [dataset.target, dataset.source_rows, *roles, *ids.values(), *(each for each in codes if each is not None)]
     outputs = len(dataset.classes) if dataset.task == "multiclass" else 1
-    folds = [*(fold for split in plan.splits for fold in split), *filter(None, [plan.given])]
+    folds = [*(fold for split in plan.splits for fold in split), *plan.spare, *filter(None, [plan.given])]
     _require(
         "rows",
         dataset.values.shape == (count, len(evidence.features)) == (count, len(dataset.features)),

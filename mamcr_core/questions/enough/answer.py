@@ -72,7 +72,7 @@ def after_the_longer_search(findings: Findings) -> SmallestSet | None:
 
 def best_of_size(findings: Findings, found: FeatureSet) -> BestOfSize:
     cost = found.fit.cost_at(findings.epsilon)
-    return BestOfSize(subject=names_in(findings, found), estimate=cost, rows=findings.evidence.held_out_rows)
+    return BestOfSize(subject=names_in(findings, found), estimate=cost, rows=findings.evidence.rows_behind(found.fit))
 
 
 def one_needed(findings: Findings, sets: Sets) -> list[Need]:
@@ -144,7 +144,7 @@ def what_if(findings: Findings, cost: Fit) -> WhatIf:
     return WhatIf(
         subject=Using.of(evidence, cost).features,
         estimate=cost.cost_at(findings.epsilon),
-        rows=evidence.held_out_rows,
+        rows=evidence.rows_behind(cost),
         beats_guessing=cost.beats_baseline,
         outcome=about.outcome(shapes[0].output if shapes else 0),
         constraints=tuple(map(constraint, shapes)),
