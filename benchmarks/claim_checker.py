@@ -206,12 +206,16 @@ class Checker:
         elif feature.is_category or np.isnan(values).any():
             there = np.isin(column, values) | (np.isnan(column) & np.isnan(values).any())
         else:
-            away, share = np.abs(column - values[0]), 0.025 if feature.is_date else 0.02
+            away, share = np.abs(column - values[0]), 1 / (2 * self._points(name))
             count = 5 if (away == 0).sum() >= 5 else max(round(share * np.isfinite(away).sum()), 5)
             there = away <= np.sort(away)[count - 1]
         lent = self.cells.iloc[self.rng.choice(np.flatnonzero(there), len(rows))]
         headings = [heading for each in (name, *fact.companions) for heading in self.features[each].headings]
         return self.cells.iloc[rows].assign(**{heading: lent[heading].array for heading in headings})
+
+    def _points(self, name: str) -> int:
+        lines = self.result.effects.query("feature == @name and part == '' and value != '(blank)'")
+        return lines.value.nunique()
 
     # The rows and the models
 

@@ -134,7 +134,7 @@ def effect_cell(fact: Effect, *, names_its_class: bool) -> EffectCell:
     related = fact.companions[0] if len(fact.companions) == 1 else f"{len(fact.companions)} related columns"
     remarks = [
         f"the chance of “{fact.outcome.label}”" if names_its_class else None,
-        "with ups and downs between" if course.shape == "uneven" else None,
+        "with ups and downs" if course.shape == "uneven" else None,
         f"with {related} changing too" if fact.companions else None,
         f"{fact.agreeing} of {fact.models} models agree" if fact.agreeing < GENERAL_USE * fact.models else None,
         f"in the rows, {' to '.join(_observed(fact, course.places))}" if fact.rows_differ else None,
@@ -177,8 +177,8 @@ def _course(fact: Effect, course: Course, subject: str) -> str:
     name, places = _name(fact.subject[0], fact.part), course.places
     first = places[0]
     if course.shape == "uneven":
-        lowest, highest = (_stop(fact, place) for place in places)
-        return f"{subject} goes up and down with {name}, between {lowest} and {highest}"
+        lowest, highest = (_values(it) + ("" if it.level is None else f" ({_level(fact, it)})") for it in places)
+        return f"{subject} is lowest where {name} is {lowest} and highest at {highest}, with ups and downs on the way"
     if _is_a_contrast(course):
         if first.level is None:
             low, high = places if course.starts_up else places[::-1]
@@ -252,8 +252,9 @@ def _in_the_rows(fact: Effect) -> str:
 def _few_rows(fact: Effect) -> str | None:
     """Says so where a label that is quoted is rare. A point on a fine scale always is, and means its surroundings."""
     course = fact.courses[0]
-    rarest = min(course.places, key=lambda place: place.share)
-    if rarest.share >= RARE_LABEL or (rarest.is_number and None not in rarest.values) or course.where:
+    labels = [each for each in (*course.places, fact.blank) if each and (None in each.values or not each.is_number)]
+    rarest = min(labels, key=lambda place: place.share, default=None)
+    if rarest is None or rarest.share >= RARE_LABEL or course.where:
         return None
     return f"Only {percent(max(rarest.share, 0.001))} of the rows are {_values(rarest)}."
 

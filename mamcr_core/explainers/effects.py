@@ -16,7 +16,6 @@ from mamcr_core.rashomon.problem import Problem
 
 POOL_ROWS = 4000  # from which all axes draw
 MOST_ROWS, FEWEST_ROWS = 800, 24  # at one point. The more points, the fewer
-NEAR_A_POINT = 0.02  # the share of the rows that may lend their values to it
 
 # The rows and swaps to predict, and for each prediction the point that it counts towards and its weight there.
 Plan = tuple[Rows, Swaps, np.ndarray, np.ndarray]
@@ -113,7 +112,7 @@ def _lenders(axis: Axis, column: np.ndarray, count: int) -> np.ndarray:
     points = axis.points_of(column)
     by_point = np.split(np.argsort(points, kind="stable"), np.cumsum(np.bincount(points, minlength=len(axis.labels))))
     if axis.kind in ("number", "trend"):
-        share = 1 / (2 * len(axis.values)) if axis.kind == "trend" else NEAR_A_POINT
+        share = 1 / (2 * len(axis.values))  # the nearer half of the rows between two points
         by_point[: len(axis.values)] = [_nearest(column, value, share) for value in axis.values]
     # Any one row of a label lends the same value.
     most = 1 if axis.kind == "category" and not axis.companions else count

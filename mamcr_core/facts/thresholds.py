@@ -38,6 +38,8 @@ TELLING_PART = 0.25
 TAIL_ROWS = 0.025
 # A label of a smaller share of the rows is rare: that is said, and its own rows must not contradict it.
 RARE_LABEL = 0.05
+# So many rows are a handful. Their mean outcome is too unsure to bear anything out.
+A_HANDFUL = 10
 # A sentence names at most so many places on a curve, or labels together. More cannot be followed by ear.
 MOST_PLACES = 4
 # Two curves point opposite ways below this cosine, which leaves out those that are merely of another shape.

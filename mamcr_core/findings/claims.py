@@ -12,9 +12,10 @@ import numpy as np
 
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.facts.effects import Shape
-from mamcr_core.facts.thresholds import MOST_PLACES, RARE_LABEL, SMALLEST_ARM, TAIL_ROWS, TELLING_PART
+from mamcr_core.facts.thresholds import A_HANDFUL, MOST_PLACES, RARE_LABEL, SMALLEST_ARM, TAIL_ROWS, TELLING_PART
 
 TINY = 0.001  # of the typical curve's span: less is rounding
+MOST_POINTS = 34  # all those of a number, with its blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,7 @@ class Curve:
     own: np.ndarray | None  # the user's model
     of_witnesses: np.ndarray | None = None
     levels: np.ndarray | None = None  # the typical curve as mean predictions
+    rows: float = np.inf  # that the axis's shares are of
 
     @cached_property
     def span(self) -> float:
@@ -72,8 +74,19 @@ class Claim:
         """Tells for each good model whether it agrees."""
         return (self.curve.of_members @ self.moves.T > TINY * np.ptp(self.typical)).all(1)
 
+    @cached_property
+    def trend(self) -> np.ndarray:
+        """Gives the weights that turn a curve into its covariance with the typical one, over the rows.
+
+        Only the points that count most take part, since a search has to ask about each.
+        """
+        shares = np.array(self.curve.axis.shares)
+        shares[np.argsort(-shares * np.abs(self.typical), kind="stable")[MOST_POINTS:]] = 0
+        return shares * (self.typical - np.average(self.typical, weights=shares))
+
     def is_reversed_in(self, curves: np.ndarray) -> np.ndarray:
-        return curves @ self.contrast < -TINY * np.ptp(self.typical)
+        """Tells for each curve whether it goes the other way: between the stops, and over the rows as a whole."""
+        return (curves @ self.contrast < -TINY * np.ptp(self.typical)) & (curves @ self.trend < 0)
 
 
 def claim_about(curve: Curve, typical: np.ndarray | None = None) -> Claim | None:
@@ -92,11 +105,11 @@ def claim_about(curve: Curve, typical: np.ndarray | None = None) -> Claim | None
 def quotable_points(curve: Curve, typical: np.ndarray) -> list[int]:
     """Leaves out the points that have too few rows to quote an effect at.
 
-    Those are a scale's tails, unless they hold a telling part of the curve; a tail or a rare label whose own rows lie
-    on the other side of the mean; and a label that belongs to another column.
+    Those are a scale's tails, unless they hold a telling part of the curve; a tail or a rare label whose own rows are a
+    handful, or lie on the other side of the mean; and a label that belongs to another column.
     """
     axis, shares = curve.axis, np.array(curve.axis.shares)
-    is_borne_out = typical * curve.observed >= 0  # false where the rows are too few to tell
+    is_borne_out = (typical * curve.observed >= 0) & (shares * curve.rows > A_HANDFUL)  # NaN compares as false
     kept = (shares >= RARE_LABEL) | is_borne_out
     kept[list(axis.borrowed)] = False
     if count := axis.in_order:

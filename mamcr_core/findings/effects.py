@@ -12,6 +12,7 @@ from mamcr_core.facts.thresholds import FLAT_CURVE, GENERAL_USE, LUCKY_CURVE, OP
 from mamcr_core.findings.claims import TINY, Claim, Curve, claim_about
 from mamcr_core.findings.evidence import Evidence
 
+Reaches = Sequence[tuple[np.ndarray, np.ndarray]]  # some models' curves, and how far each point can be moved
 MINORITY = round(1 - GENERAL_USE, 9)
 
 
@@ -40,7 +41,7 @@ class Roles(NamedTuple):
 
 
 def effects_of(
-    evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Sequence[np.ndarray], roles: Roles
+    evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Reaches, roles: Roles
 ) -> dict[int, FeatureCurves]:
     """Reads each feature's curves. Their envelope holds every member and the `furthest` curves."""
     curves = _curves(evidence, members, sampled, furthest)
@@ -57,13 +58,12 @@ def effects_of(
     return effects
 
 
-def against(effect: FeatureCurves) -> tuple[list[int], np.ndarray]:
-    """Gives some points, and contrasts (ways, points) of which any that is positive makes a curve fail the claim."""
+def against(effect: FeatureCurves) -> dict[int, float]:
+    """Weighs some points so that their sum is positive for a curve that goes the other way. Empty without a claim."""
     if not effect.claims or effect.direction == "disputed" or not effect.main.axis.moves_alone:
-        return [], np.empty((0, 0))
-    moves = effect.claims[0].moves
-    points = np.flatnonzero(moves.any(0))
-    return points.tolist(), -moves[:, points]
+        return {}
+    trend = effect.claims[0].trend
+    return {point: -weight for point, weight in enumerate((trend / np.abs(trend).sum()).tolist()) if weight}
 
 
 def are_opposite(first: np.ndarray, second: np.ndarray) -> bool:
@@ -72,15 +72,21 @@ def are_opposite(first: np.ndarray, second: np.ndarray) -> bool:
     return weaker > WEAKER_SIDE * stronger and float(first @ second) < OPPOSITE_CURVES * weaker * stronger
 
 
-def _curves(
-    evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Sequence[np.ndarray]
-) -> dict[int, list[Curve]]:
+def _curves(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthest: Reaches) -> dict[int, list[Curve]]:
     """Cuts the models' effects into a curve for each axis and output, and lists those by feature."""
     effects, own = evidence.models.effects, evidence.own_model.model.effects if evidence.own_model else None
     if effects is None or not sampled.any():
         return {}
-    # The good models come first, then the witnesses, the furthest curves and the user's model.
-    every = np.array([*effects[sampled], *effects[members & ~sampled], *furthest, *(() if own is None else own)], float)
+    # The good models come first, then the witnesses, the searched fits and the user's model.
+    every = np.array(
+        [
+            *effects[sampled],
+            *effects[members & ~sampled],
+            *(curves for curves, _ in furthest),
+            *(() if own is None else own),
+        ],
+        float,
+    )
     good, found, drawn = int(sampled.sum()), int(members.sum()), int(members.sum()) + len(furthest)
     curves, start = dict[int, list[Curve]](), 0
     for axis in evidence.axes:
@@ -95,19 +101,11 @@ def _curves(
                 levels = (typical + np.median(means[:good])).clip(values[:good].min(0), values[:good].max(0))
                 levels += evidence.outcome_means[place]
             observed = np.array(axis.observed[place] if axis.observed else [None] * len(axis.labels), float)
-            band, mine = centred[:drawn], None if own is None else centred[-1]
-            curve = Curve(
-                axis,
-                output,
-                band.min(0),
-                typical,
-                band.max(0),
-                centred[:good],
-                observed,
-                mine,
-                band[good:found],
-                levels,
-            )
+            searched = zip(centred[found:drawn], furthest, strict=True)
+            edges = [each + sign * reach[points, place] for each, (_, reach) in searched for sign in (-1, 1)]
+            band, mine = np.array([*centred[:found], *edges]), None if own is None else centred[-1]
+            of_models = band.min(0), typical, band.max(0), centred[:good]
+            curve = Curve(axis, output, *of_models, observed, mine, band[good:found], levels, evidence.about.rows_used)
             curves.setdefault(axis.feature, []).append(curve)
     return curves
 
@@ -137,11 +135,10 @@ def _judged(curves: list[Curve], bound: float, luck: float, *, may_be_flat: bool
             stops = claim.stops[claim.heights.argmin()], claim.stops[claim.heights.argmax()]
             ordered = stops if majority is widest else stops[::-1]
             return FeatureCurves(curves, main, "disputed", [Claim(main, "labels", ordered, majority)])
-    if not main.span or (may_be_flat and main.span < bound):
+    claim = claim_about(main)
+    if not main.span or (may_be_flat and (np.ptp(claim.heights) if claim else main.span) < bound):
         return FeatureCurves(curves, main, "flat", flat_below=bound)
-    claim, strength = claim_about(main), np.average(main.median**2, weights=main.axis.shares) ** 0.5
-    # The second test fails where all that the curve does lies at points that cannot be quoted.
-    if claim is None or (may_be_flat and np.ptp(claim.heights) < bound) or strength < luck:
+    if claim is None or np.average(main.median**2, weights=main.axis.shares) ** 0.5 < luck:
         return FeatureCurves(curves, main, "unclear")
     return FeatureCurves(curves, main, _direction_of(claim), [claim])
 

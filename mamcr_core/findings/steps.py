@@ -91,8 +91,8 @@ class PathSteps(Memoising):
         fits = tuple(step_of(self._evidence, *self._places[name], name) for name in names)
         return ExplainedModels(fits, self._raw[shown], None if self._effects is None else self._effects[shown])
 
-    def furthest_curves(self, epsilon: float) -> list[np.ndarray]:
-        """Gives how far up and down each searched fit's curves can go at ε, under its paths' median push."""
+    def furthest_curves(self, epsilon: float) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Gives each searched fit's curves, and how far each point moves under the push that its paths bear."""
         evidence, found = self._evidence, []
         curves, records = evidence.models.effects, evidence.models.records
         for name, reach in evidence.reaches.items():
@@ -103,7 +103,7 @@ class PathSteps(Memoising):
                     pushes = np.compress(np.array(path.epsilons) <= epsilon + ROUNDING, path.pushes)
                     furthest[path.features] = max([furthest.get(path.features, 0.0), *pushes])
             if curves is not None and any(furthest.values()):
-                found += [curves[place] + sign * np.median([*furthest.values()]) * reach for sign in (-1, 1)]
+                found.append((curves[place], np.median([*furthest.values()]) * reach))
         return found
 
     @cached_property

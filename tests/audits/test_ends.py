@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from sklearn.metrics import d2_log_loss_score, r2_score
+from support.facts import effect_of
 from support.planted import labels, mixed, planted
 from support.problems import TASKS
 
@@ -20,7 +21,6 @@ from mamcr_core.models.base import ModelClass
 from mamcr_core.questions.checks.answer import coverage
 from mamcr_core.questions.checks.charts import coverage_chart
 from mamcr_core.questions.dispersion.answer import dispersion
-from mamcr_core.questions.effects.answer import sentences
 from mamcr_core.questions.good_models.downloads import held_out_predictions, with_models
 
 QUICK = {"jobs": 1, "cache": False}
@@ -176,14 +176,16 @@ def test_the_folds_of_a_wide_table_may_move_other_features():
 
 def test_a_model_that_goes_against_an_effect_is_searched_for():
     rng = np.random.default_rng(0)
-    flag, level = rng.integers(2, size=6000), rng.normal(size=6000)
-    frame = pd.DataFrame({"flag": flag, "level": level, "y": labels(3 * flag - 1.5 + 0.6 * level, rng)})
+    flag, level = rng.integers(2, size=12_000), rng.normal(size=12_000)
+    frame = pd.DataFrame({"flag": flag, "level": level, "y": labels(3 * flag - 1.5 + 0.24 * level, rng)})
     result = audit(frame, "y", **QUICK)
     unsearched = Audit.of(replace(result.evidence, paths=()), result.lens)
-    (of_flag, of_level), before = sentences(result.findings), sentences(unsearched.findings)
-    assert before[1].startswith("level: All") and "pushed" not in before[1]
-    assert "All" not in of_level and "rises with level" in of_level
-    assert of_flag.startswith("flag: All") and "even one that was pushed to disagree" in of_flag
+    level, before = effect_of(result, "level"), effect_of(unsearched, "level")
+    assert (level.direction, level.opposed, level.agreeing) == ("rises", 0, before.agreeing)
+    assert level.can_be_reversed and not before.can_be_reversed and not effect_of(result, "flag").can_be_reversed
+    name = result.models.query("member and way == 'against' and leans_on == 'level'").model.iloc[-1]
+    low, high = (result.model(name).predict_proba(frame.assign(level=at))[:, 1].mean() for at in (-2, 2))
+    assert high < low
 
 
 def test_the_coverage_check_fails_without_the_search():

@@ -65,7 +65,7 @@ def movable_fits(run: Run) -> dict[str, list[Fit]]:
 def _aims(findings: Findings, steps: tuple[float, ...]) -> list[Aim]:
     """Lists the aims for each leading feature and group: to rely on it most, least, and to go against its effect.
 
-    The last two stop at its cost. From there on its witness is the lower end, and shows that not all agree.
+    The second stops at its cost, since from there on its witness is the lower end.
     """
     evidence, aims = findings.evidence, []
     for finding in [*findings.features[:FOREMOST_FEATURES], *findings.groups[:FOREMOST_FEATURES]]:
@@ -73,16 +73,12 @@ def _aims(findings: Findings, steps: tuple[float, ...]) -> list[Aim]:
         if len(features) == len(evidence.features):
             continue
         aims.append(Aim(features, "most", steps))
-        below = tuple(step for step in steps if step < finding.break_even)
-        if not below:
-            continue
-        aims.append(Aim(features, "least", below))
+        if below := tuple(step for step in steps if step < finding.break_even):
+            aims.append(Aim(features, "least", below))
         effect = findings.effects.get(features[0]) if len(features) == 1 else None
-        points, contrasts = against(effect) if effect else ([], np.empty((0, 0)))
-        if effect and len(contrasts):
-            values = tuple((*effect.main.axis.values, np.nan)[point] for point in points)
-            ways = tuple(tuple(way.tolist()) for way in contrasts)
-            aims.append(Aim(features, "against", below, effect.main.output, values, ways))
+        if effect and (weights := against(effect)):
+            values = tuple((*effect.main.axis.values, np.nan)[point] for point in weights)
+            aims.append(Aim(features, "against", steps, effect.main.output, values, tuple(weights.values())))
     return aims
 
 

@@ -36,7 +36,7 @@ class Aim:
     # These three say which effect to go against.
     output: int = 0  # of its curve
     values: tuple[float, ...] = ()  # of the feature, at the curve's points
-    contrasts: tuple[tuple[float, ...], ...] = ()  # of those points. The effect is undone once any of them reaches 0
+    contrast: tuple[float, ...] = ()  # of those points. The effect is undone once it reaches 0
 
 
 def follow(run: Run, aims: Sequence[tuple[Fit, Aim]], beyond: float = -np.inf) -> list[Path]:
@@ -159,11 +159,10 @@ def _gain(problem: Problem, recipe: Recipe, ellipsoids: Sequence[Ellipsoid]) -> 
 
 
 def _against(aim: Aim, ellipsoids: Sequence[Ellipsoid]) -> list[np.ndarray]:
-    """Gives each fold's cheapest change that undoes an effect. All take the same contrast, as a curve is their mean."""
-    probes = (Probes(ellipsoid, aim.features[0], aim.values) for ellipsoid in ellipsoids)
-    changes, losses = zip(*(each.towards(aim.output, np.array(aim.contrasts)) for each in probes), strict=True)
-    cheapest = np.sum(losses, 0).argmin()
-    return [each[:, cheapest] for each in changes]
+    """Gives each fold's cheapest change that undoes an effect."""
+    return [
+        Probes(each, aim.features[0], aim.values).towards(aim.output, np.array(aim.contrast)) for each in ellipsoids
+    ]
 
 
 def reach_of_curves(problem: Problem, item: tuple[Recipe, Sequence[Axis], Sequence[int]]) -> list[list[float]]:

@@ -117,12 +117,11 @@ class Probes:
         self._rows = Rows(cells.reshape(-1, cells.shape[-1]), rows.encoder)
         self._predicted = ellipsoid.basis.model.predict(self._rows).reshape(*cells.shape[:2], -1)
 
-    def towards(self, output: int, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Gives for each contrast the change that raises it most cheaply, and the loss at which it reaches 0."""
-        changes = np.zeros((len(self._ellipsoid.inverse), len(contrasts), len(self._ellipsoid.basis.owners)))
-        changes[output], reach = self._cheapest(output, contrasts)
-        shortfalls = (contrasts @ self._predicted[..., output].mean(1)).clip(None, 0)
-        return changes, np.where(reach > 0, (shortfalls / reach.clip(1e-30)) ** 2, np.inf)
+    def towards(self, output: int, contrast: np.ndarray) -> np.ndarray:
+        """Gives the change (outputs, coefficients) that raises a contrast of the predictions most cheaply."""
+        change = np.zeros((len(self._ellipsoid.inverse), len(self._ellipsoid.basis.owners)))
+        change[output] = self._cheapest(output, contrast[None])[0][0]
+        return change
 
     def reach(self, output: int, contrasts: np.ndarray) -> np.ndarray:
         """Gives how far each contrast can move for each unit of the root of the loss."""

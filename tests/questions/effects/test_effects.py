@@ -151,13 +151,17 @@ def test_an_effect_is_not_quoted_among_a_few_far_rows():
 
 
 @pytest.mark.parametrize(
-    ("share", "observed", "is_stated"), [(0.002, -0.26, False), (0.002, 0.3, True), (0.2, -0.1, True)]
+    ("share", "observed", "is_stated"),
+    [(0.02, -0.26, False), (0.02, 0.3, True), (0.006, 0.3, False), (0.2, -0.1, True)],
 )
 def test_rare_blanks_are_stated_only_if_their_own_rows_bear_them_out(share, observed, is_stated):
     base, shares = by_hand(), ((1 - share) / 3,) * 3 + (share,)
     axis = Axis(1, "number", (1.0, 2.0, 3.0), ("1", "2", "3", "(blank)"), shares, observed=((0.1, 0, -0.1, observed),))
     models = replace(base.evidence.models, effects=np.tile([[0.1], [0], [-0.1], [0.19]], (14, 1, 1)))
-    effect = effect_of(by_hand(axes=(axis,), models=models, outcome_means=(0.26,), has_levels=True), "high")
+    about = replace(base.evidence.about, rows_used=1000)
+    effect = effect_of(
+        by_hand(about=about, axes=(axis,), models=models, outcome_means=(0.26,), has_levels=True), "high"
+    )
     assert levels(effect) == pytest.approx([0.36, 0.16])
     assert (effect.blank and effect.blank.level) == (pytest.approx(0.45) if is_stated else None)
 
