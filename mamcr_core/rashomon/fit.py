@@ -69,7 +69,8 @@ class Fit:
 
     def cost_at(self, epsilon: float) -> Cost:
         """Gives its gap as a fact holds it: with the interval, and the answer on need at this ε."""
-        return Cost(self.gap, self.low, self.high, epsilon, self.need(epsilon))
+        low, high = (self.gap if np.isnan(end) else end for end in (self.low, self.high))  # a pushed model has none
+        return Cost(self.gap, low, high, epsilon, self.need(epsilon))
 
 
 def is_member(gap: np.ndarray | float, beats_baseline: np.ndarray | bool, epsilon: np.ndarray | float) -> np.ndarray:

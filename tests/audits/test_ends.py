@@ -181,7 +181,7 @@ def test_a_model_that_goes_against_an_effect_is_searched_for():
     result = audit(frame, "y", **QUICK)
     unsearched = Audit.of(replace(result.evidence, paths=()), result.lens)
     level, before = effect_of(result, "level"), effect_of(unsearched, "level")
-    assert (level.direction, level.opposed, level.agreeing) == ("rises", 0, before.agreeing)
+    assert (level.direction, level.opposed, level.agreeing) == ("rises", before.opposed, before.agreeing)
     assert level.can_be_reversed and not before.can_be_reversed and not effect_of(result, "flag").can_be_reversed
     name = result.models.query("member and way == 'against' and leans_on == 'level'").model.iloc[-1]
     low, high = (result.model(name).predict_proba(frame.assign(level=at))[:, 1].mean() for at in (-2, 2))
