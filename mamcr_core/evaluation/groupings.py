@@ -1,21 +1,22 @@
-"""The groups into which one feature sorts the rows. Every row is in one."""
+"""The groups into which one feature, or two together, sort the rows. Every row is in one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 
 import numpy as np
 
+from mamcr_core.catalogue.figures import condition_label
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
-from mamcr_core.data.dataset import BLANK, Dataset
+from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
 from mamcr_core.evaluation.knots import round_quantiles
-from mamcr_core.text import date_text, number_label, quoted
+from mamcr_core.facts.condition import Condition
+from mamcr_core.facts.thresholds_groups import FEW_NUMBERS as FEW_NUMBERS
+from mamcr_core.facts.thresholds_groups import FEWEST_IN_A_COMBINATION, MOST_GROUPS_OF_A_COLUMN
+from mamcr_core.text import number_label, quoted
 
-MOST_LEVELS = 30
-FEWEST_IN_A_COMBINATION = 30  # rows
-FEW_NUMBERS = 8  # a number with more values is cut into bands
 OTHERS = "(rare values)"
 BEYOND = 1e300  # JSON has no infinity
 Span = tuple[float, float]  # over the first value, and up to the second
@@ -23,31 +24,35 @@ Span = tuple[float, float]  # over the first value, and up to the second
 
 @dataclass(frozen=True)
 class Grouping:
+    """Some named groups, each given by its conditions, and then two more for the rare values and the blanks.
+
+    The spans are the same conditions as bare numbers. They are all that a saved recipe needs to sort rows again.
+    """
+
     feature: int
-    labels: tuple[str, ...]  # one for each span, and then `OTHERS` and `BLANK`, which may have no rows
+    labels: tuple[str, ...]  # as files and options give them: one for each span, and then `OTHERS` and `BLANK`
     spans: tuple[Span, ...]
-    reference: int
+    reference: int  # the group that the others are compared with
     blank_code: float | None = None  # of a category
-    other: int | None = None  # of two attributes together, the second
+    other: int | None = None  # of two features together, the second
     other_spans: tuple[Span, ...] = ()
+    # For each named group, one for each feature. They say what the spans say, so a recipe's key leaves them out.
+    conditions: tuple[tuple[Condition, ...], ...] = field(default=(), repr=False, compare=False)
 
     def of(self, values: np.ndarray) -> np.ndarray:
+        """Gives each row's group, as a position in `labels`. `values` is (rows, features)."""
         column, named = values[:, self.feature], len(self.spans)
-        inside = [(low < column) & (column <= high) for low, high in self.spans]
+        inside = _within(column, self.spans)
         if self.other is not None:
-            second = values[:, self.other]
-            return np.select(
-                [
-                    each & (low < second) & (second <= high)
-                    for each, (low, high) in zip(inside, self.other_spans, strict=True)
-                ],
-                range(named),
-                named,
-            )
+            return np.select(list(inside & _within(values[:, self.other], self.other_spans)), range(named), named)
         return np.select([*inside, np.isnan(column) | (column == self.blank_code)], [*range(named), named + 1], named)
 
 
 def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, reference: str | None = None) -> Grouping:
+    """Groups the rows by a feature's commonest values, or by bands: at the `cuts`, or else a number's quarters.
+
+    `reference` is the label of the group to compare with. Without one, that is the largest.
+    """
     about, column = dataset.features[feature], dataset.values[:, feature]
     blank_code = float(about.levels.index(BLANK)) if BLANK in about.levels else None
     known, individuals = ~np.isnan(column) & (column != blank_code), dataset.individuals
@@ -57,41 +62,74 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     edges = [] if cuts is None else _typed(cuts, about.name, values)
     if cuts is None and not about.is_category and len(values) > FEW_NUMBERS:
         edges = round_quantiles(column, individuals, [0.25, 0.5, 0.75], is_date=about.is_date).tolist()
-    if not edges:
-        commonest = np.argsort(-headcounts, kind="stable")[:MOST_LEVELS]
-        kept = np.sort(values[commonest[headcounts[commonest] >= FEWEST_INDIVIDUALS]]).tolist()
-        spans = [(float(np.nextafter(value, -np.inf)), value) for value in kept]
-        labels = [about.levels[int(value)] if about.is_category else number_label(value) for value in kept]
+    if edges:
+        ends = pairwise([None, *edges, None])
+        groups = [Condition(about.name, above, up_to, is_date=about.is_date) for above, up_to in ends]
     else:
-        spans = list(pairwise([-BEYOND, *edges, BEYOND]))
-        words = [date_text(int(edge)) if about.is_date else number_label(edge) for edge in edges]
-        labels = [f"up to {words[0]}", *(f"over {a} up to {b}" for a, b in pairwise(words)), f"over {words[-1]}"]
-    sizes = [((low < column) & (column <= high)).sum() for low, high in spans]
-    chosen = int(np.argmax(sizes or [0]))
+        commonest = np.argsort(-headcounts, kind="stable")[:MOST_GROUPS_OF_A_COLUMN]
+        kept = np.sort(values[commonest[headcounts[commonest] >= FEWEST_INDIVIDUALS]]).tolist()
+        groups = [_equal_to(about, value) for value in kept]
+    labels = tuple(each.labels[0] if each.labels else condition_label(each) for each in groups)
+    chosen = int(np.argmax([each.marks(column).sum() for each in groups] or [0]))
     if reference is not None:
-        chosen = place_among(tuple(labels), reference, f"The reference group of {quoted(about.name)}")
-    return Grouping(feature, (*labels, OTHERS, BLANK), tuple(spans), chosen, blank_code)
+        typed = _band_spelt(reference, labels) if edges else reference
+        chosen = place_among(labels, typed, f"The reference group of {quoted(about.name)}")
+    spans, conditions = tuple(map(_span, groups)), tuple((each,) for each in groups)
+    return Grouping(feature, (*labels, OTHERS, BLANK), spans, chosen, blank_code, conditions=conditions)
 
 
 def combinations_of(dataset: Dataset, groupings: Sequence[Grouping]) -> Iterator[Grouping]:
-    """Of each two attributes, with the commonest combinations of their groups. The largest is the reference."""
+    """Crosses each two groupings, and keeps the commonest combinations. The largest is the reference."""
     for first, second in combinations(groupings, 2):
-        of_rows, width = (first.of(dataset.values), second.of(dataset.values)), len(second.labels)
-        both = of_rows[0] * width + of_rows[1]
+        width = len(second.labels)
+        both = first.of(dataset.values) * width + second.of(dataset.values)
         counts, is_common = np.bincount(both), dataset.individuals.enough_in(both)
         commonest = (
             divmod(int(code), width)
             for code in np.argsort(-counts, kind="stable")
             if counts[code] >= FEWEST_IN_A_COMBINATION and is_common[code]
         )
-        named = [(a, b) for a, b in commonest if a < len(first.spans) and b < len(second.spans)][:MOST_LEVELS]
-        if len(pairs := sorted(named)) > 2:
-            labels = (*(f"{first.labels[a]}, {second.labels[b]}" for a, b in pairs), OTHERS, BLANK)
-            spans, others = tuple(first.spans[a] for a, _ in pairs), tuple(second.spans[b] for _, b in pairs)
-            yield Grouping(first.feature, labels, spans, pairs.index(named[0]), None, second.feature, others)
+        named = [(a, b) for a, b in commonest if a < len(first.spans) and b < len(second.spans)]
+        if len(pairs := sorted(named[:MOST_GROUPS_OF_A_COLUMN])) > 2:
+            yield Grouping(
+                feature=first.feature,
+                labels=(*(f"{first.labels[a]}, {second.labels[b]}" for a, b in pairs), OTHERS, BLANK),
+                spans=tuple(first.spans[a] for a, _ in pairs),
+                reference=pairs.index(named[0]),
+                other=second.feature,
+                other_spans=tuple(second.spans[b] for _, b in pairs),
+                conditions=tuple(first.conditions[a] + second.conditions[b] for a, b in pairs),
+            )
+
+
+def _equal_to(about: Feature, value: float) -> Condition:
+    labels = (about.levels[int(value)],) if about.is_category else ()
+    return Condition(about.name, values=(value,), labels=labels, is_date=about.is_date)
+
+
+def _span(group: Condition) -> Span:
+    if group.values:
+        return float(np.nextafter(group.values[0], -np.inf)), group.values[0]
+    return -BEYOND if group.above is None else group.above, BEYOND if group.up_to is None else group.up_to
+
+
+def _within(column: np.ndarray, spans: Sequence[Span]) -> np.ndarray:
+    """Marks the rows of each span, as (spans, rows)."""
+    low, high = np.reshape(spans, (-1, 2, 1)).transpose(1, 0, 2)
+    return (low < column) & (column <= high)
+
+
+def _band_spelt(typed: str, labels: Sequence[str]) -> str:
+    """Finds the label of a band that a user typed. They may leave out its "and", and write "over" for "after"."""
+
+    def words(text: str) -> list[str]:
+        return ["over" if word == "after" else word for word in text.casefold().split() if word != "and"]
+
+    return next((label for label in labels if words(label) == words(typed)), typed)
 
 
 def _typed(cuts: str, name: str, values: np.ndarray) -> list[float]:
+    """Reads the cuts that a user typed, such as "25,60", which must lie within the column's values."""
     try:
         edges = sorted({float(cut) for cut in cuts.replace(";", ",").split(",")})
     except ValueError:
