@@ -24,7 +24,7 @@ SIZES = (1000, 2500, 6000)
 
 
 def table(seed: int, rows: int, shift: float) -> pd.DataFrame:
-    """`shift` moves a feature for one group, which makes it a stand-in."""
+    """Draws a table of two groups. `shift` moves a feature for one of them, which makes it a stand-in."""
     rng = np.random.default_rng(seed)
     share, weights = rng.uniform(0.05, 0.4), rng.uniform(0.5, 1.5, 3)
     group, x = rng.random(rows) < share, rng.normal(size=(rows, 3))
@@ -36,15 +36,18 @@ def table(seed: int, rows: int, shift: float) -> pd.DataFrame:
 
 
 def misses(seed: int) -> bool:
+    """Tells whether an audit finds a difference between groups that have none."""
     found = audit(table(seed, 600, 0), "y", protected="group", model_class="logistic", splits=5, **QUICK).alternatives
     return bool(((found.ratio_low > 1) | (found.ratio_high < 1))[found.origin == "reference"].any())
 
 
 def chance() -> None:
+    """Prints how often that happens in 200 tables."""
     print(f"With no true difference, {sum(Parallel(-1)(map(delayed(misses), range(200))))} of 200 intervals miss 1.\n")
 
 
 def on_fresh_rows(seed: int) -> tuple[float, ...] | None:
+    """Gives the best alternative's ratio and gap, as stated and on 50,000 new rows. None where none is named."""
     rows = SIZES[seed % len(SIZES)]
     frame = table(seed, rows + 50_000, 1.5)
     result, new, skills = audit(frame[:rows], "y", protected="group", **QUICK), frame[rows:], []
@@ -61,6 +64,7 @@ def on_fresh_rows(seed: int) -> tuple[float, ...] | None:
 
 
 def fresh() -> None:
+    """Prints the means of those figures over 30 tables."""
     found = [each for each in Parallel(-1)(map(delayed(on_fresh_rows), range(30))) if each]
     names = [
         "Reference's ratio",
@@ -75,7 +79,7 @@ def fresh() -> None:
 
 
 def german(file: str) -> None:
-    """GridSearch's models are fitted in the audit's own folds, and judged at the same rate."""
+    """Prints our best ratio within each gap beside GridSearch's, whose models get the same folds and the same rate."""
     options = {"protected": "column 13", "bands": {"column 13": 25}, "favourable": "1", "explainers": ["dalex"]}
     result = audit(file, 21, **options)
     problem, found, age = result.problem, fairer(result.findings), result.evidence.features.index("column 13")

@@ -1,12 +1,13 @@
 """The groups into which one feature, or two together, sort the rows. Every row is in one."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from mamcr_core.catalogue.figures import condition_label
+from mamcr_core.catalogue.protected import reference_group_of
 from mamcr_core.data.anonymity import FEWEST_INDIVIDUALS
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.errors import InputError
@@ -73,7 +74,7 @@ def grouping_of(dataset: Dataset, feature: int, cuts: str | None = None, referen
     chosen = int(np.argmax([each.marks(column).sum() for each in groups] or [0]))
     if reference is not None:
         typed = _band_spelt(reference, labels) if edges else reference
-        chosen = place_among(labels, typed, f"The reference group of {quoted(about.name)}")
+        chosen = place_among(labels, typed, reference_group_of(about.name))
     spans, conditions = tuple(map(_span, groups)), tuple((each,) for each in groups)
     return Grouping(feature, (*labels, OTHERS, BLANK), spans, chosen, blank_code, conditions=conditions)
 
@@ -100,6 +101,13 @@ def combinations_of(dataset: Dataset, groupings: Sequence[Grouping]) -> Iterator
                 other_spans=tuple(second.spans[b] for _, b in pairs),
                 conditions=tuple(first.conditions[a] + second.conditions[b] for a, b in pairs),
             )
+
+
+def with_value_names(condition: Condition, label: Callable[[str, str], str]) -> Condition:
+    """Gives a condition whose values are shown under their names, where they have any. `label` is `About.label`."""
+    values = condition.labels or tuple(map(number_label, condition.values))
+    names = tuple(label(condition.column, value) for value in values)
+    return condition if names == values else replace(condition, labels=names)
 
 
 def _equal_to(about: Feature, value: float) -> Condition:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mamcr_core.catalogue import protected as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import rule_form
@@ -13,11 +14,13 @@ from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.evaluation.groupings import grouping_of
+from mamcr_core.findings.evidence import About
 from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
 
 
-def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
+def draw(entry: Entry, dataset: Dataset, about: About, checked: Settings) -> None:
+    """Draws the form, which starts from the settings that were `checked`, and runs the audit again at a click."""
     sample = SAMPLES.get(sample_of(entry.spec) or "")
     suggested = sample.protected if sample else ()
     draft = controls.shown("decisions", checked, entry.key).edits
@@ -38,15 +41,17 @@ def draw(entry: Entry, dataset: Dataset, checked: Settings) -> None:
         Settings(**settings).rule_for(dataset)
         state.amend(entry, **settings)
 
-    names = sorted(dataset.feature_names, key=str.casefold)
-    controls.pick("Protected columns, such as race or sex", options=names, **setting("protected"))
+    title = state.words().plain
+    names = sorted(dataset.feature_names, key=lambda name: title(name).casefold())
+    controls.pick(say.PICK_COLUMNS, options=names, format_func=title, **setting("protected"))
     rule_form.draw(dataset, draft, draft.update, entry.key)
     for name in draft["protected"]:
-        _groups(dataset, name, draft, entry.key)
+        _groups(dataset, about, name, draft, entry.key)
     st.button("Check these", type="primary", on_click=controls.guarded(check))
 
 
-def _groups(dataset: Dataset, name: str, draft: dict[str, Any], owner: str) -> None:
+def _groups(dataset: Dataset, about: About, name: str, draft: dict[str, Any], owner: str) -> None:
+    """Draws the choice of one attribute's reference group and, for a number, of its bands."""
     j, cuts = dataset.feature_names.index(name), draft["bands"].get(name, "")
     feature, grouping = dataset.features[j], grouping_of(dataset, j, cuts or None)
 
@@ -59,10 +64,11 @@ def _groups(dataset: Dataset, name: str, draft: dict[str, Any], owner: str) -> N
         choose(None)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        options = {None: "(the largest)"} | {label: label for label in grouping.labels[: len(grouping.spans)]}
+        labels = grouping.labels[: len(grouping.spans)]
+        options = {None: "(the largest)"} | {label: about.label(name, label) for label in labels}
         chosen = draft["reference_groups"].get(name)
-        controls.select("Compare with the group", f"reference_{j}", options, chosen, choose, owner, width=240)
+        controls.select(say.PICK_REFERENCE, f"reference_{j}", options, chosen, choose, owner, width=240)
         if not (feature.is_category or feature.is_date) and len(np.unique(dataset.values[:, j])) > 2:
-            more: dict[str, Any] = {"placeholder": "such as 25 or 25,60", "width": 200}
-            controls.enter(st.text_input, "Cut into bands at", f"bands_{j}", cuts, cut, owner, **more)
+            more: dict[str, Any] = {"placeholder": say.CUT_EXAMPLE, "width": 200}
+            controls.enter(st.text_input, say.CUT_AT, f"bands_{j}", cuts, cut, owner, **more)
         show.text(f"of {name}")

@@ -1,109 +1,311 @@
-"""Protected attributes: can a good model do without them, what stands in for them, and what differences remain."""
+"""What is stated of protected attributes, as facts and as data frames."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
 
 import numpy as np
 import pandas as pd
 
-from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.questions.protected.evidence import PROTECTION, Protected, Protection
-from mamcr_core.text import listing
-
-NOT_FAIRNESS = (
-    "A model that does not use a protected attribute, or whose ratio is near 1, is not thereby fair. Other columns "
-    "can stand in for it, the target itself may record unequal treatment, and the groups' errors can differ."
+from mamcr_core.catalogue.protected import MEASURE_WORDS
+from mamcr_core.evaluation.decisions import SIDES
+from mamcr_core.evaluation.groupings import with_value_names
+from mamcr_core.facts.fact import Estimate, Fact, Status
+from mamcr_core.facts.protected import (
+    Alternative,
+    AlternativesTried,
+    CommonRate,
+    Disparity,
+    EvenerModel,
+    GroupOfRows,
+    GroupRate,
+    NoEvenerModel,
+    NoRatios,
+    Selection,
+    StandIn,
 )
+from mamcr_core.facts.reliance import Need
+from mamcr_core.facts.thresholds_groups import SMALL_GROUP
+from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.questions.protected.evidence import PROTECTION, Contender, Protected, Protection, makeup_of
+from mamcr_core.questions.protected.fairer import Fairer, differs, fairer
 
-# "Positive" would be read as the target's positive class, and these count the outcome that groups are compared on.
-MEASURE_WORDS = {"false positive rate": "wrongly given", "false negative rate": "wrongly refused"}
-
-
-@dataclass(frozen=True, eq=False)
-class Disparity:
-    """One measure across the good models that may use the protected attributes, or across those that cannot."""
-
-    measure: str
-    may_use_protected: bool
-    differences: np.ndarray  # for each model, its highest group's rate less its lowest's
-    typical_rates: dict[str, float]  # each group's median over the models
-
-    @property
-    def spread(self) -> tuple[float, ...]:
-        """Least, median and greatest difference."""
-        return tuple(np.quantile(self.differences, [0, 0.5, 1]).tolist())
-
-
-@dataclass(frozen=True, eq=False)
-class Attribute:
-    name: str
-    finding: Finding
-    disparities: list[Disparity]  # only those with a good model to measure
+PROTECTED_COLUMNS = ["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper", "selected"]
+ALTERNATIVE_COLUMNS = [
+    *("model", "origin", "gap", "attribute", "group", "rate", "ratio", "ratio_low", "ratio_high"),
+    *("rows", "reference_group", "favourable", "wrongly_favoured", "wrongly_refused"),
+    *("gap_low", "gap_high", "best", "changes", "selected", "harms"),
+]
 
 
 def protection(findings: Findings) -> Protection:
+    """Gives what was measured of protected attributes, which is empty where there are none."""
     return findings.measured(PROTECTION) or Protection()
 
 
-def attributes(findings: Findings) -> list[Attribute]:
-    names = findings.evidence.features
-    return [
-        Attribute(
-            names[found.feature],
-            findings.about((found.feature,)),
-            _disparities(found, findings.epsilon),
-        )
-        for found in sorted(protection(findings).attributes, key=lambda found: names[found.feature])
-    ]
+def attributes(findings: Findings) -> list[Protected]:
+    """Lists the protected attributes by name."""
+    return sorted(protection(findings).attributes, key=lambda found: findings.evidence.features[found.feature])
 
 
 def without_all(findings: Findings) -> Finding:
-    """The finding for all protected attributes together: its witness uses none of them."""
-    features = tuple(found.feature for found in protection(findings).attributes)
-    return findings.about(features, listing(sorted(findings.evidence.features[j] for j in features)))
+    """Gives the finding for all protected attributes together. Its witness uses none of them."""
+    return findings.about(tuple(found.feature for found in attributes(findings)))
 
 
-def cost_sentence(findings: Findings, finding: Finding) -> str:
-    cost = findings.cost_in_words(finding)
-    close = " That is a close call." if finding.needed == "close" else ""
-    if finding.cost and finding.cost.is_good(findings.epsilon):
-        return f"There is a good model without {finding.name}. Its cost: {cost}.{close}"
-    if finding.cost and any(
-        set(finding.features) < set(each.without) and each.is_good(findings.epsilon) for each in findings.evidence.costs
-    ):
-        return f"Doing without only {finding.name} costs {cost}, though a model that lacks more is good.{close}"
-    return f"We found no good model without {finding.name}. The lowest cost: {cost}.{close}"
+def needs(findings: Findings) -> list[Need]:
+    """States what it costs to do without all the attributes and then, where there are several, without each."""
+    found = attributes(findings)
+    singly = [findings.about((each.feature,)).need for each in found] if len(found) > 1 else []
+    return [without_all(findings).need, *singly]
 
 
-def _disparities(found: Protected, epsilon: float) -> list[Disparity]:
-    good = [model for model in found.models if model.fit.is_good(epsilon)]
-    results = []
-    for position, measure in enumerate(found.measures):
-        for may_use in (True, False):
-            rates = np.array([m.rates[position] for m in good if bool(m.fit.without) != may_use], float)
-            rates = rates.reshape(len(rates), len(found.groups))
-            rates = rates[(~np.isnan(rates)).sum(1) > 1]
-            if len(rates):
-                columns = zip(found.groups, rates.T, strict=True)
-                typical = {
-                    group: float(np.nanmedian(column)) for group, column in columns if not np.isnan(column).all()
-                }
-                results.append(
-                    Disparity(
-                        MEASURE_WORDS.get(measure, measure), may_use, np.nanmax(rates, 1) - np.nanmin(rates, 1), typical
-                    )
+def group_named(findings: Findings, features: tuple[int, ...], label: str) -> GroupOfRows:
+    """Gives the group that has this label in the files, with its values under their names."""
+    about, comparison = findings.evidence.about, protection(findings).comparison
+    names, groups = tuple(findings.evidence.features[j] for j in features), comparison.groups if comparison else ()
+    conditions = next((each.conditions for each in groups if (each.attributes, each.label) == (features, label)), ())
+    shown = tuple(with_value_names(each, about.label) for each in conditions)
+    return GroupOfRows(names, about.label(names[0], label), shown)
+
+
+def selection(found: Fairer) -> Selection:
+    """Says which outcome the groups are compared on."""
+    about, code = found.findings.evidence.about, found.comparison.code
+    if code is None:
+        return Selection(None, found.comparison.outcome)
+    if about.classes:
+        return Selection(about.target, about.label(about.target, about.classes[code]))
+    return Selection(about.target, SIDES[code], is_class=False)
+
+
+def common_rate(found: Fairer) -> CommonRate:
+    """States the share of the rows to which every model gives that outcome."""
+    return CommonRate(estimate=Estimate.exactly(found.comparison.rate), selection=selection(found))
+
+
+def group_rate(found: Fairer, model: Contender, place: int) -> GroupRate:
+    """States how a model treats one group, beside its reference group."""
+    group, treatment, reference = found.groups[place], model.groups[place], found.reference_of(place)
+    named, ratio = _group_at(found, place), None
+    if group.role != "reference" and treatment.ratio is not None:
+        high = inf if treatment.ratio_high is None else treatment.ratio_high
+        ratio = Estimate(treatment.ratio, treatment.ratio_low or 0.0, high)
+    return GroupRate(
+        subject=named.attributes,
+        status=Status.FOUND if differs(treatment) else Status.NOT_FOUND,
+        estimate=ratio,
+        rows=group.rows,
+        model=model.fit.name,
+        origin=model.fit.origin,
+        selection=selection(found),
+        group=named,
+        role=group.role,
+        rate=treatment.rate,
+        reference=None if reference is None else _group_at(found, reference),
+        reference_rate=None if reference is None else model.groups[reference].rate,
+        outcome_rate=group.outcome_rate,
+        wrongly_given=treatment.wrongly_favoured,
+        wrongly_refused=treatment.wrongly_refused,
+        is_small=group.rows < SMALL_GROUP,
+    )
+
+
+def differences(found: Fairer) -> list[GroupRate | NoRatios]:
+    """States for each attribute, and each two together, the one difference in today's model that stands for it."""
+    return [_difference(found, features) for features in dict.fromkeys(group.attributes for group in found.groups)]
+
+
+def _difference(found: Fairer, features: tuple[int, ...]) -> GroupRate | NoRatios:
+    """Picks the widest difference: of the groups that are surely lower, else of those that differ, else of all."""
+    today = found.today.groups
+    named = [i for i, each in enumerate(found.groups) if each.attributes == features and each.role != "unnamed"]
+    compared = [place for place in named if found.groups[place].role == "compared" and today[place].ratio is not None]
+    if not compared:
+        return NoRatios(subject=tuple(found.findings.evidence.features[j] for j in features), status=Status.NOT_FOUND)
+    sure = [place for place in compared if place in found.differing]
+    lower = [place for place in sure if (today[place].ratio or 0) < 1]
+    fact = group_rate(found, found.today, found.worst(found.today, lower or sure or compared))
+    if not sure:
+        return replace(fact, is_widest=len(compared) > 1)
+    if not found.comparison.is_favourable:
+        return fact
+    another_is_lower = min(today[place].rate for place in named) < min(fact.rate, fact.reference_rate or 0)
+    return replace(fact, worst_off="group" if lower else "reference", another_is_lower=another_is_lower)
+
+
+def evener_model(found: Fairer) -> EvenerModel | NoEvenerModel:
+    """States whether another model treats the groups more alike, by the figures of rows that did not choose it."""
+    if found.best is None:
+        return _why_none(found)
+    evidence, today = found.findings.evidence, found.evenness(found.today)
+    makeup = makeup_of(found.best.fit, found.best.search, evidence.features)
+    fact = EvenerModel(
+        subject=without_all(found.findings).need.subject,
+        status=Status.NOT_FOUND,
+        rows=evidence.held_out_rows,
+        ratio_today=today,
+        gap=None,
+        epsilon=found.epsilon,
+        verdict="unchecked",
+        trained_with=makeup.trained_with,
+    )
+    if not found.on_other_rows:
+        return fact
+    ratio, gap = found.on_other_rows
+    fact = replace(fact, estimate=Estimate.exactly(ratio), gap=gap)
+    if not found.gains(ratio):
+        return replace(fact, verdict="does not hold")
+    if gap > found.epsilon:
+        return replace(fact, verdict="too costly")
+    if found.best.fit.need(found.epsilon) != "no":
+        return replace(fact, verdict="close call")
+    return replace(fact, status=Status.FOUND, verdict="good")
+
+
+def _why_none(found: Fairer) -> NoEvenerModel:
+    subject = without_all(found.findings).need.subject
+    fact = NoEvenerModel(subject=subject, status=Status.NOT_FOUND, reason="none evener")
+    if not found.tried:
+        return replace(fact, reason="all protected")
+    if not found.differing:
+        return replace(fact, reason="no difference")
+    if not found.good:
+        return replace(fact, reason="none good")
+    for model in found.good:
+        if found.gains(found.evenness(model)) and (losers := found.losers(model)):
+            harmed = _group_at(found, losers[0])
+            return replace(fact, reason="harms", harmed=harmed, is_favourable=found.comparison.is_favourable)
+    return fact
+
+
+def named_alternative(found: Fairer) -> Alternative | None:
+    """States the best alternative, or else the one that gives up least. None where no difference calls for one."""
+    if not found.tried or not found.differing:
+        return None
+    model, own = found.best or min(found.tried, key=lambda each: each.fit.gap), found.today.fit
+    return Alternative(
+        subject=(model.fit.name,),
+        estimate=model.fit.cost_at(found.epsilon),
+        rows=found.findings.evidence.held_out_rows,
+        makeup=makeup_of(model.fit, model.search, found.findings.evidence.features),
+        is_best=model is found.best,
+        group=_group_at(found, found.worst(model)),
+        ratio=found.evenness(model),
+        behind_own=model.fit.gap - own.gap if own.origin == "own" else None,
+    )
+
+
+def alternatives_tried(found: Fairer) -> AlternativesTried | None:
+    """States how many alternatives each search fitted, if any did."""
+    searches = tuple(Counter(model.search for model in found.tried).items())
+    return AlternativesTried(models=len(found.tried), searches=searches) if searches else None
+
+
+def in_short(findings: Findings, most: int) -> list[Fact]:
+    """States the differences of at most so many attributes, the sure ones first, and whether a model is evener."""
+    if (found := fairer(findings)) is None:
+        return []
+    return [*sorted(differences(found), key=lambda fact: fact.status != Status.FOUND)[:most], evener_model(found)]
+
+
+def stand_ins(findings: Findings) -> list[StandIn]:
+    """States for each group which columns give it away."""
+    features = findings.evidence.features
+    return [
+        StandIn(
+            subject=(features[each.attribute],),
+            status=Status.FOUND if each.alone else Status.NOT_FOUND,
+            estimate=Estimate.exactly(each.together_auc),
+            group=group_named(findings, (each.attribute,), each.label),
+            alone=tuple((features[j], auc) for j, auc in each.alone),
+        )
+        for each in protection(findings).stand_ins
+    ]
+
+
+def disparities(findings: Findings) -> Iterator[Disparity]:
+    """States each measure's spread over the groups, in good models with the protected columns and without them."""
+    about = findings.evidence.about
+    for found in attributes(findings):
+        good = [model for model in found.models if model.fit.is_good(findings.epsilon)]
+        groups = [group_named(findings, (found.feature,), label) for label in found.groups]
+        for position, measure in enumerate(found.measures):
+            # With several classes, the error rate comes first and then each class's selection rate.
+            of_class = about.classes[position - 1] if about.task == "multiclass" and position else None
+            for may_use in (True, False):
+                chosen = [model.rates[position] for model in good if bool(model.fit.without) != may_use]
+                rates = np.array(chosen, float).reshape(len(chosen), len(groups))
+                if not len(rates := rates[(~np.isnan(rates)).sum(1) > 1]):
+                    continue
+                spreads, told = np.nanmax(rates, 1) - np.nanmin(rates, 1), np.flatnonzero(~np.isnan(rates).all(0))
+                typical = [(groups[place], float(np.nanmedian(rates[:, place]))) for place in told]
+                yield Disparity(
+                    subject=groups[0].attributes,
+                    estimate=Estimate(*np.quantile(spreads, [0.5, 0, 1]).tolist()),
+                    models=len(rates),
+                    measure=measure,
+                    of_class=of_class and about.label(about.target, of_class),
+                    is_rate=about.task != "regression",
+                    may_use_protected=may_use,
+                    highest=max(typical, key=lambda pair: pair[1]),
+                    lowest=min(typical, key=lambda pair: pair[1]),
                 )
-    return results
+
+
+def facts(findings: Findings) -> Iterator[Fact]:
+    """Lists all that is stated of the protected attributes."""
+    if not attributes(findings):
+        return
+    if found := fairer(findings):
+        leading = differences(found)
+        stated = {(each.model, each.group) for each in leading if isinstance(each, GroupRate)}
+        rates = (group_rate(found, model, place) for model in found.shown for place in range(len(found.groups)))
+        yield from leading
+        yield from filter(None, [evener_model(found), named_alternative(found), alternatives_tried(found)])
+        yield common_rate(found)
+        yield from (each for each in rates if each.role != "reference" and (each.model, each.group) not in stated)
+    yield from stand_ins(findings)
+    yield from needs(findings)
+    yield from disparities(findings)
+
+
+def _group_at(found: Fairer, place: int) -> GroupOfRows:
+    return group_named(found.findings, found.groups[place].attributes, found.groups[place].label)
 
 
 def protected(findings: Findings) -> pd.DataFrame:
-    """For each attribute and measure, the difference between groups across the good models."""
+    """Gives for each attribute and measure the difference between groups across the good models."""
     comparison = protection(findings).comparison
     outcome = comparison.outcome if comparison and findings.evidence.about.task == "binary" else ""
     rows = [
-        (attribute.name, found.measure, found.may_use_protected, len(found.differences), *found.spread, outcome)
-        for attribute in attributes(findings)
-        for found in attribute.disparities
+        (
+            *(each.subject[0], MEASURE_WORDS.get(each.measure, each.measure), each.may_use_protected, each.models),
+            *(each.estimate.low, each.estimate.value, each.estimate.high, outcome),
+        )
+        for each in disparities(findings)
     ]
-    return pd.DataFrame(
-        rows, columns=["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper", "selected"]
-    )
+    return pd.DataFrame(rows, columns=PROTECTED_COLUMNS)
+
+
+def alternatives(findings: Findings) -> pd.DataFrame:
+    """Gives each group's figures in the user's model, the reference and the good alternatives, or else the nearest."""
+    if (found := fairer(findings)) is None:
+        return pd.DataFrame(columns=ALTERNATIVE_COLUMNS)
+    outcome, features, rows = found.comparison.outcome, findings.evidence.features, []
+    favourable = outcome if found.comparison.is_favourable else ""
+    references = {group.attributes: group.label for group in found.groups if group.role == "reference"}
+    others = sorted((each for each in found.good if each is not found.best), key=lambda model: -found.evenness(model))
+    for model in (*found.shown, *others):
+        fit, losers = model.fit, found.losers(model)
+        rows += [
+            (
+                *(fit.name, fit.origin, fit.gap, " and ".join(features[j] for j in group.attributes), group.label),
+                *(each.rate, each.ratio, each.ratio_low, each.ratio_high, group.rows),
+                *(references.get(group.attributes, ""), favourable, each.wrongly_favoured, each.wrongly_refused),
+                *(fit.low, fit.high, model is found.best, model.changes, outcome, place in losers),
+            )
+            for place, (group, each) in enumerate(zip(found.groups, model.groups, strict=True))
+        ]
+    return pd.DataFrame(rows, columns=ALTERNATIVE_COLUMNS)

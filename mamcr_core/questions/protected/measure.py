@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mamcr_core.catalogue.protected import COMPARING
 from mamcr_core.evaluation.decisions import for_the_favourable
 from mamcr_core.evaluation.groupings import combinations_of
 from mamcr_core.evaluation.rates import rates
@@ -38,12 +39,13 @@ def _measure(run: Run) -> Run:
     if len(setup.protected) < run.problem.n_features:
         search.explore(stand_ins, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
-    comparison = Comparison(setup.rule.outcome, setup.rule.rate, _groups(run, setup), models, setup.rule.is_favourable)
+    code = int(rule.sign < 0) if rule.code is None else rule.code
+    comparison = Comparison(rule.outcome, rule.rate, _groups(run, setup), models, rule.is_favourable, code)
     return run.measuring(PROTECTION, Protection(sampled, stand_ins, comparison))
 
 
 STAGE = Stage(
-    "Comparing groups, and searching for alternatives",
+    COMPARING,
     12,
     _measure,
     lambda run: run.evidence.has_skill and bool(run.settings.protected),
@@ -66,6 +68,7 @@ def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
                 really[group],
                 "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
                 grouping.other,
+                grouping.conditions[group] if group < named else (),
             )
             for group in np.flatnonzero(dataset.individuals[rows].enough_in(of_row)).tolist()
         ]
@@ -83,7 +86,10 @@ def _stand_ins(run: Run, setup: Setup) -> tuple[StandIns, ...]:
 
 
 def _sampled(run: Run, setup: Setup) -> tuple[tuple[Protected, ...], list[Recipe]]:
-    """The rates of some sampled models and of their twins without the protected columns, and the evenest good twins."""
+    """Measures some sampled models, and their twins: the same recipes without the protected columns.
+
+    Gives their rates by attribute, and the recipes of the good twins whose groups' rates are closest.
+    """
     table, widest = run.table, run.settings.max_epsilon
     others = [each for each in run.evidence.models.records if each.origin == "sampled" and each.recipe.size]
     others = others[:: -(-len(others) // MODELS_COMPARED) or 1]

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
+from mamcr_core.catalogue.protected import selection_rate_of
 from mamcr_core.data.anonymity import Individuals
 from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.evaluation.estimates import mean_of
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
@@ -20,12 +22,14 @@ from mamcr_core.rashomon.problem import Problem
 
 HALVINGS = 10
 MOST_CLASSES_COMPARED = 5
-Figures = dict[str, Any]
+Figures = dict[str, Any]  # plain values, as a task must return
 Marks = list[tuple[np.ndarray, np.ndarray]]  # for each measure, the rows' values and their weights
 
 
 @dataclass(frozen=True)
 class Setup:
+    """The rule by which models decide, and the groups whose rates are compared."""
+
     rule: DecisionRule
     groupings: tuple[Grouping, ...]
     combinations: tuple[Grouping, ...] = ()
@@ -36,7 +40,7 @@ class Setup:
 
 
 def treat(problem: Problem, item: tuple[list[Scored], Setup]) -> Figures:
-    """Of a recipe's fits in every split."""
+    """Gives the `figures` of one recipe, from its fits in every split."""
     by_split, setup = item
     parts = [part for each in by_split for part in _held_out(problem, each)]
     decided = scoring.decisions(problem, [[part] for part in parts], setup.rule)
@@ -44,6 +48,7 @@ def treat(problem: Problem, item: tuple[list[Scored], Setup]) -> Figures:
 
 
 def cutoff_of(problem: Problem, item: tuple[Fit, DecisionRule]) -> float:
+    """Gives the cut-off at which a fit selects the rule's share of the rows."""
     fit, rule = item
     weights = problem.dataset.row_weights[scoring.rows_for_the_rule(problem)]
     return rule.cutoff_for(scoring.predicted_for_the_rule(problem, fit), weights)
@@ -61,7 +66,11 @@ def figures(
     setup: Setup,
     learnt: Sequence[int] = (),
 ) -> Figures:
-    """For each group with rows to compare on. `decided` is by row of the data set. Our fit saw those in `learnt`."""
+    """Measures a model's decisions in each group that has enough individuals, on all the rows and on halves of them.
+
+    `decided` is by row of the data set, and `learnt` lists the protected features that our own fit saw. The result
+    holds "groups", each with the fields of a `Treatment`, and the "half_scores" and "half_ratios".
+    """
     dataset, rows, halves = problem.dataset, problem.plan.compared_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
     marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
@@ -72,9 +81,11 @@ def figures(
         rate, favoured, refused = (_rates(*pair, groups, count, dataset.individuals[rows]) for pair in marks)
         inside = {group: groups == group for group in np.flatnonzero(is_told).tolist()}
         sure = {group: effective_rows(decided[its], weights[its], units[its]) for group, its in inside.items()}
-        for group, its in inside.items() if {grouping.feature, grouping.other} & set(learnt) else ():
-            luck = _luck_of_the_fit(problem, parts, setup.rule, rows[its])
-            sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
+        if {grouping.feature, grouping.other} & set(learnt):
+            for group, its in inside.items():
+                # The variances add: p (1 - p) / n' = p (1 - p) / n + luck².
+                luck = _luck_of_the_fit(problem, parts, setup.rule, rows[its])
+                sure[group] = 1 / (1 / sure[group] + luck**2 / max(rate[group] * (1 - rate[group]), luck, 1e-9))
         with np.errstate(all="ignore"):
             by_half = np.array([rates(decided, weights * half[rows], groups, count) for half in halves])
             by_half[:, ~is_told] = np.nan
@@ -84,18 +95,8 @@ def figures(
             if group != reference and reference in inside and rate[reference] + rate[group] > 0:
                 bounds = ratio_interval(rate[group], sure[group], rate[reference], sure[reference], len(inside) - 1)
             low, high = bounds
-            treatments.append(
-                _plain(
-                    [
-                        rate[group],
-                        ratios[group],
-                        low,
-                        high if high < np.inf else np.nan,
-                        favoured[group],
-                        refused[group],
-                    ]
-                )
-            )
+            high = high if high < np.inf else np.nan
+            treatments.append(_plain([rate[group], ratios[group], low, high, favoured[group], refused[group]]))
             half_ratios.append(_plain(by_half[:, group]))
     half_scores = scoring.scores_under(problem, parts, lambda some: halves[:, some] * dataset.row_weights[some])
     return {
@@ -108,15 +109,19 @@ def figures(
 def _luck_of_the_fit(
     problem: Problem, parts: Sequence[scoring.Predicted], rule: DecisionRule, group: np.ndarray
 ) -> float:
-    """A model that sees the attribute learns a group's luck too. This is the standard error of its rate from that."""
+    """Gives the standard error that training adds to a group's rate, in a model that sees the attribute.
+
+    Such a model learns the group's mean residual, so luck shifts the group's predictions by that mean's standard
+    error s. For a chance, that is s / mean p (1 - p) in log-odds. The rate then moves by s times the density of the
+    group's predictions at the cut-off, which is estimated as the share within 2 s of it, over 4 s.
+    """
     dataset = problem.dataset
     rows = np.concatenate([part.rows for part in parts])
     inside, weights = np.isin(rows, group), dataset.row_weights[rows]
     predicted = np.concatenate([part.values for part in parts])[:, rule.output].astype(float)
     truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, rule.output]
-    errors = np.bincount(problem.plan.units_of(rows[inside]), (weights * (truth - predicted))[inside])
-    seen_share = len(problem.plan.compared_rows) / len(dataset.target)
-    shift = (seen_share * errors @ errors) ** 0.5 / weights[inside].sum()
+    compared_share = len(problem.plan.compared_rows) / len(dataset.target)  # the model learnt from the whole table
+    shift = compared_share**0.5 * mean_of(truth - predicted, weights, problem.plan.units_of(rows), inside).error
     if dataset.classes:
         predicted = predicted.clip(1e-9, 1 - 1e-9)
         shift /= np.average((predicted * (1 - predicted))[inside], weights=weights[inside])
@@ -127,16 +132,17 @@ def _luck_of_the_fit(
 
 
 def measure_names(problem: Problem) -> tuple[str, ...]:
+    """Names the measures that `measure_one_split` gives for this kind of target."""
     dataset = problem.dataset
     if dataset.task == "regression":
         return "mean prediction", "mean absolute error"
     if dataset.task == "binary":
         return "selection rate", "false positive rate", "false negative rate"
-    return "error rate", *(f"selection rate of {label}" for label in dataset.classes[:MOST_CLASSES_COMPARED])
+    return "error rate", *map(selection_rate_of, dataset.classes[:MOST_CLASSES_COMPARED])
 
 
 def measure_one_split(problem: Problem, item: tuple[Fit, Setup]) -> list[list[list[float | None]]]:
-    """A model's rates in its own split, as (attributes, measures, named groups)."""
+    """Gives a model's rates in its own split, as (attributes, measures, named groups)."""
     fit, setup = item
     parts = _held_out(problem, fit)
     predicted = np.concatenate([part.values for part in parts])
@@ -166,11 +172,13 @@ def _rates(marks: np.ndarray, weights: np.ndarray, groups: np.ndarray, count: in
 
 
 def _decision_marks(decided: np.ndarray, deserved: np.ndarray, weights: np.ndarray) -> Marks:
-    """Selections; those among the rows with another outcome; and refusals among the rest."""
+    """Gives the marks and weights for the selection rate, the false positive rate and the false negative rate."""
     return [(decided, weights), (decided, weights * (1 - deserved)), (1 - decided, weights * deserved)]
 
 
 def _halves(problem: Problem) -> np.ndarray:
+    """Marks random halves of the units, as (halves, rows). Each even one is followed by its complement."""
+
     def draw() -> np.ndarray:
         units = problem.plan.units_of(np.arange(len(problem.dataset.target)))
         turns = np.tile(np.arange(units.max() + 1) % 2 == 0, (HALVINGS, 1))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,14 +11,43 @@ from support.planted import labels, mixed
 from support.problems import inline, problem_of, quick_audit
 
 from mamcr_core import InputError
+from mamcr_core.catalogue.protected import NAME_THE_FAVOURABLE, NOT_FAIRNESS
+from mamcr_core.catalogue.wording import sentence
+from mamcr_core.evaluation.groupings import grouping_of
+from mamcr_core.facts.condition import Condition
+from mamcr_core.facts.fact import Status
+from mamcr_core.facts.protected import Alternative, EvenerModel, GroupRate, NoEvenerModel, Selection, StandIn
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.protected.answer import NOT_FAIRNESS, protected, without_all
-from mamcr_core.questions.protected.evidence import PROTECTION, GroupRates, Protected, Protection, Treatment
+from mamcr_core.questions.protected.answer import facts, in_short, protected, without_all
+from mamcr_core.questions.protected.evidence import (
+    PROTECTION,
+    Comparison,
+    Contender,
+    Group,
+    GroupRates,
+    Protected,
+    Protection,
+    Treatment,
+)
 from mamcr_core.questions.protected.fairer import differs
+from mamcr_core.questions.protected.stand_ins import find_stand_ins
 from mamcr_core.questions.protected.treatment import Setup, treat
 from mamcr_core.rashomon.reference import find_reference
 from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.settings import Settings
+
+
+def stated(result, kind):
+    return [fact for fact in facts(result.findings) if isinstance(fact, kind)]
+
+
+def stand_ins_of(frame, group, **settings):
+    """The AUC of each column that is named as a stand-in for one group of the column "group"."""
+    problem = problem_of(frame, **settings)
+    names = problem.dataset.feature_names
+    grouping = grouping_of(problem.dataset, names.index("group"))
+    _, alone = find_stand_ins(problem, (grouping, grouping.labels.index(group), (grouping.feature,)))
+    return {names[j]: auc for j, auc in alone}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +77,7 @@ def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
     table = result.protected.set_index(["measure", "may_use_protected"])
     assert table.loc["selection rate", False]["median"] > 0.45
     said = result.summary["protected"]
-    assert said[0].startswith("There is a good model without group")
+    assert said[0] == sentence(cost.need)
     assert said[-1] == NOT_FAIRNESS
 
 
@@ -89,7 +120,13 @@ def test_the_named_alternative_holds_on_fresh_rows():
         skills.append(d2_log_loss_score(fresh.y == "approved", chances))
     assert "age" not in model.feature_names_in_
     assert 1 - skills[1] / skills[0] == pytest.approx(best.gap, abs=0.015)
-    assert "Chosen on half of the rows and judged on the other half" in " ".join(found.summary["protected"])
+    difference, evener = in_short(found.findings, 2)
+    assert (difference.group.conditions, difference.worst_off) == ((Condition("age", up_to=25),), "group")
+    assert (difference.rate, difference.estimate.value) == (today.rate, today.ratio)
+    assert evener.estimate.value > today.ratio + 0.1 and evener.trained_with == ("age",)
+    assert [(fact.subject, fact.makeup.trained_with) for fact in stated(found, Alternative)] == [
+        ((best.model,), ("age",))
+    ]
     assert found.at(0.01).alternatives.gap.max() <= 0.01
 
 
@@ -99,8 +136,9 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
     found = quick_audit(
         pd.DataFrame({"a": a, "sex": sex, "y": labels(2 * a, rng)}), protected="sex", models=12, splits=None
     )
-    said = " ".join(found.summary["protected"])
-    assert "may be chance" in said and "No alternative is named" in said and "(blank)" not in said
+    difference, none = in_short(found.findings, 2)
+    assert (difference.status, difference.role, none.reason) == (Status.NOT_FOUND, "compared", "no difference")
+    assert {difference.group.label, difference.reference.label} == {"f", "m"} and not stated(found, Alternative)
     assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
 
 
@@ -127,20 +165,60 @@ def test_a_small_group_is_named_as_worst_off_with_its_stand_in():
         found = quick_audit(
             frame, protected="group", models=12, splits=None, reference_groups={"group": "A"}, **options
         )
-        said = " ".join(found.summary["protected"])
-        assert "of group “C” (27 rows): " in said
-        assert f"decides y = “{options.get('favourable', 'denied')}” for" in said
-        assert ("“C” is the worst off" in said) == bool(options) != ("Which outcome would a person want?" in said)
-        assert "district stands in for group “C” (AUC 1.00)" in said
+        worst = stated(found, GroupRate)[0]
+        assert (worst.group.label, worst.rows, worst.is_small) == ("C", 27, True)
+        assert worst.selection == Selection("y", options.get("favourable", "denied"))
+        assert (worst.worst_off == "group") == bool(options) != (NAME_THE_FAVOURABLE in found.summary["protected"])
+        assert [fact.alone[0] for fact in stated(found, StandIn) if fact.group.label == "C"] == [("district", 1)]
 
 
 def test_a_stand_in_need_not_be_linear():
     rng = np.random.default_rng(0)
     x, z = rng.normal(size=(2, 1500))
     frame = pd.DataFrame({"x": x, "z": z, "group": np.where(abs(x) > 1, "edge", "middle"), "y": labels(2 * z, rng)})
-    assert "x stands in for group “edge” (AUC 0.9" in " ".join(
-        quick_audit(frame, protected="group", models=12).summary["protected"]
+    assert stand_ins_of(frame, "edge") == {"x": pytest.approx(0.95, abs=0.05)}
+
+
+def test_repeated_rows_of_a_few_people_make_no_stand_ins_of_noise():
+    named = 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        people = pd.DataFrame(rng.normal(size=(60, 8))).add_prefix("x").assign(group=rng.choice(["a", "b"], 60))
+        visits = people.assign(patient_id=[f"P{i}" for i in range(60)]).loc[np.arange(900) // 15]
+        named += bool(stand_ins_of(visits.assign(dose=rng.normal(size=900), y=rng.integers(2, size=900)), "a"))
+    assert named <= 1
+
+
+@pytest.mark.parametrize(
+    ("on_other_rows", "high", "verdict"),
+    [
+        ((0.9, 0.02), 0.04, "good"),
+        ((0.9, 0.02), 0.09, "close call"),
+        ((0.9, 0.073), 0.04, "too costly"),
+        ((0.6, 0.02), 0.04, "does not hold"),
+    ],
+)
+def test_a_model_is_called_good_only_where_no_figure_of_its_cost_is_over_epsilon(on_other_rows, high, verdict):
+    def contender(fit, ratio, halves):
+        treatments = (
+            Treatment(0.6 * ratio, ratio, ratio - 0.05, ratio + 0.05, None, None),
+            Treatment(0.6, 1, 1, 1, None, None),
+        )
+        return Contender(
+            fit, "dropped", "", treatments, tuple(gap for _, gap in halves), tuple((each, 1) for each, _ in halves)
+        )
+
+    evenest = replace(record("evenest", 0.03, "alternative", without=(0,)), high=high)
+    ratio, gap = on_other_rows
+    models = (
+        contender(record("reference", 0, "reference"), 0.7, [(0.7, 0), (0.7, 0)]),
+        contender(evenest, 0.95, [(ratio, min(gap, 0.04)), (ratio, gap)]),
     )
+    groups = Group(0, "a", 200, 0.5, "compared"), Group(0, "b", 300, 0.5, "reference")
+    kept = Protection((Protected(0, ("a", "b"), (), ()),), (), Comparison("y", 0.5, groups, models))
+    fact = in_short(by_hand(measured={PROTECTION.name: kept}), 1)[-1]
+    assert isinstance(fact, EvenerModel) and (fact.verdict, fact.gap) == (verdict, pytest.approx(gap))
+    assert (fact.status == Status.FOUND) == (verdict == "good")
 
 
 @pytest.mark.parametrize(
@@ -201,11 +279,21 @@ def test_groups_that_differ_only_in_combination_are_found():
     rng = np.random.default_rng(0)
     sex, race = rng.choice(["f", "m"], 3000), rng.choice(["p", "q"], 3000)
     area = rng.normal(size=3000) + 1.5 * ((sex == "f") == (race == "p"))
-    frame = pd.DataFrame({"sex": sex, "race": race, "area": area, "y": labels(3 * (area - 0.75), rng)})
+    frame = pd.DataFrame(
+        {"sex": (sex == "f").astype(int), "race": race, "area": area, "y": labels(3 * (area - 0.75), rng)}
+    )
     found = quick_audit(frame, protected=["sex", "race"], favourable="1", models=12, splits=None)
     rates = found.alternatives.query("origin == 'reference'").groupby("attribute").rate
-    assert (rates.max() - rates.min()).to_dict() == pytest.approx({"sex": 0, "race": 0, "sex and race": 0.55}, abs=0.07)
-    assert "is the worst off, at 2" in " ".join(found.summary["protected"])
+    assert (rates.max() - rates.min()).to_dict() == pytest.approx({"sex": 0, "race": 0, "race and sex": 0.55}, abs=0.07)
+    worst = in_short(found.findings, 1)[0]
+    assert sorted(worst.subject) == ["race", "sex"] and worst.worst_off
+    assert 0.2 <= min(worst.rate, worst.reference_rate) < 0.3
+    assert worst.selection == Selection("y", "yes")
+    assert {each.labels for each in (*worst.group.conditions, *worst.reference.conditions) if each.column == "sex"} <= {
+        ("no",),
+        ("yes",),
+    }
+    assert all(each.labels for each in worst.group.conditions)
 
 
 def test_a_reference_group_that_is_never_selected_is_the_starkest_difference():
@@ -213,9 +301,10 @@ def test_a_reference_group_that_is_never_selected_is_the_starkest_difference():
     group, x = rng.choice(["many", "few"], 900, p=[0.7, 0.3]), rng.normal(size=900)
     frame = pd.DataFrame({"group": group, "x": x, "y": labels(np.where(group == "few", 1 + x, -5), rng)})
     found = quick_audit(frame, protected="group", favourable="1", rate=0.15, keep=["group"], models=12, splits=None)
-    said = " ".join(found.summary["protected"])
-    assert "“many” is the worst off, at 0%" in said and "no difference is beyond chance" not in said
-    assert "The best without them" in said and (found.alternatives.origin == "alternative").any()
+    difference, none = in_short(found.findings, 1)
+    assert (difference.worst_off, difference.reference.label, difference.reference_rate) == ("reference", "many", 0)
+    assert none.reason == "none good" and [fact.is_best for fact in stated(found, Alternative)] == [False]
+    assert (found.alternatives.origin == "alternative").any()
 
 
 def test_no_alternative_is_recommended_that_harms_another_group():
@@ -227,7 +316,8 @@ def test_no_alternative_is_recommended_that_harms_another_group():
     assert len(losing) and all(
         rates.loc[it.model, it.group] < rates.loc["reference-1", it.group] for it in losing.itertuples()
     )
-    assert f"without harm to sex “{losing.group.iloc[0]}” or another group" in " ".join(found.summary["protected"])
+    (none,) = stated(found, NoEvenerModel)
+    assert (none.harmed.attributes, none.harmed.label, none.is_favourable) == (("sex",), losing.group.iloc[0], True)
     ratios = found.alternatives.assign(even=lambda lines: np.minimum(lines.ratio, 1 / lines.ratio))
     ratios = ratios.pivot_table("even", "model", ["attribute", "group"])
     losses = (ratios.loc["reference-1"] - ratios).max(axis=1)
