@@ -15,7 +15,7 @@ REPEATS = 3
 
 
 def measure() -> list[dict[str, Any]]:
-    """A row for each recorded run. Our seconds are CPU time, the median of a few fits with compiled code warm."""
+    """Gives a row for each recorded run. Our seconds are CPU time, the median of a few fits with compiled code warm."""
     rows = []
     for learner in ("corels", "cba"):
         recorded = json.loads((REFERENCE / f"{learner}.json").read_text(encoding="utf-8"))

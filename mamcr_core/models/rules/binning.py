@@ -18,7 +18,7 @@ SAMPLE_ROWS = 4096
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """What a rule list is learnt from."""
+    """The rows that a rule list is learnt from, and the limits that an audit sets on its rules."""
 
     values: np.ndarray  # (rows, features): numbers, NaN where blank, or category codes
     target: np.ndarray  # class codes
@@ -30,6 +30,7 @@ class Training:
 
     @classmethod
     def of(cls, examples: Examples, without: tuple[int, ...]) -> "Training":
+        """Gives an audit's training rows, of which the features in `without` may not be tested."""
         encoder = examples.encoder
         return cls(
             examples.values,
@@ -43,7 +44,10 @@ class Training:
 
 
 def candidate_conditions(training: Training, *, bins: int, most: int | None, unequal: bool) -> list[Item]:
-    """At most `most` conditions, in the order of their features. `unequal` allows "feature ≠ level"."""
+    """Gives the conditions that rules may use: both sides of each split, in the order of their features.
+
+    Of more than `most`, those with the highest merit are kept. `unequal` allows tests that rule out one level.
+    """
     values, target, features = training.values, training.target, training.features
     if len(values) > SAMPLE_ROWS:
         sample = np.random.default_rng(0).choice(len(values), SAMPLE_ROWS, replace=False)
@@ -68,6 +72,7 @@ def candidate_conditions(training: Training, *, bins: int, most: int | None, une
 
 
 def _level_splits(feature: int, codes: np.ndarray, n_levels: int, most_levels: int) -> list[Item]:
+    """Gives a test for each of a category's commonest levels that some rows have and others lack."""
     counts = np.bincount(codes.astype(np.intp))
     commonest = np.argsort(-counts, kind="stable")[: 1 if n_levels == 2 else most_levels]
     return [Item(feature, EQUAL, float(code)) for code in np.sort(commonest) if 0 < counts[code] < len(codes)]
@@ -76,8 +81,9 @@ def _level_splits(feature: int, codes: np.ndarray, n_levels: int, most_levels: i
 def _number_splits(
     feature: int, column: np.ndarray, sample: np.ndarray, target: np.ndarray, bins: int, edges: np.ndarray | None
 ) -> list[Item]:
-    """Cuts at the quantiles, at the median, and where the classes part best, which may lie far out in a tail.
+    """Gives a number's cuts, and a test for blanks if it has some.
 
+    It is cut at the quantiles, at the median, and where the Gini purity is highest, which may be far out in a tail.
     With `edges`, each value counts as the next of them, and each cut is one.
     """
     if edges is not None:
@@ -102,7 +108,7 @@ def _number_splits(
 
 
 def short_number(low: float, high: float) -> float:
-    """A number of few digits in [low, high), so that a threshold can be shown exactly as it is applied."""
+    """Finds a number of few digits in [low, high), so that a threshold can be shown exactly as it is applied."""
     coarsest = -1 - floor(log10(max(abs(low), abs(high))))
     for digits in range(coarsest, coarsest + 18):
         for candidate in (round(low / 2 + high / 2, digits), round(low, digits)):
@@ -113,7 +119,11 @@ def short_number(low: float, high: float) -> float:
 
 @njit()
 def _merits(table: BitTable) -> np.ndarray:
-    """The most Gini purity that each split adds, alone or to any other split. Pairs reveal XOR; singles cannot."""
+    """Gives for each split the most Gini purity that it adds, alone or to any other split.
+
+    The purity of a partition is Σ over its cells of (Σₖ nₖ²) / n, where nₖ of a cell's n rows have class k. That is
+    the number of rows less their Gini impurity. Two splits make four cells, and only such pairs reveal XOR.
+    """
     n_classes, n_splits = len(table.sizes), table.words.shape[1]
     inside, both = np.empty((n_classes, n_splits), np.int64), np.empty((n_classes, n_splits), np.int64)
     tally(table, table.everyone, np.int64(0), inside)

@@ -9,16 +9,19 @@ from mamcr_core.models.bits import WORD, popcount
 
 
 class BitTable(NamedTuple):
-    """Rows are grouped, by class say, and each group starts a new word, so one pass counts every group."""
+    """Several sets of rows, each as a bit vector.
+
+    Rows are grouped, by class say, and each group starts a new word, so one pass counts every group.
+    """
 
     words: np.ndarray  # uint64 (words, sets of rows)
     everyone: np.ndarray  # uint64 (words,): the set of all rows
-    group: np.ndarray  # (words,)
+    group: np.ndarray  # (words,): the group of each word's rows
     sizes: np.ndarray  # rows in each group
 
 
 def bit_table(matches: np.ndarray, groups: np.ndarray, n_groups: int) -> BitTable:
-    """`matches` is bool (rows, sets of rows); `groups` holds each row's group."""
+    """Packs `matches`, which is bool (rows, sets of rows), into a table. `groups` holds each row's group."""
     sizes = np.bincount(groups, minlength=n_groups)
     group = np.repeat(np.arange(n_groups), -(-sizes // WORD))
     words, everyone = _pack(matches, groups, WORD * np.searchsorted(group, np.arange(n_groups)), len(group))
@@ -26,13 +29,13 @@ def bit_table(matches: np.ndarray, groups: np.ndarray, n_groups: int) -> BitTabl
 
 
 def pack(matches: np.ndarray) -> np.ndarray:
-    """(words, sets of rows), with row i at bit i."""
+    """Packs bool (rows, sets of rows) into uint64 (words, sets of rows), with row i at bit i."""
     return bit_table(matches, np.zeros(len(matches), np.int64), 1).words
 
 
 @njit()
 def tally(table: BitTable, rows: np.ndarray, first: int | np.int64, counts: np.ndarray) -> None:
-    """Fill `counts[group, s]` with how many of `rows` lie in set s, for each s from `first` on."""
+    """Fills `counts[group, s]` with how many of `rows` lie in set s, for each s from `first` on."""
     counts[:, first:] = 0
     for w in range(len(rows)):
         word = rows[w]
@@ -44,7 +47,7 @@ def tally(table: BitTable, rows: np.ndarray, first: int | np.int64, counts: np.n
 
 @njit()
 def narrow(words: np.ndarray, rows: np.ndarray, conjunction: np.ndarray) -> np.ndarray:
-    """Those of `rows` that lie in every set of the conjunction, which is padded with -1."""
+    """Gives those of `rows` that lie in every set of the conjunction, which is padded with -1."""
     kept = rows.copy()
     for s in conjunction:
         if s >= 0:
@@ -55,6 +58,7 @@ def narrow(words: np.ndarray, rows: np.ndarray, conjunction: np.ndarray) -> np.n
 
 @njit()
 def _pack(matches: np.ndarray, groups: np.ndarray, slots: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
+    """Gives a table's `words` and `everyone`. `slots` holds each group's next free bit, and is used up."""
     words, everyone = np.zeros((n_words, matches.shape[1]), np.uint64), np.zeros(n_words, np.uint64)
     for row in range(len(matches)):
         w, bit = divmod(slots[groups[row]], WORD)

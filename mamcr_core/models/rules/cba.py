@@ -13,6 +13,8 @@ MAX_CONDITIONS = {2: 128, 3: 56}  # by the longest rule: at most 8,256 and 29,31
 
 
 class Cba(ModelClass):
+    """Classification based on associations, as a class that an audit searches. `learn_cba` is the learner."""
+
     name = "cba"
     tasks = ("binary", "multiclass")
     default_models = 200

@@ -22,10 +22,10 @@ def mean_over_background(
     n_rows: int,
     background_weights: np.ndarray,
 ) -> np.ndarray:
-    """(blocks, coalitions, rows, outputs).
+    """Gives each row's mean prediction under each coalition, as (blocks, coalitions, rows, outputs).
 
     `own` and `other` are (blocks, words, conditions): the rows and the background rows that meet each condition.
-    `keeps_own` is bool (blocks, coalitions, conditions).
+    `keeps_own` is bool (blocks, coalitions, conditions), and marks the conditions that are tested on the row itself.
     """
     padded = np.pad(background_weights, (0, -len(background_weights) % WORD))
     byte_weights = (padded.reshape(-1, 8, 1, 8) * BYTE_BITS).sum(-1)  # (words, byte, its value)
@@ -46,6 +46,7 @@ def _accumulate(
     n_background: int,
     means: np.ndarray,
 ) -> None:
+    """Adds each rule's output to `means`, weighted by the background rows with which it is a row's first match."""
     one = np.uint64(1)
     undecided = np.empty(WORD, np.uint64)  # for each row, the background rows that no rule has matched yet
     for block, coalition, r, d in np.ndindex(len(own), keeps_own.shape[1], own.shape[1], other.shape[1]):

@@ -1,4 +1,4 @@
-"""A condition on one feature: how it is tested, and how it reads."""
+"""Items: conditions on one feature as three numbers, which compiled code can test."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,41 +6,47 @@ from typing import NamedTuple
 import numpy as np
 
 from mamcr_core.data.dataset import Feature
+from mamcr_core.facts.condition import Condition
 from mamcr_core.jit import njit
-from mamcr_core.text import date_text
 
 # Each kind and its opposite differ in the last bit. A blank is neither above nor at most any number.
 AT_MOST, ABOVE, EQUAL, UNEQUAL, BLANK, FILLED = range(6)
-WORDING = ("≤", ">", "=", "≠", "is blank", "is not blank")
 
 
 class Item(NamedTuple):
+    """One test of one feature. In association rule mining, a rule's antecedent is a set of items."""
+
     feature: int
     kind: int
     value: float = 0.0  # a threshold, or a category's code
 
     def opposite(self, feature: Feature) -> "Item":
+        """Gives the item for the other side. Of two levels, that is the other level."""
         if len(feature.levels) == 2:
             return self._replace(value=1 - self.value)
         return self._replace(kind=self.kind ^ 1)
 
-    def text(self, feature: Feature) -> str:
-        start = f"{feature.name} {WORDING[self.kind]}"
+    def condition(self, feature: Feature) -> Condition:
+        """Gives the `Condition` that marks the same rows."""
         if self.kind in (BLANK, FILLED):
-            return start
-        if feature.is_date:
-            return f"{start} {date_text(self.value)}"
-        value = feature.label(self.value) if feature.is_category else repr(self.value + 0.0).removesuffix(".0")
-        return f"{start} {value}"
+            return Condition(feature.name, is_blank=True, is_negated=self.kind == FILLED)
+        if self.kind in (EQUAL, UNEQUAL):
+            labels = (feature.label(self.value),)
+            return Condition(feature.name, values=(self.value,), labels=labels, is_negated=self.kind == UNEQUAL)
+        above, up_to = (self.value, None) if self.kind == ABOVE else (None, self.value)
+        return Condition(feature.name, above, up_to, is_date=feature.is_date)
 
 
 def matches(conditions: Sequence[Item], values: np.ndarray) -> np.ndarray:
-    """bool (rows, conditions)."""
+    """Marks the rows of `values` that meet each condition, as bool (rows, conditions)."""
     return _matches(np.ascontiguousarray(values, np.float64), *_as_arrays(conditions))
 
 
 def combinable(conditions: Sequence[Item]) -> np.ndarray:
-    """bool (conditions, conditions). Two on one feature can only mark out an interval, or rule out two levels."""
+    """Marks the pairs that may share a rule, as bool (conditions, conditions).
+
+    Two on one feature may only mark out an interval, or rule out two levels.
+    """
     feature, kind, _ = _as_arrays(conditions)
     interval = kind[:, None] + kind == AT_MOST + ABOVE
     return (feature[:, None] != feature) | interval | np.outer(kind == UNEQUAL, kind == UNEQUAL)

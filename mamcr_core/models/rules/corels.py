@@ -16,6 +16,8 @@ FEWEST_NODES, MOST_NODES = 100_000, 500_000
 
 
 class Corels(ModelClass):
+    """Certifiably optimal rule lists, as a class that an audit searches. `learn_corels` is the learner."""
+
     name = "corels"
     tasks = ("binary",)
     default_models = 200
@@ -35,14 +37,10 @@ class Corels(ModelClass):
             Training.of(training, recipe.without),
             max_length=2,
             min_support=MIN_SUPPORT,
-            max_nodes=_nodes(len(training)),
+            max_nodes=int(np.clip(NODE_ROWS // len(training), FEWEST_NODES, MOST_NODES)),
             max_conditions=MAX_CONDITIONS,
             **recipe.settings,
         )[0]
 
     def fit_seconds(self, rows: int, columns: int, outputs: int) -> float:
         return 0.006 + 2.5e-4 * columns + rows * (1e-6 + 6e-9 * columns)
-
-
-def _nodes(rows: int) -> int:
-    return int(np.clip(NODE_ROWS // rows, FEWEST_NODES, MOST_NODES))

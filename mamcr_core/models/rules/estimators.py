@@ -32,12 +32,15 @@ LIMITS = {
 
 
 class _RuleListClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Checks the settings and the data, and codes the categories, for either learner."""
+
     categorical: Sequence[int]
 
     @abstractmethod
     def _learn(self, training: Training, settings: dict[str, Any]) -> RuleList: ...
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learns the list from a table of numbers, blanks and the `categorical` columns."""
         settings = {name: value for name, value in self.get_params().items() if name in LIMITS}
         for name, value in settings.items():
             kind, lowest, highest = LIMITS[name]
@@ -59,16 +62,18 @@ class _RuleListClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def apply(self, X: Any) -> np.ndarray:
-        """For each row, the position in `rules_` of the rule that fires."""
+        """Gives for each row the position in `rules_` of the rule that fires."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=None, ensure_all_finite=False, reset=False)
         return self.rule_list_.fired_by(self._values(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Gives for each row the class of the rule that fires."""
         fired = self.apply(X)
         return self.classes_[self.rule_list_.labels[fired]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Gives for each row the smoothed class shares of the rule that fires, as (rows, classes)."""
         fired = self.apply(X)
         return self.rule_list_.probabilities[fired]
 

@@ -21,7 +21,10 @@ def learn_corels(
     bins: int,
     max_conditions: int | None,
 ) -> tuple[RuleList, int]:
-    """The list, and the number of antecedents that it was chosen from."""
+    """Gives the list that minimises error rate + penalty × rules, and how many antecedents it was chosen from.
+
+    The antecedents are the conjunctions that match between `min_support` and 1 - `min_support` of the rows.
+    """
     rows = len(training.target)
     conditions = candidate_conditions(training, bins=bins, most=max_conditions, unequal=True)
     table = equivalence_table(matches(conditions, training.values), training.target)
@@ -35,9 +38,8 @@ def learn_corels(
     for place in antecedents.T[1:]:
         matched &= words.take(place, axis=1)
     found = search(table._replace(words=matched), price=float(penalty * rows), max_nodes=max_nodes)
-    return RuleList.learnt(training, conditions, antecedents[found.antecedents], certified=found.certified), len(
-        antecedents
-    )
+    rule_list = RuleList.learnt(training, conditions, antecedents[found.antecedents], certified=found.certified)
+    return rule_list, len(antecedents)
 
 
 def learn_cba(
@@ -49,7 +51,7 @@ def learn_cba(
     bins: int,
     max_conditions: int | None,
 ) -> tuple[RuleList, int]:
-    """The list, and the number of rules that were mined."""
+    """Mines class association rules, ranks them and prunes them. Gives the list, and how many rules were mined."""
     conditions = candidate_conditions(training, bins=bins, most=max_conditions, unequal=False)
     table = bit_table(matches(conditions, training.values), training.target, training.n_classes)
     fewest = rows_needed(min_support, len(training.target))

@@ -1,4 +1,8 @@
-"""Frequent conjunctions of conditions, found level by level as in Apriori."""
+"""Frequent itemsets, which are conjunctions of conditions, found level by level as in Apriori.
+
+A conjunction's support is the number of rows that match it. Adding a condition never raises that (downward closure),
+so only the frequent conjunctions of one length are extended to the next.
+"""
 
 from math import ceil
 
@@ -12,16 +16,17 @@ MOST_CELLS = 30_000_000  # of one level's conjunctions and counts: 240 MB
 
 
 def rows_needed(share: float, rows: int) -> int:
-    """The fewest rows that make up the share, and at least one. In floating point, 0.07 × 100 exceeds 7."""
-    return max(1, ceil(share * rows - 1e-9))
+    """Gives the fewest rows that make up the share, and at least one."""
+    return max(1, ceil(share * rows - 1e-9))  # in floating point, 0.07 × 100 exceeds 7
 
 
 def mine(
     table: BitTable, combinable: np.ndarray, *, max_length: int, fewest_rows: int, in_one_group: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The conjunctions that match `fewest_rows` rows, in all or within one group; the empty one first, then by length.
+    """Finds the conjunctions with a support of `fewest_rows`: in all, or within one group, as CBA counts by class.
 
-    Returns their conditions (conjunctions, max_length), padded with -1, and their rows (conjunctions, groups).
+    Gives their conditions (conjunctions, max_length), padded with -1, and their counts of rows (conjunctions, groups).
+    The empty conjunction comes first, and the others follow by length.
     """
     conjunctions, counts = [np.full((1, max_length), -1)], [table.sizes[None]]
     for length in range(max_length):
@@ -46,6 +51,10 @@ def _extend(
     fewest_rows: int,
     in_one_group: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Adds one condition to each conjunction of this length, and gives those that stay frequent, with their counts.
+
+    Only later conditions are added, so each set is made once. `room` bounds how many there can be.
+    """
     n_groups = len(table.sizes)
     longer, found = np.empty((room, shorter.shape[1]), np.int64), np.empty((room, n_groups), np.int64)
     counts = np.empty((n_groups, len(combinable)), np.int64)
@@ -62,5 +71,5 @@ def _extend(
                 longer[n, place] = conjunction[place]
                 fits &= place >= length or combinable[conjunction[place], condition]
             longer[n, length] = condition
-            n += fits and rows >= fewest_rows
+            n += fits and rows >= fewest_rows  # otherwise the next one overwrites it
     return longer[:n], found[:n]

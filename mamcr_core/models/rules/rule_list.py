@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mamcr_core.catalogue.figures import conditions_words
 from mamcr_core.data.dataset import Feature
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.rows import Rows
@@ -20,10 +21,11 @@ LEAD = 1.02  # a rule's class is at least this many times as probable as any oth
 
 
 class RuleList(Model):
-    """`antecedents` (rules, places) holds positions in `conditions`, padded with -1. The last rule has none.
+    """An ordered list of rules, each with an antecedent (a conjunction of conditions) and a label (a class code).
 
-    `captured` and `judged` are (rules, classes): the training rows that each rule decides, and those on which its
-    support and confidence are measured.
+    `antecedents` (rules, places) holds positions in `conditions`, padded with -1. The last rule has none.
+    `captured` and `judged` are (rules, classes): they count the training rows that each rule decides, and those on
+    which its support and confidence are measured.
     """
 
     kind = "rules"
@@ -56,8 +58,9 @@ class RuleList(Model):
         mined: tuple[np.ndarray, np.ndarray] | None = None,
         certified: bool | None = None,
     ) -> "RuleList":
-        """The default rule is added here, and a rule that decides too few individuals to be handed on is left out.
+        """Builds the list from a learner's antecedents, in their order, and adds the default rule.
 
+        A rule that decides too few individuals to be handed on is left out, which voids a certificate.
         CBA judges a rule on all the rows that it matches, and gives `mined`: the rules' classes, and those rows' class
         counts. CORELS judges a rule on the rows that it captures, and it predicts their majority.
         """
@@ -65,14 +68,14 @@ class RuleList(Model):
         every, kept = np.vstack([antecedents, np.full((1, antecedents.shape[1]), -1)]), np.arange(len(antecedents) + 1)
         while True:
             fired = _first_match_by_word(holds, every[kept])[: len(training.target)]
-            captured = np.bincount(fired * n_classes + training.target, minlength=len(kept) * n_classes).reshape(
-                -1, n_classes
-            )
+            cells = fired * n_classes + training.target
+            captured = np.bincount(cells, minlength=len(kept) * n_classes).reshape(-1, n_classes)
             few = np.flatnonzero(~training.individuals.enough_in(fired, len(kept)) if training.individuals else [])
             if not len(few) or len(kept) == 1:
                 break
             # The default rule must stay, so the one before it gives up its rows.
-            kept, certified = np.delete(kept, min(few[0], len(kept) - 2)), certified and False
+            kept = np.delete(kept, min(few[0], len(kept) - 2))
+            certified = None if certified is None else False
         labels, judged = n_classes - 1 - captured[:, ::-1].argmax(1), captured.copy()  # a tie goes to the later class
         if mined is not None:
             labels[:-1], judged[:-1] = (part[kept[:-1]] for part in mined)
@@ -96,10 +99,11 @@ class RuleList(Model):
         return cls(encoder.features, conditions, antecedents, labels, captured, judged, certified)
 
     def fired(self, rows: Rows) -> np.ndarray:
-        """For each row, the position of the rule that decides it."""
+        """Gives for each row the position of the rule that decides it."""
         return self.fired_by(rows.values)
 
     def fired_by(self, values: np.ndarray) -> np.ndarray:
+        """Gives the same as `fired` for bare values, which are (rows, features)."""
         return _first_match(matches(self.conditions, values), self.antecedents)
 
     def predict(self, rows: Rows) -> np.ndarray:
@@ -131,7 +135,13 @@ class RuleList(Model):
         )
 
     def describe(self) -> Description:
-        texts = [condition.text(self.features[condition.feature]) for condition in self.conditions]
+        """Gives the rules with their measures.
+
+        Of the n rows that a rule is judged on, let r have its class. Of all N training rows, let R have it. Then its
+        support is r / N, its confidence r / n, and its lift (r / n) / (R / N).
+        """
+        tests = [item.condition(self.features[item.feature]) for item in self.conditions]
+        texts = [conditions_words([test]) for test in tests]
         totals = self.captured.sum(0)
         rules = []
         for antecedent, label, judged, captured in zip(
@@ -148,14 +158,19 @@ class RuleList(Model):
                     captured=int(captured.sum()),
                 )
             )
-        return Description(rules=tuple(rules), certified=self.certified)
+        return Description(rules=tuple(rules), certified=self.certified, tests=dict(zip(texts, tests, strict=True)))
 
     def _owner(self) -> np.ndarray:
+        """Gives the feature that each condition tests."""
         return np.array([condition.feature for condition in self.conditions], np.intp)
 
 
 def _probabilities(captured: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Class shares with one more row, spread like the whole table; a rule's own class is raised to first place."""
+    """Gives each rule's class probabilities, (nₖ + πₖ) / (n + 1), from the counts nₖ that it captures.
+
+    This is the m-estimate with m = 1, where π is the class shares of the whole table. Where a rule's own class would
+    not come first, it is raised to just above the next.
+    """
     overall = captured.sum(0) + 1
     weights = captured + overall / overall.sum()
     own = np.arange(captured.shape[1]) == labels[:, None]
@@ -169,6 +184,7 @@ def _first_match(holds: np.ndarray, antecedents: np.ndarray) -> np.ndarray:
 
 @njit()
 def _first_match_by_word(words: np.ndarray, antecedents: np.ndarray) -> np.ndarray:
+    """Gives each row's first matching rule, from packed conditions, for 64 rows at a time."""
     fired = np.empty(WORD * len(words), np.int64)
     for w in range(len(words)):
         undecided = ~np.uint64(0)

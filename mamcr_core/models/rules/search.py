@@ -1,8 +1,19 @@
 """CORELS's branch and bound: the rule list with the fewest errors plus a price for each rule.
 
-Prefixes are explored a length at a time, pruned by the bounds of Angelino et al. (2017). Exploring them all at once
-would spend a node limit on the shortest, so the first pass keeps only the most promising prefix of each length, and
-each further pass keeps more. A pass that had to leave out nothing proves the best list optimal.
+A list d of K rules costs R(d) = errors(d) + price × K, which is the objective times the number of rows. A prefix p is
+a list's first rules, without a default rule, and it captures the rows that they match. Rows that meet the same
+conditions are equivalent: every list treats them alike, so those of the minority class are outvoted, and always errors.
+With e(p) the errors among the captured rows and b(p) the outvoted rows that are left, the bounds of Angelino et al.
+(2017) prune the search:
+
+- Hierarchical, with equivalent points: a list that starts with p has R ≥ e(p) + b(p) + price × K(p).
+- Lookahead: a list that goes on after p has R ≥ e(p) + b(p) + price × (K(p) + 1).
+- Accurate support: each rule of an optimal list is right on more than `price` of the rows that it captures.
+- Symmetry: of the prefixes of one length that capture the same rows, only that with the least e(p) need go on.
+
+Prefixes are explored a length at a time. Exploring them all at once would spend a node limit on the shortest, so each
+pass is a beam search: the first keeps only the most promising prefix of each length, and each further pass keeps more.
+A pass that had to leave out nothing certifies that the best list is optimal.
 """
 
 from typing import NamedTuple
@@ -12,12 +23,12 @@ import numpy as np
 from mamcr_core.jit import njit
 from mamcr_core.models.rules.bits import BitTable, bit_table, tally
 
-# Rows that meet the same conditions get the same prediction, so those outvoted among them are errors in any list.
+# The groups of rows in an equivalence table.
 NEGATIVE, POSITIVE, OUTVOTED_NEGATIVE, OUTVOTED_POSITIVE = range(4)
-WIDENING = 4
+WIDENING = 4  # of the beam, from one pass to the next
 SORTED_PER_PLACE = 6  # candidates sorted for each place in a level, since many prove to be symmetric
 MOST_LEVEL_WORDS = 16_000_000  # 128 MB
-IMPURITY_WEIGHT = 1.3
+IMPURITY_WEIGHT = 1.3  # in a prefix's promise
 TOLERANCE = 1e-9
 
 PREFIX = np.dtype(
@@ -33,12 +44,14 @@ PREFIX = np.dtype(
 
 
 class Found(NamedTuple):
+    """The best list's antecedents in order, and whether it is proved optimal."""
+
     antecedents: list[int]
     certified: bool
 
 
 def equivalence_table(matches: np.ndarray, target: np.ndarray) -> BitTable:
-    """The conditions' bit vectors, with rows grouped by their class and by whether they are outvoted."""
+    """Packs the conditions into bit vectors, with rows grouped by their class and by whether they are outvoted."""
     packed = np.packbits(np.column_stack([matches, np.ones(len(matches), bool)]), axis=1)
     pattern = np.unique(np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     majority = 2 * np.bincount(pattern, target) >= np.bincount(pattern)
@@ -46,7 +59,10 @@ def equivalence_table(matches: np.ndarray, target: np.ndarray) -> BitTable:
 
 
 def search(table: BitTable, *, price: float, max_nodes: int) -> Found:
-    """`table` has a set of rows for each antecedent. `price` is in errors a rule; a node is one prefix evaluated."""
+    """Finds the list with the least cost, in ever wider passes, until one is complete or the nodes run out.
+
+    `table` has a set of rows for each antecedent. `price` is in errors for each rule. A node is one prefix evaluated.
+    """
     state = _Search(table, price, max_nodes)
     widest = MOST_LEVEL_WORDS // len(table.everyone)
     width = 1
@@ -62,6 +78,8 @@ def search(table: BitTable, *, price: float, max_nodes: int) -> Found:
 
 
 class _Search:
+    """The best list so far, whose cost is the upper bound, and the nodes that may still be spent."""
+
     def __init__(self, table: BitTable, price: float, max_nodes: int) -> None:
         self.table, self.price, self.nodes_left = table, price, max_nodes
         negatives, positives = table.sizes.reshape(2, 2).sum(0)
@@ -70,7 +88,7 @@ class _Search:
         self.best_cost = float(min(negatives, positives))
 
     def explore(self, width: int) -> bool:
-        """One pass, with at most `width` prefixes of each length. Whether it covered all that the bounds allow."""
+        """Makes one pass with at most `width` prefixes of each length, and tells whether it left none out."""
         levels, uncaptured, complete = [self.root], self.table.everyone[None], True
         while len(levels[-1]):
             nodes = len(levels[-1]) * self.table.words.shape[1]
@@ -90,6 +108,7 @@ class _Search:
 
 
 def _trace(levels: list[np.ndarray], position: int) -> list[int]:
+    """Gives the antecedents of a prefix in the last level, by following its parents back to the root."""
     antecedents = []
     for level in levels[:0:-1]:
         antecedents.append(int(level["antecedent"][position]))
@@ -98,7 +117,7 @@ def _trace(levels: list[np.ndarray], position: int) -> list[int]:
 
 
 def _smallest(values: np.ndarray, count: int) -> np.ndarray:
-    """Positions of the `count` smallest values, in order. The earlier wins a tie, on any processor."""
+    """Gives the positions of the `count` smallest values, in order. The earlier wins a tie, on any processor."""
     limit = np.partition(values, count)[count] if len(values) > count else np.inf
     within = np.flatnonzero(values <= limit)
     return within[np.argsort(values[within], kind="stable")[:count]]
@@ -114,19 +133,23 @@ def _branch(
     price: float,
     best_cost: float,
 ) -> tuple[np.ndarray, np.ndarray, float, int, int]:
-    """Add each antecedent to each parent. Returns the children worth extending, their promise, and the best list."""
+    """Extends each parent by each antecedent, which gives prefixes of this `length`.
+
+    Gives the children that no bound prunes and their promise (lower is better). Then come the least cost so far, and
+    the parent and antecedent of its list, which are -1 where no child improved on `best_cost`.
+    """
     counts, promise = np.empty((4, table.words.shape[1]), np.int64), np.empty(len(children))
     n, best_parent, best_antecedent = 0, -1, -1
     for p in range(len(parents)):
         parent = parents[p]
-        # The hierarchical bound: no list costs less than its prefix and the outvoted rows that the prefix leaves.
+        # The lookahead bound again, since the best cost may have fallen after the parent was made.
         if parent.errors + parent.outvoted + length * price >= best_cost - TOLERANCE:
             continue
         tally(table, uncaptured[p], np.int64(0), counts)
         for a in range(counts.shape[1]):
             negatives = counts[NEGATIVE, a] + counts[OUTVOTED_NEGATIVE, a]
             positives = counts[POSITIVE, a] + counts[OUTVOTED_POSITIVE, a]
-            # The support bounds: a rule must capture, and get right, more rows than its price.
+            # The accurate support bound: a rule must get more rows right than its price.
             if max(negatives, positives) <= price:
                 continue
             errors = parent.errors + min(negatives, positives)
@@ -150,9 +173,9 @@ def _branch(
 def _distinct(
     words: np.ndarray, uncaptured: np.ndarray, children: np.ndarray, width: int
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    """The symmetry map: of prefixes that leave the same rows only the first, which has the fewest errors, is kept.
+    """Applies the symmetry bound: of prefixes that leave the same rows, it keeps the first, with the fewest errors.
 
-    Returns the positions of up to `width` children, the rows that they leave, and whether there was room for all.
+    Gives the positions of up to `width` children, the rows that they leave, and whether there was room for all.
     """
     room = min(width + 1, len(children))
     kept, left = np.empty(room, np.int64), np.empty((room, len(words)), np.uint64)

@@ -1,64 +1,56 @@
 """Two views of a rule list, after Hahsler and Karpienko (2017): the grouped matrix, and the graph of its rules.
 
-Both take the rules of `Model.describe()`. The default rule has no condition, so neither draws it.
+Both take a whole list. Its default rule has no condition, so neither draws that. Users' text is made inert here.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import ceil
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from mamcr_core.charts.chart import Chart
+from mamcr_core.catalogue import rules as say
+from mamcr_core.charts.chart import Chart, literal
+from mamcr_core.charts.labels import short_names
 from mamcr_core.charts.layout import label_axis
 from mamcr_core.charts.palette import BLUE, GREEN, GREY, INDIGO, INK, ORANGE, PAPER, PINK, SKY, VERMILION
-from mamcr_core.models.description import Rule
-from mamcr_core.questions.rules.placing import (
-    MOST_GROUPS,
-    NumberedRule,
-    Point,
-    clusters,
-    condition_uses,
-    like_beside_like,
-    mean_of,
-    numbered,
-    rule_points,
-)
-from mamcr_core.questions.rules.wording import cell_hover, condition_hover, group_label, rule_hover, short_label
+from mamcr_core.facts.rules import ListedRule, RuleTest
+from mamcr_core.questions.rules.answer import notable_rule, shared_test, uses_of_tests
+from mamcr_core.questions.rules.placing import MOST_GROUPS, Point, clusters, like_beside_like, rule_points
+from mamcr_core.text import counted
 
 MOST_CONDITIONS = 70
-BROAD_SUPPORT = 0.05
+HOVERED_RULES = 5
+LABEL_LENGTH = 40
 # Six colours and seven shapes, so that 42 classes differ.
 LABEL_COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, INDIGO)
 LABEL_SHAPES = ("circle", "diamond", "square", "triangle-up", "triangle-down", "cross", "star")
-MATRIX_QUESTION = "Which kinds of rule point to which class?"
-GRAPH_QUESTION = "Which conditions do the rules share?"
 
 
-def grouped_matrix(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
-    """Rows are clusters of like rules, the highest lift first. Size is mean support, and colour mean lift."""
-    drawn = numbered(rules)
+def grouped_matrix(rules: Sequence[ListedRule]) -> Chart:
+    """Draws clusters of like rules against their classes. A dot's area is mean support, and its colour mean lift."""
+    drawn = [rule for rule in rules if rule.tests]
     if not drawn:
-        return _default_only(MATRIX_QUESTION, rules, classes)
-    groups = sorted(clusters(drawn, len(classes)), key=lambda group: -mean_of(group, "lift"))
-    predicted = sorted({rule.predicts for rule in drawn})
+        return _default_only(say.MATRIX, rules[-1])
+    groups = sorted(clusters(drawn), key=lambda group: -_mean(group, "lift"))
+    predicted = dict(sorted({(rule.code, rule.predicts) for rule in drawn}))
     cells = [
         (row, column, members)
         for row, group in enumerate(groups)
         for column, code in enumerate(predicted)
-        if (members := [rule for rule in group if rule.predicts == code])
+        if (members := [rule for rule in group if rule.code == code])
     ]
     trace = {
         "type": "scatter",
         "mode": "markers",
         "x": [column for _, column, _ in cells],
         "y": [row for row, _, _ in cells],
-        "hovertext": [cell_hover(members, classes) for *_, members in cells],
+        "hovertext": [_hover(members) for *_, members in cells],
         "hoverinfo": "text",
         "marker": {
-            "size": _diameters([mean_of(members, "support") for *_, members in cells], 7, 30),
-            "color": [mean_of(members, "lift") for *_, members in cells],
+            "size": _diameters([_mean(members, "support") for *_, members in cells], 7, 30),
+            "color": [_mean(members, "lift") for *_, members in cells],
             "colorscale": "Viridis",
             "colorbar": {"title": {"text": "Lift"}, "thickness": 12, "len": 180, "lenmode": "pixels"},
             "opacity": 1,
@@ -70,34 +62,49 @@ def grouped_matrix(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
         "margin": {"l": 10, "r": 10, "t": 76, "b": 10},
         "hoverlabel": {"align": "left"},
         "xaxis": {
-            **_labelled_axis([short_label(classes[code]) for code in predicted]),
-            "title": {"text": "Predicted class (larger dots: more support)"},
+            **_labelled_axis([_short(label) for label in predicted.values()]),
+            "title": {"text": say.MATRIX_AXIS},
             "side": "top",
         },
-        "yaxis": {**_labelled_axis([group_label(group) for group in groups]), "range": [len(groups) - 0.5, -0.5]},
+        "yaxis": {**_labelled_axis([_group_label(group) for group in groups]), "range": [len(groups) - 0.5, -0.5]},
     }
-    grouping = f"The {len(drawn)} rules fall into {len(groups)} groups. " if len(groups) < len(drawn) else ""
-    return Chart(MATRIX_QUESTION, grouping + _notable_rule(drawn, classes), {"data": [trace], "layout": layout})
+    says = notable_rule(drawn), say.in_groups(len(drawn), len(groups))
+    return Chart(say.MATRIX, says, {"data": [trace], "layout": layout})
 
 
-def _notable_rule(drawn: Sequence[NumberedRule], classes: Sequence[str]) -> str:
-    """The highest lifts belong to rules that fit a few rows by luck, so those are passed over."""
-    if broad := [rule for rule in drawn if rule.support >= BROAD_SUPPORT]:
-        rule = max(broad, key=lambda rule: (rule.lift, rule.support))
-        among = "Rule" if len(broad) == len(drawn) else f"Of those with a support of {BROAD_SUPPORT:.0%} or more, rule"
-        claim = f"{among} {rule.number} has the highest lift, {rule.lift:.2f}"
-    else:
-        rule = max(drawn, key=lambda rule: (rule.support, rule.lift))
-        claim = f"Every rule is narrow. Rule {rule.number} has the most support, {rule.support:.1%}"
-    return f"{claim}: if {' and '.join(rule.conditions)}, then {classes[rule.predicts]}."
+def _group_label(group: Sequence[ListedRule]) -> str:
+    """Labels a row of the matrix with its one rule's conditions, or with its two commonest."""
+    if len(group) == 1:
+        tests = [_short(say.one_test_words(test)) for test in group[0].tests]
+        return "<br>and ".join(" and ".join(line) for line in (tests[:2], tests[2:]) if line)
+    return "<br>".join(
+        f"{_short(say.one_test_words(test))} {say.uses_in_a_group(uses, len(group))}"
+        for test, uses in uses_of_tests(group).most_common(2)
+    )
 
 
-def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
-    """Conditions stand in two columns, where labels cannot collide, and each rule lies between its conditions."""
-    drawn = numbered(rules)
+def _hover(rules: Sequence[ListedRule]) -> str:
+    """Gives the hover text of one rule, or of several that share a dot. Lines stay whole, so that names do."""
+    means = _mean(rules, "support"), _mean(rules, "lift")
+    title, *lines = say.rule_lines(rules[0]) if len(rules) == 1 else say.group_lines(rules, *means, HOVERED_RULES)
+    return "<br>".join([f"<b>{literal(title)}</b>", *map(literal, lines)])
+
+
+def _mean(rules: Sequence[ListedRule], measure: str) -> float:
+    return fmean(getattr(rule, measure) for rule in rules)
+
+
+def _short(text: str) -> str:
+    """Shortens a label in the middle, since a condition ends in its value."""
+    return literal(short_names([text], LABEL_LENGTH)[0])
+
+
+def rule_graph(rules: Sequence[ListedRule]) -> Chart:
+    """Draws the conditions in two columns, where labels cannot collide, and links each rule to its own."""
+    drawn = [rule for rule in rules if rule.tests]
     if not drawn:
-        return _default_only(GRAPH_QUESTION, rules, classes)
-    uses = condition_uses(drawn)
+        return _default_only(say.GRAPH, rules[-1])
+    uses = uses_of_tests(drawn)
     shown = like_beside_like(drawn, [condition for condition, _ in uses.most_common(MOST_CONDITIONS)])
     per_side = ceil(len(shown) / 2)
     left, right = shown[:per_side], shown[per_side:][::-1]
@@ -108,8 +115,8 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
     sizes = _diameters([rule.support for rule in drawn], max(5, largest / 3), largest)
 
     edges, nodes = [], []
-    for code in sorted({rule.predicts for rule in drawn}):
-        own = [i for i, rule in enumerate(drawn) if rule.predicts == code]
+    for code, label in sorted({(rule.code, rule.predicts) for rule in drawn}):
+        own = [i for i, rule in enumerate(drawn) if rule.code == code]
         colour = LABEL_COLOURS[code % len(LABEL_COLOURS)]
         edges.append(
             {
@@ -130,8 +137,8 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
                     "opacity": 1,
                     "line": {"width": 0},
                 },
-                "hovertext": [rule_hover(drawn[i], classes) for i in own],
-                "name": short_label(classes[code]),
+                "hovertext": [_hover([drawn[i]]) for i in own],
+                "name": _short(label),
                 "legendgroup": str(code),
                 "showlegend": True,
             }
@@ -140,7 +147,7 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
         {
             **_scatter("markers", [places[condition] for condition in side]),
             "marker": {"size": _diameters([uses[c] for c in side], 5, 15, max(uses.values())), "color": GREY},
-            "hovertext": [condition_hover(c, uses[c]) for c in side],
+            "hovertext": [f"{literal(say.one_test_words(c))}<br>in {counted(uses[c], 'rule')}" for c in side],
             "yaxis": axis,
         }
         for side, axis in ((left, "y"), (right, "y2"))
@@ -152,37 +159,45 @@ def rule_graph(rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
         "hovermode": "closest",
         "hoverlabel": {"align": "left"},
         "legend": {
-            "title": {"text": "Rules (larger: more support) that predict"},
+            "title": {"text": say.GRAPH_KEY},
             "orientation": "h",
             "itemsizing": "constant",
             "y": 1.01,
             "yanchor": "bottom",
         },
         "xaxis": {"visible": False, "range": [-0.025, 1.025]},
-        "yaxis": {**_labelled_axis([short_label(c) for c in left]), **axis},
-        "yaxis2": {**_labelled_axis([short_label(c) for c in right]), **axis, "overlaying": "y", "side": "right"},
+        "yaxis": {**_labelled_axis([_short(say.one_test_words(c)) for c in left]), **axis},
+        "yaxis2": {
+            **_labelled_axis([_short(say.one_test_words(c)) for c in right]),
+            **axis,
+            "overlaying": "y",
+            "side": "right",
+        },
     }
     traced = {**_scatter("lines+markers", []), "line": {"color": VERMILION, "width": 1.5}, "hoverinfo": "skip"}
     data = [*edges, *nodes, *anchors, {**traced, "marker": {"size": 5}}]
     if len(drawn) > MOST_GROUPS:
         layout["updatemenus"] = [_tracing_menu(list(zip(drawn, points, strict=True)), places, len(data) - 1)]
-    return Chart(GRAPH_QUESTION, _sharing(uses, len(drawn)), {"data": data, "layout": layout})
+    says = shared_test(drawn), say.most_used_are_drawn(len(shown), len(uses))
+    return Chart(say.GRAPH, says, {"data": data, "layout": layout})
 
 
-def _links(placed: Sequence[tuple[NumberedRule, Point]], places: Mapping[str, Point]) -> list[Sequence[float | None]]:
-    """A line from each rule to each of its conditions, with a gap after each."""
-    pairs = [(point, places[c]) for rule, point in placed for c in rule.conditions if c in places]
+def _links(
+    placed: Sequence[tuple[ListedRule, Point]], places: Mapping[RuleTest, Point]
+) -> list[Sequence[float | None]]:
+    """Gives the points of a line from each rule to each of its conditions, with a gap after each line."""
+    pairs = [(point, places[c]) for rule, point in placed for c in rule.tests if c in places]
     return [point for pair in pairs for point in (*pair, (None, None))]
 
 
 def _tracing_menu(
-    placed: Sequence[tuple[NumberedRule, Point]], places: Mapping[str, Point], trace: int
+    placed: Sequence[tuple[ListedRule, Point]], places: Mapping[RuleTest, Point], trace: int
 ) -> dict[str, Any]:
-    """Among hundreds of lines the eye cannot follow one condition's, so a menu draws them on top."""
-    choices: list[tuple[str, list[Sequence[float | None]]]] = [("Trace a condition", [])]
-    for condition in sorted(places):
-        links = _links([pair for pair in placed if condition in pair[0].conditions], {condition: places[condition]})
-        choices.append((short_label(condition), links))
+    """Gives a menu that draws one condition's lines on top, since the eye cannot follow them among hundreds."""
+    choices: list[tuple[str, list[Sequence[float | None]]]] = [(say.TRACE, [])]
+    for condition in sorted(places, key=say.one_test_words):
+        links = _links([pair for pair in placed if condition in pair[0].tests], {condition: places[condition]})
+        choices.append((_short(say.one_test_words(condition)), links))
     buttons = [
         {"label": text, "method": "restyle", "args": [{"x": [[x for x, _ in to]], "y": [[y for _, y in to]]}, [trace]]}
         for text, to in choices
@@ -200,22 +215,9 @@ def _tracing_menu(
     }
 
 
-def _sharing(uses: Counter[str], n_rules: int) -> str:
-    commonest, most = uses.most_common(1)[0]
-    sentence = (
-        f"The most shared condition is {commonest}, in {most} of the {n_rules} rules."
-        if most > 1
-        else "No condition is in more than one rule."
-    )
-    if len(uses) > MOST_CONDITIONS:
-        sentence += f" The {MOST_CONDITIONS} most used of {len(uses)} conditions are drawn; hover on a rule for all."
-    return sentence
-
-
-def _default_only(question: str, rules: Sequence[Rule], classes: Sequence[str]) -> Chart:
-    sentence = f"This list has only its default rule: it always predicts {classes[rules[-1].predicts]}."
+def _default_only(question: str, default: ListedRule) -> Chart:
     layout = {"height": 60, "xaxis": {"visible": False}, "yaxis": {"visible": False}}
-    return Chart(question, sentence, {"data": [], "layout": layout})
+    return Chart(question, default, {"data": [], "layout": layout})
 
 
 def _scatter(mode: str, points: Sequence[Sequence[float | None]]) -> dict[str, Any]:
@@ -228,5 +230,5 @@ def _labelled_axis(labels: list[str]) -> dict[str, Any]:
 
 
 def _diameters(values: Sequence[float], smallest: float, largest: float, top: float | None = None) -> list[float]:
-    """Areas follow the values, down to the smallest dot that can be seen."""
+    """Gives diameters whose areas follow the values, down to the smallest dot that can be seen."""
     return np.maximum(largest * np.sqrt(np.divide(values, top or max(values))), smallest).round(1).tolist()

@@ -45,14 +45,8 @@ def decisions(predicted):
     return predicted[:, 0] > 0.5 if predicted.shape[1] == 1 else predicted.argmax(1)
 
 
-def holds_as_read(text, rows):
-    name, operator, value = text.split(" ", 2)
-    j, feature = next((j, f) for j, f in enumerate(rows.encoder.features) if f.name == name)
-    column = rows.values[:, j]
-    if operator == "is":
-        return np.isnan(column) == (value == "blank")
-    number = feature.levels.index(value) if feature.is_category else float(value)
-    return {"≤": column <= number, ">": column > number, "=": column == number, "≠": column != number}[operator]
+def holds(test, rows):
+    return test.marks(rows.values[:, [feature.name for feature in rows.encoder.features].index(test.column)])
 
 
 @every_task
@@ -66,7 +60,8 @@ def test_the_list_as_described_is_the_list_that_predicts(model_class, n_classes)
     assert rules[-1]["conditions"] == []
 
     everyone = np.ones(len(training), bool)
-    matched = np.array([np.all([everyone, *(holds_as_read(c, training) for c in r["conditions"])], 0) for r in rules])
+    marks = {text: holds(test, training) for text, test in model.describe().tests.items()}
+    matched = np.array([np.all([everyone, *(marks[text] for text in rule["conditions"])], 0) for rule in rules])
     fired = matched.argmax(0)
     assert model.fired(training).tolist() == fired.tolist()
     assert decisions(model.predict(training)).tolist() == [rules[i]["class"] for i in fired]
@@ -90,9 +85,9 @@ def test_probabilities_are_class_shares_with_one_more_row(model_class):
 @pytest.mark.parametrize(
     ("column", "feature", "wordings"),
     [
-        ([9.4, 10.46, 10.53, 12.0], Feature("alcohol"), {"alcohol ≤ 10.5", "alcohol > 10.5"}),
+        ([9.4, 10.46, 10.53, 12.0], Feature("alcohol"), {"alcohol is up to 10.5", "alcohol is over 10.5"}),
         ([30, 60, np.nan, np.nan], Feature("age"), {"age is blank", "age is not blank"}),
-        ([0, 2, 1, 1], Feature("thal", ("fixed", "normal", "mild")), {"thal = normal"}),
+        ([0, 2, 1, 1], Feature("thal", ("fixed", "normal", "mild")), {"thal is “normal”"}),
     ],
 )
 def test_conditions_read_in_the_users_terms(model_class, column, feature, wordings):
@@ -122,7 +117,7 @@ def test_a_cut_is_found_far_out_in_a_tail(model_class):
 def test_a_dropped_feature_is_never_used(model_class):
     training = mixed(2)
     model = fit(model_class, training, without=(1, 2))
-    used = {condition.split()[0] for rule in model.describe().rules for condition in rule.conditions}
+    used = {test.column for test in model.describe().tests.values()}
     assert used == {"age", "sex"}
 
 

@@ -89,7 +89,7 @@ def test_cba_matches_the_recorded_run(run):
     for measure in ("support", "confidence"):
         assert [rule[measure] for rule in rules] == pytest.approx([rule[measure] for rule in run["rules"]], abs=1e-9)
     if run["same_list_over_5_hash_seeds"]:
-        expected = [({f"{name} = {value}" for name, value in r["if"].items()}, r["then"]) for r in run["rules"]]
+        expected = [({f"{name} is “{value}”" for name, value in r["if"].items()}, r["then"]) for r in run["rules"]]
         assert [(set(rule["conditions"]), str(rule["class"])) for rule in rules] == expected
 
 
@@ -98,8 +98,8 @@ def test_cba_on_three_classes_worked_by_hand():
     model = CbaClassifier(categorical=[0]).fit(X, list("aaab" + "bbb" + "ccb"))
     # After green (3 of 3) and red (3 of 4), a rule for blue would make no fewer errors than the default.
     assert [(rule["conditions"], rule["class"], rule["captured"]) for rule in model.rules_] == [
-        (["colour = green"], 1, 3),
-        (["colour = red"], 0, 4),
+        (["colour is “green”"], 1, 3),
+        (["colour is “red”"], 0, 4),
         ([], 2, 3),
     ]
     assert [model.rules_[1][m] for m in ("support", "confidence", "lift")] == pytest.approx([0.3, 0.75, 2.5])
