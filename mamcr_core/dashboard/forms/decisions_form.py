@@ -41,9 +41,8 @@ def draw(entry: Entry, dataset: Dataset, about: About, checked: Settings) -> Non
         Settings(**settings).rule_for(dataset)
         state.amend(entry, **settings)
 
-    title = state.words().plain
-    names = sorted(dataset.feature_names, key=lambda name: title(name).casefold())
-    controls.pick(say.PICK_COLUMNS, options=names, format_func=title, **setting("protected"))
+    names = sorted(dataset.feature_names, key=lambda name: state.words().plain(name).casefold())
+    controls.pick(say.PICK_COLUMNS, options=names, **setting("protected"))
     rule_form.draw(dataset, draft, draft.update, entry.key)
     for name in draft["protected"]:
         _groups(dataset, about, name, draft, entry.key)
