@@ -14,8 +14,8 @@ _OUR_WORDS = re.compile(
     r"|when|where|with|yes|[\W\d]+",
     re.IGNORECASE,
 )
-_TEXTS = {"text", "ticktext", "hovertext", "name"}
-_PARTS = {"data", "layout", "annotations", "title"}
+_TEXTS = {"text", "ticktext", "hovertext", "name", "label"}
+_PARTS = {"data", "layout", "annotations", "title", "updatemenus", "buttons"}
 
 
 class Words:

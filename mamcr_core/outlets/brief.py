@@ -8,7 +8,7 @@ from mamcr_core.outlets.front import front_html
 from mamcr_core.outlets.rivals import rivals_html
 from mamcr_core.outlets.templates import asset, rendered
 from mamcr_core.questions.own_model.answer import standing
-from mamcr_core.questions.protected.fairer import fairer
+from mamcr_core.questions.protected.answer import in_short
 from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 MOST_OF_EACH = 2  # sentences, so that it stays one page
@@ -16,14 +16,14 @@ MOST_OF_EACH = 2  # sentences, so that it stays one page
 
 def brief_body(findings: Findings, *, counts: bool = True) -> str:
     """Draws the brief without a page around it. Without the rivals' `counts`, nothing has to be worked out."""
-    can_draw, groups = not findings.obstacle, fairer(findings)
+    can_draw = not findings.obstacle
     pair, warned = rivals(findings) if can_draw else None, list(cautions(findings))
     about, told = findings.evidence.about, {each.subject for each in warned[:MOST_OF_EACH]}
     missed = [each for each in real_columns_left_out(about.notices, about.ignored) if each.subject not in told]
     further = {
         say.LEFT_OUT: [*missed[:MOST_OF_EACH], *say.also_left_out([it.subject[0] for it in missed[MOST_OF_EACH:]])],
         say.YOUR_MODEL: standing(findings),
-        say.GROUPS: groups.in_short(MOST_OF_EACH) if groups else [],
+        say.GROUPS: in_short(findings, MOST_OF_EACH),
         say.TAKE_CARE: [*warned[:MOST_OF_EACH], say.FURTHER_CAUTIONS] if len(warned) > MOST_OF_EACH else warned,
     }
     return rendered(

@@ -35,7 +35,7 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     page.keyboard.press("Enter")
     settle(page)
     press(page, "Check these")
-    expect(page.get_by_text("Your model decides").first).to_contain_text("up to 30")
+    expect(page.get_by_text("Your model predicts").first).to_contain_text("up to 30")
     settle(page)
     card = pd.read_csv(io.BytesIO(driver.download(page, "Scorecard"))).to_csv()
     assert "income" in card and "always" in card and ",age," not in card

@@ -67,5 +67,5 @@ def test_rule_lists_stay_readable_where_none_reaches_the_set():
     result = audit_of(mixed(rows=2000), model_class=["logistic", "corels"])
     assert "corels" not in set(result.good_models().model_class) and len(result.rules)
     app = drawn("rashomon_set", result)
-    assert any("No rule list is a good model at this ε" in block.proto.body for block in app.get("html"))
+    assert any("no rule list that is a good model at this ε" in block.proto.body for block in app.get("html"))
     assert len(app.get("plotly_chart")) == 2

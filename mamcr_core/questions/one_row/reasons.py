@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue.rules import antecedent_words
 from mamcr_core.evaluation.rows import Examples, examples_of
 from mamcr_core.explainers.draws import BLOCK, MOST_ROUNDS, Draws, ShapleyPlan
 from mamcr_core.explainers.lime.surrogates import Surrogates
@@ -95,7 +96,8 @@ class Reasons:
         for fit, decided in zip(self.panel.fits, self.fired, strict=True):
             if decided is not None:
                 position, rule = decided
-                lines.append((fit.name, position + 1, rule.text, classes[rule.predicts], rule.support, rule.confidence))
+                tests = antecedent_words(fit.details.tests_of(rule, self.panel.findings.whole.about.label))
+                lines.append((fit.name, position + 1, tests, classes[rule.predicts], rule.support, rule.confidence))
         return pd.DataFrame(lines, columns=["model", "rule", "conditions", "predicts", "support", "confidence"])
 
 

@@ -159,8 +159,9 @@ def test_the_rule_that_fires_holds_for_the_row():
         fired = found.fired_rules()
         assert fired.predicts.tolist() == np.where(found.predicted[:, 0] > 0.5, "yes", "no").tolist() != []
         for fit, rule in zip(found.panel.fits, fired.rule, strict=True):
-            tests = [" and ".join(each.conditions).replace("≤", "<=") for each in fit.details.rules]
-            assert rule == 1 + [not test or frame.eval(test)[number - 1] for test in tests].index(True)
+            dataset, tests = result.problem.dataset, fit.details.tests
+            marks = [dataset.rows_where(*map(tests.get, each.conditions)) for each in fit.details.rules]
+            assert rule == 1 + [each[dataset.source_rows == number - 1].item() for each in marks].index(True)
 
 
 def test_charts_keep_users_text_inert():
