@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from mamcr_core.catalogue import one_row as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.background import computed, wait_for
 from mamcr_core.dashboard.controls import renew
@@ -16,7 +17,8 @@ from mamcr_core.dashboard.forms import row_form, rule_form
 from mamcr_core.dashboard.server.drafts import Upload
 from mamcr_core.dashboard.widgets import file_drop, focus_controls, is_admitted
 from mamcr_core.errors import InputError
-from mamcr_core.questions.one_row.answer import change_sentence, list_sentences, rule_sentence
+from mamcr_core.findings.rule_facts import selection_rule
+from mamcr_core.questions.one_row.answer import list_facts
 from mamcr_core.questions.one_row.changes import smallest_change
 from mamcr_core.questions.one_row.evidence import LISTS
 from mamcr_core.questions.one_row.lists import Decided, NewRows, decide, new_rows, read_new_file
@@ -28,8 +30,6 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import RULE_SETTINGS
 
 ROWS_LISTED = 200
-PARTS = {"some": "On some lists", "every": "On every list", "none": "On no list"}
-HEADINGS = {"row": "Row", "share": "Good models that select it", "own": "Your model"}
 
 
 def grid_height(rows: int) -> int:
@@ -48,17 +48,20 @@ def receive_rows(name: str, content: bytes) -> None:
 
 
 def decided(new: NewRows | None) -> Decided | None:
+    """Gives the decisions on a new file's rows, or else on the table's. It gives None while they are being made."""
     work = partial(decide, panel, audit.answers, new)
-    return computed(("list", len(panel.fits), new), work, "Asking the good models")
+    return computed(("list", len(panel.fits), new), work, say.ASKING)
 
 
 def disputed_first(share: np.ndarray, part: str) -> np.ndarray:
+    """Gives the positions of the first rows of one part of the list, those nearest to an even vote first."""
     marked = {"some": (share > 0) & (share < 1), "every": share == 1, "none": share == 0}[part]
     return np.flatnonzero(marked)[np.argsort(np.abs(share[marked] - 0.5), kind="stable")][:ROWS_LISTED]
 
 
 def the_list(found: Decided, problem: Problem) -> None:
-    whole, part = found.frame(), controls.tabs(PARTS)
+    """Draws one part of the list as a grid, in which a click chooses a row."""
+    whole, part = found.frame(), controls.tabs(say.PARTS)
     rows, grid = disputed_first(whole.share.to_numpy(), part), controls.shown("listed", owner=findings.whole)
 
     def choose_clicked(clicked: Any) -> None:
@@ -66,51 +69,54 @@ def the_list(found: Decided, problem: Problem) -> None:
             state.change_detail("row", f"row {found.numbers[rows[place]]}")
         renew("listed")  # the order changes with ε, so a selection that stayed would point at another row
 
-    listed = whole.iloc[rows].drop(columns=["selected_by", *["own"] * (found.own is None)]).reset_index(drop=True)
-    listed = listed.rename(columns=HEADINGS).join(cells(problem.dataset, rows, findings.order), rsuffix=" (feature)")
+    unshown, headings = ["selected_by", "own"] if found.own is None else ["selected_by"], say.GRID_HEADINGS
+    listed = whole.iloc[rows].drop(columns=unshown).round({"share": 2}).reset_index(drop=True).rename(columns=headings)
     st.dataframe(
-        listed.round({HEADINGS["share"]: 2}),
+        listed.join(cells(findings, problem.dataset, rows), rsuffix=" (feature)"),
         hide_index=True,
         column_config={
-            "Row": st.column_config.NumberColumn(format="%d"),
-            HEADINGS["share"]: show.percent_column(HEADINGS["share"]),
+            headings["row"]: st.column_config.NumberColumn(format="%d"),
+            headings["share"]: show.percent_column(headings["share"]),
         },
         key=grid.key,
         height=grid_height(len(listed)),
         on_select=grid.on_change(choose_clicked),
         selection_mode="single-cell",
-        alt="Rows of the list",
+        alt=say.LIST_GRID,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.text(f"Up to {ROWS_LISTED} rows, the most disputed first. Click one to look at it.", style="quiet")
-        show.csv_button(found.frame, "decisions", "Download the whole list as CSV")
+        show.text(say.about_the_grid(ROWS_LISTED), style="quiet")
+        show.csv_button(found.frame, "decisions", say.DOWNLOAD_LIST)
 
 
 def new_file() -> None:
-    file_drop("A file with the table's columns. It needs no target.", "new_rows", receive_rows)
+    """Takes a file of new rows, and says whom the good models select in it."""
+    file_drop(say.DROP_NEW_FILE, "new_rows", receive_rows)
     upload = entry.new_rows
     if upload is None or (table := upload.table) is None:
         return
     new = computed(("new rows", table), lambda _: new_rows(audit.evidence, table), f"Reading {upload.name}")
-    if new and is_admitted(upload.name, new.checked, "No list was made", new) and (found := decided(new)):
-        show.text(f"{upload.name}:", *list_sentences(findings, found.tally, is_new=True))
-        show.csv_button(found.frame, "new_decisions", "Download its list as CSV")
+    if new and is_admitted(upload.name, new.checked, say.NO_NEW_LIST, new) and (found := decided(new)):
+        show.text(f"{upload.name}:", *list_facts(findings, found, is_new=True))
+        show.csv_button(found.frame, "new_decisions", say.DOWNLOAD_NEW_LIST)
 
 
 def turn_to(found: Decided, row: Row) -> None:
-    """A link holds the row's number, and not its id."""
+    """Chooses a row by its number, so that a link never holds its id."""
     state.change_detail("row", f"row {found.numbers[row.position]}")
 
 
 def rows_of_one_id(found: Decided, problem: Problem, rows: dict[str, Row], chosen: Row) -> None:
     """Lists the rows that share an id, and lets the user turn to another of them."""
-    label, names = f"{len(rows):,} rows have this id", {name: name for name in rows}
+    label, names = say.rows_with_the_id(len(rows)), {name: name for name in rows}
     controls.select(label, "of_the_id", names, chosen.name, lambda name: turn_to(found, rows[name]), width=320)
-    listed = cells(problem.dataset, np.array([each.position for each in rows.values()]), findings.order)
-    st.dataframe(listed.set_axis(list(rows)), height=grid_height(len(rows)), alt="The rows with this id")
+    listed = cells(findings, problem.dataset, np.array([each.position for each in rows.values()]))
+    st.dataframe(listed.set_axis(list(rows)), height=grid_height(len(rows)), alt=say.ROWS_OF_THE_ID)
 
 
 def chosen_row(found: Decided, problem: Problem) -> Row:
+    """Draws the controls for choosing or typing a row, and gives that row."""
+
     def rows_named(typed: str) -> list[Row]:
         return find_rows(problem.dataset, audit.answers.ids, typed)
 
@@ -122,10 +128,9 @@ def chosen_row(found: Decided, problem: Problem) -> Row:
     looked_up = controls.shown("ids", owner=findings.whole).edits
     wanted = state.detail("row") or f"row {found.numbers[first]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = "Its id, or “row” and its number" if audit.answers.ids else "Its number"
-        meaning = "Rows are counted from 1 in your table, without its header and blank rows."
-        controls.enter(st.text_input, label, "row", wanted, look_up, width=240, help=meaning)
-        is_new = controls.switch("Type a new row, starting from this one", "new_row")
+        label = say.ID_OR_NUMBER if audit.answers.ids else "Its number"
+        controls.enter(st.text_input, label, "row", wanted, look_up, width=240, help=say.ABOUT_ROW_NUMBERS)
+        is_new = controls.switch(say.TYPE_A_ROW, "new_row")
     try:
         row = rows_named(wanted)[0]
     except InputError as error:
@@ -134,53 +139,59 @@ def chosen_row(found: Decided, problem: Problem) -> Row:
     sharing = {each.name: each for each in looked_up.get("rows", ())}
     if len(sharing) > 1 and row.name in sharing:
         rows_of_one_id(found, problem, sharing, row)
-    return row_form.draw(problem, findings.order, row, findings.whole) if is_new else row
+    return row_form.draw(findings, problem, row) if is_new else row
 
 
 def one_row(row: Row) -> None:
+    """Draws a row's votes and reasons, and the smallest change that would turn its decision."""
     yours, key = audit.answers.yours, (len(panel.fits), row.name, row.values.tobytes())
     reasons = computed(("reasons", *key), partial(reasons_for, panel, row, yours, lime=True), "Its reasons")
     if reasons is None:
         return
     render(laid_open(reasons, focus_controls(findings)))
-    show.csv_button(reasons.by_model, "reasons", "Download each model's values as CSV")
+    show.csv_button(reasons.by_model, "reasons", say.DOWNLOAD_REASONS)
     render([fired_table(reasons)])
 
-    show.heading("What would turn the decision?")
-    kept, names = controls.shown("fixed", owner=findings.whole).edits, sorted(findings.whole.features, key=str.casefold)
-    label = "Columns that cannot change, besides dates and protected ones"
+    show.heading(say.CHANGE_HEADING)
+    kept, title = controls.shown("fixed", owner=findings.whole).edits, state.words().plain
+    names = sorted(findings.whole.features, key=lambda name: title(name).casefold())
     controls.pick(
-        label, "fixed_columns", names, kept.get("names", []), lambda new: kept.update(names=new), findings.whole
+        say.FIXED_COLUMNS,
+        "fixed_columns",
+        names,
+        kept.get("names", []),
+        lambda new: kept.update(names=new),
+        findings.whole,
     )
     fixed = audit.unchangeable(kept.get("names", []))
     if change := computed(("change", *key, fixed), partial(smallest_change, panel, row, fixed, yours), "Its change"):
-        show.text(change_sentence(change, has_own=yours is not None), style="lead")
+        show.text(change.fact, style="lead")
 
 
-show.title("Who is selected, and why?", "Models that score alike overall can still select different people or cases.")
+show.title(*say.TITLE)
 audit, entry = state.current_audit(needs_members=True), state.current_entry()
 findings, problem = audit.findings, audit.problem
-wait_for(audit, "Comparing the good models", LISTS)
+wait_for(audit, say.COMPARING, LISTS)
 try:
     panel = Panel.of(findings, problem)
 except InputError as refusal:
     state.stop_with(str(refusal), "data")
 
-show.text(rule_sentence(findings))
+show.text(selection_rule(findings))
 if problem and (spec := entry.latest_spec):
     with st.expander("Change the rule"):
         rule_form.draw(
             problem.dataset, {name: getattr(spec.settings, name) for name in RULE_SETTINGS}, set_rule, entry.key
         )
 if problem is None:
-    show.paragraphs(list_sentences(findings))
+    show.paragraphs(list_facts(findings))
     new_file()
-    state.stop_with("The names and single rows need the table's rows, and this audit was saved without them.", "data")
+    state.stop_with(say.NEEDS_ROWS, "data")
 if (on_the_table := decided(None)) is None:
     st.stop()
-show.paragraphs(list_sentences(findings, on_the_table.tally))
+show.paragraphs(list_facts(findings, on_the_table))
 the_list(on_the_table, problem)
-with st.expander("Decide on the rows of a new file", expanded=entry.new_rows is not None):
+with st.expander(say.NEW_FILE, expanded=entry.new_rows is not None):
     new_file()
 show.heading("One row")
 one_row(chosen_row(on_the_table, problem))

@@ -4,14 +4,15 @@ Every model selects the same share of the rows, so that one which only shrinks i
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
+from mamcr_core.catalogue.one_row import OUTCOME_TO_SELECT
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.knots import roundest
-from mamcr_core.text import amount, percent, quoted, quoted_listing
+from mamcr_core.facts.one_row import RuleSource
+from mamcr_core.text import amount, quoted, quoted_listing
 
 SIDES = ("high", "low")
 
@@ -20,58 +21,61 @@ SIDES = ("high", "low")
 class DecisionRule:
     """A model selects the rows that it ranks best for one outcome. Its cut-off is a chance of that, or a value."""
 
-    outcome: str  # in words
+    outcome: str  # as files name it
     code: int | None  # of the class; None for a quantity
-    output: int
-    sign: int
+    output: int  # of the models, by which rows are ranked
+    sign: int  # 1 where its highest values are selected, and -1 where its lowest are
     rate: float
-    source: Literal["share", "rate", "cutoff", "own"] = "share"  # what set the rate
+    source: RuleSource = "share"  # what set the rate
     is_favourable: bool = False  # the user said so
     cutoff: float | None = None  # the one that the user gave
     own_cutoff: float | None = None  # of the user's model; None where it takes the likeliest of several classes
 
     def level(self, predicted: np.ndarray) -> np.ndarray:
-        """What a cut-off applies to."""
+        """Gives the figure that a cut-off applies to: the chance of the selected class, or the predicted value."""
         found = predicted[..., self.output]
         return 1 - found if self.sign < 0 and self.code is not None else found
 
     @property
     def side(self) -> int:
-        """1 where the levels from a cut-off up are selected, and -1 where those down from it are."""
+        """Gives 1 where the levels from a cut-off up are selected, and -1 where those down from it are."""
         return self.sign if self.code is None else 1
 
     def selects(self, predicted: np.ndarray, cutoff: float) -> np.ndarray:
+        """Marks the predictions that reach a cut-off."""
         return self.side * (self.level(predicted) - cutoff) >= 0
 
     def own_selects(self, predicted: np.ndarray) -> np.ndarray:
+        """Marks the predictions at which the user's model selects a row."""
         return (
             predicted.argmax(-1) == self.code if self.own_cutoff is None else self.selects(predicted, self.own_cutoff)
         )
 
     def cutoff_for(self, predicted: np.ndarray, weights: np.ndarray) -> float:
-        """The roundest that selects nearest to the rate, among these rows."""
+        """Finds the roundest cut-off among those that select the share of these rows nearest to the rate."""
         merits, masses, _ = _ranked(self.side * self.level(predicted), weights)
         last = int(np.abs(np.cumsum(masses) / masses.sum() - self.rate)[: max(len(masses) - 1, 1)].argmin())
         high, low = merits[last], merits[last + 1] if len(merits) > 1 else merits[0] - 1
         return self.side * float(roundest(np.array([low + (high - low) / 10]), np.array([high - (high - low) / 10]))[0])
 
     def decisions(self, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """1 for selected and 0 for not, at exactly the rate. Rows that tie at the edge share the rest by lot."""
+        """Gives each row 1 if it is selected and 0 if not, at exactly the rate. Ties at the edge get a fraction."""
         _, masses, place = _ranked(self.sign * predicted[:, self.output], weights)
         return ((self.rate * masses.sum() - np.cumsum(masses) + masses) / np.maximum(masses, 1e-300)).clip(0, 1)[place]
 
     def own_decisions(self, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Gives the decisions of the user's model: its own where they set the rate, and otherwise those at the rate."""
         is_its_own = self.source in ("own", "cutoff")
         return self.own_selects(predicted).astype(float) if is_its_own else self.decisions(predicted, weights)
 
     def outcomes(self, dataset: Dataset) -> np.ndarray:
-        """The same for what really happened."""
+        """Marks the true cases with 1: the rows of the selected class, or those that the true values would select."""
         if self.code is None:
             return self.decisions(dataset.target[:, None], dataset.row_weights)
         return (dataset.target == self.code).astype(float)
 
     def at_the_cutoff(self, predicted: np.ndarray, weights: np.ndarray) -> "DecisionRule":
-        """With the rate at which these predictions pass the user's cut-off, if there is one."""
+        """Gives the rule with the rate at which these predictions reach the user's cut-off, if there is one."""
         if self.cutoff is None:
             return self
         rate = float(np.average(self.selects(predicted, self.cutoff), weights=weights))
@@ -83,27 +87,15 @@ class DecisionRule:
             )
         return replace(self, rate=rate)
 
-    def in_words(self, *, has_own: bool) -> str:
-        edge = self.own_cutoff if self.cutoff is None else self.cutoff
-        at = "" if edge is None else f" at a cut-off of {amount(edge) if self.code is None else percent(edge)}"
-        why = {
-            "share": "since no rule was given" if self.code is None else "which is how many have that outcome",
-            "rate": "as you asked",
-            "cutoff": f"as many as {'your' if has_own else 'the best'} model selects{at}",
-            "own": f"as many as your model selects{at}",
-        }
-        chosen = f"the {percent(self.rate)} of the rows that it ranks highest for {self.outcome}"
-        return f"Every model selects {chosen}, {why[self.source]}."
-
 
 def rule_of(
     dataset: Dataset, favourable: str | None, rate: float | None, cutoff: float | None = None, select: str | None = None
 ) -> DecisionRule:
-    """As far as the table and the settings decide it. A cut-off's rate waits for a model."""
+    """Builds the rule from the table and the settings. With a cut-off, the rate is set later, by `at_the_cutoff`."""
     choices = dataset.classes or SIDES
     usual = 1 if dataset.task == "binary" else int(np.bincount(dataset.target).argmax()) if dataset.classes else 0
     wanted = usual if favourable is None else place_among(choices, favourable, "The favourable outcome")
-    code = wanted if select is None else place_among(choices, select, "The outcome to select")
+    code = wanted if select is None else place_among(choices, select, OUTCOME_TO_SELECT)
     if not dataset.classes:
         rule = DecisionRule(f"a {SIDES[code]} {dataset.target_name}", None, 0, -1 if code else 1, rate or 0.5)
     elif cutoff is not None and not 0 < cutoff < 1:
@@ -128,6 +120,7 @@ def for_the_favourable(rule: DecisionRule, dataset: Dataset, favourable: str | N
 
 
 def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:
+    """Finds the position of a label that the user typed. `what` names it in the refusal if there is none."""
     for place, label in enumerate(labels):
         if label.casefold() in (wanted.strip().casefold(), wanted.strip().removesuffix(".0")):
             return place
@@ -135,7 +128,7 @@ def place_among(labels: tuple[str, ...], wanted: str, what: str) -> int:
 
 
 def _ranked(merit: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct merits from the best, the weight at each, and each row's place."""
+    """Gives the distinct merits from the best, the total weight at each, and each row's position among them."""
     scale = float(np.abs(merit).max()) or 1.0
     distinct, place = np.unique(-(merit.astype(float) / scale).round(12), return_inverse=True)  # equal rows must tie
     return -scale * distinct, np.bincount(place, weights), place

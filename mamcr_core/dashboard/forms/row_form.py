@@ -11,6 +11,8 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.data.dataset import BLANK, Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.gate import check_typed_row
+from mamcr_core.findings.evidence import About
+from mamcr_core.findings.view import Findings
 from mamcr_core.questions.one_row.rows import NEW_ROW, Row, value_text
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.text import quoted
@@ -19,14 +21,15 @@ ACROSS = 4
 MOST_FIELDS = 40
 
 
-def draw(problem: Problem, order: list[int], start: Row, owner: Any) -> Row:
-    """The row with this tab's edits, which last while it stays the one that is looked at."""
-    edits = controls.shown("typed_row", start.name, owner).edits
-    dataset, shown = problem.dataset, order[:MOST_FIELDS]
+def draw(findings: Findings, problem: Problem, start: Row) -> Row:
+    """Draws a field for each leading column, and gives the row as edited. Edits last until another row is chosen."""
+    edits = controls.shown("typed_row", start.name, findings.whole).edits
+    dataset, shown, owner = problem.dataset, findings.order[:MOST_FIELDS], (findings.whole, start.name)
     for first in range(0, len(shown), ACROSS):
         for column, j in zip(st.columns(ACROSS), shown[first:], strict=False):
             with column:
-                _field(j, dataset.features[j], edits.get(j, start.values[j]), edits, (owner, start.name))
+                options = _options(findings.whole.about, dataset.features[j], dataset.values[:, j])
+                _field(j, dataset.features[j], options, edits.get(j, start.values[j]), edits, owner)
     values = np.array([edits.get(j, value) for j, value in enumerate(start.values)])
     if np.array_equal(values, start.values, equal_nan=True):
         return start
@@ -35,7 +38,17 @@ def draw(problem: Problem, order: list[int], start: Row, owner: Any) -> Row:
     return Row(NEW_ROW, values)
 
 
-def _field(j: int, feature: Feature, value: float, edits: dict[Any, Any], owner: Any) -> None:
+def _options(about: About, feature: Feature, column: np.ndarray) -> dict[float, str]:
+    """Gives the values to pick from, with their names: a category's labels, or numbers that all have a name."""
+    if feature.is_category:
+        return {code: about.label(feature.name, level) for code, level in enumerate(feature.levels)}
+    named = {float(value): name for value, name in about.value_names.get(feature.name, {}).items()}
+    return named if np.isin(column, list(named)).all() else {}
+
+
+def _field(
+    j: int, feature: Feature, options: dict[float, str], value: float, edits: dict[Any, Any], owner: Any
+) -> None:
     def set_to(new: float | None) -> None:
         edits[j] = np.nan if new is None else float(new)
 
@@ -51,8 +64,8 @@ def _field(j: int, feature: Feature, value: float, edits: dict[Any, Any], owner:
 
     show.text(feature.name, style="quiet")  # a widget's own label would be read as Markdown
     label, name, hidden = f"Value {j + 1}", f"cell_{j}", {"label_visibility": "collapsed"}
-    if feature.is_category:
-        controls.select(label, name, dict(enumerate(feature.levels)), int(value), set_to, owner, **hidden)
+    if options:
+        controls.select(label, name, options, value, set_to, owner, **hidden)
     elif feature.is_date:
         text = value_text(feature, value).replace(BLANK, "")
         controls.enter(st.text_input, label, name, text, set_date, owner, **hidden)

@@ -1,111 +1,144 @@
-"""The list, one row's reasons and its smallest change, in sentences."""
+"""The facts on the good models' lists, on their vote on one row, and on their reasons."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from mamcr_core.findings.directions import change, outcome
+from mamcr_core.facts.fact import Estimate, Fact, Status
+from mamcr_core.facts.one_row import CasesCaught, Cell, DisputedRows, OwnList, RowReasons, SharedList, Vote
+from mamcr_core.facts.reliance import RivalLists
+from mamcr_core.facts.thresholds_rows import ODD_LIST_LENGTH
+from mamcr_core.findings.rivals import Rival, rivals
+from mamcr_core.findings.rule_facts import only_some_asked, selection_rule
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.one_row.changes import MOST_MOVES, Change
-from mamcr_core.questions.one_row.evidence import LISTS, Tally
+from mamcr_core.questions.one_row.evidence import LISTS, Lists, Tally
+from mamcr_core.questions.one_row.lists import Decided
 from mamcr_core.questions.one_row.panel import good_voters
 from mamcr_core.questions.one_row.reasons import Reasons
-from mamcr_core.text import amount, capitalised, counted, listing, number_label, percent
+from mamcr_core.text import amount
 
 REASONS_NAMED = 3
 
 
-def rule_sentence(findings: Findings) -> str:
-    rule = findings.whole.rule
-    return rule.in_words(has_own=findings.whole.own_model is not None) if rule else ""
+def facts(findings: Findings) -> Iterator[Fact]:
+    """Lists the rule, the facts on the lists, and how the two default rivals' lists differ."""
+    if on_lists := list_facts(findings):
+        yield from filter(None, [selection_rule(findings), *on_lists])
+    if not findings.obstacle and (pair := rivals(findings)) and (differing := rival_lists(findings, pair)):
+        yield differing
 
 
-def list_sentences(findings: Findings, tally: Tally | None = None, *, is_new: bool = False) -> list[str]:
-    """Of some rows that were decided, or else of those that the audit measured."""
-    lists = findings.measured(LISTS)
-    voters = good_voters(findings, lists) if lists else []
-    if lists is None or len(voters) < 2:
+def list_facts(findings: Findings, decided: Decided | None = None, *, is_new: bool = False) -> list[Fact]:
+    """States how far the good models' lists agree. It takes two models to say anything.
+
+    Args:
+        findings: The audit, at the ε that decides which models are good.
+        decided: The rows to count. By default they are those that the audit measured.
+        is_new: Whether those rows come from another table, whose outcomes and share are unknown.
+    """
+    lists, rule = findings.measured(LISTS), findings.whole.rule
+    if lists is None or rule is None:
         return []
-    part = "" if tally or lists.tallies[0].rows == findings.whole.about.rows_used else " drawn at random"
-    tally = tally or lists.tallies[len(voters) - 1]
-    said = [
-        f"Of {counted(tally.rows, 'row')}{part}, a good model selects about {tally.length:,}. All {len(voters)} "
-        f"that we sampled select the same {tally.every:,}. Another {tally.some:,} are on some of their lists, and "
-        f"{tally.rows - tally.every - tally.some:,} are on none.",
-        f"Two equally good models typically differ on {tally.swapped:,} of the names on a list.",
+    models = len(decided.selected if decided else good_voters(findings, lists))
+    if models < 2:
+        return []
+    tally = decided.tally if decided else lists.tallies[models - 1]
+    is_odd = (abs(each / tally.rows / rule.rate - 1) > ODD_LIST_LENGTH for each in (tally.length, tally.own) if each)
+    shared = SharedList(
+        estimate=Estimate.exactly(tally.every),
+        rows=tally.rows,
+        models=models,
+        length=tally.length,
+        on_none=tally.none,
+        is_sample=decided is None and tally.rows < findings.whole.about.rows_used,
+        has_ties=not is_new and any(is_odd),
+    )
+    disputed = DisputedRows(
+        estimate=Estimate.exactly(tally.some), rows=tally.rows, models=models, swapped=tally.swapped
+    )
+    caught = None if is_new else _cases_caught(findings, lists, tally)
+    return [
+        each for each in (shared, disputed, caught, _own_list(tally, models), only_some_asked(findings, models)) if each
     ]
-    if not is_new and (caught := [each.caught for each in voters if each.caught is not None]):
-        cases = lists.cases * tally.rows
-        low, typical, high = (min(round(cases * share), tally.length) for share in np.quantile(caught, [0.1, 0.5, 0.9]))
-        own = "" if lists.own_caught is None else f" Your model's catches about {round(cases * lists.own_caught):,}."
-        said.append(
-            f"A list catches about {typical:,} of the {round(cases):,} true cases, judged on rows that its model "
-            f"never saw. Four lists in five catch between {low:,} and {high:,}.{own}"
-        )
-    rate = findings.whole.rule.rate if findings.whole.rule else 0
-    if not is_new and any(abs(each / tally.rows - rate) > rate / 5 for each in filter(None, (tally.length, tally.own))):
-        said.append("Rows with equal scores are selected together, so a list can hold more or less than its share.")
-    if tally.own is not None:
-        said.append(
-            f"Your model selects {tally.own:,}. Every good model selects {tally.own_in_every:,} of those too, "
-            f"and {tally.own_in_none:,} of them are on no good model's list."
-        )
-    return said
 
 
-def subject(reasons: Reasons) -> str:
-    about = reasons.panel.findings.whole.about
-    return outcome(about, reasons.panel.rule.output) if about.classes else f"the predicted {about.target}"
-
-
-def level(reasons: Reasons, predicted: float) -> str:
-    return percent(predicted) if reasons.panel.findings.whole.about.classes else amount(predicted, 4)
-
-
-def push(reasons: Reasons, value: float) -> str:
-    return f"{'−' if value < 0 else '+'}{change(reasons.panel.findings.whole.about, abs(value))}"
-
-
-def vote_sentence(reasons: Reasons) -> str:
-    panel, row, predicted = reasons.panel, reasons.row, reasons.predicted[:, reasons.panel.rule.output]
-    said = (
-        f"{reasons.selected.sum()} of {counted(len(predicted), 'good model')} select it for {panel.rule.outcome}. "
-        f"They put {subject(reasons)} at {level(reasons, predicted.min())} to {level(reasons, predicted.max())}."
+def _cases_caught(findings: Findings, lists: Lists, tally: Tally) -> CasesCaught | None:
+    shares = [each.caught for each in good_voters(findings, lists) if each.caught is not None]
+    if not shares:
+        return None
+    cases = lists.cases * tally.rows
+    typical, low, high = (min(round(cases * share), tally.length) for share in np.quantile(shares, [0.5, 0.1, 0.9]))
+    own = None if lists.own_caught is None else round(cases * lists.own_caught)
+    return CasesCaught(
+        estimate=Estimate(typical, low, high), rows=tally.rows, models=len(shares), cases=round(cases), own=own
     )
-    if reasons.own is not None:
-        verb = "selects" if panel.rule.own_selects(reasons.own) else "does not select"
-        said += f" Your model gives {level(reasons, reasons.own[panel.rule.output])}, and {verb} it."
-    if row.position is not None and panel.problem:
-        dataset = panel.problem.dataset
-        truth = dataset.target[row.position]
-        said += f" The true outcome is {f'“{dataset.classes[truth]}”' if dataset.classes else amount(truth, 4)}."
-    return said
 
 
-def reason_sentences(reasons: Reasons) -> list[str]:
-    names, values, said = reasons.panel.findings.whole.features, reasons.values, []
-
-    def named(features: list[int], sizes: np.ndarray) -> str:
-        return listing([f"{names[j]} = {values[j]} ({push(reasons, sizes[j])})" for j in features[:REASONS_NAMED]])
-
-    if reasons.own_shap is not None and (moving := [j for j in reasons.order if reasons.own_shap[j]]):
-        said.append(f"In your model, {subject(reasons)} is moved most by {named(moving, reasons.own_shap)}.")
-    if shared := reasons.shared:
-        moved = "it" if said else subject(reasons)
-        listed = named(shared, np.median(reasons.shap, 0))
-        said.append(f"Nine good models in ten agree on which way these move {moved}: {listed}.")
-    return said or ["The good models share no reason for this row."]
-
-
-def change_sentence(found: Change, *, has_own: bool) -> str:
-    where = f"{'your model and ' * has_own}nine good models in ten"
-    aim = "take it off the list" if found.is_selected else "put it on the list"
-    if found.frame.empty:
-        return f"We found no realistic change of up to {MOST_MOVES} steps that would {aim} in {where}."
-
-    def cell(value: str | float) -> str:
-        return f"“{value}”" if isinstance(value, str) else "blank" if np.isnan(value) else number_label(value)
-
-    steps = [f"{name} from {cell(old)} to {cell(new)}" for name, old, new, _ in found.frame.itertuples(index=False)]
-    models = f"{'your model and in ' * has_own}{percent(round(found.frame.share[0], 2))} of the good models"
-    return capitalised(
-        f"changing {listing(steps, 10)} would {aim}, in {models}. That describes the models, not causes."
+def _own_list(tally: Tally, models: int) -> OwnList | None:
+    if tally.own is None:
+        return None
+    return OwnList(
+        estimate=Estimate.exactly(tally.own),
+        rows=tally.rows,
+        models=models,
+        on_every=tally.own_in_every or 0,
+        on_none=tally.own_in_none or 0,
     )
+
+
+def rival_lists(findings: Findings, pair: tuple[Rival, Rival]) -> RivalLists | None:
+    """States on how many rows two rivals decide otherwise, where their lists were compared."""
+    lists, rule, names = findings.measured(LISTS), findings.whole.rule, tuple(each.fit.name for each in pair)
+    if not (lists and rule and (differing := lists.differing(*names)) is not None):
+        return None
+    return RivalLists(
+        subject=names,
+        estimate=Estimate.exactly(differing),
+        rows=lists.tallies[0].rows,
+        models=2,
+        outcome=findings.whole.about.outcome(rule.output),
+        picks_highest=rule.sign > 0,
+    )
+
+
+def vote(reasons: Reasons) -> Vote:
+    """States how many good models select a row, what they and the user's model predict, and what really happened."""
+    panel, position, about = reasons.panel, reasons.row.position, reasons.panel.findings.whole.about
+    predicted, truth = reasons.predicted[:, panel.rule.output], None
+    if position is not None and panel.problem:
+        value = panel.problem.dataset.target[position]
+        text = about.label(about.target, about.classes[value]) if about.classes else amount(value, 4)
+        truth = Cell(about.target, text, is_label=bool(about.classes))
+    return Vote(
+        estimate=Estimate(*np.quantile(predicted, [0.5, 0, 1]).tolist()),
+        rows=1,
+        models=len(predicted),
+        selecting=int(reasons.selected.sum()),
+        outcome=reasons.outcome,
+        is_every_model=len(predicted) == panel.findings.good_models,
+        own=None if reasons.own is None else float(reasons.own[panel.rule.output]),
+        own_selects=reasons.own is not None and bool(panel.rule.own_selects(reasons.own)),
+        truth=truth,
+    )
+
+
+def row_reasons(reasons: Reasons) -> list[RowReasons]:
+    """States the main reasons of the user's model, if it has any, and then those that the good models share."""
+    cells = reasons.cells
+
+    def stated(features: list[int], sizes: np.ndarray, *, is_own: bool) -> RowReasons:
+        named = features[:REASONS_NAMED]
+        return RowReasons(
+            subject=tuple(cells[j].column for j in named),
+            status=Status.FOUND if named else Status.NOT_FOUND,
+            rows=1,
+            models=1 if is_own else len(reasons.shap),
+            reasons=tuple((cells[j], float(sizes[j])) for j in named),
+            outcome=reasons.outcome,
+            is_own=is_own,
+        )
+
+    shared, own = stated(reasons.shared, np.median(reasons.shap, 0), is_own=False), reasons.own_shap
+    if own is None or not own.any():
+        return [shared]
+    return [stated([j for j in reasons.order if own[j]], own, is_own=True), shared]

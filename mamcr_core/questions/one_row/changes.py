@@ -1,7 +1,8 @@
-"""The smallest realistic change to one row that turns the decision in nine good models of ten, and in the user's."""
+"""The smallest realistic change to one row that turns the good models' decision, and that of the user's model."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -10,35 +11,38 @@ from mamcr_core.data.dataset import BLANK, Dataset
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_knots
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.findings.verdicts import GENERAL_USE
+from mamcr_core.facts.fact import Estimate, Status
+from mamcr_core.facts.one_row import SmallestChange
+from mamcr_core.facts.thresholds import GENERAL_USE
+from mamcr_core.facts.thresholds_rows import MOST_STEPS_OF_A_CHANGE, SAFELY_TURNED
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.one_row.panel import Panel
-from mamcr_core.questions.one_row.rows import Row, cell_of
+from mamcr_core.questions.one_row.rows import Row, as_in_the_table, cell_of
 from mamcr_core.rashomon.fit import ROUNDING
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.stage import Yours
 
-MOST_MOVES = 3
 MOST_VALUES = 20  # that are tried for a feature
 FOREMOST_FEATURES = 30
 BEAM = 12
-SAFE_SHARE = 0.97  # is preferred where it can be had, so that nine in ten also holds of models that were not asked
 BANDS = 6  # of a number, in telling which values ever go together
 WOULD_MEET = 8  # rows, by chance. If none does, two values cannot go together
-NEAR = 0.03  # a share of the table
-LIKEST = 20
+NEAR = 0.03  # two numbers count as alike where at most this share of the table lies between them
+LIKEST = 20  # real rows that tell how near-copies move together
 COLUMNS = ["feature", "from", "to", "share"]
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    is_selected: bool  # as things stand
-    frame: pd.DataFrame  # empty where there is none
+    """What the search found, as a fact and as a line for each column that changes."""
+
+    fact: SmallestChange
+    frame: pd.DataFrame  # with the table's own values; empty where no change was found
 
 
 class _Realism:
-    """Which values the table has, which of them ever go together, and how far apart they lie."""
+    """Knows which values the table has, which of them ever go together, and how far apart they lie."""
 
     def __init__(self, dataset: Dataset) -> None:
         rows = glance(len(dataset.target))
@@ -51,6 +55,7 @@ class _Realism:
         self.bands = self._bands(self.values)
 
     def tried(self, j: int) -> np.ndarray:
+        """Gives the values that a feature may be changed to: round numbers, or its common labels."""
         feature, column = self.dataset.features[j], self.values[:, j]
         if not feature.is_category:
             knots = round_knots(column, self.individuals, MOST_VALUES, tail=0.01)
@@ -60,9 +65,10 @@ class _Realism:
         return np.array([code for code in common if is_common[code] and feature.levels[code] != BLANK], float)
 
     def following(self, apart: np.ndarray, j: int, value: float, group: list[int]) -> dict[int, float]:
-        """What a value does to its near-copies: nothing, if one of the likest real rows has it beside theirs.
+        """Gives the new values of the near-copies in `group` when feature j takes a value.
 
-        Else they take their values from the likest of those. `apart` is every row's `distances`.
+        They stay if a real row like this one has the value beside theirs. Otherwise they follow the most similar real
+        row that has it. `apart` holds the `distances` from the row to every real one.
         """
         others = [k for k in group if k != j]
         off = self.distances(self.values[:, [j]], np.array([value]), [j])[:, 0]
@@ -74,7 +80,10 @@ class _Realism:
         return {k: self.values[likest[0], k] for k in others if apart[likest[0], k]}
 
     def distances(self, rows: np.ndarray, row: np.ndarray, features: list[int]) -> np.ndarray:
-        """(rows, features): the share of the table between two numbers, or a half for another label or a blank."""
+        """Measures how far each of `rows` lies from `row`, as (rows, features).
+
+        Two numbers are as far apart as the share of the table between them. Another label or a blank counts a half.
+        """
         found = 0.5 * ((rows != row) & ~(np.isnan(rows) & np.isnan(row)))
         for place, j in enumerate(features):
             if self.edges[j] is not None and not np.isnan(row[place]):
@@ -85,6 +94,7 @@ class _Realism:
         return found
 
     def allows(self, rows: np.ndarray, changed: np.ndarray) -> np.ndarray:
+        """Marks the rows in which no changed value stands beside one that the table keeps it apart from."""
         bands, allowed = self._bands(rows), np.ones(len(rows), bool)
         for j in np.flatnonzero(changed.any(0)):
             for band in np.unique(bands[changed[:, j], j]):
@@ -97,7 +107,7 @@ class _Realism:
         return allowed
 
     def _bands(self, rows: np.ndarray) -> np.ndarray:
-        """From 1, and 0 for a blank."""
+        """Numbers each value's band or label from 1, and a blank as 0."""
         found = [
             column if edges is None else np.searchsorted(edges, column) + 0 * column
             for edges, column in zip(self.edges, rows.T, strict=True)
@@ -108,53 +118,89 @@ class _Realism:
 def smallest_change(
     panel: Panel, row: Row, fixed: Collection[int], yours: Yours | None, control: Control | None = None
 ) -> Change:
-    """A beam search, over moves of one feature or of a group of near-copies. No date is changed."""
-    problem, rule = panel.problem, panel.rule
-    assert problem
-    realism, features = problem.memoised("realism", _Realism, problem.dataset), problem.dataset.features
-    is_selected = bool((panel.margins(row.values[None]) >= 0).mean() > 0.5)
-    if yours:
-        is_selected = bool(rule.own_selects(yours.ask(_predicted, row.values[None]))[0])
+    """Searches for the smallest change that turns the decision of the user's model, or else of the majority.
+
+    Only the good models that now decide that way can be turned, so only they are counted. No date is changed.
+    """
+    assert panel.problem
+    about, features = panel.findings.whole.about, panel.problem.dataset.features
+    selecting = panel.margins(row.values[None])[:, 0] >= 0
+    is_selected = bool(_own_selects(panel, yours, row.values[None])[0] if yours else selecting.mean() > 0.5)
+    to_turn = selecting == is_selected
+    fact = SmallestChange(rows=1, models=int(to_turn.sum()), is_selected=is_selected, has_own=yours is not None)
     free = [j for j in panel.findings.order if j not in fixed and not features[j].is_date][:FOREMOST_FEATURES]
-    moves = list(_moves(realism, row.values, free, panel.findings.whole.groups))
-    beam, every, found = row.values[None], list(range(len(features))), []
-    for turn in range(1, MOST_MOVES + 1 if moves else 0):
+    found = min(
+        _turning(panel, row.values, free, to_turn, is_selected, yours, control), key=itemgetter(0), default=None
+    )
+    if found is None:
+        return Change(replace(fact, status=Status.NOT_FOUND), pd.DataFrame(columns=COLUMNS))
+    _, values, turned = found
+    steps = [
+        (features[j], row.values[j], values[j]) for j in free if values[j] != row.values[j] and not np.isnan(values[j])
+    ]
+    share = turned / fact.models if fact.models else np.nan
+    fact = replace(
+        fact,
+        subject=tuple(feature.name for feature, *_ in steps),
+        estimate=Estimate.exactly(share) if fact.models else None,
+        turned=turned,
+        steps=tuple((cell_of(about, feature, old), cell_of(about, feature, new)) for feature, old, new in steps),
+    )
+    lines = [(each.name, as_in_the_table(each, old), as_in_the_table(each, new), share) for each, old, new in steps]
+    return Change(fact, pd.DataFrame(lines, columns=COLUMNS))
+
+
+def _turning(
+    panel: Panel,
+    row: np.ndarray,
+    free: list[int],
+    to_turn: np.ndarray,
+    is_selected: bool,
+    yours: Yours | None,
+    control: Control | None,
+) -> Iterator[tuple[tuple[int, bool, float], np.ndarray, int]]:
+    """Finds changed rows that turn the decision, by a beam search over moves of one feature and its near-copies.
+
+    Each comes as its size, its values and how many models it turns. The size sorts the best first: the fewest
+    columns, then a safe majority, then the shortest distance.
+    """
+    assert panel.problem
+    realism = panel.problem.memoised("realism", _Realism, panel.problem.dataset)
+    moves = list(_moves(realism, row, free, panel.findings.whole.groups))
+    # Nine in ten of all the models must end on the new side too, or a change could lose those that were there.
+    juries = [jury for jury in (to_turn, np.ones_like(to_turn)) if jury.any()]
+    beam, fewest = row[None], np.inf
+    for step in range(1, MOST_STEPS_OF_A_CHANGE + 1 if moves else 0):
         rows = np.concatenate([np.where(np.isnan(move), beam, move) for move in moves])
         rows = rows[np.unique(np.nan_to_num(rows, nan=np.inf), axis=0, return_index=True)[1]]
-        distances = realism.distances(rows, row.values, every)
+        distances = realism.distances(rows, row, list(range(len(row))))
         kept = realism.allows(rows, distances > 0) & distances.any(1)
         if not kept.any():
-            break
+            return
         rows, distances = rows[kept], distances[kept]
         margins = panel.margins(rows, control)
-        shares = ((margins >= 0) != is_selected).mean(0)
+        agrees = (margins >= 0) != is_selected
+        shares = np.min([agrees[jury].mean(0) for jury in juries], 0)
         turns = shares >= GENERAL_USE - ROUNDING
         if yours and turns.any():
-            turns[turns] = rule.own_selects(yours.ask(_predicted, rows[turns])) != is_selected
-        found += [
-            ((each > 0).sum(), share < SAFE_SHARE, each.sum(), share, values)
-            for each, share, values in zip(distances[turns], shares[turns], rows[turns], strict=True)
-        ]
-        if found and min(count for count, *_ in found) <= turn:
-            break
-        progress = np.quantile(-margins if is_selected else margins, 1 - GENERAL_USE, 0)
+            turns[turns] = _own_selects(panel, yours, rows[turns]) != is_selected
+        for i in np.flatnonzero(turns):
+            columns = int(np.count_nonzero(distances[i]))
+            fewest = min(fewest, columns)
+            yield (columns, shares[i] < SAFELY_TURNED, distances[i].sum()), rows[i], int(agrees[to_turn, i].sum())
+        if fewest <= step:
+            return
+        ahead = -margins if is_selected else margins
+        progress = np.min([np.quantile(ahead[jury], 1 - GENERAL_USE, 0) for jury in juries], 0)
         # The best of each set of features, so that the beam is not one feature at a dozen values.
         order = np.argsort(-progress, kind="stable")
         beam = rows[order[np.sort(np.unique(distances[order] > 0, axis=0, return_index=True)[1])[:BEAM]]]
-    if not found:
-        return Change(is_selected, pd.DataFrame(columns=COLUMNS))
-    *_, share, values = min(found, key=lambda each: each[:3])
-    changed = [j for j in free if values[j] != row.values[j] and not np.isnan(values[j])]
-    lines = [
-        (features[j].name, cell_of(features[j], row.values[j]), cell_of(features[j], values[j]), share) for j in changed
-    ]
-    return Change(is_selected, pd.DataFrame(lines, columns=COLUMNS))
 
 
 def _moves(
     realism: _Realism, row: np.ndarray, free: list[int], groups: tuple[tuple[int, ...], ...]
 ) -> Iterator[np.ndarray]:
-    """Each has the new values, and NaN for all that stays."""
+    """Gives each possible step as a row that holds the new values, and NaN for all that stays."""
     group_of = {j: list(group) for group in groups for j in group}
     apart = realism.distances(realism.values, row, list(range(len(row))))
     for j in free:
@@ -165,6 +211,10 @@ def _moves(
                 move = np.full(len(row), np.nan)
                 move[group] = [changes.get(k, row[k]) for k in group]
                 yield move
+
+
+def _own_selects(panel: Panel, yours: Yours, rows: np.ndarray) -> np.ndarray:
+    return panel.rule.own_selects(yours.ask(_predicted, rows))
 
 
 def _predicted(problem: Problem, model: Model, values: np.ndarray) -> np.ndarray:

@@ -27,6 +27,8 @@ COLUMNS = ("row", "share", "selected_by", "own")
 
 @dataclass(frozen=True, eq=False)
 class Decided:
+    """What each good model, and the user's, decides on some rows."""
+
     ids: dict[str, np.ndarray]
     numbers: np.ndarray  # of the rows, from 1
     selected: np.ndarray  # (good models, rows)
@@ -42,10 +44,11 @@ class Decided:
         return last
 
     def frame(self) -> pd.DataFrame:
+        """Gives a line for each row, with its ids, its number and who selects it."""
         share = self.selected.mean(0)
         own = np.full(len(share), np.nan) if self.own is None else self.own
         by = np.select([share == 1, share == 0], ["every", "none"], "some")
-        ids = {name + " (id)" * (name in COLUMNS): cells for name, cells in self.ids.items()}
+        ids = {f"{name} (id)" if name in COLUMNS else name: cells for name, cells in self.ids.items()}
         return pd.DataFrame(
             ids | {"row": self.numbers, "share": share, "selected_by": by, "own": pd.array(own, "boolean")}
         )
@@ -53,7 +56,7 @@ class Decided:
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """Another table's rows, which have been through the gate."""
+    """Another table's rows, after they were compared with the audited table."""
 
     table: Table
     id_columns: Sequence[str]
@@ -68,6 +71,7 @@ def read_new_file(evidence: Evidence, source: bytes | Path, name: str) -> Table:
 
 
 def new_rows(evidence: Evidence, table: Table) -> NewRows:
+    """Finds another table's id columns, and compares its rows with the audited table's."""
     shared = _preprocessing(evidence)
     id_columns = id_columns_in(table, evidence.about.id_columns, shared.headings)
     return NewRows(table, id_columns, check_rows(table, shared, id_columns=id_columns))

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mamcr_core.catalogue import one_row as say
 from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.facts.thresholds_rows import MOST_TIED_CASES
 from mamcr_core.questions.one_row.evidence import LISTS, Lists, Tally, Voter
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.scoring import predicted_for_the_rule, rows_for_the_rule
 from mamcr_core.run.stage import Run, Stage, When
-
-WIDE_TIE = 0.1
 
 
 def _measure(run: Run) -> Run:
@@ -28,7 +28,7 @@ def _measure(run: Run) -> Run:
         compared = problem.plan.compared_rows
         own = rule.own_selects(problem.own[rows]) & ~np.isnan(problem.own[rows, 0])
         own_caught = _caught(rule.own_selects(problem.own[compared]), (cases * weights)[compared])
-    if cases[cases < 1].sum() > WIDE_TIE * cases.sum():  # then it is unclear which rows are the true cases
+    if cases[cases < 1].sum() > MOST_TIED_CASES * cases.sum():
         found, own_caught = [(cutoff, None, marks) for cutoff, _, marks in found], None
     voters = tuple(Voter(fit.name, cutoff, caught) for fit, (cutoff, caught, _) in zip(fits, found, strict=True))
     marks = np.vstack([selected.reshape(-1, len(rows)), *([] if own is None else [own])]).astype(np.float32)
@@ -39,6 +39,7 @@ def _measure(run: Run) -> Run:
 
 
 def _list_of(problem: Problem, item: tuple[Fit, DecisionRule, float | None]) -> tuple[float, float | None, bytes]:
+    """Gives a model's cut-off, the share of the true cases that it catches, and its list as packed bits."""
     fit, rule, given = item
     rows, predicted, recipe = rows_for_the_rule(problem), predicted_for_the_rule(problem, fit), fit.recipe
     weights = problem.dataset.row_weights[rows]
@@ -57,9 +58,9 @@ def _caught(selected: np.ndarray, cases: np.ndarray) -> float | None:
 
 
 def tallies(selected: np.ndarray, own: np.ndarray | None) -> Iterator[Tally]:
-    """From (models, rows): of the first model, the first two, and so on."""
+    """Takes decisions as (models, rows), and gives the tally of the first model, of the first two, and so on."""
     marks, lengths = selected.astype(np.float32), selected.sum(-1)
-    lacking = lengths[:, None] - marks @ marks.T
+    lacking = lengths[:, None] - marks @ marks.T  # |A \ B| for each two lists
     votes = np.zeros(selected.shape[-1], int)
     for count, marked in enumerate(selected, 1):
         votes += marked
@@ -70,7 +71,7 @@ def tallies(selected: np.ndarray, own: np.ndarray | None) -> Iterator[Tally]:
 
 
 STAGE = Stage(
-    "Comparing the good models' lists",
+    say.COMPARING,
     3,
     _measure,
     lambda run: run.evidence.has_skill and run.evidence.rule is not None,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mamcr_core.catalogue import one_row as say
 from mamcr_core.errors import Cancelled, InputError
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.rows import Rows
@@ -21,13 +22,14 @@ ROWS_AT_ONCE = 20_000
 
 
 def good_voters(findings: Findings, lists: Lists) -> list[Voter]:
+    """Picks the voters that are good models at this ε."""
     members, position = findings.members_of(findings.whole.models), findings.whole.position
     return [each for each in lists.voters if members[position[each.model]]]
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Each model is the fit that `Audit.model` gives."""
+    """The good models with their cut-offs. Each is the very fit that `Audit.model` gives."""
 
     findings: Findings
     problem: Problem | None
@@ -37,11 +39,12 @@ class Panel:
 
     @classmethod
     def of(cls, findings: Findings, problem: Problem | None) -> "Panel":
+        """Gathers the good models that were kept or can be fitted again, and raises `InputError` if there is none."""
         evidence, lists = findings.whole, findings.measured(LISTS)
         if not evidence.has_skill:
             raise InputError("No model beats guessing, so there are no decisions to compare.")
         if lists is None or evidence.rule is None:
-            raise InputError("An earlier release saved this audit without its rows or a rule. Audit the table again.")
+            raise InputError("The good models' lists are not in this audit. Audit the table again.")
         voters = (
             (evidence.models.records[evidence.position[each.model]], each.cutoff)
             for each in good_voters(findings, lists)
@@ -52,7 +55,7 @@ class Panel:
         return cls(findings, problem, evidence.rule, [fit for fit, _ in usable], np.array([each for _, each in usable]))
 
     def models(self, label: str = "", control: Control | None = None) -> Iterator[Model]:
-        """Raises `Cancelled` soon after `control.cancel` is set."""
+        """Gives each fitted model in turn and reports progress. Raises `Cancelled` once `control.cancel` is set."""
         control = control or Control()
         for done, fit in enumerate(self.fits):
             control.on_progress(Progress(label, done / len(self.fits)))
@@ -67,15 +70,13 @@ class Panel:
         return self.problem.fit(fit.recipe.in_fold(fit.recipe.fold))
 
     def margins(self, values: np.ndarray, control: Control | None = None) -> np.ndarray:
-        """(models, rows): how far each row lies past each cut-off. From 0 up, it is selected."""
+        """Gives how far each row lies past each model's cut-off, as (models, rows). From 0 up, it is selected."""
         found = np.empty((len(self.fits), len(values)), np.float32)
         encoder = self.findings.whole.encoder_of(self.fits[0].recipe)
         with one_thread():
             for start in range(0, len(values), ROWS_AT_ONCE):
                 rows = Rows(values[start : start + ROWS_AT_ONCE], encoder)
-                for margins, model, cutoff in zip(
-                    found, self.models("Asking the good models", control), self.cutoffs, strict=True
-                ):
+                for margins, model, cutoff in zip(found, self.models(say.ASKING, control), self.cutoffs, strict=True):
                     margins[start : start + len(rows)] = self.rule.side * (
                         self.rule.level(model.predict(rows)) - cutoff
                     )

@@ -10,11 +10,13 @@ from mamcr_core.catalogue.rules import antecedent_words
 from mamcr_core.evaluation.rows import Examples, examples_of
 from mamcr_core.explainers.draws import BLOCK, MOST_ROUNDS, Draws, ShapleyPlan
 from mamcr_core.explainers.lime.surrogates import Surrogates
-from mamcr_core.findings.verdicts import GENERAL_USE
+from mamcr_core.facts.fact import Outcome
+from mamcr_core.facts.one_row import Cell
+from mamcr_core.facts.thresholds import GENERAL_USE
 from mamcr_core.models.description import Rule
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.one_row.panel import Panel
-from mamcr_core.questions.one_row.rows import Row, value_text
+from mamcr_core.questions.one_row.rows import Row, cell_of, value_text
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.control import Control
 from mamcr_core.run.stage import Yours
@@ -27,7 +29,10 @@ ROUNDING_ERROR = 1e-6  # of the largest value
 
 @dataclass(frozen=True, eq=False)
 class Reasons:
-    """Arrays have the good models first. They are of the positive class, of the rule's class, or of the value."""
+    """The models' predictions for one row, and each feature's part in them.
+
+    Arrays have a line for each good model. What they explain is `outcome`.
+    """
 
     panel: Panel
     row: Row
@@ -44,28 +49,42 @@ class Reasons:
         return 2 * self.shap.nbytes
 
     @property
+    def outcome(self) -> Outcome:
+        return self.panel.findings.whole.about.outcome(self.panel.rule.output)
+
+    @property
     def selected(self) -> np.ndarray:
+        """Marks the good models that select the row."""
         rule = self.panel.rule
         return rule.side * (rule.level(self.predicted) - self.panel.cutoffs) >= 0
 
     @cached_property
     def order(self) -> list[int]:
-        """Positions of the features, by the size of the user's model's SHAP values, or else of the typical ones."""
+        """Lists the features by the size of the SHAP values of the user's model, or else of the typical ones."""
         typical = np.abs(np.median(self.shap, 0))
         return np.lexsort([-typical, -(typical if self.own_shap is None else np.abs(self.own_shap))]).tolist()
 
     @property
     def shared(self) -> list[int]:
-        """The features that push one way in nine good models of ten, the strongest first."""
+        """Lists the features that push one way in nine good models of ten, the strongest first."""
         agree = np.maximum((self.shap > 0).mean(0), (self.shap < 0).mean(0)) >= GENERAL_USE
         return [j for j in np.argsort(-np.abs(np.median(self.shap, 0)), kind="stable").tolist() if agree[j]]
 
     @property
+    def cells(self) -> list[Cell]:
+        """Gives the row's values as they are shown."""
+        assert self.panel.problem
+        about, features = self.panel.findings.whole.about, self.panel.problem.dataset.features
+        return [cell_of(about, feature, value) for feature, value in zip(features, self.row.values, strict=True)]
+
+    @property
     def values(self) -> list[str]:
+        """Gives the row's values as the table writes them."""
         assert self.panel.problem
         return list(map(value_text, self.panel.problem.dataset.features, self.row.values))
 
     def frame(self) -> pd.DataFrame:
+        """Gives a line for each feature, with the SHAP value of the user's model and the good models' range."""
         lower, median, upper = np.quantile(self.shap, [0, 0.5, 1], 0)
         own = np.full(len(median), np.nan) if self.own_shap is None else self.own_shap
         columns = {"own": own, "lower": lower, "median": median, "upper": upper, "value": self.values}
@@ -76,7 +95,7 @@ class Reasons:
         )
 
     def by_model(self) -> pd.DataFrame:
-        """A line for each good model and feature."""
+        """Gives a line for each good model and feature, with its SHAP value and its LIME weight."""
         models, d = self.shap.shape
         return pd.DataFrame(
             {
@@ -91,7 +110,7 @@ class Reasons:
         )
 
     def fired_rules(self) -> pd.DataFrame:
-        """For each good rule list, the rule that decides the row. `rule` counts from 1."""
+        """Gives the rule that decides the row in each good rule list. `rule` counts from 1."""
         lines, classes = [], self.panel.findings.whole.about.classes
         for fit, decided in zip(self.panel.fits, self.fired, strict=True):
             if decided is not None:
@@ -104,7 +123,7 @@ class Reasons:
 def reasons_for(
     panel: Panel, row: Row, yours: Yours | None, control: Control | None = None, *, lime: bool = False
 ) -> Reasons:
-    """All the models meet the same perturbed rows."""
+    """Explains one row in each good model and in the user's. All of them meet the same perturbed rows."""
     problem, output = panel.problem, panel.rule.output
     assert problem
     example, training, found, fired = _as_example(problem, row.values), problem.fold(0).training, [], []
@@ -139,7 +158,10 @@ def _own_reasons(problem: Problem, model: Model, values: np.ndarray, output: int
 
 
 def shapley_plans(problem: Problem, training: Examples, row: Examples) -> list[ShapleyPlan]:
-    """One exact plan or several sampled ones: a single row has no other rows to average its sampling error away."""
+    """Draws the coalitions for one row's Shapley values: all of them if that is affordable, or else several samples.
+
+    One sample would not do, since a single row has no other rows to average its sampling error away.
+    """
     one_plan = 2 * problem.n_features * BLOCK * MOST_ROUNDS
     affordable = min(model_class.coalition_budget for model_class in problem.model_classes.values())
     budget = min(max(MADE_UP_ROWS, one_plan), affordable)
@@ -153,7 +175,11 @@ def shapley_plans(problem: Problem, training: Examples, row: Examples) -> list[S
 
 
 def local_shap(model: Model, plans: list[ShapleyPlan]) -> tuple[np.ndarray, np.ndarray]:
-    """The row's Shapley values (features, outputs), and the mean prediction over the background (outputs,)."""
+    """Gives the row's Shapley values as (features, outputs), and the mean prediction over the background.
+
+    φ_j is the mean of v(S + {j}) - v(S) over orders of the features, where S is those before j, and v(S) is the mean
+    prediction with the row's values in S and the background's elsewhere.
+    """
     values, means = [], []
     for plan in plans:
         coalition_means = model.predict_coalitions(plan)

@@ -1,4 +1,4 @@
-"""One row: of the table, found by its number or its id, or a new one."""
+"""One row of the table, found by its number or its id, and its values as text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,10 @@ from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.row_names import HELD_OUT_ROW
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
+from mamcr_core.facts.one_row import Cell
 from mamcr_core.facts.table import Exclusion
+from mamcr_core.findings.evidence import About
+from mamcr_core.findings.view import Findings
 from mamcr_core.text import date_text, quoted
 
 NEW_ROW = "the new row"
@@ -18,6 +21,8 @@ NEW_ROW = "the new row"
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    """A row of the table, or a new one, with the name that it is shown under."""
+
     name: str
     values: np.ndarray  # (features,)
     position: int | None = None  # in the data set
@@ -43,6 +48,7 @@ def find_rows(dataset: Dataset, ids: Mapping[str, np.ndarray], wanted: int | str
 
 
 def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> str:
+    """Names a row by its id, if it has one, and its number, such as "C-7 (row 8)"."""
     held_out = ids[HELD_OUT_ROW][position] if HELD_OUT_ROW in ids else ""
     number = f"held-out row {held_out}" if held_out else f"row {dataset.source_rows[position] + 1}"
     named = next((cells[position] for name, cells in _naming(dataset, ids).items() if name != HELD_OUT_ROW), "")
@@ -50,14 +56,14 @@ def row_name(dataset: Dataset, ids: Mapping[str, np.ndarray], position: int) -> 
 
 
 def _naming(dataset: Dataset, ids: Mapping[str, np.ndarray]) -> Mapping[str, np.ndarray]:
-    """Beside an entity, a column of row numbers is no id: patient 4 is not the one in its fourth row."""
+    """Picks the id columns. Beside an entity, row numbers are none: patient 4 is not the one in the fourth row."""
     counters = {name for each in dataset.notices if each.reason == Exclusion.ROW_NUMBERS for name in each.columns}
     return {name: ids[name] for name in ids if name not in counters} if dataset.entities else ids
 
 
 def _by_id(ids: Mapping[str, np.ndarray], wanted: str) -> list[int]:
     for name, cells in ids.items():
-        prefix = "held-out row " * (name == HELD_OUT_ROW)
+        prefix = "held-out row " if name == HELD_OUT_ROW else ""
         if len(found := np.flatnonzero(np.char.lower(np.char.add(prefix, cells)) == fold(wanted))):
             return found.tolist()
     return []
@@ -70,12 +76,13 @@ def _by_number(dataset: Dataset, number: int) -> int:
     raise InputError(f"Row {number} is not among the audit's rows. The nearest is {nearest}.")
 
 
-def cell_of(feature: Feature, value: float) -> str | float:
-    """As the table would have it."""
+def as_in_the_table(feature: Feature, value: float) -> str | float:
+    """Gives a value as the user's table would hold it: a number, or the text of a label or a date."""
     return value if not (feature.is_category or feature.is_date) else value_text(feature, value)
 
 
 def value_text(feature: Feature, value: float) -> str:
+    """Writes a value as text, with the table's own labels."""
     if np.isnan(value):
         return "(a new label)" if feature.is_category else BLANK
     if feature.is_category:
@@ -83,7 +90,25 @@ def value_text(feature: Feature, value: float) -> str:
     return date_text(value) if feature.is_date else f"{value:.{7 if value % 1 else 15}g}"
 
 
-def cells(dataset: Dataset, rows: np.ndarray, features: list[int]) -> pd.DataFrame:
-    """Some rows under the user's own names and labels."""
-    named = ((dataset.features[j], dataset.values[rows, j]) for j in features)
-    return pd.DataFrame({feature.name: [cell_of(feature, value) for value in values] for feature, values in named})
+def cell_of(about: About, feature: Feature, value: float) -> Cell:
+    """Gives a value as it is shown, under the name that it has in the audit."""
+    text = value_text(feature, value)
+    if text == BLANK:
+        return Cell(feature.name, None)
+    label = about.label(feature.name, text)
+    return Cell(feature.name, label, is_label=feature.is_category or label != text)
+
+
+def cells(findings: Findings, dataset: Dataset, rows: np.ndarray) -> pd.DataFrame:
+    """Gives some rows for a grid: the leading columns first, under their titles and with their values' names."""
+    about = findings.whole.about
+
+    def shown(feature: Feature, value: float) -> str | float:
+        if feature.name in about.value_names:
+            return about.label(feature.name, value_text(feature, value))
+        return as_in_the_table(feature, value)
+
+    columns = ((dataset.features[j], dataset.values[rows, j]) for j in findings.order)
+    return pd.DataFrame(
+        {about.titles.get(each.name, each.name): [shown(each, value) for value in values] for each, values in columns}
+    )

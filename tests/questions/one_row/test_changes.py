@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from support.planted import labels
-from support.problems import quick_audit
+from support.problems import asked_about, quick_audit
+
+from mamcr_core.facts.one_row import Cell
+from mamcr_core.questions.one_row.changes import smallest_change
 
 
+@cache
 def loans(rows=3000):
     """Income matters most. `pay` nearly repeats it, and only a home's owner can have a mortgage."""
     rng = np.random.default_rng(0)
@@ -43,6 +47,36 @@ def test_changes_hold_in_the_good_models_of_another_seed():
             assert abs((row.income.iloc[0] - 50) / 10 - (row.pay.iloc[0] - 4)) < 1
             held.append(abs(other.decide(row).share.iloc[0] - listed.share[place]))
     assert len(held) >= 20 and np.mean(held) >= 0.9
+
+
+def test_a_change_counts_only_the_models_that_it_turns():
+    result = audited()
+    listed = result.decide()
+    for place in listed.index[listed.share.between(0.3, 0.7)][:4]:
+        panel, row = asked_about(result, int(place) + 1)
+        fact, (found, cells) = smallest_change(panel, row, result.unchangeable(), None).fact, changed(result, place)
+        before, after = (
+            np.array([result.model(fit.name).decide(each)[0] for fit in panel.fits])
+            for each in (loans().iloc[[place]], cells)
+        )
+        to_turn = before == fact.is_selected
+        assert 0.5 <= to_turn.mean() <= 0.7 and fact.models == to_turn.sum()
+        assert fact.turned == (after != before)[to_turn].sum() >= 0.9 * fact.models
+        assert found.share[0] == fact.estimate.value == fact.turned / fact.models
+        assert (after != fact.is_selected).mean() >= 0.9
+
+
+def test_a_change_is_stated_with_the_values_names_and_listed_with_the_tables_own():
+    rng = np.random.default_rng(0)
+    member, noise = rng.integers(2, size=400), rng.normal(size=400)
+    result = quick_audit(
+        pd.DataFrame({"member": member, "noise": noise, "y": labels(6 * member - 3, rng)}),
+        models=5,
+        explainers=["dalex"],
+    )
+    found = smallest_change(*asked_about(result, int(result.decide().share.idxmax()) + 1), (), None)
+    assert found.fact.steps == ((Cell("member", "yes", is_label=True), Cell("member", "no", is_label=True)),)
+    assert found.frame[["from", "to"]].astype(float).to_numpy().tolist() == [[1, 0]]
 
 
 def test_a_row_near_the_edge_needs_a_small_change_and_a_fixed_one_has_none():

@@ -11,8 +11,11 @@ from support.planted import mixed, patients, planted
 from support.problems import TASKS, quick_audit
 
 from mamcr_core import InputError, InputWarning, load
+from mamcr_core.facts.fact import Outcome
+from mamcr_core.facts.reliance import RivalLists
+from mamcr_core.findings.rule_facts import selection_rule
 from mamcr_core.outlets.terminal import terminal_text
-from mamcr_core.questions.one_row.answer import list_sentences, rule_sentence
+from mamcr_core.questions.one_row.answer import facts, list_facts
 from mamcr_core.questions.one_row.evidence import Tally
 from mamcr_core.questions.one_row.measure import tallies
 from mamcr_core.questions.one_row.panel import Panel
@@ -40,28 +43,31 @@ def test_a_tally_worked_by_hand():
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("epsilon", [0.02, 0.1])
-def test_the_list_and_its_sentences_equal_what_the_models_taken_home_decide(task, epsilon):
+def test_the_list_and_its_facts_equal_what_the_models_taken_home_decide(task, epsilon):
     frame, result = audited(task, rate=0.2)
     result, frame = result.at(epsilon), frame.dropna(subset="y")
     found, lists = result.decide(), lists_of(result, frame)
-    assert len(lists) == result.findings.sampled.sum() > 2
+    assert len(lists) == result.findings.good_models > 2
     assert lists.mean(1) == pytest.approx(0.2, abs=0.005)
     assert found.share.tolist() == pytest.approx(lists.mean(0)) and found.own.isna().all()
     assert found.customer_id.tolist() == frame.customer_id.tolist() and found.row.tolist() == list(frame.index + 1)
     every, some = lists.all(0).sum(), (lists.any(0) & ~lists.all(0)).sum()
     assert found.selected_by.value_counts().to_dict() == {"every": every, "some": some, "none": 598 - every - some}
-    said = list_sentences(result.findings)
-    assert f"All {len(lists)} that we sampled select the same {every}. Another {some} are on some" in said[0]
+    rule, shared, disputed, *_, differing = facts(result.findings)
+    assert (rule.estimate.value, rule.source) == (0.2, "rate")
+    assert (shared.estimate.value, shared.on_none, shared.models) == (every, 598 - every - some, len(lists))
     swapped = np.median([(one & ~other).sum() for one, other in permutations(lists, 2)])
-    assert f"differ on {round(swapped)} of the names" in said[1]
+    assert (disputed.estimate.value, disputed.swapped) == (some, round(swapped))
+    one, other = (result.model(name).decide(frame) for name in result.rivals)
+    assert isinstance(differing, RivalLists) and differing.estimate.value == (one != other).sum()
 
 
 def test_the_cases_that_a_list_is_said_to_catch_are_caught_on_fresh_rows():
-    result, fresh = quick_audit(planted(3000), rate=0.3, **QUICK), planted(60_000, seed=1)
-    said = list_sentences(result.findings)[2].replace(",", "").split("about ")[1].split()
+    result, fresh = quick_audit(planted(3000), rate=0.3, **QUICK), planted(30_000, seed=1)
+    stated = list_facts(result.findings)[2]
     caught = np.median(lists_of(result, fresh) @ fresh.y / fresh.y.sum())
-    assert int(said[0]) / int(said[3]) == pytest.approx(caught, abs=0.02)
-    assert int(said[3]) == planted(3000).y.sum()
+    assert stated.estimate.value / stated.cases == pytest.approx(caught, abs=0.02)
+    assert stated.cases == planted(3000).y.sum()
 
 
 def test_a_new_file_needs_no_target_and_no_rows_in_the_saved_audit(tmp_path):
@@ -158,7 +164,10 @@ def test_a_cutoff_is_the_best_models_and_the_others_select_as_many(task, options
     best = result.model("reference-1")
     assert best.cutoff == options["cutoff"] and (best.decide(frame) == selects(best, frame)).all()
     assert lists_of(result, frame).mean(1) == pytest.approx(best.decide(frame).mean(), abs=0.03)
-    assert "as many as the best model selects at a cut-off of" in rule_sentence(result.findings)
+    rule = selection_rule(result.findings)
+    assert (rule.source, rule.cutoff, rule.has_own) == ("cutoff", options["cutoff"], False)
+    assert rule.picks_highest == (task != "regression")
+    assert rule.outcome.label == (None if task == "regression" else options.get("favourable", "yes"))
 
 
 @pytest.mark.parametrize(("options", "cutoff"), [({}, 0.5), ({"cutoff": 0.8}, 0.8)])
@@ -170,6 +179,14 @@ def test_one_rule_holds_for_the_users_model_the_groups_and_the_list(options, cut
     theirs = model.predict_proba(frame[columns])[:, 1] >= cutoff
     assert result.decide().own.tolist() == result.decide(frame).own.tolist() == theirs.tolist()
     assert result.evidence.rule.rate == pytest.approx(theirs[1000:].mean())
+    own = list_facts(result.findings)[-1]
+    listed = result.decide().selected_by[theirs]
+    assert (own.estimate.value, own.on_every, own.on_none) == (
+        len(listed),
+        sum(listed == "every"),
+        sum(listed == "none"),
+    )
+    assert selection_rule(result.findings).outcome == Outcome("y", "yes", is_yes=True)
     rates = result.alternatives.query("origin == 'own'").set_index("group").rate
     assert rates.to_dict() == pytest.approx(pd.Series(theirs[1000:]).groupby(held_out.group.values).mean().to_dict())
     for _, lines in result.alternatives.groupby("model"):

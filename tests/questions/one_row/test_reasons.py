@@ -15,13 +15,14 @@ from support.planted import mixed, oddly_named
 from support.problems import CLASSES_AND_TASKS, TASKS, asked_about, quick_audit
 
 from mamcr_core import InputError
+from mamcr_core.catalogue.one_row import features_shown
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
 from mamcr_core.errors import Cancelled
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.models.base import Recipe
-from mamcr_core.questions.one_row.answer import reason_sentences, vote_sentence
+from mamcr_core.questions.one_row.answer import row_reasons, vote
 from mamcr_core.questions.one_row.charts import attribution_chart, vote_chart
 from mamcr_core.questions.one_row.reasons import local_shap, reasons_for, shapley_plans
 from mamcr_core.run.execution.control import Control
@@ -112,12 +113,12 @@ def test_the_largest_size_is_the_first_reason_and_each_models_reasons_add_up(tas
     for name, predicted in each.prediction.first().items():
         model, row = result.model(name), frame.iloc[[place]]
         assert np.isclose(model.predict(row) if task == "regression" else model.predict_proba(row), predicted).any()
-    assert attribution_chart(found).sentence.split(": ")[1].startswith("size = ")
+    assert attribution_chart(found).said[0].subject[0] == "size"
     assert sorted(x for trace in vote_chart(found).figure["data"] for x in trace["x"]) == sorted(
         each.prediction.first()
     )
     selecting = sum(result.model(name).decide(frame.iloc[[place]])[0] for name in each.groups)
-    assert vote_sentence(found).startswith(f"{selecting} of {len(each)} good models select it")
+    assert (vote(found).selecting, vote(found).models) == (selecting, result.findings.good_models)
 
 
 def test_a_row_is_found_by_its_id_its_number_or_its_cells():
@@ -148,7 +149,7 @@ def test_the_reasons_of_the_users_model_lead_and_equal_a_linear_models_by_hand()
     assert own[["size", "noise"]].tolist() == pytest.approx(by_hand.tolist(), abs=1e-3)
     assert own[["weight", "colour"]].tolist() == pytest.approx([0, 0], abs=1e-9)
     assert list(own.index[:2]) == ["size", "noise"] and found.row.name == "held-out row 4"
-    assert "weight" not in reason_sentences(found)[0]
+    assert (row_reasons(found)[0].subject, row_reasons(found)[0].is_own) == (("size", "noise"), True)
 
 
 def test_the_rule_that_fires_holds_for_the_row():
@@ -173,7 +174,7 @@ def test_charts_keep_users_text_inert():
     assert "<b>x</b>" not in drawn
     assert "<i>" not in drawn
     cut = attribution_chart(found, highlight=last, most=2)
-    assert "2 of 4 features" in cut.sentence
+    assert cut.said[-1] == features_shown(2, 4)
     assert cut.figure["layout"]["yaxis"]["ticktext"][1].startswith(last.replace("<", "&lt;").replace(">", "&gt;"))
 
 
