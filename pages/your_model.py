@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from mamcr_core.catalogue import own_model as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
@@ -41,7 +42,7 @@ def held_out_rows(spec: AuditSpec, upload: Upload) -> AuditSpec | None:
     except InputError as error:
         show.note(str(error), "error")
         return None
-    if not is_admitted(upload.name, checked, "No model can be judged", checked):
+    if not is_admitted(upload.name, checked, say.CANNOT_JUDGE, checked):
         return None
     show.text(f"✓ {upload.name}: {len(upload.table.frame):,} rows")
     vouched = (name for fault in checked.grave() for name in fault.headings)
@@ -50,29 +51,22 @@ def held_out_rows(spec: AuditSpec, upload: Upload) -> AuditSpec | None:
 
 
 def place(spec: AuditSpec) -> None:
+    """Starts the audit again, with the model that was uploaded."""
     spec.joined()  # rows that do not fit are refused before a run starts
     state.start(replace(spec, brought=replace(spec.brought, model=state.workspace().model_file)))
 
 
 def uploads(spec: AuditSpec) -> None:
+    """Draws the controls for bringing a model with its held-out rows, or a column of its scores."""
     space = state.workspace()
-    show.text(
-        f"Bring a model that was fitted on rows of {spec.table.name}, and rows that it never saw. "
-        "The table is audited again, and those rows judge your model."
-    )
+    show.text(say.what_to_bring(spec.table.name))
     left, right = st.columns(2)
     with left:
-        file_drop(
-            "A scikit-learn model in skops format, or LightGBM's or XGBoost's own file",
-            "model_file",
-            receive_model,
-            help="Save it with `skops.io.dump(model, 'model.skops')` or `booster.save_model(...)`. "
-            "Pickle and joblib files are never opened, since they can run code.",
-        )
+        file_drop(say.DROP_MODEL, "model_file", receive_model, help=say.HOW_TO_SAVE)
         if space.model_file:
             show.text(f"✓ {space.model_file.name}")
     with right:
-        file_drop("Its held-out rows, with the table's columns and target", "held_out_file", receive_rows)
+        file_drop(say.DROP_ROWS, "held_out_file", receive_rows)
         judged = held_out_rows(spec, space.held_out) if space.held_out else None
     ready = space.model_file is not None and judged is not None
     st.button("Place my model", type="primary", disabled=not ready, on_click=guarded(partial(place, judged or spec)))
@@ -82,9 +76,10 @@ def uploads(spec: AuditSpec) -> None:
         prepare(scored.table, scored.choices)  # a column that cannot be scores is refused before a run starts
         state.start(scored)
 
-    columns = {name: name for name in spec.table.columns if name != spec.table.find(spec.choices.target or "")}
+    target = spec.table.find(spec.choices.target or "")
+    columns = {name: state.words().plain(name) for name in spec.table.columns if name != target}
     controls.select(
-        "Or a column of the table that holds its scores",
+        say.PICK_SCORES,
         "scores",
         columns,
         None,
@@ -98,7 +93,7 @@ def uploads(spec: AuditSpec) -> None:
 
 findings = state.current_audit().findings
 spec = state.current_entry().spec
-show.title("Your model", "Is the model that you use one of the good ones, and does it rely on what they rely on?")
+show.title(*say.TITLE)
 if findings.evidence.own_model:
     render([*section(findings, focus_controls(findings)), terms("rashomon set", "reference", "theta", "sampled")])
     if spec:
@@ -107,11 +102,7 @@ if findings.evidence.own_model:
 elif spec:
     uploads(spec)
 else:
-    state.stop_with("This audit was saved without a model of yours. Run its table again to add one.", "data")
+    state.stop_with(say.NO_MODEL, "data")
 with st.container(horizontal=True):
-    for stem, label in (
-        ("protected", "Groups and alternatives"),
-        ("effects", "Curves"),
-        ("one_row", "Its list, and single rows"),
-    ):
+    for stem, label in say.LINKS.items():
         st.page_link(state.page_path(stem), label=label, icon=":material/arrow_forward:")

@@ -1,1 +1,238 @@
-"""To be filled."""
+"""Where the user's own model stands among the good ones, and how it was read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from mamcr_core.catalogue.figures import NO_COST, condition_label
+from mamcr_core.catalogue.wording import joined, phrase, sentence
+from mamcr_core.facts.own_model import (
+    Miscalibration,
+    MostReversed,
+    OwnNote,
+    OwnReliance,
+    OwnScores,
+    OwnStanding,
+    PlaceInRange,
+    Rank,
+    RelianceOutside,
+    ReversedDecisions,
+)
+from mamcr_core.text import amount, counted, listing, number_label, percent, percent_beside, quoted, quoted_listing
+
+HEADING, MENU_TITLE = "Your own model", "Your model"
+TITLE = "Your model", "Is the model that you use one of the good ones, and does it rely on what they rely on?"
+PLACING = "Scoring and explaining your model"
+PLACE_TABLE = "Where does its reliance lie in each range?"
+TYPICAL_RELIANCE = "Typical reliance, and full range"
+REVERSAL_TABLE = "Whose decisions would another good model reverse?"
+REVERSED, BY_CHANCE = "Reversed by a typical good model", "Among many small parts, some stand out by chance."
+# These are also the values of `place` in own_model.csv.
+PLACE_WORDS: dict[PlaceInRange, str] = {
+    "unknown": "unknown",
+    "far below": "below the range",
+    "below": "below the sampled range",
+    "inside": "inside the sampled range",
+    "above": "above the sampled range",
+    "far above": "above the range",
+}
+
+# Bringing a model
+DROP_MODEL = "A scikit-learn model in skops format, or LightGBM's or XGBoost's own file"
+HOW_TO_SAVE = (
+    "Save it with `skops.io.dump(model, 'model.skops')` or `booster.save_model(...)`. "
+    "Pickle and joblib files are never opened, since they can run code."
+)
+DROP_ROWS, CANNOT_JUDGE = "Its held-out rows, with the table's columns and target", "No model can be judged"
+PICK_SCORES = "Or a column of the table that holds its scores"
+NO_MODEL = "This audit was saved without a model of yours. Run its table again to add one."
+LINKS = {"protected": "Groups and alternatives", "effects": "Curves", "one_row": "Its list, and single rows"}
+
+# The cures that several refusals end with
+GIVE_SCORES = "Give a column of its scores instead (--scores)."
+GIVE_A_PIPELINE = (
+    "Give it as a scikit-learn pipeline that starts from the table's own columns, in Python or in a skops file, or "
+    "give a column of its scores (--scores)."
+)
+
+# Notes on how it was read, which an audit saves as text
+NO_PROBABILITIES = "It gives no probabilities, so each decision stands for its outcomes in the training rows."
+NO_REFIT = "A booster is not fitted again here, so LOFO has no vote on it."
+NO_OFFSET = f"No offset, such as an exposure, is applied to it. Was it fitted with one? {GIVE_SCORES}"
+
+
+def what_to_bring(table: str) -> str:
+    return (
+        f"Bring a model that was fitted on rows of {table}, and rows that it never saw. "
+        "The table is audited again, and those rows judge your model."
+    )
+
+
+def all_in_the_file(features: int) -> str:
+    return f"The CSV file has all {features} features."
+
+
+def scores_name(column: str) -> str:
+    return f"the scores in {quoted(column)}"
+
+
+def scores_fall(positive: str) -> str:
+    return f"Its scores are higher where the outcome is not “{positive}”, and were read that way round."
+
+
+def scores_are_no_chances(positive: str) -> str:
+    return f"Its scores are not probabilities, so one logistic curve turned them into the chance of “{positive}”."
+
+
+def coded_classes(labels: Mapping[int, str]) -> str:
+    return f"Its classes are coded. We read {listing([f'{code} as “{label}”' for code, label in labels.items()], 12)}."
+
+
+def columns_by_order(columns: Sequence[str]) -> str:
+    return f"It has no names for its columns, so it gets them in the table's order: {listing(columns, 12)}."
+
+
+def unseen_dummies(names: Iterable[str]) -> str:
+    return f"No row has the label of its {quoted_listing(names)}, so each such dummy is 0."
+
+
+def unknown_cells(counts: Mapping[str, int]) -> str:
+    cells = [f"{counted(count, 'cell')} of {quoted(column)}" for column, count in counts.items()]
+    return f"Its encoders do not know the values of some held-out cells: {listing(cells)}."
+
+
+def markers_as_numbers(markers: Iterable[float]) -> str:
+    return (
+        f"It gets {listing(list(map(number_label, markers)))} as a number, since a booster does not say what was a "
+        f"blank to it. Was it fitted with `missing`? {GIVE_SCORES}"
+    )
+
+
+def all_rounds_used(rounds: int, chosen: int) -> str:
+    return (
+        f"All its {rounds} rounds are used, as by a bare booster, though early stopping chose {chosen}. "
+        f"To use only those, save booster[:{chosen}]."
+    )
+
+
+def explainer_failed(explainer: str, cause: str) -> str:
+    return f"{explainer} failed on it and has no vote ({cause})."
+
+
+def other_version(saved_with: str, here: str) -> str:
+    return f"It was saved with scikit-learn {saved_with}, and is run here with {here}."
+
+
+def version_cure(saved_with: str, *, can_install: bool) -> str:
+    if can_install:
+        return f"To run it with its own: pip install scikit-learn=={saved_with}"
+    return "That one is too old to install here, so fit it again with this one."
+
+
+@sentence.register
+def _own_standing(fact: OwnStanding) -> str:
+    gap, rows = fact.estimate, counted(fact.rows, "row") if fact.rows else "these rows"
+
+    def side(share: float) -> str:
+        size = percent_beside(abs(share), gap.epsilon)
+        return "level" if abs(share) < NO_COST else f"{size} {'behind' if share > 0 else 'ahead'}"
+
+    verdicts: dict[Rank, str] = {
+        "ahead": "Your model is better than our best.",
+        "level": f"Your model is as good as our best, as far as {rows} can tell.",
+        "good": "Your model is one of the good ones, though our best does better.",
+        "close": f"Your model falls short of the good ones, but on {rows} that could be luck.",
+        "outside": "Your model is not one of the good ones.",
+        "guessing": f"On {rows} that it never saw, your model scores no better than guessing.",
+        "alone": "Your model beats guessing, and none of ours surely does.",
+    }
+    measured = (
+        f"As a share of {fact.whole}, it is {side(gap.value)}. "
+        f"Allowing for luck, it could be anywhere from {side(gap.low)} to {side(gap.high)}."
+    )
+    return joined(
+        verdicts[fact.rank],
+        None if fact.rank in ("guessing", "alone") else measured,
+        "Check that it never saw the held-out rows. If it did not, our findings describe weaker models, "
+        "so add a class like it."
+        if fact.is_far_ahead
+        else None,
+    )
+
+
+@sentence.register
+def _own_scores(fact: OwnScores) -> str:
+    (label, its, ours), *usual = fact.scores
+    return joined(
+        f"Your model ({fact.subject[0]}) has {label} {its:.3f}, against {ours:.3f} for our best on the same rows.",
+        *(f"Its {label} is {amount(its, 4)}, against {amount(ours, 4)}." for label, its, ours in usual),
+    )
+
+
+@sentence.register
+def _miscalibration(fact: Miscalibration) -> str:
+    ranks = "as well as a good model" if fact.would_be_good else "better than its score suggests"
+    intercepts = "an intercept for each class" if fact.has_many_classes else "one intercept"
+    left = "nothing" if fact.estimate.value < NO_COST else percent_beside(fact.estimate.value, fact.epsilon)
+    return (
+        f"Your model ranks rows {ranks}, but is badly calibrated. "
+        f"With one slope and {intercepts} fitted to its predictions, it would give up {left}."
+    )
+
+
+@sentence.register
+def _own_reliance(fact: OwnReliance) -> str:
+    if fact.estimate is None:
+        return f"We have no measure of how much your model relies on {fact.subject[0]}."
+    beside: dict[PlaceInRange, str] = {
+        "far below": "That is less than any good model, even those that we built to test the extremes.",
+        "below": "That is less than any good model.",
+        "inside": "That is within the range of the good models.",
+        "above": "That is more than any good model.",
+        "far above": "That is more than any good model, even those that we built to test the extremes.",
+    }
+    share = f"Your model gives {fact.subject[0]} {fact.estimate.value:.0%} of its reliance."
+    return joined(share, beside.get(fact.place))
+
+
+@phrase.register
+def _own_reliance_in_short(fact: OwnReliance) -> str:
+    return PLACE_WORDS[fact.place]
+
+
+@sentence.register
+def _reliance_outside(fact: RelianceOutside) -> str:
+    models = "the one good model" if fact.models == 1 else f"any of the {fact.models} good models"
+    return f"Your model relies {'more' if fact.is_more else 'less'} on {listing(fact.subject)} than {models}."
+
+
+def segment_words(fact: ReversedDecisions) -> str:
+    """Words the rows that some reversals are of, to follow "where"."""
+    if fact.segment is None:
+        return "All rows"
+    return f"{fact.subject[0]} is {fact.segment if isinstance(fact.segment, str) else condition_label(fact.segment)}"
+
+
+@sentence.register
+def _reversed_decisions(fact: ReversedDecisions) -> str:
+    share, low, high = map(percent, (fact.estimate.value, fact.estimate.low, fact.estimate.high))
+    start = "A" if fact.segment is None else f"Where {segment_words(fact)}, a"
+    return joined(
+        f"{start} typical good model would reverse {share} of your model's decisions.",
+        f"From one good model to another, that runs from {low} to {high}." if low != high else None,
+        None if fact.rate is None else f"Each selects {percent(fact.rate)} of the rows.",
+    )
+
+
+@phrase.register
+def _reversed_in_short(fact: ReversedDecisions) -> str:
+    return percent(fact.estimate.value)
+
+
+@sentence.register
+def _most_reversed(fact: MostReversed) -> str:
+    places = [f"where {segment_words(each)} ({each.estimate.value:.0%})" for each in fact.segments]
+    return f"Its decisions would be reversed most often {listing(places)}."
+
+
+@sentence.register
+def _own_note(fact: OwnNote) -> str:
+    return fact.text

@@ -1,86 +1,42 @@
-"""The user's own fitted estimator or pipeline as a model. It is given cells as the user's table has them."""
+"""Turns what the user brought into a `Model` that gives its own predictions, or refuses it and names the cause."""
 
 import warnings
 from collections.abc import Callable
-from itertools import product
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain, product
+from threading import Event
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from mamcr_core.data.columns.parse import parse_column
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.catalogue.own_model import GIVE_A_PIPELINE, GIVE_SCORES
 from mamcr_core.data.dataset import Dataset
-from mamcr_core.data.table import fold
-from mamcr_core.errors import InputError
+from mamcr_core.data.other_tables import columns_in
+from mamcr_core.data.table import Table, fold
+from mamcr_core.errors import InputError, RunFailed
 from mamcr_core.evaluation.metrics import Metric, decide, roc_auc
 from mamcr_core.evaluation.rows import Examples, Rows
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
-from mamcr_core.questions.own_model.boosters import Regressor
-from mamcr_core.questions.own_model.cells import Vocabulary
-from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE, Inputs, not_offered
-from mamcr_core.questions.own_model.model_files import first_line
-from mamcr_core.questions.own_model.spelling import GIVE_SCORES, key_of
+from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
+from mamcr_core.questions.own_model.cells import Cells, as_learnt, as_pandas_reads, other_forms, vocabulary_of
+from mamcr_core.questions.own_model.inputs import inputs_of, key_of, not_offered
+from mamcr_core.questions.own_model.model_files import ModelFile, first_line
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.execution.backends import Inline, Processes
 
 PROBE_ROWS = 500
 BEYOND_ANY_SPLIT = (-1e9, 1e9)
-ROUNDING = (
-    1e-3  # of the predictions' spread: least squares leaves a coefficient of nearly 0, which those values magnify
-)
-
-
-class Cells:
-    """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
-
-    def __init__(
-        self, inputs: Inputs, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
-    ) -> None:
-        self.inputs, self.frame, self.vocabulary = inputs, frame[inputs.columns], vocabulary
-        self._features, self.feature_of = dataset.features, feature_of
-        self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
-
-    @property
-    def unaudited(self) -> list[str]:
-        return [name for name in self.frame.columns if name not in self.feature_of]
-
-    def __call__(self, values: np.ndarray, constant: tuple[int, ...] = ()) -> Any:
-        """Columns that are not features, and the `constant` features, hold one value throughout."""
-        columns = {}
-        for name, cells in self.frame.items():
-            feature = self.feature_of.get(str(name))
-            if feature is None or feature in constant:
-                columns[name] = cells.take(np.full(len(values), cells.notna().argmax())).reset_index(drop=True)
-                continue
-            (distinct, example), wanted = self._example_of[feature], values[:, feature]
-            place = np.searchsorted(distinct, wanted).clip(None, len(distinct) - 1)
-            columns[name] = found = cells.take(example[place]).reset_index(drop=True)
-            if (is_new := (distinct[place] != wanted) & ~(np.isnan(distinct[place]) & np.isnan(wanted))).any():
-                if self._features[feature].is_category:
-                    columns[name] = found.mask(is_new)
-                elif pd.api.types.is_any_real_numeric_dtype(found) and name not in self.vocabulary:
-                    columns[name] = found.astype(float).mask(is_new, wanted)
-        return self.as_input(pd.DataFrame(columns))
-
-    def like_the_table(self, new: pd.DataFrame) -> pd.DataFrame:
-        """Other rows with the table's types, and with one of its own values where the model needs no cells."""
-        columns = {}
-        for name, cells in self.frame.items():
-            found = new[name] if name in new else cells.take(np.full(len(new), cells.notna().argmax()))
-            if isinstance(cells.dtype, pd.CategoricalDtype):
-                found = found.astype(object).where(found.isin(cells.cat.categories)).astype(cells.dtype)
-            elif pd.api.types.is_datetime64_any_dtype(cells) and not pd.api.types.is_datetime64_any_dtype(found):
-                days = parse_column(found, self._features[self.feature_of[str(name)]].kind, ".", ()).values
-                found = pd.Series(pd.to_datetime(days, unit="D").round("s"))
-            columns[name] = found.reset_index(drop=True)
-        return pd.DataFrame(columns)
-
-    def as_input(self, frame: pd.DataFrame) -> Any:
-        inputs = self.inputs.frame(frame)
-        return inputs.to_numpy() if self.inputs.names is None else inputs
+# A share of the predictions' spread. Least squares leaves a coefficient of nearly 0, which those values magnify.
+ROUNDING = 1e-3
+Result = TypeVar("Result")
 
 
 class OwnClass(ModelClass):
-    """Fits copies of the user's estimator for LOFO. A pipeline cannot lose a column, so the column is made constant."""
+    """The user's estimator as a model class. It checks the estimator against the table, and fits copies for LOFO."""
 
     def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples, metric: Metric) -> None:
         self.estimator, self.cells, self.task = estimator, cells, dataset.task
@@ -93,18 +49,19 @@ class OwnClass(ModelClass):
             raise InputError(f"{self.name} is not a fitted model: it cannot predict. {GIVE_SCORES}")
         self._check_inputs()
         if hasattr(estimator, "classes_") == (dataset.task == "regression"):
-            kind = "a classifier" if hasattr(estimator, "classes_") else "not a classifier"
-            cure = "Set the task (--task) or a cut (--cut) to match it, or give a column of its scores (--scores)."
-            raise InputError(f"Your model is {kind}, but the target's task is {dataset.task}. {cure}")
+            raise InputError(
+                f"Your model is {'a' if hasattr(estimator, 'classes_') else 'not a'} classifier, but the target's task "
+                f"is {dataset.task}. Set the task (--task) or a cut (--cut) to match it, or give a column of its "
+                "scores (--scores)."
+            )
         self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
         self.outcomes: np.ndarray | None = None  # (decisions, outputs)
         if metric.reads_probabilities and not hasattr(estimator, "predict_proba"):
             self.outcomes = self._outcomes_of_decisions(training)
-            self.notes.append(
-                "It gives no probabilities, so each decision stands for its outcomes in the training rows."
-            )
+            self.notes.append(say.NO_PROBABILITIES)
 
     def fit(self, training: Examples, recipe: Recipe) -> Model:
+        """Fits a copy of the estimator. A pipeline cannot lose a column, so one that is left out is made constant."""
         from sklearn.base import clone
 
         copy = clone(self.refittable)
@@ -115,7 +72,7 @@ class OwnClass(ModelClass):
         return OwnFitted(copy, self, recipe.without)
 
     def of_every_row(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Its predictions and its own decisions, from each row's own cells."""
+        """Gives the estimator's predictions, and a classifier's own decisions, from each row's own cells."""
         predicted, inputs = self.predict(self.cells.frame), self.cells.as_input(self.cells.frame)
         if self.labels is None:
             return predicted, None
@@ -123,9 +80,11 @@ class OwnClass(ModelClass):
         return predicted, np.where(decided.any(1), decided.argmax(1), decide(predicted))
 
     def predict(self, cells: pd.DataFrame) -> np.ndarray:
+        """Predicts from the table's cells, as (rows, outputs)."""
         return self.as_ours(self.estimator, _outputs(self.estimator, self.cells.as_input(cells)))
 
     def as_ours(self, estimator: Any, outputs: np.ndarray) -> np.ndarray:
+        """Turns an estimator's outputs into ours: by our class codes, and only the positive one of two."""
         if self.labels is None:
             return outputs
         by_code = outputs @ (np.asarray(estimator.classes_)[:, None] == self.labels)
@@ -136,11 +95,13 @@ class OwnClass(ModelClass):
         return by_code[:, 1:] if self.task == "binary" else by_code
 
     def _outcomes_of_decisions(self, training: Examples) -> np.ndarray:
+        """Gives the share of each outcome among the training rows with each decision, with add-one smoothing."""
         tally = np.ones((training.n_classes,) * 2)
         np.add.at(tally, (decide(OwnFitted(self.estimator, self).predict(training)), training.target), training.weights)
         return (tally / tally.sum(1, keepdims=True))[:, -training.n_outputs :]
 
     def _check_inputs(self) -> None:
+        """Refuses an estimator whose predictions depend on an input that the audit cannot vary."""
         probe = self.cells.frame.head(PROBE_ROWS)
         inputs = self.cells.as_input(probe)
         before = _outputs(self.estimator, inputs)
@@ -158,7 +119,7 @@ class OwnClass(ModelClass):
                 )
 
     def _match_labels(self, dataset: Dataset, training: Examples) -> np.ndarray:
-        """The estimator's label for each of our class codes."""
+        """Finds the estimator's label for each of our class codes: by name, or else by which fits the training rows."""
         theirs = np.asarray(self.estimator.classes_)
         position = {_label_key(label): i for i, label in enumerate(theirs.tolist())}
         if (len(theirs) == len(dataset.classes) or dataset.has_lost_classes) and all(
@@ -179,12 +140,13 @@ class OwnClass(ModelClass):
         else:
             second = _outputs(self.estimator, self.cells(rows.values))[:, 1:]
             theirs = theirs if roc_auc(rows.target, second, rows.weights) >= 0.5 else theirs[::-1]
-        pairs = ", ".join(f"{code} as {label}" for code, label in zip(theirs.tolist(), dataset.classes, strict=True))
-        self.notes.append(f"Its classes are coded, and were read so: {pairs}.")
+        self.notes.append(say.coded_classes(dict(zip(theirs.tolist(), dataset.classes, strict=True))))
         return theirs
 
 
 class OwnFitted(Model):
+    """The user's fitted estimator, or a copy of it, as a model that explainers can ask."""
+
     def __init__(self, estimator: Any, own_class: OwnClass, constant: tuple[int, ...] = ()) -> None:
         self.estimator, self.own_class, self.constant = estimator, own_class, constant
 
@@ -194,7 +156,7 @@ class OwnFitted(Model):
 
 
 def _outputs(estimator: Any, inputs: Any) -> np.ndarray:
-    """A column for each of the estimator's classes, or one for a regressor."""
+    """Asks an estimator, and gives a column for each of its classes, or one for a regressor."""
     if hasattr(estimator, "predict_proba"):
         found = np.asarray(_guarded(estimator.predict_proba, inputs), float)
         if found.ndim != 2 or not (found > -1e-6).all() or not np.allclose(found.sum(1), 1, atol=1e-3):
@@ -219,3 +181,84 @@ def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
 def _label_key(label: Any) -> str | float:
     key = key_of(label)
     return fold(key) if isinstance(key, str) else key
+
+
+@dataclass(frozen=True, eq=False)
+class BroughtModel:
+    """The user's model or its file, with the cells that it is fed."""
+
+    model: Any
+    problem: Problem  # with the rows that it never saw as the only ones held out
+    frame: pd.DataFrame  # the table's cells other than the target's, in a row for each of the data set's
+    decimal: str | None  # None where the cells are not text
+    feature_of: dict[str, int]
+    notes: tuple[str, ...] = ()  # from the checks that it has passed
+
+    def ask(self, task: Callable[..., Result], *arguments: Any, cancel: Event | None = None) -> Result:
+        """Gives `task(problem, model, *arguments)`. A file's model runs in a process of its own, in case it crashes."""
+        backend = Processes(self.problem, 1) if isinstance(self.model, ModelFile) else Inline(self.problem)
+        try:
+            with closing(backend):
+                ((_, result),) = backend.run([(_asked, (self, task, arguments))], cancel or Event())
+        except RunFailed as error:
+            raise InputError(
+                f"The model crashed the process that ran it. Its file may be damaged: save it again. {GIVE_SCORES}"
+            ) from error
+        return result
+
+    def predict(self, table: Table) -> np.ndarray:
+        """Predicts from the cells of another table, as (rows, outputs)."""
+        return self.ask(_predicted, table.frame, table.options.decimal)
+
+
+def _asked(problem: Problem, brought: BroughtModel, task: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+    model = brought.model
+    file = model if isinstance(model, ModelFile) else None
+    try:
+        own_class = _adapted(problem, file.load() if file else model, brought)
+        if file:
+            own_class.notes += filter(None, [file.version_note])
+            # A booster's settings can name files and other machines, which fitting it would reach for.
+            own_class.can_refit &= not file.holds_a_booster
+        own_class.notes += brought.notes
+        return task(problem, OwnFitted(own_class.estimator, own_class), *arguments)
+    except InputError as error:
+        raise InputError(f"{error} {file.version_cure if file else ''}".strip()) from error
+
+
+def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
+    """Feeds a model the table's cells in the first form that it accepts, and notes the labels that it does not know."""
+    dataset, fold = problem.dataset, problem.fold(0)
+    estimator = as_estimator(model, has_classes=bool(dataset.classes))
+    inputs = inputs_of(estimator, brought.frame, list(brought.feature_of))
+    if isinstance(estimator, Regressor):
+        estimator.find_categories(inputs.frame(as_pandas_reads(brought.frame, brought.decimal)))
+    encoded = vocabulary_of(estimator, inputs)
+    whole = {each.column for each in inputs.each if each.label is None}
+    vocabulary = {name: labels for name, labels in inputs.labels.items() if name not in whole} | encoded
+    frame, errors = as_learnt(brought.frame, brought.decimal, vocabulary), []
+    for form in chain([frame], other_forms(frame)):
+        try:
+            cells = Cells(inputs, dataset, form, brought.feature_of, vocabulary)
+            own_class = OwnClass(estimator, dataset, cells, fold.training, problem.metric)
+            break
+        except InputError as error:
+            errors.append(error)
+    else:
+        raise errors[0]
+    held_out = cells.frame.iloc[fold.held_out_index]
+    counts = {
+        name: int((held_out[name].notna() & ~held_out[name].isin(known)).sum())
+        for name, known in encoded.items()
+        if name in held_out
+    }
+    if strange := {name: count for name, count in counts.items() if count}:
+        own_class.notes.append(say.unknown_cells(strange))
+    return own_class
+
+
+def _predicted(problem: Problem, model: OwnFitted, frame: pd.DataFrame, decimal: str | None) -> np.ndarray:
+    cells = model.own_class.cells
+    wanted = [name for name in cells.frame.columns if name in cells.feature_of]
+    new = as_learnt(columns_in(frame, wanted), decimal, cells.vocabulary)
+    return model.own_class.predict(cells.like_the_table(new))

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue.own_model import GIVE_SCORES
 from mamcr_core.data.columns.parse import parse_column
+from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.table import cell_text
 from mamcr_core.errors import InputError
 from mamcr_core.questions.own_model.boosters import Regressor
-from mamcr_core.questions.own_model.inputs import Inputs
-from mamcr_core.questions.own_model.spelling import GIVE_SCORES, key_of
+from mamcr_core.questions.own_model.inputs import Inputs, key_of
 from mamcr_core.text import quoted
 
 _INNER = ("best_estimator_", "estimator_", "_preprocessor", "regressor_")
@@ -34,6 +35,7 @@ def vocabulary_of(estimator: Any, inputs: Inputs) -> Vocabulary:
 
 
 def _levels(estimator: Any, names: list[Any]) -> Iterator[tuple[Any, Any]]:
+    """Walks through a pipeline's parts, and gives each encoded column's name with the labels that it learnt."""
     names, own = list(getattr(estimator, "feature_names_in_", names)), getattr(estimator, "__dict__", {})
     if len(own.get("categories_", ())) == len(names):
         yield from zip(names, own.get("categories_", ()), strict=True)
@@ -47,7 +49,7 @@ def _levels(estimator: Any, names: list[Any]) -> Iterator[tuple[Any, Any]]:
 
 
 def as_pandas_reads(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    """A DataFrame or a Parquet file has no decimal mark, and types of its own, which stay."""
+    """Gives cells of text the types that `pandas.read_csv` would. Those without a decimal mark are typed already."""
     if decimal is None:
         return frame
     text = frame.to_csv(index=False, header=False, quoting=1)
@@ -62,6 +64,7 @@ def as_pandas_reads(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
 
 
 def as_learnt(frame: pd.DataFrame, decimal: str | None, vocabulary: Vocabulary) -> pd.DataFrame:
+    """Gives the cells as pandas reads them, with each label spelt as the model knows it."""
     read = as_pandas_reads(frame, decimal).copy()
     for name in vocabulary.keys() & set(frame.columns) if decimal else ():
         read[name] = _in_its_words(frame[name], read[name], vocabulary[name])
@@ -69,6 +72,7 @@ def as_learnt(frame: pd.DataFrame, decimal: str | None, vocabulary: Vocabulary) 
 
 
 def _in_its_words(written: pd.Series, read: pd.Series, known: list[Any]) -> pd.Series:
+    """Replaces each cell of a column by the label among the `known` that it stands for, if there is one."""
     words = {word: word for word in known if isinstance(word, str)}
     by_key = {key_of(word): word for word in known}
     codes, distinct = pd.factorize(written, use_na_sentinel=False)
@@ -91,7 +95,7 @@ def _in_its_words(written: pd.Series, read: pd.Series, known: list[Any]) -> pd.S
 
 
 def other_forms(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """What users do before they fit, for a model that fails on the cells as they are: parse dates, mark categories."""
+    """Gives the cells with categories marked, dates parsed, or both, as users often do before they fit."""
     text = [name for name in frame if frame[name].dtype == object or pd.api.types.is_string_dtype(frame[name])]
     parsed = {name: parse_column(frame[name], None, ".", ()) for name in text}
     dates = {
@@ -101,3 +105,55 @@ def other_forms(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
     for changes in (marked, dates, marked | dates):
         if changes:
             yield pd.DataFrame({name: changes.get(name, frame[name]) for name in frame})
+
+
+class Cells:
+    """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
+
+    def __init__(
+        self, inputs: Inputs, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
+    ) -> None:
+        self.inputs, self.frame, self.vocabulary = inputs, frame[inputs.columns], vocabulary
+        self._features, self.feature_of = dataset.features, feature_of
+        self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
+
+    @property
+    def unaudited(self) -> list[str]:
+        """Lists the model's columns that are no features of the audit."""
+        return [name for name in self.frame.columns if name not in self.feature_of]
+
+    def __call__(self, values: np.ndarray, constant: tuple[int, ...] = ()) -> Any:
+        """Gives the estimator's input for these values. Unaudited columns and `constant` features hold one value."""
+        columns = {}
+        for name, cells in self.frame.items():
+            feature = self.feature_of.get(str(name))
+            if feature is None or feature in constant:
+                columns[name] = cells.take(np.full(len(values), cells.notna().argmax())).reset_index(drop=True)
+                continue
+            (distinct, example), wanted = self._example_of[feature], values[:, feature]
+            place = np.searchsorted(distinct, wanted).clip(None, len(distinct) - 1)
+            columns[name] = found = cells.take(example[place]).reset_index(drop=True)
+            if (is_new := (distinct[place] != wanted) & ~(np.isnan(distinct[place]) & np.isnan(wanted))).any():
+                if self._features[feature].is_category:
+                    columns[name] = found.mask(is_new)
+                elif pd.api.types.is_any_real_numeric_dtype(found) and name not in self.vocabulary:
+                    columns[name] = found.astype(float).mask(is_new, wanted)
+        return self.as_input(pd.DataFrame(columns))
+
+    def like_the_table(self, new: pd.DataFrame) -> pd.DataFrame:
+        """Gives other rows the table's types, and fills a column that they lack with one of the table's values."""
+        columns = {}
+        for name, cells in self.frame.items():
+            found = new[name] if name in new else cells.take(np.full(len(new), cells.notna().argmax()))
+            if isinstance(cells.dtype, pd.CategoricalDtype):
+                found = found.astype(object).where(found.isin(cells.cat.categories)).astype(cells.dtype)
+            elif pd.api.types.is_datetime64_any_dtype(cells) and not pd.api.types.is_datetime64_any_dtype(found):
+                days = parse_column(found, self._features[self.feature_of[str(name)]].kind, ".", ()).values
+                found = pd.Series(pd.to_datetime(days, unit="D").round("s"))
+            columns[name] = found.reset_index(drop=True)
+        return pd.DataFrame(columns)
+
+    def as_input(self, frame: pd.DataFrame) -> Any:
+        """Turns the table's cells into what the estimator takes: its dummies, and an array if it has no names."""
+        inputs = self.inputs.frame(frame)
+        return inputs.to_numpy() if self.inputs.names is None else inputs

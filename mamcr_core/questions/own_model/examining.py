@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from mamcr_core.errors import InputError
+from mamcr_core.catalogue import own_model as say
 from mamcr_core.evaluation.metrics import log_loss, roc_auc
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.base import Subject
@@ -14,14 +14,13 @@ from mamcr_core.explainers.draws import Draws
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import EXPLAINERS, explain
+from mamcr_core.findings.evidence import About
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.linear.glm import objective_of, solve, with_intercept
 from mamcr_core.models.link import inverse_link
 from mamcr_core.questions.own_model.adapter import OwnFitted
-from mamcr_core.questions.own_model.feeding import check_booster, check_order
-from mamcr_core.questions.own_model.inputs import GIVE_A_PIPELINE
+from mamcr_core.questions.own_model.feeding import check_model
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.text import quoted
 
 COALITION_BUDGET = 1_000_000
 NEVER_CERTAIN = 1e-6
@@ -29,6 +28,8 @@ NEVER_CERTAIN = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Examined:
+    """What the user's model predicts and decides, with its importances and curves where it could be asked."""
+
     name: str
     predicted: np.ndarray  # (rows of the data set, outputs)
     decided: np.ndarray | None  # class codes, where it makes decisions of its own
@@ -37,32 +38,19 @@ class Examined:
     effects: np.ndarray | None = None
 
 
-def try_model(problem: Problem, model: OwnFitted) -> None:
-    """Refuses a model that cannot give its own predictions here."""
-    check_model(problem, model)
-    check_order(problem, model.own_class)
-    check_booster(problem, model.own_class)
-
-
-def check_model(problem: Problem, model: OwnFitted) -> tuple[np.ndarray, np.ndarray | None]:
-    predicted, decided = model.own_class.of_every_row()
-    if not np.isfinite(predicted).all() or predicted.shape[1] != problem.preprocessing.outputs:
-        raise InputError(f"Your model must give one finite prediction for each row. {GIVE_A_PIPELINE}")
-    return predicted, decided
-
-
 def examine_model(
     problem: Problem, model: OwnFitted, explainers: dict[str, dict[str, Any]], axes: tuple[Axis, ...]
 ) -> Examined:
+    """Predicts every row with the user's model, and explains it on the held-out rows with each explainer."""
     own_class, split = model.own_class, problem.fold(0)
-    notes = [*own_class.notes, *check_booster(problem, own_class)]
+    notes = list(own_class.notes)
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
     draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
     subject = Subject(model, own_class, recipe, split.training, draws, problem.metric)
     raw = np.full((len(explainers), problem.n_features), np.nan)
     for row, name in zip(raw, explainers, strict=True):
         if name == "lofo" and not own_class.can_refit:
-            notes.append("A booster is not fitted again here, so LOFO has no vote on it.")
+            notes.append(say.NO_REFIT)
             continue
         try:
             # LOFO compares refits, so its full model is refitted on the same rows too.
@@ -71,30 +59,35 @@ def examine_model(
             row[:] = np.nan if importances is None else importances
         except Exception as error:  # the other explainers go on; the error's own words may quote cells
             cause = type(error.__cause__ or error).__name__
-            notes.append(f"{EXPLAINERS[name].label} failed on it and has no vote ({cause}).")
+            notes.append(say.explainer_failed(EXPLAINERS[name].label, cause))
     effects = effect_curves(problem, axes, subject.model).astype(np.float32)
     return Examined(own_class.name, *check_model(problem, model), notes, raw, effects)
 
 
-def examine_scores(problem: Problem) -> Examined:
+def examine_scores(problem: Problem, about: About) -> Examined:
+    """Reads a column of scores as predictions. Scores that are no probabilities are turned into them."""
     dataset, rows = problem.dataset, problem.plan.held_out_rows
     assert dataset.scores is not None
-    name, scores, notes = f"the scores in {quoted(dataset.scores.name)}", dataset.scores.values[:, None], list[str]()
+    name, scores, notes = say.scores_name(dataset.scores.name), dataset.scores.values[:, None], list[str]()
     if dataset.task == "regression":
         return Examined(name, scores, None, notes)
-    known, positive = scores[rows], quoted(dataset.classes[1])
+    known, positive = scores[rows], about.label(about.target, dataset.classes[1])
     falling = roc_auc(dataset.target[rows], known, dataset.row_weights[rows]) < 0.5
     if falling:
-        notes.append(f"Its scores are higher where the outcome is not {positive}, and were read that way round.")
+        notes.append(say.scores_fall(positive))
     if known.min() >= 0 and known.max() <= 1 and len(np.unique(known)) > 2:
         return Examined(name, 1 - scores if falling else scores, None, notes)
-    notes.append(f"Its scores are not probabilities, so one logistic curve turned them into the chance of {positive}.")
+    notes.append(say.scores_are_no_chances(positive))
     decided = ((scores[:, 0] > known.min()) != falling).astype(int) if len(np.unique(known)) == 2 else None
     return Examined(name, _fitted_to_outcomes(problem, scores), decided, notes)
 
 
 def recalibrated(problem: Problem, predicted: np.ndarray) -> np.ndarray:
-    """With the one slope, and the intercept for each class, that suit the held-out rows best."""
+    """Gives the predictions with the one slope and the intercepts that suit the held-out rows best.
+
+    For a quantity that is a·ŷ + b. For two classes it is Platt scaling, sigmoid(a·logit(p) + b), and for more it is
+    softmax(a·log(p_k) + b_k).
+    """
     if problem.dataset.task == "regression":
         return _fitted_to_outcomes(problem, predicted)
     bounded = predicted.clip(NEVER_CERTAIN, 1 - NEVER_CERTAIN)
@@ -113,6 +106,7 @@ def recalibrated(problem: Problem, predicted: np.ndarray) -> np.ndarray:
 
 
 def _fitted_to_outcomes(problem: Problem, scores: np.ndarray) -> np.ndarray:
+    """Regresses the held-out outcomes on the scores, and gives that fit's prediction for every row."""
     dataset, rows = problem.dataset, problem.plan.held_out_rows
     scaled = (scores - scores[rows].mean(0)) / np.where(scores[rows].std(0) > 0, scores[rows].std(0), 1)
     penalty = np.full(scores.shape[1], 1e-3)

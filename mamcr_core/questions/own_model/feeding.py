@@ -1,23 +1,38 @@
-"""Checks on its training rows that the user's model is fed as it was fitted, where the model itself does not say."""
+"""Checks that the user's model is fed as it was fitted. Where the model does not say, its training rows tell."""
 
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.catalogue.own_model import GIVE_A_PIPELINE, GIVE_SCORES
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.questions.own_model.adapter import OwnClass
-from mamcr_core.questions.own_model.boosters import Regressor
-from mamcr_core.questions.own_model.spelling import GIVE_SCORES
-from mamcr_core.questions.own_model.xgboost_model import XgBoost
+from mamcr_core.questions.own_model.adapter import OwnClass, OwnFitted
+from mamcr_core.questions.own_model.boosters import Regressor, XgBoost
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.text import amount, listing, number_label, quoted_listing
+from mamcr_core.text import amount, number_label, quoted_listing
 
 PROBE_ROWS = 2000
 LOWER_LOSS, BETTER_RANKING = 0.99, 0.01  # a factor, and a rise in the rank correlation
-OFF_THE_MEAN = 0.1
+OFF_THE_MEAN = 0.1  # a mean prediction that misses the mean outcome by this share, beyond luck, lacks an offset
 MOST_SWAPS, SWAPS_IN_A_ROW = 300, 4
+
+
+def try_model(problem: Problem, model: OwnFitted) -> tuple[str, ...]:
+    """Refuses a model that cannot give its own predictions here, and gives notes on what cannot be checked."""
+    check_model(problem, model)
+    check_order(problem, model.own_class)
+    return tuple(check_booster(problem, model.own_class))
+
+
+def check_model(problem: Problem, model: OwnFitted) -> tuple[np.ndarray, np.ndarray | None]:
+    """Gives the model's predictions and decisions for every row, and refuses it unless all are finite."""
+    predicted, decided = model.own_class.of_every_row()
+    if not np.isfinite(predicted).all() or predicted.shape[1] != problem.preprocessing.outputs:
+        raise InputError(f"Your model must give one finite prediction for each row. {GIVE_A_PIPELINE}")
+    return predicted, decided
 
 
 class _Trial:
@@ -31,7 +46,10 @@ class _Trial:
         self.predicted = own_class.predict(self.cells)
 
     def is_beaten_by(self, other: np.ndarray) -> bool:
-        """A lower loss alone proves nothing: whatever lowers the chances helps a model that was fitted with weights."""
+        """Tells whether other predictions both fit and rank these rows better.
+
+        A lower loss alone proves nothing: whatever lowers the chances helps a model that was fitted with weights.
+        """
         return (
             self.loss(other) < LOWER_LOSS * self.loss(self.predicted)
             and self._ranking(other) > self._ranking(self.predicted) + BETTER_RANKING
@@ -91,7 +109,7 @@ def check_booster(problem: Problem, own_class: OwnClass) -> list[str]:
                 f"{amount(truth.mean())}. It seems to need an offset, such as an exposure, which no booster keeps. "
                 f"{GIVE_SCORES}"
             )
-        notes.append(f"No offset, such as an exposure, is applied to it. Was it fitted with one? {GIVE_SCORES}")
+        notes.append(say.NO_OFFSET)
     if isinstance(booster, XgBoost) and np.isnan(booster.missing):
         markers = sorted({marker for feature in problem.dataset.features for marker in feature.markers})
         for booster.missing in (*markers, 0.0):
@@ -102,8 +120,5 @@ def check_booster(problem: Problem, own_class: OwnClass) -> list[str]:
                 )
         booster.missing = np.nan
         if markers and booster.is_bare:
-            notes.append(
-                f"It gets {listing(list(map(number_label, markers)))} as a number: a booster does not say what was a "
-                f"blank to it. Was it fitted with `missing`? {GIVE_SCORES}"
-            )
+            notes.append(say.markers_as_numbers(markers))
     return notes

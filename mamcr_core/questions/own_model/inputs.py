@@ -9,26 +9,42 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.catalogue.own_model import GIVE_A_PIPELINE
+from mamcr_core.data.dataset import TRUTHS
 from mamcr_core.data.other_tables import matching_names
 from mamcr_core.data.table import factorized, fold
 from mamcr_core.errors import InputError
-from mamcr_core.questions.own_model.spelling import as_number, key_of
-from mamcr_core.text import listing, quoted_listing
+from mamcr_core.text import quoted_listing
 
-GIVE_A_PIPELINE = (
-    "Give it as a scikit-learn pipeline that starts from the table's own columns, in Python or in a skops file, or "
-    "give a column of its scores (--scores)."
-)
 BLANKS = "nan"  # the label of the dummy that `dummy_na` adds
 
 
+def as_number(value: Any) -> float | None:
+    """Reads a value as a number, or gives None. True and False are 1 and 0, also as text."""
+    try:
+        return float(TRUTHS.get(str(value).strip().lower(), value))
+    except (TypeError, ValueError):
+        return None
+
+
+def key_of(value: Any) -> str | float:
+    """Gives a key that is the same however pandas or a library spelt the value: 1, 1.0, "1" or True."""
+    number = as_number(value)
+    return str(value).strip() if number is None or number != number else number
+
+
 class Input(NamedTuple):
+    """One input of the model: a column of the table, or the dummy of one of its labels."""
+
     column: str
     label: str | None = None  # of a dummy
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """All the inputs of a model, in its own order."""
+
     each: tuple[Input, ...]
     names: Sequence[Any] | None  # as the model spells them; None where it takes an array
     notes: tuple[str, ...] = ()
@@ -40,7 +56,7 @@ class Inputs:
 
     @cached_property
     def labels(self) -> dict[str, list[str]]:
-        """The labels that have a dummy, by column."""
+        """Gives the labels that have a dummy, by column."""
         found: dict[str, list[str]] = {}
         for column, label in self.each:
             if label not in (None, BLANKS):
@@ -79,8 +95,7 @@ def inputs_of(estimator: Any, table: pd.DataFrame, features: Sequence[str]) -> I
         return Inputs(tuple(map(Input, columns)), columns)
     for candidate in (columns, [name for name in columns if name in features]):
         if len(candidate) == count:
-            note = f"It has no names for its columns, so it gets them in the table's order: {listing(candidate, 12)}."
-            return Inputs(tuple(map(Input, candidate)), None, (note,))
+            return Inputs(tuple(map(Input, candidate)), None, (say.columns_by_order(candidate),))
     raise InputError(
         f"Your model takes {count} unnamed columns, and the table has {len(columns)} besides the target. "
         f"{GIVE_A_PIPELINE}"
@@ -88,7 +103,10 @@ def inputs_of(estimator: Any, table: pd.DataFrame, features: Sequence[str]) -> I
 
 
 def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
-    """LightGBM writes a space as an underscore, and people strip the signs that boosters refuse in a name."""
+    """Matches each of the model's names with a column or a dummy, and refuses a name that is neither.
+
+    Only letters and digits count, since LightGBM writes a space as an underscore and people strip other signs.
+    """
     wanted = [str(name) for name in names]
     found = {name: Input(column) for name, column in matching_names(table.columns, wanted, _letters).items()}
     rest = [name for name in wanted if name not in found]
@@ -105,16 +123,21 @@ def _by_name(names: list[Any], table: pd.DataFrame) -> Inputs:
     found = {name: each for name, each in found.items() if each.label is None or each.column in dummied} | unseen
     if absent := [name for name in wanted if name not in found]:
         raise not_offered(absent)
-    note = f"No row has the label of its {quoted_listing(unseen)}, so each such dummy is 0."
-    return Inputs(tuple(found[name] for name in wanted), names, (note,) if unseen else (), tuple(unseen))
+    notes = (say.unseen_dummies(unseen),) if unseen else ()
+    return Inputs(tuple(found[name] for name in wanted), names, notes, tuple(unseen))
 
 
 def not_offered(names: Sequence[str]) -> InputError:
+    """Gives the refusal of a model that needs inputs which the table lacks."""
     return InputError(f"Your model needs {quoted_listing(names)}, which the table does not offer. {GIVE_A_PIPELINE}")
 
 
 def _is_dummied(cells: pd.Series, inputs: Iterable[Input]) -> bool:
-    """Beside a column of numbers, `age_2` may be its square. Dummies of numbers stand for most values, and alone."""
+    """Tells whether some inputs are really a column's dummies.
+
+    Beside a column of numbers, `age_2` may be its square. So dummies of numbers must stand for most of its values, and
+    the column itself must be no input.
+    """
     labels = [each.label for each in inputs if each.column == cells.name and each.label != BLANKS]
     texts = [text for text in factorized(cells)[1] if text.strip()]
     if all(as_number(label) is not None for label in labels if label is not None):

@@ -1,4 +1,4 @@
-"""Files of the user's own model: skops with only well-known types, and LightGBM's and XGBoost's own. Never pickle."""
+"""Reads a model's file: skops with only well-known types, or LightGBM's or XGBoost's own, but never pickle."""
 
 import io
 import json
@@ -12,10 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.catalogue.own_model import GIVE_SCORES
 from mamcr_core.data.limits import check_unpacked_bytes
 from mamcr_core.data.reading.content import bounded_bytes
 from mamcr_core.errors import InputError
-from mamcr_core.questions.own_model.spelling import GIVE_SCORES
 
 # Beyond what skops trusts by itself. Named one by one, since both packages also hold functions that run code.
 TRUSTED = (
@@ -76,25 +77,24 @@ class ModelFile:
 
     @property
     def version_note(self) -> str:
+        """Names both versions of scikit-learn, if the file was saved with another than this one."""
         here = version("scikit-learn")
-        if self.saved_with in ("", here):
-            return ""
-        return f"It was saved with scikit-learn {self.saved_with}, and is run here with {here}."
+        return "" if self.saved_with in ("", here) else say.other_version(self.saved_with, here)
 
     @property
     def version_cure(self) -> str:
         """Says what to do, should the other version be why the model fails."""
         if not self.version_note:
             return ""
-        if tuple(map(int, re.findall(r"\d+", self.saved_with)[:2])) < OLDEST_SCIKIT_LEARN:
-            return f"{self.version_note} That one is too old to install here, so fit it again with this one."
-        return f"{self.version_note} To run it with its own: pip install scikit-learn=={self.saved_with}"
+        can_install = tuple(map(int, re.findall(r"\d+", self.saved_with)[:2])) >= OLDEST_SCIKIT_LEARN
+        return f"{self.version_note} {say.version_cure(self.saved_with, can_install=can_install)}"
 
     @property
     def holds_a_booster(self) -> bool:
         return any(map(BOOSTERS.fullmatch, self.trusted))
 
     def load(self) -> Any:
+        """Builds the model from the file, in this process."""
         library = import_module(self.kind if self.kind != "skops" else "skops.io")
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -110,11 +110,12 @@ class ModelFile:
 
 
 def first_line(error: Exception) -> str:
+    """Gives the start of an error's message, or its type's name if it has none."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)[:300]
 
 
 def read_model(source: bytes | Path, name: str = "model") -> ModelFile:
-    """Check a file without building anything from it."""
+    """Finds a file's kind and checks it, without building anything from it."""
     content = bounded_bytes(source)
     if re.match(rb"tree\s+version=", content):
         kind = "lightgbm"

@@ -1,52 +1,49 @@
 """The user's own model beside the good ones."""
 
-import numpy as np
+from functools import partial
 
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.catalogue.wording import phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose
-from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model import answer, measure
 from mamcr_core.questions.question import Focus, Menu, Page, Question
-from mamcr_core.text import capitalised, percent
-
-PARTS_LISTED = 6
+from mamcr_core.text import capitalised
 
 
 def brief(findings: Findings) -> Blocks:
-    said = answer.sentences(findings)
+    said = answer.in_sentences(findings)
     return prose("lead", said[:1]), prose("list", said[1:])
 
 
 def place_table(findings: Findings, most: int) -> PrintedTable | None:
-    placed = placement(findings)
-    if placed is None or np.isnan(placed.theta).any() or not findings.sampled.any():
+    """Lists the features that the user's model relies on most, each beside the good models' range."""
+    if not (reliances := answer.reliances(findings)):
         return None
-    ranked = sorted(findings.features, key=lambda finding: -placed.theta[finding.features[0]])
+    of_ours = {each.name: phrase(each.reliance) for each in findings.features if each.reliance}
     fields = [
-        Field("Feature", lambda finding: finding.name, "name"),
-        Field("Your model's reliance", lambda finding: f"{placed.theta[finding.features[0]]:.0%}"),
-        Field("Typical reliance", lambda finding: f"{finding.median:.0%}"),
-        Field("Full range", lambda finding: f"{finding.lower:.0%}–{finding.upper:.0%}"),
-        Field("Where it lies", lambda finding: capitalised(placed.place(finding))),
+        Field("Feature", lambda own: own.subject[0], "name"),
+        Field("Your model's reliance", lambda own: f"{own.estimate.value:.0%}"),
+        Field(say.TYPICAL_RELIANCE, lambda own: of_ours[own.subject[0]]),
+        Field("Where it lies", lambda own: capitalised(phrase(own))),
     ]
-    footnote = f"The CSV file has all {len(ranked)} features." if len(ranked) > most else ""
-    title = "Where does its reliance lie in each range?"
-    return PrintedTable("own_model", title, fields, ranked[:most], lambda: answer.own_model(findings), footnote)
+    footnote = say.all_in_the_file(len(reliances)) if len(reliances) > most else ""
+    full = partial(answer.own_model, findings)
+    return PrintedTable("own_model", say.PLACE_TABLE, fields, reliances[:most], full, footnote)
 
 
 def reversal_table(findings: Findings) -> PrintedTable | None:
-    """The parts with most reversals, and every protected group."""
-    table, protected = answer.reversals(findings), findings.evidence.about.options.get("protected") or ()
-    shown = [row for row in table.itertuples() if row.Index <= PARTS_LISTED or row.feature in protected]
+    """Lists the segments with most reversals, and every protected group."""
+    if not (listed := answer.listed_reversals(findings)):
+        return None
     fields = [
-        Field("Rows where", lambda row: f"{row.feature} is {row.group}" if row.feature else "All rows", "name"),
-        Field("Rows", lambda row: f"{row.rows:,}" if row.feature else ""),
-        Field("Reversed by a typical good model", lambda row: percent(row.reversed)),
+        Field("Rows where", say.segment_words, "name"),
+        Field("Rows", lambda each: f"{each.rows:,}" if each.rows else ""),
+        Field(say.REVERSED, phrase),
     ]
-    footnote = "Among many small parts, some stand out by chance."
-    title = "Whose decisions would another good model reverse?"
-    return PrintedTable("reversals", title, fields, shown, lambda: table, footnote) if shown else None
+    full = partial(answer.reversals, findings)
+    return PrintedTable("reversals", say.REVERSAL_TABLE, fields, listed, full, say.BY_CHANCE)
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
@@ -59,10 +56,11 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 QUESTION = Question(
-    "Your own model",
-    Page("your_model", "Your model", Menu.DECISIONS),
+    say.HEADING,
+    Page("your_model", say.MENU_TITLE, Menu.DECISIONS),
     section,
     brief,
     {"own_model": answer.own_model, "reversals": answer.reversals},
     (measure.STAGE,),
+    facts=answer.facts,
 )

@@ -13,14 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler
 from support.column_types import FORMATS, TYPES, read_again, saved, typed_table
 
-from mamcr_core.data.prepare import prepare
 from mamcr_core.data.reading import ReadOptions, read_with_fitting
 from mamcr_core.evaluation.rows import Rows
-from mamcr_core.keywords import read_keywords, table_of
-from mamcr_core.questions.own_model.examining import check_model
-from mamcr_core.questions.own_model.measure import STAGE
+from mamcr_core.keywords import table_of
+from mamcr_core.questions.own_model.feeding import check_model
 from mamcr_core.questions.own_model.model_files import read_model
-from mamcr_core.run.problems import make_problem
 
 lightgbm, xgboost = pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
 TRAINING = 350
@@ -82,14 +79,8 @@ def in_xgboost(name, task, cells, target):
     return read_model(bytes(booster.save_raw())).load(), link(outputs) if link else outputs
 
 
-def adopted(model, source, held_out, **options):
-    spec, *_ = read_keywords(source, {"target": "y", "model": model, "held_out": held_out} | options)
-    table, held_out_rows = spec.joined()
-    return STAGE.adopt(spec, table, make_problem(prepare(table, spec.choices), spec.settings.resolved(), held_out_rows))
-
-
 @pytest.mark.parametrize("seed", range(len(FORMATS) * len(OBJECTIVES)))
-def test_an_ordinary_model_predicts_here_as_at_home(seed, tmp_path):
+def test_an_ordinary_model_predicts_here_as_at_home(seed, tmp_path, adopt):
     rng, (library, objective, task) = np.random.default_rng(seed), OBJECTIVES[seed % len(OBJECTIVES)]
     form, takes_dates = FORMATS[seed // len(OBJECTIVES) % len(FORMATS)], objective in ("linear", "forest")
     frame = typed_table(rng, task, rng.choice([name for name in TYPES if takes_dates or name != "date"], 6, False))
@@ -100,7 +91,7 @@ def test_an_ordinary_model_predicts_here_as_at_home(seed, tmp_path):
     model, theirs = fit(objective, task, cells.drop(columns="y"), cells.y)
     theirs = theirs.reshape(len(frame), -1)[:, -(3 if task == "multiclass" else 1) :]
 
-    brought = adopted(model, training, held_out, split_by="row")
+    brought = adopt(training, model=model, held_out=held_out, split_by="row")
     np.testing.assert_allclose(brought.ask(check_model)[0], theirs, atol=1e-6, rtol=1e-6)
     assert len(brought.problem.dataset.features) == 6
     from_features = brought.ask(lambda problem, own: own.predict(Rows(problem.dataset.values, problem.encoder)))

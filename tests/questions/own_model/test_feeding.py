@@ -1,5 +1,7 @@
 """Models that were fed in ways that their files hardly tell: their own predictions, or a refusal with the cause."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,9 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 from sklearn.model_selection import GridSearchCV
 from support.planted import labels
-from support.problems import quick_audit
 
 from mamcr_core import InputError
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.facts.own_model import OwnScores
+from mamcr_core.questions.own_model import answer, feeding
+from mamcr_core.questions.own_model.feeding import check_model
 from mamcr_core.questions.own_model.model_files import read_model
 
 lightgbm, xgboost = pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
@@ -26,15 +31,12 @@ def frame():
     return pd.DataFrame({"x": x, "z": z, "city": pd.Categorical(city), "y": y})
 
 
-@pytest.fixture
-def place(tmp_path):
-    def placed(frame, model, **options):
-        frame[:500].to_csv(tmp_path / "a.csv", index=False)
-        frame[500:].to_csv(tmp_path / "b.csv", index=False)
-        quick = {"models": 3, "explainers": ["dalex"], "splits": None, "held_out": tmp_path / "b.csv"}
-        return quick_audit(tmp_path / "a.csv", model=model, **quick | options)
+def predictions(brought):
+    return brought.ask(check_model)[0][:, 0]
 
-    return placed
+
+def notes(brought):
+    return brought.ask(lambda problem, own: own.own_class.notes)
 
 
 def fitted(model, frame, **options):
@@ -44,7 +46,7 @@ def fitted(model, frame, **options):
 def assert_its_own(found, model, frame):
     cells = frame.drop(columns="y")
     theirs = model.predict_proba(cells)[:, 1] if hasattr(model, "predict_proba") else model.predict(cells)
-    np.testing.assert_allclose(found.problem.own[:, 0], theirs, atol=1e-6)
+    np.testing.assert_allclose(predictions(found), theirs, atol=1e-6)
 
 
 def bare(model):
@@ -52,24 +54,29 @@ def bare(model):
 
 
 @pytest.mark.parametrize("codes", [lambda z: z, lambda z: pd.Categorical(10 * z + 10, ordered=True)])
-def test_lightgbm_with_categories_of_two_kinds(frame, place, codes):
+def test_lightgbm_with_categories_of_two_kinds(frame, feed, codes):
     frame = frame.assign(z=codes(frame.z))
     model = fitted(lightgbm.LGBMClassifier(**LGBM), frame, categorical_feature=["z", "city"])
-    assert_its_own(place(frame, model.booster_), model, frame)
+    assert_its_own(feed(frame, model.booster_), model, frame)
 
 
 @pytest.mark.parametrize("name", ["a b", " pad ", "a\tb"])
-def test_lightgbms_spelling_of_a_name_is_undone_also_in_a_search(frame, place, name):
+def test_lightgbms_spelling_of_a_name_is_undone_also_in_a_search(frame, feed, name):
     frame = frame.rename(columns={"x": name})
     model = fitted(GridSearchCV(lightgbm.LGBMClassifier(**LGBM), {"num_leaves": [4, 8]}, cv=2), frame)
-    assert_its_own(place(frame, model), model, frame)
+    assert_its_own(feed(frame, model), model, frame)
 
 
 def test_the_usual_scores_stand_beside_skill(frame, place):
     model, cells, truth = fitted(lightgbm.LGBMClassifier(**LGBM), frame), frame.iloc[500:, :3], frame.y[500:]
-    said, chances = " ".join(place(frame, model).summary["own_model"]), model.predict_proba(cells)[:, 1]
-    assert f"ROC AUC {roc_auc_score(truth, chances):.4g} against" in said
-    assert f"log loss {log_loss(truth, chances):.4g} against" in said
+    found, chances = place(frame, model, splits=None), model.predict_proba(cells)[:, 1]
+    (stated,) = (fact for fact in answer.facts(found.findings) if isinstance(fact, OwnScores))
+    theirs = {
+        "skill": found.summary["own_score"],
+        "ROC AUC": roc_auc_score(truth, chances),
+        "log loss": log_loss(truth, chances),
+    }
+    assert {label: its for label, its, _ in stated.scores} == pytest.approx(theirs, abs=1e-6) and stated.rows == 200
 
 
 @pytest.mark.parametrize(
@@ -83,7 +90,7 @@ def test_the_usual_scores_stand_beside_skill(frame, place):
 def test_a_share_and_a_custom_objective_are_regressions(frame, place, model):
     frame = frame.assign(y=1 / (1 + np.exp(-frame.x - frame.y - np.random.default_rng(0).normal(size=700))))
     found = place(frame, fitted(model, frame))
-    assert_its_own(found, model, frame)
+    np.testing.assert_allclose(found.problem.own[:, 0], model.predict(frame.iloc[:, :3]), atol=1e-6)
     error = root_mean_squared_error(frame.y[500:], model.predict(frame.iloc[500:, :3]))
     assert found.evidence.own_model.usual_scores["RMSE"][0] == pytest.approx(error, abs=1e-6)
 
@@ -92,29 +99,29 @@ def test_a_hinge_gives_no_probabilities(frame, place):
     model = fitted(xgboost.XGBClassifier(objective="binary:hinge", enable_categorical=True, **SMALL), frame)
     found = place(frame, bare(model))
     assert 0.05 < found.problem.own.min() < found.problem.own.max() < 0.95
-    assert "It gives no probabilities" in found.evidence.own_model.notes[0]
+    assert found.evidence.own_model.notes == (say.NO_PROBABILITIES,)
 
 
-def test_what_was_a_blank_to_xgboost_is_used_or_asked_for(frame, place):
+def test_what_was_a_blank_to_xgboost_is_used_or_asked_for(frame, feed):
     frame = frame.assign(x=frame.x.mask((frame.y == 1) & (frame.index % 3 == 0), -999)).drop(columns="city")
     model = fitted(xgboost.XGBClassifier(missing=-999, **SMALL), frame)
-    assert_its_own(place(frame, model), model, frame)
+    assert_its_own(feed(frame, model), model, frame)
     with pytest.raises(InputError, match=r"taken -999 for a blank.*--scores"):
-        place(frame, bare(model))
+        feed(frame, bare(model))
     frame = frame.assign(x=frame.x.replace(-999, 0))
     model = xgboost.XGBClassifier(**SMALL).fit(sparse.csr_matrix(frame[["x", "z"]][:500]), frame.y[:500])
     with pytest.raises(InputError, match=r"taken 0 for a blank.*--scores"):
-        place(frame, model)
+        feed(frame, model)
 
 
-def test_xgboost_on_an_array_of_codes(frame, place):
+def test_xgboost_on_an_array_of_codes(frame, feed):
     frame = frame.drop(columns="city")
     model = xgboost.XGBClassifier(feature_types=["q", "c"], enable_categorical=True, **SMALL)
-    found = place(frame, bare(model.fit(frame[["x", "z"]].to_numpy()[:500], frame.y[:500])))
-    assert found.problem.own[:, 0] == pytest.approx(model.predict_proba(frame[["x", "z"]].to_numpy())[:, 1], abs=1e-6)
+    found = feed(frame, bare(model.fit(frame[["x", "z"]].to_numpy()[:500], frame.y[:500])))
+    assert predictions(found) == pytest.approx(model.predict_proba(frame[["x", "z"]].to_numpy())[:, 1], abs=1e-6)
 
 
-def test_a_bare_booster_says_which_rounds_it_uses(frame, place):
+def test_a_bare_booster_says_which_rounds_it_uses(frame, feed):
     cells, truth = frame[["x", "z"]], frame.y
     watched = [(xgboost.DMatrix(cells[400:500], truth[400:500]), "watched")]
     settings = {"objective": "binary:logistic", "nthread": 1}
@@ -126,12 +133,12 @@ def test_a_bare_booster_says_which_rounds_it_uses(frame, place):
         early_stopping_rounds=9,
         verbose_eval=False,
     )
-    found = place(frame, booster)
-    assert found.problem.own[:, 0] == pytest.approx(booster.predict(xgboost.DMatrix(cells)), abs=1e-6)
-    assert f"early stopping chose {booster.best_iteration + 1}" in found.evidence.own_model.notes[0]
+    found = feed(frame, booster)
+    assert predictions(found) == pytest.approx(booster.predict(xgboost.DMatrix(cells)), abs=1e-6)
+    assert notes(found) == [say.all_rounds_used(booster.num_boosted_rounds(), booster.best_iteration + 1)]
 
 
-def test_an_offset_is_asked_for(frame, place):
+def test_an_offset_is_asked_for(frame, place, monkeypatch):
     rng = np.random.default_rng(1)
     exposure = rng.uniform(5, 40, 700).round(1)
     frame = frame[["x"]].assign(exposure=exposure, y=rng.poisson(exposure * np.exp(frame.x / 2)))
@@ -141,14 +148,15 @@ def test_an_offset_is_asked_for(frame, place):
         )
     # XGBoost puts the mean in the offset's place, so that nothing shows it.
     model = fitted(xgboost.XGBRegressor(objective="count:poisson", **SMALL), frame, base_margin=np.log(exposure[:500]))
-    assert "No offset, such as an exposure, is applied" in place(frame, model).evidence.own_model.notes[0]
+    monkeypatch.setattr(feeding, "check_booster", check := Mock(wraps=feeding.check_booster))
+    assert place(frame, model).evidence.own_model.notes == (say.NO_OFFSET,) and check.call_count == 1
 
 
-def test_a_class_that_the_audit_left_out_is_no_stranger(frame, place):
+def test_a_class_that_the_audit_left_out_is_no_stranger(frame, feed):
     frame = frame.drop(columns="city").assign(y=np.where(frame.index < 2, 7, frame.y))
     model = fitted(LogisticRegression(), frame)
     chances = model.predict_proba(frame[["x", "z"]])[2:, :2]
-    assert place(frame, model).problem.own[:, 0] == pytest.approx(chances[:, 1] / chances.sum(1))
+    assert predictions(feed(frame, model)) == pytest.approx(chances[:, 1] / chances.sum(1))
 
 
 class Overconfident(LogisticRegression):
@@ -166,7 +174,7 @@ def test_what_is_refused_is_refused_before_any_work(frame, place):
         read_model(whole[: len(whole) // 2])
 
 
-def test_labels_that_only_a_leading_space_parts_are_not_mixed_up(frame, place):
+def test_labels_that_only_a_leading_space_parts_are_not_mixed_up(frame, feed):
     frame = frame.assign(city=frame.city.cat.rename_categories({"Kyiv": " Oslo"}))
     with pytest.raises(InputError, match="by a leading space alone"):
-        place(frame, fitted(lightgbm.LGBMClassifier(**LGBM), frame))
+        feed(frame, fitted(lightgbm.LGBMClassifier(**LGBM), frame))

@@ -14,7 +14,9 @@ from support.planted import labels
 from support.problems import quick_audit
 
 from mamcr_core import InputError
+from mamcr_core.catalogue import own_model as say
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.questions.own_model.feeding import check_model
 from mamcr_core.questions.own_model.model_files import read_model
 
 lightgbm, xgboost = pytest.importorskip("lightgbm"), pytest.importorskip("xgboost")
@@ -40,19 +42,12 @@ def frame():
     return frame.assign(y=labels(signal, rng))
 
 
-@pytest.fixture
-def place(tmp_path):
-    def placed(frame, model, **options):
-        frame[:500].to_csv(tmp_path / "a.csv", index=False)
-        frame[500:].to_csv(tmp_path / "b.csv", index=False)
-        quick = {"models": 3, "explainers": ["dalex"], "held_out": tmp_path / "b.csv"}
-        return quick_audit(tmp_path / "a.csv", model=model, **quick | options)
-
-    return placed
-
-
 def assert_its_own(found, model, inputs):
     np.testing.assert_allclose(found.problem.own[:, 0], model.predict_proba(inputs)[:, 1], atol=1e-6)
+
+
+def assert_fed(brought, model, inputs):
+    np.testing.assert_allclose(brought.ask(check_model)[0][:, 0], model.predict_proba(inputs)[:, 1], atol=1e-6)
 
 
 def own_file(model):
@@ -63,14 +58,14 @@ def own_file(model):
 
 
 @pytest.mark.parametrize("library", BOOSTERS)
-def test_a_pipeline_that_ends_in_a_booster_comes_in_skops_and_is_never_fitted(frame, place, library):
+def test_a_pipeline_that_ends_in_a_booster_comes_in_skops_and_is_never_fitted(frame, place, library, in_this_process):
     encoder = make_column_transformer((OneHotEncoder(), ["pay by", "tier"]), remainder="passthrough")
     model = make_pipeline(encoder, BOOSTERS[library]()).fit(frame.iloc[:500, :-1], frame.y[:500])
     with pytest.raises(InputError, match=r"takes 10 unnamed columns.*pipeline.*skops"):
         place(frame, own_file(model[-1]).load())
     found = place(frame, read_model(skops.io.dumps(model)), explainers=["lofo", "dalex"])
     assert_its_own(found, model, frame.iloc[:, :-1])
-    assert found.evidence.own_model.notes == ("A booster is not fitted again here, so LOFO has no vote on it.",)
+    assert found.evidence.own_model.notes == (say.NO_REFIT,)
 
 
 @pytest.mark.parametrize("options", [{}, {"drop_first": True}, {"dummy_na": True, "columns": ["pay by", "tier"]}])
@@ -89,7 +84,7 @@ def test_a_dummy_that_no_row_has_is_0_and_a_made_column_is_asked_for(frame, plac
     dummies = pd.get_dummies(frame.drop(columns="y")).assign(**{"pay by_Cash": False})
     model = LogisticRegression(max_iter=999).fit(dummies[:500], frame.y[:500])
     assert_its_own(found := place(frame, model), model, dummies)
-    assert "'pay by_Cash'" in found.evidence.own_model.notes[0]
+    assert found.evidence.own_model.notes == (say.unseen_dummies(["pay by_Cash"]),)
     for name in ("months_log", "months_2", "tier2"):
         with pytest.raises(InputError, match=f"needs '{name}', which the table does not offer"):
             place(frame, model.fit(dummies.assign(**{name: np.log1p(frame.months)})[:500], frame.y[:500]))
@@ -106,15 +101,15 @@ def test_the_rounding_of_least_squares_is_no_reliance_on_a_dummy():
 
 @pytest.mark.parametrize("scale", [1, -1, 100])
 @pytest.mark.parametrize("library", [*BOOSTERS, "scikit-learn"])
-def test_a_made_column_that_is_named_like_a_dummy_is_not_fed_as_0(frame, place, library, scale):
+def test_a_made_column_that_is_named_like_a_dummy_is_not_fed_as_0(frame, feed, library, scale):
     dummies = pd.get_dummies(frame.drop(columns="y")).rename(columns=lambda name: re.sub("[,<]", "", name))
     dummies.insert(0, "pay by_Cash", False)
     model = BOOSTERS.get(library, lambda: LogisticRegression(max_iter=999))().fit(dummies[:500], frame.y[:500])
-    assert_its_own(place(frame, own_file(model).load() if library in BOOSTERS else model), model, dummies)
+    assert_fed(feed(frame, own_file(model).load() if library in BOOSTERS else model), model, dummies)
     dummies.insert(0, "pay by_rate", scale * frame.groupby("pay by").y.transform("mean"))
     model.fit(dummies[:500], frame.y[:500])
     with pytest.raises(InputError, match=r"needs 'pay.by_rate', which the table does not offer"):
-        place(frame, own_file(model).load() if library in BOOSTERS else model)
+        feed(frame, own_file(model).load() if library in BOOSTERS else model)
 
 
 class NamesLikeCatBoost:
@@ -133,10 +128,10 @@ class NamesLikeCatBoost:
         return self.inner.predict_proba(np.asarray(cells))
 
 
-def test_columns_go_by_the_models_names_and_not_by_the_tables_order(frame, place):
+def test_columns_go_by_the_models_names_and_not_by_the_tables_order(frame, feed):
     cells = frame[["months", "charge", "senior"]]
     model = NamesLikeCatBoost(cells[:500], frame.y[:500])
-    assert_its_own(place(frame, model), model, cells)
+    assert_fed(feed(frame, model), model, cells)
 
 
 @pytest.mark.parametrize("make", [LogisticRegression, *BOOSTERS.values()])
@@ -146,33 +141,32 @@ def test_a_model_without_names_is_refused_until_the_order_is_its_own(frame, plac
     with pytest.raises(InputError, match="Put the table's columns in the order in which it was fitted"):
         place(frame[["senior", "months", "charge", "y"]], model)
     assert_its_own(found := place(frame[[*order, "y"]], model), model, frame[order].to_numpy())
-    assert "in the table's order: months, charge and senior" in found.evidence.own_model.notes[0]
+    assert found.evidence.own_model.notes == (say.columns_by_order(order),)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_booster_with_heavy_positives_is_not_taken_for_a_sparse_one(seed):
+def test_a_booster_with_heavy_positives_is_not_taken_for_a_sparse_one(seed, adopt):
     churn = pd.read_csv(SAMPLES["churn"].path).drop(columns=["customerID", "TotalCharges"])
     thinned = pd.concat([churn[churn.Churn == "No"], churn[churn.Churn == "Yes"].sample(270, random_state=seed)])
     thinned = thinned.sample(frac=1, random_state=seed, ignore_index=True)
     dummies = pd.get_dummies(thinned.drop(columns="Churn"))
     model = xgboost.XGBClassifier(scale_pos_weight=19, max_depth=3, learning_rate=0.1, n_jobs=1)
     model.fit(dummies[:4000], thinned.Churn[:4000] == "Yes")
-    found = quick_audit(thinned[:4000], "Churn", model=model, held_out=thinned[4000:], models=3, explainers=["dalex"])
-    assert_its_own(found, model, dummies)
+    assert_fed(adopt(thinned[:4000], target="Churn", model=model, held_out=thinned[4000:]), model, dummies)
 
 
-def test_lightgbms_file_says_which_of_like_columns_is_the_category(frame, place):
+def test_lightgbms_file_says_which_of_like_columns_is_the_category(frame, feed):
     rng = np.random.default_rng(1)
     answer = pd.Series(rng.choice([True, False, None], 700)).astype("category")
     cells = pd.DataFrame({"answer": answer, "flag": frame.senior > 0, "band": pd.Categorical(rng.integers(1, 5, 700))})
     target = labels(np.where(answer.isna(), -1, 2 * answer.isin([True])) + cells.flag - 2 * (cells.band == 2), rng)
     model = BOOSTERS["lightgbm"]().fit(cells[:500], target[:500])
     for given in (model, own_file(model).load()):
-        assert_its_own(place(cells.assign(y=target), given), model, cells)
+        assert_fed(feed(cells.assign(y=target), given), model, cells)
 
 
-def test_a_hazard_ratio_is_no_prediction(frame, place):
+def test_a_hazard_ratio_is_no_prediction(frame, feed):
     frame = frame[["months", "charge"]].assign(y=1 + frame.months * np.random.default_rng(0).exponential(size=700))
     model = xgboost.XGBRegressor(objective="survival:cox", n_estimators=5).fit(frame.iloc[:500, :2], frame.y[:500])
     with pytest.raises(InputError, match="gives a hazard ratio"):
-        place(frame, model)
+        feed(frame, model)

@@ -17,6 +17,7 @@ from support.planted import mixed
 from support.problems import TASKS, quick_audit
 
 from mamcr_core import InputError, load
+from mamcr_core.catalogue import own_model as say
 from mamcr_core.cli import main
 from mamcr_core.findings.placement import placement
 from mamcr_core.questions.own_model.model_files import read_model
@@ -89,12 +90,8 @@ def test_a_skops_forest_with_files_from_the_command_line(tmp_path):
     training.to_csv(tmp_path / "a.csv", index=False)
     held_out.to_csv(tmp_path / "b.csv", index=False)
     files = [tmp_path / "a.csv", "--held-out", tmp_path / "b.csv", "--own-model", tmp_path / "model.skops"]
-    assert (
-        main(
-            ["run", *map(str, files), "--target", "y", "--models", "10", "--metric", "accuracy", "--out", str(tmp_path)]
-        )
-        == 0
-    )
+    options = "--target y --models 10 --metric accuracy --model-class logistic --splits 1 --jobs 1"
+    assert main(["run", *map(str, files), *options.split(), "--out", str(tmp_path)]) == 0
     assert placement(load(tmp_path / "audit.mamcr").findings).record.score == pytest.approx(
         model.score(held_out, held_out.y)
     )
@@ -121,4 +118,4 @@ def test_by_skill_a_model_without_probabilities_is_not_charged_for_certainty():
         quick_audit(training, model=fitted(training, LinearSVC()), held_out=held_out, models=12).findings
     )
     assert 0.15 < placed.record.score < 0.5
-    assert "gives no probabilities" in placed.notes[0]
+    assert placed.notes == (say.NO_PROBABILITIES,)

@@ -20,10 +20,13 @@ from support.planted import labels, mixed
 from support.problems import quick_audit
 
 from mamcr_core import InputError, load
-from mamcr_core.questions.own_model import model_files
+from mamcr_core.catalogue import own_model as say
+from mamcr_core.facts.own_model import Miscalibration, OwnNote
+from mamcr_core.findings.placement import placement
+from mamcr_core.questions.own_model import answer, model_files
 from mamcr_core.questions.own_model.model_files import read_model
 
-QUICK = {"models": 10, "explainers": ["dalex"], "splits": None}
+QUICK = {"models": 4, "explainers": ["dalex"], "splits": None}
 
 
 def placed(tmp_path, text, model, **options):
@@ -65,7 +68,7 @@ def test_cells_that_its_encoders_do_not_know_are_counted(tmp_path):
     frame = mixed(rows=900)
     frame.loc[700:706, "colour"] = "mauve"
     found = placed(tmp_path, frame.to_csv(index=False), pipeline().fit(*sides(frame)[:2]))
-    assert "do not know the values of some held-out cells: 7 cells of 'colour'" in found.evidence.own_model.notes[0]
+    assert found.evidence.own_model.notes == (say.unknown_cells({"colour": 7}),)
 
 
 def test_its_own_threshold_counts_and_it_votes_on_a_row(tmp_path):
@@ -100,7 +103,7 @@ def test_searches_splines_and_categorical_boosting_come_in_skops(tmp_path, make)
 @pytest.mark.parametrize(
     ("saved", "cure"), [("1.6.0rc1", "pip install scikit-learn==1.6.0rc1"), ("1.3.2", "fit it again")]
 )
-def test_a_file_from_another_scikit_learn_names_both_versions_and_the_cure(tmp_path, saved, cure):
+def test_a_file_from_another_scikit_learn_names_both_versions_and_the_cure(tmp_path, saved, cure, in_this_process):
     frame = mixed(rows=900)
     source, older = zipfile.ZipFile(io.BytesIO(skops.io.dumps(pipeline().fit(*sides(frame)[:2])))), io.BytesIO()
     here = model_files.version("scikit-learn")
@@ -146,20 +149,23 @@ def scored(change):
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("change", "notes", "is_calibrated"),
     [
-        (lambda p: p, "is in the Rashomon set"),
-        (lambda p: 1 - p, "read that way round"),
-        (lambda p: 600 + 40 * np.log(p / (1 - p)), "not probabilities"),
-        (lambda p: p**4 / (p**4 + (1 - p) ** 4), "ranks rows as well as a good model, but is badly calibrated"),
+        (lambda p: p, [], True),
+        (lambda p: 1 - p, [say.scores_fall("yes")], True),
+        (lambda p: 600 + 40 * np.log(p / (1 - p)), [say.scores_are_no_chances("yes")], True),
+        (lambda p: p**4 / (p**4 + (1 - p) ** 4), [], False),
     ],
 )
-def test_a_column_of_scores_is_enough(change, said):
+def test_a_column_of_scores_is_enough(change, notes, is_calibrated):
     frame = scored(change)
     found = quick_audit(frame, scores="score", protected="group", metric="log_loss", **QUICK)
-    assert said in " ".join(found.summary["own_model"]) and "score" not in found.verdicts
+    standing, *stated = answer.facts(found.findings)
+    assert [fact.text for fact in stated if isinstance(fact, OwnNote)] == notes and "score" not in found.verdicts
+    assert (standing.rank in ("level", "ahead")) == is_calibrated == placement(found.findings).member
+    assert any(isinstance(fact, Miscalibration) and fact.would_be_good for fact in stated) != is_calibrated
     assert found.alternatives.origin[0] == "own" and found.reversals.reversed[0] < 0.05
-    if "Rashomon" in said:
+    if is_calibrated and not notes:
         assert found.summary["own_score"] == pytest.approx(log_loss(frame.y, frame.score))
 
 
