@@ -247,7 +247,7 @@ class Audit:
         return self._about(row, lambda panel, each: reasons_for(panel, each, self.answers.yours).frame())
 
     def changes(self, row: int | str | pd.DataFrame, fixed: Iterable[str] = ()) -> pd.DataFrame:
-        """The smallest realistic change that turns a row's decision in your model and in nine good models of ten.
+        """The smallest realistic change that turns a row's decision: in your model, and in nine of ten that share it.
 
         Args:
             row: As in `reasons`.

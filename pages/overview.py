@@ -87,7 +87,7 @@ def disputed_rows(pair: tuple[Rival, Rival]) -> None:
     listed = found.frame().iloc[rows, : len(found.ids) + 1].reset_index(drop=True)
     listed = listed.assign(**{say.SELECTED_BY: np.where(first[rows] == 1, *titles)})
     show.table(
-        listed.join(cells(audit.problem.dataset, rows, findings.order), rsuffix=" (feature)"),
+        listed.join(cells(findings, audit.problem.dataset, rows), rsuffix=" (feature)"),
         "disputed_rows",
         height=248,
     )

@@ -273,6 +273,6 @@ def _rival_reliance(fact: RivalReliance) -> str:
 def _rival_lists(fact: RivalLists) -> str:
     assert fact.estimate
     return (
-        f"They decide differently on {fact.estimate.value:,.0f} of {counted(fact.rows or 0, 'row')}. Each picks the "
+        f"The two rivals decide differently on {fact.estimate.value:,.0f} of {counted(fact.rows or 0, 'row')}. Each picks the "
         f"rows that it ranks {'highest' if fact.picks_highest else 'lowest'} for {outcome_words(fact.outcome)}."
     )

@@ -137,6 +137,7 @@ class OwnModel:
     notes: tuple[str, ...]
     recalibrated_gap: float | None = None  # with the best slope and intercept, where the metric would notice them
     usual_scores: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by name: its own, and the reference's
+    rows: int | None = None  # that judged it
 
 
 @dataclass(frozen=True, eq=False)

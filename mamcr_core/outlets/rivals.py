@@ -4,13 +4,11 @@ import numpy as np
 
 from mamcr_core.catalogue import first_screen as say
 from mamcr_core.catalogue.reliance import rival_titles
-from mamcr_core.facts.fact import Estimate
-from mamcr_core.facts.reliance import RivalLists
 from mamcr_core.findings.rivals import Rival, rival_reliance
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.outlets.templates import rendered
-from mamcr_core.questions.one_row.evidence import LISTS
+from mamcr_core.questions.one_row.answer import rival_lists
 
 FEATURES_SHOWN = 5
 
@@ -18,21 +16,6 @@ FEATURES_SHOWN = 5
 def kind(rival: Rival) -> str:
     name = rival.fit.recipe.model_class
     return name if rival.fit.origin == "own" else class_label(name)
-
-
-def rival_lists(findings: Findings, pair: tuple[Rival, Rival]) -> RivalLists | None:
-    """States on how many rows two rivals decide otherwise, where their lists were compared."""
-    lists, rule, names = findings.measured(LISTS), findings.whole.rule, tuple(each.fit.name for each in pair)
-    if not (lists and rule and (differing := lists.differing(*names)) is not None):
-        return None
-    return RivalLists(
-        subject=names,
-        estimate=Estimate.exactly(differing),
-        rows=lists.tallies[0].rows,
-        models=2,
-        outcome=findings.whole.about.outcome(rule.output),
-        picks_highest=rule.sign > 0,
-    )
 
 
 def rivals_html(findings: Findings, pair: tuple[Rival, Rival], *, differ_most: bool = True, counts: bool = True) -> str:

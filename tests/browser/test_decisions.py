@@ -1,6 +1,7 @@
 """A validator's way through: a column of scores, its groups, and an alternative to take home. And an analyst's."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     settle(page)
     go(page, "Your model")
     choose(page, "Or a column of the table", "ours")
-    expect(page.get_by_text("is in the Rashomon set")).to_be_visible()
+    expect(page.get_by_text(re.compile("Your model is (as good as|better than) our best"))).to_be_visible()
 
     go(page, "Protected attributes")
     choose(page, "Protected columns", "age")

@@ -158,9 +158,9 @@ def test_an_uploaded_model_is_placed(visitor):
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
     guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
     skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing
-    assert f"is in the Rashomon set: its skill is {skill:.3f}" in visitor.text
+    assert f"has skill {skill:.3f}" in visitor.text
     visitor.go("data").set("selectbox", "setting_metric", "accuracy").press("Run the audit").wait().go("your_model")
-    assert f"its accuracy is {model.score(held_out.drop(columns='y'), held_out.y):.3f}" in visitor.text
+    assert f"has accuracy {model.score(held_out.drop(columns='y'), held_out.y):.3f}" in visitor.text
 
 
 def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
