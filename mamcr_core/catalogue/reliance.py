@@ -272,7 +272,8 @@ def _rival_reliance(fact: RivalReliance) -> str:
 @sentence.register
 def _rival_lists(fact: RivalLists) -> str:
     assert fact.estimate
+    side = "highest" if fact.picks_highest else "lowest"
     return (
-        f"The two rivals decide differently on {fact.estimate.value:,.0f} of {counted(fact.rows or 0, 'row')}. Each picks the "
-        f"rows that it ranks {'highest' if fact.picks_highest else 'lowest'} for {outcome_words(fact.outcome)}."
+        f"The two rivals decide differently on {fact.estimate.value:,.0f} of {counted(fact.rows or 0, 'row')}. "
+        f"Each picks those that it ranks {side} for {outcome_words(fact.outcome)}."
     )
