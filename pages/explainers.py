@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from mamcr_core.catalogue import agreement as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
@@ -10,10 +11,10 @@ from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.questions.agreement import answer, section
 
 findings = state.current_audit(needs_members=True).findings
-show.title("Explainers", "Each explainer asks its own question about a model. θ merges their answers.")
+show.title(*say.TITLE)
 render([section.what_each_asks(findings)])
 
-tab = controls.tabs({"ranks": "Ranks", "agreement": "Agreement", "merging": "From raw values to θ"})
+tab = controls.tabs(say.TABS)
 if tab == "ranks":
     render(section.ranks(findings, focus_controls(findings, classes=True)))
 elif tab == "agreement":
@@ -26,5 +27,5 @@ else:
     render(section.merging(findings, focus_controls(findings), findings.evidence.position[chosen]))
 
 with st.container(horizontal=True):
-    show.csv_button(lambda: answer.importances(findings), "importances", "Download all raw values and shares as CSV")
-    show.csv_button(lambda: answer.theta(findings), "theta", "Download each model's θ as CSV")
+    show.csv_button(lambda: answer.importances(findings), "importances", say.DOWNLOAD_RAW)
+    show.csv_button(lambda: answer.theta(findings), "theta", say.DOWNLOAD_THETA)

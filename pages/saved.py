@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mamcr_core.api import Audit, load
+from mamcr_core.api import load
+from mamcr_core.catalogue import comparison as say
 from mamcr_core.dashboard import state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
@@ -22,35 +23,33 @@ def remove_current() -> None:
     state.look_at(state.first_entry())
 
 
-def compare(audit: Audit) -> None:
+def compare() -> None:
+    """Sets the sidebar's audit beside one that the user picks."""
     entry = state.current_entry()
     others = {
         other.title: other.audit for other in state.workspace().listed()[::-1] if other.audit and other is not entry
     }
-    show.heading("Compare two audits")
+    show.heading(say.COMPARE)
     if not others:
-        state.stop_with("A comparison needs a second audit. Open a saved one, or run one with other settings.", "data")
+        state.stop_with(say.NO_SECOND, "data")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = st.selectbox("Compare the audit in the sidebar with", others, width=420)
-        alike = st.toggle("See both at the sidebar's ε and explainers", value=True)
+        title = st.selectbox(say.COMPARE_WITH, others, width=420)
+        alike = st.toggle(say.SAME_LENS, value=True)
     other = others[title]
-    first, second = (
-        audit.findings,
-        (replace(other, lens=state.fitted_lens(other.evidence)) if alike else other).findings,
-    )
-    show.text(f"The first is {entry.title}, and the second is {title}.")
+    second = (replace(other, lens=state.fitted_lens(other.evidence)) if alike else other).findings
+    show.text(say.which_is_which(entry.title, title))
+    first = state.current_audit().findings  # from here on, columns go by this audit's titles
     render(side_by_side(first, second, focus_controls(first)))
 
 
-show.title("Save and compare", "Audits stay on the server only for a while. Save one to keep it or to hand it on.")
-audit = state.seen_audit(state.current_entry())
+show.title(*say.TITLE)
 left, right = st.columns(2, gap="large")
 with right:
-    show.heading("Open a saved audit")
+    show.heading(say.OPEN)
     file_drop("A .mamcr file", "saved_file", open_saved)
-if audit:
+if state.current_entry().audit:
     with left:
-        show.heading("Save this audit")
-        show.text("Save audit and Report are in the sidebar, on every page.")
-        st.button("Remove from the list", type="tertiary", icon=":material/delete:", on_click=remove_current)
-    compare(audit)
+        show.heading(say.SAVE)
+        show.text(say.WHERE_TO_SAVE)
+        st.button(say.REMOVE, type="tertiary", icon=":material/delete:", on_click=remove_current)
+    compare()

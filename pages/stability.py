@@ -1,7 +1,8 @@
-"""Would the verdicts hold with other rows, other explainers or other groups?"""
+"""Would the findings hold with other rows, other explainers or other groups?"""
 
 import streamlit as st
 
+from mamcr_core.catalogue import stability as say
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.controls import guarded, renew
@@ -18,7 +19,8 @@ from mamcr_core.questions.stability.section import section
 
 
 def group_editor(findings: Findings) -> None:
-    entry = state.current_entry()
+    """Draws a form with a picker for each group, and one for a new group."""
+    entry, titled = state.current_entry(), state.words().plain
     features, stem = findings.evidence.features, controls.shown("group", findings.evidence.groups, entry.key).key
     groups = sorted(sorted(features[j] for j in group) for group in findings.evidence.groups)
     keys = [f"{stem}_{place}" for place in range(len(groups) + 1)]
@@ -35,33 +37,33 @@ def group_editor(findings: Findings) -> None:
         state.tell(None)
         state.amend(entry, groups=None)
 
-    with st.expander("Edit the groups", expanded=not groups), st.form("groups_form", border=False):
-        grid = st.grid(2)
+    with st.expander(say.EDIT_GROUPS, expanded=not groups), st.form("groups_form", border=False):
+        grid, options = st.grid(2), sorted(features, key=lambda name: titled(name).casefold())
         for number, (key, group) in enumerate(zip(keys, [*groups, []], strict=True), 1):
             label = f"Group {number}" if group else "A new group"
-            grid.multiselect(label, sorted(features, key=str.casefold), group, key=key, wrap=True)
+            grid.multiselect(label, options, group, format_func=titled, key=key, wrap=True)
         with st.container(horizontal=True):
-            st.form_submit_button("Test these groups", type="primary", on_click=guarded(apply))
-            st.form_submit_button("Find groups automatically", on_click=guarded(find_again))
+            st.form_submit_button(say.TEST_GROUPS, type="primary", on_click=guarded(apply))
+            st.form_submit_button(say.FIND_GROUPS, on_click=guarded(find_again))
 
 
 audit = state.current_audit(needs_skill=True)
 findings = audit.findings
-show.title("Stability", "Would the findings hold with other rows, other explainers or another ε?")
-tab = controls.tabs({"splits": "Splits, explainers and groups", "epsilon": "Every ε", "coverage": "Coverage check"})
+show.title(*say.TITLE)
+tab = controls.tabs(say.TABS)
 if tab == "epsilon":
     render(dispersion(findings, focus_controls(findings)))
     st.stop()
 state.current_audit(needs_members=True)
 if tab == "coverage":
-    wait_for(audit, "Checking the audit", FRESH, INCLUSION)
+    wait_for(audit, say.CHECKING, FRESH, INCLUSION)
     render(checks(findings, focus_controls(findings)))
     st.stop()
 render([*section(findings, focus_controls(findings)), group_table(findings)])
 spec = state.current_entry().spec
 if spec is None:
-    show.text("To edit the groups of a saved audit, run its table again from the Data page.", style="quiet")
+    show.text(say.SAVED_GROUPS, style="quiet")
 elif not spec.settings.can_change("groups"):
-    show.text("The paper preset tests no groups.", style="quiet")
+    show.text(say.PAPER_GROUPS, style="quiet")
 else:
     group_editor(findings)

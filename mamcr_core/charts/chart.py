@@ -10,6 +10,8 @@ from mamcr_core.catalogue.wording import Said, paragraph
 
 @dataclass(frozen=True)
 class Chart:
+    """A figure, with the question that it answers and the facts that answer it."""
+
     question: str  # what the chart answers
     says: Said | Sequence[Said | None]  # the answer, as facts, with any captions
     # Plotly's {"data": [...], "layout": {...}} in JSON values, since building a `go.Figure` is slow. It has a
@@ -18,6 +20,7 @@ class Chart:
 
     @property
     def said(self) -> list[Said]:
+        """Lists the facts and captions of the answer."""
         return [each for each in ([self.says] if isinstance(self.says, Said) else self.says) if each]
 
     @property
@@ -27,7 +30,7 @@ class Chart:
 
 
 def literal(text: str) -> str:
-    """Users' text, made inert: Plotly obeys tags and entities in ticks, legends and hover text.
+    """Escapes users' text, since Plotly obeys tags and entities in ticks, legends and hover text.
 
     Pass the result as data (`text`, `hovertext`, `customdata`), never inside a `hovertemplate`.
     """

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from mamcr_core.catalogue import charts as say
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.labels import hover, short_names
 from mamcr_core.charts.layout import Part, axis, figure, numbers, rows_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREEN, GREY, SLATE, translucent
 from mamcr_core.findings.claims import Curve
 from mamcr_core.findings.evidence import About
-from mamcr_core.text import amount, percent
+from mamcr_core.text import amount
 
 HEIGHT = 230
 TICKS_HEIGHT = 34  # a date takes two lines
@@ -22,19 +23,19 @@ MILLISECONDS_A_DAY = 86_400_000
 
 
 def curve_figure(about: About, curve: Curve, reach: tuple[float, float]) -> Part:
-    """`reach` is the scale, which charts that lie side by side share."""
+    """Draws one curve. `reach` is the lowest and the highest change shown, which charts side by side share."""
     scale, unit = (1, "") if about.task == "regression" else (100, " points")
     shown = labels_shown(curve)
 
     def signed(value: float) -> str:
-        return "+" * bool(value > 0) + amount(scale * value)
+        return f"+{amount(scale * value)}" if value > 0 else amount(scale * value)
 
     texts = [
         hover(
             curve.axis.labels[k],
-            f"Median {signed(curve.median[k])}{unit}, from {signed(curve.lower[k])} to {signed(curve.upper[k])}",
-            *[f"Observed {signed(curve.observed[k])}{unit}"] * (not np.isnan(curve.observed[k])),
-            f"{percent(curve.axis.shares[k])} of the rows",
+            say.curve_point(signed(curve.median[k]) + unit, signed(curve.lower[k]), signed(curve.upper[k])),
+            "" if np.isnan(curve.observed[k]) else f"Observed {signed(curve.observed[k])}{unit}",
+            say.share_of_rows(curve.axis.shares[k]),
         )
         for k in shown
     ]
@@ -52,7 +53,7 @@ def curve_figure(about: About, curve: Curve, reach: tuple[float, float]) -> Part
 
 
 def labels_shown(curve: Curve) -> list[int]:
-    """From the highest, unless they have an order, or lie beside those of another side."""
+    """Gives the positions of the points to draw. Labels go from the highest, unless they have an order or a side."""
     if curve.axis.kind != "category" or curve.axis.ranked or (curve.axis.side and len(curve.median) <= MOST_LEVELS):
         return list(range(len(curve.median)))
     order = np.argsort(-curve.median, kind="stable").tolist()
@@ -60,7 +61,7 @@ def labels_shown(curve: Curve) -> list[int]:
 
 
 def exact(values: np.ndarray) -> list[float | None]:
-    """To a few digits rather than decimals, since units may be tiny."""
+    """Gives values as JSON, rounded to a few digits rather than decimals, since units may be tiny."""
     return [None if np.isnan(value) else float(f"{value:.5g}") for value in values]
 
 
@@ -118,7 +119,7 @@ def _line(curve: Curve, scale: int, texts: list[str], change: Part) -> Part:
 
 
 def _bars(places: np.ndarray, heights: np.ndarray, width: float, *, of_dates: bool) -> Part:
-    """As one shape, which Plotly draws much sooner than bars on an axis of their own."""
+    """Draws the spread of the rows as one shape, which Plotly draws much sooner than bars on an axis of their own."""
     tops = SPREAD_SHARE * heights / (heights.max() or 1)
     sides = np.array([places - width / 2, places + width / 2])
     lefts, rights = np.char.replace(sides.astype("datetime64[ms]").astype(str), "T", "_") if of_dates else sides

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from mamcr_core.charts.chart import literal
-from mamcr_core.charts.palette import VERDICT_COLOURS, VERDICT_SYMBOLS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.verdicts import Verdict
-from mamcr_core.findings.wording import VERDICT_WORDS
+from mamcr_core.findings.evidence import Evidence
 
 LONGEST_LABEL = 28
 HOVER_WIDTH = 60
@@ -17,7 +15,7 @@ _MERGED = {"borda": "Borda", "theta": "θ", "mamcr": "MAMCR"}
 
 
 def short_names(names: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
-    """Labels that fit and still differ. Names that shorten alike keep the part where they differ instead."""
+    """Shortens names to labels that fit and still differ. Those that would be alike keep the part where they differ."""
     half = longest // 2
     labels = [name if len(name) <= longest else f"{name[:half]}…{name[half + 1 - longest :]}" for name in names]
     alike = defaultdict(list)
@@ -36,6 +34,11 @@ def short_names(names: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]
     return labels
 
 
+def short_titles(evidence: Evidence, longest: int = LONGEST_LABEL) -> list[str]:
+    """Gives each feature's readable title, shortened. An outlet could not swap it in for a name that was cut."""
+    return short_names([evidence.about.titles.get(name, name) for name in evidence.features], longest)
+
+
 def _around(name: str, place: int, longest: int) -> str:
     head = longest // 3
     room = longest - head - 2
@@ -44,19 +47,15 @@ def _around(name: str, place: int, longest: int) -> str:
 
 
 def wrapped(text: str, width: int = HOVER_WIDTH) -> str:
-    """Users' text over several lines, since Plotly never wraps."""
+    """Breaks plain text into lines of markup, since Plotly never wraps."""
     return literal(text) if len(text) <= width else "<br>".join(map(literal, textwrap.wrap(text, width)))
 
 
 def hover(name: str, *lines: str) -> str:
-    """A full name over some lines of detail, all as plain text."""
-    return "<br>".join([f"<b>{wrapped(name)}</b>", *map(wrapped, lines)])
+    """Gives the hover text of a name over some lines of plain text. Empty lines are skipped."""
+    return "<br>".join([f"<b>{wrapped(name)}</b>", *map(wrapped, filter(None, lines))])
 
 
 def method_label(name: str) -> str:
+    """Gives the label of an explainer, or of a way to merge them."""
     return EXPLAINERS[name].label if name in EXPLAINERS else _MERGED.get(name, name)
-
-
-def verdict_label(verdict: Verdict) -> str:
-    """The word, after its coloured symbol."""
-    return f'<span style="color:{VERDICT_COLOURS[verdict]}">{VERDICT_SYMBOLS[verdict]}</span> {VERDICT_WORDS[verdict]}'

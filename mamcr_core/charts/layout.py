@@ -38,7 +38,7 @@ class SideColumn(NamedTuple):
 
 
 def numbers(values: ArrayLike) -> Any:
-    """As JSON: nested lists, with None for NaN."""
+    """Gives an array as JSON: nested lists of rounded numbers, with None for NaN."""
     array = np.asarray(values, float)
     return np.where(np.isfinite(array), array.round(DIGITS), None).tolist()  # type: ignore[call-overload]
 
@@ -46,7 +46,7 @@ def numbers(values: ArrayLike) -> Any:
 def figure(
     traces: Sequence[Part], height: float, *, headroom: int = 0, columns: Sequence[SideColumn] = (), **layout: Any
 ) -> Part:
-    """`headroom` is the pixels that headings take above the plot; the legend adds to `height`."""
+    """Lays traces out as a figure, whose legend adds to `height`. `headroom` is the pixels kept for headings."""
     notes, right = [*layout.pop("annotations", [])], 12
     for column in columns:
         place = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": right, "align": "left"}
@@ -74,7 +74,7 @@ def figure(
 
 
 def legend_height(names: Sequence[str], width: int = NARROWEST) -> int:
-    """Plotly makes room for a legend, but not for headings under it."""
+    """Estimates a legend's height in pixels. Plotly makes room for a legend, but not for headings under it."""
     widths = [48 + 6 * len(name) for name in names]
     if not widths:
         return 0
@@ -100,13 +100,13 @@ def percent_axis(title: str = "", **options: Any) -> Part:
 
 
 def label_axis(labels: Sequence[str], title: str = "", **options: Any) -> Part:
-    """Places 0, 1, 2... with these labels, so that a name such as 2019 is never taken for a number."""
+    """Gives an axis with these labels at 0, 1, 2..., so that a name such as 2019 is never taken for a number."""
     places = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
     return axis(title, showgrid=False, range=[-0.5, len(labels) - 0.5], **places) | options
 
 
 def rows_axis(labels: Sequence[str], **options: Any) -> Part:
-    """The first label on top."""
+    """Gives a vertical axis with the first label on top."""
     return label_axis(labels, range=[len(labels) - 0.5, -0.5], ticklabelstandoff=6) | options
 
 
@@ -115,7 +115,7 @@ def scatter(x: ArrayLike, y: ArrayLike, mode: str, hovertext: Sequence[str] | No
 
 
 def bars(lengths: ArrayLike, places: ArrayLike, hovertext: Sequence[str] | None = None, **options: Any) -> Part:
-    """Horizontal bars."""
+    """Draws horizontal bars."""
     return {"type": "bar", "orientation": "h", "x": numbers(lengths), "y": numbers(places)} | _trace(hovertext, options)
 
 
@@ -125,52 +125,56 @@ def _trace(hovertext: Sequence[str] | None, options: Part) -> Part:
 
 
 def segments(x0: ArrayLike, x1: ArrayLike, y0: ArrayLike, y1: ArrayLike, **options: Any) -> Part:
-    """Many straight lines as one trace, which a browser draws far sooner than many shapes."""
+    """Draws many straight lines as one trace, which a browser draws far sooner than many shapes."""
     x, y = (np.column_stack(np.broadcast_arrays(start, end, np.nan)).ravel() for start, end in ((x0, x1), (y0, y1)))
     return scatter(x, y, "lines", **options)
 
 
 def key(name: str, **style: Any) -> Part:
-    """An entry of the legend alone, given a `line`, a `marker` or both."""
+    """Gives an entry of the legend that has no data, from a `line`, a `marker` or both."""
     mode = "+".join(f"{part}s" for part in ("line", "marker") if part in style)
     return scatter([np.nan], [np.nan], mode, name=name, **style)
 
 
 def swatch(name: str, colour: str) -> Part:
+    """Gives an entry of the legend with a square of this colour."""
     return key(name, marker={"symbol": "square", "size": 12, "color": colour})
 
 
 def stroke(colour: str = SLATE, dash: str = "solid", width: float = 1.5) -> Part:
+    """Gives the style of a line."""
     return {"color": colour, "dash": dash, "width": width}
 
 
 def upright(x: float, line: Part) -> Part:
-    """A line across the whole height."""
+    """Draws a line across the whole height."""
     return {"type": "line", "line": line, "yref": "paper", "y0": 0, "y1": 1, "x0": numbers(x), "x1": numbers(x)}
 
 
 def level(y: float, line: Part) -> Part:
-    """A line across the whole width."""
+    """Draws a line across the whole width."""
     return {"type": "line", "line": line, "xref": "paper", "x0": 0, "x1": 1, "y0": numbers(y), "y1": numbers(y)}
 
 
 def area(colour: str, **place: Any) -> Part:
+    """Draws a rectangle behind the traces."""
     return {"type": "rect", "fillcolor": colour, "line": {"width": 0}, "layer": "below"} | place
 
 
 def row_band(row: int) -> Part:
-    """Behind a highlighted row."""
+    """Draws the band behind a highlighted row."""
     return area(HIGHLIGHT, xref="paper", x0=0, x1=1, y0=row - 0.5, y1=row + 0.5)
 
 
 def note(text: str, **place: Any) -> Part:
+    """Gives an annotation without an arrow."""
     return {"text": text, "showarrow": False, "font": {"size": 12}} | place
 
 
 def heatmap(
     values: ArrayLike, texts: Sequence[Sequence[str]], hovertext: Sequence[Sequence[str]], **options: Any
 ) -> Part:
-    """Each cell prints its value, so there is no colour bar."""
+    """Draws a heatmap whose cells print their values, so it has no colour bar."""
     return {
         "type": "heatmap",
         "z": numbers(values),

@@ -15,6 +15,7 @@ LINES_A_LABEL = 3
 
 
 def fitted(figure: Part, width: int) -> Part:
+    """Gives a figure that fits a page of this many pixels: it drops side columns, then folds labels and titles."""
     if width >= WIDE or "margin" not in figure["layout"]:
         return figure
     layout = figure["layout"] | {"margin": dict(figure["layout"]["margin"])}
@@ -56,10 +57,11 @@ def _wrap_titles(layout: Part, plot_width: float) -> None:
         room = plot_width * (end - start)
         lines = _lines(axis["title"]["text"], max(8, int(room / LETTER_WIDTH)))
         layout[name] = axis | {"title": axis["title"] | {"text": "<br>".join(lines)}, "nticks": 3 + int(room // 70)}
-        layout["height"] += LINE_HEIGHT * max(0, len(lines) - 1) * (name == "xaxis")
+        layout["height"] += LINE_HEIGHT * max(0, len(lines) - 1) if name == "xaxis" else 0
 
 
 def label_width(labels: list[str]) -> float:
+    """Estimates the pixels that the longest line of these labels takes."""
     return LETTER_WIDTH * max((len(_plain(line)) for label in labels for line in label.split("<br>")), default=0)
 
 
@@ -72,7 +74,7 @@ def _lines(marked_up: str, letters: int) -> list[str]:
 
 
 def _folded(label: str, letters: int) -> str:
-    """On a few lines. A longer one loses its middle, since names often differ only at their end."""
+    """Folds a label onto a few lines. A longer one loses its middle, since names often differ only at their end."""
     if label_width([label]) <= LETTER_WIDTH * letters:
         return label
     plain = _plain(label)

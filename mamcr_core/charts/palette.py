@@ -2,7 +2,7 @@
 
 import zlib
 
-from mamcr_core.findings.verdicts import Needed, Verdict
+from mamcr_core.facts.fact import Needed
 
 BLUE, SKY, GREEN, ORANGE, VERMILION, PINK = "#1F7FC1", "#56B4E9", "#009E73", "#E69F00", "#D55E00", "#CC79A7"
 INDIGO, OLIVE, GREY, SLATE = "#7B68D9", "#999933", "#9199A3", "#75818F"
@@ -16,34 +16,13 @@ _SPARE = ("#44AA99", "#8FAADC", "#B08968", "#CC6677")
 
 
 class Colours(dict[str, str]):
-    """A name that is not listed gets a spare colour, the same one in every process."""
+    """Colours by name. One that is not listed gets a spare colour, the same in every process."""
 
     def __missing__(self, name: str) -> str:
         return _SPARE[zlib.crc32(name.encode()) % len(_SPARE)]
 
 
-VERDICT_COLOURS: dict[Verdict, str] = {
-    "essential": VERMILION,
-    "replaceable": BLUE,
-    "contested": ORANGE,
-    "minor": GREY,
-    "unclear": PINK,
-}
 NEED_COLOURS: dict[Needed | None, str] = {"yes": VERMILION, "close": ORANGE, "no": BLUE, None: GREY}
-VERDICT_SYMBOLS: dict[Verdict, str] = {
-    "essential": "■",
-    "replaceable": "●",
-    "contested": "◆",
-    "minor": "○",
-    "unclear": "▲",
-}
-VERDICT_MARKERS: dict[Verdict, str] = {  # the same shapes, by Plotly's names
-    "essential": "square",
-    "replaceable": "circle",
-    "contested": "diamond",
-    "minor": "circle-open",
-    "unclear": "triangle-up",
-}
 METHOD_COLOURS = Colours(
     lofo=ORANGE,
     dalex=SKY,
@@ -56,13 +35,15 @@ METHOD_COLOURS = Colours(
     theta=BLUE,
     mamcr=BLUE,
 )
-# None is a verdict's colour, since the range chart shows both.
+# None is a colour of need, since the range chart shows both.
 CLASS_COLOURS = Colours(logistic=INDIGO, additive=TEAL, forest=GREEN, boosting=OLIVE, mlp=PLUM, corels=CYAN, cba=BROWN)
+LINE_COLOURS = (BLUE, VERMILION, GREEN, ORANGE, INDIGO, PINK, SKY, OLIVE, BROWN, SLATE)
 # From the first rank down, ever lighter; the last fades into the page.
 RANK_COLOURS = ("#5E3C9E", "#2F74BD", "#22A39A", "#7CC96B", "#DDE06E", "rgba(145,153,163,0.3)")
 HEAT_SCALE = ((0, "#F1F6FB"), (1, "#58A3DB"))  # pale enough for dark text throughout
 
 
 def translucent(colour: str, opacity: float) -> str:
+    """Gives a hexadecimal colour as CSS's rgba."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

@@ -1,159 +1,168 @@
-"""The MAMCR ranges of features and groups, and the cost of doing without each."""
+"""The MAMCR ranges of the features, and the cost of doing without each feature or group."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from mamcr_core.catalogue import charts as say
+from mamcr_core.catalogue.effects import DIRECTION_WORDS
+from mamcr_core.catalogue.figures import NEED_WORDS, cost_label
+from mamcr_core.catalogue.wording import sentence
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
-from mamcr_core.charts.labels import hover, short_names
-from mamcr_core.charts.layout import (
-    Part,
-    SideColumn,
-    figure,
-    key,
-    level,
-    numbers,
-    percent_axis,
-    rows_axis,
-    scatter,
-    stroke,
-    swatch,
-    upright,
-)
-from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GRID, INK, NEED_COLOURS
-from mamcr_core.charts.whiskers import Whisker, whisker_key, whisker_traces
-from mamcr_core.facts.effects import Direction
+from mamcr_core.charts.feature_rows import MOST_FEATURES, ChartRows, FeatureRows, need_column, use_column
+from mamcr_core.charts.labels import hover, short_titles
+from mamcr_core.charts.layout import Part, SideColumn, key, level, numbers, percent_axis, scatter, stroke, swatch
+from mamcr_core.charts.palette import CLASS_COLOURS, GREEN, GREY, GRID, INK, NEED_COLOURS, SLATE, translucent
+from mamcr_core.charts.whiskers import STEADY, cost_spans, range_key, spans
+from mamcr_core.facts.comparison import Divergence
+from mamcr_core.facts.fact import Estimate
 from mamcr_core.findings import model_classes
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.findings.wording import NEED_WORDS, NO_COST, cost_label
 from mamcr_core.models.registry import class_label
-from mamcr_core.text import counted, listing, out_of, percent
+from mamcr_core.text import listing, percent
 
-RELIANCE = "Share of a model's reliance"
-DIRECTIONS: dict[Direction | None, str] = {
-    "rises": "↗ rises",
-    "falls": "↘ falls",
-    "bends": "∿ bends",
-    "differs": "≠ differs",
-    "depends": "⤧ depends",
-    "flat": "– flat",
-    "unclear": "? unclear",
-    "disputed": "<b>⇅ disputed</b>",
-}
-THRESHOLD = stroke(dash="dash")
+
+class Whisker(NamedTuple):
+    """The range of one feature's θ, over all the models or those of one class."""
+
+    name: str
+    feature: int
+    place: float
+    colour: str
+    ends: tuple[int, int]  # the models at the lower and the upper end
+    sampled: np.ndarray  # marks the good models that its bar covers
+    remark: str = ""
 
 
 def range_chart(
     findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES, by_class: bool = False
 ) -> Chart | None:
+    """Draws each feature's range of θ beside its need, use and direction. None where no good model has a θ."""
     if not findings.sampled.any():
         return None
     rows = FeatureRows(findings, highlight, most)
-    present = [found for found in model_classes.by_class(findings) if found.members.any()] if by_class else []
-    shapes, keys = rows.band(), []
-    if len(present) > 1:
-        whiskers = _class_whiskers(findings, rows, present)
-        thickness, row_height = 0.6 / len(present), 17 * len(present) + 8
-        keys = [swatch(literal(class_label(found.name)), CLASS_COLOURS[found.name]) for found in present]
-        shapes += [level(place - 0.5, stroke(GRID, width=1)) for place in rows.places[1:]]
+    classes = [each for each in model_classes.by_class(findings) if each.members.any()] if by_class else []
+    if is_split := len(classes) > 1:
+        whiskers = _class_whiskers(findings, rows, classes)
+        keys = [swatch(literal(class_label(each.name)), CLASS_COLOURS[each.name]) for each in classes]
     else:
         whiskers = [_whisker(findings, finding, place) for place, finding in enumerate(rows.shown)]
-        thickness, row_height = 0.56, 29
         needs = dict.fromkeys(finding.needed for finding in rows.shown if finding.needed)
         keys = [swatch(NEED_WORDS[need].capitalize(), NEED_COLOURS[need]) for need in needs]
-    own = _own_model(findings, rows)
-    traces = [*keys, *own, *whisker_traces(findings, whiskers, thickness), *whisker_key(), _materiality_key(findings)]
-    reaches = [*(whisker.bounds[1] for whisker in whiskers), *(theta for trace in own for theta in trace["x"])]
-    drawn = figure(
-        traces,
-        108 + row_height * len(rows),
-        xaxis=_reliance_axis(findings, reaches),
-        yaxis=rows.axis(),
-        barmode="overlay",
-        shapes=[*shapes, upright(findings.lens.materiality, THRESHOLD)],
+    own, materiality = _own_model(findings, rows), findings.lens.materiality
+    *drawn, ends = _whisker_traces(findings, whiskers, 0.6 / len(classes) if is_split else 0.56)
+    reach = max(*ends["x"], *(theta for trace in own for theta in trace["x"]), materiality)
+    return rows.chart(
+        say.CLASS_RANGE_CHART if is_split else say.RANGE_CHART,
+        [(is_split and class_divergence(findings)) or findings.features[0].reliance, findings.obstacle],
+        [*keys, *own, *drawn, ends, swatch(say.GOOD_MODELS, translucent(GREY, 0.65)), *range_key()],
+        percent_axis(say.RELIANCE_AXIS, range=numbers([-0.025 * reach, 1.03 * reach])),
+        row_height=17 * len(classes) + 8 if is_split else 29,
+        threshold=(say.materiality_key(materiality), materiality),
+        shapes=[level(place - 0.5, stroke(GRID, width=1)) for place in rows.places[1:] if is_split],
         columns=_need_use_and_direction(findings, rows.shown),
     )
-    if len(present) > 1:
-        question = "How much does each class of good model rely on each feature?"
-        return Chart(question, rows.told(_class_sentence(findings, present)), drawn)
-    return Chart("How much do the good models rely on each feature?", rows.told(_range_sentence(findings)), drawn)
-
-
-def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
-    """What it costs to lose a whole group, beside what it costs to lose any one of its features."""
-    groups = [group for group in findings.groups if not np.isnan(group.break_even)]
-    if not groups or not findings.evidence.has_skill:
-        return None
-    names, short = findings.evidence.features, short_names(findings.evidence.features, 24)
-    shown = sorted(groups, key=lambda group: -group.break_even)[:most]
-    single = {finding.features[0]: finding for finding in findings.features}
-    parts = [(place, single[j]) for place, group in enumerate(shown) for j in group.features]
-    ring = {"symbol": "circle-open", "size": 8, "color": THRESHOLD["color"], "line": {"width": 1.5}}
-    alone = scatter(
-        [part.break_even for _, part in parts],
-        [place + 0.25 for place, _ in parts],
-        "markers",
-        [hover(part.name, f"Cost of losing it alone: {_cost(findings, part)}") for _, part in parts],
-        marker=ring,
-        name="One of its features",
-    )
-    titles = [listing([names[j] for j in group.features], 12) for group in shown]
-    labels = [_group_label([short[j] for j in group.features]) for group in shown]
-    drawn = _cost_figure(findings, shown, titles, rows_axis(labels), 44, "The whole group", [alone], [])
-    sentence = _group_sentence(findings, groups, shown[0])
-    left_out = f" Shown: the {len(shown)} costliest." if len(shown) < len(groups) else ""
-    return Chart("Is at least one feature of each related group needed?", sentence + left_out, drawn)
 
 
 def cost_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
-    known = [finding for finding in findings.features if not np.isnan(finding.break_even)]
-    if not known or not findings.evidence.has_skill:
+    """Draws the cost of doing without each feature, the costliest first. None where no cost was measured."""
+    if not (ranked := _by_cost(findings, findings.features)):
         return None
-    by_cost = sorted(known, key=lambda finding: -finding.break_even)
-    rows = FeatureRows(findings, highlight, most, ranked=by_cost, chosen_as="the costliest")
-    drawn = _cost_figure(findings, rows.shown, rows.names, rows.axis(), 28, "Break-even", [], rows.band())
-    costliest = by_cost[0]
-    within = sum(finding.needed == "no" for finding in known)
-    sentence = "Any one feature can be dropped at no cost."
-    if costliest.break_even >= NO_COST:
-        sentence = (
-            f"Losing {costliest.name} costs most, {findings.cost_in_words(costliest)}; for "
-            f"{out_of(within, len(known), 'feature')}, dropped one at a time, the cost is surely within "
-            f"ε = {percent(findings.epsilon)}."
-        )
-    return Chart("What does it cost to do without each feature?", rows.told(sentence), drawn)
+    rows = FeatureRows(findings, highlight, most, ranked, say.COSTLIEST)
+    return _costs(findings, rows, ranked, say.COST_CHART, say.COST_KEY, [], 28)
+
+
+def group_chart(findings: Findings, *, most: int = 12) -> Chart | None:
+    """Draws the cost of losing each whole group, beside that of losing any one of its features."""
+    if not (ranked := _by_cost(findings, findings.groups)):
+        return None
+    titles = short_titles(findings.evidence, 24)
+    labels = [_group_label([titles[j] for j in group.features]) for group in ranked]
+    rows = ChartRows([listing(group.need.subject, 12) for group in ranked], labels, None, most, say.COSTLIEST)
+    single = {finding.features[0]: finding for finding in findings.features}
+    places, parts = zip(*((place, single[j]) for place in rows.picked for j in ranked[place].features), strict=True)
+    alone = scatter(
+        [part.break_even for part in parts],
+        np.add(places, 0.25),
+        "markers",
+        [hover(part.name, sentence(part.need)) for part in parts],
+        marker={"symbol": "circle-open", "size": 8, "color": SLATE, "line": {"width": 1.5}},
+        name=say.MEMBER_KEY,
+    )
+    return _costs(findings, rows, ranked, say.GROUP_CHART, say.GROUP_KEY, [alone], 44)
+
+
+def class_divergence(findings: Findings) -> Divergence | None:
+    """States the feature whose median θ differs most between two classes. None with fewer than two."""
+    classes = [each for each in model_classes.by_class(findings) if each.sampled.any()]
+    if len(classes) < 2:
+        return None
+    medians = np.array([np.median(findings.consensus.theta[each.sampled], 0) for each in classes])
+    j = int(np.ptp(medians, axis=0).argmax())
+    low, *_, high = np.argsort(medians[:, j])
+    return Divergence(
+        subject=(findings.evidence.features[j],),
+        estimate=Estimate.exactly(medians[high, j] - medians[low, j]),
+        models=int(findings.sampled.sum()),
+        medians=(float(medians[high, j]), float(medians[low, j])),
+        classes=(class_label(classes[high].name), class_label(classes[low].name)),
+    )
 
 
 def _whisker(findings: Findings, finding: Finding, place: int) -> Whisker:
     assert finding.lower_model is not None and finding.upper_model is not None
-    return Whisker(
-        finding.name,
-        finding.features[0],
-        place,
-        NEED_COLOURS[finding.needed],
-        (finding.lower_model, finding.upper_model),
-        (finding.lower, finding.upper),
-        findings.consensus.theta[findings.sampled, finding.features[0]],
-        "" if findings.evidence.provisional else finding.reason,
-    )
+    ends, remark = (finding.lower_model, finding.upper_model), "" if findings.evidence.provisional else finding.reason
+    colour = NEED_COLOURS[finding.needed]
+    return Whisker(finding.name, finding.features[0], place, colour, ends, findings.sampled, remark)
 
 
 def _class_whiskers(
-    findings: Findings, rows: FeatureRows, present: Sequence[model_classes.ClassFindings]
+    findings: Findings, rows: FeatureRows, classes: Sequence[model_classes.ClassFindings]
 ) -> list[Whisker]:
     whiskers = []
-    for index, found in enumerate(present):
-        offset = 0.84 * ((index + 0.5) / len(present) - 0.5)
+    for index, found in enumerate(classes):
+        offset = 0.84 * ((index + 0.5) / len(classes) - 0.5)
         for place, (name, j) in enumerate(zip(rows.names, rows.positions, strict=True)):
             theta = np.where(found.members, findings.consensus.theta[:, j], np.nan)
             if not np.isnan(theta).all():
-                low, high = int(np.nanargmin(theta)), int(np.nanargmax(theta))
-                title, colour = f"{name} ({class_label(found.name)})", CLASS_COLOURS[found.name]
-                bounds = theta[low], theta[high]
-                whiskers.append(Whisker(title, j, place + offset, colour, (low, high), bounds, theta[found.sampled]))
+                ends, title = (
+                    (int(np.nanargmin(theta)), int(np.nanargmax(theta))),
+                    f"{name} ({class_label(found.name)})",
+                )
+                whiskers.append(Whisker(title, j, place + offset, CLASS_COLOURS[found.name], ends, found.sampled))
     return whiskers
+
+
+def _whisker_traces(findings: Findings, whiskers: Sequence[Whisker], thickness: float) -> list[Part]:
+    """Draws the spans, and last their ends, whose `customdata` tells a click the model's position and the feature's."""
+    theta, evidence = findings.consensus.theta, findings.evidence
+    figures, texts, end_texts = [], [], []
+    extremes = np.array([theta[list(each.ends), each.feature] for each in whiskers])
+    for each, bounds in zip(whiskers, extremes, strict=True):
+        sampled = theta[each.sampled, each.feature] if each.sampled.any() else [np.nan]
+        low, *middle, high = np.quantile(sampled, [0, 0.25, 0.5, 0.75, 1])
+        lines = say.quartiles(*middle), say.span(say.GOOD_MODELS, low, high), say.span(say.EXTREMES, *bounds)
+        figures.append((low, middle[1], high))
+        texts.append(hover(each.name, *lines, each.remark) if each.sampled.any() else "")
+        for word, bound, model in zip(("Lowest", "Highest"), bounds, each.ends, strict=True):
+            fit = evidence.models.records[model]
+            described = f"{say.ORIGINS[fit.origin]} ({fit.name}), {evidence.metric.label} {fit.score:.3f}"
+            end_texts.append(hover(each.name, f"{word} reliance: {percent(bound)}", described))
+    places, colours = [each.place for each in whiskers], [each.colour for each in whiskers]
+    ends = scatter(
+        extremes.ravel(),
+        np.repeat(places, 2),
+        "markers",
+        end_texts,
+        customdata=[[model, each.feature] for each in whiskers for model in each.ends],
+        marker={"size": 9, "color": np.repeat(colours, 2).tolist(), "line": {"width": 0}},
+        selected={"marker": {"size": 15}},
+        cliponaxis=False,
+        **STEADY,
+    )
+    return [*spans(places, figures, colours, texts, thickness, extremes=extremes), ends]
 
 
 def _own_model(findings: Findings, rows: FeatureRows) -> list[Part]:
@@ -161,133 +170,60 @@ def _own_model(findings: Findings, rows: FeatureRows) -> list[Part]:
     if placed is None or np.isnan(placed.theta).any():
         return []
     theta = placed.theta[rows.positions]
-    texts = [
-        hover(finding.name, f"Your model: {percent(value)}, {placed.place(finding)}")
-        for finding, value in zip(rows.shown, theta, strict=True)
-    ]
+    texts = rows.hovers(say.own_place(placed.theta[it.features[0]], placed.place(it)) for it in rows.shown)
     marker = {"symbol": "triangle-down", "size": 13, "color": GREEN, "line": {"color": INK, "width": 1}}
-    # Just above the whisker, so that it hides neither the median nor an end.
-    return [
-        scatter(
-            theta, rows.places - 0.24, "markers", texts, name="Your model", marker=marker, zorder=3, cliponaxis=False
-        )
-    ]
-
-
-def _range_sentence(findings: Findings) -> str:
-    leader, members = findings.features[0], counted(int(findings.sampled.sum()), "good model")
-    return (
-        f"Across the {members} sampled{' so far' if findings.evidence.provisional else ''}, {leader.name} leads with "
-        f"a median of {leader.median:.0%}, and runs from {leader.sampled_lower:.0%} to {leader.sampled_upper:.0%}"
-        + (
-            f"; models built to test the extremes stretch that to between {leader.lower:.0%} and {leader.upper:.0%}."
-            if leader.upper - leader.lower > leader.sampled_upper - leader.sampled_lower + 0.01
-            else "."
-        )
-    )
-
-
-def _class_sentence(findings: Findings, present: Sequence[model_classes.ClassFindings]) -> str:
-    sampled = [found for found in present if found.sampled.any()]
-    if len(sampled) < 2:
-        return _range_sentence(findings)
-    medians = np.array([np.median(findings.consensus.theta[found.sampled], 0) for found in sampled])
-    j = int(np.ptp(medians, axis=0).argmax())
-    high, low = (f"{medians[i, j]:.0%} for {class_label(sampled[i].name)}" for i in np.argsort(medians[:, j])[[-1, 0]])
-    return (
-        f"The classes differ most on {findings.evidence.features[j]}, with a median of {high} models and {low} models."
-    )
-
-
-def _group_sentence(findings: Findings, groups: Sequence[Finding], costliest: Finding) -> str:
-    if costliest.break_even < NO_COST:
-        return "Any one group of related features can be dropped whole at no cost."
-    names = listing([findings.evidence.features[j] for j in costliest.features], 4)
-    most = f", the most of {len(groups)} groups" if len(groups) > 1 else ""
-    needed = sum(group.verdict == "essential" for group in groups)
-    essential = f"{needed} groups are" if needed > 1 else f"{needed or 'no'} group is"
-    cost = f"{percent(costliest.break_even)} of {findings.evidence.metric.whole}"
-    return f"Losing {names} together costs {cost}{most}; {essential} needed."
-
-
-def _materiality_key(findings: Findings) -> Part:
-    return key(f"Relied on from {percent(findings.lens.materiality)}", line=THRESHOLD)
-
-
-def _reliance_axis(findings: Findings, reaches: Sequence[float]) -> Part:
-    reach = max(*reaches, findings.lens.materiality)
-    return percent_axis(RELIANCE, range=numbers([-0.025 * reach, 1.03 * reach]))
-
-
-def _cost(findings: Findings, finding: Finding) -> str:
-    return cost_label(finding.break_even, findings.epsilon)
-
-
-def _need_column(shown: Sequence[Finding]) -> SideColumn:
-    marks = (f'<span style="color:{NEED_COLOURS[each.needed]}">■</span> {NEED_WORDS[each.needed]}' for each in shown)
-    return SideColumn("Needed?", list(marks), 116)
+    places = rows.places - 0.24  # just above the whisker, so that it hides neither the median nor an end
+    return [scatter(theta, places, "markers", texts, name="Your model", marker=marker, zorder=3, cliponaxis=False)]
 
 
 def _need_use_and_direction(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
-    columns = [_need_column(shown)] if findings.evidence.costs else []
+    columns = [need_column(shown)] if findings.evidence.costs else []
     if not findings.evidence.provisional:
-        uses = ["–" if each.used is None else f"{each.use_share:.0%} of models" for each in shown]
-        columns.append(SideColumn("Used by", uses, 100))
+        columns.append(use_column(findings, shown))
         if findings.effects:
-            columns.append(SideColumn("Direction", [DIRECTIONS[findings.direction(each)] for each in shown], 80))
+            ways = [findings.direction(each) or "unclear" for each in shown]
+            cells = [f"<b>{DIRECTION_WORDS[way]}</b>" if way == "disputed" else DIRECTION_WORDS[way] for way in ways]
+            columns.append(SideColumn("Direction", cells, 80))
     return columns
 
 
-def _beside(findings: Findings, shown: Sequence[Finding]) -> list[SideColumn]:
-    return [_need_column(shown), SideColumn("Cost to<br>drop it", [_cost(findings, each) for each in shown], 60)]
+def _by_cost(findings: Findings, among: Sequence[Finding]) -> list[Finding]:
+    known = [each for each in among if each.cost and findings.evidence.has_skill]
+    return sorted(known, key=lambda each: -each.break_even)
 
 
-def _cost_figure(
+def _costs(
     findings: Findings,
-    shown: Sequence[Finding],
-    titles: Sequence[str],
-    rows: Part,
-    row_height: int,
+    rows: ChartRows,
+    ranked: Sequence[Finding],
+    question: str,
     name: str,
-    traces: list[Part],
-    shapes: list[Part],
-) -> Part:
-    for needed in dict.fromkeys(finding.needed for finding in shown):
-        places = [place for place, finding in enumerate(shown) if finding.needed == needed]
-        these = [shown[place] for place in places]
-        costs, lows, highs = np.transpose([(f.break_even, f.break_even_low, f.break_even_high) for f in these])
-        texts = [hover(titles[place], finding.reason) for place, finding in zip(places, these, strict=True)]
-        colour = NEED_COLOURS[needed]
-        error_bars = {
-            "type": "data",
-            "array": numbers(highs - costs),
-            "arrayminus": numbers(costs - lows),
-            "color": colour,
-            "thickness": 2,
-            "width": 4,
-        }
-        traces.append(
-            scatter(costs, places, "markers", texts, marker={"size": 10, "color": colour}, error_x=error_bars)
-        )
-    keys = [
-        key(f"{name}, 95% sure on each side", line=stroke(width=2), marker={"size": 10, "color": THRESHOLD["color"]}),
-        key(f"ε = {percent(findings.epsilon)}", line=THRESHOLD),
-    ]
-    return figure(
-        [*keys, *traces],
-        108 + row_height * len(shown),
-        xaxis=percent_axis(
-            f"Share of {findings.evidence.metric.whole} that is lost",
-            zeroline=True,
-            zerolinecolor=THRESHOLD["color"],
-            rangemode="tozero",
-        ),
-        yaxis=rows,
-        shapes=[*shapes, upright(findings.epsilon, THRESHOLD)],
-        columns=_beside(findings, shown),
+    more: Sequence[Part],
+    row_height: int,
+) -> Chart:
+    shown, epsilon = [ranked[i] for i in rows.picked], findings.epsilon
+    costs, colours = [each.cost for each in shown if each.cost], [NEED_COLOURS[each.needed] for each in shown]
+    return rows.chart(
+        question,
+        [ranked[0].need, say.HOW_TO_READ_COSTS],
+        [
+            key(name, line=stroke(width=3), marker={"size": 10, "color": SLATE}),
+            *more,
+            *cost_spans(costs, colours, rows.hovers(each.reason for each in shown)),
+        ],
+        cost_axis(findings),
+        row_height=row_height,
+        threshold=(say.epsilon_key(epsilon), epsilon),
+        columns=[need_column(shown), SideColumn(say.COST_COLUMN, [cost_label(it.gap, epsilon) for it in costs], 60)],
     )
 
 
-def _group_label(names: Sequence[str]) -> str:
-    second = names[1:2] if len(names) <= 2 else [f"and {len(names) - 1} more"]
-    return "<br>".join(map(literal, [names[0], *second]))
+def cost_axis(findings: Findings) -> Part:
+    """Gives the axis of a chart of costs, with a line at 0."""
+    title = say.cost_axis(findings.evidence.metric.whole)
+    return percent_axis(title, zeroline=True, zerolinecolor=SLATE, rangemode="tozero")
+
+
+def _group_label(titles: Sequence[str]) -> str:
+    second = titles[1:2] if len(titles) <= 2 else [say.and_more(len(titles) - 1)]
+    return "<br>".join(map(literal, [titles[0], *second]))

@@ -43,15 +43,11 @@ class Focus:
 
     @property
     def rows(self) -> dict[str, Any]:
-        """The arguments of a chart with a row for each feature."""
+        """Gives the arguments of a chart with a row for each feature."""
         return {"highlight": self.highlight, "most": self.most}
 
-    def by_classes(self, name: str, draw: Callable[..., Chart | None], findings: Findings) -> Blocks:
-        """A chart that can be split by model class."""
-        yield drawn(name, draw(findings, by_class=bool(self.by_class), **self.rows))
-        yield from self.also_by_class(name, draw, findings)
-
     def also_by_class(self, name: str, draw: Callable[..., Chart | None], findings: Findings) -> Blocks:
+        """Draws a chart split by model class, where there are several classes and the reader has no switch."""
         classes = sum(bool(found.sampled.any()) for found in by_class(findings)) if self.by_class is None else 0
         if classes > 1:
             yield drawn(f"{name}_by_class", draw(findings, by_class=True, most=max(3, BARS_ON_A_PAGE // classes)))

@@ -14,11 +14,9 @@ from mamcr_core.run.execution.control import Control
 from mamcr_core.run.spec import RECORDS, AuditSpec
 from mamcr_core.run.versions import versions
 
-NOT_RECORDED = "not recorded"
-
 
 def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
-    """`dataset` is the whole table, of which the problem may hold a sample."""
+    """Records what a spec audits, and how. `dataset` is the whole table, of which the problem may hold a sample."""
     settings = spec.settings.resolved()
     records = (spec.reading, spec.choices, settings, spec.brought)
     options = {name: getattr(record, name) for record in records for name in options_of(type(record))}
@@ -50,14 +48,16 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
     )
 
 
-class Fact(NamedTuple):
+class RecordedOption(NamedTuple):
+    """One option of an audit, as it is shown."""
+
     label: str
-    value: str
+    value: str | None  # None where it is not in this audit
     worth_saying: bool  # False for an option that was left alone
 
 
-def made_with(findings: Findings) -> list[Fact]:
-    """Each option that bears on the result. Where one was left open, this gives what the run settled on."""
+def made_with(findings: Findings) -> list[RecordedOption]:
+    """Lists each option that bears on the result. Where one was left open, this gives what the run settled on."""
     evidence, about = findings.evidence, findings.evidence.about
     settled = {
         "target": about.target,
@@ -73,20 +73,18 @@ def made_with(findings: Findings) -> list[Fact]:
         **({"positive": about.classes[1]} if about.task == "binary" else {}),
         **{name: getattr(findings.lens, name) for name in options_of(Lens)},
     }
-    values, facts = about.options | settled, []
+    values, listed = about.options | settled, []
     for record in (record for record in RECORDS if record is not Control):
         for name, declared in options_of(record).items():
-            words = declared.in_words(values[name]) if name in values else NOT_RECORDED
-            usual = words in (NOT_RECORDED, declared.in_words(declared.default))
-            facts.append(Fact(declared.label, words, name in settled or not usual))
-    return [
-        *facts,
-        Fact("Explainers merged", ", ".join(findings.explainers), findings.explainers != evidence.explainers),
-    ]
+            words = declared.in_words(values[name]) if name in values else None
+            usual = words in (None, declared.in_words(declared.default))
+            listed.append(RecordedOption(declared.label, words, name in settled or not usual))
+    is_a_choice = findings.explainers != evidence.explainers
+    return [*listed, RecordedOption("Explainers merged", ", ".join(findings.explainers), is_a_choice)]
 
 
 def _plain(value: Any) -> Any:
-    """As JSON values. A table or a file is recorded by its name, and an estimator by its type's."""
+    """Gives an option's value as JSON. A table or a file is recorded by its name, and an estimator by its type's."""
     if isinstance(value, tuple):
         return [_plain(part) for part in value]
     if isinstance(value, str | int | float | dict | None):

@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mamcr_core.catalogue.figures import NEED_WORDS, cost_label
 from mamcr_core.charts.labels import LONGEST_LABEL, hover, short_names
-from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, VERDICT_COLOURS, VERDICT_SYMBOLS
+from mamcr_core.charts.palette import CLASS_COLOURS, METHOD_COLOURS, NEED_COLOURS
 from mamcr_core.explainers.registry import EXPLAINERS
-from mamcr_core.findings.verdicts import VERDICTS
-from mamcr_core.findings.wording import cost_label
 
 PIECES = st.lists(st.sampled_from(["a", "b", "the same long phrase "]), min_size=1, max_size=7).map("".join)
 
@@ -29,14 +28,14 @@ def test_hover_text_is_inert():
     assert hover("<i>a</i>", "b &amp; c") == "<b>&lt;i&gt;a&lt;/i&gt;</b><br>b &amp;amp; c"
 
 
-def test_verdicts_and_methods_are_told_apart():
-    assert len({VERDICT_COLOURS[v] for v in VERDICTS}) == len({VERDICT_SYMBOLS[v] for v in VERDICTS}) == len(VERDICTS)
+def test_answers_on_need_and_methods_are_told_apart():
+    assert len({NEED_COLOURS[need] for need in NEED_WORDS}) == len(NEED_WORDS)
     assert len({METHOD_COLOURS[name] for name in [*EXPLAINERS, "borda", "theta"]}) == len(EXPLAINERS) + 2
     assert METHOD_COLOURS["a further explainer"] not in METHOD_COLOURS.values()
 
 
-def test_no_class_has_a_verdicts_colour():
-    assert not set(CLASS_COLOURS.values()) & set(VERDICT_COLOURS.values())
+def test_no_class_has_a_colour_of_need():
+    assert not set(CLASS_COLOURS.values()) & set(NEED_COLOURS.values())
 
 
 @pytest.mark.parametrize(

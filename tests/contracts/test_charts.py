@@ -20,13 +20,14 @@ from mamcr_core import load
 from mamcr_core.charts import ranges
 from mamcr_core.charts.chart import Chart
 from mamcr_core.document.blocks import figures_in
+from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.evidence import ExplainedModels
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.comparison.section import side_by_side
 from mamcr_core.questions.one_row.reasons import reasons_for
 from mamcr_core.questions.one_row.section import laid_open
 from mamcr_core.questions.question import Focus
-from mamcr_core.questions.registry import QUESTIONS
+from mamcr_core.questions.registry import QUESTIONS, facts_of
 
 
 def drawn(findings, **focus):
@@ -47,6 +48,7 @@ def assert_sound(charts):
         assert 80 <= layout.height <= 1400 and layout.title.text is None and layout.font.color is None, name
         assert chart.question.endswith("?") and chart.sentence.endswith("."), name
         assert not re.search(r"\b(nan|inf)\b", chart.sentence + text), name
+        assert not re.search(r"\b(essential|replaceable|contested|[Uu]sed by)\b", chart.sentence + text), name
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -55,6 +57,9 @@ def test_charts_are_valid_figures(kind):
     assert "scores" in charts
     assert ("ranges" in charts) == (kind != "no skill")
     assert_sound(charts)
+    charts.pop("comparison", None)
+    stated = {each for chart in charts.values() for each in chart.said if isinstance(each, Fact)}
+    assert stated <= set(facts_of(real(kind)))
 
 
 def test_every_chart_function_of_a_reported_question_is_drawn_for_some_audit():

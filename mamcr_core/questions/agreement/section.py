@@ -2,12 +2,18 @@
 
 from dataclasses import replace
 
+from mamcr_core.catalogue import agreement as say
 from mamcr_core.document.blocks import Blocks, Terms, drawn, terms
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.agreement import answer
-from mamcr_core.questions.agreement.charts import model_path, similarity_heatmap, top_half_heatmap
-from mamcr_core.questions.agreement.rank_charts import merged_rank_bars, rank_bars
+from mamcr_core.questions.agreement.charts import (
+    merged_rank_bars,
+    model_path,
+    rank_bars,
+    similarity_heatmap,
+    top_half_heatmap,
+)
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 
 PATH_FEATURES_IN_PRINT = 12
@@ -19,19 +25,20 @@ def what_each_asks(findings: Findings) -> Terms:
 
 def ranks(findings: Findings, focus: Focus) -> Blocks:
     yield drawn("rank_bars", rank_bars(findings, by_class=bool(focus.by_class), **focus.rows))
-    yield from focus.by_classes("merged_rank_bars", merged_rank_bars, findings)
+    yield drawn("merged_rank_bars", merged_rank_bars(findings, by_class=bool(focus.by_class), **focus.rows))
+    yield from focus.also_by_class("merged_rank_bars", merged_rank_bars, findings)
     yield terms("borda", "theta")
 
 
 def agreement(findings: Findings, focus: Focus) -> Blocks:
     yield drawn("top_half", top_half_heatmap(findings, **focus.rows))
-    yield drawn("similarity", similarity_heatmap(findings), "Tick two explainers to compare them.")
+    yield drawn("similarity", similarity_heatmap(findings), say.TICK_TWO)
     yield terms("rbo")
 
 
 def merging(findings: Findings, focus: Focus, model: int) -> Blocks:
-    no_votes = "Every ticked explainer abstains on this model. Choose another, or tick more explainers."
-    yield drawn("model_path", model_path(findings, model, **focus.rows), no_votes)
+    """Shows how the raw values of the model at this position become its θ."""
+    yield drawn("model_path", model_path(findings, model, **focus.rows), say.NO_VOTES)
     yield terms("share", "borda", "rbo", "theta")
 
 
@@ -46,10 +53,11 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 QUESTION = Question(
-    "How the explainers were merged",
+    say.HEADING,
     Page("explainers", "Explainers", Menu.HOW),
     section,
     brief=None,
     tables={"importances": answer.importances, "theta": answer.theta},
+    facts=answer.facts,
     is_appendix=True,
 )

@@ -1,92 +1,42 @@
-"""The ranges and verdicts of two audits, side by side."""
+"""The ranges of two audits and their answers on need, side by side."""
 
 import numpy as np
-import pandas as pd
 
+from mamcr_core.catalogue import comparison as say
+from mamcr_core.catalogue.charts import RELIANCE_AXIS
+from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST_FEATURES, first_rows
-from mamcr_core.charts.labels import hover, short_names, verdict_label
-from mamcr_core.charts.layout import (
-    Part,
-    SideColumn,
-    figure,
-    key,
-    percent_axis,
-    row_band,
-    rows_axis,
-    scatter,
-    segments,
-    stroke,
-)
-from mamcr_core.charts.palette import GREEN, INDIGO, SLATE
-from mamcr_core.charts.whiskers import MEDIAN, range_bars
+from mamcr_core.charts.feature_rows import MOST_FEATURES, ChartRows, need_label
+from mamcr_core.charts.labels import short_names
+from mamcr_core.charts.layout import SideColumn, percent_axis, swatch
+from mamcr_core.charts.palette import GREEN, INDIGO, translucent
+from mamcr_core.charts.whiskers import range_key, spans
 from mamcr_core.findings.view import Findings
-from mamcr_core.questions.comparison.answer import ABSENT, compare
-from mamcr_core.text import out_of, percent
+from mamcr_core.questions.comparison.answer import largest_move, matched, need_change
 
 SIDES = (("first", INDIGO, -0.19), ("second", GREEN, 0.19))
+FIGURES = ("sampled_lower", "median", "sampled_upper", "lower", "upper")
 
 
 def comparison_chart(
     first: Findings, second: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES
 ) -> Chart | None:
-    """Changed verdicts come first."""
-    table = compare(first, second)
-    if table.first_median.isna().all() and table.second_median.isna().all():
+    """Draws both ranges of each feature, those whose need changed first. None where neither audit has ranges."""
+    if not (first.sampled.any() or second.sampled.any()):
         return None
-    table["label"] = [literal(label) for label in short_names(table.feature.tolist())]
-    shown = table.iloc[first_rows(table.feature.tolist(), highlight, most)]
-    names = shown.feature.tolist()
-    columns = [
-        SideColumn(side.capitalize(), [v if v == ABSENT else verdict_label(v) for v in shown[f"{side}_verdict"]], 116)
-        for side, _, _ in SIDES
-    ]
-    drawn = figure(
-        [
-            *(trace for side in SIDES for trace in _side_traces(shown, *side)),
-            key("Full range", line=stroke(SLATE)),
-            key("Median", marker=MEDIAN),
-        ],
-        92 + 36 * len(shown),
-        barmode="overlay",
-        xaxis=percent_axis("Reliance (θ)"),
-        yaxis=rows_axis(shown.label.tolist()),
-        shapes=[row_band(names.index(highlight))] if highlight in names else [],
-        columns=columns,
-    )
-    left_out = f" Shown: {len(shown)} of {len(table)}, those that changed most." if len(shown) < len(table) else ""
-    return Chart("What changed between the two audits?", _sentence(table) + left_out, drawn)
-
-
-def _side_traces(shown: pd.DataFrame, side: str, colour: str, offset: float) -> list[Part]:
-    lower, least, median, greatest, upper = (
-        shown[f"{side}_{name}"].to_numpy(float)
-        for name in ("lower", "sampled_lower", "median", "sampled_upper", "upper")
-    )
-    places = np.arange(len(shown)) + offset
-    texts = [
-        hover(name, f"The {side} audit: median {percent(middle)}, sampled range {percent(low)} to {percent(high)}")
-        if not np.isnan(middle)
-        else ""
-        for name, low, middle, high in zip(shown.feature, least, median, greatest, strict=True)
-    ]
-    return [
-        segments(lower, upper, places, places, line=stroke(colour)),
-        range_bars(least, greatest, places, colour, name=f"Sampled, {side} audit", width=0.3),
-        scatter(median, places, "markers", texts, marker=MEDIAN),
-    ]
-
-
-def _sentence(table: pd.DataFrame) -> str:
-    shared = table[(table.first_verdict != ABSENT) & (table.second_verdict != ABSENT)]
-    if shared.empty:
-        return "The two audits have no feature in common."
-    sentence = f"The finding changed for {out_of(shared.changed.sum(), len(shared), 'feature')}"
-    if len(shared) < len(table):
-        sentence += f" in common ({len(table) - len(shared)} more in one audit only)"
-    moves = shared.median_change.abs().fillna(0)
-    if moves.max() >= 0.005:
-        mover = shared.loc[moves.idxmax()]
-        move = f"from {percent(mover.first_median)} to {percent(mover.second_median)}"
-        sentence += f"; the median of {mover.feature} moved most, {move}"
-    return f"{sentence}."
+    features, traces, columns = matched(first, second), [], []
+    labels = list(map(literal, short_names([each.title for each in features])))
+    rows = ChartRows([each.name for each in features], labels, highlight, most, say.CHANGED_MOST)
+    for side, colour, offset in SIDES:
+        found, name = [getattr(features[i], side) for i in rows.picked], f"{side.capitalize()} audit"
+        figures = np.array([[getattr(each, figure, np.nan) for figure in FIGURES] for each in found])
+        texts = rows.hovers(
+            [name] * len(found), (paragraph([each.reliance, each.use]) if each else "" for each in found)
+        )
+        traces.append(swatch(name, translucent(colour, 0.65)))
+        traces += spans(
+            rows.places + offset, figures[:, :3], [colour] * len(found), texts, 0.3, extremes=figures[:, 3:]
+        )
+        columns.append(SideColumn(name, [need_label(each) if each else say.ABSENT for each in found], 116))
+    says, xaxis = [need_change(features), largest_move(features)], percent_axis(RELIANCE_AXIS)
+    return rows.chart(say.CHART, says, [*traces, *range_key()], xaxis, row_height=36, columns=columns)

@@ -1,25 +1,16 @@
 """The best model for each number of columns, and the sets that are enough."""
 
-import numpy as np
+from collections.abc import Sequence
 
 from mamcr_core.catalogue import enough as say
 from mamcr_core.catalogue.figures import cost_cell, cost_label
 from mamcr_core.charts.chart import Chart, literal
-from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows
-from mamcr_core.charts.labels import hover, short_names
-from mamcr_core.charts.layout import (
-    SideColumn,
-    figure,
-    key,
-    label_axis,
-    numbers,
-    percent_axis,
-    rows_axis,
-    scatter,
-    stroke,
-    upright,
-)
-from mamcr_core.charts.palette import BLUE, GREY, SLATE
+from mamcr_core.charts.feature_rows import MOST_FEATURES, ChartRows, FeatureRows
+from mamcr_core.charts.labels import hover, short_titles
+from mamcr_core.charts.layout import SideColumn, key, label_axis, scatter, stroke
+from mamcr_core.charts.palette import BLUE, GREY
+from mamcr_core.charts.ranges import cost_axis
+from mamcr_core.charts.whiskers import cost_spans
 from mamcr_core.findings.set_facts import names_in
 from mamcr_core.findings.sets import FeatureSet
 from mamcr_core.findings.view import Findings
@@ -30,78 +21,54 @@ MOST_SETS = 10
 
 
 def size_chart(findings: Findings) -> Chart | None:
+    """Draws what the best set of each size gives up. None where fewer than two sizes were tried."""
     if findings.all_sets is None or len(steps := findings.all_sets.by_size) < 2:
         return None
-    gaps, lows, highs = np.transpose([(each.fit.gap, each.fit.low, each.fit.high) for each in steps])
-    good = [findings.all_sets.is_enough(each) for each in steps]
-    texts = [
-        hover(
-            counted(len(each.features), "column"),
-            cost_cell(each.fit.cost_at(findings.epsilon)),
-            listing(names_in(findings, each), 15),
-        )
-        for each in steps
-    ]
-    errors = {
-        "type": "data",
-        "array": numbers(highs - gaps),
-        "arrayminus": numbers(gaps - lows),
-        "color": GREY,
-        "width": 3,
-    }
-    marker = {"size": 11, "color": [BLUE if each else GREY for each in good]}
-    changes = [_change(findings, before, each) for before, each in zip([None, *steps], steps, strict=False)]
-    drawn = figure(
+    epsilon, fits = findings.epsilon, [each.fit for each in steps]
+    earlier = [(), *(each.features for each in steps[:-1])]
+    labels = [_change(findings, before, each) for before, each in zip(earlier, steps, strict=True)]
+    rows = ChartRows([counted(len(each.features), "column") for each in steps], labels)
+    texts = rows.hovers(
+        (cost_cell(fit.cost_at(epsilon)) for fit in fits), (listing(names_in(findings, each), 15) for each in steps)
+    )
+    return rows.chart(
+        say.SIZE_CHART,
+        [answer.best_of_size(findings, steps[0]), say.HOW_TO_READ_SIZES],
         [
             key("Enough", marker={"size": 11, "color": BLUE}),
             key("Not enough", marker={"size": 11, "color": GREY}),
-            key(say.allowed(findings.epsilon), line=stroke(dash="dash")),
-            scatter(
-                gaps,
-                np.arange(len(steps)),
-                "lines+markers",
-                texts,
-                marker=marker,
-                error_x=errors,
-                line=stroke(GREY, width=1),
-            ),
+            scatter([fit.gap for fit in fits], rows.places, "lines", line=stroke(GREY, width=1)),
+            *cost_spans(fits, [BLUE if findings.all_sets.is_enough(each) else GREY for each in steps], texts),
         ],
-        100 + 28 * len(steps),
-        xaxis=percent_axis(say.share_given_up(findings.evidence.metric.whole), zeroline=True, zerolinecolor=SLATE),
-        yaxis=rows_axis([f"{len(each.features)}: {change}" for each, change in zip(steps, changes, strict=True)]),
-        shapes=[upright(findings.epsilon, stroke(dash="dash"))],
-        columns=[SideColumn("Gives up", [cost_label(gap, findings.epsilon) for gap in gaps], 66)],
+        cost_axis(findings),
+        row_height=36 if any("<br>" in label for label in labels) else 28,
+        threshold=(say.allowed(epsilon), epsilon),
+        columns=[SideColumn("Gives up", [cost_label(fit.gap, epsilon) for fit in fits], 66)],
     )
-    return Chart(say.SIZE_CHART, [answer.best_of_size(findings, steps[0]), say.HOW_TO_READ_SIZES], drawn)
 
 
-def _change(findings: Findings, before: FeatureSet | None, after: FeatureSet) -> str:
-    if len(after.features) == len(findings.evidence.features):
-        return "all columns"
-    short, old = short_names(findings.evidence.features, 20), before.features if before else ()
-    added = [short[j] for j in findings.order if j in after.features and j not in old]
-    changes = {"+ " if old else "": added, "− ": [short[j] for j in old if j not in after.features]}
-    most = 1 if all(changes.values()) else 2
-    return literal("; ".join(sign + listing(names, most) for sign, names in changes.items() if names))
+def _change(findings: Findings, before: Sequence[int], after: FeatureSet) -> str:
+    """Labels a set with its size, and what it adds to the set before and takes from it."""
+    if not after.fit.without:
+        return f"{len(after.features)}: all columns"
+    titles = short_titles(findings.evidence, 20)
+    added = [titles[j] for j in findings.order if j in after.features and j not in before]
+    changes = {"+ " if before else "": added, "− ": [titles[j] for j in before if j not in after.features]}
+    lines = (literal(sign + listing(names, 2)) for sign, names in changes.items() if names)
+    return f"{len(after.features)}: {'<br>'.join(lines)}"
 
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
     """Draws a column for each set that is enough, with a dot for each of its features."""
-    if findings.all_sets is None or len(findings.all_sets.enough) < 2:
+    if findings.all_sets is None or len(every := findings.all_sets.enough) < 2:
         return None
-    every = findings.all_sets.enough
     shown = every[:MOST_SETS]
     counts = {each.name: sum(each.features[0] in found.features for found in shown) for each in findings.features}
     ranked = sorted((each for each in findings.features if counts[each.name]), key=lambda each: -counts[each.name])
-    rows = FeatureRows(findings, highlight, most, ranked=ranked, chosen_as=say.IN_MOST_SETS)
-    traces = []
+    rows, traces = FeatureRows(findings, highlight, most, ranked, say.IN_MOST_SETS), []
     for is_sure, name, symbol in ((True, "Surely enough", "circle"), (False, "A close call", "circle-open")):
         dots = [
-            (
-                place,
-                row,
-                hover(rows.names[row], say.set_gives_up(place + 1, found.fit.cost_at(findings.epsilon))),
-            )
+            (place, row, hover(rows.names[row], say.set_gives_up(place + 1, found.fit.cost_at(findings.epsilon))))
             for place, found in enumerate(shown)
             for row, j in enumerate(rows.positions)
             if found.is_sure == is_sure and j in found.features
@@ -111,12 +78,6 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
             marker = {"size": 13, "color": BLUE, "symbol": symbol, "line": {"width": 2, "color": BLUE}}
             traces.append(scatter(x, y, "markers", texts, name=name, marker=marker))
     labels = [f"<b>{place}</b><br>{max(found.fit.gap, 0):.0%}" for place, found in enumerate(shown, 1)]
-    drawn = figure(
-        traces,
-        100 + 26 * len(rows),
-        xaxis=label_axis(labels, say.SETS_AXIS, tickangle=0, showgrid=True),
-        yaxis=rows.axis() | {"showgrid": True},
-        shapes=rows.band(),
-    )
-    captions = say.first_sets(len(shown), len(every)), rows.told("").strip()
-    return Chart(say.SETS_CHART, (answer.search(findings, findings.all_sets), *captions), drawn)
+    says = answer.search(findings, findings.all_sets), say.first_sets(len(shown), len(every))
+    xaxis = label_axis(labels, say.SETS_AXIS, tickangle=0, showgrid=True)
+    return rows.chart(say.SETS_CHART, says, traces, xaxis, row_height=26, has_grid=True)

@@ -7,9 +7,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue.wording import sentence
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.metrics import decide
+from mamcr_core.facts.fact import Estimate
+from mamcr_core.facts.good_models import Refit
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models import stored
 from mamcr_core.models.fitted import Model
@@ -20,7 +23,7 @@ from mamcr_core.threads import one_thread
 
 
 def with_models(evidence: Evidence, fit: Fit) -> Fit:
-    """A model on a path gets those of its start, moved, and its description."""
+    """Gives a fit with its fitted models and description. A step of a path gets those of its start, moved."""
     leaning = fit.recipe.leaning
     if fit.models or not (leaning and leaning.directions and evidence.preprocessing):
         return fit
@@ -38,7 +41,7 @@ def with_models(evidence: Evidence, fit: Fit) -> Fit:
 
 
 def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Model, Encoder, str]:
-    """The model, its encoder, and what to say if it had to be fitted again and is no longer the one that was judged."""
+    """Gives a fit's model and encoder, and a warning if it had to be fitted again and its score has changed."""
     if fit.stored and evidence.preprocessing:
         encoder = evidence.encoder_of(fit.recipe)
         return stored.from_bytes(fit.stored, encoder), encoder, ""
@@ -48,17 +51,14 @@ def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Mod
     with one_thread():
         models = problem.models(fit.recipe, fit.models)
         now, saved = problem.score(split, problem.predictions(split, models)), fit.split_scores.get(split, np.nan)
-    then = "" if np.isnan(saved) else f", where the audit has {saved:.4f}"
-    note = (
-        f"The model {name} was not kept, so its recipe was fitted again with today's code. It now has "
-        f"{evidence.metric.label} {now:.4f} on the held-out rows of its split{then}."
-    )
+    recorded = None if np.isnan(saved) else saved
+    refit = Refit(subject=(name,), estimate=Estimate.exactly(now), label=evidence.metric.label, recorded=recorded)
     encoder = problem.fold(split, fit.recipe.fold).encoder
-    return models[fit.recipe.fold], encoder, "" if f"{now:.4f}" == f"{saved:.4f}" else note
+    return models[fit.recipe.fold], encoder, "" if f"{now:.4f}" == f"{saved:.4f}" else sentence(refit)
 
 
 def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None) -> str:
-    """With the audit's rows at hand, it lists its training rows, numbered from 1 as in the table."""
+    """Describes a model as JSON. Given the problem, it lists the training rows, numbered from 1 as in the table."""
     recipe, names = record.recipe, evidence.features
     described = {
         "model": record.name,
@@ -69,7 +69,7 @@ def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None)
         "without": [names[j] for j in recipe.without],
         "leaning": recipe.leaning
         and {"feature": names[recipe.leaning.feature], "way": recipe.leaning.way, "push": recipe.leaning.push},
-        "search": provenance(evidence, record) if record.origin == "leaning" else None,
+        "search": sentence(provenance(evidence, record)) if record.origin == "leaning" else None,
         "seed": recipe.seed,
         "split": recipe.split + 1,
         "fold": recipe.fold + 1,
@@ -88,7 +88,7 @@ def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None)
 
 
 def held_out_predictions(problem: Problem, record: Fit) -> pd.DataFrame:
-    """On the held-out rows of its split, numbered from 1 as in the table."""
+    """Gives a model's predictions on the held-out rows of its split, numbered from 1 as in the table."""
     dataset = problem.dataset
     with one_thread():
         rows, predicted = problem.by_row(record.recipe.split, problem.models(record.recipe, record.models))

@@ -1,5 +1,6 @@
 """Which of the models that were tried are good."""
 
+from mamcr_core.catalogue import good_models as say
 from mamcr_core.document.blocks import Blocks, drawn, terms
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.good_models import answer
@@ -13,10 +14,11 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 QUESTION = Question(
-    "The good models",
+    say.HEADING,
     Page("rashomon_set", "Rashomon set", Menu.HOW),
     section,
     brief=None,
     tables={"models": answer.models},
+    facts=answer.facts,
     is_appendix=True,
 )

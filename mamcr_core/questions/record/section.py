@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from mamcr_core.catalogue import record as say
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, Prose, prose, text_table
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
@@ -9,44 +10,40 @@ from mamcr_core.questions.record import answer
 
 
 def brief(findings: Findings) -> Blocks:
-    yield prose("list", answer.remarks(findings), "How was the table used?")
+    yield prose("list", answer.remarks(findings), say.TABLE_USE)
 
 
 def limits() -> Prose:
-    return Prose("list", answer.LIMITS, "What can this audit not say?")
+    """Lists what no audit can say."""
+    return Prose("list", say.LIMITS, say.CANNOT_SAY)
 
 
 def split_table(findings: Findings) -> PrintedTable:
+    """Gives a line for each split, with its rows and the scores of the best model and of guessing."""
     numbered = list(enumerate(findings.evidence.splits, 1))
     fields = [
         Field("Split", lambda item: str(item[0])),
         Field("Folds", lambda item: str(item[1].folds)),
         Field("Training rows", lambda item: f"{item[1].training_rows:,}"),
         Field("Held-out rows", lambda item: f"{item[1].held_out_rows:,}"),
-        Field("Score of m*", lambda item: f"{item[1].reference_score:.3f} ± {item[1].reference_error:.3f}"),
+        Field("Best model's score", lambda item: f"{item[1].reference_score:.3f} ± {item[1].reference_error:.3f}"),
         Field("Score of guessing", lambda item: f"{item[1].baseline:.3f}"),
     ]
 
     def full() -> pd.DataFrame:
         return pd.DataFrame([{"split": number, **vars(split)} for number, split in numbered])
 
-    return PrintedTable(
-        "splits",
-        "How the rows were split",
-        fields,
-        numbered,
-        full,
-        f"{findings.evidence.about.split_sentence} ± is one standard error.",
-    )
+    footnote = f"{findings.evidence.about.split_sentence} {say.STANDARD_ERROR}"
+    return PrintedTable("splits", say.SPLIT_TABLE, fields, numbered, full, footnote)
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
-    yield text_table("settings", "Data and settings", ("Item", "Value"), list(answer.facts(findings).items()))
+    yield text_table("settings", say.SETTINGS_TABLE, ("Item", "Value"), list(answer.settings(findings).items()))
     yield split_table(findings)
     yield from brief(findings)
     yield limits()
 
 
 QUESTION = Question(
-    "What was done", Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={}, is_appendix=True
+    say.HEADING, Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={}, is_appendix=True
 )

@@ -1,1 +1,1 @@
-"""Would the verdicts hold with other rows, or without one of the explainers?"""
+"""Would the findings hold with other rows, or without one of the explainers?"""

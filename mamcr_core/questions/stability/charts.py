@@ -1,80 +1,69 @@
-"""Whether the splits reach the same verdicts, and where each feature's spread comes from."""
+"""Each feature's cost in each split, and where its spread comes from."""
+
+from collections import defaultdict
 
 import numpy as np
 
+from mamcr_core.catalogue import stability as say
+from mamcr_core.catalogue.figures import UNKNOWN
+from mamcr_core.catalogue.wording import sentence
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows, verdict_column
+from mamcr_core.charts.feature_rows import MOST_FEATURES, FeatureRows, need_column, use_column
 from mamcr_core.charts.labels import hover
-from mamcr_core.charts.layout import SideColumn, bars, figure, label_axis, percent_axis, scatter
-from mamcr_core.charts.palette import GREEN, INDIGO, INK, PAPER, SKY, VERDICT_COLOURS, VERDICT_MARKERS
-from mamcr_core.findings.verdicts import VERDICTS
+from mamcr_core.charts.layout import SideColumn, bars, label_axis, percent_axis, scatter
+from mamcr_core.charts.palette import GREEN, GREY, INDIGO, INK, PAPER, SKY
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import VERDICT_WORDS
-from mamcr_core.questions.stability.answer import SOURCES, spread_sources
-from mamcr_core.text import out_of
+from mamcr_core.questions.stability import answer
 
-# source: (what varies, its colour, the colour of text on that)
-SOURCE_STYLES = {"model": ("Model", INDIGO, PAPER), "method": ("Explainer", SKY, INK), "split": ("Split", GREEN, INK)}
+# By whether the cost is over ε. No colour is one of need, which a single split does not settle.
+COST_MARKS = {True: ("square", INDIGO), False: ("circle-open", GREY), None: ("line-ew", GREY)}
+SOURCE_COLOURS = {"model": (INDIGO, PAPER), "method": (SKY, INK), "split": (GREEN, INK)}  # of a bar, and of its text
 LABELLED_FROM = 0.1
 
 
 def split_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
-    """None where there is only one split."""
-    count = len(findings.evidence.splits)
-    if count < 2 or findings.obstacle:
+    """Draws on which side of ε each feature's cost lies in each split. None where there is nothing to compare."""
+    if not (stated := answer.by_split(findings)):
         return None
-    rows = FeatureRows(findings, highlight, most)
-    verdicts = np.array([finding.split_verdicts for finding in rows.shown])
-    traces = []
-    for verdict in VERDICTS:
-        places, splits = np.nonzero(verdicts == verdict)
-        if len(places):
-            texts = [
-                hover(rows.names[row], f"Split {split + 1}: {VERDICT_WORDS[verdict]}")
-                for row, split in zip(places, splits, strict=True)
-            ]
-            marker = {
-                "symbol": VERDICT_MARKERS[verdict],
-                "size": 13,
-                "color": VERDICT_COLOURS[verdict],
-                "line": {"width": 2, "color": VERDICT_COLOURS[verdict]},
-            }
-            traces.append(scatter(splits, places, "markers", texts, name=VERDICT_WORDS[verdict], marker=marker))
-    agreeing = ["–" if f.verdict == "unclear" else f"{f.supporting_splits} of {count}" for f in rows.shown]
-    drawn = figure(
+    rows, count = FeatureRows(findings, highlight, most), len(findings.evidence.splits)
+    marks, tallies, traces = defaultdict(list), [], []
+    for row, finding in enumerate(rows.shown):
+        costs, over = answer.split_costs(findings, finding), answer.over_epsilon(findings, finding)
+        tallies.append(f"{sum(over)} of {count}" if over else UNKNOWN)
+        for split, use in enumerate(answer.split_uses(findings, finding)):
+            cost = say.cost_in_a_split(costs[split], findings.epsilon) if costs else ""
+            text = hover(finding.name, f"Split {split + 1}", cost, sentence(use) if use else "")
+            marks[over[split] if over else None].append((split, row, text))
+    for side, (symbol, colour) in COST_MARKS.items():
+        if marks[side]:
+            x, y, texts = zip(*marks[side], strict=True)
+            marker = {"symbol": symbol, "size": 12, "color": colour, "line": {"width": 2, "color": colour}}
+            traces.append(scatter(x, y, "markers", texts, name=say.COST_SIDES[side], marker=marker))
+    return rows.chart(
+        say.SPLIT_CHART,
+        [*stated, say.NEED_POOLS_SPLITS],
         traces,
-        106 + 26 * len(rows),
-        xaxis=label_axis([str(split + 1) for split in range(count)], "Split", tickangle=0),
-        yaxis=rows.axis() | {"showgrid": True},
-        shapes=rows.band(),
-        columns=[verdict_column(rows.shown), SideColumn("Splits<br>agreeing", agreeing, 70)],
+        label_axis([str(split + 1) for split in range(count)], "Split", tickangle=0),
+        row_height=26,
+        has_grid=True,
+        columns=[SideColumn(say.OVER_COLUMN, tallies, 64), need_column(rows.shown), use_column(findings, rows.shown)],
     )
-    unanimous = sum(len(set(finding.split_verdicts)) == 1 for finding in findings.features)
-    sentence = f"All {count} splits give the same finding on {out_of(unanimous, rows.total, 'feature')}"
-    if unanimous < rows.total:
-        weakest = min(findings.features, key=lambda f: max(map(f.split_verdicts.count, VERDICTS)))
-        sentence += f"; they differ most on {weakest.name}"
-    return Chart("Would another split of the rows give the same findings?", rows.told(f"{sentence}."), drawn)
 
 
 def spread_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
-    parts = spread_sources(findings)
-    varying = ~np.isnan(parts).all(1)
-    if not varying.any():
+    """Draws the parts of each feature's variance that come from the model, the explainer and the split."""
+    if (largest := answer.spread_source(findings)) is None:
         return None
     rows, traces = FeatureRows(findings, highlight, most), []
-    for source, shares in zip(SOURCES, parts[rows.positions].T, strict=True):
+    for source, shares in zip(answer.SOURCES, answer.spread_sources(findings)[rows.positions].T, strict=True):
         if np.isnan(shares).all():
             continue
-        name, colour, ink = SOURCE_STYLES[source]
+        name, (colour, ink) = say.SOURCE_WORDS[source].capitalize(), SOURCE_COLOURS[source]
         traces.append(
             bars(
                 shares,
                 rows.places,
-                [
-                    hover(feature, f"{name}: {share:.0%} of its spread")
-                    for feature, share in zip(rows.names, np.nan_to_num(shares), strict=True)
-                ],
+                rows.hovers(say.part_of_spread(name, share) for share in np.nan_to_num(shares)),
                 name=name,
                 width=0.74,
                 marker={"color": colour, "line": {"width": 0}},
@@ -84,19 +73,5 @@ def spread_chart(findings: Findings, *, highlight: str | None = None, most: int 
                 textfont={"color": ink, "size": 11},
             )
         )
-    drawn = figure(
-        traces,
-        70 + 26 * len(rows),
-        barmode="stack",
-        xaxis=percent_axis("Part of the variance in the feature's share", range=[0, 1]),
-        yaxis=rows.axis(),
-        shapes=rows.outline(),
-    )
-    leading = np.bincount(np.nanargmax(parts[varying], 1))
-    sentence = (
-        f"For {out_of(leading.max(), rows.total, 'feature')}, the choice of "
-        f"{SOURCE_STYLES[SOURCES[leading.argmax()]][0].lower()} is the largest source of spread."
-    )
-    return Chart(
-        "Does a feature's importance vary with the model, the explainer or the split?", rows.told(sentence), drawn
-    )
+    xaxis = percent_axis(say.SPREAD_AXIS, range=[0, 1])
+    return rows.chart(say.SPREAD_CHART, [largest], traces, xaxis, row_height=26, is_filled=True, barmode="stack")
