@@ -45,8 +45,8 @@ def _first_place(fact: FirstPlace) -> str:
     shares = " to ".join(dict.fromkeys(map(share_words, (fact.estimate.low, fact.estimate.high))))
     if fact.are_classes:
         classes = listing([lower_first(label) for label in fact.voters], 8)
-        return f"Among {classes} models, {fact.subject[0]} most often comes first: in {shares} of them."
-    return f"By {listing(fact.voters, 8)}, {fact.subject[0]} most often comes first: in {shares} of the good models."
+        return f"Among {classes} models, {fact.subject[0]} leads. It comes first in {shares} of them."
+    return f"By {listing(fact.voters, 8)}, {fact.subject[0]} leads. It comes first in {shares} of the good models."
 
 
 @sentence.register

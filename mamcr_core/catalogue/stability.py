@@ -33,6 +33,10 @@ def cost_in_a_split(gap: float, epsilon: float) -> str:
     return f"Cost to drop it: {cost_label(gap, epsilon)}"
 
 
+def beside_each_mark(materiality: float) -> str:
+    return f"Beside each mark: how many of that split's good models give it {percent(materiality)} or more."
+
+
 def part_of_spread(source: str, share: float) -> str:
     return f"{source}: {share:.0%} of its spread"
 
@@ -51,13 +55,9 @@ def _wavering(fact: Wavering) -> str:
             splits = "both" if fact.trials == 2 else f"all {fact.trials}"
             same = f"For {steady}, the cost lies on the same side of ε in {splits} splits."
             return joined(same, names and f"It changes sides for {names}.")
-        case "use by split" if names:
+        case "use by split":
             each = names if len(fact.subject) == 1 else f"each of {names}"
             return f"In some splits most good models give {each} at least {level} of their reliance. In others few do."
-        case "use by split":
-            return (
-                f"No feature gets {level} of the reliance from most good models in one split and from few in another."
-            )
     return joined(
         f"For {steady}, about as many good models give it {level} or more whichever explainer is left out.",
         names and f"That count moves for {names}.",

@@ -51,7 +51,7 @@ def _change(findings: Findings, before: Sequence[int], after: FeatureSet) -> str
     """Labels a set with its size, and what it adds to the set before and takes from it."""
     if not after.fit.without:
         return f"{len(after.features)}: all columns"
-    titles = short_titles(findings.evidence, 20)
+    titles = short_titles(findings.evidence)
     added = [titles[j] for j in findings.order if j in after.features and j not in before]
     changes = {"+ " if before else "": added, "− ": [titles[j] for j in before if j not in after.features]}
     lines = (literal(sign + listing(names, 2)) for sign, names in changes.items() if names)

@@ -45,5 +45,11 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 
 
 QUESTION = Question(
-    say.HEADING, Page("data", "Data", Menu.FILES, needs_audit=False), section, brief, tables={}, is_appendix=True
+    say.HEADING,
+    Page("data", "Data", Menu.FILES, needs_audit=False),
+    section,
+    brief,
+    tables={},
+    facts=answer.remarks,
+    is_appendix=True,
 )

@@ -87,8 +87,8 @@ def by_split(findings: Findings) -> list[Wavering]:
     shares = np.array([relies[marks].mean(0) for marks in counted if marks.sum() >= FEWEST_OF_A_CLASS])
     if len(shares) > 1:
         parts = (shares.max(0) >= 1 - RARE_USE) & (shares.min(0) <= RARE_USE)
-        parting = [each for each in findings.features if parts[each.features[0]]]
-        stated.append(_wavering(parting, "use by split", len(shares), len(parts), findings.lens.materiality))
+        if parting := [each for each in findings.features if parts[each.features[0]]]:
+            stated.append(_wavering(parting, "use by split", len(shares), len(parts), findings.lens.materiality))
     return stated
 
 

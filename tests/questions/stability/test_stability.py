@@ -16,7 +16,8 @@ def test_splits_that_conflict_are_shown():
     costs = (cost((0,), 0.05, split_gaps=(0.09, 0.01)), cost((1,), 0.3, split_gaps=(0.3, 0.3)))
     findings = by_hand(models=models, costs=costs, splits=by_hand().evidence.splits * 2)
     chart = split_chart(findings)
-    over = named(chart, COST_SIDES[True])
+    over = chart.figure["data"][1]
+    assert over["marker"] == named(chart, COST_SIDES[True])["marker"] and over["text"] == [" 6/6"] * 3
     assert list(zip(over["y"], over["x"], strict=True)) == [(0, 0), (0, 1), (1, 0)]
     assert [(fact.trial, fact.subject, fact.columns) for fact in chart.said[:2]] == [
         ("cost by split", ("low",), 2),
