@@ -39,10 +39,6 @@ def epsilon_key(epsilon: float) -> str:
     return f"ε = {percent(epsilon)}"
 
 
-def cost_axis(whole: str) -> str:
-    return f"Share of {whole} that is given up"
-
-
 def span(name: str, low: float, high: float) -> str:
     """Words a range for a hover line, after its name."""
     return f"{name}: {percent(low)} to {percent(high)}"

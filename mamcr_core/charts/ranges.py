@@ -7,6 +7,7 @@ import numpy as np
 
 from mamcr_core.catalogue import charts as say
 from mamcr_core.catalogue.effects import DIRECTION_WORDS
+from mamcr_core.catalogue.enough import share_given_up
 from mamcr_core.catalogue.figures import NEED_WORDS, cost_label
 from mamcr_core.catalogue.wording import sentence
 from mamcr_core.charts.chart import Chart, literal
@@ -220,7 +221,7 @@ def _costs(
 
 def cost_axis(findings: Findings) -> Part:
     """Gives the axis of a chart of costs, with a line at 0."""
-    title = say.cost_axis(findings.evidence.metric.whole)
+    title = share_given_up(findings.evidence.metric.whole)
     return percent_axis(title, zeroline=True, zerolinecolor=SLATE, rangemode="tozero")
 
 
