@@ -65,9 +65,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     absent = state.features_in("without", range(len(evidence.features))) or ()
     without = [evidence.features[j] for j in absent]
     names = sorted(evidence.features, key=lambda name: titled(name).casefold())
-    controls.pick(
-        "Without", "without", names, without, leave_out, audit_key, format_func=titled, placeholder="Any features"
-    )
+    controls.pick("Without", "without", names, without, leave_out, audit_key, placeholder="Any features")
     within = pd.to_numeric(state.detail("within") or "", errors="coerce")
     nearness = within / 100 if 0 <= within <= 100 else None
     shown = None if nearness is None else float(within)
