@@ -97,7 +97,7 @@ def test_the_ends_move_at_every_step_of_epsilon_and_nothing_is_fitted(monkeypatc
         seen = result.at(epsilon)
         theta = seen.findings.consensus.theta[seen.models.member]
         assert np.array_equal([theta.min(0), theta.max(0)], [curves.lower[step], curves.upper[step]])
-        assert len(theta) == curves.members[step] and len(seen.raw) == len(seen.models)
+        assert seen.findings.good_models == curves.good_models[step] and len(seen.raw) == len(seen.models)
 
 
 def test_between_the_explained_steps_the_figures_are_those_of_the_real_explainers():

@@ -37,7 +37,7 @@ def test_each_task_has_its_charts(visitor, task):
         assert visitor.go("explainers").set("button_group", "tab", tab).charts
 
     visitor.app.session_state["asked_model"] = (0, 0)
-    assert "It is the reference, as fitted in split 1" in visitor.go("overview").text
+    assert "It is the best model, as fitted in split 1" in visitor.go("overview").text
     assert "A coefficient is the change" in visitor.text
 
 
@@ -84,9 +84,9 @@ def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
 def test_good_models_are_filtered(visitor):
     visitor.go("rashomon_set").set("multiselect", "without", ["sex_male"])
     models = visitor.app.dataframe[0].value
-    assert len(models) and models.without.str.contains("sex_male").all()
+    assert len(models) and models.without.str.contains(r"\bmale\b").all()
     visitor.set("multiselect", "without", ["no_prior_offenses"]).set("text_input", "within", 1.0)
-    assert "Doing without clean record costs 29.3%" in visitor.wait().text
+    assert "clean record is needed. Dropping only it costs 29.3%" in visitor.wait().text
     assert "None of the good models found passes" in visitor.set("multiselect", "without", ["sex_male"]).text
 
 

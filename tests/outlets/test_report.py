@@ -12,6 +12,7 @@ from support.problems import quick_audit
 
 from mamcr_core.api import Audit
 from mamcr_core.catalogue.protected import NOT_FAIRNESS
+from mamcr_core.catalogue.record import LIMITS
 from mamcr_core.catalogue.reliance import NEED_TABLE
 from mamcr_core.catalogue.wording import sentence
 from mamcr_core.document.words import words_of
@@ -19,7 +20,6 @@ from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Notice
 from mamcr_core.outlets.report import report_html
 from mamcr_core.questions.protected.answer import attributes
-from mamcr_core.questions.record.answer import LIMITS
 from mamcr_core.questions.reliance.conclusions import headline
 
 
