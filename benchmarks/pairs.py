@@ -21,6 +21,7 @@ SHOWN = 3
 
 
 def by_friedman(dataset: Dataset) -> list[set[str]]:
+    """Ranks all pairs of features by how far their joint partial dependence differs from the sum of their own."""
     objective = {"objective": dataset.task, "num_class": len(dataset.classes) if dataset.task == "multiclass" else 1}
     labels = [j for j, feature in enumerate(dataset.features) if len(feature.levels) > 2]
     known = lightgbm.Dataset(dataset.values, dataset.target, categorical_feature=labels)
@@ -42,6 +43,7 @@ def by_friedman(dataset: Dataset) -> list[set[str]]:
 
 
 def measure(argument: str) -> list[str]:
+    """Audits one table, and gives its line of the printed table."""
     spec, started = spec_of(argument), time.perf_counter()
     found = audit(spec.table, **spec.choices.given, jobs=1, cache=False)
     audited = time.perf_counter()

@@ -35,7 +35,7 @@ def _chances(task: str, signal: np.ndarray) -> np.ndarray:
 
 
 def _size(task: str, main: np.ndarray, piece: np.ndarray) -> float:
-    """The multiple of an independent piece without which the true model loses `WORTH` of its gain."""
+    """Gives the multiple of an independent piece without which the true model loses `WORTH` of its gain."""
 
     def entropy(chances: np.ndarray) -> float:
         return float(special.entr(chances).sum(-1).mean())
@@ -51,7 +51,7 @@ def _size(task: str, main: np.ndarray, piece: np.ndarray) -> float:
 
 
 def table(kind: str, seed: int, rows: int = ROWS) -> pd.DataFrame:
-    """`p` is the feature that what is planted is about. The task and the trait follow from the seed."""
+    """Makes a table in which one thing is planted, about the feature `p`. The seed sets the task and the trait."""
     rng, task, trait = np.random.default_rng(seed), TASKS[seed % 3], TRAITS[seed % 5]
     x, luck = rng.normal(size=(8, rows)), np.zeros(rows)
     if trait in ("correlated", "curved"):
@@ -80,7 +80,7 @@ def table(kind: str, seed: int, rows: int = ROWS) -> pd.DataFrame:
 
 
 def audited(frame: pd.DataFrame, **options: object) -> Audit:
-    """With the default classes and splits, but without the ranges, which these questions do not read."""
+    """Audits with the default classes and splits, but without the ranges, which these questions ignore."""
     quick = {"target": "y", "models": 4, "explainers": ["dalex"], "jobs": 1, "cache": False}
     spec, lens, control = read_keywords(frame, quick | options)
     run = run_audit(spec, control, (STAGES[1], STAGES[3]))
@@ -88,12 +88,13 @@ def audited(frame: pd.DataFrame, **options: object) -> Audit:
 
 
 def reported(kind: str, seed: int) -> dict[str, bool]:
+    """Tells what the audit of one planted table reports."""
     found = audited(table(kind, seed))
     pairs = {
         frozenset(line[:2]): line.needed for line in found.interactions.itertuples(index=False) if line.gap_low > 0
     }
     differs = {by: set(found.by(by).query("differs").feature) for by in ("region", "day")}
-    splits, spots = [each.column for each in suggested(found.findings)], found.weak_spots.segment
+    splits, spots = [each.columns[0] for each in suggested(found.findings)], found.weak_spots.segment
     if kind == "nothing":
         parts = {
             "pair": len(found.interactions),

@@ -4,17 +4,18 @@ A smooth figure θ errs by about Σᵤ ψᵤ, where ψᵤ sums the influence val
 a single row. Units are independent, so its standard error is √(Σᵤ ψᵤ²), the cluster-robust or sandwich error.
 
 Every interval means the same. Of all the `looks` that one answer takes, the chance that any interval misses is at most
-`INTERVAL_MISSES`, by Bonferroni's inequality.
+`INTERVAL_MISSES`, by Bonferroni's inequality. In the same way, a search finds anything by luck with `FALSE_ALARM`.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import chdtrc, fdtrc, stdtrit
 
 from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.facts.fact import Estimate
-from mamcr_core.facts.thresholds_interactions import INTERVAL_MISSES
+from mamcr_core.facts.thresholds_interactions import FALSE_ALARM, INTERVAL_MISSES
 
 TINY = 1e-300
 
@@ -77,9 +78,26 @@ def auc_of(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray, units: np
     return Statistic(one.value, one.influence + other.influence, min(one.units, other.units))
 
 
-def shared_bound(units: float, looks: int = 1) -> float:
+def design_effect(scores: np.ndarray, units: np.ndarray) -> float:
+    """Tells how many times more the columns' sums vary than if the rows of a unit did not err together: 1 or more."""
+    by_unit = sum(float((np.bincount(units, column) ** 2).sum()) for column in scores.T)
+    return max(1.0, by_unit / (float((scores**2).sum()) + TINY))
+
+
+def p_value(statistic: Any, freedom: Any, units: float | None = None) -> Any:
+    """Gives the chance of so large a sum of k squared z-scores: by χ²(k), or for n units by F(k, k (n - 1))."""
+    k = np.maximum(freedom, 1)
+    return chdtrc(k, statistic) if units is None else fdtrc(k, k * max(units - 1, 1), statistic / k)
+
+
+def is_beyond_luck(p_values: Any, looks: int = 1) -> Any:
+    """Tells whether a test passes, as one of so many in a search."""
+    return p_values * looks < FALSE_ALARM
+
+
+def shared_bound(units: float, looks: int = 1, misses: float = INTERVAL_MISSES) -> float:
     """Gives the standard errors on each side of every one of so many intervals that are looked at together."""
-    return errors_needed(units, INTERVAL_MISSES / 2 / max(looks, 1))
+    return errors_needed(units, misses / 2 / max(looks, 1))
 
 
 def errors_needed(units: float, chance: float) -> float:

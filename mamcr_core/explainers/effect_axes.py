@@ -12,6 +12,7 @@ from mamcr_core.data.screening.identifiers import are_years
 from mamcr_core.evaluation.date_parts import DATE_PARTS, parts_of
 from mamcr_core.evaluation.knots import round_knots
 from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.facts.condition import Condition
 from mamcr_core.text import amount
 
 FEWEST_PIECES, ROWS_A_PIECE = 12, 100
@@ -21,24 +22,8 @@ SPREAD_BINS = 24
 
 
 @dataclass(frozen=True)
-class Side:
-    """The rows in which another feature is up to a cut or has one of some labels, or else those in which it is not."""
-
-    feature: int
-    words: str  # they follow its name
-    cut: float | None = None
-    codes: tuple[int, ...] = ()
-    is_rest: bool = False
-
-    def marks(self, values: np.ndarray) -> np.ndarray:
-        column = values[:, self.feature]
-        inside = np.isin(column, self.codes) if self.cut is None else column <= self.cut
-        return (inside != self.is_rest) & ~np.isnan(column)
-
-
-@dataclass(frozen=True)
 class Axis:
-    """Of one small chart. A date has one for its trend and one for each part that comes round."""
+    """The points of one curve. A date has one axis for its trend, and one for each part that comes round."""
 
     feature: int
     kind: Literal["number", "category", "trend", "cycle"]
@@ -51,7 +36,7 @@ class Axis:
     observed: tuple[tuple[float | None, ...], ...] = ()  # by output shown and label: the outcome, less its mean
     companions: tuple[int, ...] = ()  # the near-copies that move with it
     is_tied: bool = False  # it and one of them are a number and its function
-    side: Side | None = None  # the only rows that it is read on
+    side: Condition | None = None  # the only rows that it is read on
     borrowed: tuple[int, ...] = ()  # the points whose rows are just those of another column's label
 
     @property
@@ -60,21 +45,22 @@ class Axis:
 
     @property
     def in_order(self) -> int:
-        """How many of its points, from the first, lie on a scale."""
+        """Counts its points, from the first, that lie on a scale."""
         return len(self.values) if self.kind in ("number", "trend") else self.ranked
 
     @property
     def middle(self) -> int:
+        """Gives the point at which the median row lies."""
         shares = np.cumsum(self.shares[: len(self.values)])
         return int(np.searchsorted(shares, shares[-1] / 2))
 
     @property
     def moves_alone(self) -> bool:
-        """Whether it moves one whole feature, in all the rows."""
+        """Tells whether it moves one whole feature, in all the rows."""
         return self.kind in ("number", "category") and not self.companions and not self.side
 
     def points_of(self, column: np.ndarray) -> np.ndarray:
-        """Each row's nearest point, or the number of labels where it has none."""
+        """Gives each row's nearest point, or the number of labels where it has none."""
         values, none = np.array(self.values), len(self.labels)
         if self.kind in ("number", "trend"):
             return np.where(np.isnan(column), len(values), np.searchsorted(values[1:] / 2 + values[:-1] / 2, column))
@@ -121,6 +107,7 @@ def _borrowed_labels(dataset: Dataset) -> dict[int, list[int]]:
 
 
 def axes_of(dataset: Dataset, j: int) -> list[Axis]:
+    """Gives a feature's own axes that have two points or more: one, and for a date one more for each part."""
     feature, column = dataset.features[j], dataset.values[:, j]
     own = [_levels(dataset, j) if feature.is_category else _numbers(dataset, j)]
     for part in parts_of(column, dataset.individuals) if feature.is_date else ():
@@ -132,7 +119,7 @@ def axes_of(dataset: Dataset, j: int) -> list[Axis]:
 
 def with_rows(axis: Axis, dataset: Dataset) -> Axis:
     """Adds each point's share of the rows, on the axis's side if it has one, and its outcome where that may be told."""
-    rows = axis.side.marks(dataset.values) if axis.side else slice(None)
+    rows = dataset.rows_where(axis.side) if axis.side else slice(None)
     column, count = dataset.values[rows, axis.feature], len(axis.labels)
     points, weights = axis.points_of(column), dataset.row_weights[rows] / dataset.row_weights[rows].sum()
     shares = masses = np.bincount(points, weights, count + 1)[:count]
@@ -161,7 +148,7 @@ def with_rows(axis: Axis, dataset: Dataset) -> Axis:
 
 
 def _numbers(dataset: Dataset, j: int) -> Axis:
-    """The ends lie a few rows in, so that no wild cell sets the scale."""
+    """Gives a number's axis. Its ends lie a few rows in, so that no wild cell sets the scale."""
     column, is_date = dataset.values[:, j], dataset.features[j].is_date
     individuals, is_blank = dataset.individuals, np.isnan(column)
     known = column[~is_blank]
@@ -175,13 +162,13 @@ def _numbers(dataset: Dataset, j: int) -> Axis:
     ):
         pieces = int(np.clip(len(column) // ROWS_A_PIECE, FEWEST_PIECES, SHORT_SCALE))
         knots = round_knots(column, individuals, pieces, is_date=is_date, tail=TAIL)
-    blanks = [BLANK] * bool(len(knots) and individuals.enough(is_blank))
-    labels = point_labels(knots, is_date=is_date)
+    blanks = [BLANK] if len(knots) and individuals.enough(is_blank) else []
+    labels = _point_labels(knots, is_date=is_date)
     return Axis(j, "trend" if is_date else "number", tuple(knots.tolist()), (*labels, *blanks), ())
 
 
-def point_labels(knots: np.ndarray, *, is_date: bool) -> list[str]:
-    """With as few digits as tell them apart."""
+def _point_labels(knots: np.ndarray, *, is_date: bool) -> list[str]:
+    """Writes the knots with as few digits as tell them apart."""
     if is_date:
         moments = np.round(knots * 86_400).astype("datetime64[s]")
         by_day = len(knots) and (np.ptp(knots) > 30 or not (knots % 1).any())
@@ -191,6 +178,7 @@ def point_labels(knots: np.ndarray, *, is_date: bool) -> list[str]:
 
 
 def _levels(dataset: Dataset, j: int) -> Axis:
+    """Gives a category's axis, with a point for each label that enough individuals have."""
     feature = dataset.features[j]
     codes = np.flatnonzero(dataset.individuals.enough_in(dataset.values[:, j])).tolist()
     ranked = sum(code < feature.ranked for code in codes)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mamcr_core.evaluation.estimates import Statistic, mean_of
 from mamcr_core.evaluation.metrics import row_loss
-from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fitting import Scored, out_of_fold
@@ -17,7 +17,7 @@ from mamcr_core.rashomon.table import FitTable
 
 @dataclass(frozen=True, eq=False)
 class RowLosses:
-    """Each array has a line for each held-out row, and is of a model that never saw it."""
+    """Gives arrays with a line for each held-out row, each from a model that never saw that row."""
 
     table: FitTable
 
@@ -34,6 +34,10 @@ class RowLosses:
         return self.problem.dataset.row_weights[self.rows]
 
     @property
+    def units(self) -> np.ndarray:
+        return self.problem.plan.units_of(self.rows)
+
+    @property
     def truth(self) -> np.ndarray:
         dataset = self.problem.dataset
         return as_outputs(dataset.target[self.rows], dataset.task, len(dataset.classes))
@@ -44,30 +48,32 @@ class RowLosses:
 
     @property
     def additive(self) -> Sequence[Scored]:
-        """The best fit that is a sum of one term a feature."""
+        """Gives the best fit that is a sum of one term a feature, by split."""
         names = [name for name, each in self.problem.model_classes.items() if isinstance(each, GamClass)]
         name = min(names, key=self.table.class_gaps.__getitem__, default="additive")
-        return self.problem.memoised("additive", lambda: with_class(self.table, name).best_fits(name))
+        return self.problem.memoised(("best fits", name), lambda: with_class(self.table, name).best_fits(name))
 
     def fits(self, model_class: str) -> Sequence[Scored]:
+        """Gives a class's best fit, by split."""
         return self.table.reference if model_class == self.best_class else self.table.best_fits(model_class)
 
     def predictions(self, fits: Sequence[Scored]) -> np.ndarray:
         return self.problem.memoised(("predictions", fits[0].recipe.key), out_of_fold, self.problem, fits).astype(float)
 
     def of(self, predicted: np.ndarray) -> np.ndarray:
+        """Gives the loss of each prediction: its squared error, or its cross-entropy."""
         return row_loss(self.problem.fold(0).held_out)(self.problem.dataset.target[self.rows], predicted).astype(float)
 
     def of_class(self, model_class: str) -> np.ndarray:
         return self.of(self.predictions(self.fits(model_class)))
 
     def of_guessing(self, marks: np.ndarray) -> np.ndarray:
-        """The marked rows' own mean."""
+        """Gives the losses of always predicting the marked rows' mean outcome."""
         guess = np.average(self.truth[marks], 0, self.weights[marks])
         return self.of(np.tile(guess, (len(marks), 1)))
 
     def without(self, model_class: str, features: Sequence[int]) -> np.ndarray:
-        """(features, rows): the losses of a class's best, fitted again without each in turn."""
+        """Gives the losses (features, rows) of a class's best, fitted again without each feature in turn."""
 
         def work_out() -> np.ndarray:
             problem, found = self.problem, np.empty((len(features), len(self.problem.dataset.target)))
@@ -82,14 +88,16 @@ class RowLosses:
         return self.problem.memoised(("losses without", model_class, tuple(features)), work_out)
 
     def sums(self, marks: np.ndarray, *values: np.ndarray) -> np.ndarray:
-        """(values, 1 + resamples), over the marked rows."""
+        """Gives the weighted sums of the marked rows, as (values, 1 + resamples)."""
         return self.problem.resampled_sums(self.rows[marks], *(each[marks] for each in values))
 
-    def units(self, marks: np.ndarray) -> float:
-        return effective_count(self.problem.plan.units_of(self.rows[marks]), self.weights[marks])
+    def mean(self, values: np.ndarray, marks: np.ndarray) -> Statistic:
+        """Gives the weighted mean of the marked rows, with its error."""
+        return mean_of(values, self.weights, self.units, marks)
 
 
 def _losses_without(problem: Problem, item: tuple[Scored, list[int]]) -> list[bytes]:
+    """Gives for each fold of a fit's split the losses (features, held-out rows) without each feature."""
     base, features = item
     found = []
     for recipe, fold in zip(problem.in_folds(base.recipe), problem.folds(base.recipe.split), strict=True):

@@ -1,7 +1,9 @@
 """The stages that every question rests on."""
 
 from dataclasses import replace
+from functools import partial
 
+from mamcr_core.catalogue import stages as say
 from mamcr_core.findings.evidence import LONGER_SEARCH
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.rashomon.fit import Fit, named
@@ -13,6 +15,7 @@ from mamcr_core.rashomon.subset_search import longer_search, short_search
 from mamcr_core.rashomon.witnesses import without_witnesses
 from mamcr_core.run.explaining import with_explained
 from mamcr_core.run.first_evidence import first_evidence
+from mamcr_core.run.pairs import with_sides
 from mamcr_core.run.problems import positions_of
 from mamcr_core.run.ranges.ends import with_ends
 from mamcr_core.run.sampled import candidates, class_quotas, with_candidates, with_sampled
@@ -20,6 +23,7 @@ from mamcr_core.run.stage import Run, Stage, When
 
 
 def _challenge(run: Run) -> Run:
+    """Adds the best boosted model, to show what the audit's own classes leave unused."""
     problem = run.problem
     scored = score_all(problem, run.workers, tune_classes(problem, run.workers, [CHALLENGER])[CHALLENGER][0])
     has_skill, _ = standing(problem, run.workers, scored)
@@ -27,6 +31,7 @@ def _challenge(run: Run) -> Run:
 
 
 def _price_features(run: Run) -> Run:
+    """Adds the cost of doing without each feature, each group of near-copies, and the protected columns."""
     problem, settings = run.problem, run.settings
     if settings.groups is None:
         groups = near_copies(problem)
@@ -59,7 +64,7 @@ def _sample_as_in_the_paper(run: Run) -> Run:
 
 
 def _around_the_best(run: Run, best: Fit, found: list[Fit]) -> tuple[Run, list[Fit]]:
-    """In the paper's recipe the best sampled model becomes m*, and all the others are judged again."""
+    """Makes the best sampled model m*, as the paper does, and judges all the others again."""
     table = table_around(run.problem, run.workers, score_all(run.problem, run.workers, [best.recipe]), run.table.whole)
     table = replace(table, class_gaps=table.class_gaps | {best.recipe.model_class: 0.0})
     others = table.fits([as_sampled(table, fit.recipe) for fit in found if fit is not best])
@@ -77,23 +82,23 @@ def _lacks_the_challenger(run: Run) -> bool:
     return CHALLENGER not in run.problem.model_classes
 
 
-WITHOUT_SKILL = Stage("Explaining the best model", 0, _explain_the_reference, lambda run: not run.evidence.has_skill)
+WITHOUT_SKILL = Stage(say.EXPLAINING_THE_BEST, 0, _explain_the_reference, lambda run: not run.evidence.has_skill)
 # These alone say what is needed, and call no explainer.
 NEED_STAGES = (
-    Stage("Trying a boosted challenger", 1, _challenge, _lacks_the_challenger),
-    Stage("Fitting again without each feature", 8, _price_features),
+    Stage(say.CHALLENGING, 1, _challenge, _lacks_the_challenger),
+    Stage(say.PRICING_FEATURES, 8, _price_features),
 )
-SET_STAGES = (*NEED_STAGES, Stage("Searching for the columns that are enough", 4, _search_sets))
+SET_STAGES = (*NEED_STAGES, Stage(say.SEARCHING_SETS, 4, _search_sets))
 STAGES = (
     *SET_STAGES,
-    Stage("Sampling good models", 44, with_sampled),
+    Stage("Sampling good models", 44, partial(with_sides, sample=with_sampled)),
     WITHOUT_SKILL,
-    Stage("Explaining the models that do without a feature", 8, _explain_witnesses),
-    Stage("Searching for the ends of the ranges", 24, with_ends),
+    Stage(say.EXPLAINING_WITNESSES, 8, _explain_witnesses),
+    Stage(say.SEARCHING_ENDS, 24, with_ends),
 )
 PRESET_STAGES = {None: STAGES, "paper": (Stage("Sampling good models", 44, _sample_as_in_the_paper), WITHOUT_SKILL)}
 FURTHER_SETS = Stage(
-    "Searching for other sets of columns",
+    say.SEARCHING_FURTHER,
     8,
     _search_further,
     lambda run: run.evidence.set_costs is not None,

@@ -3,11 +3,9 @@
 import numpy as np
 
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.explainers.effect_axes import Axis, effect_axes
+from mamcr_core.explainers.effect_axes import effect_axes
 from mamcr_core.explainers.effects import outcome_means
-from mamcr_core.explainers.sides import sided_axes
 from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
-from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fitting import out_of_fold
 from mamcr_core.rashomon.groups import near_copies, ties
 from mamcr_core.rashomon.reference import standing
@@ -17,6 +15,7 @@ from mamcr_core.run.settings import Settings
 
 
 def first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
+    """Gives the evidence that the reference alone settles: its scores, the rule of decision and the curves' axes."""
     problem = table.problem
     beyond_luck, familiar = standing(problem, table.run, table.reference)
     masses = [float(split_weight(problem, split)[0]) for split in range(problem.n_splits)]
@@ -52,21 +51,12 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
         preprocessing=problem.preprocessing,
         label_scores=tuple(
             tuple({j: tables[:1] for j, tables in fold.encoder.scores.items()} for fold in problem.folds(split))
-            for split in range(problem.n_splits * bool(problem.preprocessing.scored))
+            for split in range(problem.n_splits if problem.preprocessing.scored else 0)
         ),
-        axes=_axes(table),
+        axes=effect_axes(problem.dataset, near_copies(problem), ties(problem)),
         rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
         outcome_means=outcome_means(problem.dataset),
         has_levels=True,
         effect_outputs=problem.dataset.outputs_shown,
     )
-
-
-def _axes(table: FitTable) -> tuple[Axis, ...]:
-    """Where the best model is a sum of terms, no slope that matters depends on another feature."""
-    problem, best = table.problem, table.reference[0]
-    axes = effect_axes(problem.dataset, near_copies(problem), ties(problem))
-    if isinstance(problem.class_of(best.recipe), GamClass):
-        return axes
-    return axes + sided_axes(problem, axes, problem.models(best.recipe, best.models))

@@ -17,6 +17,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from mamcr_core.catalogue import saving as say
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import MAX_BYTES, MEGABYTE
 from mamcr_core.errors import InputError
@@ -55,7 +56,10 @@ class Saved:
 
 
 def pack(saved: Saved, further: Sequence[Fit] = ()) -> bytes:
-    """The same audit always gives the same bytes. `further` are the fits that have a name but were not explained."""
+    """Gives a saved audit's bytes, which are the same for the same audit.
+
+    `further` are the fits that have a name but were not explained.
+    """
     saved = replace(saved, evidence=replace(saved.evidence, measured=dict(sorted(saved.evidence.measured.items()))))
     saved, kept = _with_room_for_models(saved, further)
     members = {"format.json": json.dumps({"format": FORMAT, "version": VERSION}).encode()}
@@ -85,7 +89,7 @@ def pack(saved: Saved, further: Sequence[Fit] = ()) -> bytes:
 
 
 def _with_room_for_models(saved: Saved, further: Sequence[Fit]) -> tuple[Saved, set[bytes]]:
-    """The models to keep, and a notice if that is not all. Those of a split's other folds are of use only with rows."""
+    """Picks the models to keep, and adds a notice if that is not all. Other folds' models are kept only with rows."""
     evidence, records = saved.evidence, saved.evidence.models.records
     starts = {path.start for path in evidence.paths}
     searched = [*evidence.references, *(fit for fit in records if not fit.is_sampled or fit.name in starts), *further]
@@ -93,16 +97,13 @@ def _with_room_for_models(saved: Saved, further: Sequence[Fit]) -> tuple[Saved, 
     wanted = list(dict.fromkeys(filter(None, [*(fit.stored for fit in (*searched, *records)), *other_folds])))
     fitting = int((np.cumsum([len(model) for model in wanted]) <= MODEL_BYTES).sum())
     if fitting < len(wanted):
-        notice = Notice(
-            f"To limit its size, the saved audit leaves out {len(wanted) - fitting:,} of its {len(wanted):,} fitted "
-            "models. The reference, the witnesses, the alternatives and the sets' models were kept first. The others "
-            "can be fitted again only from the table's rows."
-        )
+        notice = Notice(say.models_left_out(len(wanted) - fitting, len(wanted)))
         evidence = replace(evidence, about=replace(evidence.about, notices=(*evidence.about.notices, notice)))
     return replace(saved, evidence=evidence), set(wanted[:fitting])
 
 
 def read(source: Path | bytes) -> Saved:
+    """Opens a saved audit of any format so far, or says why the file is refused."""
     if isinstance(source, Path) and not source.is_file():
         raise InputError(f"There is no file {source}.")
     _check_size(source.stat().st_size if isinstance(source, Path) else len(source), MAX_BYTES)

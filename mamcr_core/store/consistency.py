@@ -17,6 +17,7 @@ from mamcr_core.questions.registry import MEASUREMENTS
 
 
 def check_evidence(evidence: Evidence, lens: Lens) -> None:
+    """Raises an error if some part of the evidence refers to what is not there, or has the wrong shape."""
     if unknown := set(evidence.explainers) - set(EXPLAINERS):
         raise InputError(f"This audit uses the explainer {min(unknown)!r}, from a newer MAMCR. Upgrade to open it.")
     Findings(evidence, lens)
@@ -47,9 +48,8 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
         "effects",
         *(0 <= output < outputs for output in evidence.effect_outputs),
         len(evidence.outcome_means) in (0, len(evidence.effect_outputs)),
-        evidence.has_features(
-            j for axis in evidence.axes for j in (axis.feature, *axis.companions, (axis.side or axis).feature)
-        ),
+        evidence.has_features(j for axis in evidence.axes for j in (axis.feature, *axis.companions)),
+        *(axis.side.column in evidence.features for axis in evidence.axes if axis.side),
         *(
             list(map(len, each.observed)) in ([], [len(each.labels)] * len(evidence.effect_outputs))
             for each in evidence.axes
@@ -87,6 +87,7 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
 
 
 def _is_whole(path: Path, evidence: Evidence) -> bool:
+    """Tells whether a path has all its steps, in order, and arrays that fit the audit's."""
     start, curves = evidence.models.records[evidence.position[path.start]], evidence.models.effects
     steps, explained = len(path.pushes), len(path.explained)
     return (
@@ -102,7 +103,7 @@ def _is_whole(path: Path, evidence: Evidence) -> bool:
 
 
 def _check_codings(shared: Preprocessing) -> None:
-    """The compiled loops trust that a bin's code is one bit of a word."""
+    """Checks each column's encoding, since the compiled loops trust that a bin's code is one bit of a word."""
     _require("columns", len(shared.profiles) in (0, len(shared.features)))
     for j, profile in enumerate(shared.profiles):
         _require(
@@ -128,6 +129,7 @@ def _check_codings(shared: Preprocessing) -> None:
 def check_rows(
     evidence: Evidence, dataset: Dataset, plan: Plan, own: np.ndarray | None, ids: dict[str, np.ndarray]
 ) -> None:
+    """Raises an error if the saved rows, their folds or their ids do not fit the evidence."""
     count, shared = len(dataset.target), evidence.preprocessing
     roles = [role.values for role in (dataset.weights, dataset.entities, dataset.scores, *dataset.times) if role]
     codes = [plan.units, dataset.copies, dataset.entities.values if dataset.entities else None]

@@ -6,23 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.catalogue.saving import EARLIER_RELEASE, NO_MODELS
 from mamcr_core.evaluation.metrics import METRICS
 
 Json = dict[str, Any]
 ReadArray = Callable[[str], np.ndarray]
 ERRORS_A_SIDE = 1.645
-EARLIER_RELEASE = (
-    "An earlier release saved this audit. Its figures are as saved, but today's rules read them, so a verdict may "
-    "differ from the one shown then."
-)
-NO_MODELS = (
-    "The audit was saved without its fitted models. Where it holds the rows, predictions come from fitting each recipe "
-    "again with today's code, and can differ a little from those of the model that was judged."
-)
 SUPERSEDED = ("omissions", "subsets", "challenger", "gap_error")
 
 
 def from_version_2(saved: Json, array: ReadArray) -> None:
+    """Rewrites the JSON of format 2, in place, as that of format 3."""
     evidence = saved["evidence"]
     about, measured, old = evidence["about"], evidence.setdefault("measured", {}), _Old(evidence)
     if all(notice["text"] != EARLIER_RELEASE for notice in about["notices"]):
@@ -61,7 +55,7 @@ def from_version_2(saved: Json, array: ReadArray) -> None:
 
 
 def _rename_settings(recipe: Json) -> None:
-    """Format 1's booster had another name for its rate, and always 30 rounds."""
+    """Gives format 1's booster today's name for its rate, and the 30 rounds that it always had."""
     if "learning_rate" in (settings := recipe.get("settings", {})):
         settings |= {"rate": settings.pop("learning_rate"), "rounds": 30}
 
@@ -71,6 +65,8 @@ def _bounds(gap: float, error: float) -> Json:
 
 
 class _Old:
+    """Turns the records of one format 2 audit into fits."""
+
     def __init__(self, evidence: Json) -> None:
         self.evidence, self.splits = evidence, evidence["splits"]
         self.sign = METRICS[evidence["about"]["metric"]].sign
@@ -90,7 +86,7 @@ class _Old:
         return reference - self.sign * gap * abs(reference)
 
     def record(self, record: Json) -> Json:
-        """Its score was that of its own split, unless it had a `split_score` too."""
+        """Gives a model's record as a fit. Its score was that of its own split, unless it had a `split_score` too."""
         recipe, own_score = record["recipe"], record.pop("split_score", None)
         _rename_settings(recipe)
         split = self.splits[recipe["split"]]
@@ -109,7 +105,7 @@ class _Old:
         return recipes.get(model_class, next(iter(recipes.values())))[0] | {"without": without}
 
     def costs(self) -> list[Json]:
-        """A set's cost was the least of those that were searched for without all of it."""
+        """Gives each omitted set's cost: the least among the models that were searched for without all of it."""
         omissions, costs = self.evidence.get("omissions", ()), []
         records = {record["name"]: record for record in self.evidence["models"]["records"]}
         classes = {each["gap"]: each["model_class"] for each in self.evidence.get("subsets") or ()}
@@ -132,7 +128,7 @@ class _Old:
         return costs
 
     def set_costs(self, epsilon: float) -> list[Json] | None:
-        """The best fit of each other set. One that fell short had the lowest bound of any."""
+        """Gives the best fit of each other set. One that fell short takes the lowest bound of any of its fits."""
         if self.evidence.get("subsets") is None:
             return None
         by_set: dict[tuple[int, ...], list[Json]] = {}
@@ -151,6 +147,7 @@ class _Old:
         return costs
 
     def protection(self, attributes: list[Json], comparison: Json | None) -> Json:
+        """Joins the protected attributes and the comparison of groups in one record, with a fit for each model."""
         protected, stand_ins = [each["feature"] for each in attributes], []
         for each in attributes:
             if (auc := each.pop("proxy_auc", None)) is not None:

@@ -7,18 +7,21 @@ from itertools import starmap
 
 import numpy as np
 
+from mamcr_core.catalogue.saving import EARLIER_RELEASE, RANDOM_SPLIT
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.profiles import Profile, learn_profiles
 from mamcr_core.findings.evidence import Evidence
-from mamcr_core.store.from_version_2 import EARLIER_RELEASE, ERRORS_A_SIDE, Json, ReadArray, from_version_2
+from mamcr_core.store.from_version_2 import ERRORS_A_SIDE, Json, ReadArray, from_version_2
+from mamcr_core.store.from_version_3 import from_version_3
 
 
 def _from_version_1(saved: Json, array: ReadArray) -> None:
+    """Rewrites the JSON of format 1, in place, as that of format 2."""
     evidence, rows = saved["evidence"], saved.get("rows")
     about, splits = evidence["about"], evidence["splits"]
     about["options"] = {name: about.pop(name) for name in ("engine", "preset", "skater_method")}
-    about |= {"split_by": "row", "split_sentence": "Rows are split at random.", "weight": None, "familiar_metric": None}
+    about |= {"split_by": "row", "split_sentence": RANDOM_SPLIT, "weight": None, "familiar_metric": None}
     evidence["measured"] = {name: kept for name in ("inclusion", "protected") if (kept := evidence.pop(name, None))}
     for holder in (about, *([rows["dataset"]] if rows else [])):
         holder["notices"] = [
@@ -44,11 +47,12 @@ def _from_version_1(saved: Json, array: ReadArray) -> None:
         rows["plan"] = {"by": "row", "units": None, "splits": [[fold] for fold in folds]}
 
 
-_STEPS: list[Callable[[Json, ReadArray], None]] = [_from_version_1, from_version_2]
+_STEPS: list[Callable[[Json, ReadArray], None]] = [_from_version_1, from_version_2, from_version_3]
 VERSION = len(_STEPS) + 1
 
 
 def migrated(saved: Json, version: int, array: ReadArray) -> Json:
+    """Gives the JSON of a file of this version in today's format."""
     for step in _STEPS[version - 1 :]:
         step(saved, array)
     return saved

@@ -6,16 +6,21 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
 from mamcr_core import InputError, load
+from mamcr_core.catalogue.saving import EARLIER_RELEASE
+from mamcr_core.facts.condition import Condition
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.linear.logistic import Linear
 from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.store.from_version_2 import EARLIER_RELEASE
+from mamcr_core.questions.pairs.answer import helping
+from mamcr_core.questions.weak_spots.answer import spots
+from mamcr_core.store.from_version_3 import _Old
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 every_file = pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.mamcr")), ids=lambda path: path.stem)
@@ -45,7 +50,7 @@ def assert_as_written(table, expected):
 def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(path):
     opened, expected = load(path), pd.read_csv(path.with_name(f"{path.stem}-ranges.csv"))
     expected = expected.drop(
-        columns=["verdict", "supporting_splits", "rows_to_settle", "direction"], errors="ignore"
+        columns=["verdict", "supporting_splits", "rows_to_settle", "direction", "reason"], errors="ignore"
     )  # these are today's rules' to say
     assert_as_written(opened.ranges, expected)
     assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
@@ -81,6 +86,40 @@ def test_its_answers_and_its_decisions_on_new_rows_are_as_they_were(file, tables
         model = opened.model(name)
         predicted = model.predict_proba(rows)[:, 1] if opened.evidence.about.classes else model.predict(rows)
         assert predicted == pytest.approx(rows[name].to_numpy(), abs=1e-6)
+
+
+def test_its_sides_segments_and_spots_become_conditions_and_are_still_drawn():
+    opened = load(FIXTURES / "version-3-pairs.mamcr")
+    left, right = (Condition("side", values=(code,), labels=(name,)) for code, name in enumerate(["left", "right"]))
+    assert {left, right, Condition("dose", up_to=0.1)} < {axis.side for axis in opened.evidence.axes}
+    assert [side.where for side in helping(opened.findings)[0].sides] == [left, right]
+    assert [segment.where for segment in opened.split("side").segments] == [left, right]
+    assert spots(opened.findings)[0].where == (Condition("site", above=0.8),)
+    assert opened.ranges.set_index("feature").depends_on["dose"] == "side"
+    assert {"pair_1", "split_1_2_0"} <= set(opened.charts)
+
+
+@pytest.mark.parametrize(
+    ("words", "conditions"),
+    [
+        ("pay is over 1,500 up to 20,000", [Condition("pay", 1500, 20_000)]),
+        (
+            "pay is up to -0.5 and it is new is “a and b is c”",
+            [Condition("pay", up_to=-0.5), Condition("it is new", labels=("a and b is c",))],
+        ),
+        (
+            "day is after 1970-01-11 and pay is blank",
+            [Condition("day", above=10, is_date=True), Condition("pay", is_blank=True)],
+        ),
+        (
+            "day is in 2020 Q1 and pay is 3",
+            [Condition("day", labels=("2020 Q1",), is_date=True), Condition("pay", labels=("3",))],
+        ),
+    ],
+)
+def test_the_words_of_an_old_weak_spot_are_read(words, conditions):
+    old = _Old({"features": ["pay", "it is new"], "about": {"ignored": {"day": ""}}})
+    assert msgspec.convert(old.spot(words), list[Condition]) == conditions
 
 
 @every_file

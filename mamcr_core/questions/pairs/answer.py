@@ -1,63 +1,78 @@
-"""Whether any interaction is needed, and which pairs are, in sentences and as a data frame."""
+"""Whether any interaction helps, and which pairs do, as facts and as a data frame."""
 
 import pandas as pd
 
-from mamcr_core.findings.parts import term_name
+from mamcr_core.facts.fact import Estimate, Fact, Status
+from mamcr_core.facts.pairs import Interaction, Interactions, InteractionsLead, NoPair, UnscreenedFeatures
+from mamcr_core.facts.thresholds_interactions import TELLING_LEAD
+from mamcr_core.findings.pairs import PAIRS, Pair
 from mamcr_core.findings.view import Findings
-from mamcr_core.findings.wording import given_up
 from mamcr_core.models.base import Term
-from mamcr_core.questions.pairs.evidence import PAIRS, Pair
-from mamcr_core.text import capitalised, counted, in_one_cell, listing, percent
+from mamcr_core.text import in_one_cell
 
 COLUMNS = ["feature", "other", "gap", "gap_low", "gap_high", "needed", "near_copies"]
-NEED = {"yes": "is needed", "close": "may be needed", "no": "helps, but is not needed"}
 
 
 def helping(findings: Findings) -> list[Pair]:
+    """Gives the pairs that surely help, the costliest first."""
     found = findings.measured(PAIRS)
-    return [pair for pair in found.pairs if pair.cost.low > 0] if found else []
+    return found.helping if found else []
 
 
-def pair_sentence(findings: Findings, pair: Pair) -> str:
-    names = (term_name(findings.whole, term) for term in (pair.along, pair.other))
-    cost, need = given_up(pair.cost, findings.epsilon), NEED[pair.cost.need(findings.epsilon)]
-    copies = listing([term_name(findings.whole, term) for term in pair.near_copies])
-    also = f", and also their near-copies ({copies})," if copies else ""
-    return f"The interaction of {' with '.join(names)} {need}: a model that keeps them apart{also} {cost}."
+def pair_fact(findings: Findings, pair: Pair) -> Interaction:
+    """States what it costs to keep a pair apart."""
+    names = findings.whole.features
+    return Interaction(
+        subject=tuple(names[j] for j in pair.features),
+        status=Status.FOUND if pair.helps else Status.NOT_FOUND,
+        estimate=pair.cost.cost_at(findings.epsilon),
+        rows=findings.whole.held_out_rows,
+        parts=(pair.along.part, pair.other.part),
+        near_copies=tuple((names[term.feature], term.part) for term in pair.near_copies),
+    )
 
 
-def sentences(findings: Findings) -> list[str]:
+def conclusions(findings: Findings) -> list[Fact]:
+    """States what all interactions are worth, each pair that helps, and what limits that answer."""
     if (found := findings.measured(PAIRS)) is None:
         return []
-    need, adding = found.cost.need(findings.epsilon), "a model that only adds up each feature's own effect"
-    cost = f"{adding} {given_up(found.cost, findings.epsilon)}"
-    if found.cost.low <= 0:
-        sure = "No interaction is needed" if need == "no" else "We found no interaction that surely helps"
-        return [f"{sure}: {cost}."]
-    opening = {"yes": "some interaction is needed", "close": "some interaction may be needed"}
-    said = [capitalised(f"{opening.get(need, 'interactions help, but none is needed')}: {cost}.")]
-    said += [pair_sentence(findings, pair) for pair in helping(findings)]
-    if len(said) == 1:
-        said.append("No single pair surely helps. The gain is spread over many, or they stand in for each other.")
-    if found.lead > findings.epsilon / 2:
-        said.append(
-            f"A model that is given these pairs beats the audit's best by {percent(found.lead)}. These costs are "
-            "measured from it, and the audit's other findings understate the pairs' features."
-        )
-    return said
+    rows, pairs = findings.whole.held_out_rows, [pair_fact(findings, pair) for pair in found.helping]
+    status, cost = Status.FOUND if found.cost.low > 0 else Status.NOT_FOUND, found.cost.cost_at(findings.epsilon)
+    trace = tuple((findings.whole.features[j], part) for both in found.traces[:1] for j, part in both)
+    said: list[Fact] = [Interactions(status=status, estimate=cost, rows=rows, pairs=len(pairs), trace=trace), *pairs]
+    if found.lead > TELLING_LEAD * findings.epsilon:
+        said.append(InteractionsLead(estimate=Estimate.exactly(found.lead), rows=rows))
+    return [*said, *_unscreened(findings)]
 
 
-def scope(findings: Findings) -> str:
-    found, features = findings.measured(PAIRS), len(findings.whole.features)
-    if found is None:
-        return ""
-    said = [f"We priced {counted(len(found.pairs), 'pair')} that stood out."] if found.pairs else []
-    if left_out := features - found.screened:
-        said.append(f"We screened only the {found.screened} foremost features, and left out the other {left_out}.")
-    return " ".join(said)
+def facts(findings: Findings) -> list[Fact]:
+    """Lists the conclusions, and the pairs that were priced but do not surely help."""
+    found = findings.measured(PAIRS)
+    return [
+        *conclusions(findings),
+        *(pair_fact(findings, pair) for pair in (found.pairs if found else ()) if not pair.helps),
+    ]
+
+
+def of_feature(findings: Findings, feature: int) -> list[Fact]:
+    """States the helping pairs that hold a feature, or that none was found. It is empty if none was looked for."""
+    if findings.measured(PAIRS) is None:
+        return []
+    own: list[Fact] = [pair_fact(findings, pair) for pair in helping(findings) if feature in pair.features]
+    subject, rows = (findings.whole.features[feature],), findings.whole.held_out_rows
+    return own or [NoPair(subject=subject, status=Status.NOT_FOUND, rows=rows), *_unscreened(findings)]
+
+
+def _unscreened(findings: Findings) -> list[Fact]:
+    found = findings.measured(PAIRS)
+    if not found or not (left_out := len(findings.whole.features) - found.screened):
+        return []
+    return [UnscreenedFeatures(status=Status.NOT_FOUND, screened=found.screened, left_out=left_out)]
 
 
 def interactions(findings: Findings) -> pd.DataFrame:
+    """Gives a line for each pair that was priced."""
+
     def name(term: Term) -> str:
         return ": ".join(filter(None, [findings.whole.features[term.feature], term.part]))
 

@@ -1,10 +1,11 @@
 """What a run keeps for this question."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from mamcr_core.facts.condition import Condition
+from mamcr_core.facts.segments import How
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.parts import PartCurves
 from mamcr_core.rashomon.fit import Fit
@@ -12,13 +13,14 @@ from mamcr_core.rashomon.fit import Fit
 
 @dataclass(frozen=True)
 class Difference:
-    """A feature that acts otherwise in some segments than in others, beyond chance."""
+    """A feature that acts differently in some segments than in others, beyond chance."""
 
     feature: int
-    worth: float  # what a segment's own slope would gain there at most, as a share of the best model's gain
+    worth: float  # what a segment's own curve would gain there at most, as a share of the best model's gain
     stronger: int  # the two segments that differ most
     weaker: int
-    kind: Literal["stronger", "opposite", "otherwise"]
+    kind: How
+    part: str = ""  # of the feature, if it is a date
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Suggestion:
 class Suggestions:
     columns: tuple[Suggestion, ...]  # the most telling first
     searched: int  # columns
+    features: tuple[int, ...]  # whose curves were compared
 
     def belongs_to(self, evidence: Evidence) -> bool:
         return evidence.has_features(each.feature for column in self.columns for each in column.differences)
@@ -38,7 +41,7 @@ class Suggestions:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    label: str
+    where: Condition
     rows: int  # held out
     score: tuple[float, float, float]  # the best model's skill against the segment's own mean, with its bounds
     costs: tuple[Fit, ...]  # for each of the split's features; none where the score may be 0
@@ -55,6 +58,7 @@ class Split:
     models: tuple[str, ...]
     segments: tuple[Segment, ...]
     differences: tuple[Difference, ...]
+    compared: int  # features; none where there are not two segments large enough
 
     def belongs_to(self, evidence: Evidence) -> bool:
         count, places = len(self.features), range(len(self.segments))

@@ -1,129 +1,148 @@
 """The stage that searches half of the held-out rows for simple segments with large losses, and asks the other half."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
+from mamcr_core.catalogue import weak_spots as say
 from mamcr_core.data.screening.variance import glance
-from mamcr_core.evaluation.knots import round_quantiles
-from mamcr_core.evaluation.segments import OTHERS, Variable
-from mamcr_core.explainers.effect_axes import point_labels
+from mamcr_core.evaluation.segments import Variable
+from mamcr_core.facts.condition import Condition
+from mamcr_core.facts.thresholds_interactions import (
+    CLEARLY_WORSE,
+    FEWEST_IN_A_SPOT,
+    LARGEST_SPOT,
+    SMALLEST_SPOT,
+    SPOTS_TRIED,
+    WILD_LOSS,
+    WORTH_A_CONDITION,
+)
+from mamcr_core.facts.weak_spots import Misses
 from mamcr_core.questions.weak_spots.evidence import SPOTS, Spot, Spots
-from mamcr_core.rashomon.fit import errors_needed
 from mamcr_core.rashomon.row_losses import RowLosses
 from mamcr_core.run.stage import Run, Stage, When
 
-TRIES = 3
-CHANCE = 0.02  # that any of them is confirmed by luck
-CUTS = [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95]
 ROWS_SEARCHED = 10_000
-FEWEST_ROWS, SMALLEST, LARGEST = 20, 0.01, 0.55  # in each half, and as shares
 BEAM = 8
-WORTH_A_CONDITION = 1.1
-CLEARLY = 0.1  # of the mean loss
-WILD = 0.995  # losses beyond this quantile cannot make a spot on their own
 
 
-class Clause(NamedTuple):
-    column: str
-    words: str
-    marks: np.ndarray
+class Candidate(NamedTuple):
+    """A spot that one half of the held-out rows chose, with the other half's rows inside and outside it."""
+
+    where: tuple[Condition, ...]
+    rows: int
+    inside: np.ndarray
+    outside: np.ndarray
 
 
 def _measure(run: Run) -> Run:
+    """Finds the spots in which every good class does badly, and those in which only the user's model does."""
     losses, problem = RowLosses(run.table), run.problem
-    best, every = losses.of_class(losses.best_class), np.ones(len(losses.rows), bool)
-    units = problem.plan.units_of(losses.rows)
-    chooses = (problem.rng("weak spots").random(units.max() + 1) < 0.5)[units]
-    conditions = [each for variable in run.searched_variables for each in _conditions(variable, losses)]
-    good = [name for name, gap in run.table.class_gaps.items() if gap <= run.settings.max_epsilon]
-    expected, surprise, spots = np.zeros(len(best)), best, []
-    if problem.dataset.classes:  # a chance near a half is no weakness: only what is lost beyond the expected counts
-        chances = losses.predictions(losses.additive)
-        of_classes = chances if chances.shape[1] > 1 else np.hstack([chances, 1 - chances])
-        expected = -xlogy(of_classes, of_classes).sum(1)
-        surprise = losses.of(chances) - expected
-
-    for words, marks, inside, outside in _searched(losses, conditions, best - expected, chooses, every):
-        ratio, others = _ratio(losses, best, inside, outside), map(losses.of_class, good)
-        is_shared = all(each[inside].mean() > each[outside].mean() for each in others)
-        if ratio[1] > 1 + CLEARLY and is_shared and _exceeds(losses, surprise, best, inside, outside):
-            spots.append(Spot(words, int(marks.sum()), ratio, "every"))
+    predicted, every = losses.predictions(run.table.reference), np.ones(len(losses.rows), bool)
+    chooses = (problem.rng("weak spots").random(losses.units.max() + 1) < 0.5)[losses.units]
+    conditions = {
+        condition: condition.marks(variable.values[losses.rows])
+        for variable in run.searched_variables
+        for condition in _conditions(variable, losses)
+    }
+    good = [name for name in run.table.class_recipes if run.table.class_gaps[name] <= run.settings.max_epsilon]
+    best, (expected, surprise), spots = losses.of(predicted), _expected(losses, predicted), []
+    for found in _searched(losses, conditions, best - expected, chooses, every):
+        spot = _spot(run, losses, found, predicted)
+        is_shared = all(each[found.inside].mean() > each[found.outside].mean() for each in map(losses.of_class, good))
+        if spot.ratio[1] > 1 + CLEARLY_WORSE and is_shared and _exceeds(losses, surprise, best, found):
+            spots.append(spot)
     if problem.own is not None:
         compared = np.isin(losses.rows, problem.plan.compared_rows)
-        own = losses.of(np.where(compared[:, None], problem.own[losses.rows], losses.predictions(run.table.reference)))
-        for words, marks, inside, outside in _searched(losses, conditions, own - best, chooses, compared):
-            if (
-                _exceeds(losses, own - best, best, inside, outside)
-                and (times := own[inside].mean() / best[inside].mean()) > 1 + CLEARLY
-            ):
-                spots.append(Spot(words, int(marks.sum()), _ratio(losses, own, inside, outside), "own", float(times)))
+        predicted = np.where(compared[:, None], problem.own[losses.rows], predicted)
+        own = losses.of(predicted)
+        for found in _searched(losses, conditions, own - best, chooses, compared):
+            if _exceeds(losses, own - best, best, found):
+                times = (losses.mean(own, found.inside) / losses.mean(best, found.inside)).value
+                spots.append(replace(_spot(run, losses, found, predicted), whose="own", to_the_best=times))
+    spots = [spot for spot in spots if spot.whose == "every" or spot.to_the_best > 1 + CLEARLY_WORSE]
     return run.measuring(SPOTS, Spots(tuple(sorted(spots, key=lambda spot: -spot.ratio[0]))))
 
 
-def _conditions(variable: Variable, losses: RowLosses) -> Iterator[Clause]:
-    about, column = variable.about, variable.values[losses.rows]
-    individuals = losses.problem.dataset.individuals[losses.rows]
-    if not variable.is_banded:
-        labels, codes = variable.segments(losses.problem.dataset, losses.rows)
-        for code, label in enumerate(labels):
-            if label != OTHERS:
-                yield Clause(
-                    about.name, f"“{label}”" if about.is_category else "in " * about.is_date + label, codes == code
-                )
-    elif np.isnan(column).any():
-        yield Clause(about.name, "blank", np.isnan(column))
-    if not about.is_category and len(np.unique(column)) > 2:
-        cuts = round_quantiles(column, individuals, CUTS, is_date=about.is_date)
-        for cut, word in zip(cuts, point_labels(cuts, is_date=about.is_date), strict=True):
-            yield Clause(about.name, f"up to {word}", column <= cut)
-            yield Clause(about.name, f"{'after' if about.is_date else 'over'} {word}", column > cut)
+def _expected(losses: RowLosses, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Gives the loss that each row's prediction leads one to expect, and the loss beyond it. Only that is a weakness.
+
+    For classes it is the entropy of the additive model's chances, which are well calibrated. For a quantity it is the
+    isotonic regression of the squared error on the size of the prediction.
+    """
+    if losses.problem.dataset.classes:
+        predicted = losses.predictions(losses.additive)
+        chances = predicted if predicted.shape[1] > 1 else np.hstack([predicted, 1 - predicted])
+        expected = -xlogy(chances, chances).sum(1)
+        return expected, losses.of(predicted) - expected
+    from scipy.optimize import isotonic_regression  # it is slow to import
+
+    lost, ranks = losses.of(predicted), np.unique(np.abs(predicted[:, 0]), return_inverse=True)[1]
+    masses = np.bincount(ranks, losses.weights)
+    expected = isotonic_regression(np.bincount(ranks, losses.weights * lost) / masses, weights=masses).x[ranks]
+    return expected, lost - expected
+
+
+def _conditions(variable: Variable, losses: RowLosses) -> list[Condition]:
+    """Gives a column's labels, periods or few values, its blanks, and the sides of its cuts."""
+    dataset = losses.problem.dataset
+    segments = (each for each in variable.segments(dataset, losses.rows)[0] if not each.is_negated)
+    sides = (side for both in variable.cuts(dataset, losses.rows) for side in both)
+    return [*(each for each in segments if each.values or each.labels or each.is_blank), *sides]
 
 
 def _searched(
-    losses: RowLosses, conditions: Sequence[Clause], values: np.ndarray, chooses: np.ndarray, usable: np.ndarray
-) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
-    """Each spot's words and rows, and the rows inside and outside it that did not choose it."""
-    left, values = usable.copy(), values.clip(*np.quantile(values[usable], [1 - WILD, WILD]))
-    for _ in range(TRIES if conditions else 0):
+    losses: RowLosses,
+    conditions: dict[Condition, np.ndarray],
+    values: np.ndarray,
+    chooses: np.ndarray,
+    usable: np.ndarray,
+) -> Iterator[Candidate]:
+    """Gives the spots in which the choosing rows' values are highest, each among the rows that the others left."""
+    left, values = usable.copy(), values.clip(*np.quantile(values[usable], [1 - WILD_LOSS, WILD_LOSS]))
+    every, individuals = list(conditions), losses.problem.dataset.individuals[losses.rows]
+    for _ in range(SPOTS_TRIED if conditions else 0):
         rows = np.flatnonzero(left & chooses)
         rows = rows[np.sort(glance(len(rows), ROWS_SEARCHED))]
-        chosen = _best(np.array([each.marks[rows] for each in conditions], float), values[rows], losses.weights[rows])
-        if not chosen:
+        chosen = _best(
+            np.array([each[rows] for each in conditions.values()], float), values[rows], losses.weights[rows]
+        )
+        if not (picked := [every[place] for place in chosen]):
             return
-        picked = sorted((conditions[place] for place in chosen), key=lambda each: each[:2])
-        marks = usable & np.all([each.marks for each in picked], 0)
-        is_band = len({each.column for each in picked}) < len(picked)
-        words = " and ".join(f"{each.column} is {each.words}" for each in picked)
+        marks = usable & np.all([conditions[each] for each in picked], 0)
         inside, outside = marks & ~chooses, usable & ~marks & ~chooses
         # What it shares with an earlier spot must not be all that is bad about it.
         fresh = inside & left
         if (
-            min(fresh.sum(), outside.sum()) >= FEWEST_ROWS
-            and all(map(losses.problem.dataset.individuals[losses.rows].enough, (inside, outside)))
+            min(fresh.sum(), (outside & left).sum()) >= FEWEST_IN_A_SPOT
+            and all(map(individuals.enough, (inside, outside)))
             and values[fresh].mean() >= (values[inside].mean() + values[outside & left].mean()) / 2
         ):
-            yield (
-                f"{picked[0].column} is {picked[0].words} {picked[1].words}" if is_band else words,
-                marks,
-                inside,
-                outside,
-            )
+            yield Candidate(_joined(picked), int(marks.sum()), inside, outside)
         left &= ~marks
 
 
+def _joined(conditions: Sequence[Condition]) -> tuple[Condition, ...]:
+    """Sorts conditions by their columns, and makes one band of two sides of the same column."""
+    ordered = tuple(sorted(conditions, key=lambda each: (each.column, each.above is None)))
+    first, last = ordered[0], ordered[-1]
+    is_band = first.column == last.column and first.above is not None and last.up_to is not None
+    return (replace(first, up_to=last.up_to),) if is_band and not (first.labels or last.labels) else ordered
+
+
 def _best(marks: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[int, ...]:
-    """The one or two conditions whose rows' values stand out most, by their t statistic."""
-    if len(values) < 2 * FEWEST_ROWS:
+    """Picks the one or two conditions whose rows' values stand out most, by their t statistic."""
+    if len(values) < 2 * FEWEST_IN_A_SPOT:
         return ()
     shares = weights / weights.sum()
     excess = shares * (values - shares @ values)
 
     def standing(within: np.ndarray) -> np.ndarray:
         size, count = (within * shares) @ marks.T, within @ marks.T
-        fits = (count >= FEWEST_ROWS) & (size >= SMALLEST) & (size <= LARGEST)
+        fits = (count >= FEWEST_IN_A_SPOT) & (size >= SMALLEST_SPOT) & (size <= LARGEST_SPOT)
         return np.where(fits, (within * excess) @ marks.T / np.sqrt(np.where(fits, size * (1 - size), 1)), 0).round(12)
 
     alone = standing(np.ones((1, len(values))))[0]
@@ -136,26 +155,29 @@ def _best(marks: np.ndarray, values: np.ndarray, weights: np.ndarray) -> tuple[i
     return (int(alone.argmax()),) if alone.max() > 0 else ()
 
 
-def _means(losses: RowLosses, values: np.ndarray, *sides: np.ndarray) -> list[np.ndarray]:
-    return [np.divide(*losses.sums(side, values, np.ones(len(values)))) for side in sides]
+def _spot(run: Run, losses: RowLosses, found: Candidate, predicted: np.ndarray) -> Spot:
+    """Measures how some predictions fare in a spot, on the rows that did not choose it."""
+    dataset, sides, errors = run.problem.dataset, (found.inside, found.outside), predicted - losses.truth
+    inside, outside = (losses.mean(losses.of(predicted), side) for side in sides)
+    ratio = (inside / outside).positive_estimate(SPOTS_TRIED)
+    biases = {output: losses.mean(errors[:, output], found.inside) for output in dataset.outputs_shown}
+    output = max(biases, key=lambda each: abs(biases[each].value))
+    misses = Misses(run.evidence.about.outcome(output), biases[output].estimate(SPOTS_TRIED * len(biases)))
+    if not dataset.classes:
+        sizes, levels = (
+            [losses.mean(each[:, 0], side).value for side in sides] for each in (abs(errors), losses.truth)
+        )
+        is_amount = dataset.target.min() >= 0 and min(levels) > 0
+        misses = replace(
+            misses, errors=tuple(sizes), relative=tuple(np.divide(sizes, levels).tolist()) if is_amount else ()
+        )
+    return Spot(found.where, found.rows, (ratio.value, ratio.low, ratio.high), "every", misses=misses)
 
 
-def _errors(losses: RowLosses, *sides: np.ndarray) -> float:
-    return errors_needed(min(map(losses.units, sides)), CHANCE / TRIES)
+def _exceeds(losses: RowLosses, values: np.ndarray, usual: np.ndarray, found: Candidate) -> bool:
+    """Tells whether the values are surely higher inside a spot, and by enough to matter beside the usual loss."""
+    lead = (losses.mean(values, found.inside) - losses.mean(values, found.outside)).estimate(SPOTS_TRIED)
+    return lead.low > 0 and lead.value > CLEARLY_WORSE * usual.mean()
 
 
-def _ratio(
-    losses: RowLosses, values: np.ndarray, inside: np.ndarray, outside: np.ndarray
-) -> tuple[float, float, float]:
-    logs = np.subtract(*np.log(np.add(_means(losses, values, inside, outside), 1e-300)))
-    ratio, low, high = np.exp(logs[0] + np.array([0, -1, 1]) * _errors(losses, inside, outside) * logs[1:].std(ddof=1))
-    return float(ratio), float(low), float(high)
-
-
-def _exceeds(losses: RowLosses, values: np.ndarray, usual: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> bool:
-    """Whether the values are surely higher inside, and by enough to matter beside the usual loss."""
-    leads = np.subtract(*_means(losses, values, inside, outside))
-    return bool(leads[0] > max(_errors(losses, inside, outside) * leads[1:].std(ddof=1), CLEARLY * usual.mean()))
-
-
-STAGE = Stage("Looking for weak spots", 1, _measure, gives=SPOTS, when=When.FOR_THE_FILES)
+STAGE = Stage(say.SEARCHING, 1, _measure, gives=SPOTS, when=When.FOR_THE_FILES)

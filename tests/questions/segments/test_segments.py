@@ -1,16 +1,19 @@
-"""Segments, periods and weak spots, on planted tables."""
+"""Segments and periods, on planted tables."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from segments import audited, reported, table
-from sklearn.linear_model import LinearRegression
+from segments import reported, table
 from sklearn.metrics import r2_score
-from support.planted import mixed, with_a_pair
-from support.problems import quick_audit
+from support.planted import labels, mixed, with_a_pair
+from support.problems import dataset_of, quick_audit
 
 from mamcr_core import InputError, load
+from mamcr_core.evaluation.segments import variables_of
+from mamcr_core.facts.fact import Status
+from mamcr_core.facts.segments import NoSegmentDifference
 from mamcr_core.questions.good_models.downloads import held_out_predictions
+from mamcr_core.questions.segments import answer
 
 QUICK = {"models": 5, "explainers": ["dalex"], "splits": None}
 
@@ -44,7 +47,8 @@ def test_a_segments_score_and_cost_equal_those_worked_out_from_the_predictions()
 
 def test_opposite_slopes_are_named_first_also_in_a_saved_audit_without_rows():
     found = load(quick_audit(with_a_pair(), by="side", **QUICK).to_bytes())
-    assert found.summary["segments"][0].startswith("dose acts one way where side is")
+    first = answer.conclusions(found.findings, found.split("side"))[0]
+    assert (first.subject, first.how) == (("dose", "side"), "opposite")
     assert found.by("side").equals(found.segments) and set(found.segments.query("differs").feature) == {"dose"}
     with pytest.raises(InputError, match="saved without them"):
         found.by("age")
@@ -76,17 +80,31 @@ def test_any_column_can_split_and_the_others_say_why_not():
     assert not stages
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_spot_where_the_outcome_is_chance_is_the_datas_fault(seed):
-    worst = audited(table("weak spot", seed)).weak_spots.iloc[0]
-    assert "w is over 1." in worst.segment and worst.whose == "every" and worst.ratio_low > 1.1
-
-
-def test_a_weak_spot_has_its_planted_ratio_and_the_users_own_is_told_apart():
+def test_where_the_outcome_is_a_coin_toss_a_feature_has_no_effect_and_not_the_opposite_one():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": rng.normal(size=6000), "shop": rng.choice([*"abcde"], 6000)})
-    frame["y"] = 3 * frame.x + 3 * (frame.shop == "a") + np.where(frame.shop == "b", 2, 1) * rng.normal(size=6000)
-    model = LinearRegression().fit(frame[["x"]][:3000], frame.y[:3000])
-    spots = quick_audit(frame[:3000], model=model, held_out=frame[3000:], **QUICK).weak_spots.set_index("whose")
-    assert spots.segment.to_dict() == {"every": "shop is “b”", "own": "shop is “a”"}
-    assert spots.ratio_low["every"] < 4 < spots.ratio_high["every"] and spots.rows["every"] == (frame.shop == "b").sum()
+    frame = pd.DataFrame({"a": rng.normal(size=2000), "b": rng.normal(size=2000), "ward": rng.choice([*"pqrs"], 2000)})
+    frame["y"] = labels(np.where(frame.ward == "s", 0, 4 * frame.a + 2 * frame.b), rng)
+    found = quick_audit(frame, ignore=["ward"], **QUICK)
+    said = answer.differing(found.findings, found.split("ward")).values()
+    assert {(fact.subject[0], fact.how, *fact.where[1].labels) for fact in said} == {
+        (name, "absent", "s") for name in "ab"
+    }
+
+
+def test_a_denial_says_what_was_tested_and_a_segments_curves_are_centred():
+    found = quick_audit(mixed(rows=600).assign(tiny=np.where(np.arange(600) < 12, "few", "many")), **QUICK)
+    tested, untested = (answer.conclusions(found.findings, found.split(name))[0] for name in ("colour", "tiny"))
+    assert isinstance(tested, NoSegmentDifference) and (tested.features, tested.in_log_odds) == (4, True)
+    assert (untested.status, untested.features) == (Status.NOT_FOUND, 0)
+    for _, curve, span in answer.curves(found.findings, found.split("colour"))[found.evidence.features.index("size")]:
+        assert curve.of_members @ curve.axis.shares == pytest.approx(0, abs=1e-6)
+        assert 0.5 < span.estimate.low <= span.estimate.value <= span.estimate.high <= 1
+
+
+def test_each_segments_condition_marks_its_rows():
+    frame = table("nothing", 1, 800)[["a", "day", "y"]].assign(shop=[f"shop {n % 15}" for n in range(800)])
+    dataset = dataset_of(frame.mask(np.outer(np.arange(800) % 16 == 0, [True, True, False, True])))
+    for variable in variables_of(dataset):
+        conditions, codes = variable.segments(dataset, np.arange(800))
+        assert len(conditions) == {"a": 5, "day": 5, "shop": 14}[variable.about.name]
+        assert all((dataset.rows_where(each) == (codes == code)).all() for code, each in enumerate(conditions))
