@@ -7,9 +7,9 @@ from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.findings.pairs import PAIRS
 from mamcr_core.questions.effects import answer
 from mamcr_core.questions.effects.section import AT_A_GLANCE, gallery
-from mamcr_core.questions.pairs.evidence import PAIRS
 from mamcr_core.questions.pairs.section import section as pairs
 from mamcr_core.questions.question import Focus
 

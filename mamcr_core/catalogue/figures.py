@@ -77,15 +77,23 @@ def share_words(share: float) -> str:
     return percent(share if share in (0, 1) else min(max(round(share, 2), 0.01), 0.99))
 
 
+def term_words(column: str, part: str) -> str:
+    """Words a column, or one part of a date, such as "the weekday of ordered"."""
+    return f"the {part} of {column}" if part else column
+
+
 def condition_label(condition: Condition) -> str:
     """Words a condition without its column, such as "over 25 and up to 60", to head a segment or follow "is"."""
     write = date_text if condition.is_date else number_label
     if condition.is_blank:
         return "not blank" if condition.is_negated else "blank"
-    if condition.values:
+    if condition.is_date and condition.labels:
+        return f"in {condition.labels[0]}"
+    if condition.values or condition.labels:
         shown = [f"“{label}”" for label in condition.labels] or list(map(write, condition.values))
         if condition.is_negated:
-            return f"not {shown[0]}" if len(shown) == 1 else f"none of {listing(shown, 12)}"
+            few = {1: "not {}", 2: "neither {} nor {}"}.get(len(shown))
+            return few.format(*shown) if few else f"none of {listing(shown, 12)}"
         return listing(shown, 12, "or")
     ends = [("after" if condition.is_date else "over", condition.above), ("up to", condition.up_to)]
     interval = " and ".join(f"{word} {write(end)}" for word, end in ends if end is not None)
@@ -94,4 +102,4 @@ def condition_label(condition: Condition) -> str:
 
 def conditions_words(conditions: Sequence[Condition]) -> str:
     """Words conditions that all hold, to follow "where" or "if"."""
-    return " and ".join(f"{each.column} is {condition_label(each)}" for each in conditions)
+    return " and ".join(f"{term_words(each.column, each.part)} is {condition_label(each)}" for each in conditions)

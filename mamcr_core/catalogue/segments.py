@@ -29,6 +29,8 @@ TABS = {"segments": "Segments and periods", "weak_spots": "Weak spots"}
 SEARCHING, READING = "Looking for segments that differ", "Reading the audit on each segment"
 SPLIT_BY = "Split the rows by"
 NO_ROWS = "A new split needs the table's rows, and this audit was saved without them."
+# Why the rows cannot be split by a column.
+IS_THE_TARGET, HOLDS_IDS, NO_SUCH_COLUMN = "it is the target", "it holds ids", "the audit has no such column"
 ROWS, SCORE = "Rows", "Loss of guessing saved"
 ABOUT_NEED = (
     "Each cost is the share of the best model's gain within the segment that is lost without the feature. "

@@ -9,16 +9,16 @@ from mamcr_core.dashboard import model_card, state
 from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.facts.segments import DiffersBy
 from mamcr_core.findings.evidence import LONGER_SEARCH
+from mamcr_core.findings.pairs import PAIRS
 from mamcr_core.findings.set_facts import replacements
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects.section import curves_of, key
 from mamcr_core.questions.pairs import answer as pairs
-from mamcr_core.questions.pairs.evidence import PAIRS
-from mamcr_core.questions.pairs.section import pictures
+from mamcr_core.questions.pairs.section import with_pictures
 from mamcr_core.questions.segments import answer as segments
 from mamcr_core.questions.segments.evidence import SUGGESTIONS
-from mamcr_core.text import listing
 
 
 def tell(audit: Audit, feature: int) -> None:
@@ -39,25 +39,13 @@ def tell(audit: Audit, feature: int) -> None:
     wait_for(audit, say.STORY_WAIT, LONGER_SEARCH, PAIRS, SUGGESTIONS)
     show.heading(say.STORY_STAND_INS)
     show.text(*_stand_ins(findings, finding))
-    if findings.measured(PAIRS):
+    if paired := pairs.of_feature(findings, feature):
         show.heading(say.STORY_PAIRS)
-        own = [pair for pair in pairs.helping(findings) if feature in (pair.along.feature, pair.other.feature)]
-        said = [pairs.pair_sentence(findings, pair) for pair in own if not pair.sides]
-        show.text(*said or ["We found no pair with it that surely helps."] * (not own))
-        render(pictures(findings, feature))
-    if found := findings.measured(SUGGESTIONS):
+        render(with_pictures(findings, paired))
+    if differs := segments.of_feature(findings, feature):
         show.heading(say.STORY_SEGMENTS)
-        named = (
-            each
-            for each in found.columns
-            if feature in [d.feature for d in segments.material(findings, each.differences)]
-        )
-        columns = [each.column for each in named]
-        show.text(
-            f"Its effect differs by {listing(columns)}."
-            if columns
-            else "We found no split in which it surely acts otherwise."
-        )
+        show.text(differs)
+        columns = differs.columns if isinstance(differs, DiffersBy) else ()
         places = {each.about.name: str(place) for place, each in enumerate(audit.answers.variables)}
         if columns and columns[0] in places and st.button("See the segments", icon=":material/arrow_forward:"):
             state.change_detail("by", places[columns[0]])

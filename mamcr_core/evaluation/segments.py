@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from mamcr_core.catalogue import segments as say
 from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.table import fold
 from mamcr_core.errors import InputError
@@ -93,10 +94,10 @@ def variable_named(variables: list[Variable], dataset: Dataset, wanted: str) -> 
             if spell(str(wanted)) in map(spell, (each.about.name, *each.about.headings)):
                 return each
     reasons = {fold(name): reason for name, reason in dataset.ignored.items()}
-    reasons[fold(dataset.target_name)] = "it is the target"
+    reasons[fold(dataset.target_name)] = say.IS_THE_TARGET
     if dataset.entities:
-        reasons[fold(dataset.entities.name)] = "it holds ids"
-    why = reasons.get(fold(str(wanted)), "the audit has no such column")
+        reasons[fold(dataset.entities.name)] = say.HOLDS_IDS
+    why = reasons.get(fold(str(wanted)), say.NO_SUCH_COLUMN)
     known = quoted_listing((each.about.name for each in variables), most=12)
     raise InputError(f"The rows cannot be split by {quoted(str(wanted))}: {why}. Use one of {known}.")
 

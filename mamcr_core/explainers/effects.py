@@ -61,7 +61,7 @@ def _plans(problem: Problem, axes: tuple[Axis, ...]) -> list[Plan]:
     knots = np.tile(dataset.values[0], (max(len(axis.labels) for axis in axes), 1))
     moves, shares = [], []
     for axis in axes:
-        count, inside = len(axis.labels), axis.side.marks(dataset.values[pool]) if axis.side else slice(None)
+        count, inside = len(axis.labels), dataset.rows_where(axis.side)[pool] if axis.side else slice(None)
         drawn, weights = _systematic(pool[inside], masses[inside], max(round(MOST_ROWS / count**0.5), FEWEST_ROWS))
         if axis.kind == "number" and not axis.companions:
             knots[:count, axis.feature] = (*axis.values, np.nan)[:count]

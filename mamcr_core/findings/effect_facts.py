@@ -59,14 +59,7 @@ def span_of(curve: Curve) -> Estimate:
 
 def side_of(evidence: Evidence, curve: Curve) -> Condition | None:
     """Gives the condition on the rows that a curve is read on, if it is not read on all."""
-    if (side := curve.axis.side) is None:
-        return None
-    name = evidence.features[side.feature]
-    if side.cut is not None:
-        return Condition(name, above=side.cut) if side.is_rest else Condition(name, up_to=side.cut)
-    assert evidence.preprocessing
-    levels = evidence.preprocessing.features[side.feature].levels
-    return Condition(name, values=side.codes, labels=tuple(evidence.about.label(name, levels[k]) for k in side.codes))
+    return curve.axis.side and evidence.about.shown(curve.axis.side)
 
 
 def _ranging(typical: float, of_models: np.ndarray, *, is_chance: bool) -> Estimate:

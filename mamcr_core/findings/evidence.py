@@ -19,13 +19,14 @@ from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
+from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Outcome
 from mamcr_core.findings.paths import Path
 from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Recipe
 from mamcr_core.notices import Notice
 from mamcr_core.rashomon.fit import Features, Fit
-from mamcr_core.text import in_one_cell
+from mamcr_core.text import in_one_cell, number_label
 
 MERGES_KEPT = 16
 OWN_NAME = "your model"
@@ -62,6 +63,13 @@ class About:
     def label(self, column: str, value: str) -> str:
         """Gives one of a column's values as it is shown: under its name, if it has one."""
         return self.value_names.get(column, {}).get(value, value)
+
+    def shown(self, condition: Condition) -> Condition:
+        """Gives a condition with its values as they are shown: under their names, if they have any."""
+        if condition.is_date or condition.column not in self.value_names:
+            return condition
+        labels = condition.labels or map(number_label, condition.values)
+        return replace(condition, labels=tuple(self.label(condition.column, label) for label in labels))
 
     def outcome(self, output: int = 0) -> Outcome:
         """Says what one of the models' outputs predicts. Only a target of several classes has more than one."""

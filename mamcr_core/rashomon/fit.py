@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtrit
 
+from mamcr_core.evaluation.estimates import errors_needed
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.facts.fact import Cost, Needed
 from mamcr_core.facts.thresholds_engine import CHANCE_ABOVE, CHANCE_BELOW, GROWTH_TO_COME
@@ -76,16 +76,6 @@ class Fit:
 def is_member(gap: np.ndarray | float, beats_baseline: np.ndarray | bool, epsilon: np.ndarray | float) -> np.ndarray:
     """Tells which models belong to the Rashomon set: those that beat guessing with a gap of at most ε (eq. 2)."""
     return np.logical_and(gap <= epsilon + ROUNDING, beats_baseline)
-
-
-def errors_needed(units: float, chance: float) -> float:
-    """Gives the multiple of a bootstrap standard error that luck exceeds with this chance.
-
-    For n units it is Student's quantile t(n - 1, 1 - chance) times √((n + 1) / (n - 1)). The root undoes the Bayesian
-    bootstrap's understatement of the variance.
-    """
-    units = max(units, 3)
-    return float(stdtrit(units - 1, 1 - chance) * ((units + 1) / (units - 1)) ** 0.5)
 
 
 def judged(

@@ -9,7 +9,8 @@ from mamcr_core.data.dataset import BLANK
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
 from mamcr_core.store.from_version_2 import Json, ReadArray
 
-_END = r"(-?[\d,.]+(?:e[+-]?\d+)?|\d{4}-\d\d-\d\d(?: [\d:]+)?)"
+_NUMBER = r"-?\d[\d,]*(?:\.\d+)?(?:e[+-]?\d+)?"
+_END = rf"({_NUMBER}|\d{{4}}-\d\d-\d\d(?: [\d:]+)?)"
 _INTERVAL = re.compile(rf"(?:(?:over|after) {_END})? ?(?:up to {_END})?")
 
 
@@ -52,6 +53,7 @@ class _Old:
         self.columns = sorted([*self.names, *evidence["about"]["ignored"]], key=len, reverse=True)
         features = (evidence.get("preprocessing") or {}).get("features", ())
         self.levels = {feature["name"]: feature["levels"] for feature in features}
+        self.dates = {feature["name"] for feature in features if feature["is_date"]}
 
     def take(self, record: Json, key: str) -> Any:
         """Removes a field, and keeps what it held."""
@@ -94,8 +96,10 @@ class _Old:
             is_date = any(re.match(r"\d{4}-", end or "") for end in interval.groups())
             above, up_to = (end and _number(end, is_date=is_date) for end in interval.groups())
             return {"column": column, "above": above, "up_to": up_to, "is_date": is_date}
-        if words.startswith("in "):
-            return {"column": column, "labels": [words[3:]], "is_date": True}
+        if words.startswith("in ") or (column in self.dates and "“" not in words):
+            return {"column": column, "labels": [words.removeprefix("in ")], "is_date": True}
+        if re.fullmatch(_NUMBER, words):
+            return {"column": column, "values": [_number(words, is_date=False)]}
         return self._labelled(column, _quoted(words) or [words])
 
     def _labelled(self, column: str, labels: list[str]) -> Json:

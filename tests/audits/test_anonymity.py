@@ -148,7 +148,7 @@ def test_each_observed_mean_group_and_segment_stands_for_five(planted):
     result, _, whose = planted
     dataset, held_out = result.problem.dataset, result.problem.plan.held_out_rows
     for axis in result.evidence.axes:
-        rows = axis.side.marks(dataset.values) if axis.side else slice(None)
+        rows = dataset.rows_where(axis.side) if axis.side else slice(None)
         points = axis.points_of(dataset.values[rows, axis.feature])
         told = [point for point, mean in enumerate(axis.observed[0]) if mean is not None]
         assert all(len(set(whose[rows][points == point])) >= 5 for point in told)

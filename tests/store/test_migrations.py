@@ -50,7 +50,8 @@ def assert_as_written(table, expected):
 def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(path):
     opened, expected = load(path), pd.read_csv(path.with_name(f"{path.stem}-ranges.csv"))
     expected = expected.drop(
-        columns=["verdict", "supporting_splits", "rows_to_settle", "direction", "reason"], errors="ignore"
+        columns=["verdict", "supporting_splits", "rows_to_settle", "direction", "effect", "agree", "reason"],
+        errors="ignore",
     )  # these are today's rules' to say
     assert_as_written(opened.ranges, expected)
     assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
@@ -113,7 +114,7 @@ def test_its_sides_segments_and_spots_become_conditions_and_are_still_drawn():
         ),
         (
             "day is in 2020 Q1 and pay is 3",
-            [Condition("day", labels=("2020 Q1",), is_date=True), Condition("pay", labels=("3",))],
+            [Condition("day", labels=("2020 Q1",), is_date=True), Condition("pay", values=(3,))],
         ),
     ],
 )

@@ -41,7 +41,7 @@ CURVES_DRAWN = 3
 ROWS_SHUFFLED = 200
 
 
-class Comparison(NamedTuple):
+class Screened(NamedTuple):
     """What the screen found between one column's segments."""
 
     differences: tuple[Difference, ...] = ()
@@ -64,7 +64,7 @@ def _suggest(run: Run) -> Run:
     return run.measuring(SUGGESTIONS, Suggestions(columns, sum(bool(each.tested) for each in found.values()), tested))
 
 
-def _compared(run: Run, screen: Screen, variable: Variable, segments: np.ndarray, searches: int) -> Comparison:
+def _compared(run: Run, screen: Screen, variable: Variable, segments: np.ndarray, searches: int) -> Screened:
     """Screens the features against the contrasts of some segments, as one of so many searches.
 
     Each difference is taken out of the errors before the next is looked for, or a correlated feature would differ too.
@@ -81,7 +81,7 @@ def _compared(run: Run, screen: Screen, variable: Variable, segments: np.ndarray
     features = np.array([term.feature for term in screen.terms])
     is_open = np.array([j not in left_out for j in features])
     if len(parts) < 2 or not is_open.any():
-        return Comparison()
+        return Screened()
     marks, looks, tested = np.array(list(parts.values())), searches * int(is_open.sum()), len(set(features[is_open]))
     masses = marks @ screen.weights
     contrasts, errors, found, total = _contrasts(marks, masses), screen.errors.copy(), list[Difference](), 0.0
@@ -99,7 +99,7 @@ def _compared(run: Run, screen: Screen, variable: Variable, segments: np.ndarray
         found.append(Difference(term.feature, worth, list(parts)[stronger], list(parts)[weaker], how, term.part))
         errors, total = errors - screen.curvature * steps, total + gains.sum() / masses.sum()
         is_open &= features != term.feature
-    return Comparison(tuple(found), total, tested)
+    return Screened(tuple(found), total, tested)
 
 
 def _contrasts(marks: np.ndarray, masses: np.ndarray) -> np.ndarray:
