@@ -356,9 +356,7 @@ class Audit:
         return notebook_html(self.findings)
 
     def __repr__(self) -> str:
-        return (
-            f"<Audit of {self.evidence.about.name} at ε = {self.lens.epsilon:g}. {paragraph(headline(self.findings))}>"
-        )
+        return f"<Audit({self.evidence.about.name!r}, epsilon={self.lens.epsilon:g}): {paragraph(headline(self.findings))}>"
 
 
 class RunStatus:

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from mamcr_core.catalogue import first_screen as say
+from mamcr_core.catalogue.one_row import ASKING
 from mamcr_core.catalogue.reliance import rival_titles
 from mamcr_core.dashboard import controls, model_card, state, story
 from mamcr_core.dashboard.again import other_splits
@@ -76,7 +77,7 @@ def swap(pair: tuple[Rival, Rival]) -> None:
 def disputed_rows(pair: tuple[Rival, Rival]) -> None:
     assert audit.problem
     panel = Panel.of(findings, audit.problem)
-    found = computed(("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), say.ASKING)
+    found = computed(("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), ASKING)
     if found is None:
         return
     by_name = dict(zip((fit.name for fit in panel.fits), found.selected, strict=True))

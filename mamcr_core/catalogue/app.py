@@ -10,6 +10,7 @@ from mamcr_core.text import listing, lower_first, percent
 
 # The sidebar
 
+MENUS = {"top": "", "decisions": "Decisions", "how": "How sure, and how", "files": "Data and files"}
 AUDITS_HELP = "The samples, and the audits that you have run or opened."
 YOUR_OWN_TABLE = "Audit your own table"
 EPSILON = "ε: what a good model may give up"

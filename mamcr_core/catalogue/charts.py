@@ -20,6 +20,16 @@ ORIGINS = {
 }
 
 
+def features_shown(count: int, total: int) -> str:
+    """Says how many features are shown, where some are left out."""
+    return f"Shown: {count} of {total} features." if count < total else ""
+
+
+def all_in_the_file(count: int, total: int) -> str:
+    """Says where the rest of a table is, if only some of its lines are shown."""
+    return f"The CSV file has all {total}." if count < total else ""
+
+
 def shown(count: int, total: int, chosen_as: str, *, has_added: bool) -> str:
     """Says how many rows a chart shows, where it leaves some out."""
     return (

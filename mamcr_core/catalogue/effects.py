@@ -42,10 +42,6 @@ def show_all(count: int) -> str:
     return f"Show all {count} features"
 
 
-def shown(count: int, total: int) -> str:
-    return f"Shown: {count} of {total} features." if count < total else ""
-
-
 def labels_drawn(count: int, total: int) -> str:
     return f"The chart has the {count} most extreme of {total:,} labels." if count < total else ""
 

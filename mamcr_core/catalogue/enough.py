@@ -27,10 +27,6 @@ def only_one_way(way: str) -> str:
     return f"The outcome only {way} with"
 
 
-def all_in_the_file(count: int) -> str:
-    return f"The CSV file has all {count}."
-
-
 def allowed(epsilon: float) -> str:
     return f"A good model gives up at most {percent(epsilon)}"
 

@@ -29,8 +29,8 @@ _ENTRIES = {
     ),
     "gap": (
         "Gap",
-        "How far a model's score falls behind the reference's, as a share of it. A negative gap means that the model "
-        "did better than the reference on the held-out rows.",
+        "How far a model's score falls behind the reference's, as a share of it. A model that scores higher on the "
+        "held-out rows is simply as good, since a small lead is mostly luck.",
     ),
     "theta": (
         "Reliance (θ, theta)",

@@ -15,7 +15,7 @@ from mamcr_core.facts.one_row import (
     SmallestChange,
     Vote,
 )
-from mamcr_core.facts.thresholds_rows import MOST_STEPS_OF_A_CHANGE
+from mamcr_core.facts.thresholds import MOST_STEPS_OF_A_CHANGE
 from mamcr_core.text import amount, counted, listing, percent
 
 HEADING, MENU_TITLE = "Who is selected", "List and one row"
@@ -69,10 +69,6 @@ def reasons_axis(outcome: Outcome) -> str:
 
 def from_to(low: str, high: str) -> str:
     return f"From {low} to {high}"
-
-
-def features_shown(shown: int, features: int) -> str:
-    return f"The chart has {shown} of the {features} features." if shown < features else ""
 
 
 def prediction_name(outcome: Outcome) -> str:

@@ -66,10 +66,6 @@ def what_to_bring(table: str) -> str:
     )
 
 
-def all_in_the_file(features: int) -> str:
-    return f"The CSV file has all {features} features."
-
-
 def scores_name(column: str) -> str:
     return f"the scores in {quoted(column)}"
 

@@ -14,7 +14,7 @@ from mamcr_core.facts.rules import (
     RuleTest,
     SharedTest,
 )
-from mamcr_core.facts.thresholds_groups import BROAD_SUPPORT
+from mamcr_core.facts.thresholds import BROAD_SUPPORT
 from mamcr_core.text import counted, percent, percent_beside
 
 HEADING = "A rule list"

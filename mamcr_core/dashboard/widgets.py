@@ -18,7 +18,7 @@ from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.evaluation.gate import CheckedRows
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.facts.table import LeftOut, TableNote
-from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
+from mamcr_core.facts.thresholds import MOST_COLUMNS_TOLD
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Answer, Notice, note_of
 from mamcr_core.questions.question import Focus

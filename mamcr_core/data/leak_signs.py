@@ -19,7 +19,7 @@ from mamcr_core.data.screening.leaks import (
 from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target
 from mamcr_core.facts.table import Exclusion
-from mamcr_core.facts.thresholds_data import SHARE_OF_LEAKING_RANGES
+from mamcr_core.facts.thresholds import SHARE_OF_LEAKING_RANGES
 
 
 @dataclass(frozen=True)

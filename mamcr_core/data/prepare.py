@@ -30,7 +30,7 @@ from mamcr_core.data.table import Table
 from mamcr_core.data.target import Target, without_rare_classes
 from mamcr_core.errors import InputError
 from mamcr_core.facts.table import NoticeKind
-from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
+from mamcr_core.facts.thresholds import MOST_COLUMNS_TOLD
 from mamcr_core.notices import Notice
 from mamcr_core.text import counted, quoted, quoted_listing
 

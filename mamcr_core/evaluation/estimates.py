@@ -15,7 +15,7 @@ from scipy.special import chdtrc, fdtrc, stdtrit
 
 from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.facts.fact import Estimate
-from mamcr_core.facts.thresholds_interactions import FALSE_ALARM, INTERVAL_MISSES
+from mamcr_core.facts.thresholds import FALSE_ALARM, INTERVAL_MISSES
 
 TINY = 1e-300
 

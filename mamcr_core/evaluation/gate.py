@@ -23,7 +23,7 @@ from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.evaluation.profiles import Profile, ReadCells, odd_cells, ranks
 from mamcr_core.facts.fact import Estimate
 from mamcr_core.facts.new_rows import CellKind, OddCells
-from mamcr_core.facts.thresholds_data import (
+from mamcr_core.facts.thresholds import (
     CHANCE_OF_A_WRONG_REFUSAL,
     FACTOR_OF_A_WILD_SIZE,
     MOST_COLUMNS_TOLD,

@@ -14,8 +14,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import place_among
 from mamcr_core.evaluation.knots import round_quantiles
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.thresholds_groups import FEW_NUMBERS as FEW_NUMBERS
-from mamcr_core.facts.thresholds_groups import FEWEST_IN_A_COMBINATION, MOST_GROUPS_OF_A_COLUMN
+from mamcr_core.facts.thresholds import FEW_NUMBERS, FEWEST_IN_A_COMBINATION, MOST_GROUPS_OF_A_COLUMN
 from mamcr_core.text import number_label, quoted
 
 OTHERS = "(rare values)"

@@ -20,7 +20,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.evaluation.gate import CheckedRows, check_rows
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.facts.new_rows import CellKind
-from mamcr_core.facts.thresholds_data import MOST_COLUMNS_TOLD
+from mamcr_core.facts.thresholds import MOST_COLUMNS_TOLD
 from mamcr_core.notices import Notice, Severity
 from mamcr_core.text import number_label
 

@@ -15,7 +15,7 @@ from mamcr_core.data.dataset import BLANK, Dataset, Feature
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.knots import round_quantiles
 from mamcr_core.facts.new_rows import CellKind
-from mamcr_core.facts.thresholds_data import (
+from mamcr_core.facts.thresholds import (
     FACTOR_OF_A_WILD_SIZE,
     FACTOR_OF_ANOTHER_SIZE,
     RARE_KIND_OF_CELL,

@@ -13,8 +13,7 @@ from mamcr_core.evaluation.date_parts import DATE_PARTS, HALF_A_SECOND
 from mamcr_core.evaluation.groupings import grouping_of
 from mamcr_core.evaluation.knots import SECONDS_A_DAY, round_quantiles
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.thresholds_groups import FEW_NUMBERS
-from mamcr_core.facts.thresholds_interactions import CUT_QUANTILES, FEWEST_PERIODS, MOST_SEGMENTS
+from mamcr_core.facts.thresholds import CUT_QUANTILES, FEW_NUMBERS, FEWEST_PERIODS, MOST_SEGMENTS
 from mamcr_core.text import quoted, quoted_listing
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.catalogue.figures import cost_cell
 from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
@@ -262,9 +261,6 @@ class Findings(Memoising):
     @property
     def verdicts(self) -> dict[str, Verdict]:
         return {finding.name: finding.verdict for finding in self.features}
-
-    def cost_in_words(self, finding: Finding) -> str:
-        return cost_cell(finding.need.estimate)
 
     def judged(self, features: tuple[int, ...]) -> tuple[Verdict, Needed | None, Used | None, float]:
         """Gives the verdict on some features, with its need, its use and the share of use."""

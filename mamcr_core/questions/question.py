@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -19,10 +19,12 @@ BARS_ON_A_PAGE = 36
 
 
 class Menu(StrEnum):
-    TOP = ""
-    DECISIONS = "Decisions"
-    HOW = "How sure, and how"
-    FILES = "Data and files"
+    """The parts of the navigation, in their order."""
+
+    TOP = auto()
+    DECISIONS = auto()
+    HOW = auto()
+    FILES = auto()
 
 
 class Page(NamedTuple):

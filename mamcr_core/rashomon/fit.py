@@ -9,7 +9,7 @@ import numpy as np
 from mamcr_core.evaluation.estimates import errors_needed
 from mamcr_core.evaluation.metrics import Metric
 from mamcr_core.facts.fact import Cost, Needed
-from mamcr_core.facts.thresholds_engine import CHANCE_ABOVE, CHANCE_BELOW, GROWTH_TO_COME
+from mamcr_core.facts.thresholds import CHANCE_ABOVE, CHANCE_BELOW, GROWTH_TO_COME
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 

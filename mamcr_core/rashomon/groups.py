@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.facts.thresholds_engine import GROUP_ASSOCIATION, UNEXPLAINED_IN_A_FUNCTION
+from mamcr_core.facts.thresholds import GROUP_ASSOCIATION, UNEXPLAINED_IN_A_FUNCTION
 from mamcr_core.rashomon.problem import Problem
 
 ASSOCIATION_ROWS = 5000

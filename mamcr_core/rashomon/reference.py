@@ -10,7 +10,7 @@ import numpy as np
 from mamcr_core.evaluation.estimates import errors_needed
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.facts.thresholds_engine import CHANCE_OF_FALSE_SKILL
+from mamcr_core.facts.thresholds import CHANCE_OF_FALSE_SKILL
 from mamcr_core.models.base import InnerFold, Recipe
 from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.problem import Problem, Runner

@@ -11,7 +11,7 @@ from mamcr_core.evaluation.encoding import Encoder
 from mamcr_core.evaluation.plan import Fold
 from mamcr_core.evaluation.preprocessing import learn_preprocessing
 from mamcr_core.evaluation.rows import FoldRows, as_outputs
-from mamcr_core.facts.thresholds_engine import ERRORS_OF_A_STREAK, LEAST_STREAK_MEMORY
+from mamcr_core.facts.thresholds import ERRORS_OF_A_STREAK, LEAST_STREAK_MEMORY
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.label_scores import training_examples
 from mamcr_core.models.linear.additive import Additive

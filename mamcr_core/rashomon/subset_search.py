@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.facts.thresholds_engine import USUAL_EPSILON
+from mamcr_core.facts.thresholds import USUAL_EPSILON
 from mamcr_core.rashomon.feature_sets import Known, as_set, members_of
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem

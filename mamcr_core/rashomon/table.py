@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.facts.thresholds_engine import (
+from mamcr_core.facts.thresholds import (
     ERRORS_TO_STOP,
     HIGHEST_USUAL_EPSILON,
     LOWEST_USUAL_EPSILON,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mamcr_core.facts.thresholds_engine import HIGHEST_USUAL_EPSILON
+from mamcr_core.facts.thresholds import HIGHEST_USUAL_EPSILON
 from mamcr_core.models.base import GamClass
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.table import FitTable

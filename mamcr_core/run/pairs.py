@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.explainers.effect_axes import Axis, with_rows
-from mamcr_core.facts.thresholds_interactions import FEATURES_SCREENED, PAIRS_PRICED, SAME_WAVES
+from mamcr_core.facts.thresholds import FEATURES_SCREENED, PAIRS_PRICED, SAME_WAVES
 from mamcr_core.findings.pairs import PAIRS, Pair, Pairs
 from mamcr_core.findings.parts import curves_on, models_asked, on_rows
 from mamcr_core.models.base import GamClass, Recipe, Term

@@ -26,7 +26,7 @@ from mamcr_core.evaluation.plan import (
 )
 from mamcr_core.evaluation.preprocessing import Preprocessing, affordable_rows, learn_preprocessing
 from mamcr_core.facts.table import NoticeKind
-from mamcr_core.facts.thresholds_data import FLATTERING_SHARE_SEEN
+from mamcr_core.facts.thresholds import FLATTERING_SHARE_SEEN
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
 from mamcr_core.notices import Notice, Severity

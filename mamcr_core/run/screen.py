@@ -24,8 +24,7 @@ from mamcr_core.evaluation.rows import Rows
 from mamcr_core.evaluation.segments import Variable, any_of, variables_of
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.segments import How
-from mamcr_core.facts.thresholds import MOST_PLACES
-from mamcr_core.facts.thresholds_interactions import SMALLEST_SIDE, WEAKER_EFFECT
+from mamcr_core.facts.thresholds import MOST_PLACES, SMALLEST_SIDE, WEAKER_EFFECT
 from mamcr_core.findings.effects import are_opposite
 from mamcr_core.models.base import Term
 from mamcr_core.models.linear.pairs import WAVES, Waves

@@ -13,7 +13,7 @@ from mamcr_core.data.table import Table
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.segments import Variable, variables_of
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS
-from mamcr_core.facts.thresholds_engine import USUAL_EPSILON
+from mamcr_core.facts.thresholds import USUAL_EPSILON
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings

@@ -41,6 +41,12 @@ def from_version_3(saved: Json, array: ReadArray) -> None:
         suggestions["features"] = list(range(len(names))) if len(names) <= FOREMOST_FEATURES else []
     for spot in measured["weak_spots"]["spots"] if measured.get("weak_spots") else ():
         spot["where"] = old.spot(old.take(spot, "segment"))
+    if dataset := (saved.get("rows") or {}).get("dataset"):  # only its words told a row counter from other ids
+        dataset["notices"] += [
+            {"text": why, "kind": "left_out", "columns": [name], "reason": "row_numbers"}
+            for name, why in dataset["ignored"].items()
+            if why == "row numbers"
+        ]
     if old.taken:
         evidence.setdefault("superseded", {})["words and levels"] = old.taken
 

@@ -17,10 +17,11 @@ from mamcr_core.catalogue.saving import EARLIER_RELEASE
 from mamcr_core.facts.condition import Condition
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.linear.logistic import Linear
+from mamcr_core.notices import Notice, columns_left_out
 from mamcr_core.questions.good_models.downloads import held_out_predictions
 from mamcr_core.questions.pairs.answer import helping
 from mamcr_core.questions.weak_spots.answer import spots
-from mamcr_core.store.from_version_3 import _Old
+from mamcr_core.store.from_version_3 import _Old, from_version_3
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 every_file = pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.mamcr")), ids=lambda path: path.stem)
@@ -56,6 +57,13 @@ def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(pa
     assert_as_written(opened.ranges, expected)
     assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
     assert not leaves(path.read_bytes()) - leaves(opened.to_bytes(rows=opened.problem is not None))
+
+
+def test_a_row_counter_is_still_told_from_other_ids():
+    dataset = {"ignored": {"n": "row numbers", "id": "an identifier, by its name and its many values"}, "notices": []}
+    from_version_3({"evidence": {"features": [], "about": {"ignored": {}}}, "rows": {"dataset": dataset}}, None)
+    notices = msgspec.convert(dataset["notices"], list[Notice])
+    assert [fact.reason for fact in columns_left_out(notices, dataset["ignored"])] == ["row_numbers", "unknown"]
 
 
 def test_its_answers_to_each_question_are_there():

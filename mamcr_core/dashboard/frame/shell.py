@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from mamcr_core.catalogue import app as say
+from mamcr_core.catalogue.app import MENUS
 from mamcr_core.dashboard import links, state
 from mamcr_core.dashboard.drawing import refusals, show, width
 from mamcr_core.dashboard.frame import banner, sidebar
@@ -20,9 +21,10 @@ STYLE = Path(__file__).with_name("style.css")
 
 def draw() -> None:
     st.set_page_config(layout="wide", page_icon=str(Path(__file__).with_name("icon.svg")))
-    menus: dict[str, list[Any]] = {menu.value: [] for menu in Menu}
+    menus: dict[str, list[Any]] = {MENUS[menu]: [] for menu in Menu}
     for listed in PAGES:
-        menus[listed.menu].append(st.Page(state.page_path(listed.stem), title=listed.title, default=listed is PAGES[0]))
+        link = st.Page(state.page_path(listed.stem), title=listed.title, default=listed is PAGES[0])
+        menus[MENUS[listed.menu]].append(link)
     page = st.navigation(menus, position="top")
     st.logo(
         str(Path(__file__).with_name("logo.svg")), size="large", icon_image=str(Path(__file__).with_name("icon.svg"))

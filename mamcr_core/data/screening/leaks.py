@@ -12,7 +12,7 @@ from mamcr_core.data.columns.parse import FEW_VALUES, Column
 from mamcr_core.data.screening.names import name_words
 from mamcr_core.data.screening.variance import coarse, glance, group_codes, share_explained_by
 from mamcr_core.data.target import MIN_ROWS, Target
-from mamcr_core.facts.thresholds_data import (
+from mamcr_core.facts.thresholds import (
     LEAK_WRONG_LABELS,
     LEAK_WRONG_MARKS,
     LEAK_WRONG_OF_THE_FEWER,

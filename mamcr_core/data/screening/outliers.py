@@ -5,7 +5,7 @@ import numpy as np
 from mamcr_core.catalogue import table as say
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.facts.table import NoticeKind
-from mamcr_core.facts.thresholds_data import SPANS_TO_A_WILD_VALUE
+from mamcr_core.facts.thresholds import SPANS_TO_A_WILD_VALUE
 from mamcr_core.notices import Notice
 
 

@@ -15,7 +15,7 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.facts.agreement import ExplainerLikeness, FirstPlace, TopHalf
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.good_models import ModelReliance
-from mamcr_core.facts.thresholds_charts import USUALLY_TOP_HALF
+from mamcr_core.facts.thresholds import USUALLY_TOP_HALF
 from mamcr_core.findings.model_classes import by_class
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mamcr_core.catalogue import effects as say
+from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.curves import curve_figure, labels_shown
 from mamcr_core.charts.feature_rows import first_rows
@@ -44,7 +45,7 @@ def gallery(findings: Findings, highlight: str | None, most: int, output: int | 
     curves = [(each, curve) for each in shown for curve in findings.effects[each.features[0]].shown(output)]
     reach = _reach([curve for _, curve in curves])
     yield prose("plain", [answer.disputes(findings)])
-    yield prose("quiet", [key(findings), say.shown(len(shown), len(ranked))])
+    yield prose("quiet", [key(findings), features_shown(len(shown), len(ranked))])
     figures: dict[str, Figure] = {}
     for each, curve in curves:
         name = f"effect_{each.features[0]}{curve.axis.part}"

@@ -3,6 +3,7 @@
 from functools import partial
 
 from mamcr_core.catalogue import enough as say
+from mamcr_core.catalogue.charts import all_in_the_file
 from mamcr_core.catalogue.figures import cost_cell
 from mamcr_core.catalogue.reliance import COST_OF_ALL
 from mamcr_core.catalogue.wording import phrase
@@ -41,7 +42,7 @@ def needed_table(findings: Findings, sets: Sets) -> PrintedTable | None:
         Field(COST_OF_ALL, lambda need: cost_cell(need.estimate)),
         Field("Needed?", phrase),
     ]
-    footnote = say.all_in_the_file(len(listed)) if len(listed) > MOST_CUTS else ""
+    footnote = all_in_the_file(MOST_CUTS, len(listed))
     return PrintedTable("sets", say.NEEDED_TABLE, fields, listed[:MOST_CUTS], partial(answer.sets, findings), footnote)
 
 

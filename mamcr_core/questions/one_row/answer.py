@@ -7,7 +7,7 @@ import numpy as np
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.one_row import CasesCaught, Cell, DisputedRows, OwnList, RowReasons, SharedList, Vote
 from mamcr_core.facts.reliance import RivalLists
-from mamcr_core.facts.thresholds_rows import ODD_LIST_LENGTH
+from mamcr_core.facts.thresholds import ODD_LIST_LENGTH
 from mamcr_core.findings.rivals import Rival, rivals
 from mamcr_core.findings.rule_facts import only_some_asked, selection_rule
 from mamcr_core.findings.view import Findings

@@ -13,8 +13,7 @@ from mamcr_core.evaluation.knots import round_knots
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.facts.fact import Estimate, Status
 from mamcr_core.facts.one_row import SmallestChange
-from mamcr_core.facts.thresholds import GENERAL_USE
-from mamcr_core.facts.thresholds_rows import MOST_STEPS_OF_A_CHANGE, SAFELY_TURNED
+from mamcr_core.facts.thresholds import GENERAL_USE, MOST_STEPS_OF_A_CHANGE, SAFELY_TURNED
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.rows import Row, as_in_the_table, cell_of

@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from mamcr_core.catalogue import one_row as say
+from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.charts.chart import Chart, literal
 from mamcr_core.charts.feature_rows import MOST_FEATURES, first_rows
-from mamcr_core.charts.labels import hover, method_label, short_names
+from mamcr_core.charts.labels import hover, method_label, short_names, short_titles
 from mamcr_core.charts.layout import (
     Part,
     axis,
@@ -88,7 +89,7 @@ def vote_chart(reasons: Reasons) -> Chart:
 def attribution_chart(reasons: Reasons, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart:
     """Draws one row's signed SHAP values and LIME weights, each as a range over the good models."""
     evidence, values = reasons.panel.findings.whole, list(map(say.cell_label, reasons.cells))
-    names, short, scale = evidence.features, short_names(evidence.features), 100 if evidence.about.classes else 1
+    names, short, scale = evidence.features, short_titles(evidence), 100 if evidence.about.classes else 1
     shown = [reasons.order[place] for place in first_rows([names[j] for j in reasons.order], highlight, most)]
     labels = [literal(f"{short[j]} = {short_names([values[j]], LONGEST_VALUE)[0]}") for j in shown]
     full, told = [f"{names[j]} = {values[j]}" for j in shown], partial(say.shift_label, reasons.outcome)
@@ -119,7 +120,7 @@ def attribution_chart(reasons: Reasons, highlight: str | None = None, most: int 
     if highlight in names:
         layout["shapes"].append(row_band(shown.index(names.index(highlight))))
     drawn = figure(traces, 90 + 30 * len(shown), headroom=20, **layout)
-    return Chart(say.REASONS_CHART, [*answer.row_reasons(reasons), say.features_shown(len(shown), len(names))], drawn)
+    return Chart(say.REASONS_CHART, [*answer.row_reasons(reasons), features_shown(len(shown), len(names))], drawn)
 
 
 def _ranges(quantiles: np.ndarray, texts: list[str], colour: str, x_axis: str) -> list[Part]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.catalogue import one_row as say
 from mamcr_core.evaluation.decisions import DecisionRule
-from mamcr_core.facts.thresholds_rows import MOST_TIED_CASES
+from mamcr_core.facts.thresholds import MOST_TIED_CASES
 from mamcr_core.questions.one_row.evidence import LISTS, Lists, Tally, Voter
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem

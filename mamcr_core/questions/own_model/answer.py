@@ -18,7 +18,7 @@ from mamcr_core.facts.own_model import (
     RelianceOutside,
     ReversedDecisions,
 )
-from mamcr_core.facts.thresholds_rows import GAP_FROM_CALIBRATION
+from mamcr_core.facts.thresholds import GAP_FROM_CALIBRATION
 from mamcr_core.findings.evidence import About, OwnModel
 from mamcr_core.findings.placement import Placement, placement
 from mamcr_core.findings.rule_facts import only_some_asked

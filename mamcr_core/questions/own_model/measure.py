@@ -13,7 +13,7 @@ from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import decide, log_loss, mean_squared_error, roc_auc
 from mamcr_core.evaluation.rates import rates
 from mamcr_core.evaluation.rows import as_outputs
-from mamcr_core.facts.thresholds_rows import FEWEST_ROWS_FOR_REVERSALS
+from mamcr_core.facts.thresholds import FEWEST_ROWS_FOR_REVERSALS
 from mamcr_core.findings.evidence import OWN_NAME, ExplainedModels, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapter import BroughtModel

@@ -4,7 +4,7 @@ import pandas as pd
 
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.pairs import Interaction, Interactions, InteractionsLead, NoPair, UnscreenedFeatures
-from mamcr_core.facts.thresholds_interactions import TELLING_LEAD
+from mamcr_core.facts.thresholds import TELLING_LEAD
 from mamcr_core.findings.pairs import PAIRS, Pair
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.base import Term

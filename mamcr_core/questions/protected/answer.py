@@ -26,7 +26,7 @@ from mamcr_core.facts.protected import (
     StandIn,
 )
 from mamcr_core.facts.reliance import Need
-from mamcr_core.facts.thresholds_groups import SMALL_GROUP
+from mamcr_core.facts.thresholds import SMALL_GROUP
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.protected.evidence import PROTECTION, Contender, Protected, Protection, makeup_of
 from mamcr_core.questions.protected.fairer import Fairer, differs, fairer

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mamcr_core.facts.thresholds_groups import (
+from mamcr_core.facts.thresholds import (
     LARGE_GROUP,
     RATIO_AS_EVEN,
     RATIO_CLEARLY_WORSE,

@@ -9,7 +9,7 @@ from mamcr_core.evaluation.estimates import Statistic, auc_of, shared_bound
 from mamcr_core.evaluation.groupings import Grouping
 from mamcr_core.evaluation.metrics import roc_auc
 from mamcr_core.evaluation.rows import Examples
-from mamcr_core.facts.thresholds_groups import MOST_STAND_INS
+from mamcr_core.facts.thresholds import MOST_STAND_INS
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.label_scores import training_examples
 from mamcr_core.models.registry import CHALLENGER, model_class

@@ -15,7 +15,7 @@ from mamcr_core.facts.rules import (
     RuleTest,
     SharedTest,
 )
-from mamcr_core.facts.thresholds_groups import BROAD_SUPPORT
+from mamcr_core.facts.thresholds import BROAD_SUPPORT
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.rashomon.fit import Fit

@@ -18,7 +18,7 @@ from mamcr_core.facts.segments import (
     SegmentScores,
     UncertainSegments,
 )
-from mamcr_core.facts.thresholds_interactions import MOST_SUGGESTED, SMALL_SEGMENT, TELLING_DIFFERENCE
+from mamcr_core.facts.thresholds import MOST_SUGGESTED, SMALL_SEGMENT, TELLING_DIFFERENCE
 from mamcr_core.findings.claims import Curve
 from mamcr_core.findings.effect_facts import span_of
 from mamcr_core.findings.pairs import PAIRS

@@ -12,7 +12,7 @@ from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.evaluation.rows import Rows
 from mamcr_core.evaluation.segments import Variable, variable_named
-from mamcr_core.facts.thresholds_interactions import (
+from mamcr_core.facts.thresholds import (
     FALSE_ALARM,
     FEWEST_ROWS_COMPARED,
     FEWEST_UNITS_COMPARED,

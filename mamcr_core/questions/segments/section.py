@@ -8,11 +8,12 @@ import numpy as np
 
 from mamcr_core.catalogue import effects as say_of_curves
 from mamcr_core.catalogue import segments as say
+from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.catalogue.wording import joined
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.curves import curve_figure
 from mamcr_core.document.blocks import Blocks, Field, Figure, Gallery, PrintedTable, prose
-from mamcr_core.facts.thresholds_interactions import SMALL_SEGMENT
+from mamcr_core.facts.thresholds import SMALL_SEGMENT
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.segments import answer, measure
@@ -48,7 +49,7 @@ def tables(findings: Findings, split: Split) -> Blocks:
         return [Field("Feature", heading, "name"), *cells]
 
     full, items = partial(answer.frame, findings, split), [say.ROWS, say.SCORE, *shown]
-    footnote = joined(say.ABOUT_NEED, say_of_curves.shown(len(shown), len(set(names) - {split.column})))
+    footnote = joined(say.ABOUT_NEED, features_shown(len(shown), len(set(names) - {split.column})))
     yield PrintedTable("segments", say.need_title(split.column), fields(need), items, full, footnote)
     yield PrintedTable(
         "segment_reliance", say.reliance_title(split.column), fields(reliance), shown, full, say.ABOUT_RELIANCE

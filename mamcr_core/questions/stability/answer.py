@@ -10,8 +10,7 @@ from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.reliance import Use
 from mamcr_core.facts.stability import Source, SpreadSource, Trial, Wavering
-from mamcr_core.facts.thresholds import FEWEST_OF_A_CLASS, RARE_USE
-from mamcr_core.facts.thresholds_charts import USE_MOVED_BY_AN_EXPLAINER
+from mamcr_core.facts.thresholds import FEWEST_OF_A_CLASS, RARE_USE, USE_MOVED_BY_AN_EXPLAINER
 from mamcr_core.findings.verdicts import Verdict
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.rashomon.fit import ROUNDING

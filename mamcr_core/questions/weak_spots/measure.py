@@ -11,7 +11,7 @@ from mamcr_core.catalogue import weak_spots as say
 from mamcr_core.data.screening.variance import glance
 from mamcr_core.evaluation.segments import Variable
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.thresholds_interactions import (
+from mamcr_core.facts.thresholds import (
     CLEARLY_WORSE,
     FEWEST_IN_A_SPOT,
     LARGEST_SPOT,

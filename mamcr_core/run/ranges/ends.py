@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mamcr_core.facts.thresholds_engine import HIGHEST_USUAL_EPSILON
+from mamcr_core.facts.thresholds import HIGHEST_USUAL_EPSILON
 from mamcr_core.findings.effects import against
 from mamcr_core.findings.paths import Path, epsilon_steps
 from mamcr_core.findings.steps import step_of

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mamcr_core.questions.reliance.sentences import cautions
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression, Ridge
 from support.planted import mixed
@@ -12,7 +13,6 @@ from mamcr_core.explainers.subjects import subject_of
 from mamcr_core.models.base import Leaning
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear import glm, logistic
-from mamcr_core.questions.reliance.sentences import cautions
 from mamcr_core.run.problems import preprocessing_for
 
 

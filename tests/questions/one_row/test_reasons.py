@@ -15,7 +15,7 @@ from support.planted import mixed, oddly_named
 from support.problems import CLASSES_AND_TASKS, TASKS, asked_about, quick_audit
 
 from mamcr_core import InputError
-from mamcr_core.catalogue.one_row import features_shown
+from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.prepare import prepare
 from mamcr_core.data.table import from_frame
