@@ -40,7 +40,7 @@ try:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
         page.goto(f"http://127.0.0.1:{port}")
-        page.get_by_text("The typical good model relies most on contract").wait_for(timeout=90_000)
+        page.get_by_text("No single column is needed").wait_for(timeout=90_000)
         page.locator(".js-plotly-plot").first.wait_for()
 finally:
     server.send_signal(signal.SIGTERM)

@@ -356,7 +356,8 @@ class Audit:
         return notebook_html(self.findings)
 
     def __repr__(self) -> str:
-        return f"<Audit({self.evidence.about.name!r}, epsilon={self.lens.epsilon:g}): {paragraph(headline(self.findings))}>"
+        said = paragraph(headline(self.findings))
+        return f"<Audit({self.evidence.about.name!r}, epsilon={self.lens.epsilon:g}): {said}>"
 
 
 class RunStatus:

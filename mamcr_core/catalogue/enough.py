@@ -85,7 +85,7 @@ def _way(way: Replacement) -> str:
 
 
 def _then(way: Replacement) -> str:
-    also = f", and without {listing(way.also_replaces)}" if way.also_replaces else ""
+    also = f", and then {listing(way.also_replaces)} can go too" if way.also_replaces else ""
     return f"{also}. That whole set gives up {cost_words(way.cost)}."
 
 

@@ -62,7 +62,7 @@ def score_and_guess(fact: BestScore) -> tuple[str, str]:
 
 def what_makes_it_good(fact: GoodModels) -> str:
     if fact.is_gain:
-        return f"Each keeps at least {percent(1 - fact.epsilon)} of the best one's edge over guessing."
+        return f"Each keeps at least {percent(1 - fact.epsilon)} of the best one's gain over guessing."
     return f"Each is within {percent(fact.epsilon)} of the best one's {fact.label}."
 
 
@@ -153,7 +153,7 @@ def _needs(fact: Needs) -> str:
 @sentence.register
 def _use(fact: Use) -> str:
     count = capitalised(good_models(fact.relying, fact.models or 0))
-    verb, whose = ("gives", "its") if fact.relying == 1 or fact.models == 1 else ("give", "their")
+    verb, whose = ("gives", "its") if fact.relying <= 1 or fact.models == 1 else ("give", "their")
     return joined(
         f"{count} {verb} {listing(fact.subject, 8)} at least {percent(fact.materiality)} of {whose} reliance.",
         "Yet one shows no reliance on it at all." if fact.is_ignored_by_one else None,

@@ -49,7 +49,8 @@ class Finding:
     sampled_lower: float
     sampled_upper: float
     quartiles: tuple[float, ...]  # of sampled members
-    relying: int  # sampled members that rely on it
+    explained: int  # sampled members that have a θ
+    relying: int  # those of them that rely on it
     use_share: float  # the same as a share, with each class counting alike
     cost: Fit | None  # of doing without it, where that was asked
     witness: int | None  # positions in `Evidence.models`
@@ -73,8 +74,8 @@ class Finding:
         if np.isnan(self.median):
             return None
         estimate = Estimate(self.median, self.sampled_lower, self.sampled_upper)
-        models = self.use.models if self.use else None
-        return Reliance(subject=self.need.subject, estimate=estimate, models=models, extremes=(self.lower, self.upper))
+        extremes = self.lower, self.upper
+        return Reliance(subject=self.need.subject, estimate=estimate, models=self.explained, extremes=extremes)
 
     @property
     def median(self) -> float:
@@ -322,6 +323,7 @@ class Findings(Memoising):
             sampled_lower=float(sampled_lower),
             sampled_upper=float(sampled_upper),
             quartiles=tuple(np.quantile(sampled, [0.25, 0.5, 0.75]).tolist() if len(sampled) else [np.nan] * 3),
+            explained=int(self.sampled.sum()),
             relying=relying,
             use_share=share,
             cost=cost,

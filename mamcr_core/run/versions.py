@@ -15,7 +15,7 @@ PACKAGE_ROOT = Path(__file__).parents[1]
 # No cached task may call these. `findings` only chooses the tasks' items, which are part of each key.
 ONLY_SHOWS_RESULTS = re.compile(
     r"(_app|charts|cli|dashboard|document|export|findings|outlets|store)/"
-    r"|questions/\w+/(answer|\w*charts|downloads|fairer|placing|section|sentences|wording)\.py"
+    r"|questions/\w+/(answer|\w*charts|downloads|fairer|placing|section)\.py"
 )
 PACKAGES = ("mamcr", "numpy", "scikit-learn", "numba")
 READERS = ("pandas", "pyarrow", "python-calamine")  # the cache goes by the table as read, so they are only recorded

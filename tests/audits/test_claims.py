@@ -9,13 +9,10 @@ import pandas as pd
 import pytest
 from claim_checker import Checker
 from headlines import false_statements
-from support.audits import saved
 from support.facts import effect_of, levels, stops, the
-from support.planted import mixed
 from traits import generate
 
 from mamcr_core import audit
-from mamcr_core.data.samples import load_sample
 from mamcr_core.facts.fact import Estimate
 from mamcr_core.facts.reliance import Leaders
 from mamcr_core.questions.reliance.conclusions import headline
@@ -114,11 +111,6 @@ def test_the_models_themselves_bear_out_each_count(name):
     frame, result = table(name)
     tally = Checker(result, frame).check()
     assert tally.checked["effect"] >= 2 and not tally.false
-
-
-def test_so_do_those_of_a_sample_and_of_several_classes():
-    assert not Checker(saved("compas"), load_sample("compas").frame).check().false
-    assert not Checker(saved("multiclass"), mixed("multiclass")).check().false
 
 
 def test_the_checker_finds_a_false_claim():

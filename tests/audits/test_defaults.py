@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support.facts import the
 from support.planted import labels, patients, walks
 from support.problems import need_in
 
 from mamcr_core import audit
+from mamcr_core.facts.reliance import ClassesOutside
 
 ROWS = 2000
 
@@ -30,7 +32,7 @@ def test_a_u_shape(rng):
         pd.DataFrame({"dose": dose, "noise": noise, "y": labels(2 * dose**2 - 2, rng)}), "y", models=30, jobs=1
     )
     assert found.verdicts == {"dose": "essential", "noise": "minor"}
-    assert "No good model was found in: Linear." in found.summary["reliance"]
+    assert the(found, ClassesOutside).subject == ("Linear",)
 
 
 def test_an_interaction(rng):

@@ -61,4 +61,4 @@ def test_a_pair_a_split_a_weak_spot_and_a_shape(page, server):
     expect(page.get_by_text("does worse where site is over").first).to_be_visible()
     go(page, "Enough")
     choose(page, "The outcome only falls with", "age")
-    expect(page.get_by_text("where y only falls with age")).to_be_visible()
+    expect(page.get_by_text("y only falls with age")).to_be_visible()

@@ -35,7 +35,7 @@ def test_the_controls_change_the_ranges_and_a_link_restores_them(page, server, s
     expect(page.get_by_text("The typical good model relies most on clean record")).to_be_visible()
     at_five = whisker_ends(page)
     driver.epsilon_slider(page).press("End")
-    expect(page.get_by_text("within ε = 10%")).to_be_visible()
+    expect(page.get_by_text("keeps at least 90%").first).to_be_visible()
     settle(page)
     at_ten = whisker_ends(page)
     assert sum(at_ten[1::2]) > sum(at_five[1::2])
@@ -75,26 +75,26 @@ def test_a_whiskers_end_shows_its_model(page, server):
     expect(page.get_by_role("heading", level=1)).to_have_text("The story of misdemeanor charge")
     settle(page)
     page.get_by_role("button", name="Relies least").press("Enter")
-    expect(dialog).to_contain_text("the best model found that does without misdemeanor charge")
+    expect(dialog).to_contain_text("the best model found without misdemeanor charge")
 
 
 def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_charts(page, server):
     visit(page, f"{server}/?sample=compas")
     answer = page.locator(".mamcr-lead").all_inner_texts()
-    assert len(answer) == 4 and not set("θε*") & set("".join(answer))
-    assert "5 of the 6 columns may be enough" in answer[2] and "lower where clean record is “yes”" in answer[3]
+    assert len(answer) == 5 and not set("θε*") & set("".join(answer))
+    assert "5 of the 6 columns may be enough" in answer[3] and "where clean record is “yes”" in answer[4]
 
     go(page, "Enough")
-    expect(page.get_by_text("Probably enough, but a close call: with 5 columns")).to_be_visible()
+    expect(page.get_by_text("Probably enough, but a close call. With 5 columns")).to_be_visible()
     page.get_by_role("button", name="Remove no_prior_offenses").click()
-    expect(page.get_by_text("Not enough: with 4 columns")).to_be_visible()
+    expect(page.get_by_text("Not enough. With 4 columns")).to_be_visible()
     press(page, "The smallest set")
     driver.epsilon_slider(page).press("End")
     expect(page.get_by_text("4 of the 6 columns may be enough")).to_be_visible()
 
     go(page, "Effects")
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
-    expect(page.get_by_text("is higher where aged 18 to 20 is “yes”")).to_be_visible()
+    expect(page.get_by_text("in 100 where aged 18 to 20 is “yes”")).to_be_visible()
     for label, question in (
         ("Agreement heatmaps", "How far do the explainers"),
         ("Coverage check", "Do the ranges hold"),
@@ -119,7 +119,7 @@ def test_the_first_screen_needs_no_scrolling_and_its_chart_downloads_with_its_wo
     with page.expect_download() as started:
         press(page, "SVG")
     assert started.value.suggested_filename == "how-much-do-the-good-models-rely-on-each-feature.svg"
-    assert "contract leads with a median" in started.value.path().read_text("utf-8")
+    assert "The typical good model gives contract" in started.value.path().read_text("utf-8")
 
 
 def test_a_tap_opens_the_end_that_was_tapped(browser, server):

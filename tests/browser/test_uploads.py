@@ -50,7 +50,7 @@ def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_resta
         go(page, "Overview")
         expect(page.get_by_role("heading", level=1)).to_contain_text("What predicts y")
         driver.epsilon_slider(page).press("Home")
-        expect(page.get_by_text("within ε = 0%")).to_be_visible()
+        expect(page.get_by_text("keeps at least 100%").first).to_be_visible()
         settle(page)
         assert whisker_ends(page) == ends_of(clean.at(0))
     assert not (tmp_path / "empty_cache").exists()  # nothing was computed

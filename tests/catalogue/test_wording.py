@@ -10,11 +10,11 @@ from importlib import import_module
 from pathlib import Path
 
 from support import example_facts
+from support.facts import kinds_of_fact
 from support.prose import modules, products_in, prose_in
 
 import mamcr_core
 from mamcr_core.catalogue.wording import phrase, sentence
-from mamcr_core.facts.fact import Fact
 from mamcr_core.paths import APP_ROOT
 
 SNAPSHOT = Path(__file__).with_name("wording.txt")
@@ -34,16 +34,12 @@ def wording():
     return "".join(map(line, EXAMPLES))
 
 
-def kinds_of(kind):
-    return {each for child in kind.__subclasses__() for each in (child, *kinds_of(child))}
-
-
 def test_the_wording_is_that_of_the_snapshot():
     assert wording() == SNAPSHOT.read_text("utf-8")
 
 
 def test_every_kind_of_fact_has_an_example_that_is_whole_sentences():
-    assert {kind for kind in kinds_of(Fact) if not kind.__subclasses__()} <= set(map(type, EXAMPLES))
+    assert kinds_of_fact() <= set(map(type, EXAMPLES))
     assert not [fact for fact in EXAMPLES if re.search(r"\b(nan|None|inf)\b(?! of)|  |\s[,.;]( |$)", sentence(fact))]
 
 

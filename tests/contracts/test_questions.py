@@ -54,7 +54,7 @@ def test_each_reaches_every_outlet_that_it_names_also_from_a_saved_audit(kind, t
         if question.brief:
             said = [each for block in question.brief(findings) if isinstance(block, Prose) for each in block.sentences]
             assert summary[name] == said
-            assert all(sentence in terminal for sentence in said)
+            assert all(words_of(findings.whole).terminal(sentence) in terminal for sentence in said)
 
 
 def test_no_answer_takes_the_place_of_a_figure_in_the_summary(monkeypatch):

@@ -46,7 +46,7 @@ def test_without_skill_every_page_says_so(visitor):
     frame = pd.DataFrame({"a": rng.normal(size=400), "b": rng.normal(size=400), "y": rng.integers(2, size=400)})
     shown = every_page(visitor.audit(frame).wait())
     for stem in ("overview", "stability", "protected", "explainers", "segments", "enough", "effects"):
-        assert "No model beats guessing" in shown[stem][0]
+        assert "beats guessing" in shown[stem][0]
 
 
 def test_a_saved_audit_without_rows_says_what_needs_them(visitor):
@@ -77,7 +77,7 @@ def test_explainers_that_all_abstain_leave_a_hint(visitor):
 def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
     visitor.go("data").set("text_input", "setting_models", 30).set("toggle", "setting_preset", True)
     shown = every_page(visitor.press("Run the audit").wait())
-    assert "within ε = 10%" in shown["overview"][0]
+    assert "within 10% of the best" in shown["overview"][0]
     assert "The paper preset cannot check" in shown["protected"][0]
 
 
@@ -115,7 +115,7 @@ def test_a_further_explainer_makes_no_other_audit_and_what_was_ticked_comes_back
 def test_a_feature_has_its_story_and_either_rival_can_be_swapped(arrive):
     visitor = arrive(sample="compas", swap="on", disputed="on").wait().wait()
     first, second = visitor.entry.audit.rivals
-    assert f"{len(visitor.app.dataframe[0].value):,} are picked by only one" in visitor.text
+    assert f"decide differently on {len(visitor.app.dataframe[0].value):,} of" in visitor.text
     other = next(each for each in visitor.widget("selectbox", "second").options if not each.startswith(f"{second}:"))
     visitor.set("selectbox", "second", other)
     assert (
@@ -125,8 +125,8 @@ def test_a_feature_has_its_story_and_either_rival_can_be_swapped(arrive):
     told = arrive(sample="compas", story=str(visitor.entry.audit.evidence.features.index("sex_male"))).wait().wait()
     for part in (
         "The story of male",
-        "Its cost,",
-        "most extreme found 0%",
+        "Dropping only it costs",
+        "go from 0%",
         "How does male act?",
         "act together",
         "for everyone",

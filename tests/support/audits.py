@@ -122,30 +122,38 @@ def saved(kind):
     return load(path)
 
 
+def table_of(kind):
+    """Gives the table of a shared audit, with any held-out rows at its end."""
+    if kind == "compas":
+        return load_sample(kind).frame
+    if kind == "odd names":
+        return oddly_named().assign(**{"2019": np.arange(400) % 7, "</script>": np.arange(400) % 5})
+    if kind in ("regression", "multiclass"):
+        return mixed(kind)
+    if kind == "no skill":
+        rng = np.random.default_rng(0)
+        return pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
+    if kind == "one feature":
+        return planted(600)[["strong", "y"]]
+    return with_a_pair() if kind == "pairs" else planted(900 if kind == "own model" else 500)
+
+
 def _made(kind):
     if kind == "compas":
         return audit(load_sample(kind), **SAMPLES[kind].choices.given, jobs=1, cache=False, full=True)
-    quick = {"models": 30, "jobs": 1, "cache": False, "full": True}
-    if kind == "odd names":
-        frame = oddly_named().assign(**{"2019": np.arange(400) % 7, "</script>": np.arange(400) % 5})
-        return quick_audit(frame, "y", protected=["=1+1"], groups=[["<b>x</b>", "a*b*c"]], splits=3, **quick)
-    if kind in ("regression", "multiclass"):
-        return quick_audit(mixed(kind), "y", protected=["colour"], splits=2, **quick)
-    if kind == "no skill":
-        rng = np.random.default_rng(0)
-        frame = pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
-        return quick_audit(frame, "y", protected=["a"], **quick)
-    if kind == "pairs":
-        return quick_audit(with_a_pair(), "y", by="side", model_class="additive", splits=None, **quick)
-    if kind == "one feature":
-        return quick_audit(planted(600)[["strong", "y"]], "y", splits=1, **quick)
+    frame, quick = table_of(kind), {"models": 30, "jobs": 1, "cache": False, "full": True}
     if kind == "own model":
         from sklearn.linear_model import LogisticRegression
 
-        frame = planted(900)
         model = LogisticRegression().fit(frame.iloc[:600, :-1], frame.y[:600])
         return quick_audit(frame[:600], "y", model=model, held_out=frame[600:], **quick)
     options = {
+        "odd names": {"protected": ["=1+1"], "groups": [["<b>x</b>", "a*b*c"]], "splits": 3},
+        "regression": {"protected": ["colour"], "splits": 2},
+        "multiclass": {"protected": ["colour"], "splits": 2},
+        "no skill": {"protected": ["a"]},
+        "pairs": {"by": "side", "model_class": "additive", "splits": None},
+        "one feature": {"splits": 1},
         "rule lists": {"model_class": "corels", "explainers": ["shap"], "splits": 1, "models": 12},
         "paper": {"preset": "paper"},
         "log loss": {"metric": "log_loss", "splits": 1, "explainers": ["shap"]},
@@ -157,7 +165,7 @@ def _made(kind):
             "metric": "accuracy",
         },
     }
-    return quick_audit(planted(500), "y", **quick | options[kind])
+    return quick_audit(frame, "y", **quick | options[kind])
 
 
 KINDS = [

@@ -11,10 +11,11 @@ from urllib.request import Request, urlopen
 
 from playwright.sync_api import expect
 
+from mamcr_core.catalogue.app import MENUS
 from mamcr_core.questions.registry import QUESTIONS
 
 PATIENCE_MS = int(os.environ.get("MAMCR_TEST_PATIENCE_MS", 90_000))
-PAGES = {question.page.title: question.page.menu.value for question in QUESTIONS.values()}
+PAGES = {question.page.title: MENUS[question.page.menu] for question in QUESTIONS.values()}
 CHARTED = (
     "",
     "enough",

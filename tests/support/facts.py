@@ -1,6 +1,12 @@
 """Picks facts out of an audit."""
 
+from mamcr_core.facts.fact import Fact
 from mamcr_core.questions.registry import facts_of
+
+
+def kinds_of_fact(kind=Fact):
+    """Gives every type of fact that can be stated."""
+    return {each for child in kind.__subclasses__() for each in kinds_of_fact(child)} or {kind}
 
 
 def facts(found, kind, *subject):

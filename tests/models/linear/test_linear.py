@@ -2,17 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mamcr_core.questions.reliance.sentences import cautions
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression, Ridge
+from support.facts import facts
 from support.planted import mixed
 from support.problems import LINEAR, TASKS, problem_of, quick_audit
 
 from mamcr_core.evaluation import encoding
 from mamcr_core.explainers.subjects import subject_of
+from mamcr_core.facts.reliance import Unconverged
 from mamcr_core.models.base import Leaning
 from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear import glm, logistic
+from mamcr_core.questions.reliance.conclusions import cautions
 from mamcr_core.run.problems import preprocessing_for
 
 
@@ -104,7 +106,7 @@ def test_a_refit_that_does_not_converge_is_made_afresh_and_a_fit_that_does_not_i
     for variant, predicted in zip(variants, refits, strict=True):
         assert_allclose(predicted, scikit_learn_predictions(problem, variant), atol=2e-4)
     monkeypatch.undo()
-    assert not cautions(quick_audit(mixed(), models=12, cache=False).at(0.1).findings)
+    assert not list(cautions(quick_audit(mixed(), models=12, cache=False).at(0.1).findings))
     monkeypatch.setattr(glm, "MAX_HESSIANS", 1)
     monkeypatch.setattr(glm, "FIRST_STEPS", 2)
-    assert "stopped short of the optimum" in " ".join(cautions(quick_audit(mixed(), models=12, cache=False).findings))
+    assert facts(cautions(quick_audit(mixed(), models=12, cache=False).findings), Unconverged)
