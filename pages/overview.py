@@ -19,11 +19,12 @@ from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.widgets import ask, focus_controls
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import prose
-from mamcr_core.facts.table import TableNote
+from mamcr_core.facts.probes import ProbedScore
+from mamcr_core.facts.table import LeftOut, TableNote
 from mamcr_core.findings.rivals import Rival, contenders, own_place, rivals
 from mamcr_core.notices import notes_of
 from mamcr_core.outlets import rivals as side_by_side
-from mamcr_core.outlets.front import FIRST_ROWS, front_html
+from mamcr_core.outlets.front import FIRST_ROWS, doubts, front_html
 from mamcr_core.questions.one_row.evidence import LISTS
 from mamcr_core.questions.one_row.lists import decide
 from mamcr_core.questions.one_row.panel import Panel
@@ -145,14 +146,18 @@ show.title(say.question(about.target), predicts, of=entry.title)
 questions = [each for each in notes_of(about.notices, about.ignored) if entry.spec and each.answers]
 if findings.evidence.has_skill:
     questions = [each for each in questions if isinstance(each, TableNote) and each.is_caution]
-for question in questions:
-    ask(question, partial(state.answer, entry))
+for question in dict.fromkeys([*doubts(about), *questions]):
+    if entry.spec and isinstance(question, ProbedScore | TableNote | LeftOut) and question.answers:
+        ask(question, partial(state.answer, entry))
+    else:
+        show.text(question)
 if can_draw:
     first_screen()
 render([prose("caution", (said for said in cautions(findings) if said not in questions))])
 if can_draw:
     two_rivals()
-render([prose("lead", headline(findings), say.IN_SENTENCES if can_draw else "")])
+in_sentences = [each for each in headline(findings) if not isinstance(each, ProbedScore)]
+render([prose("lead", in_sentences, say.IN_SENTENCES if can_draw else "")])
 focus = whiskers() if findings.sampled.any() else focus_controls(findings)
 render(section.basis(findings))
 other_splits(entry, audit)

@@ -15,6 +15,7 @@ from mamcr_core.catalogue import (  # noqa: F401  (each registers the wording of
     one_row,
     own_model,
     pairs,
+    probes,
     protected,
     record,
     reliance,

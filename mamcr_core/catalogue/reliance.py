@@ -42,22 +42,28 @@ def others_left_out(names: list[str]) -> str:
     return f"Not shown: {listing(names, 12)}. The CSV file has them all." if names else ""
 
 
+def score_words(metric: str, label: str, score: float) -> tuple[str, str]:
+    """Words what a model does, to follow "it", in full and in short."""
+    share = f"{score:.0%}" if score >= 0.005 else "none"
+    share = f"{min(score, 0.999):.1%}" if 0.99 < score < 1 else share
+    return {
+        "r2": (f"explains {share} of the variation", f"explains {share}"),
+        "accuracy": (f"is right on {share} of the rows", f"is right on {share}"),
+        "roc_auc": (f"ranks {share} of pairs rightly", f"ranks {share} rightly"),
+        "skill": (f"saves {share} of the error of guessing", f"saves {share}"),
+    }.get(metric, (f"has {label} {score:.3f}", f"has {score:.3f}"))
+
+
 def score_and_guess(fact: BestScore) -> tuple[str, str]:
     """Words what the best model does, to follow "it", and what guessing does."""
     assert fact.estimate
-    score = fact.estimate.value
-    match fact.metric:
-        case "r2":
-            return f"explains {score:.0%} of the variation", "Guessing the average explains none."
-        case "accuracy":
-            guess = f"Always guessing the commonest outcome is right on {fact.guessing:.0%}." if fact.guessing else ""
-            return f"is right on {score:.0%} of the rows", guess
-        case "roc_auc":
-            guess = "Of two rows with different outcomes, guessing orders half rightly."
-            return f"ranks {score:.0%} of pairs rightly", guess
-        case "skill":
-            return f"saves {score:.0%} of the error of guessing", "Guessing saves none."
-    return f"has {fact.label} {score:.3f}", f"Guessing has {fact.guessing:.3g}."
+    guess = {
+        "r2": "Guessing the average explains none.",
+        "accuracy": f"Always guessing the commonest outcome is right on {fact.guessing:.0%}." if fact.guessing else "",
+        "roc_auc": "Of two rows with different outcomes, guessing orders half rightly.",
+        "skill": "Guessing saves none.",
+    }.get(fact.metric, f"Guessing has {fact.guessing or 0:.3g}.")
+    return score_words(fact.metric, fact.label, fact.estimate.value)[0], guess
 
 
 def what_makes_it_good(fact: GoodModels) -> str:
@@ -141,7 +147,7 @@ def _need_in_short(fact: Need) -> str:
 def _needs(fact: Needs) -> str:
     if not fact.is_tested:
         return "This audit did not test whether any column is needed."
-    needed = f"We found no good model without {listing(fact.subject, conjunction='or')}."
+    needed = f"Every good model that we found needs {listing(fact.subject)}."
     why = "but there are too few rows to be sure" if fact.lacks_rows else "but that is a close call"
     return joined(
         needed if fact.subject else f"No single column is {'surely ' if fact.close else ''}needed.",

@@ -23,6 +23,19 @@ def at_random(copies: int) -> str:
     return f"Rows are split at random.{together}"
 
 
+def by_clump(count: int) -> str:
+    return f"Rows that nearly copy each other stay together, which makes {count:,} separate cases."
+
+
+def by_stretch(column: str | None, count: int) -> str:
+    return f"Rows are split into {count} stretches {f'of {quoted(column)}' if column else 'of the file'}."
+
+
+def by_earlier_rows(column: str | None) -> str:
+    along = f"along {quoted(column)}" if column else "in the file"
+    return f"Models are trained on the rows that come first {along}, and judged on those that follow."
+
+
 def by_entity(column: str, count: int) -> str:
     return f"Rows are split by {quoted(column)}: each of the {count:,} is held out or trained on whole."
 

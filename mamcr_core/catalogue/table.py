@@ -58,6 +58,10 @@ def leak(sign: str, *, is_sure: bool) -> str:
     return f"it is {'a' if is_sure else 'probably a'} leak, since it {sign}"
 
 
+def joined_leak(columns: Sequence[str]) -> str:
+    return f"it is a leak, since {quoted_listing(columns)} together spell out the target"
+
+
 def parts_of_a_total(columns: Sequence[str]) -> str:
     return f"it is a leak, since {quoted_listing(columns)} add up to the target"
 
@@ -66,7 +70,6 @@ def parts_of_a_total(columns: Sequence[str]) -> str:
 
 RECODES = "only recodes the target"
 CUTS_INTO_RANGES = "only cuts the target into ranges"
-NEAR_PERFECT = "alone predicts the target almost perfectly"
 MARKS_THE_ZEROS = "marks exactly the rows where the target is 0"
 _MARKS = {"blank": "is blank", "filled": "is filled", "zero": "is zero or blank", "usual": "has its usual value"}
 
@@ -125,11 +128,6 @@ def may_be_derived(column: str | None, remark: str) -> str:
 SHARED_STEMS = "values with the same stem mark rows that are alike"
 NAMES_AN_INDIVIDUAL = "it names an individual"
 REPEATED_ID = "it is an identifier that repeats"
-FIXES_THE_TARGET = "the target hardly varies among them"
-
-
-def one_row_a_time(time: str) -> str:
-    return f"they hardly ever have the same {quoted(time)}"
 
 
 def fixes_columns(columns: Sequence[str]) -> str:

@@ -197,7 +197,7 @@ def start(spec: AuditSpec) -> None:
 def answer(entry: Entry, given: Answer) -> None:
     """Audits the same table with this answer. The audit that asked stays in the list."""
     if spec := entry.latest_spec:
-        start(replace(spec, choices=spec.choices.answering(given)))
+        start(spec.answering(given))
 
 
 def amend(entry: Entry, **settings: Any) -> None:

@@ -17,6 +17,7 @@ from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.server.visitors import VISITORS
 from mamcr_core.evaluation.gate import CheckedRows
 from mamcr_core.explainers.registry import EXPLAINERS
+from mamcr_core.facts.probes import ProbedScore
 from mamcr_core.facts.table import LeftOut, TableNote
 from mamcr_core.facts.thresholds import MOST_COLUMNS_TOLD
 from mamcr_core.findings.view import Findings
@@ -42,10 +43,10 @@ def file_drop(label: str, name: str, receive: Callable[[str, bytes], None], **op
     st.file_uploader(label, key=uploader.key, on_change=uploader.on_change(hand_over), **options)
 
 
-def ask(notice: Notice | TableNote | LeftOut, give: Callable[[Answer], None]) -> None:
+def ask(notice: Notice | TableNote | LeftOut | ProbedScore, give: Callable[[Answer], None]) -> None:
     """Shows what was decided about the table, with a button for each answer. A click passes its answer to `give`."""
     fact = note_of(notice) if isinstance(notice, Notice) else notice
-    is_caution = isinstance(fact, TableNote) and fact.is_caution
+    is_caution = isinstance(fact, ProbedScore) or (isinstance(fact, TableNote) and fact.is_caution)
     with st.container(horizontal=not is_caution, vertical_alignment="center", gap="small"):
         if is_caution:
             show.note(fact, "warning")

@@ -89,7 +89,7 @@ class Choices(Record):
         if answer.option == "kinds":
             given = {**given, **dict.fromkeys(answer.columns, answer.kind)}
         else:
-            given = answer.columns[0] if answer.option == "entity" else (*given, *answer.columns)
+            given = answer.columns[0] if answer.option in ROLE_OPTIONS else (*given, *answer.columns)
         undone: dict[str, Any] = {
             name: tuple(each for each in getattr(self, name) if each not in answer.columns)
             for name in ("keep", "ignore")

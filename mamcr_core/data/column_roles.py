@@ -16,6 +16,7 @@ from mamcr_core.data.dataset import BLANK
 from mamcr_core.data.leak_signs import Judgement, look_for_leaks
 from mamcr_core.data.screening.copies import find_copies
 from mamcr_core.data.screening.identifiers import Unfit, reason_it_is_useless, reason_to_leave_out
+from mamcr_core.data.screening.leaks import gives_away
 from mamcr_core.data.screening.roles import guess_weight
 from mamcr_core.data.screening.variance import share_explained_by
 from mamcr_core.data.structure.dummies import Dummies, find_dummies
@@ -97,10 +98,12 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
     judgements = {name: Judgement(_own_reason(table, name, column, target)) for name, column in columns.items()}
     guessed, units = None, None
     if target and target_name:
-        usable = {name for name in columns if not judgements[name].unfit and name != target_name}
+        unfit_as = {name: each.unfit.reason for name, each in judgements.items() if each.unfit}
+        unfit_as[target_name] = Exclusion.ROLE
+        usable = columns.keys() - unfit_as.keys()
         if choices.entity is None:
             free = set(columns) - set(roles) - keep
-            guess = partial(guess_entity, columns, partial(text_column, table, choices), usable, free, target)
+            guess = partial(guess_entity, columns, partial(text_column, table, choices), unfit_as, free, target)
             if guessed := table.remember("entity", (target, *columns.values(), *sorted(free)), guess):
                 roles[guessed.name] = "entity"
         entity = next((text_column(table, choices, name) for name, role in roles.items() if role == "entity"), None)
@@ -193,9 +196,16 @@ def _with_structure(
     }
     sets = table.remember("dummies", (*plain.values(), *shown.values()), partial(find_dummies, plain, shown))
     set_of = {name: each for each in sets for name in each.columns}
+    spelt = {
+        each: gives_away(each.column(columns), target) for each in sets if target and len(each.columns) < len(features)
+    }
+    leaking = {each for each, found in spelt.items() if found and not found.wrong}
 
     def refined(info: ColumnInfo) -> ColumnInfo:
         name, column = info.name, columns[info.name]
+        if name in set_of and set_of[name] in leaking:
+            unfit = Unfit(Exclusion.LEAK, say.joined_leak(set_of[name].columns))
+            return replace(info, role="ignored", unfit=unfit, guess=NoticeKind.LEAK, is_leak=True, in_doubt=False)
         if name in set_of:
             return info.noting(say.one_label_of(set_of[name].name), joined=set_of[name])
         if info.kind == ORDERED or (column.kind == "category" and name not in typed):

@@ -12,7 +12,6 @@ from mamcr_core.data.screening.leaks import (
     ends_at_the_outcome,
     gives_away,
     only_marks_zeros,
-    predicts_nearly,
     recodes,
     share_explained,
 )
@@ -74,6 +73,4 @@ def _judge(name: str, column: Column, target_column: Column, target: Target) -> 
         return _leak(Exclusion.LIKELY_LEAK if found.wrong else Exclusion.LEAK, say.gives_away(*found))
     if event := ends_at_the_outcome(name, column, target):
         return _leak(Exclusion.LIKELY_LEAK, say.stops_at(event))
-    drifts = column.kind == "date" and target.task == "regression"  # any slow series follows its date closely
-    near = not drifts and predicts_nearly(column, target)
-    return Judgement(leak_sign=say.NEAR_PERFECT if near else "")
+    return Judgement()

@@ -1,7 +1,7 @@
 """A table and the user's choices become the data set that the engine works on, with the reason for each decision."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,7 @@ from mamcr_core.data.columns.whole_table import text_column, typed_columns
 from mamcr_core.data.dataset import BLANK, Dataset, Feature, RoleColumn
 from mamcr_core.data.decisions import decisions
 from mamcr_core.data.features import as_written, feature_of, with_rare_levels
+from mamcr_core.data.screening.clumps import Neighbours
 from mamcr_core.data.screening.copies import find_copies
 from mamcr_core.data.screening.leaks import find_twins
 from mamcr_core.data.screening.roles import guess_times
@@ -40,8 +41,8 @@ __all__ = ["columns_apart", "describe_columns", "prepare"]
 _MOST_IDS = 3
 
 
-def prepare(table: Table, choices: Choices) -> Dataset:
-    """Makes the data set that these choices describe, or raises `InputError` with the cause."""
+def prepare(table: Table, choices: Choices, *, has_clumps: bool = False) -> Dataset:
+    """Makes the data set that these choices describe, or raises `InputError`. With clumps, near-copies are copies."""
     if choices.target is None:
         raise InputError(
             f"Choose the target, the column to predict. The columns are {quoted_listing(table.columns, most=12)}."
@@ -71,7 +72,7 @@ def prepare(table: Table, choices: Choices) -> Dataset:
     while True:  # who the individuals are is known only now, and a class may have too few of them
         features, values = zip(*(feature_of(info, columns, markers, target.rows) for info in featured), strict=True)
         entities = _entities(special["entity"], table, target, choices) if "entity" in special else None
-        copies = find_copies(values)
+        copies = _clumps(features, values) if has_clumps else find_copies(values)
         individuals = Individuals(entities.values if entities else copies)
         if target.task != "multiclass" or individuals.enough_in(target.values).all():
             break
@@ -125,6 +126,12 @@ def columns_apart(table: Table, choices: Choices, rows: np.ndarray) -> list[tupl
         if is_apart and column.distinct > 1 and not (column.unusable or is_text):
             found.append(feature_of(info, columns, markers, rows))
     return found
+
+
+def _clumps(features: Sequence[Feature], values: Sequence[np.ndarray]) -> np.ndarray:
+    if (clumps := Neighbours(values, [each.is_category for each in features]).clumps()) is None:
+        raise InputError("The rows cannot be split by clump: we found no separate clumps of near-copies.")
+    return clumps
 
 
 def _check_restored(table: Table, choices: Choices, infos: list[ColumnInfo]) -> None:

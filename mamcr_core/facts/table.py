@@ -62,12 +62,13 @@ class Exclusion(StrEnum):
 
 @dataclass(frozen=True)
 class Answer:
-    """A change to one of the user's `Choices`, which a click makes."""
+    """A change to the user's options, which a click makes."""
 
     label: str
-    option: Literal["keep", "ignore", "entity", "kinds"]
+    option: Literal["keep", "ignore", "entity", "time", "kinds", "split_by"]
     columns: tuple[str, ...]
-    kind: str = ""
+    kind: str = ""  # of a column, or of the split
+    then: tuple["Answer", ...] = ()  # further changes of the same click
 
 
 @dataclass(frozen=True, kw_only=True)

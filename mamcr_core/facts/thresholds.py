@@ -8,14 +8,35 @@ ROWS_THAT_SHOW_A_LEAK = 10
 LEAK_WRONG_MARKS, LEAK_WRONG_LABELS = 0.03, 0.01
 # With a rare class, those shares could be all of it, so the slips must also be this small a share of the smaller side.
 LEAK_WRONG_OF_THE_FEWER = 0.2
-# A column that alone explains this share of the target's variance is suspect. 0.85 is about 96% of even classes right.
-NEAR_PERFECT_SHARE = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
 # Ranges of the target that explain less than this share of it cannot dominate the findings, so they stay.
 SHARE_OF_LEAKING_RANGES = 0.5
 # One value this many spans beyond the middle 98% of a column can blind a linear model to the others.
 SPANS_TO_A_WILD_VALUE = 20
 # Held-out rows flatter a model from this share of them with a copy or an entity among the training rows.
 FLATTERING_SHARE_SEEN = 0.05
+
+# Probes
+
+# A harder split is fitted where the errors speak for it by so many standard errors. Many columns and lags are tried.
+ERRORS_OF_A_LEAD = 4
+# An entity or a clump holds at most this share of the rows, or it would be a fold of its own.
+LARGEST_UNIT = 0.2
+# So many labels are tried, the strongest first. A third mostly repeats one of those.
+LABELS_TRIED = 2
+# Words that each name so many rows are taken for kinds, which new rows share. Fewer mean that new ones keep coming.
+ROWS_OF_A_KIND = 30
+# A near-copy is within half the distance to a row's fifteenth neighbour. Chance does that only with few columns.
+NEAR_COPY_DISTANCE, ORDINARY_NEIGHBOUR = 0.5, 15
+# The order is tried in so many stretches: enough for an interval, and long enough to outlast most streaks.
+STRETCHES = 25
+# Rows are sorted by the target where this share of its steps go one way. It allows for a few sorted blocks.
+SORTED_STEPS = 0.9
+# A model that explains this share of the target's variance is nearly perfect. 0.85 is about 96% of even classes right.
+NEAR_PERFECT_SHARE = {"binary": 0.85, "multiclass": 0.85, "regression": 0.93}
+# Several numbers must explain this share of a quantity to be suspect, since honest measurements often come close.
+FORMULA_SHARE = 0.995
+# So many columns are a few, which a reader can check one by one.
+MOST_GIVING_AWAY = 5
 
 # The one rule, and the searches whose results it judges
 
@@ -37,8 +58,6 @@ CHANCE_OF_FALSE_SKILL = 0.00135
 GROUP_ASSOCIATION = 0.7
 # A number is a function of another if under this share of its ranks' variance is left, which allows for rounding.
 UNEXPLAINED_IN_A_FUNCTION = 0.005
-# Errors run in streaks if their autocorrelation exceeds this many standard errors. Several lags and times are tried.
-ERRORS_OF_A_STREAK = 4
 # Streaks decide the split only if this many rows tell no more than one. Weaker ones hardly flatter a random split.
 LEAST_STREAK_MEMORY = 1.5
 

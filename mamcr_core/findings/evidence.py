@@ -21,6 +21,8 @@ from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Outcome
+from mamcr_core.facts.probes import ProbeKind
+from mamcr_core.facts.table import Answer
 from mamcr_core.findings.paths import Path
 from mamcr_core.memo import Memoising
 from mamcr_core.models.base import Recipe
@@ -31,6 +33,21 @@ from mamcr_core.text import in_one_cell, number_label
 MERGES_KEPT = 16
 OWN_NAME = "your model"
 Kept = TypeVar("Kept")
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One test that tried to break the best model's score."""
+
+    kind: ProbeKind
+    columns: tuple[str, ...]
+    scores: tuple[float, float]  # under the usual test and under this one, in the audit's metric
+    drop: tuple[float, float, float]  # the share of the score that is lost on the same rows, with its bounds
+    rows: int
+    matters: bool = False
+    is_applied: bool = False  # the audit's findings are those under this test
+    familiar_scores: tuple[float, float] | None = None
+    answers: tuple[Answer, ...] = ()  # the first reverses that
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,7 @@ class About:
     id_columns: tuple[str, ...] = ()  # those that name the rows
     titles: dict[str, str] = field(default_factory=dict)  # on screen, for some columns' names
     value_names: dict[str, dict[str, str]] = field(default_factory=dict)  # in sentences, by column
+    probes: tuple[Probe, ...] = ()
 
     def label(self, column: str, value: str) -> str:
         """Gives one of a column's values as it is shown: under its name, if it has one."""

@@ -3,8 +3,7 @@
 from mamcr_core.catalogue import first_screen as say
 from mamcr_core.findings.rivals import rivals
 from mamcr_core.findings.view import Findings
-from mamcr_core.notices import real_columns_left_out
-from mamcr_core.outlets.front import front_html
+from mamcr_core.outlets.front import doubts, front_html
 from mamcr_core.outlets.rivals import rivals_html
 from mamcr_core.outlets.templates import asset, rendered
 from mamcr_core.questions.own_model.answer import standing
@@ -18,10 +17,7 @@ def brief_body(findings: Findings, *, counts: bool = True) -> str:
     """Draws the brief without a page around it. Without the rivals' `counts`, nothing has to be worked out."""
     can_draw = not findings.obstacle
     pair, warned = rivals(findings) if can_draw else None, list(cautions(findings))
-    about, told = findings.evidence.about, {each.subject for each in warned[:MOST_OF_EACH]}
-    missed = [each for each in real_columns_left_out(about.notices, about.ignored) if each.subject not in told]
     further = {
-        say.LEFT_OUT: [*missed[:MOST_OF_EACH], *say.also_left_out([it.subject[0] for it in missed[MOST_OF_EACH:]])],
         say.YOUR_MODEL: standing(findings),
         say.GROUPS: in_short(findings, MOST_OF_EACH),
         say.TAKE_CARE: [*warned[:MOST_OF_EACH], say.FURTHER_CAUTIONS] if len(warned) > MOST_OF_EACH else warned,
@@ -31,7 +27,7 @@ def brief_body(findings: Findings, *, counts: bool = True) -> str:
         findings.evidence,
         features=len(findings.evidence.features),
         front=front_html(findings) if can_draw else "",
-        instead=[] if can_draw else headline(findings),
+        instead=[] if can_draw else dict.fromkeys([*headline(findings), *doubts(findings.evidence.about)]),
         rivals=rivals_html(findings, pair, counts=counts) if pair else "",
         further={title: said for title, said in further.items() if said},
     )

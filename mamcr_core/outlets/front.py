@@ -8,14 +8,17 @@ from mamcr_core.catalogue import first_screen as say
 from mamcr_core.catalogue.effects import EffectCell, effect_cell
 from mamcr_core.catalogue.figures import UNKNOWN
 from mamcr_core.catalogue.reliance import how_held_out, score_and_guess, what_makes_it_good
-from mamcr_core.catalogue.wording import joined
+from mamcr_core.catalogue.wording import Said, joined
 from mamcr_core.charts.feature_rows import first_rows
+from mamcr_core.findings.evidence import About
 from mamcr_core.findings.placement import placement
+from mamcr_core.findings.probes import missed_columns, probed_scores
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.outlets.templates import rendered
 from mamcr_core.questions.reliance.conclusions import best_score, challenge, good_models, held_out, needs
 
 FIRST_ROWS = 6
+MOST_LEFT_OUT = 2  # that get a sentence each
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ def front_html(
         "front.html.j2",
         evidence,
         tiles=_tiles(findings),
+        doubts=[] if is_live else doubts(evidence.about),
         needs=filter(None, [challenge(findings), needs(findings)]),
         rows=rows,
         reach=np.ceil(reach * 10) / 10,
@@ -54,6 +58,13 @@ def front_html(
         is_live=is_live,
         key=key,
     )
+
+
+def doubts(about: About) -> list[Said]:
+    """Gives the probes that matter, and then the real columns that no model saw."""
+    missed = missed_columns(about)
+    told = [*{each.why: each for each in reversed(missed)}.values()][::-1][:MOST_LEFT_OUT]
+    return [*probed_scores(about), *told, *say.also_left_out([each.subject[0] for each in missed if each not in told])]
 
 
 def _leading(findings: Findings, most: int, highlight: str | None) -> list[Finding]:

@@ -7,10 +7,12 @@ from mamcr_core.catalogue.wording import Said, sentence
 from mamcr_core.data.choices import Choices
 from mamcr_core.document.blocks import Block, PrintedTable, Prose
 from mamcr_core.document.words import Words, words_of
-from mamcr_core.facts.table import LeftOut, TableNote
+from mamcr_core.facts.probes import ProbedScore
+from mamcr_core.facts.table import Answer, LeftOut, TableNote
 from mamcr_core.findings.view import Findings
 from mamcr_core.options import options_of
 from mamcr_core.questions.registry import QUESTIONS
+from mamcr_core.run.settings import Settings
 
 WIDEST_NAME = 40
 
@@ -24,12 +26,16 @@ def terminal_text(findings: Findings) -> str:
 
 def _hint(said: Said) -> str:
     """Gives the option that does what a fact's first button does in the dashboard, if it has one."""
-    if not (isinstance(said, TableNote | LeftOut) and said.answers):
+    if not (isinstance(said, TableNote | LeftOut | ProbedScore) and said.answers):
         return ""
     answer = said.answers[0]
+    return f" [{answer.label}: {' '.join(map(_option, (answer, *answer.then)))}]"
+
+
+def _option(answer: Answer) -> str:
     columns = ",".join(f'"{name}"' if "," in name else name for name in answer.columns)
-    value = f"{answer.columns[0]}={answer.kind}" if answer.kind else columns
-    return f" [{answer.label}: {options_of(Choices)[answer.option].flag} {shlex.quote(value)}]"
+    flag = (options_of(Choices) | options_of(Settings))[answer.option].flag
+    return f"{flag} {shlex.quote('='.join(filter(None, [columns, answer.kind])))}"
 
 
 def _lines(block: Block | None, words: Words) -> list[str]:

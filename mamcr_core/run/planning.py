@@ -12,7 +12,7 @@ from mamcr_core.errors import InputError
 from mamcr_core.evaluation.plan import FUTURE_SHARE, SplitBy
 from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice, Severity
-from mamcr_core.rashomon.streaks import Streaks, find_streaks, periods_of
+from mamcr_core.rashomon.streaks import Streaks, find_streaks, outlast, periods_of, positions_along
 from mamcr_core.text import counted, quoted
 
 
@@ -24,6 +24,7 @@ class Unit:
     of_row: np.ndarray | None  # as `Plan.units`
     sentence: str
     notices: tuple[Notice, ...] = ()
+    column: str = ""  # the time that it goes by
 
 
 def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
@@ -37,6 +38,8 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
             f"{quoted(entities.name)} has only {count} different values, and an entity needs {FEWEST_UNITS}. "
             "Make it a feature instead."
         )
+    if asked == "stretch":
+        return stretches(dataset, next((each for each in dataset.times if each.named), None))
     tried = [(time, find_streaks(dataset, time.values)) for time in dataset.times if _moments(time) >= FEWEST_UNITS]
     time, streaks = max(tried, key=lambda pair: (pair[1].found, pair[1].memory), default=(None, Streaks(False, 1)))
     time_named = any(each.named for each in dataset.times)
@@ -44,12 +47,12 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
     if asked is None:
         entity_first = entities and (entities.named or not time_named)
         asked = "entity" if entity_first else "period" if time_named or streaks.found else "row"
-    if asked == "row":
-        unit = _rows(dataset)
+    if asked in ("row", "clump"):
+        unit = _rows(dataset, are_clumps=asked == "clump")
     elif asked == "entity":
         unit = _by_entity(entities)
     else:
-        unit = _by_time(time or _no_time(dataset), streaks, future=asked == "future", strict=strict)
+        unit = _by_time(time or _no_time(dataset), streaks, future=asked == "future", strict=time_named)
     notices = []
 
     def tell(text: str, column: RoleColumn, severity: Severity = Severity.REMARK) -> None:
@@ -67,9 +70,23 @@ def choose_unit(dataset: Dataset, asked: str | None) -> Unit:
     return replace(unit, notices=tuple(notices))
 
 
-def _rows(dataset: Dataset) -> Unit:
+def _rows(dataset: Dataset, *, are_clumps: bool) -> Unit:
     units = np.arange(len(dataset.target)) if dataset.copies is None else dataset.copies
-    return Unit("row", units, say.at_random(copies=len(units) - int(units.max()) - 1))
+    count = int(units.max()) + 1
+    return Unit("row", units, say.by_clump(count) if are_clumps else say.at_random(copies=len(units) - count))
+
+
+def stretches(dataset: Dataset, time: RoleColumn | None) -> Unit:
+    """Cuts the file, or a time, into stretches. Long streaks leave only the past to learn from."""
+    along, name = positions_along(dataset, time.values if time else dataset.source_rows), time.name if time else None
+    if along is None or np.isnan(along.positions).any():
+        raise InputError("The rows cannot be split into stretches: they are sorted by the target, or lack a time.")
+    streaks = find_streaks(dataset, along.positions)
+    if outlast(streaks, len(dataset.target)):
+        periods = periods_of(along.positions, streaks.memory, round(FEWEST_UNITS / FUTURE_SHARE))
+        return Unit("future", periods, say.by_earlier_rows(name))
+    periods = periods_of(along.positions, streaks.memory)
+    return Unit("period", periods, say.by_stretch(name, periods.max() + 1))
 
 
 def _by_entity(entities: RoleColumn | None) -> Unit:
@@ -85,7 +102,7 @@ def _by_time(time: RoleColumn, streaks: Streaks, *, future: bool, strict: bool) 
         )
     if future:
         periods = periods_of(time.values, streaks.memory, round(FEWEST_UNITS / FUTURE_SHARE))
-        return Unit("future", periods, say.by_future(time.name))
+        return Unit("future", periods, say.by_future(time.name), column=time.name)
     periods = periods_of(time.values, streaks.memory)
     return Unit("period", periods, say.by_period(time.name, periods.max() + 1, has_streaks=streaks.found))
 

@@ -21,7 +21,7 @@ class Procedure:
 
     epsilon = Lens.epsilon
     sampler = Sampler()
-    searches = True  # for what is needed, for sets and for the ends of the ranges
+    searches = True  # for flaws in the score, for what is needed, for sets and for the ends of the ranges
     fixed: Mapping[str, Any] = {}  # settings that it overrules
     refused_roles: tuple[str, ...] = ()
 

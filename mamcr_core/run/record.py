@@ -1,11 +1,13 @@
 """How an audit was made: written into its evidence, and read back for the report and for Compare."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.value_names import value_names
 from mamcr_core.evaluation.metrics import familiar_metric
-from mamcr_core.findings.evidence import About
+from mamcr_core.facts.table import NoticeKind
+from mamcr_core.findings.evidence import About, Probe
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
 from mamcr_core.options import options_of
@@ -15,13 +17,18 @@ from mamcr_core.run.spec import RECORDS, AuditSpec
 from mamcr_core.run.versions import versions
 
 
-def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
+def about(spec: AuditSpec, dataset: Dataset, problem: Problem, probes: Sequence[Probe] = ()) -> About:
     """Records what a spec audits, and how. `dataset` is the whole table, of which the problem may hold a sample."""
     settings = spec.settings.resolved()
     records = (spec.reading, spec.choices, settings, spec.brought)
     options = {name: getattr(record, name) for record in records for name in options_of(type(record))}
     shown = {spec.table.find(column): name for column, name in spec.choices.rename.items()}
     named = {spec.table.find(column): text for column, text in spec.choices.value_names.items()}
+    probed = {name for each in probes if each.kind == "given away" for name in each.columns}
+    # A probe asks with both scores what a leak's notice can only ask.
+    notices = (
+        each for each in problem.dataset.notices if each.kind != NoticeKind.LEAK or probed.isdisjoint(each.columns)
+    )
     return About(
         name=dataset.name,
         fingerprint=dataset.fingerprint,
@@ -40,7 +47,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem) -> About:
         familiar_metric=familiar_metric(problem.dataset).name if dataset.classes else None,
         options={name: _plain(value) for name, value in options.items()},
         ignored=dict(dataset.ignored),
-        notices=problem.dataset.notices,
+        notices=tuple(notices),
+        probes=tuple(probes),
         id_columns=dataset.id_columns,
         titles=dict(spec.table.titles),
         value_names=value_names(dataset, {shown.get(name, name): text for name, text in named.items()}),

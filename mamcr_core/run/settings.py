@@ -53,9 +53,10 @@ class Settings(Record):
     split_by: str | None = option(
         None,
         "Split by",
-        "What is never parted between training and held-out rows: a row with its copies, an entity, or a period of "
-        "time. With future, training always comes before the held-out rows. By default it is chosen from the table.",
-        choices=get_args(SplitBy),
+        "What is never parted between training and held-out rows: a row with its copies, an entity, a period of "
+        "time, a clump of near-copies, or a stretch of the file. With future, training always comes before the "
+        "held-out rows. By default it is chosen from the table.",
+        choices=(*get_args(SplitBy), "clump", "stretch"),
     )
     splits: int | None = option(
         None,

@@ -1,6 +1,7 @@
 """The one record of what to audit. The library, the command line and the dashboard each fill it in."""
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from mamcr_core.catalogue.options import FUTURE_IS_GIVEN
@@ -8,6 +9,7 @@ from mamcr_core.catalogue.splitting import of_held_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
+from mamcr_core.facts.table import Answer
 from mamcr_core.findings.lens import Lens
 from mamcr_core.options import Record, option, options_of
 from mamcr_core.run.execution.control import Control
@@ -86,6 +88,14 @@ class AuditSpec:
         if refusal := checked.refusal(set(map(table.find, self.choices.keep))):
             raise InputError(of_held_out(f"{refusal} Mend them, or keep a column that is right as it is (--keep)."))
         return join_held_out(table, held_out)
+
+    def answering(self, answer: Answer) -> "AuditSpec":
+        """Gives this spec as it is after a click on this answer."""
+        if answer.option == "split_by":
+            changed = self.with_settings(split_by=answer.kind)
+        else:
+            changed = replace(self, choices=self.choices.answering(answer))
+        return reduce(AuditSpec.answering, answer.then, changed)
 
     def with_settings(self, **changes: Any) -> "AuditSpec":
         return replace(self, settings=replace(self.settings, **changes))

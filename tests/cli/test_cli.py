@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
 def test_the_files_have_their_public_columns_and_agree_with_each_other(run, capsys, tmp_path):
     assert run("run t.csv --target 5 --out out --models 30 --epsilon 0.07 --seed 3 --splits 2") == 0
     printed = capsys.readouterr()
-    assert "We found no good model without size" in printed.out
+    assert "Every good model that we found needs size" in printed.out
     assert "Explaining" in printed.err
     assert {"needed", "break_even_low", "break_even_high"} <= set(pd.read_csv("out/ranges.csv"))
     files = {name: pd.read_csv(tmp_path / "out" / name) for name in COLUMNS}

@@ -43,7 +43,7 @@ def test_the_terminal_gives_the_estimate_and_then_what_is_needed_before_any_expl
     wide(400, 3).to_csv(table := tmp_path / "table.csv", index=False)
     main(["run", str(table), "--target", "y", "--out", str(tmp_path / "out"), "--models", "12", "--jobs", "1"])
     told = capsys.readouterr().err
-    assert told.index("It should take") < told.index("no good model without x0 or x1") < told.index("Explaining")
+    assert told.index("It should take") < told.index("needs x0 and x1") < told.index("Explaining")
 
 
 def test_a_long_run_names_what_to_cut():

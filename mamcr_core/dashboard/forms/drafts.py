@@ -95,7 +95,9 @@ def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
     def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()
         table, held_out_rows = wanted.joined()
-        problem = make_problem(prepare(table, wanted.choices), settings, held_out_rows)
+        problem = make_problem(
+            prepare(table, wanted.choices, has_clumps=settings.split_by == "clump"), settings, held_out_rows
+        )
         return problem.plan.sentence, forecast_of(problem, settings)
 
     return wanted.table.remember("estimate", (wanted.choices, wanted.settings, wanted.brought.held_out), estimate)

@@ -16,7 +16,6 @@ from mamcr_core.facts.thresholds import (
     LEAK_WRONG_LABELS,
     LEAK_WRONG_MARKS,
     LEAK_WRONG_OF_THE_FEWER,
-    NEAR_PERFECT_SHARE,
     ROWS_THAT_SHOW_A_LEAK,
 )
 
@@ -132,10 +131,6 @@ def only_marks_zeros(column: Column, target_column: Column, target: Target) -> b
     return column.distinct == 2 and np.array_equal(
         group_codes(column.values[target.rows]), group_codes(zero.astype(float))
     )
-
-
-def predicts_nearly(column: Column, target: Target) -> bool:
-    return share_explained(column, target) > NEAR_PERFECT_SHARE[target.task]
 
 
 def share_explained(column: Column, target: Target) -> float:

@@ -1,8 +1,11 @@
 """How much of a column's variance lies between groups of rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from mamcr_core.data.limits import FEWEST_UNITS
 from mamcr_core.data.target import Target
 
 GLANCE_ROWS = 10_000
@@ -28,6 +31,30 @@ def share_between(groups: np.ndarray, values: np.ndarray) -> float:
     centred, sizes = values[known] - values[known].sum() / max(known.sum(), 1), np.bincount(groups[known])
     total = (centred**2).sum()
     return _adjusted(total - (np.bincount(groups[known], centred) ** 2 / sizes.clip(1)).sum(), total, sizes)
+
+
+class Roughness(NamedTuple):
+    """How far groups in a row differ from their neighbours, beyond what their few rows would give by chance."""
+
+    share: float  # of the values' variance
+    errors: float  # standard errors by which that is over 0
+    is_most: bool  # of all that lies between the groups
+
+
+def roughness(groups: np.ndarray, values: np.ndarray) -> Roughness:
+    """Measures the steps between the means of neighbouring groups, which are numbered from 0 in their order.
+
+    A step between groups of n₁ and n₂ rows has the variance 2 s² + w (1 / n₁ + 1 / n₂), where w is that within a group.
+    """
+    sizes, total = np.bincount(groups), max(float(values.var()), 1e-300)
+    means, repeats = np.bincount(groups, values) / sizes, len(groups) - len(sizes)
+    if repeats < FEWEST_UNITS or len(sizes) < 2:
+        return Roughness(0.0, 0.0, False)
+    within = max(float(((values - means[groups]) ** 2).sum()) / repeats, 1e-12 * total)
+    steps, by_chance = np.diff(means) ** 2, within * (1 / sizes[1:] + 1 / sizes[:-1])
+    share = float(np.average(steps - by_chance, weights=1 / by_chance)) / 2 / total
+    errors = np.log((steps / by_chance).mean() + 1e-300) / (3 / len(steps) + 2 / repeats) ** 0.5
+    return Roughness(share, float(errors), share > (1 - within / total) / 2)
 
 
 def _adjusted(within: float, total: float, sizes: np.ndarray) -> float:

@@ -48,9 +48,18 @@ def find_dummies(columns: Mapping[str, Column], shown: Mapping[str, str]) -> lis
             sets.append(members)
         left = [name for name in left[1:] if name not in members]
     found: list[Dummies] = []
-    for members in map(sorted, sets):
+    for members in (sorted(each) for each in sets if not _is_skipped(each, columns, marks)):
         found.append(_named(members, columns, shown, {*shown.values(), *(each.name for each in found)}))
     return found
+
+
+def _is_skipped(members: list[str], columns: Mapping[str, Column], marks: Mapping[str, np.ndarray]) -> bool:
+    """Tells whether one of them has a no of its own, and yet is mostly blank where another is yes: it was not asked."""
+    for name in (name for name in members if columns[name].distinct == 2):
+        others = np.any([marks[other] for other in members if other != name], 0)
+        if 2 * np.isnan(columns[name].values[others]).sum() > others.sum():
+            return True
+    return False
 
 
 def _yes(column: Column) -> str:

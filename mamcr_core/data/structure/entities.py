@@ -1,7 +1,7 @@
 """The column that says whose each row is, and numbers that are only labels."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,19 +15,20 @@ from mamcr_core.data.limits import FEWEST_UNITS
 from mamcr_core.data.screening.copies import row_hashes
 from mamcr_core.data.screening.identifiers import all_whole, are_years
 from mamcr_core.data.screening.names import name_words, names_a_place, names_an_individual, says_id, says_serial
-from mamcr_core.data.screening.roles import guess_times
-from mamcr_core.data.screening.variance import as_number, glance, share_between, share_explained_by
+from mamcr_core.data.screening.variance import as_number, glance, roughness, share_between, share_explained_by
 from mamcr_core.data.target import Target
+from mamcr_core.facts.table import Exclusion
+from mamcr_core.facts.thresholds import ERRORS_OF_A_LEAD, LARGEST_UNIT, ROWS_OF_A_KIND
 
 MANY_LABELS = 30
 MANY_ENTITIES = 20  # where a name or the target speaks for them
 HARDLY_VARIES = 0.95  # the share of the target's variance that lies between the groups
 _LEAST_REPEATS = 0.02  # as a share of the rows
-_LARGEST_ENTITY = 0.2
+_LEAST_ROUGH = 0.02  # of the target's variance
 _PAIRS = 500
 _GLANCE_ROWS = 50_000
 _FIXED = 0.1  # of a column's variance, within an entity
-_CHANCE_MEETINGS = 15
+_FEWEST_PAIRS = 15
 _ADDRESS = re.compile(r"\S+@\S+|[0-9a-f-]{16,}", re.IGNORECASE)
 _PART = r"[^\W_]+[\W_]+"
 _STEMS = (  # the first few parts of an id; what comes before a last letter; all but its first part
@@ -58,19 +59,27 @@ def entity_codes(labels: Column, rows: np.ndarray) -> np.ndarray:
 
 
 def guess_entity(
-    columns: Mapping[str, Column], as_text: Callable[[str], Column], usable: set[str], free: set[str], target: Target
+    columns: Mapping[str, Column],
+    as_text: Callable[[str], Column],
+    unfit: Mapping[str, Exclusion],
+    free: set[str],
+    target: Target,
 ) -> Entity | None:
-    """Picks the likeliest entity among the `free` columns, if any is one. Only the `usable` ones could be features."""
-    search, ranked = _Search(columns, usable, target), []
+    """Picks the likeliest entity among the `free` columns, if any is one. The `unfit` ones could be no features.
+
+    These signs say who the individuals are, which no score can. The probes find whatever else flatters a score.
+    """
+    search, ranked = _Search(columns, unfit, target), []
     for name, column in columns.items():
-        if name in free and column.kind in ("number", "category") and column.distinct >= FEWEST_UNITS:
+        is_text = unfit.get(name) == Exclusion.FREE_TEXT
+        if name in free and not is_text and column.kind in ("number", "category") and column.distinct >= FEWEST_UNITS:
             # Beside 301, the cell 306D was no number.
-            labels = as_text(name) if column.kind == "number" and column.warnings else column
+            labels = as_text(name) if column.kind == "number" and column.unread is not None else column
             if (labels.kind == "category" or labels.distinct < len(target.rows)) and (
                 found := search.judge(name, labels)
             ):
                 named = names_an_individual(name_words(name))
-                ranked.append(((named, not found.may_measure, labels.kind == "category", labels.distinct, name), found))
+                ranked.append(((named, found.is_sure, not found.may_measure, labels.distinct, name), found))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
@@ -81,21 +90,28 @@ def acts_as_labels(column: Column, target: Target) -> bool:
         return False
     _, codes, sizes = np.unique(column.values[target.rows][known], return_inverse=True, return_counts=True)
     outcome = pd.Series(as_number(target)[known]).rank(pct=True).to_numpy()
-    if len(sizes) < MANY_LABELS or sizes.max() > _LARGEST_ENTITY * len(codes):
+    if len(sizes) < MANY_LABELS or sizes.max() > LARGEST_UNIT * len(codes):
         return False
-    between, means = share_between(codes, outcome), np.bincount(codes, outcome) / sizes
-    by_chance = (1 - between) * outcome.var() * (1 / sizes[1:] + 1 / sizes[:-1])
-    steps = np.diff(means) ** 2
-    rough = np.average(steps - by_chance, weights=1 / by_chance.clip(1e-300)) / 2 / max(outcome.var(), 1e-300)
-    return bool(
-        rough > max(between / 2, 0.02) and (steps / by_chance.clip(1e-300)).mean() > 1 + 5 * (3 / len(steps)) ** 0.5
-    )
+    rough = roughness(codes, outcome)
+    return rough.is_most and rough.share > _LEAST_ROUGH and rough.errors > ERRORS_OF_A_LEAD
+
+
+def may_be_a_kind(name: str, labels: Sequence[str], rows: int) -> bool:
+    """Guesses whether a column names places, products or kinds, which new rows share, and not individuals."""
+    are_words = 2 * sum(bool(re.search(r"\d", each)) for each in labels) < len(labels)
+    return names_a_place(name_words(name)) or (are_words and rows >= ROWS_OF_A_KIND * len(labels))
+
+
+def may_measure(numbers: np.ndarray) -> bool:
+    """Tells whether some numbers may be a measurement. A serial number is whole, and leaves few gaps."""
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    return not all_whole(distinct) or 2 * len(distinct) <= np.ptp(distinct)
 
 
 class _Search:
-    def __init__(self, columns: Mapping[str, Column], usable: set[str], target: Target) -> None:
-        self.columns, self.usable, self.target = columns, usable, target
-        self.names = sorted(usable)
+    def __init__(self, columns: Mapping[str, Column], unfit: Mapping[str, Exclusion], target: Target) -> None:
+        self.columns, self.unfit, self.target = columns, unfit, target
+        self.names = sorted(columns.keys() - unfit.keys())
         self.sample = np.random.default_rng(0).permutation(glance(len(target.rows), _GLANCE_ROWS))
 
     def judge(self, name: str, labels: Column) -> Entity | None:
@@ -106,35 +122,21 @@ class _Search:
         if is_stem and (not is_text or (codes := _stems(labels, self.target.rows)) is None):  # type: ignore[assignment]
             return None
         sizes = np.bincount(codes)
-        if len(sizes) < FEWEST_UNITS or sizes.max() > _LARGEST_ENTITY * len(codes):
+        if len(sizes) < FEWEST_UNITS or sizes.max() > LARGEST_UNIT * len(codes):
             return None
         if is_stem:
             return Entity(name, say.SHARED_STEMS) if self._alike(codes) else None
         is_whole = all_whole(labels.values)
         if is_whole and names_an_individual(words):
             return Entity(name, say.NAMES_AN_INDIVIDUAL)
-        if len(sizes) < MANY_ENTITIES:
+        if len(sizes) < MANY_ENTITIES or names_a_place(words):
             return None
-        is_place, is_code = names_a_place(words), is_text or _looks_like_codes(labels)
-        may_measure = not is_text and not (is_whole and (_density(labels) > 0.5 or np.nanmin(labels.values) >= 1e5))
-        if not is_place:
-            is_address = is_text and all(map(_ADDRESS.fullmatch, labels.levels[:100]))
-            if is_whole and (
-                says_id(words) or is_address or (is_text and (name not in self.usable or says_serial(words)))
-            ):
-                return Entity(name, say.REPEATED_ID)
-            if self._fixes_the_target(labels, codes) and not self._only_copies(len(sizes)):
-                return Entity(name, say.FIXES_THE_TARGET, may_measure=may_measure)
-        if not is_code:
-            return None
-        if (
-            len(sizes) >= MANY_LABELS
-            and (is_text or acts_as_labels(labels, self.target))
-            and (time := self._names_each_row_with(name, codes))
-        ):
-            return Entity(name, say.one_row_a_time(time), is_sure=False)
-        if not is_place and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
-            return Entity(name, say.fixes_columns(fixed), False, may_measure)
+        is_address = is_text and all(map(_ADDRESS.fullmatch, labels.levels[:100]))
+        if is_whole and (says_id(words) or is_address or (is_text and (name in self.unfit or says_serial(words)))):
+            return Entity(name, say.REPEATED_ID)
+        is_code = is_text or _looks_like_codes(labels)
+        if is_code and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
+            return Entity(name, say.fixes_columns(fixed), False, not is_text and may_measure(labels.values))
         return None
 
     def _alike(self, codes: np.ndarray) -> bool:
@@ -145,33 +147,15 @@ class _Search:
             share_between(codes, each) > least for each in numbers
         )
 
-    def _fixes_the_target(self, labels: Column, codes: np.ndarray) -> bool:
-        if share_explained_by(codes, self.target) < HARDLY_VARIES:
-            return False
-        # A measurement that decides the target does so for its neighbouring values too. A label does not.
-        places = np.unique(labels.values[self.target.rows], return_inverse=True)[1]
-        return labels.kind == "category" or share_explained_by(places // 4, self.target) < 0.5
-
     def _only_copies(self, groups: int) -> bool:
         """Tells whether the groups are mere copies of rows, of which any column seems to name an entity."""
         return len(self.names) > 1 and self._distinct_rows <= 1.2 * groups
-
-    def _names_each_row_with(self, name: str, codes: np.ndarray) -> str | None:
-        """Finds a time at which no label comes twice, where by chance many would."""
-        pairs = _pairs(codes)
-        for time, moments in self._times.items():
-            by_chance = pairs * _pairs(moments) / (len(codes) * (len(codes) - 1) / 2)
-            if time != name and by_chance >= _CHANCE_MEETINGS:
-                met = _pairs(pd.factorize(codes * (moments.max() + 1) + moments)[0])
-                if met <= 0.05 * by_chance:
-                    return time
-        return None
 
     def _fixed_within(self, name: str, labels: Column, codes: np.ndarray) -> list[str]:
         """Finds the columns that stay as they are within a label, if a model could tell the labels apart by them."""
         order = self.sample[np.argsort(labels.values[self.target.rows][self.sample], kind="stable")]
         same = codes[order[1:]] == codes[order[:-1]]
-        if same.sum() < _CHANCE_MEETINGS:
+        if same.sum() < _FEWEST_PAIRS:
             return []
         within, beside, anywhere = (
             self._differences(*pair)
@@ -224,22 +208,6 @@ class _Search:
     def _distinct_rows(self) -> int:
         return len(pd.unique(row_hashes(list(map(self._values, self.names)))))
 
-    @cached_property
-    def _times(self) -> dict[str, np.ndarray]:
-        """Numbers the moments of each possible time: dates, years, labels that hold a year, and counts of visits."""
-        times = {time.name: time.values for time in guess_times(self.columns)}
-        for name, column in sorted(self.columns.items()):
-            if (
-                column.kind == "number"
-                and 1 < column.distinct <= len(column.values) / MANY_LABELS
-                and all_whole(column.values)
-            ):
-                counts = np.nanmin(column.values) in (0, 1) and _density(column) == 1
-                times |= {name: column.values} if counts or are_years(column.values) else {}
-            elif column.levels and all(re.search(r"(19|20)\d\d", label) for label in column.levels[:100]):
-                times[name] = column.values
-        return {name: _numbered(values[self.target.rows]) for name, values in times.items()}
-
 
 def _numbered(values: np.ndarray) -> np.ndarray:
     """Numbers the values from 0 as they first appear. Each blank is an entity of its own."""
@@ -249,11 +217,6 @@ def _numbered(values: np.ndarray) -> np.ndarray:
 
 def _repeats(codes: np.ndarray) -> bool:
     return bool(codes.max() + 1 <= (1 - _LEAST_REPEATS) * len(codes))
-
-
-def _pairs(codes: np.ndarray) -> float:
-    sizes = np.bincount(codes).astype(float)
-    return float(sizes @ (sizes - 1) / 2)
 
 
 def _stems(labels: Column, rows: np.ndarray) -> np.ndarray | None:

@@ -1,11 +1,13 @@
 """How an audit was made, and how its table was used."""
 
+import pandas as pd
+
 from mamcr_core.catalogue import record as say
 from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.view import Findings
 from mamcr_core.notices import Severity, notes_of
 from mamcr_core.run.record import made_with
-from mamcr_core.text import listing
+from mamcr_core.text import in_one_cell, listing
 
 
 def settings(findings: Findings) -> dict[str, str]:
@@ -20,6 +22,15 @@ def settings(findings: Findings) -> dict[str, str]:
         say.GOOD_MODELS: f"{findings.good_models:,}",
         "Versions": ", ".join(f"{package} {version}" for package, version in about.versions.items()),
     }
+
+
+def probes(findings: Findings) -> pd.DataFrame:
+    """Gives a line for each test that tried to break the score. `applied` marks those that the findings follow."""
+    lines = [
+        (each.kind, in_one_cell(each.columns), *each.scores, each.matters, each.is_applied)
+        for each in findings.evidence.about.probes
+    ]
+    return pd.DataFrame(lines, columns=["probe", "columns", "score", "probed_score", "matters", "applied"])
 
 
 def remarks(findings: Findings) -> list[Fact]:

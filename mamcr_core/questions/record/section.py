@@ -49,7 +49,7 @@ QUESTION = Question(
     Page("data", "Data", Menu.FILES, needs_audit=False),
     section,
     brief,
-    tables={},
+    tables={"probes": answer.probes},
     facts=answer.remarks,
     is_appendix=True,
 )

@@ -27,6 +27,7 @@ from mamcr_core.facts.reliance import (
 from mamcr_core.facts.thresholds import FEWEST_OF_A_CLASS, GENERAL_USE, LARGEST_NAMED_SET, RARE_USE
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.model_classes import by_class
+from mamcr_core.findings.probes import probed_scores
 from mamcr_core.findings.set_facts import smallest_set
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
@@ -43,13 +44,14 @@ def headline(findings: Findings) -> list[Fact]:
     evidence, said = findings.evidence, list[Fact | None]()
     if not evidence.has_skill:
         classes = tuple(map(class_label, evidence.about.model_classes))
-        said = [NoSkill(subject=classes, status=Status.NOT_FOUND, rows=evidence.held_out_rows), challenge(findings)]
+        said = [NoSkill(subject=classes, status=Status.NOT_FOUND, rows=evidence.held_out_rows)]
+        said += [*probed_scores(evidence.about), challenge(findings)]
     elif findings.obstacle:
         settled = [needs(findings), smallest_set(findings, findings.sets)] if evidence.costs else []
-        said = [challenge(findings), *settled, findings.obstacle]
+        said = [*probed_scores(evidence.about), challenge(findings), *settled, findings.obstacle]
     else:
-        said = [challenge(findings), best_score(findings), good_models(findings), needs(findings)]
-        said += [smallest_set(findings, findings.sets), findings.shortage or leaders(findings)]
+        said = [challenge(findings), best_score(findings), *probed_scores(evidence.about), good_models(findings)]
+        said += [needs(findings), smallest_set(findings, findings.sets), findings.shortage or leaders(findings)]
     return [each for each in said if each]
 
 

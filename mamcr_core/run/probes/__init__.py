@@ -1,0 +1,1 @@
+"""Tries to break the best model's score, before anything is built on it."""
