@@ -58,5 +58,5 @@ def columns_left_out(notices: Iterable[Notice], ignored: Mapping[str, str]) -> l
 
 
 def real_columns_left_out(notices: Iterable[Notice], ignored: Mapping[str, str]) -> list[LeftOut]:
-    """Gives the left-out columns that a reader would miss: no ids, constants, copies or choices of the user's."""
+    """Gives the left-out columns that a reader would miss: no ids, constants or choices of the user's."""
     return [fact for fact in columns_left_out(notices, ignored) if fact.reason.is_real]

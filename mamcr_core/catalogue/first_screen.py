@@ -37,7 +37,7 @@ FOOTER = "Made with MAMCR. This file holds no row of the table and makes no netw
 
 
 def question(target: str) -> str:
-    return f"What predicts {target}?"
+    return f"What predicts the answer to “{target}”" if target.endswith("?") else f"What predicts {target}?"
 
 
 def table_size(columns: int, rows: int) -> str:

@@ -58,5 +58,5 @@ def _probed_score(fact: ProbedScore) -> str:
         assumed = f"For now we leave {them} out." if fact.is_applied else f"For now we use {them}."
     else:
         assumed = "For now we assume so." if fact.is_applied else "For now we assume not."
-    scores = f"The best model {usual[0]} {easy}. {hard} it {probed[1]}."
+    scores = f"The best model {usual[0]} {easy}. {hard}, it {probed[1]}."
     return joined(cause, scores, question, None if fact.is_applied is None else assumed)

@@ -86,11 +86,13 @@ def _labels(cells: pd.Series, feature: Feature, decimal: str, missing: tuple[str
     markers = set(map(number_label, feature.markers))
     labels = [BLANK if label in markers else label for label in (*column.levels, BLANK)]
     parsed = np.nan_to_num(column.values, nan=len(column.levels)).astype(int)
-    codes = np.array([code_of.get(key, code_of.get(TRUTHS.get(key, key), -1)) for key in map(label_key, labels)])
+    code_of |= {label: code for code, label in enumerate(feature.levels)}  # two may differ only in case
+    keys = (label if label in code_of else label_key(label) for label in labels)
+    codes = np.array([code_of.get(key, code_of.get(TRUTHS.get(key, key), -1)) for key in keys])
     found, blank = codes[parsed], np.equal(labels, BLANK)[parsed]
     # Whether NA is a label, or 01 a number, depends on the other cells, which here may be few.
     (places, texts), spelt = factorized(cells), dict(feature.spellings)
-    written = np.array([spelt.get(text, code_of.get(fold(text), -1)) for text in texts])[places]
+    written = np.array([spelt.get(text, code_of.get(text, code_of.get(fold(text), -1))) for text in texts])[places]
     found = np.where(written >= 0, written, found)
     blank = np.where(written >= 0, written == code_of.get(BLANK), blank)
     return Reading(

@@ -57,7 +57,8 @@ class Exclusion(StrEnum):
     @property
     def is_real(self) -> bool:
         """Tells whether such a column may hold something that the user expects the models to see."""
-        return self in (self.FREE_TEXT, self.UNREADABLE, self.LEAK, self.LIKELY_LEAK, self.LIKELY_ENTITY)
+        leaks = self.COPY_OF_THE_TARGET, self.LEAK, self.LIKELY_LEAK
+        return self in (self.FREE_TEXT, self.UNREADABLE, self.LIKELY_ENTITY, *leaks)
 
 
 @dataclass(frozen=True)

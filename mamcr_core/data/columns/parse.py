@@ -1,5 +1,6 @@
 """A column of cells gets a kind and becomes numbers or category codes. The work is done on its distinct values."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -199,6 +200,12 @@ def _category(codes: np.ndarray, texts: pa.Array, counts: np.ndarray, missing: f
         spellings[fold(labels[code])].append(code)
     for key in [key for key in spellings if key.endswith(".") and key[-2:-1].isalnum() and key[:-1] in spellings]:
         spellings[key[:-1]] += spellings.pop(key)
+    for key, group in list(spellings.items()):
+        # A capital inside a word is no slip of the hand where both forms are usual: hid and hId are two sounds.
+        usual = [code for code in group if len(group) > 1 and 4 * counts[code] > counts[group].sum()]
+        for code in [code for code in usual if re.search("[a-z][A-Z]", labels[code])][: max(len(usual) - 1, 0)]:
+            group.remove(code)
+            spellings[f"{key} {labels[code]}"] = [code]
     real = [key for key in spellings if key not in MISSING]
     # Beside EU and AS, NA is a place.
     among_codes = len(real) > 1 and all(len(key) == 2 and labels[spellings[key][0]].isupper() for key in real)

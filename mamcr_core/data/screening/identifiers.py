@@ -63,6 +63,8 @@ def _number_reason(words: list[str], known: np.ndarray, distinct: int) -> Unfit 
         # Measurements this close together would repeat.
         if density >= 0.5 and distinct > 100:
             return Unfit(Exclusion.IDENTIFIER, say.SERIAL_NUMBERS)
+    if words == ["unnamed"] and density == 1 and low in (0, 1):  # it starts again where files were joined
+        return Unfit(Exclusion.ROW_NUMBERS, say.ROW_NUMBERS)
     share = distinct / len(known)
     serial = bool(words) and words[-1] in _SERIAL_WORDS and distinct > _MANY_VALUES
     if serial and (share >= 0.9 or (density >= 0.9 and share >= 0.3)):

@@ -134,7 +134,7 @@ class _Search:
         is_address = is_text and all(map(_ADDRESS.fullmatch, labels.levels[:100]))
         if is_whole and (says_id(words) or is_address or (is_text and (name in self.unfit or says_serial(words)))):
             return Entity(name, say.REPEATED_ID)
-        is_code = is_text or _looks_like_codes(labels)
+        is_code = not may_be_a_kind(name, labels.levels, len(codes)) and (is_text or _looks_like_codes(labels))
         if is_code and (fixed := self._fixed_within(name, labels, codes)) and not self._only_copies(len(sizes)):
             return Entity(name, say.fixes_columns(fixed), False, not is_text and may_measure(labels.values))
         return None

@@ -34,20 +34,22 @@ class Trials:
         self.infos = {each.name: each for each in describe_columns(attempts.table, first.spec.choices)}
 
     def run(self) -> None:
-        """Tries the split first, since a score that is memory would also look like one that is given away."""
+        """Tries the units first, since a score that is memory would also look like one that is given away."""
         choices, problem = self.now.spec.choices, self.now.problem
         self.now.workers.stage(say.PROBING)
         is_given = self.attempts.held_out_rows is not None and problem.plan.given is None
-        if self.now.spec.settings.split_by is None and not is_given:
-            if problem.plan.by == "entity" and choices.entity is None:
-                self._guessed_entity()
-            elif problem.plan.by != "entity" and self.now.has_skill:
-                self._other_units()
-            if self.now.has_skill and self.attempts.held_out_rows is None:
-                self._later()
-        self._likely_leaks()
+        is_open = self.now.spec.settings.split_by is None and not is_given
+        if is_open and problem.plan.by == "entity" and choices.entity is None:
+            self._guessed_entity()
+        elif is_open and problem.plan.by != "entity" and self.now.has_skill:
+            self._other_units()
         if self.now.has_skill:
             self._given_away()
+        # Beside columns that give the outcome away, no leak would seem to add anything, and no time to matter.
+        if not any(each.kind == "given away" and each.matters for each in self.probes):
+            self._likely_leaks()
+            if is_open and self.now.has_skill and self.attempts.held_out_rows is None:
+                self._later()
 
     def _guessed_entity(self) -> None:
         """Asks what the score would be for known entities, where the table was split by a guessed one."""
