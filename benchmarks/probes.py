@@ -82,8 +82,8 @@ def trap_table(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     if kind == "walks":
         x[:, 2:] = lfilter([0.14], [1, -0.99], rng.normal(size=(total, 4)), 0)
         luck = lfilter([0.14], [1, -0.99], rng.normal(size=total))
-    if kind == "drift":  # one effect wanders, and stays as it last was
-        slope = np.cos(2.5 * np.pi * np.minimum(np.arange(total) / rows, 1) + rng.uniform(0, 2 * np.pi))
+    if kind == "drift":  # one effect wanders
+        slope = np.cos(2.5 * np.pi * np.arange(total) / rows + rng.uniform(0, 2 * np.pi))
         signal, luck = signal + slope * x[:, 2], np.zeros(total)
     frame = pd.DataFrame(x.round(3)).add_prefix("x").assign(y=_outcome(rng, signal + luck, task, 0.5))
     if kind == "serial numbers":

@@ -107,6 +107,7 @@ class SplitRecord:
     folds: int = 1
     weight: float = 1.0  # what it counts for where the splits are pooled
     familiar_score: float | None = None  # of m*
+    familiar_baseline: float | None = None  # of guessing, on the same rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -96,14 +96,15 @@ class Problem(FoldedTable):
         )
         return float(weighted_mean(scores, masses))
 
-    def baseline(self, split: int) -> float:
+    def baseline(self, split: int, metric: Metric | None = None) -> float:
         """Gives the score of guessing in one split."""
+        metric = metric or self.metric
 
         def guessing() -> float:
-            scores = [self.metric.baseline(fold.training, fold.held_out) for fold in self.folds(split)]
+            scores = [metric.baseline(fold.training, fold.held_out) for fold in self.folds(split)]
             return float(weighted_mean(scores, [fold.held_out.weights.sum() for fold in self.folds(split)]))
 
-        return self.memoised(("baseline", split), guessing)
+        return self.memoised(("baseline", split, metric.name), guessing)
 
     @property
     def mean_baseline(self) -> float:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.effect_axes import effect_axes
 from mamcr_core.explainers.effects import outcome_means
@@ -16,7 +17,7 @@ from mamcr_core.run.settings import Settings
 
 def first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
     """Gives the evidence that the reference alone settles: its scores, the rule of decision and the curves' axes."""
-    problem = table.problem
+    problem, dataset = table.problem, table.problem.dataset
     beyond_luck, familiar = standing(problem, table.run, table.reference)
     masses = [float(split_weight(problem, split)[0]) for split in range(problem.n_splits)]
     splits = tuple(
@@ -29,19 +30,20 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
             folds=len(folds),
             weight=masses[split] / masses[0] if masses[0] else 1.0,
             familiar_score=familiar[split],
+            familiar_baseline=problem.baseline(split, familiar_metric(dataset)) if dataset.classes else None,
         )
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
-    outcomes = as_outputs(problem.dataset.target, problem.dataset.task, len(problem.dataset.classes))
-    rule = settings.rule_for(problem.dataset)
+    outcomes = as_outputs(dataset.target, dataset.task, len(dataset.classes))
+    rule = settings.rule_for(dataset)
     # A cut-off is on the user's own model, where there is one.
-    if rule.cutoff is not None and not (described.options["model"] or problem.dataset.scores):
+    if rule.cutoff is not None and not (described.options["model"] or dataset.scores):
         rule = rule.at_the_cutoff(
-            out_of_fold(problem, table.reference), problem.dataset.row_weights[problem.plan.held_out_rows]
+            out_of_fold(problem, table.reference), dataset.row_weights[problem.plan.held_out_rows]
         )
     return Evidence(
         about=described,
-        features=problem.dataset.feature_names,
+        features=dataset.feature_names,
         explainers=settings.explainers,
         splits=splits,
         has_skill=settings.procedure.has_skill(table.add(table.reference), beyond_luck),
@@ -53,10 +55,10 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
             tuple({j: tables[:1] for j, tables in fold.encoder.scores.items()} for fold in problem.folds(split))
             for split in range(problem.n_splits if problem.preprocessing.scored else 0)
         ),
-        axes=effect_axes(problem.dataset, near_copies(problem), ties(problem)),
+        axes=effect_axes(dataset, near_copies(problem), ties(problem)),
         rule=rule,
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
-        outcome_means=outcome_means(problem.dataset),
+        outcome_means=outcome_means(dataset),
         has_levels=True,
-        effect_outputs=problem.dataset.outputs_shown,
+        effect_outputs=dataset.outputs_shown,
     )

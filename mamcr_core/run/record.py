@@ -24,8 +24,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem, probes: Sequence[
     options = {name: getattr(record, name) for record in records for name in options_of(type(record))}
     shown = {spec.table.find(column): name for column, name in spec.choices.rename.items()}
     named = {spec.table.find(column): text for column, text in spec.choices.value_names.items()}
-    probed = {name for each in probes if each.kind == "given away" for name in each.columns}
     # A probe asks with both scores what a leak's notice can only ask.
+    probed = {name for each in probes if each.kind == "given away" and each.matters for name in each.columns}
     notices = (
         each for each in problem.dataset.notices if each.kind != NoticeKind.LEAK or probed.isdisjoint(each.columns)
     )

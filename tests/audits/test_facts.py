@@ -47,7 +47,7 @@ UNSETTLED = {
         reliance reliance_outside rival_reliance row_reasons spread_source top_half use wavering widest_range""",
     "fits that are not kept, whose answers their question's tests compare with planted truth": """differs_by
         evener_model interaction interactions interactions_lead miscalibration no_skill noisy_epsilon refit
-        segment_difference stand_in stronger_class""",
+        probed_score segment_difference stand_in stronger_class""",
     "a search that found nothing, or its extent": """alternatives_tried models_asked no_evener_model no_pair no_ratios
         no_segment_difference no_weak_spot set_search unscreened_features""",
     "the table, the settings or the run": """filtered_models left_out model_origin need_change odd_cells own_note

@@ -62,11 +62,10 @@ def basis(findings: Findings) -> list[Fact]:
 
 def best_score(findings: Findings) -> BestScore:
     """States the best model's score. Where the metric reads probabilities, a more familiar one stands in for it."""
-    evidence, means = findings.evidence, findings.evidence.outcome_means
+    evidence = findings.evidence
     name, score = _familiar(evidence) or (evidence.metric.name, evidence.reference_score)
-    guessing = evidence.baseline if name == evidence.metric.name else None
-    if name == "accuracy" and means:
-        guessing = max(*means, 1 - sum(means))
+    guesses = [split.familiar_baseline or 0.0 for split in evidence.splits]
+    guessing = evidence.baseline if name == evidence.metric.name else evidence.pooled(guesses) or None
     return BestScore(
         subject=(evidence.about.target,),
         estimate=Estimate.exactly(score),

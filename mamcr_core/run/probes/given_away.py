@@ -15,7 +15,6 @@ from mamcr_core.facts.thresholds import (
 )
 from mamcr_core.models.fitted import Swap, Swaps
 from mamcr_core.rashomon.fitting import Scored
-from mamcr_core.rashomon.groups import near_copies
 from mamcr_core.rashomon.problem import Problem
 
 ROWS_SHUFFLED = 1000
@@ -23,17 +22,18 @@ ROWS_SHUFFLED = 1000
 
 def suspects(problem: Problem, reference: Sequence[Scored]) -> list[int]:
     """Gives the few features that settle most rows, or from which the reference is nearly perfect. Mostly none do."""
-    dataset, found = problem.dataset, list[int]()
-    least = NEAR_PERFECT_SHARE[dataset.task]
-    # Without some of them the model may still be nearly perfect, if others tell the same.
-    while len(found) < MOST_GIVING_AWAY and (whole := _explained(problem, reference[0], found)) >= least:
-        few = _fewest(problem, reference[0], found, whole)
-        is_trend = not dataset.classes and any(dataset.features[j].is_date for j in few)
-        if not few or is_trend or (not dataset.classes and len(few) > 1 and whole < FORMULA_SHARE):
+    dataset, fit = problem.dataset, reference[0]
+    whole = _explained(problem, fit, [])
+    found = _fewest(problem, fit, [], whole) if whole >= NEAR_PERFECT_SHARE[dataset.task] else []
+    if not dataset.classes:  # any slow series follows its date closely
+        is_trend = any(dataset.features[j].is_date for j in found)
+        found = [] if is_trend or (len(found) > 1 and whole < FORMULA_SHARE) else found
+    # Other columns may tell the same, and would hide what these are worth.
+    while found and (left := _explained(problem, fit, found)) >= (1 - 2 * USUAL_EPSILON) * whole:
+        if not (others := _fewest(problem, fit, found, left)):
             break
-        found += few
-    found = found or _with_pure_rows(problem)
-    return sorted({*found, *(j for group in near_copies(problem) if {*group} & {*found} for j in group)})
+        found += others
+    return found or _with_pure_rows(problem)
 
 
 def _explained(problem: Problem, fit: Scored, without: Sequence[int]) -> float:
@@ -49,6 +49,8 @@ def _explained(problem: Problem, fit: Scored, without: Sequence[int]) -> float:
 
 def _fewest(problem: Problem, fit: Scored, without: Sequence[int], whole: float) -> list[int]:
     """Gives the fewest of the features that a model leans on most which alone come within ε of it, if a few do."""
+    if len(without) >= MOST_GIVING_AWAY:
+        return []
     fold, free = problem.fold(fit.recipe.split), [j for j in range(problem.n_features) if j not in without]
     model = problem.fit(fit.recipe.dropping(*without).in_fold(0))
     rows = Rows(

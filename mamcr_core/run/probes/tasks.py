@@ -64,6 +64,7 @@ def try_leads(
         score, drop = _under(problem, reference, lead)
         if kind == "order" and drop[1] > USUAL_EPSILON:  # the audit's own stretches may be a harder test still
             unit = stretches(problem.dataset, RoleColumn("", counters[lead.column].array) if lead.column else None)
+            assert unit.of_row is not None
             score, (gap, _, high) = _under(problem, reference, lead._replace(by=unit.by, units=unit.of_row))
             drop = max(gap, drop[0]), drop[1], max(high, drop[2])
         found.append([kind, [lead.column] if lead.column else [], score, drop])

@@ -212,7 +212,7 @@ class Trials:
         by_row = np.full((len(self.attempts.table.frame), predicted.shape[1]), np.nan)
         by_row[rows] = predicted
         item = probed.fits.reference, Packed(by_row[probed.problem.dataset.source_rows])
-        return tuple(probed.workers(tasks.compare, [item], lambda _: 0.0)[0])  # type: ignore[return-value]
+        return tuple(probed.workers(tasks.compare, [item], lambda _: 0.0)[0])
 
     def _note(self, lead: Tried) -> None:
         """Records a probe under which the reference's own recipe does not surely fall."""

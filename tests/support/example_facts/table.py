@@ -33,7 +33,6 @@ REMARKS = [
 ]
 CAUTIONS = [
     (NoticeKind.LEAK, say.known_before("days followed", say.stops_at("died"))),
-    (NoticeKind.LEAK, say.possible_leak(["refund", "last call"], say.NEAR_PERFECT, in_doubt=True)),
     (NoticeKind.LEAK, say.possible_leak(["price", "area"], None, in_doubt=False)),
     (NoticeKind.SPLIT, splitting.streaks_ignored("date")),
 ]
