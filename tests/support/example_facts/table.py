@@ -25,7 +25,7 @@ REMARKS = [
     (NoticeKind.CELLS, reading.in_column("income", reading.unread("number", (1678, 2261), 4, 17))),
     (NoticeKind.MARKERS, reading.markers_found([-999], ["age"])),
     (NoticeKind.TWINS, say.twins({"grade": "level", "sex": "gender"})),
-    (NoticeKind.ENTITY, say.kept_together("country", say.one_row_a_time("year"), in_doubt=True)),
+    (NoticeKind.ENTITY, say.kept_together("country", say.fixes_columns(["area", "language"]), in_doubt=True)),
     (NoticeKind.ENTITY, say.kept_together("recording", say.SHARED_STEMS, in_doubt=False)),
     (NoticeKind.TREND, say.stiff_trend("day", 2, "temperature")),
     (NoticeKind.WILD_VALUES, say.wild_values(["size"], are_capped=True)),
