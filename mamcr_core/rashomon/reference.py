@@ -12,6 +12,7 @@ from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.facts.thresholds import CHANCE_OF_FALSE_SKILL
 from mamcr_core.models.base import InnerFold, Recipe
+from mamcr_core.rashomon.fit import ROUNDING
 from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.problem import Problem, Runner
 from mamcr_core.rashomon.scoring import Predicted, held_out
@@ -85,28 +86,30 @@ def tune_in_fold(problem: Problem, recipe: Recipe) -> tuple[dict[str, Any], floa
 def standing(problem: Problem, run: Runner, by_split: Sequence[Scored]) -> tuple[bool, list[float | None]]:
     """Tells whether a recipe beats guessing by more than luck, and gives its accuracy or AUC in each split.
 
-    Either its lead over guessing or the covariance of its predictions with the truth must be clear of the bootstrap
+    Either its lead over guessing or the correlation of its predictions with the truth must be clear of the bootstrap
     error. A better score alone is not enough: a line through XOR can have one in every split, by luck in its intercept.
     """
     results = run(against_the_truth, by_split, lambda _: 0.0)
     scores, needed = pooled(problem, by_split), errors_needed(problem.units, CHANCE_OF_FALSE_SKILL)
-    covariance = np.sum([covariances for covariances, _ in results], 0)
-    signs = (covariance, problem.metric.sign * (scores - problem.mean_baseline))
+    both, truth, predicted = np.sum([moments for moments, _ in results], 0)
+    # Fisher's z = artanh r. Unlike a covariance, it does not swing with the few units in which the outcome varies most.
+    z = np.arctanh(both / (np.sqrt(truth) * np.sqrt(predicted) * (1 + ROUNDING) + 1e-300))
+    signs = (z, problem.metric.sign * (scores - problem.mean_baseline))
     beyond_luck = any(sign[0] > needed * sign[1:].std() + 1e-12 * abs(sign).max() for sign in signs)
     return beyond_luck and problem.metric.beats(scores[0], problem.mean_baseline), [each for _, each in results]
 
 
-def against_the_truth(problem: Problem, fit: Scored) -> tuple[list[float], float | None]:
-    """Gives the covariance of a fit's predictions with the truth, with its resamples, and its familiar score."""
+def against_the_truth(problem: Problem, fit: Scored) -> tuple[list[list[float]], float | None]:
+    """Gives the sums Σyp, Σy² and Σp² of the centred truth y and predictions p, resampled, and the familiar score."""
     split = fit.recipe.split
     predictions = problem.predictions(split, problem.models(fit.recipe, fit.models))
-    covariance = np.sum([_covariance(problem, part) for part in held_out(problem, split, predictions)], 0)
+    moments = np.sum([_moments(problem, part) for part in held_out(problem, split, predictions)], 0)
     familiar = problem.score(split, predictions, familiar_metric(problem.dataset)) if problem.dataset.classes else None
-    return covariance.tolist(), familiar
+    return moments.tolist(), familiar
 
 
-def _covariance(problem: Problem, part: Predicted) -> np.ndarray:
+def _moments(problem: Problem, part: Predicted) -> list[np.ndarray]:
     dataset = problem.dataset
     truth = as_outputs(dataset.target[part.rows], dataset.task, len(dataset.classes))
-    truth, predicted = (each - np.average(each, 0, dataset.row_weights[part.rows]) for each in (truth, part.values))
-    return problem.resampled_sums(part.rows, (truth * predicted).sum(1))[0]
+    y, p = (each - np.average(each, 0, dataset.row_weights[part.rows]) for each in (truth, part.values))
+    return [problem.resampled_sums(part.rows, each.sum(1))[0] for each in (y * p, y * y, p * p)]

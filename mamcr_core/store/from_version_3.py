@@ -18,7 +18,7 @@ def from_version_3(saved: Json, array: ReadArray) -> None:
     """Rewrites the JSON of format 3, in place, as that of format 4. What it replaces goes into `superseded`."""
     evidence = saved["evidence"]
     measured, names, old = evidence.get("measured", {}), evidence["features"], _Old(evidence)
-    if evidence["about"]["familiar_metric"] == "accuracy" and (means := evidence.get("outcome_means")):
+    if (means := evidence.get("outcome_means")) and evidence["about"]["familiar_metric"] == "accuracy":
         for split in evidence["splits"]:
             split["familiar_baseline"] = max(*means, 1 - sum(means))
     for axis in evidence.get("axes", ()):

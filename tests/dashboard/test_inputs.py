@@ -77,8 +77,7 @@ def test_entity_time_and_weight_are_roles():
 def test_one_click_answers_a_question_about_a_column(visitor):
     frame = planted.mixed()
     frame["refund"] = np.where((frame.y == "yes") != (frame.index < 4), frame.index + 1, 0)
-    assert "Is &#x27;refund&#x27; known before the outcome?" in visitor.audit(frame).wait().text
+    assert "Is it known before the outcome?" in visitor.audit(frame).wait().text
     assert "refund" not in visitor.entry.audit.verdicts
-    assert "refund" in visitor.press("Yes, use it").wait().entry.audit.verdicts
-    assert "refund" not in visitor.press("Audit without it").wait().entry.audit.verdicts
+    assert "refund" in visitor.press("Yes, known before").wait().entry.audit.verdicts
     assert "known before the outcome" not in visitor.text

@@ -211,12 +211,9 @@ def test_a_numeric_target_in_other_units_is_a_leak_before_and_after_a_cut():
     assert list(prepare(table, Choices("y", cut=0.5)).ignored) == ["fahrenheit"]
 
 
-def test_near_perfect_predictors_stay_and_are_flagged(rng):
+def test_near_perfect_predictors_stay(rng):
     table = saved(almost=np.r_[1 - Y[:6], Y[6:]], separates=Y * 10 + rng.random(ROWS))
-    dataset = prepare(table, Choices("y"))
-    assert dataset.feature_names == ("x", "almost", "separates")
-    assert [entry.name for entry in describe_columns(table, Choices("y")) if entry.leak_sign] == ["almost", "separates"]
-    assert says(dataset, NoticeKind.LEAK, "almost")
+    assert prepare(table, Choices("y")).feature_names == ("x", "almost", "separates")
 
 
 @pytest.mark.parametrize(

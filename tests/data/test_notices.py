@@ -46,8 +46,8 @@ def test_each_left_out_column_is_one_fact_with_its_reason():
 
 
 def test_only_real_columns_are_missed_and_a_leak_can_be_brought_back():
-    message, refund = real_columns_left_out(DATASET.notices, DATASET.ignored)
-    assert (message.subject, refund.subject) == (("message",), ("refund",))
+    stayed, message, refund = real_columns_left_out(DATASET.notices, DATASET.ignored)
+    assert (*stayed.subject, *message.subject, *refund.subject) == ("stayed", "message", "refund")
     assert [(each.option, each.columns) for each in refund.answers] == [("keep", ("refund",))]
 
 

@@ -49,7 +49,6 @@ def test_the_caches_key_follows_the_engines_source_wherever_it_lies(tmp_path):
     assert seen == [engine_version()]
     for name in (
         "dashboard/state.py",
-        "catalogue/progress.py",
         "findings/view.py",
         "questions/enough/charts.py",
         "questions/checks/section.py",

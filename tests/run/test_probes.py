@@ -150,6 +150,13 @@ def test_an_effect_that_turns_late_is_judged_on_the_future():
     assert found.evidence.about.split_by == "future" and fact.scores[1] == pytest.approx(stated(found))
 
 
+def test_a_few_stormy_days_do_not_hide_a_skill_that_holds_on_every_day():
+    rng, day = np.random.default_rng(0), np.arange(2400) // 80
+    frame = numbers(rng, len(day), 2)
+    y = (rng.random(len(day)) < expit(3 * frame.a - 3 + 2 * rng.normal(size=30)[day])) * 1
+    assert probed(frame.assign(day=day, y=y), time="day", split_by="future").evidence.has_skill
+
+
 def test_guessing_is_judged_on_the_same_rows_as_the_best_model():
     rng = np.random.default_rng(0)
     frame, is_late = numbers(rng, 1000, 2), np.arange(1000) >= 600

@@ -103,9 +103,9 @@ def may_be_a_kind(name: str, labels: Sequence[str], rows: int) -> bool:
 
 
 def may_measure(numbers: np.ndarray) -> bool:
-    """Tells whether some numbers may be a measurement. A serial number is whole, and leaves few gaps."""
+    """Tells whether some numbers may be a measurement. Serial numbers are whole, and skip few of their steps."""
     distinct = np.unique(numbers[~np.isnan(numbers)])
-    return not all_whole(distinct) or 2 * len(distinct) <= np.ptp(distinct)
+    return not all_whole(distinct) or 2 * len(distinct) * np.diff(distinct).min() <= np.ptp(distinct)
 
 
 class _Search:

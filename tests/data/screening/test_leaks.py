@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from probes import probed
 
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.column_roles import target_of
@@ -64,10 +65,10 @@ def test_a_finer_or_coarser_form_of_the_target_is_left_out_and_can_be_restored(y
         (10 * (A % 4) + B % 5, A % 4),
     ],
 )
-def test_a_strong_predictor_stays_and_is_flagged(y, honest):
-    dataset = prepared(y, honest=honest)
-    assert not dataset.ignored
-    assert flags(dataset, "honest")
+def test_a_strong_predictor_stays_and_a_probe_asks_about_it(y, honest):
+    found = probed(pd.DataFrame({"other": np.random.default_rng(5).normal(size=len(y)), "honest": honest, "y": y}))
+    assert "honest" in found.evidence.features
+    assert found.probes.query("matters")[["probe", "columns"]].to_numpy().tolist() == [["given away", "honest"]]
 
 
 @pytest.mark.parametrize(

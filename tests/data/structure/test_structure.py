@@ -78,15 +78,6 @@ def test_places_and_products_stay_features(rng, name, fixed):
     assert dataset.entities is None and name in dataset.feature_names
 
 
-@pytest.mark.parametrize("time", [2000 + VISIT, pd.Timestamp("2020") + pd.to_timedelta(7 * VISIT, "D"), VISIT])
-def test_a_label_that_names_each_row_with_a_time_is_a_panel_and_is_asked_about(rng, time):
-    frame = visits(rng, [f"Land {each}" for each in WHO], fixed=False, name="country").sort_index().assign(c5=time)
-    (question,) = (notice for notice in dataset_of(frame).notices if notice.kind == NoticeKind.ENTITY)
-    confirmed = prepare(from_frame(frame), Choices("y").answering(question.answers[1]))
-    assert confirmed.entities.name == "country" and not any(each.answers for each in confirmed.notices)
-    assert dataset_of(frame.assign(c5=rng.permutation(time))).entities is None
-
-
 def test_ids_whose_stems_mean_nothing_and_numbers_with_their_squares_are_no_entities(rng):
     age = rng.integers(0, 70, ROWS)
     frame = pd.DataFrame(

@@ -10,14 +10,15 @@ from support.problems import need_in, quick_audit
 from mamcr_core.facts.enough import SmallestSet
 from mamcr_core.facts.fact import Status
 from mamcr_core.facts.reliance import StrongerClass
-from mamcr_core.questions.reliance.conclusions import cautions, headline, needs, threshold
+from mamcr_core.questions.reliance.conclusions import headline, needs, threshold
 from mamcr_core.run.core_stages import SET_STAGES
 
 
-def test_a_possible_leak_is_the_first_warning():
+def test_a_possible_leak_follows_the_score_at_once():
     x, other, noise = np.random.default_rng(0).normal(size=(3, 400))
     frame = pd.DataFrame({"twin": x + 0.15 * noise, "other": other, "y": x})
-    assert next(cautions(quick_audit(frame, "y", models=10, explainers=["shap"]).findings)).subject == ("twin",)
+    score, doubt = headline(quick_audit(frame, "y", models=10, explainers=["shap"]).findings)[:2]
+    assert (score.kind, doubt.kind, doubt.subject) == ("best_score", "probed_score", ("twin",))
 
 
 @pytest.mark.parametrize(
