@@ -6,7 +6,7 @@ run: .venv-run/installed
 	.venv-run/bin/mamcr $(ARGS)
 
 test: .venv/installed
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # The tests that need no whole audit.
 QUICK = $(addprefix tests/,charts consensus data document evaluation findings models rashomon explainers/test_draws.py \

@@ -6,6 +6,17 @@ import pytest
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps each file on one worker, for its shared audits, and all the browser's on one, for their server."""
+    for item in items:
+        is_browser = item.path.parent.name == "browser"
+        item.add_marker(
+            pytest.mark.xdist_group("browser" if is_browser else f"{item.path.parent.name}-{item.path.stem}")
+        )
+    items.sort(key=lambda item: item.path.parent.name not in ("browser", "audits"))  # the longest first
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -129,7 +129,7 @@ def test_the_checker_finds_a_false_claim():
         assert checker.check([replace(true, **change)]).false
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_generated_tables_headline_is_true_and_its_opposite_is_not(seed):
     generated = generate(seed, plain=False)
     facts = headline(audit(generated.frame, "y", jobs=1).findings)

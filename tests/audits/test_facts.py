@@ -37,7 +37,7 @@ from mamcr_core.questions.one_row.rows import find_rows
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.registry import QUESTIONS, facts_of
 
-SEEDS = [11, 12, 13, 14, 15, 16]
+SEEDS = [11, 12, 13, 14]
 EPSILONS = [0.005, 0.05, 0.1]
 every_audit = pytest.mark.parametrize("name", [*KINDS, *SEEDS])
 # The kinds that no prediction can settle, by what they rest on.

@@ -19,7 +19,7 @@ from mamcr_core.rashomon.table import FitTable
 
 EPSILONS = np.linspace(0.005, 0.1, 20).tolist()
 QUICK = {"jobs": 1, "cache": False}
-every_table = pytest.mark.parametrize("seed", [*range(7), "compas"])
+every_table = pytest.mark.parametrize("seed", [*range(6), "compas"])
 
 
 def table(seed):

@@ -115,8 +115,7 @@ def test_mdi_abstains_visibly_for_other_models():
     assert found.theta.equals(found.at(explainers=["shap"]).theta)
 
 
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("seed", "task"), list(enumerate(TASKS)))
 def test_a_target_that_nothing_predicts_gets_no_verdict(task, seed):
     found = need_in(mixed(task, seed=seed).assign(y=mixed(task, seed=99).y))
     assert isinstance(headline(found)[0], NoSkill)

@@ -19,7 +19,7 @@ LOGIN = {"username": "auditor", "password": "secret"}
 
 
 @pytest.fixture
-def proxy(tmp_path):
+def proxy(tmp_path, server_cache):
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if nginx is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no nginx.")
@@ -39,7 +39,7 @@ def proxy(tmp_path):
     flags = ["--server.allowedHosts=localhost", f"--server.corsAllowedOrigins=http://localhost:{port}"]
     with subprocess.Popen([nginx, "-e", "stderr", "-c", str(tmp_path / "nginx.conf")]) as process:
         try:
-            with driver.serving(tmp_path / "cache", *flags, port=inner):
+            with driver.serving(server_cache, *flags, port=inner):
                 yield port
         finally:
             process.terminate()

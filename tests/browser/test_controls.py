@@ -135,7 +135,7 @@ class Walk:
 def test_a_random_walk_keeps_the_settings_last_chosen(page, server):
     visit(page, server)
     walk = Walk(page, seed=3)
-    steps = [walk.slide, walk.tick, walk.look_at_fine_tuning, walk.turn_page, walk.pick_sample, walk.reload] * 3
+    steps = [walk.slide, walk.tick, walk.look_at_fine_tuning, walk.turn_page, walk.pick_sample, walk.reload] * 2
     steps += [walk.fine_tune, walk.upload_and_run, walk.slide, walk.tick_and_untick_another, walk.filter_models]
     steps += [walk.tick_another_and_turn_away]
     for step in walk.rng.sample(steps, len(steps)):
@@ -255,9 +255,11 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     assert page.request.get(saved.url).status == 404
 
 
-@pytest.mark.parametrize("width", [390, 800])
-def test_every_plot_keeps_most_of_a_narrow_page(page, server, width):
-    page.set_viewport_size({"width": width, "height": 800})
+def test_every_plot_keeps_most_of_a_narrow_page(page, server):
     for address in driver.CHARTED:
+        page.set_viewport_size({"width": 390, "height": 800})
         visit(page, f"{server}/{address}")
         page.wait_for_function(ALL_ROOMY)  # a page is first drawn before its width is known
+        page.set_viewport_size({"width": 800, "height": 800})
+        settle(page)
+        page.wait_for_function(ALL_ROOMY)

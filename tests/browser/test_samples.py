@@ -82,7 +82,7 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
     visit(page, f"{server}/?sample=compas")
     answer = page.locator(".mamcr-lead").all_inner_texts()
     assert len(answer) == 5 and not set("θε*") & set("".join(answer))
-    assert "5 of the 6 columns may be enough" in answer[3] and "where clean record is “yes”" in answer[4]
+    assert "5 of the 6 columns may be enough" in answer[3] and "relies most on clean record" in answer[4]
 
     go(page, "Enough")
     expect(page.get_by_text("Probably enough, but a close call. With 5 columns")).to_be_visible()
