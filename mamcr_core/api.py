@@ -34,8 +34,9 @@ from mamcr_core.outlets import files
 from mamcr_core.outlets.brief import notebook_html
 from mamcr_core.outlets.plots import chart_named, titled
 from mamcr_core.outlets.report import report_sections
+from mamcr_core.outlets.slides import slides_bytes
 from mamcr_core.questions.comparison.answer import compare
-from mamcr_core.questions.enough.answer import Using, shapes_of
+from mamcr_core.questions.enough.answer import Using, most_dropped, shapes_of
 from mamcr_core.questions.good_models.answer import good_models
 from mamcr_core.questions.good_models.downloads import model_of, with_models
 from mamcr_core.questions.one_row.changes import smallest_change
@@ -55,7 +56,7 @@ from mamcr_core.run.core_stages import PRESET_STAGES
 from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import preprocessing_for
-from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
+from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, UNIT_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.stage import When
 from mamcr_core.store import archive
@@ -169,17 +170,44 @@ class Audit:
             return good_models(self.findings, within=within, among=[self.answers.cost(absent)])
         return found
 
-    def using(self, features: Iterable[str] | None = None, monotone: Mapping[str, str] | None = None) -> Using:
-        """The best model found with only these features: its `name`, `gap`, `gap_low` and `gap_high`.
+    def using(
+        self,
+        features: Iterable[str] | None = None,
+        monotone: Mapping[str, str] | None = None,
+        *,
+        without: Iterable[str] = (),
+    ) -> Using:
+        """The best model found with only these features: its `name`, `gap`, `gap_low`, `gap_high` and `in_units`.
 
         Args:
             features: Those that it may use. By default all.
             monotone: "rises" or "falls", by feature. The model then has that shape on every row.
+            without: Those of them to leave out.
         """
         every = range(len(self.evidence.features))
         kept = every if features is None else self.evidence.positions(as_names(features))
-        without = tuple(j for j in every if j not in kept)
-        return Using.of(self.evidence, self.answers.shaped(without, shapes_of(self.evidence, monotone or {}, without)))
+        gone = tuple(sorted({*every} - {*kept} | {*self.evidence.positions(as_names(without))}))
+        return Using.of(self.evidence, self.answers.shaped(gone, shapes_of(self.evidence, monotone or {}, gone)))
+
+    def droppable(self, held: Iterable[str] = ()) -> Using:
+        """The good model that does without the most features, as `using` gives it. Its `without` is the list to drop.
+
+        Args:
+            held: Features that you have anyway, which stay.
+        """
+        if not self.evidence.has_skill:
+            raise InputError("No model beats guessing, with any features.")
+        known = self.answers.keeping(self.evidence.positions(as_names(held)))
+        return Using.of(self.evidence, most_dropped(known, self.lens.epsilon))
+
+    def slides(self, path: str | PathLike[str]) -> None:
+        """Write the findings as a PowerPoint file, whose charts can be edited.
+
+        Args:
+            path: By custom it ends in .pptx.
+        """
+        check_spared(self.inputs, [Path(path)])
+        write_together({Path(path): slides_bytes(self.findings)})
 
     def model(self, name: str) -> "AuditedModel":
         """A fitted model that predicts from the table's own columns.
@@ -307,7 +335,11 @@ class Audit:
         if self.problem is None:
             raise InputError("This audit was saved without its rows, so they cannot be audited again.")
         about = self.evidence.about
-        kept = {name: about.options[name] for name in ("groups", "protected") if about.options.get(name)}
+        kept = {
+            name: about.options[name]
+            for name in ("groups", "topics", "protected", *UNIT_SETTINGS)
+            if about.options.get(name)
+        }
         kept |= {name: about.options.get(name) for name in (*RULE_SETTINGS, *GROUP_SETTINGS * ("protected" in kept))}
         settings = Settings(explainers=self.evidence.explainers, max_epsilon=about.max_epsilon, seed=about.seed, **kept)
         return AuditSpec(*as_table(self.problem.dataset), settings)

@@ -19,6 +19,7 @@ from mamcr_core.text import quoted
 Names = tuple[str, ...]
 NamedGroups = tuple[Names, ...]
 ByColumn = Mapping[str, str]
+NamesByName = Mapping[str, Names]
 NamesOrObjects = tuple[Any, ...]
 
 
@@ -126,7 +127,7 @@ def _options_of(record: Any) -> dict[str, Option]:
 def names_in(value: Any) -> list[str]:
     """Lists the names in an option's value, however they are nested."""
     if isinstance(value, Mapping):
-        return list(value.values())
+        return names_in(tuple(value.values()))
     if isinstance(value, tuple):
         return [name for part in value for name in names_in(part)]
     return [value] if isinstance(value, str) else []
@@ -145,7 +146,10 @@ def _in_words(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     if isinstance(value, Mapping):
-        value = [f"{column} = {given}" for column, given in sorted(value.items())]
+        value = [
+            f"{column} = {given if isinstance(given, str) else ' + '.join(given)}"
+            for column, given in sorted(value.items())
+        ]
     if isinstance(value, list | tuple):
         nested = any(isinstance(part, list | tuple) for part in value)
         return ("; " if nested else ", ").join(map(_in_words, value)) or "none"
@@ -197,4 +201,5 @@ _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
     NamesOrObjects: (_several, "a list"),
     NamedGroups: (lambda given: tuple(map(as_names, _several(given))), say.GROUPS_OF_NAMES),
     ByColumn: (lambda given: {str(column): _as_text(value) for column, value in dict(given).items()}, "a dict"),
+    NamesByName: (lambda given: {str(name): as_names(each) for name, each in dict(given).items()}, say.NAMES_BY_NAME),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from mamcr_core.api import Audit
@@ -33,6 +34,38 @@ def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
     return shapes
 
 
+def start_from(kept: tuple[int, ...] | None) -> None:
+    """Picks these columns, or the smallest set, with no shapes."""
+    for way in answer.SIGNS:
+        state.change_features(way, None)
+    keep(kept)
+
+
+def stop_collecting(audit: Audit) -> None:
+    evidence, findings = audit.evidence, audit.findings
+    held = state.features_in("held", range(len(evidence.features))) or ()
+    show.heading(say.STOP_COLLECTING)
+    place = st.container()
+    controls.pick(
+        say.HELD,
+        "held",
+        [evidence.features[j] for j in findings.order],
+        [evidence.features[j] for j in held],
+        lambda picked: state.change_features("held", evidence.positions(picked) or None),
+        evidence,
+        wrap=True,
+    )
+    if known := computed(("held", held), partial(audit.answers.keeping, held), say.SEARCHING):
+        fact = answer.droppable(findings, known, held)
+        with place:
+            show.text(fact, style="lead")
+        if fact.subject:
+            kept = tuple(j for j, name in enumerate(evidence.features) if name not in fact.subject)
+            with st.container(horizontal=True):
+                show.csv_button(lambda: pd.DataFrame({"feature": fact.subject}), "to_drop", say.TO_DROP)
+                st.button(say.DROP_THEM, type="tertiary", on_click=start_from, args=(kept,))
+
+
 def what_if(audit: Audit) -> None:
     evidence, findings = audit.evidence, audit.findings
     everything = tuple(range(len(evidence.features)))
@@ -50,8 +83,8 @@ def what_if(audit: Audit) -> None:
         wrap=True,
     )
     with st.container(horizontal=True):
-        st.button("The smallest set", type="tertiary", on_click=keep, args=(None,))
-        st.button("All columns", type="tertiary", on_click=keep, args=(everything,))
+        st.button("The smallest set", type="tertiary", on_click=start_from, args=(None,))
+        st.button("All columns", type="tertiary", on_click=start_from, args=(everything,))
     gone = tuple(j for j in everything if j not in kept)
     shapes = answer.shapes_of(evidence, picked_shapes(audit, kept), gone)
     if not kept:
@@ -67,6 +100,8 @@ audit = state.current_audit(needs_skill=True)
 show.title(*say.TITLE)
 wait_for(audit, say.SEARCHING, LONGER_SEARCH)
 render(section.lead(audit.findings))
+if audit.findings.all_sets:
+    stop_collecting(audit)
 with st.container(border=True):
     what_if(audit)
 render(section.details(audit.findings, focus_controls(audit.findings)))

@@ -1,27 +1,28 @@
-"""The first screen, two rivals, and the findings behind them. Or one feature's story."""
+"""The first screen and two rivals, or one feature's story."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from mamcr_core.catalogue import first_screen as say
+from mamcr_core.catalogue import topics as say_of_topics
 from mamcr_core.catalogue.one_row import ASKING
 from mamcr_core.catalogue.reliance import rival_titles
 from mamcr_core.dashboard import controls, model_card, state, story
 from mamcr_core.dashboard.again import other_splits
 from mamcr_core.dashboard.background import computed
-from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import front, show
 from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.dashboard.forms import topics_form
 from mamcr_core.dashboard.server.specs import sample_of
-from mamcr_core.dashboard.widgets import ask, focus_controls
+from mamcr_core.dashboard.widgets import ask
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import prose
 from mamcr_core.facts.probes import ProbedScore
 from mamcr_core.facts.table import LeftOut, TableNote
 from mamcr_core.findings.rivals import Rival, contenders, own_place, rivals
+from mamcr_core.findings.topics import topics_of
 from mamcr_core.notices import notes_of
 from mamcr_core.outlets import rivals as side_by_side
 from mamcr_core.outlets.front import FIRST_ROWS, doubts, front_html
@@ -29,12 +30,12 @@ from mamcr_core.questions.one_row.evidence import LISTS
 from mamcr_core.questions.one_row.lists import decide
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.rows import cells
-from mamcr_core.questions.question import Focus
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
 from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 ONWARD = {
+    say.TO_THE_RANGES: ("rashomon_set", "ranges"),
     "Rank bars": ("explainers", "ranks"),
     "Agreement heatmaps": ("explainers", "agreement"),
     "Coverage check": ("stability", "coverage"),
@@ -44,13 +45,19 @@ SIDES = ("first", "second")
 
 
 def first_screen() -> None:
-    count = len(findings.evidence.features)
-    most = count if state.detail("all_features") else FIRST_ROWS
-    html = front_html(findings, most=most, highlight=state.highlighted(), is_live=True)
-    front.live(html, lambda feature: state.change_detail("story", str(feature)), model_card.ask_for)
+    shows_all, count = state.detail("all_features") == "on", len(findings.evidence.features)
+    html = front_html(findings, shows_all=shows_all, highlight=state.highlighted(), is_live=True)
+    front.live(html, lambda it: state.change_detail("story", str(it)), model_card.ask_for, shows_all=shows_all)
+    show.save_buttons("front", state.words().plain(say.question(about.target)))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        if count > FIRST_ROWS:
+        if count > min(FIRST_ROWS, len(topics_of(findings))):
             controls.switch(say.show_all(count), "all_features")
+        if entry.spec and findings.evidence.topics:
+            with st.popover(say_of_topics.EDIT, icon=":material/edit:", type="tertiary"):
+                topics_form.edit_topics(entry, findings)
+            with st.popover(say_of_topics.NAME_THINGS, icon=":material/label:", type="tertiary"):
+                topics_form.name_units(entry, findings)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         for label, (stem, tab) in ONWARD.items():
             if st.button(label, icon=":material/arrow_forward:", icon_position="right", type="tertiary"):
                 state.change_detail("tab", tab)
@@ -60,7 +67,8 @@ def first_screen() -> None:
 def swap(pair: tuple[Rival, Rival]) -> None:
     def described(each: Rival) -> str:
         leading = None if np.isnan(each.theta).any() else findings.evidence.features[each.theta.argmax()]
-        return say.rival_option(each.fit.name, side_by_side.kind(each), leading and state.words().plain(leading))
+        kind = side_by_side.kind(each, findings.evidence)
+        return say.rival_option(each.fit.name, kind, leading and state.words().plain(leading))
 
     def choose(side: int, name: str) -> None:
         for detail, each in zip(SIDES, pair, strict=True):
@@ -100,12 +108,13 @@ def two_rivals() -> None:
     if (pair := rivals(findings, *chosen)) is None:
         return
     show.heading(say.RIVALS)
-    place, differ_most = st.empty(), not {each.fit.name for each in pair} & set(chosen)
+    place, differ_most = st.container(key="rivals").empty(), not {each.fit.name for each in pair} & set(chosen)
     if audit.answers.lacks([LISTS.name]):
         place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=False))
         computed((LISTS.name,), partial(audit.answers.work_out, [LISTS.name]), say.COMPARING)
     is_counted = not audit.answers.lacks([LISTS.name])
     place.html(side_by_side.rivals_html(findings, pair, differ_most=differ_most, counts=is_counted))
+    show.save_buttons("rivals", say.RIVALS)
     with st.container(horizontal=True):
         swapping = controls.switch(say.SWAP, "swap")
         listing = is_counted and audit.problem and controls.switch(say.SHOW_DISPUTED, "disputed")
@@ -113,21 +122,6 @@ def two_rivals() -> None:
         swap(pair)
     if listing:
         disputed_rows(pair)
-
-
-def whiskers() -> Focus:
-    chart, chart_place = controls.shown("ranges", owner=findings.whole), st.container()
-
-    def show_clicked_model(clicked: Any) -> None:
-        for point in clicked.selection.points:
-            if ends := point.get("customdata"):
-                model_card.ask_for(*map(int, ends.values() if isinstance(ends, dict) else ends))
-        renew("ranges")  # drops the selection, so that the same end can be clicked again
-
-    focus = focus_controls(findings, classes=True, every=False)
-    with chart_place:
-        render(section.ranges(findings, focus), {"ranges": (chart.key, chart.on_change(show_clicked_model))})
-    return focus
 
 
 audit = state.current_audit()
@@ -141,7 +135,7 @@ if can_draw and (told := state.detail("story") or "") in map(str, range(len(find
 predicts = say.table_size(len(findings.evidence.features), about.rows)
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
-show.title(say.question(about.target), predicts, of=entry.title)
+show.title(say.question(about.target), of=entry.title)
 # Where nothing beats guessing, any guess about the table may be why.
 questions = [each for each in notes_of(about.notices, about.ignored) if entry.spec and each.answers]
 if findings.evidence.has_skill:
@@ -156,19 +150,11 @@ if can_draw:
 render([prose("caution", (said for said in cautions(findings) if said not in questions))])
 if can_draw:
     two_rivals()
-in_sentences = [each for each in headline(findings) if not isinstance(each, ProbedScore)]
-render([prose("lead", in_sentences, say.IN_SENTENCES if can_draw else "")])
-focus = whiskers() if findings.sampled.any() else focus_controls(findings)
-render(section.basis(findings))
-other_splits(entry, audit)
-if findings.evidence.has_skill:
-    render(section.reasons(findings, focus))
-    if findings.groups:
-        st.page_link(state.page_path("stability"), label=say.TO_THE_GROUPS, icon=":material/arrow_forward:")
 else:
+    render([prose("lead", (each for each in headline(findings) if not isinstance(each, ProbedScore)))])
+    render(section.basis(findings))
+    other_splits(entry, audit)
     st.page_link(state.page_path("data"), label=say.TO_THE_SETTINGS, icon=":material/arrow_forward:")
-
-render([*record.brief(findings), record.limits()])
-if sample:
-    show.text(say.credit(sample.credit), style="quiet")
+    render(record.brief(findings))
+show.text(predicts, say.credit(sample.credit) if sample else None, say.LIMITS, style="quiet")
 model_card.open_if_asked()

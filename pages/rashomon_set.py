@@ -8,10 +8,12 @@ import streamlit as st
 
 from mamcr_core.catalogue import good_models as say
 from mamcr_core.dashboard import controls, downloads, model_card, rule_lists, state
+from mamcr_core.dashboard.again import other_splits
 from mamcr_core.dashboard.background import computed
 from mamcr_core.dashboard.controls import renew
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
+from mamcr_core.dashboard.widgets import focus_controls
 from mamcr_core.document.blocks import terms
 from mamcr_core.errors import InputError
 from mamcr_core.models.registry import class_label
@@ -19,6 +21,8 @@ from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models import answer
 from mamcr_core.questions.good_models.section import section
 from mamcr_core.questions.question import Focus
+from mamcr_core.questions.record import section as record
+from mamcr_core.questions.reliance import section as reliance
 from mamcr_core.questions.reliance.conclusions import class_facts, threshold
 
 COLUMNS = {
@@ -48,12 +52,35 @@ def come_within(percentage: float | None) -> None:
     state.change_detail("within", None if percentage is None else f"{percentage:g}")
 
 
+def every_range() -> None:
+    """Draws each feature's range, how the models were judged, and the tables of need."""
+    chart, chart_place = controls.shown("ranges", owner=findings.whole), st.container()
+
+    def show_clicked_model(clicked: Any) -> None:
+        for point in clicked.selection.points:
+            if ends := point.get("customdata"):
+                model_card.ask_for(*map(int, ends.values() if isinstance(ends, dict) else ends))
+        renew("ranges")  # drops the selection, so that the same end can be clicked again
+
+    focus = focus_controls(findings, classes=True)
+    with chart_place:
+        render(reliance.ranges(findings, focus), {"ranges": (chart.key, chart.on_change(show_clicked_model))})
+    render([*reliance.opening(findings), *reliance.basis(findings)])
+    other_splits(state.current_entry(), audit)
+    render([*reliance.reasons(findings, focus), *record.brief(findings), record.limits()])
+    model_card.open_if_asked()
+
+
 audit = state.current_audit()
 findings = audit.findings
 evidence, audit_key, titled = findings.evidence, state.current_entry().key, state.words().plain
 show.title(*say.TITLE)
-if evidence.has_skill and controls.tabs({"models": "Good models", "rules": "Rule lists"}) == "rules":
+tab = controls.tabs(say.TABS) if evidence.has_skill else None
+if tab == "rules":
     rule_lists.draw(findings)
+    st.stop()
+if tab == "ranges":
+    every_range()
     st.stop()
 show.text(threshold(findings), *class_facts(findings))
 render(section(findings, Focus()))

@@ -23,5 +23,6 @@ from mamcr_core.catalogue import (  # noqa: F401  (each registers the wording of
     segments,
     stability,
     table,
+    topics,
     weak_spots,
 )

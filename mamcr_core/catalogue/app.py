@@ -39,6 +39,7 @@ def rbo_help(rbo: str) -> str:
 
 # Downloads
 
+SLIDES_HELP = "The findings as a PowerPoint file, with charts that you can edit."
 BRIEF_HELP = "The findings on one page of A4. It holds no rows."
 REPORT_HELP = "The brief, and then every answer with its charts. It opens offline and holds no rows."
 INCLUDE_ROWS = "Include the table's rows"

@@ -17,7 +17,7 @@ from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.effects import Course, CurveSpan, Direction, Disputes, Effect, Place
 from mamcr_core.facts.fact import Estimate, Outcome
 from mamcr_core.facts.thresholds import GENERAL_USE, RARE_LABEL
-from mamcr_core.text import amount, capitalised, listing, percent
+from mamcr_core.text import NAMES_LISTED, amount, capitalised, listing, percent
 
 HEADING = "Which way each feature acts"
 TITLE = "Does more of it raise or lower the outcome?", "These curves describe the good models, not causes."
@@ -90,8 +90,8 @@ def _effect_in_short(fact: Effect) -> str:
     return DIRECTION_WORDS[fact.direction]
 
 
-def what_it_does(fact: Effect) -> str:
-    """Words the courses of an effect that has some, without the count of models."""
+def what_it_does(fact: Effect, *, in_short: bool = False) -> str:
+    """Words the courses of an effect that has some, without the count of models. In short, only their levels."""
     name, subject = _name(fact.subject[0], fact.part), outcome_words(fact.outcome)
     if side := fact.courses[0].where:
         sides = (
@@ -103,43 +103,41 @@ def what_it_does(fact: Effect) -> str:
     said = f"{_course(fact, fact.courses[0], subject)}."
     return joined(
         capitalised(said) if fact.outcome.is_chance else said,
-        f"Where {name} is blank, it is {_level(fact, fact.blank)}." if fact.blank else None,
-        f"That is with {listing(fact.companions, 3)} changing too." if fact.companions else None,
+        f"Where {name} is blank, it is {_level(fact, fact.blank)}." if fact.blank and not in_short else None,
+        f"That is with {listing(fact.companions, 3)} changing too." if fact.companions and not in_short else None,
     )
 
 
 @dataclass(frozen=True)
 class EffectCell:
-    """An effect as the first screen shows it: a few levels side by side, and a remark under them or alone."""
+    """An effect as the first screen shows it: the levels that it passes, their places, and a remark."""
 
-    levels: tuple[tuple[str, str, str], ...]  # each has a word before it, its figure and its place
-    remark: str
+    levels: str
+    places: str
+    remark: str = ""
 
 
-def effect_cell(fact: Effect, *, names_its_class: bool) -> EffectCell:
+def effect_cell(fact: Effect, *, names_its_class: bool, names_its_column: bool = False) -> EffectCell:
     """Words an effect for the first screen. Among several classes, it says of which one."""
     if not fact.courses or fact.direction == "disputed":
-        alone = {"flat": "Hardly any", "disputed": "Good models disagree on the direction"}
-        return EffectCell((), alone.get(fact.direction, "None that is clear"))
+        alone = {"flat": "Hardly any", "disputed": "Good models disagree"}
+        return EffectCell("", "", alone.get(fact.direction, "None that is clear"))
     course = fact.courses[0]
     if course.where:
-        return EffectCell((), f"Which way depends on {course.where.column}")
+        return EffectCell("", "", f"Depends on {course.where.column}")
     if course.places[0].level is None:
-        return EffectCell((), what_it_does(fact))
+        return EffectCell("", "", what_it_does(fact))
     assert fact.models
-    related = fact.companions[0] if len(fact.companions) == 1 else f"{len(fact.companions)} related columns"
     remarks = [
-        f"the chance of “{fact.outcome.label}”" if names_its_class else None,
-        "with ups and downs" if course.shape == "uneven" else None,
-        f"with {related} changing too" if fact.companions else None,
-        f"{fact.agreeing} of {fact.models} models agree" if fact.agreeing < GENERAL_USE * fact.models else None,
-        f"in the rows, {' to '.join(_observed(fact, course.places))}" if fact.rows_differ else None,
+        f"for “{fact.outcome.label}”" if names_its_class else None,
+        "unevenly" if course.shape == "uneven" else None,
+        f"in {fact.agreeing} of {fact.models} models" if fact.agreeing < GENERAL_USE * fact.models else None,
     ]
-    levels = tuple(
-        ("to" if number else "from", _level(fact, place), _in_short(place, fact.part))
-        for number, place in enumerate(course.places)
-    )
-    return EffectCell(levels, capitalised("; ".join(filter(None, remarks))))
+    *first, last = (_level(fact, place) for place in course.places)
+    levels = " → ".join([*(level.partition(" in ")[0] for level in first), last])
+    name = _name(fact.subject[0], fact.part) if names_its_column else fact.part
+    places = " → ".join("others" if place.is_rest else _values(place, 2) for place in course.places)
+    return EffectCell(levels, f"{name}: {places}" if name else places, "; ".join(filter(None, remarks)))
 
 
 @sentence.register
@@ -211,24 +209,16 @@ def _stop(fact: Effect, place: Place) -> str:
     return _values(place) if place.level is None else f"{_level(fact, place)} at {_values(place)}"
 
 
-def _values(place: Place) -> str:
+def _values(place: Place, most: int = NAMES_LISTED) -> str:
     shown = (
         "blank" if value is None else label if place.is_number else f"“{label}”"
         for label, value in zip(place.labels, place.values, strict=True)
     )
-    return listing(list(shown), conjunction="or")
+    return listing(list(shown), most, "or")
 
 
 def _at(place: Place, name: str) -> str:
     return "elsewhere" if place.is_rest else f"where {name} is {_values(place)}"
-
-
-def _in_short(place: Place, part: str) -> str:
-    if place.is_rest:
-        return "otherwise"
-    if part:
-        return f"if the {part} is {_values(place)}"
-    return f"{'at' if place.is_number and None not in place.values else 'if'} {_values(place)}"
 
 
 def _observed(fact: Effect, places: Sequence[Place]) -> list[str]:

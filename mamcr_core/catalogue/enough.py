@@ -2,7 +2,16 @@
 
 from mamcr_core.catalogue.figures import cost_words, outcome_words
 from mamcr_core.catalogue.wording import joined, phrase, sentence
-from mamcr_core.facts.enough import BestOfSize, Constraint, Replacement, Replacements, SetSearch, SmallestSet, WhatIf
+from mamcr_core.facts.enough import (
+    BestOfSize,
+    Constraint,
+    Droppable,
+    Replacement,
+    Replacements,
+    SetSearch,
+    SmallestSet,
+    WhatIf,
+)
 from mamcr_core.facts.fact import Cost, Status
 from mamcr_core.facts.thresholds import MOST_IN_ONE_PLACE
 from mamcr_core.text import capitalised, counted, listing, lower_first, percent
@@ -20,7 +29,9 @@ SETS_CHART, SETS_AXIS = "Which other sets of columns are enough?", "Set, and wha
 IN_MOST_SETS = "those in most sets"
 WHAT_IF = "What if a model may use only these columns, or only one way?"
 PICK_COLUMNS, PICK_ONE = "Columns that it may use", "Pick at least one column."
-NAMES_IN_A_SET = 8
+STOP_COLLECTING, HELD = "What can we stop collecting?", "Columns that we hold anyway"
+TO_DROP, DROP_THEM = "Download the list", "Try this set below"
+NAMES_IN_A_SET, NAMES_TO_DROP = 8, 40
 
 
 def only_one_way(way: str) -> str:
@@ -58,6 +69,24 @@ def _smallest_set(fact: SmallestSet) -> str:
     added = listing([name for name in fact.safer if name not in fact.subject], NAMES_IN_A_SET)
     dropped = listing([name for name in fact.subject if name not in fact.safer])
     return f"{said} To be sure, {f'take {added} in place of {dropped}' if dropped else f'add {added}'}."
+
+
+def how_many_can_go(fact: Droppable) -> str:
+    if not fact.subject:
+        return f"We found no {'other ' if fact.held else ''}column that a good model can do without."
+    probably = "" if fact.status == Status.FOUND else "probably "
+    return f"{len(fact.subject)} of the {fact.columns} columns can {probably}go."
+
+
+@sentence.register
+def _droppable(fact: Droppable) -> str:
+    if not fact.subject:
+        return how_many_can_go(fact)
+    return joined(
+        f"{how_many_can_go(fact)[:-1]}: {listing(fact.subject, NAMES_TO_DROP)}.",
+        f"Dropping {'it' if len(fact.subject) == 1 else 'them all'} costs {cost_words(fact.estimate)}.",
+        None if fact.status == Status.FOUND else "That is a close call.",
+    )
 
 
 @sentence.register

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil, log10
 
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.fact import Cost, Needed, Outcome
+from mamcr_core.facts.fact import Cost, InUnits, Needed, Outcome
 from mamcr_core.text import amount, date_text, listing, number_label, percent, percent_beside
 
 UNKNOWN = "–"
@@ -18,9 +18,14 @@ def cost_label(gap: float, epsilon: float) -> str:
 
 
 def cost_cell(cost: Cost | None) -> str:
-    """Words a cost with its interval, such as "3.5% (1.2% to 6%)"."""
+    """Words a cost with its interval and in the user's units, such as "3.5% (1.2% to 6%): 21 fewer leavers"."""
     if cost is None:
         return UNKNOWN
+    return ": ".join(filter(None, [cost_share(cost), loss_label(cost)]))
+
+
+def cost_share(cost: Cost) -> str:
+    """Words a cost with its interval, such as "3.5% (1.2% to 6%)"."""
     label = cost_label(cost.value, cost.epsilon)
     if cost.high < NO_COST or cost.low == cost.high:
         return label
@@ -28,11 +33,55 @@ def cost_cell(cost: Cost | None) -> str:
     return f"{label} ({low} to {high})"
 
 
+def cost_range(cost: Cost) -> str:
+    """Words a cost for the first screen, such as "28% (25–33%)". Near ε it keeps the digits that tell its side."""
+    if min(abs(each - cost.epsilon) for each in (cost.low, cost.high)) < 0.01 or cost.value < 0.01:
+        return cost_share(cost)
+    return f"{cost.value:.0%} ({100 * max(cost.low, 0):.0f}–{cost.high:.0%})"
+
+
 def cost_words(cost: Cost) -> str:
     """Words a cost to follow "costs" or "gives up"."""
     if cost.value >= NO_COST:
-        return cost_cell(cost)
+        loss = cost.in_units and cost.low > 0 and loss_words(cost.in_units)
+        return f"{cost_share(cost)}, so that {loss}" if loss else cost_share(cost)
     return "nothing" if cost.high < NO_COST else f"nothing (at most {percent_beside(cost.high, cost.epsilon)})"
+
+
+def loss_label(cost: Cost) -> str:
+    """Words a cost in the user's units for a cell. It is empty where there may be no cost, or none shows in them."""
+    if (loss := cost.in_units) is None or cost.low <= 0 or not (size := _size(loss)):
+        return ""
+    words = {"missed": f"{size} fewer {loss.nouns.cases}", "wrong": f"{size} more wrong", "error": f"error +{size}"}
+    return words[loss.unit] + (f", worth {_worth(loss)}" if loss.nouns.value else "")
+
+
+def loss_words(loss: InUnits) -> str:
+    """Words a cost in the user's units as a clause. It is empty where none shows in them."""
+    nouns, size = loss.nouns, _size(loss)
+    words = {
+        "missed": f"a model finds about {size} fewer {nouns.cases} among {loss_base(loss)}",
+        "wrong": f"a model gets about {size} more of {loss_base(loss)} wrong",
+        "error": f"the typical error grows by {size}, from {amount(loss.base)}",
+    }[loss.unit]
+    return size and words + (f" (worth {_worth(loss)})" if nouns.value else "")
+
+
+def loss_base(loss: InUnits) -> str:
+    """Words what a loss is counted among, or from."""
+    if loss.unit == "error":
+        return f"a typical error of {amount(loss.base)}"
+    return f"{loss.base:,.0f} {loss.nouns.rows}" + (f" {loss.nouns.selected}" if loss.unit == "missed" else "")
+
+
+def _size(loss: InUnits) -> str:
+    """Words a loss's size. One case more or less is no figure to decide with."""
+    size = loss.amount if loss.unit == "error" else round(loss.amount)
+    return amount(size, 2) if size > (0 if loss.unit == "error" else 1) else ""
+
+
+def _worth(loss: InUnits) -> str:
+    return amount(loss.amount * (loss.nouns.value or 0), 2) + (" a row" if loss.unit == "error" else "")
 
 
 def good_models(count: int, total: int) -> str:

@@ -1,23 +1,22 @@
 """The captions of the first screen, a column's story, the brief and the report."""
 
-from mamcr_core.catalogue.figures import NO_COST, outcome_words
-from mamcr_core.facts.fact import Cost, Outcome
-from mamcr_core.facts.reliance import Use
+from mamcr_core.catalogue.figures import NO_COST, loss_base, outcome_words
+from mamcr_core.catalogue.reliance import score_words
+from mamcr_core.catalogue.wording import joined
+from mamcr_core.facts.fact import Cost, InUnits, Outcome
+from mamcr_core.facts.reliance import BestScore
 from mamcr_core.text import counted, listing, lower_first, percent
 
-HOW_GOOD = "How good is the best model?"
-HOW_MANY = "Is it the only good one?"
-HOW_TESTED, ON_UNSEEN_ROWS = "How was that tested?", "On rows that it never saw"
-HENCE_THE_RANGES = "They weigh the columns differently, hence the ranges."
 ROWS_LABEL = "What the good models rely on"
-COLUMN, RELIANCE, NEED = "Column", "How much good models rely on it", "Is it needed?"
+WITHOUT_IT, ALONE, RELIANCE = "Without it", "Alone", "How much models lean on it"
+IT_GIVES = "it gives"
+SAVE_PICTURE, TO_THE_RANGES = "Download this picture", "Every column's range"
 RIVALS = "Do equally good models tell the same story?"
 COMPARING = "Comparing their decisions"
 SWAP, SHOW_DISPUTED, SELECTED_BY = "Swap a model", "Show the rows on which they differ", "selected only by"
-IN_SENTENCES = "The findings in sentences"
-TO_THE_GROUPS, TO_THE_SETTINGS = "See and edit the groups", "Change the target or the settings"
+TO_THE_SETTINGS = "Change the target or the settings"
 
-BACK = "Back to all columns"
+BACK = "Back to the overview"
 STORY_NEED, STORY_RELIANCE = "Is it needed?", "How much do good models rely on it?"
 STORY_WAIT = "Looking for its stand-ins, pairs and segments"
 STORY_STAND_INS = "What can take its place?"
@@ -60,12 +59,38 @@ def terminal_opening(name: str, target: str, task: str, rows: int) -> str:
     return f"{name}: predicting {target} ({task}) from {counted(rows, 'row')}."
 
 
-def models_sampled(count: int) -> str:
-    return f"We sampled {counted(count, 'good model')}"
+def basis(score: BestScore, how_split: str | bool) -> str:
+    """Says in one line how good the best model is."""
+    assert score.estimate
+    best = score_words(score.metric, score.label, score.estimate.value)[0]
+    guess = {"accuracy": f" (guessing: {score.guessing or 0:.0%})", "roc_auc": " (guessing: 50%)"}.get(score.metric, "")
+    return joined(
+        f"Tested on new rows, the best model {best}{guess if score.guessing else ''}.",
+        how_split if isinstance(how_split, str) else None,
+    )
 
 
-def rows_in_all(rows: int) -> str:
-    return f"{rows:,} in all."
+def topic_heading(are_columns: bool) -> str:
+    return "Column" if are_columns else "Topic"
+
+
+def among(loss: InUnits) -> str:
+    """Says under a heading what its figures are counted among."""
+    return f"{'from' if loss.unit == 'error' else 'among'} {loss_base(loss)}"
+
+
+def some_columns(columns: tuple[str, ...], topic: str) -> str:
+    """Names the first columns of a topic that its own name does not."""
+    others = [each for each in columns if not topic.startswith(f"{each} + ")]
+    return ", ".join(others[:2]) + (f", +{len(others) - 2}" if len(others) > 2 else "")
+
+
+def made_of(topic: str, columns: tuple[str, ...]) -> str:
+    return f"The columns of {topic} are {listing(columns, 40)}." if len(columns) > 1 else ""
+
+
+def turns_to(topic: str) -> str:
+    return f"by {topic}"
 
 
 def effect_heading(outcome: Outcome | None) -> str:
@@ -73,29 +98,26 @@ def effect_heading(outcome: Outcome | None) -> str:
     return f"Effect on {outcome_words(outcome) if outcome else 'the chance of one outcome'}"
 
 
-def use_beside_need(use: Use) -> str:
-    return f"{use.relying} of {use.models} give it {percent(use.materiality)} or more"
-
-
 def end_of_range(word: str, name: str, share: float) -> str:
     return f"The model that relies {word} on {name}: {share:.0%}"
 
 
-def key(*, has_own: bool, has_close_calls: bool, left_out: int, is_live: bool) -> str:
-    """Explains the marks and words of the first screen's rows."""
-    parts = [
-        "◇ typical good model; bar: all that we sampled; dots: as far as we could push a good one.",
-        "▼ your model." if has_own else "",
-        "Not needed: a good model gets by without it.",
-        "May be needed: the best model without it could be on either side of ε." if has_close_calls else "",
-        f"Not shown: {counted(left_out, 'more column')}." if left_out else "",
-        "Click a name or a dot for more." if is_live else "",
-    ]
-    return " ".join(filter(None, parts))
+def key(whole: str, epsilon: float | None, models: int, *, has_own: bool, left_out: int, are_columns: bool) -> str:
+    """Explains the marks and words of the first screen's rows. There is no ε where no cost was measured."""
+    return joined(
+        None if epsilon is None else f"Losses and “alone” are shares of {whole}.",
+        None if epsilon is None else f"Needed: surely over {percent(epsilon)}.",
+        f"◇ typical of {counted(models, 'good model')}, ● extremes" + (", ▼ yours." if has_own else "."),
+        f"Not shown: {counted(left_out, 'more column' if are_columns else 'more topic')}." if left_out else None,
+    )
 
 
 def show_all(count: int) -> str:
     return f"Show all {count} columns"
+
+
+def rival_kind(label: str, lacking: list[str]) -> str:
+    return f"{lower_first(label)}, fitted without {listing(lacking)}" if lacking else label
 
 
 def rival_standing(kind: str, cost: Cost, whole: str) -> str:

@@ -8,6 +8,7 @@ from mamcr_core.text import capitalised, counted, listing, percent
 HEADING = "The good models"
 TITLE = "Rashomon set", "The good models: all those that predict nearly as well as the best one."
 SCORE_CHART = "Which of the models tried count as good?"
+TABS = {"models": "Good models", "ranges": "Ranges and need", "rules": "Rule lists"}
 BEYOND_THE_BEST = "A model can land beyond the best one by luck. We count it as equally good."
 BEYOND_THE_SCALE = "The outermost bar includes the models that are off the scale."
 FILTERS = "Is there a good model that suits you?"
@@ -93,7 +94,7 @@ def _origin(fact: ModelOrigin) -> str:
 def _model_reliance(fact: ModelReliance) -> str:
     heaviest, verb = listing(fact.heaviest, 8), "weighs" if len(fact.heaviest) == 1 else "weigh"
     return joined(
-        f"Model {fact.model} gives {fact.subject[0]} {percent(fact.estimate.value)} of its reliance.",
+        f"Model {fact.model} gives {listing(fact.subject)} {percent(fact.estimate.value)} of its reliance.",
         "No feature gets more." if fact.is_leading else None,
         heaviest and f"{heaviest} {verb} most, being closest to the Borda vote.",
     )

@@ -7,6 +7,7 @@ from mamcr_core.text import quoted, quoted_listing
 OBJECT_OR_PATH, NAME_OR_POSITION = "an object or a path", "a name or a position"
 ROW_OR_SWITCH = "a row's number, True or False"
 NAMES, GROUPS_OF_NAMES = "a list of names", "a list of lists of names"
+NAMES_BY_NAME = "a dict of lists of names"
 
 
 def within(expected: str, low: int, high: int) -> str:

@@ -176,7 +176,7 @@ def _reliance(fact: Reliance) -> str:
     assert fact.estimate
     usual, extremes = f"{fact.estimate.low:.0%} to {fact.estimate.high:.0%}", "{:.0%} to {:.0%}".format(*fact.extremes)
     return joined(
-        f"The typical good model gives {fact.subject[0]} {fact.estimate.value:.0%} of its reliance.",
+        f"The typical good model gives {listing(fact.subject)} {fact.estimate.value:.0%} of its reliance.",
         f"Over the good models that runs from {usual}.",
         f"Models that we built to test the extremes go from {extremes}." if extremes != usual else None,
     )

@@ -75,11 +75,12 @@ def _run(arguments: list[str]) -> int:
 
     options = vars(run_parser().parse_args(arguments))
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
+    slides = options.pop("slides", False)
     _check_writable(out)
 
     from mamcr_core.api import audit_until
     from mamcr_core.keywords import files_among
-    from mamcr_core.outlets.files import NAMES
+    from mamcr_core.outlets.files import NAMES, SLIDES
     from mamcr_core.run.stage import When
     from mamcr_core.store.atomic import check_spared
 
@@ -87,6 +88,8 @@ def _run(arguments: list[str]) -> int:
     check_spared(files_among(source, options), (out / name for name in NAMES))
     result = audit_until(When.FOR_THE_FILES, source, options | {"progress": _ProgressLine()})
     result.export(out, rows=save_rows)
+    if slides:
+        result.slides(out / SLIDES)
     print(_printable(_verdicts(result)))
     print(f"\n{say.results_in(str(out))}")
     return 0

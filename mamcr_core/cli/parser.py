@@ -9,7 +9,7 @@ from mamcr_core.catalogue import command_line as say
 from mamcr_core.catalogue.wording import joined
 from mamcr_core.data.samples import SAMPLES
 from mamcr_core.errors import InputError
-from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Option, options_of
+from mamcr_core.options import ByColumn, NamedGroups, Names, NamesByName, NamesOrObjects, Option, options_of
 from mamcr_core.run.spec import RECORDS
 
 
@@ -32,6 +32,7 @@ def run_parser() -> argparse.ArgumentParser:
     add("--sample", metavar="NAME", help=say.samples(SAMPLES))
     add("--out", type=Path, required=True, metavar="DIR", help=say.OUT)
     add("--save-rows", action="store_true", help=say.SAVE_ROWS)
+    add("--slides", action="store_true", help=say.SLIDES)
     for record in RECORDS:
         add = parser.add_argument_group(record.__doc__).add_argument
         for declared in options_of(record).values():
@@ -66,9 +67,17 @@ def _pair(text: str) -> tuple[str, str]:
     return column, value
 
 
+def _named_list(text: str) -> tuple[str, list[str]]:
+    name, _, columns = text.partition("=")
+    if not (name and _list(columns)):
+        raise argparse.ArgumentTypeError(f"expected NAME=A,B, not {text!r}")
+    return name, _list(columns)
+
+
 _FORMS: dict[Any, dict[str, Any]] = {
     Names: {"type": _list, "action": "extend", "metavar": "A,B"},
     NamesOrObjects: {"type": _list, "action": "extend", "metavar": "A,B"},
     NamedGroups: {"type": _list, "action": "append", "metavar": "A,B"},
     ByColumn: {"type": _pair, "action": "append"},
+    NamesByName: {"type": _named_list, "action": "append"},
 }

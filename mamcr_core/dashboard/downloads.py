@@ -15,6 +15,7 @@ from mamcr_core.models.base import GamClass
 from mamcr_core.models.registry import DEFAULT_CLASSES, model_class
 from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.report import report_html
+from mamcr_core.outlets.slides import slides_bytes
 from mamcr_core.rashomon.fit import Fit
 
 
@@ -26,6 +27,8 @@ def draw(entry: Entry, audit: Audit) -> None:
         show.download("Brief", lambda: brief_html(audit.findings), f"{stem}-brief.html", key="brief", help=meaning)
         meaning = say.REPORT_HELP
         show.download("Report", lambda: report_html(audit.findings), f"{stem}-report.html", key="report", help=meaning)
+        meaning = say.SLIDES_HELP
+        show.download("Slides", lambda: slides_bytes(audit.findings), f"{stem}-slides.pptx", key="slides", help=meaning)
         meaning = say.save_help(with_rows=rows)
         show.download("Save audit", lambda: audit.to_bytes(rows=rows), f"{stem}.mamcr", key="save", help=meaning)
     controls.enter(

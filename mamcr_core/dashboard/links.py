@@ -29,6 +29,7 @@ _DETAILS = (
     "row",
     "model",
     "columns",
+    "held",
     "class",
     "rises",
     "falls",

@@ -21,9 +21,9 @@ from mamcr_core.questions.rules.section import rule_table
 from mamcr_core.rashomon.fit import Fit
 
 
-def ask_for(model: int, feature: int | None = None) -> None:
-    """Has `open_if_asked` show the model at this position, with its reliance on this feature. Callbacks use it."""
-    st.session_state.asked_model = model, feature
+def ask_for(model: int, *features: int) -> None:
+    """Has `open_if_asked` show the model at this position, with its reliance on these features. Callbacks use it."""
+    st.session_state.asked_model = model, features
 
 
 def open_if_asked() -> None:
@@ -33,18 +33,15 @@ def open_if_asked() -> None:
 
 
 @st.dialog("One good model", width="large")
-def _dialog(model: int, feature: int | None) -> None:
+def _dialog(model: int, features: tuple[int, ...]) -> None:
     audit = state.current_audit()
-    if model not in range(len(audit.findings.evidence.models)) or feature not in (
-        None,
-        *range(len(audit.evidence.features)),
-    ):
+    if model not in range(len(audit.findings.evidence.models)) or not audit.evidence.has_features(features):
         st.rerun()  # the click was on an earlier drawing
     evidence, theta = audit.findings.evidence, audit.findings.consensus.theta[model]
     record = with_models(evidence, evidence.models.records[model])
-    if feature is not None:
-        share = Estimate.exactly(theta[feature])
-        show.text(ModelReliance(subject=(evidence.features[feature],), estimate=share, model=record.name), style="lead")
+    if features:
+        names, share = tuple(evidence.features[j] for j in features), Estimate.exactly(theta[list(features)].sum())
+        show.text(ModelReliance(subject=names, estimate=share, model=record.name), style="lead")
     show.text(standing(audit.findings, record), provenance(evidence, record))
     if PathSteps.of(audit.evidence).lies_between(record.name):
         show.text(say.BETWEEN, style="quiet")

@@ -13,6 +13,7 @@ from mamcr_core.facts.segments import DiffersBy
 from mamcr_core.findings.evidence import LONGER_SEARCH
 from mamcr_core.findings.pairs import PAIRS
 from mamcr_core.findings.set_facts import replacements
+from mamcr_core.findings.topics import topics_of
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects.section import curves_of, key
 from mamcr_core.questions.pairs import answer as pairs
@@ -64,8 +65,10 @@ def _range(finding: Finding) -> None:
 
 
 def _stand_ins(findings: Findings, finding: Finding) -> list[Said]:
-    """Gives what can replace it in the smallest set, and the need of the related columns together."""
+    """Gives what can replace it in the smallest set, and the worth of its topic."""
     found = replacements(findings, findings.all_sets) if findings.all_sets else []
     own: list[Said] = [each for each in found if each.subject == (finding.name,)]
-    groups = [group.need for group in findings.groups if finding.features[0] in group.features]
+    topics = [each for each in topics_of(findings) if finding in each.columns and len(each.columns) > 1]
+    groups: list[Said] = [group.need for group in findings.groups if finding.features[0] in group.features]
+    groups = [each.worth for each in topics if not each.topic.is_rest] or groups
     return [*(own or [say.NOT_IN_THE_SMALLEST_SET if found else say.NO_SMALLER_SET]), *groups]

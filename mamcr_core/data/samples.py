@@ -79,5 +79,7 @@ def load_sample(key: str) -> "Table":
     known = ReadOptions(encoding="utf_8", delimiter=",", header=1, decimal=".")
     table = read_table(sample.path, sample.title, known)
     spaced = {name: re.sub(r"[_-]|(?<=[a-z]{2})(?=[A-Z])", " ", name) for name in table.columns}
-    titles = {name: title.lower() for name, title in spaced.items() if title != name} | dict(SAMPLE_WORDS[key].titles)
-    return replace(table, asked=ReadOptions(), titles=titles)  # we asked, and not the user
+    words = SAMPLE_WORDS[key]
+    titles = {name: title.lower() for name, title in spaced.items() if title != name} | dict(words.titles)
+    table = replace(table, titles=titles, topic_names=words.topics, nouns=words.nouns)
+    return replace(table, asked=ReadOptions())  # we asked, and not the user

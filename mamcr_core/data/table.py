@@ -13,6 +13,7 @@ from mamcr_core.catalogue import reading as say
 from mamcr_core.data.limits import check_shape
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.errors import InputError
+from mamcr_core.facts.fact import Nouns
 from mamcr_core.facts.table import NoticeKind
 from mamcr_core.notices import Notice
 from mamcr_core.text import quoted, quoted_listing
@@ -33,6 +34,8 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)  # as used, with the guesses filled in
     asked: ReadOptions = field(default_factory=ReadOptions)  # those of them that were given, not guessed
     titles: Mapping[str, str] = field(default_factory=dict)  # a sample's readable names for its columns
+    topic_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # and for its topics
+    nouns: Mapping[str, Nouns] = field(default_factory=dict)  # and for its rows and cases, by the selected outcome
     _memo: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @property

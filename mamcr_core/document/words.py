@@ -23,6 +23,7 @@ class Words:
 
     def __init__(self, evidence: Evidence | None = None) -> None:
         names = [*evidence.features, evidence.about.target] if evidence else []
+        names += filter(None, map(evidence.given_name, evidence.topics)) if evidence else ()
         self.titles = evidence.about.titles if evidence else {}
         names = sorted((name for name in names if not _OUR_WORDS.fullmatch(name)), key=len, reverse=True)
         table = evidence.about.name if evidence and evidence.about.name not in names else ""

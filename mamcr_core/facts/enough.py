@@ -16,6 +16,15 @@ class SmallestSet(Fact):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Droppable(Fact):
+    """The most columns found that a good model does without, all at once."""
+
+    estimate: Cost
+    columns: int  # that the table has
+    held: int = 0  # that the user has anyway, which were not tried
+
+
+@dataclass(frozen=True, kw_only=True)
 class BestOfSize(Fact):
     """The best set found among those with as many columns."""
 

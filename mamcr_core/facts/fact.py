@@ -33,11 +33,32 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Nouns:
+    """What the user calls things, and what one is worth."""
+
+    rows: str = "rows"
+    selected: str = "selected"
+    cases: str = "true cases"
+    value: float | None = None  # of a true case, of a row that is classed rightly, or of one unit of error
+
+
+@dataclass(frozen=True)
+class InUnits:
+    """A cost as the user counts it: true cases that a list misses, rows classed wrongly, or a rise in the error."""
+
+    unit: Literal["missed", "wrong", "error"]
+    amount: float
+    base: float  # the rows on the list, all the rows, or the best model's typical error
+    nouns: Nouns = Nouns()
+
+
+@dataclass(frozen=True)
 class Cost(Estimate):
     """What a model gives up, as a share of the best model's gain, with what the one rule makes of it at this ε."""
 
     epsilon: float
     needed: Needed
+    in_units: InUnits | None = None
 
     @property
     def status(self) -> Status:

@@ -76,12 +76,27 @@ LARGEST_NAMED_SET = 4
 # So many columns may together take the place of one. More would be another model, not a stand-in.
 MOST_IN_ONE_PLACE = 3
 
+# Topics
+
+# Sets are joined while their smooths correlate so much on average. Unrelated columns of a real table stay under it.
+TOPIC_CORRELATION = 0.4
+# A topic with over this share of all that the columns tell by themselves says little, so it is parted if it can be.
+BROAD_TOPIC = 0.5
+# It can be where its halves are under this share as alike as the columns within them. One even block comes near 1.
+LOOSE_HALVES = 0.8
+# A column that tells under this share of what the best one does by itself, and surely adds nothing, is of the rest.
+IDLE_TOPIC = 0.05
+# So many of the most telling topics are fitted alone, and so many of the dearest. The first screen shows fewer.
+LEADING_TOPICS = 10
+
 # Classes and rivals
 
 # A class takes part in a disagreement with this many good models, so that three in four is more than three.
 FEWEST_OF_A_CLASS = 5
 # Two models that place less than this share of their reliance otherwise tell one story: explainers differ as much.
 SAME_STORY = 0.1
+# Models that lack a column become the rivals where they differ so many times as much as any two ordinary ones.
+WITNESSES_AS_RIVALS = 2
 # A reliance lies outside a range by more than this, since pages show whole percents.
 RELIANCE_SHOWN = 0.005
 

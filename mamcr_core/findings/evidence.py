@@ -20,7 +20,7 @@ from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.fact import Outcome
+from mamcr_core.facts.fact import InUnits, Nouns, Outcome
 from mamcr_core.facts.probes import ProbeKind
 from mamcr_core.facts.table import Answer
 from mamcr_core.findings.paths import Path
@@ -77,6 +77,8 @@ class About:
     titles: dict[str, str] = field(default_factory=dict)  # on screen, for some columns' names
     value_names: dict[str, dict[str, str]] = field(default_factory=dict)  # in sentences, by column
     probes: tuple[Probe, ...] = ()
+    topic_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a sample's, each with its columns
+    nouns: dict[str, Nouns] = field(default_factory=dict)  # a sample's, by the selected outcome
 
     def label(self, column: str, value: str) -> str:
         """Gives one of a column's values as it is shown: under its name, if it has one."""
@@ -108,6 +110,31 @@ class SplitRecord:
     weight: float = 1.0  # what it counts for where the splits are pooled
     familiar_score: float | None = None  # of m*
     familiar_baseline: float | None = None  # of guessing, on the same rows
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Features that tell much the same about the outcome, the most telling first."""
+
+    features: Features
+    name: str = ""  # the user's
+    is_rest: bool = False  # they are those that tell next to nothing
+    alone: Fit | None = field(default=None, compare=False)  # the cost of doing without all the others
+
+    @property
+    def key(self) -> Features:
+        """Gives its features as a cost names them."""
+        return tuple(sorted(self.features))
+
+
+@dataclass(frozen=True)
+class Units:
+    """How to read a fit's `shortfall`."""
+
+    list_shares: tuple[float, ...] = ()  # for classes: the shares of the rows at which lists were counted
+    typical_error: float | None = None  # for a quantity: the reference's
+    has_list: bool = True  # False among several classes, unless the user selects one: then wrong classes count
+    nouns: Nouns = field(default_factory=Nouns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +202,7 @@ class Evidence(Memoising):
     splits: tuple[SplitRecord, ...]
     has_skill: bool
     models: ExplainedModels
-    costs: tuple[Fit, ...] = ()  # of doing without each feature, each group and the protected attributes
+    costs: tuple[Fit, ...] = ()  # of doing without each feature, group and topic, and the protected attributes
     paths: tuple[Path, ...] = ()  # to the ends of the ranges
     # By the name of a fit: how far a push of 1 can move its curves at each point, as (points, outputs).
     reaches: dict[str, np.ndarray] = field(default_factory=dict)
@@ -183,6 +210,8 @@ class Evidence(Memoising):
     what_ifs: tuple[Fit, ...] = ()  # those that the user has asked for
     rejected: tuple[Fit, ...] = ()  # candidates outside the widest ε, which were scored but not explained
     groups: tuple[Features, ...] = ()
+    topics: tuple[Topic, ...] = ()
+    units: Units | None = None
     failures: tuple[Failure, ...] = ()
     class_gaps: dict[str, float] = field(default_factory=dict)  # of each class's best
     class_recipes: dict[str, tuple[Recipe, ...]] = field(default_factory=dict)  # each class's best, by split
@@ -236,6 +265,44 @@ class Evidence(Memoising):
         return Fit(self.class_recipes[name][0], score, score, 0.0, 0.0, 0.0, 0.0, self.has_skill)
 
     @cached_property
+    def every_topic(self) -> tuple[Topic, ...]:
+        """Gives the topics. Where none were searched for, each group is one, and so is each other feature."""
+        topics, free = list(self.topics), set(range(len(self.features)))
+        for features in () if topics else (*self.groups, *((j,) for j in sorted(free))):
+            if free.issuperset(features):
+                topics.append(Topic(features))
+                free -= set(features)
+        return tuple(topics)
+
+    @cached_property
+    def ranged_sets(self) -> list[Features]:
+        """Lists the groups and the topics of several features, each of which has a range of its own."""
+        return list(dict.fromkeys([*self.groups, *(each.key for each in self.topics if len(each.features) > 1)]))
+
+    @property
+    def fits_alone(self) -> list[Fit]:
+        """Lists the fits that have only one topic."""
+        return [each.alone for each in self.topics if each.alone]
+
+    def given_name(self, topic: Topic) -> str:
+        """Gives the user's name for a topic, or a sample's own for just its columns. It is empty if there is none."""
+        columns = {self.features[j] for j in topic.features}
+        return topic.name or next((name for name, each in self.about.topic_names.items() if {*each} == columns), "")
+
+    def in_units(self, fit: Fit) -> InUnits | None:
+        """Gives a fit's cost as the user counts it, at the audit's rule and for the whole table, if that was kept."""
+        if not (fit.shortfall and (units := self.units) and (rule := self.rule)):
+            return None
+        if units.typical_error is not None:
+            return InUnits("error", fit.shortfall[0], units.typical_error, units.nouns)
+        rows = self.about.rows
+        if not units.has_list:
+            return InUnits("wrong", rows * fit.shortfall[0], rows, units.nouns)
+        # What the list for one of two classes misses is just what the other rows' list misses of the other class.
+        missed = np.interp(rule.rate if rule.sign > 0 else 1 - rule.rate, units.list_shares, fit.shortfall[1:])
+        return InUnits("missed", rows * float(missed), round(rows * rule.rate), units.nouns)
+
+    @cached_property
     def cost_of(self) -> dict[Features, Fit]:
         return {cost.without: cost for cost in self.costs}
 
@@ -266,6 +333,7 @@ class Evidence(Memoising):
             and 0 <= recipe.split < len(self.splits)
             and 0 <= recipe.fold < self.splits[recipe.split].folds
             and {len(fit.models), len(recipe.by_fold)} <= {0, self.splits[recipe.split].folds}
+            and len(fit.shortfall) in (0, 1 + len(self.units.list_shares) if self.units else 0)
             and all(0 <= rule.predicts < len(self.about.classes) for rule in fit.details.rules)
         )
 

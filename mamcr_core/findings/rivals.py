@@ -1,4 +1,4 @@
-"""Two equally good models that tell different stories. Both are trained in the ordinary way, or one is the user's."""
+"""Two equally good models that tell different stories. Neither was pushed to an extreme."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from mamcr_core.facts.fact import Estimate, Status
 from mamcr_core.facts.reliance import RivalReliance
-from mamcr_core.facts.thresholds import SAME_STORY
+from mamcr_core.facts.thresholds import SAME_STORY, WITNESSES_AS_RIVALS
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.view import Findings
 from mamcr_core.rashomon.fit import Fit
@@ -23,17 +23,28 @@ class Rival:
 
 
 def contenders(findings: Findings) -> list[Rival]:
-    """Lists the user's model, and then the good models from the best."""
+    """Lists the user's model, then the sampled good models from the best, and then those that lack one column."""
     records, theta, placed = findings.evidence.models.records, findings.consensus.theta, placement(findings)
-    sampled = sorted((Rival(records[i], theta[i]) for i in np.flatnonzero(findings.sampled)), key=lambda it: it.fit.gap)
-    return [Rival(placed.record, placed.theta), *sampled] if placed else sampled
+    lacks_one = np.array([each.origin == "without" and len(each.without) == 1 for each in records], bool)
+    good = np.flatnonzero(findings.sampled | (findings.members & lacks_one & ~np.isnan(theta).any(1)))
+    every = sorted((Rival(records[i], theta[i]) for i in good), key=lambda it: (not it.fit.is_sampled, it.fit.gap))
+    return [Rival(placed.record, placed.theta), *every] if placed else every
 
 
 def rivals(findings: Findings, first: str | None = None, second: str | None = None) -> tuple[Rival, Rival] | None:
-    """Picks the two whose reliance differs most. One that is named stays, as long as it is good."""
+    """Picks the two whose reliance differs most. One that is named stays, as long as it is good.
+
+    A learner may always share its reliance between twins. Then only models that lack one show that either will do.
+    """
     every = contenders(findings)
-    if len(every) < 2:
+    ordinary = [each for each in every if each.fit.origin != "without" or each.fit.name in (first, second)]
+    if len(ordinary) < 2:
         return None
+    usual, widest = _furthest(ordinary, first, second), _furthest(every, first, second)
+    return widest if Rival.distance(*widest) > max(WITNESSES_AS_RIVALS * Rival.distance(*usual), SAME_STORY) else usual
+
+
+def _furthest(every: list[Rival], first: str | None, second: str | None) -> tuple[Rival, Rival]:
     names, theta = [each.fit.name for each in every], np.array([each.theta for each in every])
     if first not in names and every[0].fit.origin == "own" and second != names[0]:
         first = names[0]

@@ -23,7 +23,7 @@ def smallest_set(findings: Findings, sets: Sets | None) -> SmallestSet | None:
     return SmallestSet(
         subject=names_in(findings, best),
         status=Status.FOUND if best.is_sure and best.fit.without else Status.NOT_FOUND,
-        estimate=best.fit.cost_at(findings.epsilon),
+        estimate=findings.cost(best.fit),
         rows=findings.evidence.rows_behind(best.fit),
         columns=len(findings.evidence.features),
         safer=names_in(findings, sure) if helps and not best.is_sure else (),
@@ -39,7 +39,7 @@ def replacements(findings: Findings, sets: Sets) -> list[Replacements]:
             Replacement(
                 names_in(findings, each),
                 tuple(evidence.features[j] for j in best.features if j != feature and j in each.fit.without),
-                each.fit.cost_at(findings.epsilon),
+                findings.cost(each.fit),
             )
             for each in sets.stand_ins(feature)[:MOST_WAYS]
         )

@@ -12,7 +12,7 @@ from mamcr_core.consensus.merge import Consensus, bounds
 from mamcr_core.errors import InputError
 from mamcr_core.explainers.registry import EXPLAINERS
 from mamcr_core.facts.effects import Direction, Effect
-from mamcr_core.facts.fact import Estimate, Status
+from mamcr_core.facts.fact import Cost, Estimate, Status
 from mamcr_core.facts.reliance import Need, Reliance, Use, Withheld
 from mamcr_core.facts.thresholds import FEWEST_MEMBERS
 from mamcr_core.findings.effect_facts import effect_fact
@@ -132,7 +132,7 @@ class Findings(Memoising):
     @cached_property
     def _with_groups(self) -> list[np.ndarray]:
         return [
-            np.column_stack([theta, *(theta[:, group].sum(1) for group in self.whole.groups)])
+            np.column_stack([theta, *(theta[:, group].sum(1) for group in self.whole.ranged_sets)])
             for theta in (self.step_theta, self.consensus_of(self.whole.models).theta)
         ]
 
@@ -277,12 +277,16 @@ class Findings(Memoising):
             share,
         )
 
+    def cost(self, fit: Fit) -> Cost:
+        """Gives a fit's gap as a fact holds it: at this ε, and in the user's units."""
+        return replace(fit.cost_at(self.epsilon), in_units=self.whole.in_units(fit))
+
     def need_of(self, features: tuple[int, ...], cost: Fit | None) -> Need:
         """States what a fit without these features says of their need."""
         evidence, names = self.evidence, tuple(self.evidence.features[j] for j in features)
         if cost is None:
             return Need(subject=names, status=Status.NOT_FOUND, estimate=None)
-        estimate, rows = cost.cost_at(self.epsilon), evidence.rows_behind(cost)
+        estimate, rows = self.cost(cost), evidence.rows_behind(cost)
         settle = rows_to_settle(estimate, rows)
         return Need(subject=names, status=estimate.status, estimate=estimate, rows=rows, rows_to_settle=settle)
 

@@ -17,6 +17,7 @@ from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 SUMMARY, BRIEF, REPORT, SAVED_AUDIT = "summary.json", "brief.html", "report.html", "audit.mamcr"
+SLIDES = "slides.pptx"
 DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
 NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, BRIEF, REPORT, SAVED_AUDIT)
 

@@ -6,16 +6,18 @@ import numpy as np
 
 from mamcr_core.catalogue import first_screen as say
 from mamcr_core.catalogue.effects import EffectCell, effect_cell
-from mamcr_core.catalogue.figures import UNKNOWN
-from mamcr_core.catalogue.reliance import how_held_out, score_and_guess, what_makes_it_good
-from mamcr_core.catalogue.wording import Said, joined
+from mamcr_core.catalogue.wording import Said
 from mamcr_core.charts.feature_rows import first_rows
+from mamcr_core.facts.effects import Effect
+from mamcr_core.facts.topics import TopicWorth
 from mamcr_core.findings.evidence import About
 from mamcr_core.findings.placement import placement
 from mamcr_core.findings.probes import missed_columns, probed_scores
+from mamcr_core.findings.topics import TopicFinding, leading_column, leading_topics, topics_of
 from mamcr_core.findings.view import Finding, Findings
+from mamcr_core.outlets.sparks import HEIGHT, WIDTH, Spark, spark
 from mamcr_core.outlets.templates import rendered
-from mamcr_core.questions.reliance.conclusions import best_score, challenge, good_models, held_out, needs
+from mamcr_core.questions.reliance.conclusions import best_score, challenge, needs
 
 FIRST_ROWS = 6
 MOST_LEFT_OUT = 2  # that get a sentence each
@@ -23,41 +25,72 @@ MOST_LEFT_OUT = 2  # that get a sentence each
 
 @dataclass(frozen=True)
 class FrontRow:
+    """A topic, or one of its columns."""
+
     finding: Finding
-    effect: EffectCell
+    worth: TopicWorth
     own: float | None  # the θ of the user's model
+    effect: Effect | None  # of its leading column
+    cell: EffectCell | None
+    spark: Spark | None
+    columns: tuple["FrontRow", ...] = ()
 
 
 def front_html(
-    findings: Findings, *, most: int = FIRST_ROWS, highlight: str | None = None, is_live: bool = False
+    findings: Findings, *, shows_all: bool = False, highlight: str | None = None, is_live: bool = False
 ) -> str:
-    """Draws the three tiles and a row for each leading column. If it is live, names and whiskers' ends are buttons."""
-    evidence, placed, is_multiclass = findings.evidence, placement(findings), findings.whole.about.task == "multiclass"
-    rows = []
-    for finding in _leading(findings, most, highlight) if findings.sampled.any() else ():
-        own, effect = placed.theta[finding.features[0]] if placed else np.nan, findings.effect(finding)
-        cell = effect_cell(effect, names_its_class=is_multiclass) if effect else EffectCell((), UNKNOWN)
-        rows.append(FrontRow(finding, cell, None if np.isnan(own) else own))
+    """Draws the answer and the leading topics. If it is live, topics open, and names and dots are buttons."""
+    evidence, every = findings.evidence, topics_of(findings)
+    lit = next((each.worth.name for each in every if highlight in each.worth.subject), None)
+    places = first_rows([each.worth.name for each in every], lit, len(every) if shows_all else FIRST_ROWS)
+    rows = _rows(findings, [every[place] for place in places], opens=is_live) if findings.sampled.any() else []
     reach = max([0.01, *(max(row.finding.upper, row.own or 0) for row in rows)])
-    key = say.key(
-        has_own=any(row.own is not None for row in rows),
-        has_close_calls=any(row.finding.needed == "close" for row in rows),
-        left_out=len(evidence.features) - len(rows),
-        is_live=is_live,
-    )
+    are_columns, about = all(len(each.columns) == 1 for each in every), evidence.about
+    costs = [row.worth.estimate for row in rows if row.worth.estimate]
     return rendered(
         "front.html.j2",
         evidence,
-        tiles=_tiles(findings),
-        doubts=[] if is_live else doubts(evidence.about),
-        needs=filter(None, [challenge(findings), needs(findings)]),
+        answer=filter(None, [challenge(findings), leading_topics(findings) or needs(findings)]),
+        basis=say.basis(best_score(findings), about.split_by != "row" and about.split_sentence),
+        doubts=[] if is_live else doubts(about),
         rows=rows,
+        are_columns=are_columns,
         reach=np.ceil(reach * 10) / 10,
-        outcome=None if is_multiclass else evidence.about.outcome(),
+        box=(WIDTH, HEIGHT),
+        loss=next((cost.in_units for cost in costs if cost.in_units), None),
+        outcome=None if about.task == "multiclass" else about.outcome(),
         highlight=highlight,
+        shows_all=shows_all,
         is_live=is_live,
-        key=key,
+        key=say.key(
+            evidence.metric.whole,
+            findings.epsilon if costs else None,
+            findings.good_models,
+            has_own=any(row.own is not None for row in rows),
+            left_out=len(every) - len(rows),
+            are_columns=are_columns,
+        ),
     )
+
+
+def _rows(findings: Findings, topics: list[TopicFinding], *, opens: bool) -> list[FrontRow]:
+    placed, is_multiclass = placement(findings), findings.whole.about.task == "multiclass"
+    leaders = [leading_column(findings, each) for each in topics]
+    curves = [found.main for each in leaders if (found := findings.effects.get(each.features[0]))]
+
+    def row(finding: Finding, worth: TopicWorth, leader: Finding, columns: tuple[FrontRow, ...] = ()) -> FrontRow:
+        own, effect = placed.theta[list(finding.features)].sum() if placed else np.nan, findings.effect(leader)
+        is_shared = leader is not finding
+        cell = effect_cell(effect, names_its_class=is_multiclass, names_its_column=is_shared) if effect else None
+        drawn = spark(findings.effects[leader.features[0]].main, curves) if cell and cell.levels else None
+        return FrontRow(finding, worth, None if np.isnan(own) else own, effect, cell, drawn, columns)
+
+    def within(topic: TopicFinding) -> tuple[FrontRow, ...]:
+        needs = (each.need for each in topic.columns)
+        worths = (TopicWorth(subject=it.subject, estimate=it.estimate, name=it.subject[0]) for it in needs)
+        return tuple(map(row, topic.columns, worths, topic.columns)) if opens and len(topic.columns) > 1 else ()
+
+    return [row(each.finding, each.worth, leader, within(each)) for each, leader in zip(topics, leaders, strict=True)]
 
 
 def doubts(about: About) -> list[Said]:
@@ -65,24 +98,3 @@ def doubts(about: About) -> list[Said]:
     missed = missed_columns(about)
     told = [*{each.why: each for each in reversed(missed)}.values()][::-1][:MOST_LEFT_OUT]
     return [*probed_scores(about), *told, *say.also_left_out([each.subject[0] for each in missed if each not in told])]
-
-
-def _leading(findings: Findings, most: int, highlight: str | None) -> list[Finding]:
-    """Picks the most relied on, but passes over none that is needed, or probably is."""
-    leader, epsilon = findings.features[0], findings.epsilon
-    ranked = sorted(
-        findings.features, key=lambda it: (it is not leader, it.needed != "yes", not it.break_even > epsilon)
-    )
-    chosen = {ranked[place].name for place in first_rows([each.name for each in ranked], highlight, most)}
-    return [each for each in findings.features if each.name in chosen]
-
-
-def _tiles(findings: Findings) -> list[tuple[str, str, str]]:
-    """Gives each tile's question, its answer and a remark."""
-    (best, guess), good, rows = score_and_guess(best_score(findings)), good_models(findings), held_out(findings)
-    ranges = say.HENCE_THE_RANGES if len(findings.evidence.features) > 1 else None
-    return [
-        (say.HOW_GOOD, f"It {best}", guess),
-        (say.HOW_MANY, say.models_sampled(findings.good_models), joined(what_makes_it_good(good), ranges)),
-        (say.HOW_TESTED, say.ON_UNSEEN_ROWS, joined(say.rows_in_all(rows.rows or 0), how_held_out(rows))),
-    ]

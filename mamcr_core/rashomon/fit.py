@@ -35,6 +35,7 @@ class Fit:
     models: tuple[bytes, ...] = field(default=(), repr=False)  # for each fold of its split; empty where none is kept
     converged: bool = True
     held_out_rows: int = 0  # that its gap rests on, each counted once; 0 where that was not recorded
+    shortfall: tuple[float, ...] = field(default=(), repr=False)  # in the user's units: see `tallies.shortfall`
     # These are set where the audit names it.
     name: str = ""
     origin: Origin = "without"

@@ -11,8 +11,9 @@ from mamcr_core.models.fitted import Model
 from mamcr_core.rashomon import scoring
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.problem import Problem, Runner
+from mamcr_core.rashomon.tallies import tally
 
-Result = tuple[bytes, list[float], list[bytes], bool, list[int]]  # as the fields of `Scored`
+Result = tuple[bytes, list[float], list[bytes], bool, list[int], bytes]  # as the fields of `Scored`
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,14 @@ class Scored:
     models: tuple[bytes, ...]
     converged: bool
     training_rows: list[int]
+    tally: np.ndarray  # of the held-out rows; empty for a fit on some of the training rows
 
     @classmethod
     def of(cls, recipe: Recipe, result: Result) -> "Scored":
         """Reads a task's plain result."""
-        scores, fold_scores, models, converged, training_rows = result
-        return cls(recipe, np.frombuffer(scores, "<f8"), fold_scores, tuple(models), converged, training_rows)
+        scores, fold_scores, models, converged, training_rows, sums = result
+        resampled, summed = np.frombuffer(scores, "<f8"), np.frombuffer(sums, "<f8")
+        return cls(recipe, resampled, fold_scores, tuple(models), converged, training_rows, summed)
 
     def __repr__(self) -> str:
         return repr(self.recipe)  # tasks are cached by their items' text
@@ -112,7 +115,7 @@ def score_models(
     With a reference, the scores are the reference's in this split, plus the models' lead over it on the rows that they
     never saw.
     """
-    predictions = problem.predictions(recipe.split, models)
+    predictions, sums = problem.predictions(recipe.split, models), np.empty(0)
     if reference:
         parts = [part for of_one in scoring.unseen(problem, recipe, models) for part in of_one]
         theirs = {fold: each for fit in reference for fold, each in _out_of_fold(problem, fit).items()}
@@ -120,7 +123,8 @@ def score_models(
         lead = scoring.resampled_scores(problem, parts) - scoring.resampled_scores(problem, paired)
         scores = next(fit.scores for fit in reference if fit.recipe.split == recipe.split) + lead
     else:
-        scores = scoring.resampled_scores(problem, scoring.held_out(problem, recipe.split, predictions))
+        parts = scoring.held_out(problem, recipe.split, predictions)
+        scores, sums = scoring.resampled_scores(problem, parts), tally(problem, parts)
     folds = problem.folds(recipe.split)
     return (
         scores.astype("<f8").tobytes(),
@@ -128,6 +132,7 @@ def score_models(
         list(map(stored.to_bytes, models)) if keep else [],
         all(model.converged for model in models),
         [len(problem.training_positions(each)) for each in problem.in_folds(recipe)],
+        sums.astype("<f8").tobytes(),
     )
 
 

@@ -55,6 +55,15 @@ def longer_search(table: FitTable, known: Sequence[Fit]) -> list[Fit]:
     return search.added
 
 
+def sparing(table: FitTable, known: Sequence[Fit], held: Sequence[int]) -> list[Fit]:
+    """Searches for a smallest set that has these features, at each usual ε. Gives the costs that it added."""
+    search = _Search(table, known)
+    for epsilon in (USUAL_EPSILON, *OTHER_EPSILONS[:2]):
+        with search.within(FEWEST_SETS):
+            search.shrink(0, epsilon, held)
+    return search.added
+
+
 class _Spent(Exception):
     """Ends a search whose budget of sets is used up."""
 
@@ -122,9 +131,9 @@ class _Search:
             if len(self.costs) == before:  # there are too many cuts to go through
                 raise _Spent
 
-    def shrink(self, gone: int, epsilon: float) -> None:
-        """Finds a minimal set that is enough without these features, or else shows that there is none."""
-        kept: list[int] = []
+    def shrink(self, gone: int, epsilon: float, held: Sequence[int] = ()) -> None:
+        """Finds a minimal set that is enough without `gone` and with `held`, or else shows that there is none."""
+        kept = list(held)
         while gone != self.everything:
             known = self.known(epsilon)
             kept += [j for j in members_of(self.everything ^ gone ^ as_set(kept)) if known.falls_short(~gone ^ 1 << j)]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.facts.thresholds import (
     ERRORS_TO_STOP,
     HIGHEST_USUAL_EPSILON,
@@ -18,8 +19,10 @@ from mamcr_core.rashomon.fit import Features, Fit, as_cost, best_of, judged
 from mamcr_core.rashomon.fitting import Scored, fit_variants, score_all, score_in_spare_folds
 from mamcr_core.rashomon.problem import Problem, Runner, weighted_mean
 from mamcr_core.rashomon.scoring import split_weight
+from mamcr_core.rashomon.tallies import shortfall
 
 MOST_TASKS = 12  # for each split
+MOST_SCALED = 2  # a split in which m* gains next to nothing tells no proportion
 InSplits = Sequence[Recipe]  # one recipe, in each of the splits that it is to be fitted in
 
 
@@ -41,6 +44,7 @@ class FitTable:
     resamples: dict[tuple[bytes, ...], np.ndarray] = field(default_factory=dict)  # each row's, pooled over its splits
     known_costs: dict[Features, Fit] = field(default_factory=dict)
     class_gaps: dict[str, float] = field(default_factory=dict)
+    rule: DecisionRule | None = None  # by which costs are also counted in the user's units
 
     def fits(self, candidates: Sequence[InSplits]) -> list[Fit]:
         """Gives the row of each candidate, and fits those that are new."""
@@ -190,13 +194,13 @@ class FitTable:
     def _judged(self, by_split: Sequence[Scored], own_scores: np.ndarray) -> Fit:
         """Makes a recipe's row. Its lead over m* in its own splits is added to the score of m* in all of them."""
         problem, paired = self.problem, [self.reference[each.recipe.split] for each in by_split]
-        scores = self.reference_scores + (own_scores - pooled(problem, paired))
-        recipe = by_split[0].recipe
+        recipe, lead = by_split[0].recipe, own_scores - pooled(problem, paired)
+        scores = self.reference_scores + (lead if recipe.size else lead * self._to_all_splits(paired))
         is_rival = recipe.model_class != self.reference[0].recipe.model_class
         if recipe.size and is_rival and (least := self.class_gaps[recipe.model_class]) > 0:
             # Fewer rows judge it than its class's best, so it could otherwise pass by luck where that one fails.
-            lead = max(least - float(problem.metric.gap(scores[0], self.reference_scores[0])), 0.0)
-            scores = scores - problem.metric.sign * lead * abs(self.reference_scores[0])
+            luck = max(least - float(problem.metric.gap(scores[0], self.reference_scores[0])), 0.0)
+            scores = scores - problem.metric.sign * luck * abs(self.reference_scores[0])
         in_a_repeat = len(problem.plan.cv_repeat(recipe.split))  # a further CV repeat only takes luck out of the gap
         units = problem.units if recipe.size else problem.units * min(len(by_split) / in_a_repeat, 1)
         fit = judged(recipe, scores, self.reference_scores, problem.metric, problem.mean_baseline, units)
@@ -209,6 +213,9 @@ class FitTable:
         kept = by_split[place]
         fold = self._typical(kept.fold_scores, paired[place].fold_scores, fit.gap)
         folds = (each for scored in by_split[:in_a_repeat] for each in problem.plan.splits[scored.recipe.split])
+        if self.rule and not recipe.size:
+            own, best = (np.sum([each.tally for each in fits], 0) for fits in (by_split, paired))
+            fit = replace(fit, shortfall=shortfall(problem, self.rule, own, best))
         return replace(
             fit,
             recipe=kept.recipe.in_fold(fold),
@@ -218,6 +225,16 @@ class FitTable:
             converged=all(each.converged for each in by_split),
             held_out_rows=0 if recipe.size else sum(len(each.held_out) for each in folds),
         )
+
+    def _to_all_splits(self, paired: Sequence[Scored]) -> np.ndarray:
+        """Gives the reference's gain over guessing in all the splits, as a multiple of its gain in these.
+
+        A lead is scaled by it. Otherwise a model that knows nothing would seem to, in a split where m* is unlucky.
+        """
+        problem, masses = self.problem, [split_weight(self.problem, each.recipe.split)[0] for each in paired]
+        guessing = weighted_mean([problem.baseline(each.recipe.split) for each in paired], masses)
+        here, whole = pooled(problem, paired) - guessing, self.reference_scores - problem.mean_baseline
+        return np.divide(whole, here, out=np.ones_like(here), where=here * whole > 0).clip(1 / MOST_SCALED, MOST_SCALED)
 
     def _typical(self, scores: Sequence[float], reference_scores: Sequence[float], gap: float) -> int:
         """Picks the model to keep: that whose gap on its own rows comes nearest to the fit's without passing it."""

@@ -18,6 +18,7 @@ from mamcr_core.rashomon.fit import Features, Fit
 from mamcr_core.rashomon.fitting import score_kept
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.reference import with_class
+from mamcr_core.rashomon.subset_search import sparing
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.run.core_stages import STAGES
 from mamcr_core.run.execution.backends import POLL_SECONDS
@@ -123,6 +124,17 @@ class Answers:
                 self._keep_what_if(run, found)
                 return found
 
+    def keeping(self, held: Features, watcher: Control | None = None) -> list[Fit]:
+        """Gives the known costs of sets that spare these features. With the rows, the largest is searched for first."""
+        self.work_out([LONGER_SEARCH.name], watcher)
+        evidence = self.evidence
+        known = [*evidence.costs, *(evidence.set_costs or ()), *evidence.measured.get(LONGER_SEARCH.name, ())]
+        if held and self._problem and evidence.set_costs is not None:
+            for fit in (found := self.memoised(("held", held), lambda run: sparing(run.table, known, held), watcher)):
+                self.cost(fit.without, watcher)  # so that its model has a name
+            known += found
+        return [fit for fit in (evidence.whole_fit, *known) if not set(held) & set(fit.without)]
+
     def memoised(self, key: Hashable, work: Callable[[Run], Result], watcher: Control | None = None) -> Result:
         """Gives what `work` makes of the run. It is kept while the audit is in memory, and is not saved."""
         with self._turn(watcher):
@@ -155,6 +167,7 @@ class Answers:
             *(fit for fits in answered for fit in fits),
             *evidence.costs,
             *(evidence.set_costs or ()),
+            *evidence.fits_alone,
         ]
 
     def _keep_what_if(self, run: Run, fit: Fit) -> None:
@@ -166,7 +179,10 @@ class Answers:
         evidence = self.evidence
         searched = (*(evidence.set_costs or ()), *evidence.measured.get(LONGER_SEARCH.name, ()))
         asked = (fit for fit in evidence.what_ifs if not fit.recipe.monotone)
-        return {cost.without: cost for cost in (evidence.whole_fit, *asked, *searched, *evidence.costs)}
+        return {
+            cost.without: cost
+            for cost in (evidence.whole_fit, *asked, *evidence.fits_alone, *searched, *evidence.costs)
+        }
 
     @contextmanager
     def _turn(self, watcher: Control | None) -> Iterator[None]:
@@ -204,6 +220,7 @@ class Answers:
                     evidence.groups,
                     known_costs=costs,
                     class_gaps=evidence.class_gaps,
+                    rule=evidence.rule if evidence.units else None,
                 )
             table = replace(self._table, problem=problem, run=workers)
             yield Run(problem, self._settings, workers, table, evidence, apart=self._apart)

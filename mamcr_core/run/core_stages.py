@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from mamcr_core.catalogue import stages as say
+from mamcr_core.catalogue.topics import FINDING_TOPICS
 from mamcr_core.findings.evidence import LONGER_SEARCH
 from mamcr_core.models.registry import CHALLENGER
 from mamcr_core.rashomon.fit import Fit, named
@@ -20,6 +21,7 @@ from mamcr_core.run.problems import positions_of
 from mamcr_core.run.ranges.ends import with_ends
 from mamcr_core.run.sampled import candidates, class_quotas, with_candidates, with_sampled
 from mamcr_core.run.stage import Run, Stage, When
+from mamcr_core.run.topics import with_topics
 
 
 def _challenge(run: Run) -> Run:
@@ -88,7 +90,7 @@ NEED_STAGES = (
     Stage(say.CHALLENGING, 1, _challenge, _lacks_the_challenger),
     Stage(say.PRICING_FEATURES, 8, _price_features),
 )
-SET_STAGES = (*NEED_STAGES, Stage(say.SEARCHING_SETS, 4, _search_sets))
+SET_STAGES = (*NEED_STAGES, Stage(FINDING_TOPICS, 4, with_topics), Stage(say.SEARCHING_SETS, 4, _search_sets))
 STAGES = (
     *SET_STAGES,
     Stage("Sampling good models", 44, partial(with_sides, sample=with_sampled)),

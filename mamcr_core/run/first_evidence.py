@@ -1,18 +1,24 @@
 """What is known once the reference has been chosen."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
+from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.effect_axes import effect_axes
 from mamcr_core.explainers.effects import outcome_means
-from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord
+from mamcr_core.facts.fact import Nouns
+from mamcr_core.findings.evidence import About, Evidence, ExplainedModels, SplitRecord, Units
 from mamcr_core.rashomon.fitting import out_of_fold
 from mamcr_core.rashomon.groups import near_copies, ties
 from mamcr_core.rashomon.reference import standing
 from mamcr_core.rashomon.scoring import split_weight
 from mamcr_core.rashomon.table import FitTable
-from mamcr_core.run.settings import Settings
+from mamcr_core.rashomon.tallies import list_shares, typical_error
+from mamcr_core.run.settings import RULE_SETTINGS, Settings
 
 
 def first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
@@ -57,8 +63,20 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
         ),
         axes=effect_axes(dataset, near_copies(problem), ties(problem)),
         rule=rule,
+        units=_units(table, described, settings, rule),
         outcome_spread=float(f"{outcomes.std(0).max():.2g}"),
         outcome_means=outcome_means(dataset),
         has_levels=True,
         effect_outputs=dataset.outputs_shown,
     )
+
+
+def _units(table: FitTable, described: About, settings: Settings, rule: DecisionRule) -> Units:
+    """Says how costs are counted. A sample's own nouns hold only for the outcome that it usually selects."""
+    given: dict[str, Any] = {"rows": settings.row_name, "selected": settings.selection_name}
+    given |= {"cases": settings.case_name, "value": settings.case_value}
+    nouns = replace(described.nouns.get(rule.outcome, Nouns()), **{part: it for part, it in given.items() if it})
+    if described.task == "regression":
+        return Units(typical_error=typical_error(np.sum([each.tally for each in table.reference], 0)), nouns=nouns)
+    has_list = described.task == "binary" or any(name in settings.given for name in RULE_SETTINGS)
+    return Units(tuple(list_shares(table.problem).tolist()), has_list=has_list, nouns=nouns)

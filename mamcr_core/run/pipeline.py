@@ -51,7 +51,8 @@ def run_audit(spec: AuditSpec, control: Control, stages: Sequence[Stage]) -> Run
         workers.expect(forecast(problem, settings, kept.fits))
         evidence = first_evidence(kept.fits, about(spec, kept.dataset, problem, trials.probes), settings)
         ids = ids_of(table, evidence.about.id_columns, problem.dataset.source_rows, len(spec.table.frame))
-        return run_stages(Run(problem, settings, workers, kept.fits, evidence, yours, ids, apart), stages, share)
+        fits = replace(kept.fits, rule=evidence.rule)
+        return run_stages(Run(problem, settings, workers, fits, evidence, yours, ids, apart), stages, share)
 
 
 def run_stages(run: Run, stages: Sequence[Stage], start: float = 0.0) -> Run:

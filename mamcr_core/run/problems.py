@@ -166,12 +166,10 @@ def with_shown_names(spec: AuditSpec) -> AuditSpec:
         column = given if given in shown.values() else spec.table.find(given)
         return shown.get(column, column)
 
-    return spec.with_settings(
-        **{
-            name: as_shown(getattr(spec.settings, name))
-            for name in (*named_features(spec.settings), "bands", "reference_groups")
-        }
-    )
+    given = spec.settings
+    changed = {name: as_shown(getattr(given, name)) for name in named_features(given) if name != "topics"}
+    changed |= {name: as_shown(getattr(given, name)) for name in ("bands", "reference_groups")}
+    return spec.with_settings(**changed, topics={name: as_shown(each) for name, each in given.topics.items()})
 
 
 def positions_of(dataset: Dataset, names: Sequence[str]) -> tuple[int, ...]:

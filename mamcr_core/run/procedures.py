@@ -49,6 +49,7 @@ class PaperProcedure(Procedure):
         "split_by": "row",
         "splits": 1,
         "groups": (),
+        "topics": {},
         "protected": (),
     }
     refused_roles = tuple(ROLE_OPTIONS)

@@ -51,6 +51,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem, probes: Sequence[
         probes=tuple(probes),
         id_columns=dataset.id_columns,
         titles=dict(spec.table.titles),
+        topic_names=dict(spec.table.topic_names),
+        nouns=dict(spec.table.nouns),
         value_names=value_names(dataset, {shown.get(name, name): text for name, text in named.items()}),
         versions=dict(versions(settings.engine)),
     )
@@ -95,6 +97,8 @@ def _plain(value: Any) -> Any:
     """Gives an option's value as JSON. A table or a file is recorded by its name, and an estimator by its type's."""
     if isinstance(value, tuple):
         return [_plain(part) for part in value]
-    if isinstance(value, str | int | float | dict | None):
+    if isinstance(value, dict):
+        return {name: _plain(part) for name, part in value.items()}
+    if isinstance(value, str | int | float | None):
         return value
     return str(getattr(value, "name", type(value).__name__))

@@ -1,10 +1,12 @@
 """The choices that decide what a run computes."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any, get_args
 
 from mamcr_core.catalogue import options as say
+from mamcr_core.catalogue.topics import in_two_topics
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.decisions import DecisionRule, rule_of
@@ -14,11 +16,12 @@ from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINE
 from mamcr_core.explainers.skater import SKATER_METHODS
 from mamcr_core.findings.lens import Lens
 from mamcr_core.models.registry import ALIASES, DEFAULT_CLASSES, MODEL_CLASSES
-from mamcr_core.options import ByColumn, NamedGroups, Names, NamesOrObjects, Record, option, options_of
+from mamcr_core.options import ByColumn, NamedGroups, Names, NamesByName, NamesOrObjects, Record, option, options_of
 from mamcr_core.run.procedures import PROCEDURES, Procedure
 from mamcr_core.text import listing, quoted
 
 RULE_SETTINGS = ("select", "favourable", "rate", "cutoff")
+UNIT_SETTINGS = ("row_name", "selection_name", "case_name", "case_value")
 GROUP_SETTINGS = ("bands", "reference_groups")
 
 
@@ -75,6 +78,14 @@ class Settings(Record):
         flag="--group",
         names_features=True,
     )
+    topics: NamesByName = option(
+        {},
+        "Topics",
+        "A topic of your own: its name and its features. The other features' topics are still found.",
+        flag="--topic",
+        metavar="NAME=A,B",
+        names_features=True,
+    )
     protected: Names = option((), "Protected attributes", "Features such as race or sex.", names_features=True)
     bands: ByColumn = option(
         {},
@@ -119,6 +130,26 @@ class Settings(Record):
         "The chance of the outcome, or the predicted value, from which your model or else the best one selects a row. "
         "The other models select as many.",
         metavar="P",
+    )
+    row_name: str | None = option(
+        None, "Rows are", "What the rows are, in the plural, such as customers.", metavar="WORDS", unset="rows"
+    )
+    selection_name: str | None = option(
+        None, "Selected rows are", "What is done to a selected row, such as called.", metavar="WORD", unset="selected"
+    )
+    case_name: str | None = option(
+        None,
+        "True cases are",
+        "What the rows with the selected outcome are, in the plural, such as leavers.",
+        metavar="WORDS",
+        unset="true cases",
+    )
+    case_value: float | None = option(
+        None,
+        "Value of a case",
+        "What one true case on the list is worth. Without a list: one row classed rightly, or one unit of error.",
+        metavar="X",
+        unset="none",
     )
     by: str | None = option(
         None,
@@ -171,6 +202,13 @@ class Settings(Record):
             if len(set(group)) < 2:
                 held = f"only {quoted(group[0])}" if group else "none"
                 raise InputError(f"A group needs at least two features, and one holds {held}. Give each as a list.")
+        if not all(name.strip() and columns for name, columns in self.topics.items()):
+            raise InputError("A topic needs a name and at least one feature.")
+        for column, count in Counter(each for columns in self.topics.values() for each in set(columns)).items():
+            if count > 1:
+                raise InputError(in_two_topics(column))
+        if self.case_value is not None and self.case_value <= 0:
+            raise InputError(f"The value of a case must be over 0, not {self.case_value:g}.")
         packages = [EXPLAINERS[name].package for name in self.explainers if self.engine == "libraries"]
         if missing := [package for package in packages if package and not find_spec(package)]:
             raise InputError(

@@ -36,6 +36,9 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
     _require(
         "costs",
         *map(evidence.has_room_for, (*evidence.costs, *(evidence.set_costs or ()), *evidence.rejected, *further)),
+        *map(evidence.has_room_for, evidence.fits_alone),
+        sorted(j for each in evidence.every_topic for j in each.features) == [*range(len(evidence.features))],
+        *(each.features for each in evidence.topics),
         *(cost.without and set(cost.split_scores) == set(range(len(evidence.splits))) for cost in evidence.costs),
         *(features in evidence.cost_of for features in singles),
         *(group and evidence.has_features(group) for group in evidence.groups),

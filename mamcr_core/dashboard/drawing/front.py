@@ -9,7 +9,12 @@ from mamcr_core.dashboard import controls
 _SCRIPT = """
 export default function ({data, parentElement, setTriggerValue}) {
   const holder = parentElement.querySelector(".mamcr-holder");
-  holder.innerHTML = data;
+  const opened = [...holder.querySelectorAll("details[open]")].map((each) => each.dataset.topic);
+  const isSwitched = holder.querySelector("details") && holder.dataset.all !== String(data.all);
+  holder.innerHTML = data.html;
+  holder.dataset.all = data.all;
+  if (isSwitched) opened.length = 0;
+  for (const each of holder.querySelectorAll("details")) each.open ||= opened.includes(each.dataset.topic);
   holder.onclick = ({target}) => {
     const {story, end} = target.closest("button")?.dataset ?? {};
     if (story) setTriggerValue("story", Number(story));
@@ -19,8 +24,11 @@ export default function ({data, parentElement, setTriggerValue}) {
 """
 
 
-def live(html: str, on_story: Callable[[int], None], on_end: Callable[[int, int], None]) -> None:
-    """`html` must be safe as it is. `on_end` takes a model's position and a feature's."""
+def live(html: str, on_story: Callable[[int], None], on_end: Callable[..., None], *, shows_all: bool) -> None:
+    """Draws `html`, which must be safe as it is. `on_end` takes a model's position and some features'.
+
+    The topics that the user opened stay open, until `shows_all` changes.
+    """
     component = st.components.v2.component(
         "front", html='<div class="mamcr-holder"></div>', js=_SCRIPT, isolate_styles=False
     )
@@ -31,7 +39,8 @@ def live(html: str, on_story: Callable[[int], None], on_end: Callable[[int, int]
 
     def clicked() -> None:
         match st.session_state["front"].end:
-            case [int(model), int(feature)]:
-                on_end(model, feature)
+            case [*positions] if len(positions) > 1 and all(isinstance(each, int) for each in positions):
+                on_end(*positions)
 
-    component(key="front", data=html, on_story_change=controls.guarded(opened), on_end_change=controls.guarded(clicked))
+    data = {"html": html, "all": shows_all}
+    component(key="front", data=data, on_story_change=controls.guarded(opened), on_end_change=controls.guarded(clicked))

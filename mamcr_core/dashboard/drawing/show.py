@@ -10,6 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
+from mamcr_core.catalogue.first_screen import SAVE_PICTURE
 from mamcr_core.catalogue.wording import Said, paragraph
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.narrow import fitted
@@ -84,14 +85,16 @@ def chart(drawn: Chart, key: str, *, on_select: Callable[[], None] | None = None
             "displaylogo": False,
         },
     )
-    # outlets/template/save_chart.js answers these.
-    about = f'data-holder="st-key-{escape(key)}" data-title="{escape(question)}" data-sentence="{escape(sentence)}"'
-    buttons = "".join(
-        f'<button data-format="{form}" title="Download this chart">{form.upper()}</button>' for form in ("png", "svg")
-    )
-    st.html(f'<div class="mamcr-save" {about}>{buttons}</div>')
+    save_buttons(key, question, sentence, ("png", "svg"))
     if small:
         text(drawn.sentence, style="quiet")
+
+
+def save_buttons(key: str, heading: str, sentence: str = "", forms: Iterable[str] = ("png",)) -> None:
+    """Buttons that download the picture within the element of this key. save_chart.js answers them."""
+    about = f'data-holder="st-key-{escape(key)}" data-title="{escape(heading)}" data-sentence="{escape(sentence)}"'
+    buttons = "".join(f'<button data-format="{form}" title="{SAVE_PICTURE}">{form.upper()}</button>' for form in forms)
+    st.html(f'<div class="mamcr-save" {about}>{buttons}</div>')
 
 
 def table(frame: pd.DataFrame, name: str, *, columns: Mapping[str, Any] | None = None, **options: Any) -> Any:

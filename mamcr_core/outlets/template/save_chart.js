@@ -38,9 +38,36 @@ async function saveChart(plot, title, sentence, format) {
   const height = Math.ceil(top + 12 + drawnHeight + margin);
   svg.setAttribute("width", width);
   svg.setAttribute("height", height);
-  let file = new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+  await saveSvg(svg, width, height, title, format);
+}
+
+// A part of the first screen as it stands, with its own style sheet and on white, as a PNG file.
+async function savePart(part, title) {
+  const rules = [...document.styleSheets].filter((sheet) => !sheet.href).flatMap((sheet) => [...sheet.cssRules]);
+  const style = Object.assign(document.createElement("style"), {
+    textContent: rules.map((rule) => rule.cssText).filter((text) => text.includes("mamcr-")).join(""),
+  });
+  // It is laid out again in a font that the picture has too, to find its height.
+  const page = document.createElement("div"), width = Math.max(part.offsetWidth, 1040) + 40;
+  page.style.cssText = `background: white; box-sizing: border-box; color: #1b232e; font-family: Arial, sans-serif; padding: 20px; width: ${width}px`;
+  const heading = Object.assign(document.createElement("div"), { textContent: title });
+  heading.style.cssText = "font-size: 24px; font-weight: bold; line-height: 1.3; margin-bottom: 8px";
+  page.append(heading, part.cloneNode(true));
+  const height = document.body.appendChild(page).offsetHeight + 10;
+  page.remove();
+  page.style.height = `${height}px`;
+  page.prepend(style);
+  const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}"><foreignObject width="100%" height="100%"/></svg>`;
+  const svg = new DOMParser().parseFromString(frame, "image/svg+xml").documentElement;
+  svg.firstChild.append(page);
+  await saveSvg(svg, width, height, title, "png");
+}
+
+async function saveSvg(svg, width, height, title, format) {
+  const text = new XMLSerializer().serializeToString(svg);
+  let file = new Blob([text], { type: "image/svg+xml" });
   if (format === "png") {
-    const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
+    const image = Object.assign(new Image(), { src: `data:image/svg+xml;charset=utf-8,${encodeURIComponent(text)}` });
     await image.decode();
     const canvas = Object.assign(document.createElement("canvas"), { width: 2 * width, height: 2 * height });
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
@@ -55,6 +82,8 @@ addEventListener("click", ({ target }) => {
   const { format } = target.dataset ?? {}, buttons = target.closest?.(".mamcr-save");
   if (!format || !buttons) return;
   const { holder, title, sentence } = buttons.dataset;
-  const plot = (holder ? document.getElementsByClassName(holder)[0] : buttons.closest("figure"))?.querySelector(".js-plotly-plot");
+  const within = holder ? document.getElementsByClassName(holder)[0] : buttons.closest("figure");
+  const [plot, part] = [".js-plotly-plot", ".mamcr-front"].map((kind) => within?.querySelector(kind));
   if (plot) saveChart(plot, title, sentence, format);
+  else if (part) savePart(part, title);
 });

@@ -1,16 +1,17 @@
 """The sets of columns as facts and data frames, and what-ifs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from math import nan
 
 import pandas as pd
 
 from mamcr_core.data.dataset import Feature
 from mamcr_core.errors import InputError
-from mamcr_core.facts.enough import BestOfSize, Constraint, SetSearch, SmallestSet, WhatIf
+from mamcr_core.facts.enough import BestOfSize, Constraint, Droppable, SetSearch, SmallestSet, WhatIf
 from mamcr_core.facts.fact import Fact, Status
 from mamcr_core.facts.reliance import Need
-from mamcr_core.findings.evidence import Evidence
+from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
 from mamcr_core.findings.set_facts import names_in, replacements, smallest_set
 from mamcr_core.findings.sets import FeatureSet, Sets
 from mamcr_core.findings.view import Findings
@@ -35,12 +36,16 @@ class Using:
     gap_low: float
     gap_high: float
     beats_baseline: bool
+    without: tuple[str, ...]
+    in_units: float  # true cases missed, rows classed wrongly, or the rise in RMSE; NaN where that was not kept
 
     @classmethod
     def of(cls, evidence: Evidence, cost: Fit) -> "Using":
         used = tuple(name for j, name in enumerate(evidence.features) if j not in cost.without)
         figures = cost.score, cost.gap, cost.low, cost.high, cost.beats_baseline
-        return cls(evidence.name_of(cost), cost.recipe.model_class, used, *figures)
+        gone, loss = tuple(evidence.features[j] for j in cost.without), evidence.in_units(cost)
+        in_units = loss.amount if loss else nan if cost.without or cost.recipe.monotone else 0.0
+        return cls(evidence.name_of(cost), cost.recipe.model_class, used, *figures, gone, in_units)
 
 
 def can_be_shaped(feature: Feature) -> bool:
@@ -70,8 +75,32 @@ def after_the_longer_search(findings: Findings) -> SmallestSet | None:
     return found if found is None or found == first else replace(found, is_longer_search=True)
 
 
+def most_dropped(costs: Iterable[Fit], epsilon: float) -> Fit:
+    """Picks the good fit that lacks the most features. A surely good one wins, if it drops half as many."""
+    good = sorted((fit for fit in costs if fit.is_good(epsilon)), key=lambda fit: (-len(fit.without), fit.gap))
+    sure = (fit for fit in good if fit.need(epsilon) == "no" and 2 * len(fit.without) >= len(good[0].without))
+    return next(sure, good[0])
+
+
+def droppable(findings: Findings, costs: Iterable[Fit] | None = None, held: Features = ()) -> Droppable:
+    """States what can be dropped together, by these costs or else by those of both searches."""
+    evidence = findings.evidence
+    if costs is None:
+        searched = (*evidence.costs, *(evidence.set_costs or ()), *(findings.measured(LONGER_SEARCH) or ()))
+        costs = [evidence.whole_fit, *searched]
+    fit = most_dropped(costs, findings.epsilon)
+    return Droppable(
+        subject=tuple(evidence.features[j] for j in findings.order if j in fit.without),
+        status=Status.FOUND if fit.without and fit.need(findings.epsilon) == "no" else Status.NOT_FOUND,
+        estimate=findings.cost(fit),
+        rows=evidence.rows_behind(fit),
+        columns=len(evidence.features),
+        held=len(held),
+    )
+
+
 def best_of_size(findings: Findings, found: FeatureSet) -> BestOfSize:
-    cost = found.fit.cost_at(findings.epsilon)
+    cost = findings.cost(found.fit)
     return BestOfSize(subject=names_in(findings, found), estimate=cost, rows=findings.evidence.rows_behind(found.fit))
 
 
@@ -92,7 +121,7 @@ def search(findings: Findings, sets: Sets) -> SetSearch:
 def facts(findings: Findings) -> Iterator[Fact]:
     if (found := findings.all_sets) is None:
         return
-    yield from filter(None, [after_the_longer_search(findings), search(findings, found)])
+    yield from filter(None, [after_the_longer_search(findings), droppable(findings), search(findings, found)])
     yield from (*replacements(findings, found), *one_needed(findings, found))
     yield from (best_of_size(findings, each) for each in found.by_size if each.fit.without)
 
@@ -143,7 +172,7 @@ def what_if(findings: Findings, cost: Fit) -> WhatIf:
 
     return WhatIf(
         subject=Using.of(evidence, cost).features,
-        estimate=cost.cost_at(findings.epsilon),
+        estimate=findings.cost(cost),
         rows=evidence.rows_behind(cost),
         beats_guessing=cost.beats_baseline,
         outcome=about.outcome(shapes[0].output if shapes else 0),

@@ -29,7 +29,7 @@ def size_chart(findings: Findings) -> Chart | None:
     labels = [_change(findings, before, each) for before, each in zip(earlier, steps, strict=True)]
     rows = ChartRows([counted(len(each.features), "column") for each in steps], labels)
     texts = rows.hovers(
-        (cost_cell(fit.cost_at(epsilon)) for fit in fits), (listing(names_in(findings, each), 15) for each in steps)
+        (cost_cell(findings.cost(fit)) for fit in fits), (listing(names_in(findings, each), 15) for each in steps)
     )
     return rows.chart(
         say.SIZE_CHART,
@@ -54,8 +54,12 @@ def _change(findings: Findings, before: Sequence[int], after: FeatureSet) -> str
     titles = short_titles(findings.evidence)
     added = [titles[j] for j in findings.order if j in after.features and j not in before]
     changes = {"+ " if before else "": added, "− ": [titles[j] for j in before if j not in after.features]}
-    lines = (literal(sign + listing(names, 2)) for sign, names in changes.items() if names)
+    lines = (literal(sign + _first_of(names)) for sign, names in changes.items() if names)
     return f"{len(after.features)}: {'<br>'.join(lines)}"
+
+
+def _first_of(names: Sequence[str]) -> str:
+    return listing(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
 
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:
@@ -68,7 +72,7 @@ def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = 
     rows, traces = FeatureRows(findings, highlight, most, ranked, say.IN_MOST_SETS), []
     for is_sure, name, symbol in ((True, "Surely enough", "circle"), (False, "A close call", "circle-open")):
         dots = [
-            (place, row, hover(rows.names[row], say.set_gives_up(place + 1, found.fit.cost_at(findings.epsilon))))
+            (place, row, hover(rows.names[row], say.set_gives_up(place + 1, findings.cost(found.fit))))
             for place, found in enumerate(shown)
             for row, j in enumerate(rows.positions)
             if found.is_sure == is_sure and j in found.features

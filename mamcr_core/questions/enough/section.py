@@ -52,7 +52,7 @@ def size_table(findings: Findings, sets: Sets) -> PrintedTable:
 
     fields = [
         Field("Columns", lambda found: str(len(found.features))),
-        Field("Gives up", lambda found: cost_cell(found.fit.cost_at(findings.epsilon))),
+        Field("Gives up", lambda found: cost_cell(findings.cost(found.fit))),
         Field("They are", names, "sentence"),
     ]
     return PrintedTable("sizes", say.SIZE_TABLE, fields, sets.by_size, partial(answer.sizes, findings))
@@ -68,6 +68,7 @@ def details(findings: Findings, focus: Focus) -> Blocks:
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
+    yield prose("plain", [answer.droppable(findings)] if findings.all_sets else [])
     yield from lead(findings)
     yield from details(findings, focus)
 
@@ -77,7 +78,10 @@ def brief(findings: Findings) -> Blocks:
     if sets := findings.all_sets:
         smallest, ways = answer.after_the_longer_search(findings), replacements(findings, sets)
         news = smallest if smallest and smallest.is_longer_search else None
-        yield prose("list", [news, *(each for each in ways if each.ways), answer.search(findings, sets)])
+        yield prose(
+            "list",
+            [news, answer.droppable(findings), *(each for each in ways if each.ways), answer.search(findings, sets)],
+        )
 
 
 QUESTION = Question(

@@ -25,7 +25,7 @@ def pair_fact(findings: Findings, pair: Pair) -> Interaction:
     return Interaction(
         subject=tuple(names[j] for j in pair.features),
         status=Status.FOUND if pair.helps else Status.NOT_FOUND,
-        estimate=pair.cost.cost_at(findings.epsilon),
+        estimate=findings.cost(pair.cost),
         rows=findings.whole.held_out_rows,
         parts=(pair.along.part, pair.other.part),
         near_copies=tuple((names[term.feature], term.part) for term in pair.near_copies),
@@ -37,7 +37,7 @@ def conclusions(findings: Findings) -> list[Fact]:
     if (found := findings.measured(PAIRS)) is None:
         return []
     rows, pairs = findings.whole.held_out_rows, [pair_fact(findings, pair) for pair in found.helping]
-    status, cost = Status.FOUND if found.cost.low > 0 else Status.NOT_FOUND, found.cost.cost_at(findings.epsilon)
+    status, cost = Status.FOUND if found.cost.low > 0 else Status.NOT_FOUND, findings.cost(found.cost)
     trace = tuple((findings.whole.features[j], part) for both in found.traces[:1] for j, part in both)
     said: list[Fact] = [Interactions(status=status, estimate=cost, rows=rows, pairs=len(pairs), trace=trace), *pairs]
     if found.lead > TELLING_LEAD * findings.epsilon:

@@ -187,7 +187,7 @@ def named_alternative(found: Fairer) -> Alternative | None:
     model, own = found.best or min(found.tried, key=lambda each: each.fit.gap), found.today.fit
     return Alternative(
         subject=(model.fit.name,),
-        estimate=model.fit.cost_at(found.epsilon),
+        estimate=found.findings.cost(model.fit),
         rows=found.findings.evidence.held_out_rows,
         makeup=makeup_of(model.fit, model.search, found.findings.evidence.features),
         is_best=model is found.best,

@@ -7,9 +7,24 @@ import pandas as pd
 
 from mamcr_core.facts.fact import Fact
 from mamcr_core.findings.rivals import rival_reliance, rivals
+from mamcr_core.findings.topics import TopicFinding, topics_of
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.reliance.conclusions import basis, cautions, headline
+from mamcr_core.text import in_one_cell
 
+TOPIC_COLUMNS = [
+    "topic",
+    "features",
+    "alone",
+    "gap",
+    "gap_low",
+    "gap_high",
+    "needed",
+    "in_units",
+    "lower",
+    "median",
+    "upper",
+]
 GROUP_COLUMNS = [
     *("group", "features", "break_even", "verdict", "break_even_error", "median", "supporting_splits", "reason"),
     *("needed", "break_even_low", "break_even_high"),
@@ -22,6 +37,8 @@ def facts(findings: Findings) -> Iterator[Fact]:
         for finding in findings.features:
             yield from filter(None, [finding.need, finding.use, finding.reliance])
         yield from (group.need for group in findings.groups)
+        for topic in topics_of(findings):
+            yield from filter(None, [topic.worth, topic.finding.reliance])
         if pair := rivals(findings):
             yield rival_reliance(findings, pair)
 
@@ -41,6 +58,19 @@ def groups(findings: Findings) -> pd.DataFrame:
         for group in findings.groups
     ]
     return pd.DataFrame(rows, columns=GROUP_COLUMNS)
+
+
+def topics(findings: Findings) -> pd.DataFrame:
+    """Gives a line for each topic, with what it gives alone, its cost and its range."""
+
+    def line(topic: TopicFinding) -> tuple[object, ...]:
+        worth, finding = topic.worth, topic.finding
+        loss, alone = worth.estimate and worth.estimate.in_units, worth.alone.value if worth.alone else np.nan
+        cost = finding.break_even, finding.break_even_low, finding.break_even_high, finding.needed
+        reliance = finding.lower, finding.median, finding.upper
+        return worth.name, in_one_cell(worth.subject), alone, *cost, loss.amount if loss else np.nan, *reliance
+
+    return pd.DataFrame(map(line, topics_of(findings) if findings.evidence.has_skill else ()), columns=TOPIC_COLUMNS)
 
 
 def _figures(findings: Findings, finding: Finding) -> dict[str, object]:

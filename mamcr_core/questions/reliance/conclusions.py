@@ -29,6 +29,7 @@ from mamcr_core.findings.evidence import Evidence
 from mamcr_core.findings.model_classes import by_class
 from mamcr_core.findings.probes import probed_scores
 from mamcr_core.findings.set_facts import smallest_set
+from mamcr_core.findings.topics import leading_topics
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.notices import Severity, note_of
@@ -50,7 +51,8 @@ def headline(findings: Findings) -> list[Fact]:
         settled = [needs(findings), smallest_set(findings, findings.sets)] if evidence.costs else []
         said = [*probed_scores(evidence.about), challenge(findings), *settled, findings.obstacle]
     else:
-        said = [challenge(findings), best_score(findings), *probed_scores(evidence.about), good_models(findings)]
+        said = [challenge(findings), leading_topics(findings), best_score(findings), *probed_scores(evidence.about)]
+        said += [good_models(findings)]
         said += [needs(findings), smallest_set(findings, findings.sets), findings.shortage or leaders(findings)]
     return [each for each in said if each]
 

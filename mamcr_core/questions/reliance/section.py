@@ -1,15 +1,20 @@
 """The conclusions, the ranges behind them, and each feature's need and use."""
 
+from functools import partial
+
 from mamcr_core.catalogue import reliance as say
+from mamcr_core.catalogue import topics as say_of_topics
 from mamcr_core.catalogue.effects import DIRECTION_WORDS
 from mamcr_core.catalogue.figures import UNKNOWN, cost_cell
 from mamcr_core.catalogue.wording import phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose, terms
 from mamcr_core.facts.fact import Fact
+from mamcr_core.findings.topics import topics_of
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.reliance import answer, conclusions
+from mamcr_core.text import listing
 
 
 def opening(findings: Findings) -> Blocks:
@@ -26,10 +31,28 @@ def basis(findings: Findings) -> Blocks:
 
 
 def reasons(findings: Findings, focus: Focus) -> Blocks:
+    yield topic_table(findings)
     yield need_table(findings, focus.most)
     yield group_table(findings)
     of_the_metric = ["skill"] if findings.evidence.about.metric == "skill" else []
     yield terms(*of_the_metric, "theta", "sampled", "witness", "break-even")
+
+
+def topic_table(findings: Findings) -> PrintedTable | None:
+    """Gives a line for each topic that was fitted alone, unless every topic is one column."""
+    topics = [] if findings.obstacle else [each for each in topics_of(findings) if each.worth.alone]
+    if all(len(each.columns) == 1 for each in topics):
+        return None
+    fields = [
+        Field("Topic", lambda each: each.worth.name, "name"),
+        Field("Needed?", lambda each: phrase(each.worth)),
+        Field(say_of_topics.WITHOUT_IT, lambda each: cost_cell(each.worth.estimate)),
+        Field(say_of_topics.ALONE, lambda each: f"{each.worth.alone.value:.0%}"),
+        Field("Reliance (range)", lambda each: _cell(each.finding.reliance)),
+        Field("Columns", lambda each: listing(each.worth.subject, 12), "sentence"),
+    ]
+    full = partial(answer.topics, findings)
+    return PrintedTable("topics", say_of_topics.TABLE, fields, topics, full, say_of_topics.ABOUT_TOPICS)
 
 
 def need_table(findings: Findings, most: int) -> PrintedTable | None:
@@ -85,6 +108,7 @@ def section(findings: Findings, focus: Focus) -> Blocks:
 def brief(findings: Findings) -> Blocks:
     yield from opening(findings)
     yield from basis(findings)
+    yield topic_table(findings)
     yield need_table(findings, len(findings.features))
     yield group_table(findings)
 
@@ -94,6 +118,6 @@ QUESTION = Question(
     Page("overview", "Overview", Menu.TOP),
     section,
     brief,
-    {"ranges": answer.ranges, "groups": answer.groups},
+    {"topics": answer.topics, "ranges": answer.ranges, "groups": answer.groups},
     facts=answer.facts,
 )

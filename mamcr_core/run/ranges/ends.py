@@ -63,12 +63,13 @@ def movable_fits(run: Run) -> dict[str, list[Fit]]:
 
 
 def _aims(findings: Findings, steps: tuple[float, ...]) -> list[Aim]:
-    """Lists the aims for each leading feature and group: to rely on it most, least, and to go against its effect.
+    """Lists the aims for each leading feature and set: to rely on it most, least, and to go against its effect.
 
     The second stops at its cost, since from there on its witness is the lower end.
     """
     evidence, aims = findings.evidence, []
-    for finding in [*findings.features[:FOREMOST_FEATURES], *findings.groups[:FOREMOST_FEATURES]]:
+    sets = sorted(map(findings.about, evidence.ranged_sets), key=lambda each: -np.nan_to_num(each.median))
+    for finding in [*findings.features[:FOREMOST_FEATURES], *sets[:FOREMOST_FEATURES]]:
         features = tuple(sorted(finding.features))
         if len(features) == len(evidence.features):
             continue
