@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mamcr_core.catalogue import data_page as say
+from mamcr_core.catalogue.reading import one_of_the_sheets
 from mamcr_core.dashboard import controls, state
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.forms import drafts, settings_form, table_form
@@ -72,9 +73,12 @@ def read(draft: Draft) -> Table | None:
         show.note(draft.upload.error, "error")
     else:
         show.text(say.as_read(len(table.frame), len(table.columns), table.guesses))
+        if len(draft.upload.sheets) > 1:
+            show.note(one_of_the_sheets(str(table.options.sheet), draft.upload.sheets))
         st.dataframe(table.preview(), height=167, hide_index=True, alt=say.PREVIEW)
     if draft.upload.content:
-        with st.expander(say.READ_AGAIN, expanded=table is None or bool(draft.upload.options.given)):
+        is_open = table is None or bool(draft.upload.options.given) or len(draft.upload.sheets) > 1
+        with st.expander(say.READ_AGAIN, expanded=is_open):
             table_form.reading_options(draft)
     return table
 

@@ -1,10 +1,10 @@
 """Who the good models select, and one row laid open."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from mamcr_core.catalogue import one_row as say
@@ -30,6 +30,10 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.settings import RULE_SETTINGS
 
 ROWS_LISTED = 200
+FORMATS = {
+    say.GRID_HEADINGS["row"]: st.column_config.NumberColumn(format="%d"),
+    say.GRID_HEADINGS["share"]: show.percent_column(say.GRID_HEADINGS["share"]),
+}
 
 
 def grid_height(rows: int) -> int:
@@ -38,9 +42,14 @@ def grid_height(rows: int) -> int:
 
 
 def set_rule(**changes: Any) -> None:
-    assert audit.problem and entry.latest_spec
-    replace(entry.latest_spec.settings, **changes).rule_for(audit.problem.dataset)  # refused before a run starts
-    state.amend(entry, **changes)
+    """Runs the audit again under another rule. A saved audit stays as it is, and its rows get a new one."""
+    assert audit.problem
+    spec = (entry.latest_spec or audit.spec_of_rows()).with_settings(**changes)
+    spec.settings.rule_for(audit.problem.dataset)  # refused before a run starts
+    if entry.latest_spec:
+        state.amend(entry, **changes)
+    else:
+        state.start(spec)
 
 
 def receive_rows(name: str, content: bytes) -> None:
@@ -59,6 +68,13 @@ def disputed_first(share: np.ndarray, part: str) -> np.ndarray:
     return np.flatnonzero(marked)[np.argsort(np.abs(share[marked] - 0.5), kind="stable")][:ROWS_LISTED]
 
 
+def decisions_on(found: Decided, rows: np.ndarray) -> pd.DataFrame:
+    """Gives some rows' ids and votes, under a grid's headings."""
+    unshown = ["selected_by", "own"] if found.own is None else ["selected_by"]
+    listed = found.frame().iloc[rows].drop(columns=unshown).round({"share": 2})
+    return listed.reset_index(drop=True).rename(columns=say.GRID_HEADINGS)
+
+
 def the_list(found: Decided, problem: Problem) -> None:
     """Draws one part of the list as a grid, in which a click chooses a row."""
     whole, part = found.frame(), controls.tabs(say.PARTS)
@@ -69,15 +85,11 @@ def the_list(found: Decided, problem: Problem) -> None:
             state.change_detail("row", f"row {found.numbers[rows[place]]}")
         renew("listed")  # the order changes with ε, so a selection that stayed would point at another row
 
-    unshown, headings = ["selected_by", "own"] if found.own is None else ["selected_by"], say.GRID_HEADINGS
-    listed = whole.iloc[rows].drop(columns=unshown).round({"share": 2}).reset_index(drop=True).rename(columns=headings)
+    listed = decisions_on(found, rows)
     st.dataframe(
         listed.join(cells(findings, problem.dataset, rows), rsuffix=" (feature)"),
         hide_index=True,
-        column_config={
-            headings["row"]: st.column_config.NumberColumn(format="%d"),
-            headings["share"]: show.percent_column(headings["share"]),
-        },
+        column_config=FORMATS,
         key=grid.key,
         height=grid_height(len(listed)),
         on_select=grid.on_change(choose_clicked),
@@ -98,6 +110,10 @@ def new_file() -> None:
     new = computed(("new rows", table), lambda _: new_rows(audit.evidence, table), f"Reading {upload.name}")
     if new and is_admitted(upload.name, new.checked, say.NO_NEW_LIST, new) and (found := decided(new)):
         show.text(f"{upload.name}:", *list_facts(findings, found, is_new=True))
+        first = np.argsort(-found.selected.mean(0), kind="stable")[:ROWS_LISTED]
+        as_given = table.frame.iloc[first].drop(columns=list(found.ids), errors="ignore").astype("string")
+        listed = decisions_on(found, first).join(as_given.reset_index(drop=True), rsuffix=" (file)")
+        st.dataframe(listed, hide_index=True, column_config=FORMATS, height=grid_height(len(first)), alt=say.NEW_GRID)
         show.csv_button(found.frame, "new_decisions", say.DOWNLOAD_NEW_LIST)
 
 
@@ -139,7 +155,7 @@ def chosen_row(found: Decided, problem: Problem) -> Row:
     sharing = {each.name: each for each in looked_up.get("rows", ())}
     if len(sharing) > 1 and row.name in sharing:
         rows_of_one_id(found, problem, sharing, row)
-    return row_form.draw(findings, problem, row) if is_new else row
+    return row_form.draw(findings, problem, row, entry) if is_new else row
 
 
 def one_row(row: Row) -> None:
@@ -178,11 +194,10 @@ except InputError as refusal:
     state.stop_with(str(refusal), "data")
 
 show.text(selection_rule(findings))
-if problem and (spec := entry.latest_spec):
+if problem:
+    given = vars(entry.latest_spec.settings) if entry.latest_spec else audit.evidence.about.options
     with st.expander("Change the rule"):
-        rule_form.draw(
-            problem.dataset, {name: getattr(spec.settings, name) for name in RULE_SETTINGS}, set_rule, entry.key
-        )
+        rule_form.draw(problem.dataset, {name: given.get(name) for name in RULE_SETTINGS}, set_rule, entry.key)
 if problem is None:
     show.paragraphs(list_facts(findings))
     new_file()

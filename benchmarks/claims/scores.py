@@ -5,13 +5,14 @@ import pandas as pd
 from sklearn import metrics
 
 from claims.asked import EXACT, Asked, Checks, checks, near
-from mamcr_core.facts.enough import BestOfSize, Replacements, SmallestSet, WhatIf
+from mamcr_core.facts.enough import BestOfSize, Droppable, Replacements, SmallestSet, WhatIf
 from mamcr_core.facts.fact import Cost
 from mamcr_core.facts.good_models import GoodCount, ModelStanding
 from mamcr_core.facts.own_model import OwnScores, OwnStanding
 from mamcr_core.facts.protected import Alternative
 from mamcr_core.facts.reliance import BestScore, ClassesOutside, GoodModels, HeldOut, Need, Needs, Threshold
 from mamcr_core.facts.rules import GoodRuleLists, ListFallsShort, ListOfRules
+from mamcr_core.facts.topics import LeadingTopics, TopicWorth
 
 POOLED = 0.015  # the audit pools its folds' scores, and this their rows
 
@@ -62,6 +63,33 @@ def _(fact: Replacements, asked: Asked) -> Checks:
     smallest = set(asked.result.sets.features[0].split("; "))
     for way in fact.ways:
         yield from _uses_only(asked, smallest - {*fact.subject, *way.also_replaces} | set(way.columns), way.cost)
+
+
+@checks.register
+def _(fact: Droppable, asked: Asked) -> Checks:
+    yield from _uses_only(asked, asked.features.keys() - set(fact.subject), fact.estimate)
+    yield fact.estimate.value <= asked.epsilon + 1e-9, "what is left is not enough"
+
+
+@checks.register
+def _(fact: TopicWorth, asked: Asked) -> Checks:
+    if fact.estimate and len(fact.subject) < len(asked.features):
+        yield from _uses_only(asked, asked.features.keys() - set(fact.subject), fact.estimate)
+    if fact.alone and asked.about.metric in ("skill", "r2"):
+        alone = asked.result.using(fact.subject)
+        yield near(max(min(1 - alone.gap, 1), 0), fact.alone.value)
+        yield from _is_blind(asked, asked.result.model(alone.name), asked.features.keys() - set(fact.subject))
+
+
+@checks.register
+def _(fact: LeadingTopics, asked: Asked) -> Checks:
+    topics = asked.result.topics.set_index("topic")
+    needed = topics.features[topics.needed == "yes"]
+    yield list(needed.index) == list(fact.subject if fact.status == "found" else ()), f"{list(needed.index)} are needed"
+    yield not fact.is_ahead or topics.gap.idxmax() == fact.subject[0], "another costs more"
+    for names in needed.str.split("; "):
+        headings = {heading for name in names for heading in asked.features[name].headings}
+        yield all(headings & set(each.feature_names_in_) for each in asked.models), f"a model lacks {names}"
 
 
 def _uses_only(asked: Asked, names: set[str], cost: Cost) -> Checks:

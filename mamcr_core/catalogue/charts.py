@@ -1,5 +1,6 @@
 """The titles, keys and hover lines that several charts share, and those of the ranges, the costs and the curves."""
 
+from mamcr_core.facts.fact import Outcome
 from mamcr_core.text import percent
 
 MOST_RELIED_ON, COSTLIEST = "those most relied on", "the costliest"
@@ -18,6 +19,7 @@ ORIGINS = {
     "without": "A model built without some features",
     "leaning": "A model pushed to the edge of the set",
 }
+BAND, OBSERVED, OWN_CURVE = "As far as good models go", "Observed", "Your model"
 
 
 def features_shown(count: int, total: int) -> str:
@@ -72,3 +74,7 @@ def curve_point(median: str, lower: str, upper: str) -> str:
 
 def share_of_rows(share: float) -> str:
     return f"{percent(share)} of the rows"
+
+
+def change_in(outcome: Outcome) -> str:
+    return "Points from the average chance" if outcome.is_chance else f"Difference from the average {outcome.target}"

@@ -74,15 +74,21 @@ def _effect(fact: Effect) -> str:
             f"The good models disagree on {name}. In {fact.agreeing} of the {fact.models}, {subject} is higher {high} "
             f"than {low}. In {fact.opposed} it is lower."
         )
+    return joined(*step_by_step(fact))
+
+
+def step_by_step(fact: Effect) -> list[str]:
+    """Words an effect that has courses: first its levels, and then each thing that qualifies them."""
     assert fact.estimate and fact.models
-    return joined(
-        what_it_does(fact),
+    said = [
+        *_levels_and_asides(fact),
         _few_rows(fact),
         _in_the_rows(fact) if fact.rows_differ else None,
         f"{capitalised(good_models(fact.agreeing, fact.models))} agree{'s' if fact.models == 1 else ''}.",
         f"The difference is typically {_size(fact.outcome, fact.estimate)}.",
         "Yet we could build a model that is as good and goes the other way." if fact.can_be_reversed else None,
-    )
+    ]
+    return [each for each in said if each]
 
 
 @phrase.register
@@ -90,8 +96,12 @@ def _effect_in_short(fact: Effect) -> str:
     return DIRECTION_WORDS[fact.direction]
 
 
-def what_it_does(fact: Effect, *, in_short: bool = False) -> str:
-    """Words the courses of an effect that has some, without the count of models. In short, only their levels."""
+def what_it_does(fact: Effect) -> str:
+    """Words the courses of an effect that has some, without the count of models."""
+    return joined(*_levels_and_asides(fact))
+
+
+def _levels_and_asides(fact: Effect) -> list[str | None]:
     name, subject = _name(fact.subject[0], fact.part), outcome_words(fact.outcome)
     if side := fact.courses[0].where:
         sides = (
@@ -99,13 +109,13 @@ def what_it_does(fact: Effect, *, in_short: bool = False) -> str:
             for each in fact.courses
             if each.where
         )
-        return joined(f"How {name} acts on {subject} depends on {side.column}.", *sides)
+        return [f"How {name} acts on {subject} depends on {side.column}.", *sides]
     said = f"{_course(fact, fact.courses[0], subject)}."
-    return joined(
+    return [
         capitalised(said) if fact.outcome.is_chance else said,
-        f"Where {name} is blank, it is {_level(fact, fact.blank)}." if fact.blank and not in_short else None,
-        f"That is with {listing(fact.companions, 3)} changing too." if fact.companions and not in_short else None,
-    )
+        f"Where {name} is blank, it is {_level(fact, fact.blank)}." if fact.blank else None,
+        f"That is with {listing(fact.companions, 3)} changing too." if fact.companions else None,
+    ]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def cost_label(gap: float, epsilon: float) -> str:
 
 
 def cost_cell(cost: Cost | None) -> str:
-    """Words a cost with its interval and in the user's units, such as "3.5% (1.2% to 6%): 21 fewer leavers"."""
+    """Words a cost with its interval and in the user's units, such as "3.5% (1.2% to 6%): 21 fewer leavers found"."""
     if cost is None:
         return UNKNOWN
     return ": ".join(filter(None, [cost_share(cost), loss_label(cost)]))
@@ -52,7 +52,11 @@ def loss_label(cost: Cost) -> str:
     """Words a cost in the user's units for a cell. It is empty where there may be no cost, or none shows in them."""
     if (loss := cost.in_units) is None or cost.low <= 0 or not (size := _size(loss)):
         return ""
-    words = {"missed": f"{size} fewer {loss.nouns.cases}", "wrong": f"{size} more wrong", "error": f"error +{size}"}
+    words = {
+        "missed": f"{size} fewer {loss.nouns.cases} found",
+        "wrong": f"{size} more wrong",
+        "error": f"error +{size}",
+    }
     return words[loss.unit] + (f", worth {_worth(loss)}" if loss.nouns.value else "")
 
 

@@ -32,6 +32,7 @@ RATE, CUTOFF_CHANCE, CUTOFF_VALUE = "Share to select (0 to 1)", "Or a cut-off (a
 LIST_CHART = "How much of the list do the good models share?"
 PARTS = {"some": "On some lists", "every": "On every list", "none": "On no list"}
 GRID_HEADINGS = {"row": "Row", "share": "Good models that select it", "own": "Your model"}
+NEW_GRID = "The new rows, those that most good models select first"
 LIST_GRID, DOWNLOAD_LIST = "Rows of the list", "Download the whole list as CSV"
 NEW_FILE, DROP_NEW_FILE = "Decide on the rows of a new file", "A file with the table's columns. It needs no target."
 NO_NEW_LIST, DOWNLOAD_NEW_LIST = "No list was made", "Download its list as CSV"

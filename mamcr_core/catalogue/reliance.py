@@ -55,7 +55,7 @@ def score_words(metric: str, label: str, score: float) -> tuple[str, str]:
 
 
 def score_and_guess(fact: BestScore) -> tuple[str, str]:
-    """Words what the best model does, to follow "it", and what guessing does."""
+    """Words what the best model does, and what guessing does."""
     assert fact.estimate
     guess = {
         "r2": "Guessing the average explains none.",
@@ -63,7 +63,8 @@ def score_and_guess(fact: BestScore) -> tuple[str, str]:
         "roc_auc": "Of two rows with different outcomes, guessing orders half rightly.",
         "skill": "Guessing saves none.",
     }.get(fact.metric, f"Guessing has {fact.guessing or 0:.3g}.")
-    return score_words(fact.metric, fact.label, fact.estimate.value)[0], guess
+    best = score_words(fact.metric, fact.label, fact.estimate.value)[0]
+    return f"On rows that it never saw, the best model {best}.", guess
 
 
 def what_makes_it_good(fact: GoodModels) -> str:
@@ -78,8 +79,7 @@ def how_held_out(fact: HeldOut) -> str:
 
 @sentence.register
 def _best_score(fact: BestScore) -> str:
-    best, guess = score_and_guess(fact)
-    return joined(f"On rows that it never saw, the best model {best}.", guess)
+    return joined(*score_and_guess(fact))
 
 
 @sentence.register

@@ -120,8 +120,14 @@ SAMPLE_WORDS = {
         "Which of three cultivars each of 178 Italian wines was made from, by 13 chemical measurements.",
         "Aeberhard and Forina (1991), doi:10.24432/C5PC7J, as bundled with scikit-learn",
         topics={
-            "colour depth, proline and alcohol": ("color_intensity", "proline", "alcohol"),
-            "phenols and hue": ("flavanoids", "od280/od315_of_diluted_wi", "hue", "total_phenols", "proanthocyanins"),
+            "color, proline and alcohol": ("color_intensity", "proline", "alcohol"),
+            "phenols and hue": (
+                "flavanoids",
+                "od280/od315_of_diluted_wines",
+                "hue",
+                "total_phenols",
+                "proanthocyanins",
+            ),
         },
     ),
 }

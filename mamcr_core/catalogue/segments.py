@@ -40,6 +40,7 @@ ABOUT_RELIANCE = (
     "We shuffled each feature within the segment. A cell is its share of how far that moves the predictions, "
     "from the least to the most among a few good models."
 )
+ABOUT_THE_SCORES = "Each dot is the best model's gain over guessing the average of those rows, with its interval."
 ABOUT_THE_CURVES = (
     "Each chart shows how the prediction differs from its average in that segment. The line is the typical one of a "
     "few good models, and the band is their range. Rings show the observed outcome."
@@ -51,6 +52,10 @@ def segment_label(where: Condition) -> str:
     if where.is_negated:
         return "(other values)"
     return "(blank)" if where.is_blank else where.labels[0] if where.labels else condition_label(where)
+
+
+def score_title(column: str) -> str:
+    return f"How well does the best model do, by {column}?"
 
 
 def need_title(column: str) -> str:

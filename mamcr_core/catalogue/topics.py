@@ -65,7 +65,7 @@ def _topic_worth(fact: TopicWorth) -> str:
 
 def worth_in_a_line(fact: TopicWorth) -> str:
     loss = fact.estimate and loss_label(fact.estimate)
-    return f"{fact.name}: {STANDINGS[fact.standing].lower()}" + (f". Without it, {loss}." if loss else ".")
+    return f"{STANDINGS[fact.standing]}: {fact.name}." + (f" Without it, {loss}." if loss else "")
 
 
 @phrase.register

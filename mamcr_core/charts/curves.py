@@ -3,15 +3,16 @@
 import numpy as np
 
 from mamcr_core.catalogue import charts as say
+from mamcr_core.catalogue.figures import term_words
 from mamcr_core.charts.chart import literal
 from mamcr_core.charts.labels import hover, short_names
-from mamcr_core.charts.layout import Part, axis, figure, numbers, rows_axis, scatter, stroke
+from mamcr_core.charts.layout import Part, axis, figure, key, legend_height, numbers, rows_axis, scatter, stroke, swatch
 from mamcr_core.charts.palette import BLUE, GREEN, GREY, SLATE, translucent
 from mamcr_core.findings.claims import Curve
 from mamcr_core.findings.evidence import About
 from mamcr_core.text import amount
 
-HEIGHT = 230
+HEIGHT, KEY_HEIGHT = 230, 110
 TICKS_HEIGHT = 34  # a date takes two lines
 LONGEST_LEVEL, MOST_LEVELS = 18, 16
 SPREAD_SHARE = 0.14  # of the plot
@@ -50,6 +51,19 @@ def curve_figure(about: About, curve: Curve, reach: tuple[float, float]) -> Part
     # Were Plotly to find the margins itself, it would draw each of a dozen charts twice.
     drawn["layout"]["margin"] |= {"l": 22 + 7 * len(f"{scale * max(map(abs, reach)) / 4:.2g}"), "b": TICKS_HEIGHT}
     return drawn
+
+
+def with_key(drawn: Part, about: About, curve: Curve, name: str) -> Part:
+    """Gives a curve's figure a legend and titles for its axes, for where it stands alone."""
+    keys = [key(say.TYPICAL, line=stroke(BLUE, width=2.5)), swatch(say.BAND, BAND), key(say.OBSERVED, marker=OBSERVED)]
+    keys += [] if curve.own is None else [key(say.OWN_CURVE, line=OWN)]
+    layout, is_sideways = dict(drawn["layout"]), curve.axis.kind == "category"
+    titles = {"yaxis": say.change_in(about.outcome(curve.output)), "xaxis": term_words(name, curve.axis.part)}
+    for side, title in ({"xaxis": titles["yaxis"]} if is_sideways else titles).items():
+        layout[side] = layout[side] | {"title": axis(title)["title"], "automargin": True}
+    layout |= {"showlegend": True, "height": layout["height"] + KEY_HEIGHT}
+    layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + legend_height([each["name"] for each in keys])}
+    return {"data": [*drawn["data"], *keys], "layout": layout}
 
 
 def labels_shown(curve: Curve) -> list[int]:

@@ -27,6 +27,7 @@ _DETAILS = (
     *SWITCHES,
     "table",
     "row",
+    "new_row",
     "model",
     "columns",
     "held",

@@ -39,7 +39,7 @@ def rivals(findings: Findings, first: str | None = None, second: str | None = No
     every = contenders(findings)
     ordinary = [each for each in every if each.fit.origin != "without" or each.fit.name in (first, second)]
     if len(ordinary) < 2:
-        return None
+        return _furthest(every, first, second) if len(every) > 1 else None
     usual, widest = _furthest(ordinary, first, second), _furthest(every, first, second)
     return widest if Rival.distance(*widest) > max(WITNESSES_AS_RIVALS * Rival.distance(*usual), SAME_STORY) else usual
 

@@ -39,7 +39,7 @@ def deck_bytes(slides: Sequence[Slide], footer: str, titled: Callable[[str], str
         page = deck.slides.add_slide(deck.slide_layouts[TITLE_AND_TEXT])
         title, left = plain(slide.title), MARGIN + (CHART_WIDTH + 0.3 if slide.plot else 0)
         _place(page.shapes.title, MARGIN, 0.35, WIDTH - 2 * MARGIN, TOP - 0.5)
-        _write(page.shapes.title, [title], _size_for(title, 28, 125), INK, is_bold=True)
+        _write(page.shapes.title, [title], _size_for(title, 26, 125), INK, is_bold=True)
         points = [plain(each) for each in slide.points if each]
         _place(page.placeholders[1], left, TOP, WIDTH - MARGIN - left, BOTTOM - TOP)
         _write(

@@ -6,8 +6,8 @@ import numpy as np
 
 from mamcr_core.catalogue import first_screen
 from mamcr_core.catalogue import slides as say
-from mamcr_core.catalogue.effects import what_it_does
-from mamcr_core.catalogue.enough import how_many_can_go
+from mamcr_core.catalogue.effects import step_by_step
+from mamcr_core.catalogue.enough import what_can_go
 from mamcr_core.catalogue.figures import outcome_words
 from mamcr_core.catalogue.reliance import score_and_guess
 from mamcr_core.catalogue.topics import worth_in_a_line
@@ -55,8 +55,8 @@ def _how_sure(findings: Findings) -> Slide:
     warned = [*doubts(findings.evidence.about), *conclusions.cautions(findings)]
     points = [conclusions.held_out(findings), conclusions.good_models(findings), *warned[:MOST_POINTS]]
     notes = paragraph([*conclusions.basis(findings), *warned[MOST_POINTS:]])
-    guess = score_and_guess(score)[1]
-    return Slide(sentence(score).removesuffix(guess), [guess, *map(sentence, points), first_screen.LIMITS], notes)
+    title, guess = score_and_guess(score)
+    return Slide(title, [guess, *map(sentence, points), first_screen.LIMITS], notes)
 
 
 def _worth(findings: Findings, topics: list[TopicFinding]) -> Iterator[Slide]:
@@ -89,8 +89,8 @@ def _effects(findings: Findings, topics: list[TopicFinding]) -> Iterator[Slide]:
         labels = [axis.values[k] if is_scale else about.label(column.name, axis.labels[k]) for k in shown]
         kind: PlotKind = "curve" if is_scale else "line" if is_line(curve) else "columns"
         plot = Plot(kind, labels, series, outcome_words(effect.outcome), column.name, effect.outcome.is_chance)
-        title = what_it_does(effect, in_short=True)
-        yield Slide(title, [sentence(effect).removeprefix(title).strip()], say.ON_EFFECTS, plot)
+        title, *points = step_by_step(effect)
+        yield Slide(title, points, say.ON_EFFECTS, plot)
 
 
 def _ranges(findings: Findings, topics: list[TopicFinding]) -> Slide:
@@ -109,4 +109,5 @@ def _sets(findings: Findings) -> Iterator[Slide]:
         steps = [*sets.by_size[:-1][: MOST_SIZES - 1], sets.by_size[-1]]
         labels, series = [str(len(it.features)) for it in steps], {say.GIVEN_UP: [max(it.fit.gap, 0) for it in steps]}
         plot = Plot("columns", labels, series, say.shares_of(findings.evidence.metric.whole), say.COLUMNS_KEPT)
-        yield Slide(how_many_can_go(fact), [sentence(fact)], say.ON_SETS, plot)
+        title, *points = what_can_go(fact)
+        yield Slide(title, points, say.ON_SETS, plot)

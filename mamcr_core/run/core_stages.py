@@ -90,7 +90,8 @@ NEED_STAGES = (
     Stage(say.CHALLENGING, 1, _challenge, _lacks_the_challenger),
     Stage(say.PRICING_FEATURES, 8, _price_features),
 )
-SET_STAGES = (*NEED_STAGES, Stage(FINDING_TOPICS, 4, with_topics), Stage(say.SEARCHING_SETS, 4, _search_sets))
+TOPIC_STAGES = (*NEED_STAGES, Stage(FINDING_TOPICS, 4, with_topics))
+SET_STAGES = (*TOPIC_STAGES, Stage(say.SEARCHING_SETS, 4, _search_sets))
 STAGES = (
     *SET_STAGES,
     Stage("Sampling good models", 44, partial(with_sides, sample=with_sampled)),

@@ -18,12 +18,13 @@ from mamcr_core import audit, load
 from mamcr_core.catalogue.figures import cost_cell
 from mamcr_core.document.blocks import Prose, figures_in
 from mamcr_core.facts.effects import Disputes, Effect, Place
-from mamcr_core.facts.enough import BestOfSize, Replacements, SmallestSet
+from mamcr_core.facts.enough import BestOfSize, Droppable, Replacements, SmallestSet
 from mamcr_core.facts.fact import Cost, Estimate, Fact, Status
 from mamcr_core.facts.one_row import DisputedRows, SharedList
 from mamcr_core.facts.pairs import Interaction, Interactions
 from mamcr_core.facts.reliance import GoodModels, Leaders, Need, Needs, NoSkill, Reliance, Use
 from mamcr_core.facts.segments import NoSegmentDifference
+from mamcr_core.facts.topics import TopicWorth
 from mamcr_core.facts.weak_spots import NoWeakSpot, WeakSpot
 from mamcr_core.outlets.report import report_html
 from mamcr_core.outlets.terminal import terminal_text
@@ -97,6 +98,14 @@ def _on_need(said):
     for enough in facts(said, SmallestSet | BestOfSize):
         if enough.estimate.needed == "no" and not all(names & set(enough.subject) for names in needed):
             yield enough
+    topics = facts(said, TopicWorth)
+    needed += [set(each.subject) for each in topics if each.standing == "needed"]
+    for each in topics:  # a set costs no less than one of its columns
+        if each.standing != "needed" and any(len(names) == 1 and names <= set(each.subject) for names in needed):
+            yield each
+    for each in facts(said, Droppable):
+        if each.estimate.needed == "no" and any(names <= set(each.subject) for names in needed):
+            yield each
     for each in facts(said, Replacements):
         if set(each.subject) in needed and any(way.cost.needed == "no" for way in each.ways):
             yield each

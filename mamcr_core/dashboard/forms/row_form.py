@@ -8,6 +8,7 @@ import streamlit as st
 
 from mamcr_core.dashboard import controls
 from mamcr_core.dashboard.drawing import show
+from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.data.dataset import BLANK, Feature
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.gate import check_typed_row
@@ -21,9 +22,9 @@ ACROSS = 4
 MOST_FIELDS = 40
 
 
-def draw(findings: Findings, problem: Problem, start: Row) -> Row:
+def draw(findings: Findings, problem: Problem, start: Row, entry: Entry) -> Row:
     """Draws a field for each leading column, and gives the row as edited. Edits last until another row is chosen."""
-    edits = controls.shown("typed_row", start.name, findings.whole).edits
+    entry.typed = {start.name: (edits := entry.typed.get(start.name, {}))}
     dataset, shown, owner = problem.dataset, findings.order[:MOST_FIELDS], (findings.whole, start.name)
     for first in range(0, len(shown), ACROSS):
         for column, j in zip(st.columns(ACROSS), shown[first:], strict=False):

@@ -55,6 +55,7 @@ class Entry:
     audit: Audit | None = None
     last_seen: Audit | None = None  # `audit` through the latest lens, with its findings worked out
     new_rows: Upload | None = None  # to decide on
+    typed: dict[str, dict[int, float]] = field(default_factory=dict)  # the edited cells, under their row's name
     job: Job | None = None
     job_spec: AuditSpec | None = None
     side_jobs: dict[Hashable, Job] = field(default_factory=dict)

@@ -45,7 +45,7 @@ async function saveChart(plot, title, sentence, format) {
 async function savePart(part, title) {
   const rules = [...document.styleSheets].filter((sheet) => !sheet.href).flatMap((sheet) => [...sheet.cssRules]);
   const style = Object.assign(document.createElement("style"), {
-    textContent: rules.map((rule) => rule.cssText).filter((text) => text.includes("mamcr-")).join(""),
+    textContent: `* { box-sizing: border-box; } ${rules.map((rule) => rule.cssText).filter((text) => text.includes("mamcr-")).join("")}`,
   });
   // It is laid out again in a font that the picture has too, to find its height.
   const page = document.createElement("div"), width = Math.max(part.offsetWidth, 1040) + 40;

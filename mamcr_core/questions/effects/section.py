@@ -1,11 +1,13 @@
 """A small chart and a sentence for each feature."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mamcr_core.catalogue import effects as say
 from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.charts.chart import Chart
-from mamcr_core.charts.curves import curve_figure, labels_shown
+from mamcr_core.charts.curves import curve_figure, labels_shown, with_key
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
 from mamcr_core.findings.claims import Curve
@@ -59,16 +61,18 @@ def curves_of(findings: Findings, feature: str) -> Blocks:
     finding = next(each for each in findings.features if each.name == feature)
     if effect := findings.effects.get(finding.features[0]):
         curves = sorted(effect.shown(), key=lambda curve: curve is not effect.main)
-        reach = _reach(curves)
+        reach = _reach(curves, room=np.inf)
         for number, curve in enumerate(curves):
-            yield Figure(f"effect_{number}", effect_chart(findings, finding, curve, reach))
+            chart = effect_chart(findings, finding, curve, reach)
+            drawn = with_key(chart.figure, findings.evidence.about, curve, finding.name)
+            yield Figure(f"effect_{number}", replace(chart, figure=drawn))
 
 
-def _reach(curves: list[Curve]) -> tuple[float, float]:
+def _reach(curves: list[Curve], room: float = ROOM_FOR_THE_BAND) -> tuple[float, float]:
     """Gives the lowest and the highest change that the charts of these curves show."""
     low, high = min(curve.lower.min() for curve in curves), max(curve.upper.max() for curve in curves)
     # A model that was pushed to lean on one feature must not flatten all the other curves.
-    typical = ROOM_FOR_THE_BAND * max(abs(curve.median).max() for curve in curves)
+    typical = room * (max(abs(curve.median).max() for curve in curves) or 1e-300)
     own = [curve.own for curve in curves if curve.own is not None]
     own += [np.nan_to_num(curve.observed).clip(-typical, typical) for curve in curves]
     low, high = min([max(low, -typical), *map(min, own)]), max([min(high, typical), *map(max, own)])

@@ -61,7 +61,7 @@ def changed_by(findings: Findings) -> dict[str, list[int]]:
 
 
 def suggested(findings: Findings) -> list[DiffersBy]:
-    """States the most telling splits. Of near-copies, or of two columns that change each other, it names one."""
+    """States the best splits, and any by time. Of near-copies, or of two that change each other, it names one."""
     names, kept, covered = findings.whole.features, list[DiffersBy](), set[str]()
     groups = [{names[j] for j in group} for group in findings.whole.groups]
     for column, features in changed_by(findings).items():
@@ -69,7 +69,9 @@ def suggested(findings: Findings) -> list[DiffersBy]:
         if set(subject) - covered and column not in covered:
             kept.append(DiffersBy(subject=subject, rows=findings.whole.held_out_rows, columns=(column,)))
             covered |= {column}.union(*(group for group in groups if column in group))
-    return kept[:MOST_SUGGESTED]
+    columns = findings.whole.preprocessing.features if findings.whole.preprocessing else ()
+    times = {findings.whole.about.options.get("time"), *(each.name for each in columns if each.is_date)}
+    return [each for place, each in enumerate(kept) if place < MOST_SUGGESTED or each.columns[0] in times]
 
 
 def suggestion_facts(findings: Findings) -> list[Fact]:

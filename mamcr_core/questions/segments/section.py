@@ -12,20 +12,24 @@ from mamcr_core.catalogue.charts import features_shown
 from mamcr_core.catalogue.wording import joined
 from mamcr_core.charts.chart import Chart
 from mamcr_core.charts.curves import curve_figure
+from mamcr_core.document import blocks
 from mamcr_core.document.blocks import Blocks, Field, Figure, Gallery, PrintedTable, prose
 from mamcr_core.facts.thresholds import SMALL_SEGMENT
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.questions.segments import answer, measure
+from mamcr_core.questions.segments.charts import score_chart
 from mamcr_core.questions.segments.evidence import SPLITS, Segment, Split
 
-FEATURES_SHOWN = 10
+CELLS_SHOWN = 30  # in a table. The features that differ are shown beyond that
 
 
 def tables(findings: Findings, split: Split) -> Blocks:
     """Shows need and reliance, with a column for each segment. The features that differ come first."""
     differs, names, about = answer.differing(findings, split), findings.whole.features, findings.whole.about
-    shown = sorted(split.features, key=lambda j: j not in differs)[:FEATURES_SHOWN]
+    shown = sorted(split.features, key=lambda j: j not in differs)[
+        : max(CELLS_SHOWN // len(split.segments), len(differs), 1)
+    ]
 
     def heading(item: int | str) -> str:
         return item if isinstance(item, str) else say.feature_cell(names[item], differs=item in differs)
@@ -57,8 +61,16 @@ def tables(findings: Findings, split: Split) -> Blocks:
 
 
 def curves(findings: Findings, split: Split, name: str) -> Blocks:
-    """Draws for each leading feature a small chart of each segment that is large enough, all on one scale."""
+    """Draws for each leading feature a small chart of each segment that is large enough, all on one scale.
+
+    Among periods, only a feature that changes is drawn, in the two where it differs most.
+    """
     about, every = findings.whole.about, answer.curves(findings, split)
+    if any(each.where.is_date for each in split.segments):
+        ends = {it.feature: (split.segments[it.stronger], split.segments[it.weaker]) for it in split.differences}
+        changing = set(ends) & set(answer.differing(findings, split))
+        kept = {j: [each for each in every[j] if each[0] in ends[j]] for j in every if j in changing}
+        every = {j: drawn for j, drawn in kept.items() if drawn}
     for j, drawn in every.items():
         heights = np.nan_to_num(np.hstack([(curve.lower, curve.upper, curve.observed) for _, curve, _ in drawn]))
         reach, figures = (1.05 * float(heights.min()) - 1e-9, 1.05 * float(heights.max()) + 1e-9), []
@@ -72,6 +84,7 @@ def curves(findings: Findings, split: Split, name: str) -> Blocks:
 def side_by_side(findings: Findings, split: Split, name: str = "segment") -> Blocks:
     """Shows all that is known of one split. `name` starts the names of its charts."""
     yield prose("lead", answer.conclusions(findings, split))
+    yield blocks.drawn(f"{name}_scores", score_chart(findings, split))
     yield from tables(findings, split)
     yield from curves(findings, split, name)
 
