@@ -20,8 +20,8 @@ names = zipfile.ZipFile(next(scratch.glob("*.whl"))).namelist()
 strays = [name for name in names if not name.startswith(("mamcr_core/", "mamcr-")) or "cache.db" in name]
 assert not strays, strays
 
-subprocess.run([mamcr, "run", "--sample", "heart", "--out", "heart"], check=True, **there)
-assert (scratch / "heart/report.html").is_file()
+subprocess.run([mamcr, "run", "--sample", "heart", "--out", "heart", "--slides"], check=True, **there)
+assert (scratch / "heart/report.html").is_file() and (scratch / "heart/slides.pptx").is_file()
 assert any((scratch / "user-cache/mamcr").iterdir())
 refusal = subprocess.run([mamcr, "run", "--sample", "heart", "--out", "x", "--engine", "libraries"], **there)
 assert refusal.returncode == 2
@@ -40,7 +40,8 @@ try:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page()
         page.goto(f"http://127.0.0.1:{port}")
-        page.get_by_text("No single column is needed").wait_for(timeout=90_000)
+        page.get_by_text("What matters most").wait_for(timeout=90_000)
+        page.goto(f"http://127.0.0.1:{port}/effects")
         page.locator(".js-plotly-plot").first.wait_for()
 finally:
     server.send_signal(signal.SIGTERM)

@@ -7,6 +7,7 @@ A redraw runs from the key press to the last change that it makes to the page.
 
 import argparse
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -21,7 +22,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from conftest import CHROMIUM_FLAGS
 from support import driver
 
-OVERVIEW_SHOWN = "document.querySelector('[class*=st-key-ranges] .point')?.checkVisibility({visibilityProperty: true})"
+OVERVIEW_SHOWN = "document.querySelector('.mamcr-whisker')?.checkVisibility()"
 # Runs in the page, so that the time is the browser's own.
 STOPWATCH = """() => {
     window.redraw = new Promise(resolve => addEventListener('keydown', event => {
@@ -42,7 +43,7 @@ def start_seconds(browser: BrowserContext, cache: Path, port: int) -> tuple[floa
     began = time.perf_counter()
     with driver.serving(cache, port=port) as address:
         page.goto(address, wait_until="commit")
-        page.get_by_text("No single column is needed").first.wait_for(timeout=driver.PATIENCE_MS)
+        page.get_by_text(re.compile("is needed|matters most")).first.wait_for(timeout=driver.PATIENCE_MS)
         need = time.perf_counter() - began
         page.wait_for_function(OVERVIEW_SHOWN, timeout=driver.PATIENCE_MS)
         seconds = time.perf_counter() - began

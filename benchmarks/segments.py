@@ -21,7 +21,7 @@ from mamcr_core.keywords import read_keywords
 from mamcr_core.questions.registry import QUESTION_STAGES
 from mamcr_core.questions.segments.answer import suggested
 from mamcr_core.run.answers import Answers
-from mamcr_core.run.core_stages import STAGES
+from mamcr_core.run.core_stages import NEED_STAGES, SAMPLING
 from mamcr_core.run.pipeline import run_audit
 
 ROWS, WORTH = 5000, 0.1
@@ -83,7 +83,7 @@ def audited(frame: pd.DataFrame, **options: object) -> Audit:
     """Audits with the default classes and splits, but without the ranges, which these questions ignore."""
     quick = {"target": "y", "models": 4, "explainers": ["dalex"], "jobs": 1, "cache": False}
     spec, lens, control = read_keywords(frame, quick | options)
-    run = run_audit(spec, control, (STAGES[1], STAGES[3]))
+    run = run_audit(spec, control, (NEED_STAGES[1], SAMPLING))
     return Audit(run.evidence, lens, Answers.after(run, QUESTION_STAGES), run.problem)
 
 

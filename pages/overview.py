@@ -117,7 +117,8 @@ def two_rivals() -> None:
     show.save_buttons("rivals", say.RIVALS)
     with st.container(horizontal=True):
         swapping = controls.switch(say.SWAP, "swap")
-        listing = is_counted and audit.problem and controls.switch(say.SHOW_DISPUTED, "disputed")
+        have_lists = is_counted and all(each.fit.origin != "without" for each in pair)
+        listing = have_lists and audit.problem and controls.switch(say.SHOW_DISPUTED, "disputed")
     if swapping:
         swap(pair)
     if listing:

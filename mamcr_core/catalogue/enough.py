@@ -1,5 +1,7 @@
 """Which sets of columns are enough."""
 
+from collections.abc import Sequence
+
 from mamcr_core.catalogue.figures import cost_words, outcome_words
 from mamcr_core.catalogue.wording import joined, phrase, sentence
 from mamcr_core.facts.enough import (
@@ -48,6 +50,10 @@ def share_given_up(whole: str) -> str:
 
 def set_gives_up(number: int, cost: Cost) -> str:
     return f"Set {number} gives up {cost_words(cost)}"
+
+
+def first_of(names: Sequence[str]) -> str:
+    return listing(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
 
 
 def first_sets(shown: int, found: int) -> str:

@@ -95,8 +95,8 @@ LEADING_TOPICS = 10
 FEWEST_OF_A_CLASS = 5
 # Two models that place less than this share of their reliance otherwise tell one story: explainers differ as much.
 SAME_STORY = 0.1
-# Models that lack a column become the rivals where they differ so many times as much as any two ordinary ones.
-WITNESSES_AS_RIVALS = 2
+# Models that lack a near-copy are the rivals where they differ so many times as much as any two ordinary ones.
+WITNESSES_AS_RIVALS = 1.5
 # A reliance lies outside a range by more than this, since pages show whole percents.
 RELIANCE_SHOWN = 0.005
 

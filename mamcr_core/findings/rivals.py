@@ -23,9 +23,10 @@ class Rival:
 
 
 def contenders(findings: Findings) -> list[Rival]:
-    """Lists the user's model, then the sampled good models from the best, and then those that lack one column."""
+    """Lists the user's model, then the sampled good models from the best, and then those that lack a near-copy."""
     records, theta, placed = findings.evidence.models.records, findings.consensus.theta, placement(findings)
-    lacks_one = np.array([each.origin == "without" and len(each.without) == 1 for each in records], bool)
+    copies = {j for group in findings.evidence.groups for j in group}
+    lacks_one = np.array([each.origin == "without" and not copies.isdisjoint(each.without) for each in records], bool)
     good = np.flatnonzero(findings.sampled | (findings.members & lacks_one & ~np.isnan(theta).any(1)))
     every = sorted((Rival(records[i], theta[i]) for i in good), key=lambda it: (not it.fit.is_sampled, it.fit.gap))
     return [Rival(placed.record, placed.theta), *every] if placed else every

@@ -60,7 +60,8 @@ def sparing(table: FitTable, known: Sequence[Fit], held: Sequence[int]) -> list[
     search = _Search(table, known)
     for epsilon in (USUAL_EPSILON, *OTHER_EPSILONS[:2]):
         with search.within(FEWEST_SETS):
-            search.shrink(0, epsilon, held)
+            if gone := search.shrink(0, epsilon, held):
+                search.cost(gone)  # other costs may only imply that it can go
     return search.added
 
 
@@ -131,8 +132,8 @@ class _Search:
             if len(self.costs) == before:  # there are too many cuts to go through
                 raise _Spent
 
-    def shrink(self, gone: int, epsilon: float, held: Sequence[int] = ()) -> None:
-        """Finds a minimal set that is enough without `gone` and with `held`, or else shows that there is none."""
+    def shrink(self, gone: int, epsilon: float, held: Sequence[int] = ()) -> int:
+        """Finds a minimal set that is enough without `gone` and with `held`. Gives all that it lacks, or else 0."""
         kept = list(held)
         while gone != self.everything:
             known = self.known(epsilon)
@@ -141,8 +142,9 @@ class _Search:
             chain = list(accumulate((1 << j for j, _ in order), initial=gone))
             last = self._last_good(chain, sum(estimate <= epsilon for _, estimate in order), epsilon)
             if last in (-1, len(order)):
-                return
+                return chain[last] if last >= 0 else 0
             gone, kept = chain[last], [*kept, order[last][0]]
+        return 0
 
     def every_size(self, good_enough: float) -> None:
         """Fits the likeliest set of each size, until more features could gain next to nothing."""
@@ -154,7 +156,7 @@ class _Search:
         while size < self.n_features - 1:
             rivals = [self.everything ^ as_set(order[:size]) for order in (backward, forward) if size <= len(order)]
             gone = min(rivals, key=lambda each: round(self.ask(SetPrices.of, members_of(each)), 9))
-            if self._cost(gone).gap <= good_enough:
+            if self.cost(gone).gap <= good_enough:
                 return
             size += 1 if size < EVERY_SIZE_UP_TO else size // 3
 
@@ -187,9 +189,10 @@ class _Search:
 
     def _can_go(self, gone: int, epsilon: float) -> bool:
         known = self.known(epsilon)
-        return known.suffices(~gone) or (not known.falls_short(~gone) and self._cost(gone).is_good(epsilon))
+        return known.suffices(~gone) or (not known.falls_short(~gone) and self.cost(gone).is_good(epsilon))
 
-    def _cost(self, gone: int) -> Fit:
+    def cost(self, gone: int) -> Fit:
+        """Gives the cost of doing without some features, and fits it if it is new and the budget allows."""
         if gone not in self.costs:
             if self.left <= 0:
                 raise _Spent

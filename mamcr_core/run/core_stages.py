@@ -92,14 +92,15 @@ NEED_STAGES = (
 )
 TOPIC_STAGES = (*NEED_STAGES, Stage(FINDING_TOPICS, 4, with_topics))
 SET_STAGES = (*TOPIC_STAGES, Stage(say.SEARCHING_SETS, 4, _search_sets))
+SAMPLING = Stage(say.SAMPLING, 44, partial(with_sides, sample=with_sampled))
 STAGES = (
     *SET_STAGES,
-    Stage("Sampling good models", 44, partial(with_sides, sample=with_sampled)),
+    SAMPLING,
     WITHOUT_SKILL,
     Stage(say.EXPLAINING_WITNESSES, 8, _explain_witnesses),
     Stage(say.SEARCHING_ENDS, 24, with_ends),
 )
-PRESET_STAGES = {None: STAGES, "paper": (Stage("Sampling good models", 44, _sample_as_in_the_paper), WITHOUT_SKILL)}
+PRESET_STAGES = {None: STAGES, "paper": (Stage(say.SAMPLING, 44, _sample_as_in_the_paper), WITHOUT_SKILL)}
 FURTHER_SETS = Stage(
     say.SEARCHING_FURTHER,
     8,

@@ -96,6 +96,8 @@ def calls(result, frame, folder):
         ],
         "reasons": [lambda row=row: result.reasons(row) for row in rows],
         "changes": [lambda row=row: result.changes(row) for row in rows],
+        "droppable": [result.droppable, lambda: result.droppable(features[:1])],
+        "slides": [lambda: result.slides(folder / "slides.pptx")],
         "compare": [lambda: result.compare(result.at(0.01))],
         "again": [lambda: result.again(models=3, splits=1, model_class="logistic", jobs=1)],
         "save": [lambda: result.save(folder / "saved.mamcr", rows=True)],

@@ -10,11 +10,13 @@ from support.driver import go, press, settle, visit, whisker_ends
 
 import mamcr_core
 from mamcr_core.dashboard.server.identity import COOKIE
+from mamcr_core.findings.topics import topics_of
 from mamcr_core.run.execution.cache import folder_of, visitor_scope
 
 
 def ends_of(audit):
-    return pytest.approx(audit.ranges[["lower", "upper"]].to_numpy().ravel().tolist(), abs=1e-6)
+    columns = (each for topic in topics_of(audit.findings) for each in topic.columns)
+    return pytest.approx([end for each in columns for end in (each.lower, each.upper)], abs=1e-6)
 
 
 def cache_of(page, server_cache):
@@ -50,7 +52,7 @@ def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_resta
         go(page, "Overview")
         expect(page.get_by_role("heading", level=1)).to_contain_text("What predicts y")
         driver.epsilon_slider(page).press("Home")
-        expect(page.get_by_text("keeps at least 100%").first).to_be_visible()
+        expect(page.get_by_text("Needed: surely over 0%").first).to_be_visible()
         settle(page)
         assert whisker_ends(page) == ends_of(clean.at(0))
     assert not (tmp_path / "empty_cache").exists()  # nothing was computed
@@ -105,6 +107,7 @@ def test_names_stay_as_typed(page, server):
     visit(page, server)
     driver.prepare_upload(page, "first.csv", planted.planted(200).to_csv(index=False).encode(), "y")  # then replaced
     driver.run_upload(page, "*odd*.csv", planted.oddly_named().to_csv(index=False).encode(), "y")
+    press(page, "Every column's range")
     ranges = pd.read_csv(io.BytesIO(driver.download(page, "Download as CSV")))
     assert set(ranges.feature) == {"<b>x</b>", "a*b*c", "'=1+1", "noise"}
 
@@ -132,6 +135,8 @@ def test_names_stay_as_typed(page, server):
         expect(main.locator("b:text-is('x'), tspan:text-is('x')")).to_have_count(0)
 
     go(page, "Rashomon set")
+    page.get_by_role("radio", name="Good models").click()
+    settle(page)
     main.get_by_test_id("stDataFrame").hover()
     expect(main.get_by_test_id("stElementToolbar").get_by_role("button", name="Search")).to_be_visible()
     expect(main.get_by_test_id("stElementToolbar").get_by_role("button", name="Download as CSV")).to_have_count(0)

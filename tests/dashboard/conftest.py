@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 
@@ -30,6 +31,9 @@ class Visitor:
     @property
     def text(self):
         blocks = [block.proto.body for block in self.app.get("html") if not block.proto.body.startswith("<style")]
+        blocks += [
+            json.loads(each.proto.json)["html"] for each in self.app.get("bidi_component") if "front" in each.proto.id
+        ]
         return " ".join([*map(without_emphasis, blocks), *(alert.value for alert in self.app.info)])
 
     @property

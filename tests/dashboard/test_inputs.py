@@ -29,7 +29,7 @@ from mamcr_core.errors import InputError
 def test_a_bad_link_says_so_and_shows_compas(arrive, query):
     visitor = arrive(**query)
     assert "The link could not be followed" in visitor.text
-    assert "relies most on clean record" in visitor.wait().text
+    assert "matters most is clean record" in visitor.wait().text
 
 
 def test_a_link_beyond_the_audit_is_cut_down_to_it(arrive):

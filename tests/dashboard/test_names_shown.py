@@ -15,7 +15,10 @@ def test_the_picker_of_audits_uses_a_columns_title():
 
 def test_a_tables_name_is_not_retitled():
     about = SimpleNamespace(name="customers", target="Churn", titles=sample_table("churn").titles, value_names={})
-    words, name = Words(SimpleNamespace(features=("tenure",), about=about)), "Telco Customer Churn"
+    words, name = (
+        Words(SimpleNamespace(features=("tenure",), about=about, topics=(), given_name=str)),
+        "Telco Customer Churn",
+    )
     assert words.plain(name) != name
     for said in (
         SAMPLES["churn"].credit,

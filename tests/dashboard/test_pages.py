@@ -16,7 +16,7 @@ from mamcr_core.dashboard.server.specs import sample_spec
 from mamcr_core.questions.registry import PAGES
 
 STEMS = [page.stem for page in PAGES]
-CHARTED = ("overview", "stability", "rashomon_set", "explainers", "enough", "effects")
+CHARTED = ("stability", "rashomon_set", "explainers", "enough", "effects")
 
 
 def every_page(visitor):
@@ -27,7 +27,7 @@ def every_page(visitor):
 def test_each_task_has_its_charts(visitor, task):
     visitor.audit(planted.mixed(task)).wait()
     assert visitor.entry.audit.evidence.about.task == task
-    assert "relies most on size" in visitor.text
+    assert "How much models lean on it" in visitor.text
     visitor.go("protected").app.multiselect[0].set_value(["colour"])
     visitor.press("Check these").wait()
     shown = every_page(visitor)
@@ -36,7 +36,7 @@ def test_each_task_has_its_charts(visitor, task):
     for tab in ("agreement", "merging"):
         assert visitor.go("explainers").set("button_group", "tab", tab).charts
 
-    visitor.app.session_state["asked_model"] = (0, 0)
+    visitor.app.session_state["asked_model"] = (0, (0,))
     assert "It is the best model, as fitted in split 1" in visitor.go("overview").text
     assert "A coefficient is the change" in visitor.text
 
@@ -77,7 +77,7 @@ def test_explainers_that_all_abstain_leave_a_hint(visitor):
 def test_the_paper_preset_starts_at_its_own_epsilon(visitor):
     visitor.go("data").set("text_input", "setting_models", 30).set("toggle", "setting_preset", True)
     shown = every_page(visitor.press("Run the audit").wait())
-    assert "within 10% of the best" in shown["overview"][0]
+    assert "At most 10% of the best model's accuracy" in shown["overview"][0]
     assert "The paper preset cannot check" in shown["protected"][0]
 
 
@@ -165,7 +165,7 @@ def test_an_uploaded_model_is_placed(visitor):
 
 def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):
     book = io.BytesIO()
-    with pd.ExcelWriter(book) as writer:
+    with pd.ExcelWriter(book, engine="openpyxl") as writer:
         planted.planted(300).to_excel(writer, sheet_name="old", index=False)
         planted.mixed("regression").to_excel(writer, sheet_name="new", index=False)
     visitor.go("data").upload("book.xlsx", book.getvalue()).set("selectbox", "sheet", "new")
@@ -210,7 +210,7 @@ def test_held_out_rows_are_read_as_the_table_was(visitor):
 def test_the_split_is_stated_and_one_click_changes_it(visitor):
     visitor.audit(planted.patients(signal=True), models=12).wait()
     assert "Rows are split by &#x27;patient_id&#x27;" in visitor.text
-    visitor.press("Split by row instead").wait()
+    visitor.go("rashomon_set").set("button_group", "tab", "ranges").press("Split by row instead").wait()
     assert "Rows are split at random." in visitor.text and "fall on both sides of a split" in visitor.text
     assert visitor.entry.audit.summary["split_by"] == "row"
 
@@ -220,8 +220,18 @@ def test_models_of_an_earlier_release_are_fitted_again_and_say_so(visitor):
     assert "An earlier release saved this audit" in visitor.go("saved").upload("old.mamcr", old).go("overview").text
     assert visitor.go("one_row").wait().wait().charts
     records = visitor.entry.audit.evidence.models.records
-    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), 0)
+    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), (0,))
     assert "so its recipe was fitted again with today" in visitor.go("overview").text
-    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), 0)
+    visitor.app.session_state["asked_model"] = ([each.recipe.model_class for each in records].index("boosting"), (0,))
     visitor.press("Audit the saved rows again").wait().wait()
-    assert visitor.entry.audit.summary["metric"] == "skill" and visitor.charts
+    assert visitor.entry.audit.summary["metric"] == "skill" and "How much models lean on it" in visitor.text
+
+
+def test_a_saved_audits_rows_can_be_audited_under_another_rule_and_a_typed_row_outlasts_the_tab(visitor):
+    saved = quick_audit(planted.mixed(), "y", models=12, explainers=["dalex"]).to_bytes(rows=True)
+    visitor.go("saved").upload("board.mamcr", saved).go("one_row").wait().wait()
+    visitor.set("text_input", "rate", 0.1).wait().wait().wait()
+    assert visitor.entry.audit.evidence.rule.rate == 0.1
+    size = visitor.entry.audit.evidence.features.index("size")
+    visitor.set("toggle", "new_row", True).set("text_input", f"cell_{size}", -50)
+    assert [*visitor.entry.typed.values()] == [{size: -50}] and "mamcr-warning" in visitor.text

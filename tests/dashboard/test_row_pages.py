@@ -46,28 +46,32 @@ def test_without_rows_the_rules_are_shown_and_one_row_says_why_not():
     assert len(rules.get("plotly_chart")) == 2
 
 
+def row_box(app):
+    return next(box for box in app.text_input if box.key.startswith("row-"))
+
+
 def test_regression_has_no_rules_and_shows_no_other_row_than_the_one_asked_for():
     result = audit_of(mixed("regression"))
     assert "this target is a number" in drawn("rashomon_set", result).info[0].value
     app = drawn("one_row", result)
-    assert app.text_input[0].value == f"row {app.dataframe[0].value.Row[0]}"
-    app.text_input[0].set_value("17").run()
+    assert row_box(app).value == f"row {app.dataframe[0].value.Row[0]}"
+    row_box(app).set_value("17").run()
     assert "predict for row 17?" in str([block.proto.body for block in app.get("html")])
-    app.text_input[0].set_value("nobody").run()
-    assert app.session_state.message == "Give the number of a row." and app.text_input[0].value == "row 17"
+    row_box(app).set_value("nobody").run()
+    assert app.session_state.message == "Give the number of a row." and row_box(app).value == "row 17"
 
 
 def test_rows_that_share_an_id_can_each_be_chosen_and_show_their_values_in_words():
     frame = patients(signal=True, count=100, visits=3).assign(smoker=[0, 1] * 150).drop(columns="clinic")
     app = drawn("one_row", audit_of(frame))
-    next(box for box in app.text_input if box.key.startswith("row-")).set_value("102").run()
-    (picker,) = app.selectbox
+    row_box(app).set_value("102").run()
+    _, _, picker = app.selectbox  # the first two are the rule's
     assert picker.options == [f"102 (row {number})" for number in (4, 5, 6)] and picker.value == picker.options[0]
     assert app.dataframe[1].value.smoker.tolist() == ["yes", "no", "yes"]
     picker.set_value(picker.options[2]).run()
-    assert app.session_state.view.details["row"] == "row 6" and app.selectbox[0].value == picker.options[2]
+    assert app.session_state.view.details["row"] == "row 6" and app.selectbox[2].value == picker.options[2]
     app.toggle[0].set_value(True).run()
-    assert not app.exception and [(box.options, box.value) for box in app.selectbox[1:]] == [(["no", "yes"], "yes")]
+    assert not app.exception and [(box.options, box.value) for box in app.selectbox[3:]] == [(["no", "yes"], "yes")]
 
 
 def test_features_may_share_a_name_with_the_tables_own_columns():

@@ -40,7 +40,7 @@ def test_a_run_shows_provisional_ranges_and_resumes_after_cancel(visitor, held_r
     assert "The run was cancelled" in visitor.press("Cancel").wait().text
     assert visitor.workspace.entries["compas"].audit
     release.set()
-    assert "relies most on size" in visitor.press("Resume").wait().text
+    assert "How much models lean on it" in visitor.press("Resume").wait().text
 
 
 def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monkeypatch):
@@ -50,7 +50,7 @@ def test_a_failed_run_keeps_the_earlier_result_and_shows_no_detail(visitor, monk
     monkeypatch.setattr(turns, "run_spec", fail)
     visitor.set("pills", "explainers", ["shap", "lime"]).wait()
     assert "The run failed" in visitor.text and "secret" not in visitor.text
-    assert "relies most on" in visitor.text
+    assert "matters most is" in visitor.text
     assert visitor.widget("pills", "explainers").value == ["shap"]
     assert "The run failed" not in visitor.press("Dismiss").text
 
@@ -81,7 +81,7 @@ def test_forgetting_stops_the_run_and_spares_other_people(visitor, arrive, held_
     assert not folder_of(space.cache_scope).exists()
     assert list(space.entries) == ["compas"] and {upload.source for upload in space.uploads()} == {"compas"}
     release.set()
-    assert "relies most on size" in other.wait().text
+    assert "How much models lean on it" in other.wait().text
     assert folder_of(other.workspace.cache_scope).exists()
 
 

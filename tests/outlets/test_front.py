@@ -42,7 +42,7 @@ def test_effects_and_guessing_are_given_in_the_users_terms():
     assert (stops(effect), levels(effect)) == (["no", "yes"], pytest.approx(rates, abs=0.004))
     assert effect.outcome.is_yes and effect_of(found, "noise").direction == "flat"
     assert the(headline(found.findings), BestScore).guessing == pytest.approx(1 - frame.y.mean())
-    shown = "from {:.0f} in 100 if “no” to {:.0f} in 100 if “yes”".format(*np.multiply(100, levels(effect)))
+    shown = "{:.0f} → {:.0f} in 100 “no” → “yes”".format(*np.multiply(100, levels(effect)))
     assert shown in read(brief_html(found.findings))
     named = load(
         quick_audit(
@@ -131,11 +131,9 @@ def test_without_its_style_sheet_a_notebook_still_shows_a_table_with_its_figures
     found = quick_audit(mixed(), **QUICK)
     page = found._repr_html_().partition("</style>")[2]
     cells = re.findall(r"<td.*?</td>", page.partition("</table>")[0], re.S)
-    reliance, need = (re.sub(r"<[^>]*>", "", cell).split() for cell in cells[:2])
-    assert re.fullmatch(r"\d+% \d+% to \d+%", " ".join(reliance)) and need[:2] == [
-        "Needed",
-        str(found.findings.good_models),
-    ]
+    need, alone, reliance = (" ".join(re.sub(r"<[^>]*>", "", cell).split()) for cell in cells[:3])
+    assert re.fullmatch(r"Needed: \d+ fewer true cases found \d+% \(\d+–\d+%\)", need)
+    assert re.fullmatch(r"\d+% \d+% \d+–\d+%", f"{alone} {reliance}")
     assert "tex2jax_ignore mathjax_ignore" in page
 
 

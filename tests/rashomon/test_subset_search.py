@@ -131,7 +131,7 @@ def test_any_set_can_be_tried_and_none_is_passed_off_as_searched():
     assert lone.gap_low > 0.5 and lone.gap_low < lone.gap < lone.gap_high
     assert load(result.to_bytes(rows=True)).using(["noise", "part_2"]) == lone
     with pytest.raises(InputError, match="needs the table's rows"):
-        load(result.to_bytes()).using(["noise"])
+        load(result.to_bytes()).using(["noise", "part_1"])
     with pytest.raises(InputError, match="no feature 'colour'"):
         result.using(["colour"])
 

@@ -17,7 +17,7 @@ from mamcr_core.questions.registry import QUESTIONS
 PATIENCE_MS = int(os.environ.get("MAMCR_TEST_PATIENCE_MS", 90_000))
 PAGES = {question.page.title: MENUS[question.page.menu] for question in QUESTIONS.values()}
 CHARTED = (
-    "",
+    "rashomon_set?tab=ranges",
     "enough",
     "effects",
     "stability",
@@ -173,17 +173,17 @@ def epsilon_slider(page):
     return page.get_by_test_id("stSidebar").get_by_role("slider")
 
 
-WHISKER_ENDS = """() => document.querySelector('[class*=st-key-ranges] .js-plotly-plot')
-    ?.data?.find(trace => trace.customdata)?.x"""
-
-
 def whisker_ends(page):
-    """Each feature's lower and upper bound, as the overview's chart draws them."""
-    return page.wait_for_function(WHISKER_ENDS).json_value()
+    """Each column's lower and upper bound, as the first screen draws them."""
+    cells = page.locator("tr:has([data-story]) [data-ends]")
+    cells.first.wait_for(state="attached")
+    return [
+        float(end) for ends in cells.evaluate_all("all => all.map(it => it.dataset.ends)") for end in ends.split(",")
+    ]
 
 
 def upper_end(page, row):
-    """Where the whisker in this row of the overview's chart ends, from 0."""
+    """Where the whisker in this row of the chart of ranges ends, from 0."""
     chart = page.locator("[class*=st-key-ranges] .js-plotly-plot")
     chart.scroll_into_view_if_needed()
     x, y = chart.evaluate(

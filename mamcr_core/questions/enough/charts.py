@@ -54,12 +54,8 @@ def _change(findings: Findings, before: Sequence[int], after: FeatureSet) -> str
     titles = short_titles(findings.evidence)
     added = [titles[j] for j in findings.order if j in after.features and j not in before]
     changes = {"+ " if before else "": added, "− ": [titles[j] for j in before if j not in after.features]}
-    lines = (literal(sign + _first_of(names)) for sign, names in changes.items() if names)
+    lines = (literal(sign + say.first_of(names)) for sign, names in changes.items() if names)
     return f"{len(after.features)}: {'<br>'.join(lines)}"
-
-
-def _first_of(names: Sequence[str]) -> str:
-    return listing(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
 
 
 def sets_chart(findings: Findings, *, highlight: str | None = None, most: int = MOST_FEATURES) -> Chart | None:

@@ -63,7 +63,7 @@ def read(text, **options):
 
 def workbook(**sheets):
     file = io.BytesIO()
-    with pd.ExcelWriter(file) as writer:
+    with pd.ExcelWriter(file, engine="openpyxl") as writer:
         for name, rows in sheets.items():
             pd.DataFrame([dict(enumerate(row)) for row in rows]).to_excel(
                 writer, sheet_name=name, header=False, index=False

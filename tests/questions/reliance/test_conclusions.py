@@ -17,7 +17,7 @@ from mamcr_core.run.core_stages import SET_STAGES
 def test_a_possible_leak_follows_the_score_at_once():
     x, other, noise = np.random.default_rng(0).normal(size=(3, 400))
     frame = pd.DataFrame({"twin": x + 0.15 * noise, "other": other, "y": x})
-    score, doubt = headline(quick_audit(frame, "y", models=10, explainers=["shap"]).findings)[:2]
+    score, doubt = headline(quick_audit(frame, "y", models=10, explainers=["shap"]).findings)[1:3]
     assert (score.kind, doubt.kind, doubt.subject) == ("best_score", "probed_score", ("twin",))
 
 
@@ -30,7 +30,7 @@ def test_a_possible_leak_follows_the_score_at_once():
     ],
 )
 def test_the_headline_names_the_classes_the_needs_and_the_leaders(gap, reach, status, needed, close):
-    _, good, need, leaders = headline(by_hand(costs=(cost((1,), gap, reach), cost((0,), 0), cost((2,), 0))))
+    _, _, good, need, leaders = headline(by_hand(costs=(cost((1,), gap, reach), cost((0,), 0), cost((2,), 0))))
     assert (need.status, need.subject, need.close) == (status, needed, close)
     assert (good.subject, good.models, leaders.subject) == (("Linear",), 11, ("high",))
 
