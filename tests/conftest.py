@@ -6,9 +6,22 @@ import pytest
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--sweep", action="store_true", help="run every seed of the tests that are marked `usually`")
+
+
+def is_usual(item):
+    """Tells whether a case is among those that its test's mark `usually` picks, by their positions."""
+    mark = item.get_closest_marker("usually")
+    return mark is None or set(item.callspec.indices.values()) <= set(mark.args)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Keeps each file on one worker, for its shared audits, and all the browser's on one, for their server."""
+    if not config.getoption("sweep"):
+        config.hook.pytest_deselected(items=[item for item in items if not is_usual(item)])
+        items[:] = filter(is_usual, items)
     for item in items:
         is_browser = item.path.parent.name == "browser"
         item.add_marker(

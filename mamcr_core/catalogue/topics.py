@@ -81,8 +81,8 @@ def _leading_topics(fact: LeadingTopics) -> str:
         if fact.alone is None:
             return f"{none}."
         return f"{none}, but {first} tells most: alone, it gives {fact.alone:.0%} of the best model's gain."
-    hardest = "The hardest to do without" if fact.leant_on else "What matters most"
     if len(fact.subject) > 1 and not fact.is_ahead:
         return f"Good models need {listing(fact.subject, 4)}."
     loss = loss_words(cost.in_units) if cost.in_units else None
-    return f"{hardest} is {first}: without it, {loss or f'a model gives up {cost.value:.0%} of its gain'}."
+    leaning = f"Good models lean most on {fact.leant_on}, but the hardest to do without"
+    return f"{leaning if fact.leant_on else 'What matters most'} is {first}: without it, {loss or f'a model gives up {cost.value:.0%} of its gain'}."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mamcr_core.evaluation.date_parts import DatePart, parts_of
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.facts.thresholds import BROAD_TOPIC, LOOSE_HALVES, TOPIC_CORRELATION
 from mamcr_core.rashomon.fit import Features
@@ -49,7 +50,8 @@ def _smooths(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     truth = (truth - truth.mean(0)) / max(truth.std(0).max(), 1e-300)
     smooths, strengths = [], []
     for feature, values in zip(dataset.features, dataset.values[rows].T, strict=True):
-        fitted, terms = _by_label(values, truth) if feature.is_category else _along(values, truth)
+        parts = parts_of(values, dataset.individuals[rows]) if feature.is_date else []
+        fitted, terms = _by_label(values, truth) if feature.is_category else _along(values, parts, truth)
         chance = min(terms / max(len(rows) - 1, 1), 0.99)
         strengths.append(((fitted**2).sum() / max((truth**2).sum(), 1e-300) - chance) / (1 - chance))
         smooths.append(fitted.astype(np.float32))
@@ -61,11 +63,11 @@ def _by_label(values: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, int]:
     return pd.DataFrame(truth).groupby(codes).transform("mean").to_numpy(), int(codes.max())
 
 
-def _along(values: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, int]:
-    """Fits a broken line to the ranks of a number, with a level of its own for blanks. Counts its free terms too."""
+def _along(values: np.ndarray, parts: Sequence[DatePart], truth: np.ndarray) -> tuple[np.ndarray, int]:
+    """Fits a broken line to a number's ranks, with levels for blanks and a date's parts. Counts its free terms too."""
     ranks = pd.Series(values).rank(pct=True).to_numpy()
     hats = np.nan_to_num(1 - np.abs(ranks[:, None] - KNOTS) / KNOTS[1]).clip(0)
-    basis = np.column_stack([hats, np.isnan(ranks)])
+    basis = np.column_stack([hats, np.isnan(ranks), *(pd.get_dummies(part.codes(values)) for part in parts)])
     coefficients, _, rank, _ = np.linalg.lstsq(basis, truth, rcond=1e-8)
     return basis @ coefficients, int(rank) - 1
 

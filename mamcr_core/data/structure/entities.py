@@ -71,8 +71,8 @@ def guess_entity(
     """
     search, ranked = _Search(columns, unfit, target), []
     for name, column in columns.items():
-        is_text = unfit.get(name) == Exclusion.FREE_TEXT
-        if name in free and not is_text and column.kind in ("number", "category") and column.distinct >= FEWEST_UNITS:
+        may_name = column.kind in ("number", "category") and not column.unit and unfit.get(name) != Exclusion.FREE_TEXT
+        if name in free and may_name and column.distinct >= FEWEST_UNITS:
             # Beside 301, the cell 306D was no number.
             labels = as_text(name) if column.kind == "number" and column.unread is not None else column
             if (labels.kind == "category" or labels.distinct < len(target.rows)) and (

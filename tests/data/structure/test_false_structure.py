@@ -50,3 +50,9 @@ def test_two_usual_labels_that_differ_by_an_inner_capital_stay_two():
 def test_a_saved_index_that_starts_again_is_left_out():
     dataset = read(np.random.default_rng(0), **{"Unnamed: 0": np.arange(ROWS) % 50})
     assert dataset.feature_names == ("size",) and dataset.entities is None
+
+
+def test_numbers_with_a_unit_are_no_entity_whatever_their_heading():
+    rng = np.random.default_rng(0)
+    dataset = read(rng, Engine=[f"{each} CC" for each in rng.integers(800, 3000, 60)[rng.integers(60, size=ROWS)]])
+    assert dataset.entities is None and "Engine" in dataset.feature_names

@@ -70,6 +70,13 @@ def test_planted_blocks_are_the_topics():
     assert len(found) > 20 and np.mean(found) >= 0.9
 
 
+def test_a_date_shares_a_topic_with_its_weekday():
+    rng, days = np.random.default_rng(0), pd.date_range("2020", periods=700)
+    frame = pd.DataFrame({"date": days, "weekday": days.day_name(), "x": rng.normal(size=700)})
+    y = 3 * (days.weekday > 4) + frame.x + rng.normal(size=700)
+    assert {"date", "weekday"} in found_in(with_topics(frame.assign(y=y), model_class="logistic"))
+
+
 def test_unrelated_columns_are_a_topic_each():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(800, 9))).add_prefix("x")
     y = frame.x0 + frame.x1 + frame.pop("x8")
