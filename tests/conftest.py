@@ -1,5 +1,7 @@
 import os
 import shutil
+from collections import defaultdict
+from itertools import count
 
 import pytest
 
@@ -10,18 +12,19 @@ def pytest_addoption(parser):
     parser.addoption("--sweep", action="store_true", help="run every seed of the tests that are marked `usually`")
 
 
-def is_usual(item):
-    """Tells whether a case is among those that its test's mark `usually` picks, by their positions."""
-    mark = item.get_closest_marker("usually")
-    return mark is None or set(item.callspec.indices.values()) <= set(mark.args)
+def unusual(items):
+    """Gives the cases that their test's mark `usually` does not pick. It picks them by their positions."""
+    positions = defaultdict(count)
+    marked = ((item, mark) for item in items for mark in item.iter_markers("usually"))
+    return {item for item, mark in marked if next(positions[item.function]) not in mark.args}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """Keeps each file on one worker, for its shared audits, and all the browser's on one, for their server."""
-    if not config.getoption("sweep"):
-        config.hook.pytest_deselected(items=[item for item in items if not is_usual(item)])
-        items[:] = filter(is_usual, items)
+    waiting = set() if config.getoption("sweep") else unusual(items)
+    config.hook.pytest_deselected(items=list(waiting))
+    items[:] = (item for item in items if item not in waiting)
     for item in items:
         is_browser = item.path.parent.name == "browser"
         item.add_marker(

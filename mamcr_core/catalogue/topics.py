@@ -85,4 +85,5 @@ def _leading_topics(fact: LeadingTopics) -> str:
         return f"Good models need {listing(fact.subject, 4)}."
     loss = loss_words(cost.in_units) if cost.in_units else None
     leaning = f"Good models lean most on {fact.leant_on}, but the hardest to do without"
-    return f"{leaning if fact.leant_on else 'What matters most'} is {first}: without it, {loss or f'a model gives up {cost.value:.0%} of its gain'}."
+    opening = leaning if fact.leant_on else "What matters most"
+    return f"{opening} is {first}: without it, {loss or f'a model gives up {cost.value:.0%} of its gain'}."

@@ -61,6 +61,7 @@ def table(name):
         ("hour", "hour", "bends", "0; 17; 23", 8),
     ],
 )
+@pytest.mark.usually(*range(6))
 def test_an_effect_passes_the_planted_places(name, feature, direction, places, size):
     effect, line = effect_of(table(name)[1], feature), table(name)[1].ranges.set_index("feature").loc[feature]
     assert re.fullmatch(places, "; ".join(stops(effect)))
@@ -75,6 +76,7 @@ def test_an_effect_passes_the_planted_places(name, feature, direction, places, s
 @pytest.mark.parametrize(
     ("name", "feature", "slope"), [("blank", "debt", 1), ("confounded", "price", -1), ("large", "area", 10_000)]
 )
+@pytest.mark.usually(0, 1)
 def test_a_straight_effect_is_quoted_where_the_rows_are(name, feature, slope):
     frame, result = table(name)
     effect = effect_of(result, feature)
@@ -107,6 +109,7 @@ def test_the_observed_outcome_lies_beside_the_curve():
 @pytest.mark.parametrize(
     "name", ["tie", "stores", "opposite", "square", "rare", "scale", "hour", "confounded", "blank"]
 )
+@pytest.mark.usually(*range(4))
 def test_the_models_themselves_bear_out_each_count(name):
     frame, result = table(name)
     tally = Checker(result, frame).check()
@@ -129,7 +132,8 @@ def test_the_checker_finds_a_false_claim():
         assert checker.check([replace(true, **change)]).false
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 7])
+@pytest.mark.usually(0)
 def test_a_generated_tables_headline_is_true_and_its_opposite_is_not(seed):
     generated = generate(seed, plain=False)
     facts = headline(audit(generated.frame, "y", jobs=1).findings)

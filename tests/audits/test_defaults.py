@@ -89,6 +89,7 @@ def test_a_shop_that_is_closed_is_no_leak(rng):
 
 
 @pytest.mark.parametrize("name", ["patient_id", "Subject", "who"])
+@pytest.mark.usually(2)
 def test_a_coin_toss_for_each_patient_makes_nothing_needed(name):
     found = need_in(patients(seed=len(name)).rename(columns={"patient_id": name}))
     assert (found.evidence.about.split_by, needed(found)) == ("entity", set())
@@ -107,6 +108,7 @@ def test_copies_make_nothing_needed(rng):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usually(0)
 def test_unrelated_walks_are_not_needed_in_any_order_of_the_rows(seed):
     found = need_in(walks(seed).sample(frac=1, random_state=0))
     assert found.evidence.about.split_by == "period" and needed(found) <= {"date"}

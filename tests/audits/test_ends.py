@@ -112,6 +112,7 @@ def test_between_the_explained_steps_the_figures_are_those_of_the_real_explainer
 
 @pytest.mark.parametrize("name", ["logistic", "additive", "boosting"])
 @pytest.mark.parametrize("task", TASKS)
+@pytest.mark.usually(0, 4, 8)
 def test_each_end_is_a_member_that_scores_as_stated_and_is_handed_on_without_rows(name, task):
     frame = mixed(task, 2000)
     result = audit(frame, "y", model_class=name, models=20, **QUICK).at(0.035)

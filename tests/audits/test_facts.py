@@ -38,7 +38,7 @@ from mamcr_core.questions.one_row.rows import find_rows
 from mamcr_core.questions.question import Focus
 from mamcr_core.questions.registry import QUESTIONS, facts_of
 
-SEEDS = [11, 12, 13, 14]
+SEEDS = [11, 12, 13, 14, 15, 16]
 EPSILONS = [0.005, 0.05, 0.1]
 every_audit = pytest.mark.parametrize("name", [*KINDS, *SEEDS])
 # The kinds that no prediction can settle, by what they rest on.
@@ -141,6 +141,7 @@ def _on_pairs(said):
 
 
 @every_audit
+@pytest.mark.usually(*range(len(KINDS) + 2))
 def test_no_two_facts_contradict_each_other_and_each_level_is_one_that_the_outcome_can_take(name):
     dataset = made(name).problem.dataset
     least, most = (0, 1) if dataset.classes else (dataset.target.min(), dataset.target.max())
@@ -165,6 +166,7 @@ def test_a_contradiction_is_seen():
 
 
 @every_audit
+@pytest.mark.usually(*range(len(KINDS) + 2))
 def test_every_outlet_gives_the_same_figures(name):
     for epsilon in EPSILONS[:2]:
         result = made(name).at(epsilon)

@@ -32,6 +32,7 @@ def table(task, rows=1500):
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("name", ["logistic", "additive", "boosting"])
 @pytest.mark.filterwarnings("ignore::mamcr_core.InputWarning")
+@pytest.mark.usually(0, 4, 8)
 def test_a_shape_holds_on_every_row_in_onnx_too(task, name):
     frame, shapes = table(task), {"x": "rises", "count": "falls", "grade": "rises"}
     found = quick_audit(frame, model_class=name, **QUICK)

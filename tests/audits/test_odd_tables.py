@@ -115,6 +115,7 @@ def model_calls(model, frame):
 
 
 @pytest.mark.parametrize("seed", [*range(12), 16, 34])
+@pytest.mark.usually(*range(5))
 def test_only_an_input_error_is_raised(seed, tmp_path):
     frame, options = odd_table(seed)
     try:

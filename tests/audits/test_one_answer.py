@@ -19,7 +19,10 @@ from mamcr_core.rashomon.table import FitTable
 
 EPSILONS = np.linspace(0.005, 0.1, 20).tolist()
 QUICK = {"jobs": 1, "cache": False}
-every_table = pytest.mark.parametrize("seed", [*range(6), "compas"])
+
+
+def every_table(test):
+    return pytest.mark.usually(0, 1, 2, 7)(pytest.mark.parametrize("seed", [*range(7), "compas"])(test))
 
 
 def table(seed):
@@ -90,6 +93,7 @@ def test_need_sets_groups_what_ifs_and_witnesses_give_the_same_figures_and_the_s
 
 
 @pytest.mark.parametrize("seed", [1, 2, "compas"])
+@pytest.mark.usually(0)
 def test_no_figure_depends_on_what_was_asked_before_or_on_the_widest_epsilon(seed):
     first, other = audited(seed), run(seed, max_epsilon=0.2, protected=[audited(seed).evidence.features[0]])
     asked = some_sets(first)
@@ -121,6 +125,7 @@ def test_a_set_inherits_from_its_columns_and_no_cost_is_over_all_of_the_score(se
 
 
 @pytest.mark.parametrize("seed", [0, 2, 4, 5])
+@pytest.mark.usually(0, 1)
 def test_no_class_could_do_without_a_set_that_is_called_needed(seed):
     result, checked = audited(seed), 0
     known = result.answers._table
@@ -172,9 +177,11 @@ def test_no_good_model_of_compas_ignores_race():
     )
 
 
-def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():
+@pytest.mark.parametrize("tables", [2, 8])
+@pytest.mark.usually(0)
+def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows(tables):
     beyond = {"sampled": [], "ends": []}
-    for seed in range(8):
+    for seed in range(tables):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame(rng.normal(size=(45_000, 5))).add_prefix("x")
         frame["y"] = labels(frame.to_numpy() @ [0.9, 0.6, 0.4, 0.2, 0], rng)

@@ -26,6 +26,7 @@ def result():
 
 
 @pytest.mark.parametrize(("rows", "seed"), [(4000, 0), (2000, 2), (10_000, 3)])
+@pytest.mark.usually(1)
 def test_the_planted_verdicts(rows, seed):
     found = audit(planted(rows, seed), "y", jobs=1, models=45)
     ranges = found.ranges.set_index("feature")
@@ -87,6 +88,7 @@ def test_each_class_finds_exactly_the_two_features_of_an_xor(name):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.usually(0, 1, 6, 7)
 def test_logistic_regression_cannot_beat_guessing_on_an_xor(seed, binary):
     found = quick_audit(xor(seed=seed) > 0 if binary else xor(seed=seed), "y")
     assert set(found.verdicts.values()) == {"unclear"}
@@ -115,7 +117,9 @@ def test_mdi_abstains_visibly_for_other_models():
     assert found.theta.equals(found.at(explainers=["shap"]).theta)
 
 
-@pytest.mark.parametrize(("seed", "task"), list(enumerate(TASKS)))
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usually(0, 4, 8)
 def test_a_target_that_nothing_predicts_gets_no_verdict(task, seed):
     found = need_in(mixed(task, seed=seed).assign(y=mixed(task, seed=99).y))
     assert isinstance(headline(found)[0], NoSkill)

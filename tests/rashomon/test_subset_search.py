@@ -54,6 +54,7 @@ def test_what_is_known_is_complete_only_when_it_settles_every_set(seed):
 
 
 @pytest.mark.parametrize(("seed", "count"), [(0, 6), (1, 7), (2, 8), (3, 10)])
+@pytest.mark.usually(0, 1)
 def test_the_sets_equal_those_from_fitting_every_subset(seed, count):
     frame = correlated(seed, count)
     result = quick_audit(frame, models=2, explainers=["shap"], cache=False)

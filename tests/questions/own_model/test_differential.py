@@ -80,6 +80,7 @@ def in_xgboost(name, task, cells, target):
 
 
 @pytest.mark.parametrize("seed", range(len(FORMATS) * len(OBJECTIVES)))
+@pytest.mark.usually(*range(0, len(FORMATS) * len(OBJECTIVES), len(FORMATS)))
 def test_an_ordinary_model_predicts_here_as_at_home(seed, tmp_path, adopt):
     rng, (library, objective, task) = np.random.default_rng(seed), OBJECTIVES[seed % len(OBJECTIVES)]
     form, takes_dates = FORMATS[seed // len(OBJECTIVES) % len(FORMATS)], objective in ("linear", "forest")

@@ -42,6 +42,7 @@ def mirrored():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usually(0)
 def test_a_pair_worth_twice_epsilon_is_named_first(seed):
     first = audited(table("pair", seed)).interactions.iloc[0]
     assert {first.feature, first.other} == {"p", "q"} and first.needed != "no" and first.gap_low > 0

@@ -14,6 +14,7 @@ QUICK = {"models": 5, "explainers": ["dalex"], "splits": None}
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usually(0)
 def test_a_spot_where_the_outcome_is_chance_is_found(seed):
     worst = answer.spots(audited(table("weak spot", seed)).findings)[0]
     assert any(each.column == "w" and 1 < (each.above or 0) < 2 for each in worst.where)
