@@ -19,6 +19,7 @@ from mamcr_core.facts.fact import Estimate, Outcome
 from mamcr_core.facts.thresholds import GENERAL_USE, RARE_LABEL
 from mamcr_core.text import NAMES_LISTED, amount, capitalised, listing, percent
 
+MOST_IN_A_CELL = 3  # places. A curve with more turns is told by its lowest and highest
 HEADING = "Which way each feature acts"
 TITLE = "Does more of it raise or lower the outcome?", "These curves describe the good models, not causes."
 TABS = {"alone": "One at a time", "pairs": "In pairs"}
@@ -125,6 +126,7 @@ class EffectCell:
     levels: str
     places: str
     remark: str = ""
+    name: str = ""  # of the column, or of a date's part, where the row does not say it
 
 
 def effect_cell(fact: Effect, *, names_its_class: bool, names_its_column: bool = False) -> EffectCell:
@@ -138,6 +140,9 @@ def effect_cell(fact: Effect, *, names_its_class: bool, names_its_column: bool =
     if course.places[0].level is None:
         return EffectCell("", "", what_it_does(fact))
     assert fact.models
+    if len(course.places) > MOST_IN_A_CELL:
+        by_level = sorted(course.places, key=lambda place: place.level or 0)
+        course = Course("uneven", (by_level[0], by_level[-1]), starts_up=True)
     remarks = [
         f"for “{fact.outcome.label}”" if names_its_class else None,
         "unevenly" if course.shape == "uneven" else None,
@@ -147,7 +152,7 @@ def effect_cell(fact: Effect, *, names_its_class: bool, names_its_column: bool =
     levels = " → ".join([*(level.partition(" in ")[0] for level in first), last])
     name = _name(fact.subject[0], fact.part) if names_its_column else fact.part
     places = " → ".join("others" if place.is_rest else _values(place, 2) for place in course.places)
-    return EffectCell(levels, f"{name}: {places}" if name else places, "; ".join(filter(None, remarks)))
+    return EffectCell(levels, places, "; ".join(filter(None, remarks)), name)
 
 
 @sentence.register

@@ -77,14 +77,14 @@ def _smallest_set(fact: SmallestSet) -> str:
     return f"{said} To be sure, {f'take {added} in place of {dropped}' if dropped else f'add {added}'}."
 
 
-def what_can_go(fact: Droppable) -> list[str]:
+def what_can_go(fact: Droppable, most: int | None = None) -> list[str]:
     """Words how many columns can be dropped, which they are, and what that costs."""
     if not fact.subject:
         return [f"We found no {'other ' if fact.held else ''}column that a good model can do without."]
     is_one, can = len(fact.subject) == 1, "can" if fact.status == Status.FOUND else "can probably"
     return [
         f"A good model {can} do without {len(fact.subject)} of the {fact.columns} columns.",
-        f"{'It is' if is_one else 'They are'} {listing(fact.subject, NAMES_TO_DROP)}.",
+        f"{'It is' if is_one else 'They are'} {listing(fact.subject, most or NAMES_TO_DROP)}.",
         f"Dropping {'it' if is_one else 'them all'} costs {cost_words(fact.estimate)}.",
     ]
 

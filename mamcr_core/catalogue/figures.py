@@ -34,10 +34,13 @@ def cost_share(cost: Cost) -> str:
 
 
 def cost_range(cost: Cost) -> str:
-    """Words a cost for the first screen, such as "28% (25–33%)". Near ε it keeps the digits that tell its side."""
-    if min(abs(each - cost.epsilon) for each in (cost.low, cost.high)) < 0.01 or cost.value < 0.01:
-        return cost_share(cost)
-    return f"{cost.value:.0%} ({100 * max(cost.low, 0):.0f}–{cost.high:.0%})"
+    """Words a cost for the first screen, such as "28% of the power (25–33%)". Near ε it has one more digit."""
+    is_fine = min(abs(each - cost.epsilon) for each in (cost.low, cost.high)) < 0.01 or cost.value < 0.01
+    value, low, high = (
+        percent_beside(max(each, 0), cost.epsilon) if is_fine else f"{max(each, 0):.0%}"
+        for each in (cost.value, cost.low, cost.high)
+    )
+    return f"{value} of the power ({low.rstrip('%')}–{high})"
 
 
 def cost_words(cost: Cost) -> str:
@@ -64,8 +67,8 @@ def loss_words(loss: InUnits) -> str:
     """Words a cost in the user's units as a clause. It is empty where none shows in them."""
     nouns, size = loss.nouns, _size(loss)
     words = {
-        "missed": f"a model finds about {size} fewer {nouns.cases} among {loss_base(loss)}",
-        "wrong": f"a model gets about {size} more of {loss_base(loss)} wrong",
+        "missed": f"a model finds about {size} fewer {nouns.cases} {loss_base(loss)}",
+        "wrong": f"a model gets about {size} more of {loss.base:,.0f} {nouns.rows} wrong",
         "error": f"the typical error grows by {size}, from {amount(loss.base)}",
     }[loss.unit]
     return size and words + (f" (worth {_worth(loss)})" if nouns.value else "")
@@ -73,9 +76,12 @@ def loss_words(loss: InUnits) -> str:
 
 def loss_base(loss: InUnits) -> str:
     """Words what a loss is counted among, or from."""
-    if loss.unit == "error":
-        return f"a typical error of {amount(loss.base)}"
-    return f"{loss.base:,.0f} {loss.nouns.rows}" + (f" {loss.nouns.selected}" if loss.unit == "missed" else "")
+    rows = f"{loss.base:,.0f} {loss.nouns.rows}"
+    return {
+        "missed": f"if {rows} are {loss.nouns.selected}",
+        "wrong": f"among {rows}",
+        "error": f"from a typical error of {amount(loss.base)}",
+    }[loss.unit]
 
 
 def _size(loss: InUnits) -> str:

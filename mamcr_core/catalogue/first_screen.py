@@ -1,15 +1,15 @@
 """The captions of the first screen, a column's story, the brief and the report."""
 
-from mamcr_core.catalogue.figures import NO_COST, loss_base, outcome_words
+from mamcr_core.catalogue.figures import NO_COST, outcome_words
 from mamcr_core.catalogue.reliance import score_words
 from mamcr_core.catalogue.wording import joined
-from mamcr_core.facts.fact import Cost, InUnits, Outcome
+from mamcr_core.facts.fact import Cost, Outcome
 from mamcr_core.facts.reliance import BestScore
 from mamcr_core.text import counted, listing, lower_first, percent
 
 ROWS_LABEL = "What the good models rely on"
 WITHOUT_IT, ALONE, RELIANCE = "Without it", "Alone", "How much models lean on it"
-IT_GIVES = "it gives"
+IT_GIVES, NO_CAUSES = "of power", "patterns, not causes"
 SAVE_PICTURE, TO_THE_RANGES = "Download this picture", "Every column's range"
 RIVALS = "Do equally good models tell the same story?"
 COMPARING = "Comparing their decisions"
@@ -65,18 +65,13 @@ def basis(score: BestScore, how_split: str | bool) -> str:
     best = score_words(score.metric, score.label, score.estimate.value)[0]
     guess = {"accuracy": f" (guessing: {score.guessing or 0:.0%})", "roc_auc": " (guessing: 50%)"}.get(score.metric, "")
     return joined(
-        f"Tested on new rows, the best model {best}{guess if score.guessing else ''}.",
+        f"On new rows, the best model {best}{guess if score.guessing else ''}.",
         how_split if isinstance(how_split, str) else None,
     )
 
 
 def topic_heading(are_columns: bool) -> str:
     return "Column" if are_columns else "Topic"
-
-
-def among(loss: InUnits) -> str:
-    """Says under a heading what its figures are counted among."""
-    return f"{'from' if loss.unit == 'error' else 'among'} {loss_base(loss)}"
 
 
 def some_columns(columns: tuple[str, ...], topic: str) -> str:
@@ -93,9 +88,11 @@ def turns_to(topic: str) -> str:
     return f"by {topic}"
 
 
-def effect_heading(outcome: Outcome | None) -> str:
+def effect_heading(outcome: Outcome | None, is_one_of_several: bool) -> str:
     """Heads the effects. Without an outcome, each row names its own class."""
-    return f"Effect on {outcome_words(outcome) if outcome else 'the chance of one outcome'}"
+    if outcome is None:
+        return "Effect on the chance of the class named"
+    return f"Effect on the chance of “{outcome.label}”" if is_one_of_several else f"Effect on {outcome_words(outcome)}"
 
 
 def end_of_range(word: str, name: str, share: float) -> str:
@@ -105,8 +102,8 @@ def end_of_range(word: str, name: str, share: float) -> str:
 def key(whole: str, epsilon: float | None, models: int, *, has_own: bool, left_out: int, are_columns: bool) -> str:
     """Explains the marks and words of the first screen's rows. There is no ε where no cost was measured."""
     return joined(
-        None if epsilon is None else f"Losses and “alone” are shares of {whole}.",
-        None if epsilon is None else f"Needed: surely over {percent(epsilon)}.",
+        None if epsilon is None else f"Power: {whole}.",
+        None if epsilon is None else f"Needed: surely over {percent(epsilon)} of it is lost. Counts are rougher.",
         f"◇ typical of {counted(models, 'good model')}, ● extremes" + (", ▼ yours." if has_own else "."),
         f"Not shown: {counted(left_out, 'more column' if are_columns else 'more topic')}." if left_out else None,
     )

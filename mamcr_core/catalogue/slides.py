@@ -28,7 +28,7 @@ def shares_of(whole: str) -> str:
 
 
 def needed_from(epsilon: float) -> str:
-    return f"Needed: losing it surely costs over {percent(epsilon)}."
+    return f"“Needed” means that losing it surely costs over {percent(epsilon)}."
 
 
 def range_title(name: str, fact: Reliance) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mamcr_core.catalogue.figures import UNKNOWN, cost_words, loss_label, loss_words
+from mamcr_core.catalogue.figures import UNKNOWN, cost_share, cost_words, loss_label, loss_words
 from mamcr_core.catalogue.wording import joined, phrase, sentence
 from mamcr_core.facts.fact import Status
 from mamcr_core.facts.topics import LeadingTopics, Standing, TopicWorth
@@ -10,6 +10,7 @@ from mamcr_core.text import listing, quoted
 
 FINDING_TOPICS = "Fitting again without each topic, and with it alone"
 THE_REST = "the rest"
+LONGEST_PAIR = 50  # characters, of a name that is both its columns'
 TABLE = "What is each topic worth?"
 WITHOUT_IT, ALONE = "Cost to drop it", "Alone, it gives"
 ABOUT_TOPICS = (
@@ -40,7 +41,9 @@ def topic_name(columns: Sequence[str], *, is_rest: bool = False) -> str:
     """Names a topic after its most telling column."""
     if is_rest:
         return THE_REST
-    return " + ".join(columns) if len(columns) <= 2 else f"{columns[0]} + {len(columns) - 1} related"
+    both = " + ".join(columns)
+    is_short = len(columns) == 1 or (len(columns) == 2 and len(both) <= LONGEST_PAIR)
+    return both if is_short else f"{columns[0]} + {len(columns) - 1} related"
 
 
 @sentence.register
@@ -77,10 +80,12 @@ def _topic_worth_in_short(fact: TopicWorth) -> str:
 def _leading_topics(fact: LeadingTopics) -> str:
     first, cost = fact.subject[0], fact.estimate
     if fact.status != Status.FOUND:
-        none = f"{'No column' if fact.are_columns else 'No topic'} is {'surely ' if fact.is_any_close else ''}needed"
+        none = "No column" if fact.are_columns else "No topic"
+        if cost.needed == "close":
+            return f"{none} is surely needed, but {first} comes closest: dropping it costs {cost_share(cost)}."
         if fact.alone is None:
-            return f"{none}."
-        return f"{none}, but {first} tells most: alone, it gives {fact.alone:.0%} of the best model's gain."
+            return f"{none} is needed."
+        return f"{none} is needed, but {first} tells most: alone, it gives {fact.alone:.0%} of the best model's gain."
     if len(fact.subject) > 1 and not fact.is_ahead:
         return f"Good models need {listing(fact.subject, 4)}."
     loss = loss_words(cost.in_units) if cost.in_units else None

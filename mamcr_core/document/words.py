@@ -14,6 +14,7 @@ _OUR_WORDS = re.compile(
     r"|when|where|with|yes|[\W\d]+",
     re.IGNORECASE,
 )
+LONGEST_IN_BRIEF = 56
 _TEXTS = {"text", "ticktext", "hovertext", "name", "label"}
 _PARTS = {"data", "layout", "annotations", "title", "updatemenus", "buttons"}
 
@@ -38,6 +39,17 @@ class Words:
 
     def plain(self, text: str) -> str:
         return self._shown(text, lambda name: self.titles.get(name, name))
+
+    def brief(self, text: str) -> str:
+        """Gives the titles where there is little room. One that is a sentence of its own is cut short and quoted."""
+
+        def fitted(name: str) -> str:
+            title = self.titles.get(name, name)
+            if len(title) > LONGEST_IN_BRIEF:
+                return f"‘{title[: LONGEST_IN_BRIEF - 1].rstrip()}…’"
+            return f"‘{title}’" if title.endswith(("?", ".")) else title
+
+        return self._shown(text, fitted)
 
     def terminal(self, text: str) -> str:
         """Keeps the names that options take, and quotes those that would run into the sentence."""

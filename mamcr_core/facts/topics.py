@@ -31,11 +31,13 @@ class TopicWorth(Fact):
 
 @dataclass(frozen=True, kw_only=True)
 class LeadingTopics(Fact):
-    """The answer to "what predicts it?". The subject names the needed topics, or else the one that tells most alone."""
+    """The answer to "what predicts it?". The subject names the needed topics.
+
+    Where there is none, it names the dearest close call, or else the topic that tells most alone.
+    """
 
     estimate: Cost  # of the first
     is_ahead: bool = False  # it surely costs more than the next
     alone: float | None = None  # what the first gives by itself
     leant_on: str | None = None  # the topic that the typical good model relies on most, where that is not among them
-    is_any_close: bool = False  # some topic may be needed
     are_columns: bool = False  # every topic is one column

@@ -90,7 +90,8 @@ def leading_topics(findings: Findings) -> LeadingTopics | None:
     if not topics:
         return None
     needed = [each for each in topics if each.finding.needed == "yes"]
-    first = needed[0] if needed else max(topics, key=lambda it: it.worth.alone.value if it.worth.alone else 0)
+    close = sorted((each for each in topics if each.finding.needed == "close"), key=lambda it: -it.finding.break_even)
+    first = (*needed, *close, max(topics, key=lambda it: it.worth.alone.value if it.worth.alone else 0))[0]
     named, cost = needed or [first], first.worth.estimate
     assert cost
     is_ahead = all(cost.low > each.finding.break_even for each in topics if each is not first)
@@ -104,6 +105,5 @@ def leading_topics(findings: Findings) -> LeadingTopics | None:
         is_ahead=is_ahead,
         alone=first.worth.alone.value if first.worth.alone else None,
         leant_on=None if is_told else leant_on.worth.name,
-        is_any_close=any(each.finding.needed == "close" for each in topics),
         are_columns=all(len(each.columns) == 1 for each in topics),
     )

@@ -13,19 +13,20 @@ from pptx.enum.text import PP_ALIGN
 from pptx.util import Inches, Pt
 
 from mamcr_core.document.slides import Plot, Slide
+from mamcr_core.document.words import Words
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6  # inches
 TOP, BOTTOM, CHART_WIDTH = 1.8, 6.9, 8.0
 INK, QUIET, STRONG, PALE = "1B232E", "6B7480", "0B6FA8", "A9CFE6"
-LONGEST_LABEL = 70
+LONGEST_LABEL = 80
 TITLE_AND_TEXT = 1  # among the layouts of the library's template
 
 
-def deck_bytes(slides: Sequence[Slide], footer: str, titled: Callable[[str], str]) -> bytes:
-    """Gives a 16:9 file. `titled` gives any text its readable names."""
+def deck_bytes(slides: Sequence[Slide], footer: str, words: Words) -> bytes:
+    """Gives a 16:9 file. Long names are cut short on the slides, and whole in the notes."""
 
     def plain(text: str) -> str:
-        return "".join(each if each.isprintable() else " " for each in titled(text)).strip()
+        return _printable(words.brief(text))
 
     deck: Any = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
@@ -47,11 +48,15 @@ def deck_bytes(slides: Sequence[Slide], footer: str, titled: Callable[[str], str
         )
         below = page.shapes.add_textbox(*map(Inches, (MARGIN, BOTTOM + 0.1, WIDTH - 2 * MARGIN, 0.3)))
         _write(below, [plain(footer)], 11, QUIET)
-        page.notes_slide.notes_text_frame.text = plain(slide.notes)
+        page.notes_slide.notes_text_frame.text = _printable(words.plain(slide.notes))
         if slide.plot:
             _chart(page, slide.plot, plain)
     deck.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text).strip()
 
 
 def _size_for(text: str, largest: int, characters: int) -> int:
@@ -106,7 +111,9 @@ def _chart(page: Any, plot: Plot, plain: Callable[[str], str]) -> None:
         "curve": XL_CHART_TYPE.XY_SCATTER_LINES,
     }[plot.kind]
     box = map(Inches, (MARGIN, TOP, CHART_WIDTH, BOTTOM - TOP))
-    chart, figure = page.shapes.add_chart(kind, *box, _data(plot, plain)).chart, "0%" if plot.are_shares else "General"
+    chart = page.shapes.add_chart(kind, *box, _data(plot, plain)).chart
+    is_large = any(abs(each or 0) >= 1000 for values in plot.series.values() for each in values)
+    figure = "0%" if plot.are_shares else "#,##0" if is_large else "General"
     chart.font.size, chart.has_title, chart.has_legend = Pt(13), False, len(plot.series) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False

@@ -9,6 +9,7 @@ from mamcr_core.catalogue.effects import EffectCell, effect_cell
 from mamcr_core.catalogue.wording import Said
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.facts.effects import Effect
+from mamcr_core.facts.fact import Outcome
 from mamcr_core.facts.topics import TopicWorth
 from mamcr_core.findings.evidence import About
 from mamcr_core.findings.placement import placement
@@ -43,7 +44,8 @@ def front_html(
     evidence, every = findings.evidence, topics_of(findings)
     lit = next((each.worth.name for each in every if highlight in each.worth.subject), None)
     places = first_rows([each.worth.name for each in every], lit, len(every) if shows_all else FIRST_ROWS)
-    rows = _rows(findings, [every[place] for place in places], opens=is_live) if findings.sampled.any() else []
+    shown = [every[place] for place in places]
+    rows = _rows(findings, shown, opens=is_live) if findings.sampled.any() else []
     reach = max([0.01, *(max(row.finding.upper, row.own or 0) for row in rows)])
     are_columns, about = all(len(each.columns) == 1 for each in every), evidence.about
     costs = [row.worth.estimate for row in rows if row.worth.estimate]
@@ -58,7 +60,7 @@ def front_html(
         reach=np.ceil(reach * 10) / 10,
         box=(WIDTH, HEIGHT),
         loss=next((cost.in_units for cost in costs if cost.in_units), None),
-        outcome=None if about.task == "multiclass" else about.outcome(),
+        effect_heading=say.effect_heading(_shared_outcome(findings, shown), about.task == "multiclass"),
         highlight=highlight,
         shows_all=shows_all,
         is_live=is_live,
@@ -73,15 +75,22 @@ def front_html(
     )
 
 
+def _shared_outcome(findings: Findings, topics: list[TopicFinding]) -> Outcome | None:
+    """Gives the outcome that all these topics' effects are on. Among several classes there may be none."""
+    effects = filter(None, (findings.effect(leading_column(findings, each)) for each in topics))
+    outcomes = {each.outcome for each in effects if each.courses} or {findings.whole.about.outcome()}
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
 def _rows(findings: Findings, topics: list[TopicFinding], *, opens: bool) -> list[FrontRow]:
-    placed, is_multiclass = placement(findings), findings.whole.about.task == "multiclass"
+    placed, shared = placement(findings), _shared_outcome(findings, topics)
     leaders = [leading_column(findings, each) for each in topics]
     curves = [found.main for each in leaders if (found := findings.effects.get(each.features[0]))]
 
     def row(finding: Finding, worth: TopicWorth, leader: Finding, columns: tuple[FrontRow, ...] = ()) -> FrontRow:
         own, effect = placed.theta[list(finding.features)].sum() if placed else np.nan, findings.effect(leader)
-        is_shared = leader is not finding
-        cell = effect_cell(effect, names_its_class=is_multiclass, names_its_column=is_shared) if effect else None
+        is_shared, is_other = leader is not finding, bool(effect and effect.outcome != shared)
+        cell = effect_cell(effect, names_its_class=is_other, names_its_column=is_shared) if effect else None
         drawn = spark(findings.effects[leader.features[0]].main, curves) if cell and cell.levels else None
         return FrontRow(finding, worth, None if np.isnan(own) else own, effect, cell, drawn, columns)
 

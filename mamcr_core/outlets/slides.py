@@ -24,6 +24,7 @@ from mamcr_core.questions.enough.answer import droppable
 from mamcr_core.questions.reliance import conclusions
 
 EFFECTS_SHOWN, MOST_POINTS, MOST_SIZES = 2, 4, 12
+ROOM_FOR_NAMES, MOST_NAMES = 300, 5  # characters, past which so many names stand for a list that the notes hold
 
 
 def slides_bytes(findings: Findings) -> bytes:
@@ -32,7 +33,7 @@ def slides_bytes(findings: Findings) -> bytes:
 
     about = findings.evidence.about
     footer = first_screen.kicker(about.name, len(findings.evidence.features), about.rows)
-    return deck_bytes(list(slides_of(findings)), footer, words_of(findings.whole).plain)
+    return deck_bytes(list(slides_of(findings)), footer, words_of(findings.whole))
 
 
 def slides_of(findings: Findings) -> Iterator[Slide]:
@@ -109,5 +110,5 @@ def _sets(findings: Findings) -> Iterator[Slide]:
         steps = [*sets.by_size[:-1][: MOST_SIZES - 1], sets.by_size[-1]]
         labels, series = [str(len(it.features)) for it in steps], {say.GIVEN_UP: [max(it.fit.gap, 0) for it in steps]}
         plot = Plot("columns", labels, series, say.shares_of(findings.evidence.metric.whole), say.COLUMNS_KEPT)
-        title, *points = what_can_go(fact)
-        yield Slide(title, points, say.ON_SETS, plot)
+        title, *points = what_can_go(fact, MOST_NAMES if len("".join(fact.subject)) > ROOM_FOR_NAMES else None)
+        yield Slide(title, points, paragraph([say.ON_SETS, fact]), plot)

@@ -9,7 +9,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from mamcr_core.catalogue import first_screen
-from mamcr_core.catalogue.figures import cost_range, loss_label
+from mamcr_core.catalogue.figures import cost_range, loss_base, loss_label
 from mamcr_core.catalogue.wording import phrase, sentence
 from mamcr_core.document.blocks import PrintedTable
 from mamcr_core.document.spreadsheets import to_csv
@@ -39,7 +39,7 @@ def _environment() -> Environment:
     environment.filters |= {"kind": lambda block: type(block).__name__, "csv_address": _csv_address}
     environment.filters["share"] = "{:.0%}".format
     environment.globals |= {"asset": asset, "say": first_screen, "phrase": phrase, "sentence": sentence}
-    environment.globals |= {"cost_range": cost_range, "loss_label": loss_label}
+    environment.globals |= {"cost_range": cost_range, "loss_base": loss_base, "loss_label": loss_label}
     return environment
 
 

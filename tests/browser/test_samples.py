@@ -88,7 +88,7 @@ def test_a_whiskers_end_shows_its_model(page, server):
 def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_charts(page, server):
     visit(page, f"{server}/?sample=compas")
     answer = page.locator(".mamcr-answer").inner_text()
-    assert "fewer true cases among 3,471 defendants flagged" in answer and not set("θε*") & set(answer)
+    assert "fewer true cases if 3,471 defendants are flagged" in answer and not set("θε*") & set(answer)
 
     go(page, "Enough")
     expect(page.get_by_text("Probably enough, but a close call. With 5 columns")).to_be_visible()

@@ -132,7 +132,7 @@ def test_without_its_style_sheet_a_notebook_still_shows_a_table_with_its_figures
     page = found._repr_html_().partition("</style>")[2]
     cells = re.findall(r"<td.*?</td>", page.partition("</table>")[0], re.S)
     need, alone, reliance = (" ".join(re.sub(r"<[^>]*>", "", cell).split()) for cell in cells[:3])
-    assert re.fullmatch(r"Needed: \d+ fewer true cases found \d+% \(\d+–\d+%\)", need)
+    assert re.fullmatch(r"Needed: \d+ fewer true cases found \d+% of the power \(\d+–\d+%\)", need)
     assert re.fullmatch(r"\d+% \d+% \d+–\d+%", f"{alone} {reliance}")
     assert "tex2jax_ignore mathjax_ignore" in page
 

@@ -9,6 +9,7 @@ from support.facts import facts, the
 from mamcr_core import load
 from mamcr_core.catalogue.wording import sentence
 from mamcr_core.document.slides import Plot, Slide
+from mamcr_core.document.words import Words
 from mamcr_core.facts.topics import LeadingTopics, TopicWorth
 from mamcr_core.outlets.deck import deck_bytes
 from mamcr_core.outlets.slides import slides_bytes
@@ -43,7 +44,7 @@ def test_the_first_slide_is_the_answer_with_the_facts_figures_also_without_rows(
 def test_a_name_stays_text_in_a_charts_workbook():
     names = ["=1+1", "{=A1}", "http://example.org", "a\x0bb", "<b>&"]
     slide = Slide("\x00A title", names, "", Plot("bars", names, {"cost": [0.1] * 5}, "=2"))
-    (chart,) = charts_in(Presentation(io.BytesIO(deck_bytes([slide], "", str))))
+    (chart,) = charts_in(Presentation(io.BytesIO(deck_bytes([slide], "", Words()))))
     cells = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active["A"][1:]
     assert [(cell.data_type, cell.hyperlink) for cell in cells] == [("s", None)] * 5
     assert [cell.value.lstrip("\u200b") for cell in cells] == [name.replace("\x0b", " ") for name in names]

@@ -30,7 +30,7 @@ EXAMPLES = [
     leading(None),
     LeadingTopics(subject=("loyalty", "price"), estimate=NEEDED),
     LeadingTopics(subject=("loyalty",), status=NONE, estimate=NOTHING, alone=0.74),
-    LeadingTopics(subject=("age",), status=NONE, estimate=CLOSE, alone=0.5, is_any_close=True, are_columns=True),
+    LeadingTopics(subject=("age",), status=NONE, estimate=CLOSE, alone=0.5, are_columns=True),
     Droppable(subject=("gender", "partner"), estimate=LITTLE, columns=19),
     Droppable(subject=("gender",), status=NONE, estimate=UNSURE, columns=19),
     Droppable(status=NONE, estimate=NOTHING, columns=19, held=2),
