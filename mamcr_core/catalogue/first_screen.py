@@ -8,8 +8,8 @@ from mamcr_core.facts.reliance import BestScore
 from mamcr_core.text import counted, listing, lower_first, percent
 
 ROWS_LABEL = "What the good models rely on"
-WITHOUT_IT, ALONE, RELIANCE = "Without it", "Alone", "How much models lean on it"
-IT_GIVES, NO_CAUSES = "of power", "patterns, not causes"
+WITHOUT_IT, POWER, RELIANCE = "Without it", "Power", "How much models lean on it"
+BY_ITSELF, NO_CAUSES = "alone", "patterns, not causes"
 SAVE_PICTURE, TO_THE_RANGES = "Download this picture", "Every column's range"
 RIVALS = "Do equally good models tell the same story?"
 COMPARING = "Comparing their decisions"

@@ -63,7 +63,7 @@ def with_key(drawn: Part, about: About, curve: Curve, name: str) -> Part:
         layout[side] = layout[side] | {"title": axis(title)["title"], "automargin": True}
     layout |= {"showlegend": True, "height": layout["height"] + KEY_HEIGHT}
     layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + legend_height([each["name"] for each in keys])}
-    return {"data": [*drawn["data"], *keys], "layout": layout}
+    return {"data": [*(each | {"showlegend": False} for each in drawn["data"]), *keys], "layout": layout}
 
 
 def labels_shown(curve: Curve) -> list[int]:

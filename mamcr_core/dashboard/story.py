@@ -25,7 +25,9 @@ from mamcr_core.questions.segments.evidence import SUGGESTIONS
 def tell(audit: Audit, feature: int) -> None:
     findings = audit.findings
     finding = next(each for each in findings.features if each.features == (feature,))
-    st.button(say.BACK, icon=":material/arrow_back:", on_click=state.change_detail, args=("story", None))
+    st.button(
+        say.BACK, key="leave_story", icon=":material/arrow_back:", on_click=state.change_detail, args=("story", None)
+    )
     show.title(say.story_title(finding.name))
     need, reliance = st.columns(2, gap="large")
     with need:

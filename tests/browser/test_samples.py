@@ -92,7 +92,7 @@ def test_the_first_screen_answers_and_leads_to_sets_effects_and_the_papers_chart
 
     go(page, "Enough")
     expect(page.get_by_text("Probably enough, but a close call. With 5 columns")).to_be_visible()
-    page.get_by_role("button", name="Remove no_prior_offenses").click()
+    page.get_by_role("button", name="Remove clean record").click()
     expect(page.get_by_text("Not enough. With 4 columns")).to_be_visible()
     press(page, "The smallest set")
     driver.epsilon_slider(page).press("End")
@@ -168,7 +168,9 @@ def test_a_topic_opens_to_its_columns_and_can_be_parted_and_renamed_and_the_unit
     page.get_by_role("button", name="Remove hdl").click()
     settle(page)
     press(page, "Apply")
-    expect(page.get_by_role("rowheader").first).to_contain_text("*blood* fats")
+    renamed = page.get_by_role("rowheader").filter(has_text="*blood* fats")
+    expect(renamed).to_be_visible()
+    expect(column).to_be_visible()
     settle(page)
     page.keyboard.press("Escape")
     press(page, "Name the units")
@@ -178,12 +180,12 @@ def test_a_topic_opens_to_its_columns_and_can_be_parted_and_renamed_and_the_unit
     page.get_by_role("button", name="Apply").locator("visible=true").last.click()
     expect(page.get_by_text("a row").first).to_be_visible()
     page.reload()
-    expect(page.get_by_role("rowheader").first).to_contain_text("*blood* fats")
+    expect(renamed).to_be_visible()
 
 
 def test_each_end_of_the_shortest_range_opens_its_own_model(page, server):
     visit(page, f"{server}/?sample=churn&all_features=on")
-    row = page.get_by_role("row").filter(has=page.get_by_role("rowheader", name="gender"))
+    row = page.get_by_role("row").filter(has=page.get_by_role("button", name="gender", exact=True))
     opened = []
     for dot in row.locator(".mamcr-dot").all():
         dot.scroll_into_view_if_needed()

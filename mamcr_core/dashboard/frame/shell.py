@@ -39,7 +39,7 @@ def draw() -> None:
         st.session_state.page = page.title
         state.tell(None)
         st.session_state.is_lost = False
-    if not st.query_params:  # a click in the menu empties the address, also on the page that is open
+    if not st.query_params:  # a click in the menu empties the address
         state.change_detail("story", None)
     entry, needs_audit = state.current_entry(), any(each.needs_audit for each in PAGES if each.title == page.title)
     if st.session_state.get("is_lost"):

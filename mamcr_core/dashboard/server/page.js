@@ -13,3 +13,8 @@ addEventListener("popstate", (event) => {
 addEventListener("touchstart", ({ target, touches: [{ clientX, clientY }] }) => {
   if (target.closest?.(".js-plotly-plot")) target.dispatchEvent(new MouseEvent("mousemove", { clientX, clientY, bubbles: true }));
 }, { capture: true, passive: true });
+// A click on the open page's own entry in the menu changes nothing on the server, and should leave a story.
+addEventListener("click", ({ target }) => {
+  const isOwnEntry = target.closest?.("a[data-testid*=Nav]")?.pathname === location.pathname;
+  if (isOwnEntry) setTimeout(() => document.querySelector(".st-key-leave_story button")?.click());
+}, { capture: true });

@@ -78,8 +78,10 @@ def after_the_longer_search(findings: Findings) -> SmallestSet | None:
 def most_dropped(costs: Iterable[Fit], epsilon: float) -> Fit:
     """Picks the good fit that lacks the most features. A surely good one wins, if it drops half as many."""
     good = sorted((fit for fit in costs if fit.is_good(epsilon)), key=lambda fit: (-len(fit.without), fit.gap))
-    sure = (fit for fit in good if fit.need(epsilon) == "no" and 2 * len(fit.without) >= len(good[0].without))
-    return next(sure, good[0])
+    most = set(good[0].without)
+    sure = (fit for fit in good if fit.need(epsilon) == "no" and 2 * len(fit.without) >= len(most))
+    # Of equally long lists, that which spares the smallest set agrees with what is said of that set.
+    return min(sure, key=lambda fit: (-len(fit.without), len(set(fit.without) - most)), default=good[0])
 
 
 def droppable(findings: Findings, costs: Iterable[Fit] | None = None, held: Features = ()) -> Droppable:

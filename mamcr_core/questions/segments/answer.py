@@ -64,14 +64,14 @@ def suggested(findings: Findings) -> list[DiffersBy]:
     """States the best splits, and any by time. Of near-copies, or of two that change each other, it names one."""
     names, kept, covered = findings.whole.features, list[DiffersBy](), set[str]()
     groups = [{names[j] for j in group} for group in findings.whole.groups]
-    for column, features in changed_by(findings).items():
+    columns = findings.whole.preprocessing.features if findings.whole.preprocessing else ()
+    times = {findings.whole.about.options.get("time"), *(each.name for each in columns if each.is_date)}
+    for column, features in sorted(changed_by(findings).items(), key=lambda item: item[0] not in times):
         subject = tuple(names[j] for j in features)
         if set(subject) - covered and column not in covered:
             kept.append(DiffersBy(subject=subject, rows=findings.whole.held_out_rows, columns=(column,)))
             covered |= {column}.union(*(group for group in groups if column in group))
-    columns = findings.whole.preprocessing.features if findings.whole.preprocessing else ()
-    times = {findings.whole.about.options.get("time"), *(each.name for each in columns if each.is_date)}
-    return [each for place, each in enumerate(kept) if place < MOST_SUGGESTED or each.columns[0] in times]
+    return kept[: MOST_SUGGESTED + sum(each.columns[0] in times for each in kept)]
 
 
 def suggestion_facts(findings: Findings) -> list[Fact]:
