@@ -154,21 +154,20 @@ def named_features(settings: Settings) -> dict[str, list[str]]:
 
 def with_shown_names(spec: AuditSpec) -> AuditSpec:
     """Rewrites each feature in the settings as its shown name. A setting may also give its heading or position."""
-    if not (named_features(spec.settings) or spec.settings.bands or spec.settings.reference_groups):
+    given = spec.settings
+    if not (named_features(given) or given.bands or given.reference_groups or given.topics):
         return spec
     shown = {info.name: info.feature_name for info in describe_columns(spec.table, spec.choices)}
 
-    def as_shown(given: Any) -> Any:
-        if isinstance(given, tuple):
-            return tuple(dict.fromkeys(map(as_shown, given)))
-        if isinstance(given, dict):
-            return {as_shown(column): value for column, value in given.items()}
-        column = given if given in shown.values() else spec.table.find(given)
+    def as_shown(named: Any) -> Any:
+        if isinstance(named, tuple):
+            return tuple(dict.fromkeys(map(as_shown, named)))
+        if isinstance(named, dict):
+            return {as_shown(column): value for column, value in named.items()}
+        column = named if named in shown.values() else spec.table.find(named)
         return shown.get(column, column)
 
-    given = spec.settings
-    changed = {name: as_shown(getattr(given, name)) for name in named_features(given) if name != "topics"}
-    changed |= {name: as_shown(getattr(given, name)) for name in ("bands", "reference_groups")}
+    changed = {name: as_shown(getattr(given, name)) for name in (*named_features(given), "bands", "reference_groups")}
     return spec.with_settings(**changed, topics={name: as_shown(each) for name, each in given.topics.items()})
 
 

@@ -81,10 +81,9 @@ class Settings(Record):
     topics: NamesByName = option(
         {},
         "Topics",
-        "A topic of your own: its name and its features. The other features' topics are still found.",
+        "A topic of your own: its name and its columns. The other features' topics are still found.",
         flag="--topic",
         metavar="NAME=A,B",
-        names_features=True,
     )
     protected: Names = option((), "Protected attributes", "Features such as race or sex.", names_features=True)
     bands: ByColumn = option(

@@ -7,7 +7,6 @@ import numpy as np
 from mamcr_core.facts.thresholds import IDLE_TOPIC, LEADING_TOPICS
 from mamcr_core.findings.evidence import Topic
 from mamcr_core.rashomon.topics import find_topics
-from mamcr_core.run.problems import positions_of
 from mamcr_core.run.stage import Run
 
 
@@ -30,8 +29,10 @@ def with_topics(run: Run) -> Run:
 
 def _topics(run: Run) -> list[Topic]:
     """Gives the user's topics and those that are found, the most telling first. Idle ones become the rest."""
-    evidence, dataset = run.evidence, run.problem.dataset
-    named = {name: positions_of(dataset, columns) for name, columns in run.settings.topics.items()}
+    evidence = run.evidence
+    # A column that is left out, as an answer to a probe may have it, only leaves its topic.
+    used = {name: [it for it in each if it in evidence.features] for name, each in run.settings.topics.items()}
+    named = {name: evidence.positions(columns) for name, columns in used.items() if columns}
     taken = tuple(sorted(j for features in named.values() for j in features))
     ((found, alone),) = run.workers(find_topics, [(evidence.groups, taken)], lambda _: 0.0)
     strengths, singles = np.array(alone), [evidence.cost_of[j,] for j in range(len(alone))]

@@ -9,6 +9,7 @@ import pytest
 from probes import CLOSE, QUIET, probed, quiet_table
 from scipy.special import expit
 from support.facts import facts, the
+from topics import with_topics
 
 from mamcr_core import audit, load
 from mamcr_core.catalogue.wording import sentence
@@ -170,6 +171,13 @@ def test_two_columns_that_decide_the_result_are_asked_about_until_they_are_kept(
     assert fact.scores[0] > 0.97 and 0.5 < fact.scores[1] < 0.7 and fact.is_applied is False
     assert not what_matters(probed(matches(), keep=["scored", "conceded"]))
     assert stated(probed(matches(), ignore=fact.answers[0].columns)) == pytest.approx(fact.scores[1])
+
+
+def test_a_topic_of_the_users_neither_hides_the_question_nor_bars_its_answer():
+    topics = {"play": ["scored", "conceded", "a"]}
+    (fact,) = what_matters(probed(matches(), topics=topics)).values()
+    answered = with_topics(matches(), topics=topics, ignore=fact.answers[0].columns, model_class="logistic")
+    assert answered.topics.set_index("topic").features["play"] == "a"
 
 
 def test_flags_of_which_any_one_sets_a_rare_outcome_are_asked_about_together():

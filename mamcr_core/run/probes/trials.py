@@ -144,7 +144,8 @@ class Trials:
         table, dataset = self.attempts.table, self.now.dataset
         terms = [each.feature_name for each in self.infos.values() if each.in_formula and each.is_feature]
         suspects, kept = terms or self._ask(tasks.giving_away), set(map(table.find, self.now.spec.choices.keep))
-        features = [each for each in dataset.features if each.name in suspects and not kept & {*each.headings}]
+        named = {name for names in named_features(self.now.spec.settings).values() for name in names}
+        features = [it for it in dataset.features if it.name in {*suspects} - named and not kept & {*it.headings}]
         names = tuple(heading for each in features for heading in each.headings)
         if 0 < len(features) < len(dataset.features):
             self._compare("given away", names, Answer("", "ignore", names), Answer("", "keep", names))
