@@ -31,5 +31,5 @@ docs: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -e ".[libraries,boosters,dask,dev]"
+	.venv/bin/pip install -e ".[libraries,boosters,catboost,onnx,dask,dev]"
 	touch $@

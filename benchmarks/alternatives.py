@@ -16,7 +16,7 @@ from timing import print_table
 
 from mamcr_core import audit
 from mamcr_core.evaluation.decisions import rule_of
-from mamcr_core.questions.protected.fairer import fairer
+from mamcr_core.findings.fairer import fairer
 from mamcr_core.rashomon import scoring
 
 QUICK = {"explainers": ["dalex"], "models": 9, "jobs": 1, "cache": False}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -19,7 +20,7 @@ from mamcr_core.data.table import from_frame
 from mamcr_core.document.blocks import figures_in
 from mamcr_core.document.spreadsheets import to_csv
 from mamcr_core.errors import InputError, InputWarning, RunFailed
-from mamcr_core.evaluation.decisions import rule_of
+from mamcr_core.evaluation.decisions import RULE_SETTINGS, rule_of
 from mamcr_core.evaluation.gate import check_rows
 from mamcr_core.facts.table import NoticeKind
 from mamcr_core.findings.evidence import Evidence
@@ -32,16 +33,19 @@ from mamcr_core.notices import Severity
 from mamcr_core.options import as_names
 from mamcr_core.outlets import files
 from mamcr_core.outlets.brief import notebook_html
+from mamcr_core.outlets.memo import memo_bytes
 from mamcr_core.outlets.plots import chart_named, titled
 from mamcr_core.outlets.report import report_sections
 from mamcr_core.outlets.slides import slides_bytes
 from mamcr_core.questions.comparison.answer import compare
 from mamcr_core.questions.enough.answer import Using, most_dropped, shapes_of
 from mamcr_core.questions.good_models.answer import good_models
-from mamcr_core.questions.good_models.downloads import model_of, with_models
-from mamcr_core.questions.one_row.changes import smallest_change
+from mamcr_core.questions.good_models.downloads import file_test, model_of, with_models
+from mamcr_core.questions.one_row.adverse import adverse_reasons, favouring_rule
+from mamcr_core.questions.one_row.changes import smallest_changes
 from mamcr_core.questions.one_row.evidence import LISTS
-from mamcr_core.questions.one_row.lists import decide, new_rows, read_new_file
+from mamcr_core.questions.one_row.limits import limits_of
+from mamcr_core.questions.one_row.lists import Decided, decide, new_rows, read_new_file
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.reasons import reasons_for
 from mamcr_core.questions.one_row.rows import NEW_ROW, Row, find_rows
@@ -56,7 +60,7 @@ from mamcr_core.run.core_stages import PRESET_STAGES
 from mamcr_core.run.execution.control import Control, Progress
 from mamcr_core.run.pipeline import run_audit
 from mamcr_core.run.problems import preprocessing_for
-from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, UNIT_SETTINGS, Settings
+from mamcr_core.run.settings import GROUP_SETTINGS, UNIT_SETTINGS, Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.stage import When
 from mamcr_core.store import archive
@@ -209,18 +213,38 @@ class Audit:
         check_spared(self.inputs, [Path(path)])
         write_together({Path(path): slides_bytes(self.findings)})
 
+    def memo(self, path: str | PathLike[str]) -> None:
+        """Write the findings on your model as a Word file, with its tables, today's date and the hashes.
+
+        Args:
+            path: By custom it ends in .docx.
+        """
+        check_spared(self.inputs, [Path(path)])
+        write_together({Path(path): memo_bytes(self.findings)})
+
+    def test_rows(self, name: str) -> pd.DataFrame:
+        """The rows on which a model's file is scored, by their number from 1, with its predictions and the outcomes.
+
+        Args:
+            name: As in `model`.
+        """
+        if self.problem is None:
+            raise InputError("That needs the table's rows, and this audit was saved without them.")
+        fit = self.answers.fit_named(name)
+        return file_test(self.answers.evidence, self.problem, fit, self.answers.ids)[1]
+
     def model(self, name: str) -> "AuditedModel":
         """A fitted model that predicts from the table's own columns.
 
         One that a saved audit did not keep is fitted again from its rows, with a warning if its score then differs.
 
         Args:
-            name: As `models`, `sets`, `alternatives` or `using` gave it.
+            name: As `models`, `challengers`, `sets`, `alternatives` or `using` gave it.
         """
         from mamcr_core.export.estimator import AuditedModel
 
         fit = with_models(self.evidence, self.answers.fit_named(name))
-        model, encoder, note = model_of(self.evidence, self.problem, fit)
+        model, encoder, note = model_of(self.answers.evidence, self.problem, fit)
         if note:
             warnings.warn(note, stacklevel=2)
         lists = self.findings.measured(LISTS)
@@ -246,24 +270,55 @@ class Audit:
                 return saved
         return self.answers.memoised(("split", column), partial(split_by, column), watcher)
 
-    def decide(self, rows: Source | None = None, *, accept: Iterable[str] = ()) -> pd.DataFrame:
-        """Who the sampled good models select: a line a row, with the table's ids, `share`, `selected_by` and `own`.
+    def decide(
+        self, rows: Source | None = None, *, rate: float | None = None, accept: Iterable[str] = ()
+    ) -> pd.DataFrame:
+        """Who the good models select: a line a row, with its ids, `share`, `selected_by`, `own`, `score` and `rank`.
 
         New rows are compared with the table, and an `InputWarning` names each column in which they differ.
 
         Args:
             rows: A DataFrame or a file with the table's columns, which needs no target. By default the audit's own.
+            rate: The share of these rows that each model selects. By default each keeps its cut-off.
             accept: Columns whose cells are right, however far they differ from the table's.
 
         Raises:
             InputError: A column differs so far that the decisions would be wrong.
         """
-        panel, new = Panel.of(self.findings, self.problem), None
+        found = self._decided(Panel.of(self.findings, self.problem), rows, rate, accept).frame()
+        return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
+
+    def adverse_reasons(
+        self,
+        rows: Source | None = None,
+        *,
+        rate: float | None = None,
+        favourable: str | None = None,
+        accept: Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """Up to four reasons for each row that your model, or else the best one, refuses. `protected` names any such.
+
+        Args:
+            rows: As in `decide`.
+            rate: As in `decide`.
+            favourable: The outcome that a person would want, unless the audit was told.
+            accept: As in `decide`.
+        """
+        panel, yours = Panel.of(self.findings, self.problem), self.answers.yours
+        favouring = favouring_rule(panel, yours, favourable)
+        found = adverse_reasons(panel, self._decided(panel, rows, rate, accept), yours, favouring)
+        if found.fact.with_protected:
+            warnings.warn(paragraph([found.fact]), stacklevel=2)
+        return (
+            found.frame.set_axis(rows.index[found.frame["row"] - 1]) if isinstance(rows, pd.DataFrame) else found.frame
+        )
+
+    def _decided(self, panel: Panel, rows: Source | None, rate: float | None, accept: Iterable[str]) -> Decided:
+        new = None
         if rows is not None:
             new = new_rows(self.evidence, table_of(rows, partial(read_new_file, self.evidence)))
-            new.checked.admit(as_names(accept), stacklevel=2)
-        found = decide(panel, self.answers, new).frame()
-        return found.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else found
+            new.checked.admit(as_names(accept), stacklevel=3)
+        return decide(panel, self.answers, new, rate=rate)
 
     def reasons(self, row: int | str | pd.DataFrame) -> pd.DataFrame:
         """One row's signed SHAP values: your model's (`own`), and the good models' `lower`, `median` and `upper`.
@@ -274,22 +329,36 @@ class Audit:
         """
         return self._about(row, lambda panel, each: reasons_for(panel, each, self.answers.yours).frame())
 
-    def changes(self, row: int | str | pd.DataFrame, fixed: Iterable[str] = ()) -> pd.DataFrame:
+    def changes(
+        self,
+        row: int | str | pd.DataFrame,
+        fixed: Iterable[str] = (),
+        *,
+        only: Mapping[str, Any] | None = None,
+        ways: int = 1,
+    ) -> pd.DataFrame:
         """The smallest realistic change that turns a row's decision: in your model, and in nine of ten that share it.
 
         Args:
             row: As in `reasons`.
             fixed: Features that cannot change. Protected ones never do.
+            only: All that can change, and how: "any", "up", "down", a range such as (6, 24), or a list of labels.
+            ways: The most different ways to give. With more than one, a column `way` numbers them.
 
         Returns:
             A line for each feature that changes, and none where no change was found.
         """
-        unchanged = self.unchangeable(fixed)
-        return self._about(row, lambda panel, each: smallest_change(panel, each, unchanged, self.answers.yours).frame)
+        if not isinstance(ways, int) or ways < 1:
+            raise InputError(f"The number of ways must be 1 or more, not {ways}.")
 
-    def unchangeable(self, fixed: Iterable[str] = ()) -> tuple[int, ...]:
-        """The positions of these features and of the protected ones."""
-        return self.evidence.positions([*as_names(fixed), *(self.evidence.about.options.get("protected") or ())])
+        def ask(panel: Panel, each: Row) -> pd.DataFrame:
+            assert self.problem
+            limits = limits_of(self.evidence, self.problem.dataset.features, only, as_names(fixed))
+            found = smallest_changes(panel, each, limits, self.answers.yours, ways=ways)
+            frames = [it.frame if ways == 1 else it.frame.assign(way=it.fact.way) for it in found]
+            return pd.concat(frames, ignore_index=True)
+
+        return self._about(row, ask)
 
     def _about(self, wanted: int | str | pd.DataFrame, ask: Callable[[Panel, Row], pd.DataFrame]) -> pd.DataFrame:
         if self.problem is None:
@@ -370,17 +439,23 @@ class Audit:
 
         Args:
             directory: It is made if need be.
-            rows: Whether to add decisions.csv, and the table to the saved audit.
+            rows: Whether to add decisions.csv and adverse_reasons.csv, and the table to the saved audit.
         """
         folder = Path(directory)
         check_spared(
-            self.inputs, (folder / name for name in ((*files.NAMES, files.DECISIONS) if rows else files.NAMES))
+            self.inputs,
+            (
+                folder / name
+                for name in ((*files.NAMES, files.DECISIONS, files.ADVERSE_REASONS) if rows else files.NAMES)
+            ),
         )
         self.answers.work_out(self.answers.due(When.FOR_THE_FILES))
         contents = {name: text.encode() for name, text in files.text_files(self.findings).items()}
         contents[files.SAVED_AUDIT] = self.to_bytes(rows=rows)
         if rows and self.evidence.has_skill and self.findings.sampled.any():
             contents[files.DECISIONS] = to_csv(self.decide()).encode()
+            with suppress(InputError):  # no outcome is named as favourable, or the model that decides is not at hand
+                contents[files.ADVERSE_REASONS] = to_csv(self.adverse_reasons()).encode()
         folder.mkdir(parents=True, exist_ok=True)
         write_together({folder / name: content for name, content in contents.items()})
 

@@ -67,6 +67,11 @@ def lower_first(label: str) -> str:
     return label.lower() if label[1:].islower() else label
 
 
+def printable(text: str) -> str:
+    """Blanks control characters, which an Office file cannot hold and a terminal would obey."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves ROC AUC alone."""
     return text[:1].upper() + text[1:]

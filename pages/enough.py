@@ -23,7 +23,7 @@ def picked_shapes(audit: Audit, kept: Sequence[int]) -> dict[str, str]:
     evidence, shapes = audit.evidence, dict[str, str]()
     if audit.problem is None:
         return shapes
-    free = [j for j in audit.findings.order if j in kept and answer.can_be_shaped(audit.problem.dataset.features[j])]
+    free = [j for j in audit.findings.order if j in kept and audit.problem.dataset.features[j].has_an_order]
     for column, way in zip(st.columns(2), answer.SIGNS, strict=True):
         names, chosen = [evidence.features[j] for j in free], state.features_in(way, free) or ()
         picked, free = [evidence.features[j] for j in chosen], [j for j in free if j not in chosen]
@@ -91,9 +91,8 @@ def what_if(audit: Audit) -> None:
         show.note(say.PICK_ONE)
     elif found := computed(("cost", gone, shapes), partial(audit.answers.shaped, gone, shapes), "Fitting this model"):
         show.note(fact := answer.what_if(findings, found))
-        with st.container(horizontal=True, vertical_alignment="center"):
-            show.text(say.which_model(fact), style="quiet")
-            downloads.model_buttons(audit, found)
+        show.text(say.which_model(fact), style="quiet")
+        downloads.model_files(audit, found)
 
 
 audit = state.current_audit(needs_skill=True)

@@ -7,11 +7,12 @@ import streamlit as st
 
 from mamcr_core.catalogue import first_screen as say
 from mamcr_core.catalogue import topics as say_of_topics
+from mamcr_core.catalogue import validation
 from mamcr_core.catalogue.one_row import ASKING
 from mamcr_core.catalogue.reliance import rival_titles
 from mamcr_core.dashboard import controls, model_card, state, story
 from mamcr_core.dashboard.again import other_splits
-from mamcr_core.dashboard.background import computed
+from mamcr_core.dashboard.background import computed, wait_for
 from mamcr_core.dashboard.drawing import front, show
 from mamcr_core.dashboard.drawing.sections import render
 from mamcr_core.dashboard.forms import topics_form
@@ -21,11 +22,13 @@ from mamcr_core.data.samples import SAMPLES
 from mamcr_core.document.blocks import prose
 from mamcr_core.facts.probes import ProbedScore
 from mamcr_core.facts.table import LeftOut, TableNote
+from mamcr_core.findings.challengers import CHALLENGERS
 from mamcr_core.findings.rivals import Rival, contenders, own_place, rivals
 from mamcr_core.findings.topics import topics_of
 from mamcr_core.notices import notes_of
 from mamcr_core.outlets import rivals as side_by_side
 from mamcr_core.outlets.front import FIRST_ROWS, doubts, front_html
+from mamcr_core.outlets.validation import validation_html
 from mamcr_core.questions.one_row.evidence import LISTS
 from mamcr_core.questions.one_row.lists import decide
 from mamcr_core.questions.one_row.panel import Panel
@@ -33,6 +36,7 @@ from mamcr_core.questions.one_row.rows import cells
 from mamcr_core.questions.record import section as record
 from mamcr_core.questions.reliance import section
 from mamcr_core.questions.reliance.conclusions import cautions, headline
+from mamcr_core.questions.weak_spots.evidence import SPOTS
 
 ONWARD = {
     say.TO_THE_RANGES: ("rashomon_set", "ranges"),
@@ -86,7 +90,7 @@ def swap(pair: tuple[Rival, Rival]) -> None:
 def disputed_rows(pair: tuple[Rival, Rival]) -> None:
     assert audit.problem
     panel = Panel.of(findings, audit.problem)
-    found = computed(("list", len(panel.fits), None), partial(decide, panel, audit.answers, None), ASKING)
+    found = computed(("list", len(panel.fits), None, None), partial(decide, panel, audit.answers, None), ASKING)
     if found is None:
         return
     by_name = dict(zip((fit.name for fit in panel.fits), found.selected, strict=True))
@@ -97,7 +101,7 @@ def disputed_rows(pair: tuple[Rival, Rival]) -> None:
     listed = found.frame().iloc[rows, : len(found.ids) + 1].reset_index(drop=True)
     listed = listed.assign(**{say.SELECTED_BY: np.where(first[rows] == 1, *titles)})
     show.table(
-        listed.join(cells(findings, audit.problem.dataset, rows), rsuffix=" (feature)"),
+        listed.join(cells(findings, audit.problem.dataset, found.values[rows]), rsuffix=" (feature)"),
         "disputed_rows",
         height=248,
     )
@@ -136,7 +140,14 @@ if can_draw and (told := state.detail("story") or "") in map(str, range(len(find
 predicts = say.table_size(len(findings.evidence.features), about.rows)
 if sample and entry.spec and entry.spec.choices == sample.choices:
     predicts = sample.description
-show.title(say.question(about.target), of=entry.title)
+if findings.evidence.own_model and not findings.evidence.provisional:
+    show.title(validation.question(about.target), of=entry.title)
+    wait_for(audit, validation.WAIT, CHALLENGERS, SPOTS)
+    st.html(validation_html(findings))
+    st.page_link(state.page_path("your_model"), label=validation.TO_THE_MEMO, icon=":material/arrow_forward:")
+    show.heading(say.question(about.target))
+else:
+    show.title(say.question(about.target), of=entry.title)
 # Where nothing beats guessing, any guess about the table may be why.
 questions = [each for each in notes_of(about.notices, about.ignored) if entry.spec and each.answers]
 if findings.evidence.has_skill:

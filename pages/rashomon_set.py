@@ -107,7 +107,7 @@ if 0 < len(absent) < len(evidence.features) and (models.empty or audit.problem o
     if cost := computed(("cost", absent), partial(audit.answers.cost, absent), say.SEARCHING):
         if models.empty and not answer.good_models(findings, within=nearness, among=[cost]).empty:
             show.note(what_if(findings, cost))
-            downloads.model_buttons(audit, cost)
+            downloads.model_files(audit, cost)
             st.stop()
         show.text(findings.need_of(absent, cost))
     elif models.empty:

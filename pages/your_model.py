@@ -6,7 +6,10 @@ from functools import partial
 import streamlit as st
 
 from mamcr_core.catalogue import own_model as say
-from mamcr_core.dashboard import controls, state
+from mamcr_core.catalogue.challengers import FITTING
+from mamcr_core.catalogue.validation import CURVES, WAIT
+from mamcr_core.dashboard import controls, downloads, state
+from mamcr_core.dashboard.background import wait_for
 from mamcr_core.dashboard.controls import guarded
 from mamcr_core.dashboard.drawing import show
 from mamcr_core.dashboard.drawing.sections import render
@@ -15,12 +18,18 @@ from mamcr_core.dashboard.widgets import file_drop, focus_controls, is_admitted
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.held_out import read_held_out
 from mamcr_core.data.prepare import prepare
-from mamcr_core.document.blocks import terms
+from mamcr_core.document.blocks import prose, terms
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.held_out_rows import checked_held_out
+from mamcr_core.findings.challengers import CHALLENGERS
+from mamcr_core.findings.departures import departures
 from mamcr_core.options import options_of
+from mamcr_core.outlets.validation import validation_html
+from mamcr_core.questions.challengers.section import calibration_table, challenger_table
+from mamcr_core.questions.own_model.answer import notes
 from mamcr_core.questions.own_model.model_files import read_model
-from mamcr_core.questions.own_model.section import section
+from mamcr_core.questions.own_model.section import details
+from mamcr_core.questions.weak_spots.evidence import SPOTS
 from mamcr_core.run.spec import AuditSpec, Brought
 
 
@@ -47,7 +56,7 @@ def held_out_rows(spec: AuditSpec, upload: Upload) -> AuditSpec | None:
     show.text(f"✓ {upload.name}: {len(upload.table.frame):,} rows")
     vouched = (name for fault in checked.grave() for name in fault.headings)
     choices = replace(choices, keep=tuple(dict.fromkeys((*choices.keep, *vouched))))
-    return AuditSpec(table, choices, replace(spec.settings, splits=None), Brought(held_out=upload.table))
+    return AuditSpec(table, choices, spec.settings, Brought(held_out=upload.table))
 
 
 def place(spec: AuditSpec) -> None:
@@ -91,18 +100,36 @@ def uploads(spec: AuditSpec) -> None:
     )
 
 
-findings = state.current_audit().findings
-spec = state.current_entry().spec
+def validated() -> None:
+    """Draws the findings on the model, the memo and the challengers' files, and then the details."""
+    wait_for(audit, WAIT, CHALLENGERS, SPOTS)
+    st.html(validation_html(findings))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        downloads.memo_button(audit, "memo_here", type="primary")
+        show.csv_button(lambda: audit.challengers, "challengers")
+    render([prose("quiet", notes(findings))])
+    downloads.take_a_challenger(audit)
+    render([calibration_table(findings), prose("list", departures(findings), CURVES)])
+    render([*details(findings, focus_controls(findings)), terms("rashomon set", "reference", "theta", "sampled")])
+
+
+audit = state.current_audit()
+findings, spec = audit.findings, state.current_entry().spec
 show.title(*say.TITLE)
 if findings.evidence.own_model:
-    render([*section(findings, focus_controls(findings)), terms("rashomon set", "reference", "theta", "sampled")])
+    validated()
     if spec:
         with st.expander("Try another model"):
             uploads(spec)
-elif spec:
-    uploads(spec)
 else:
-    state.stop_with(say.NO_MODEL, "data")
+    if spec:
+        uploads(spec)
+    else:
+        show.note(say.NO_MODEL)
+    if not findings.obstacle and controls.switch(say.CHALLENGERS_ALONE, "challengers"):
+        wait_for(audit, FITTING, CHALLENGERS)
+        render([challenger_table(findings)])
+        downloads.take_a_challenger(audit)
 with st.container(horizontal=True):
     for stem, label in say.LINKS.items():
         st.page_link(state.page_path(stem), label=label, icon=":material/arrow_forward:")

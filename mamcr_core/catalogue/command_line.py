@@ -15,7 +15,8 @@ RUN = "Audit a table: what do its good models rely on?"
 FILE = "CSV or other delimited text, Excel or Parquet."
 OUT = "Where to write the results."
 SLIDES = "Also write slides.pptx, with the findings as PowerPoint slides."
-SAVE_ROWS = "Put the table's rows into audit.mamcr, and write decisions.csv."
+MEMO = "Also write memo.docx, with the findings on your model as a Word file."
+SAVE_ROWS = "Put the table's rows into audit.mamcr. Write decisions.csv and, with --favourable, adverse_reasons.csv."
 ABOUT_THE_FLAG = {"append": "The flag may be repeated.", "store_false": "The flag turns it off."}
 
 OPTIONS_PAGE = """\

@@ -24,7 +24,7 @@ STORY_PAIRS, STORY_SEGMENTS = "Does it act together with another column?", "Is i
 NOT_IN_THE_SMALLEST_SET = "It is not in the smallest set of columns."
 NO_SMALLER_SET = "This audit holds no smaller set of columns that is enough."
 
-YOUR_MODEL, GROUPS, TAKE_CARE = "Your model", "Protected groups", "Take care"
+GROUPS, TAKE_CARE = "Protected groups", "Take care"
 FURTHER_CAUTIONS = "The report has further cautions."
 LIMITS = (
     "These findings describe the models that we found, not causes. A model that does not use a protected attribute "

@@ -3,7 +3,7 @@
 from mamcr_core.catalogue.figures import NO_COST, cost_label, good_models
 from mamcr_core.catalogue.wording import joined, sentence
 from mamcr_core.facts.good_models import FilteredModels, GoodCount, ModelOrigin, ModelReliance, ModelStanding, Refit
-from mamcr_core.text import capitalised, counted, listing, percent
+from mamcr_core.text import capitalised, counted, listing, lower_first, percent
 
 HEADING = "The good models"
 TITLE = "Rashomon set", "The good models: all those that predict nearly as well as the best one."
@@ -70,7 +70,8 @@ def _filtered(fact: FilteredModels) -> str:
 def _standing(fact: ModelStanding) -> str:
     gap = fact.estimate.value
     return joined(
-        f"{fact.model_class} model {fact.subject[0]} has {fact.label} {fact.score:.3f} on rows that it never saw.",
+        f"Over the audit's folds, {lower_first(fact.model_class)} model {fact.subject[0]} has {fact.label} "
+        f"{fact.score:.3f}.",
         "That is as good as the best model."
         if gap < NO_COST
         else f"That is {cost_label(gap, fact.epsilon)} behind the best model, which has {fact.best:.3f}.",

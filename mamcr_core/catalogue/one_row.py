@@ -9,6 +9,8 @@ from mamcr_core.facts.one_row import (
     DisputedRows,
     ModelsAsked,
     OwnList,
+    Refusals,
+    RowAgainst,
     RowReasons,
     SelectionRule,
     SharedList,
@@ -31,8 +33,16 @@ RATE, CUTOFF_CHANCE, CUTOFF_VALUE = "Share to select (0 to 1)", "Or a cut-off (a
 # The list
 LIST_CHART = "How much of the list do the good models share?"
 PARTS = {"some": "On some lists", "every": "On every list", "none": "On no list"}
-GRID_HEADINGS = {"row": "Row", "share": "Good models that select it", "own": "Your model"}
-NEW_GRID = "The new rows, those that most good models select first"
+GRID_HEADINGS = {
+    "row": "Row",
+    "share": "Good models that select it",
+    "own": "Your model",
+    "rank": "Rank",
+    "score": "Score",
+}
+NEW_GRID, NEW_RATE = "The new rows, by rank", "Share of these rows to select (0 to 1)"
+AT_THE_CUTOFFS = "Left empty, each model keeps its cut-off."
+ADVERSE, DOWNLOAD_ADVERSE = "Adverse reasons for every refused row", "Download the adverse reasons as CSV"
 LIST_GRID, DOWNLOAD_LIST = "Rows of the list", "Download the whole list as CSV"
 NEW_FILE, DROP_NEW_FILE = "Decide on the rows of a new file", "A file with the table's columns. It needs no target."
 NO_NEW_LIST, DOWNLOAD_NEW_LIST = "No list was made", "Download its list as CSV"
@@ -41,6 +51,7 @@ NEEDS_ROWS = "The names and single rows need the table's rows, and this audit wa
 # One row
 ID_OR_NUMBER = "Its id, or “row” and its number"
 ABOUT_ROW_NUMBERS = "Rows are counted from 1 in your table, without its header and blank rows."
+BACK_TO_THE_TABLE = "Back to the table's rows"
 ROWS_OF_THE_ID, TYPE_A_ROW = "The rows with this id", "Type a new row, starting from this one"
 REASONS_CHART, DOWNLOAD_REASONS = "Which of its values move the prediction?", "Download each model's values as CSV"
 ABOUT_SHAP_AND_LIME = (
@@ -49,11 +60,29 @@ ABOUT_SHAP_AND_LIME = (
 )
 RULES_TABLE = "Which rule decides this row, in each good rule list?"
 CHANGE_HEADING = "What would turn the decision?"
-FIXED_COLUMNS = "Columns that cannot change, besides dates and protected ones"
+CAN_CHANGE = "Which columns can a person change? Dates and protected ones never do."
+NAME_WHAT_CAN_CHANGE = "Pick the columns that can change, and we look for up to three ways."
+HOW, ENDS = "How it can change", ("From", "To")
+WAYS = {
+    "any": "In any way",
+    "up": "Only up",
+    "down": "Only down",
+    "range": "Within a range",
+    "labels": "To some labels",
+}
+NOT_CAUSES = "This describes the models, not causes."
 
 
 def about_the_grid(most: int) -> str:
     return f"Up to {most} rows, the most disputed first. Click one to look at it."
+
+
+def about_the_new_grid(most: int) -> str:
+    return f"Up to {most} rows, by rank. Click one to see its reasons below."
+
+
+def row_of_the_file(number: int, file: str) -> str:
+    return f"row {number:,} of {file}"
 
 
 def rows_with_the_id(count: int) -> str:
@@ -196,6 +225,25 @@ def _row_reasons(fact: RowReasons) -> str:
 
 
 @sentence.register
+def _row_against(fact: RowAgainst) -> str:
+    model = "your model" if fact.is_own else "our best model"
+    if not fact.cells:
+        return f"We found no value that counts against it in {model}."
+    values = listing([f"{cell.column} is {_value(cell)}" for cell in fact.cells])
+    warning = f"Take care: {listing(fact.protected)} {'is' if len(fact.protected) == 1 else 'are'} protected."
+    return joined(f"In {model}, this counts most against it: {values}.", warning if fact.protected else None)
+
+
+@sentence.register
+def _refusals(fact: Refusals) -> str:
+    model, count = "Your model" if fact.is_own else "Our best model", round(fact.estimate.value)
+    warning = f"For {fact.with_protected:,} of them, a reason is protected: {listing(fact.subject, conjunction='or')}."
+    return joined(
+        f"{model} refuses {count:,} of the {counted(fact.rows or 0, 'row')}.", warning if fact.subject else None
+    )
+
+
+@sentence.register
 def _smallest_change(fact: SmallestChange) -> str:
     aim = "take it off the list" if fact.is_selected else "put it on the list"
     one, several = ("selects it", "select it") if fact.is_selected else ("leaves it out", "leave it out")
@@ -213,4 +261,4 @@ def _smallest_change(fact: SmallestChange) -> str:
         turned = (
             f"That turns {own}{good_models(fact.turned, fact.models)} that now {one if fact.models == 1 else several}."
         )
-    return joined(f"Changing {steps} would {aim}.", turned, "This describes the models, not causes.")
+    return joined(f"Changing {steps} would {aim}." if fact.way == 1 else f"So would changing {steps}.", turned)

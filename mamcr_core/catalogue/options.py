@@ -18,7 +18,6 @@ def within(expected: str, low: int, high: int) -> str:
 
 NOTHING_PROTECTED = "no attribute is protected"
 NO_LIBRARY = "none of the explainers has a library"
-FUTURE_IS_GIVEN = "the held-out rows already say what is to be predicted"
 NO_SUCH_CLASS = "the target has no such class"
 NO_CHANCE = "a chance lies between 0 and 1"
 

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from mamcr_core.catalogue.figures import NO_COST, condition_label
+from mamcr_core.catalogue.figures import NO_COST, condition_label, level_words, outcome_words, term_words
+from mamcr_core.catalogue.one_row import prediction_label
 from mamcr_core.catalogue.wording import joined, phrase, sentence
+from mamcr_core.facts.fact import Status
 from mamcr_core.facts.own_model import (
+    BandCalibration,
+    CurveDeparture,
+    Drift,
     Miscalibration,
     MostReversed,
     OwnNote,
@@ -15,12 +20,15 @@ from mamcr_core.facts.own_model import (
     Rank,
     RelianceOutside,
     ReversedDecisions,
+    TrainingFall,
 )
 from mamcr_core.text import amount, counted, listing, number_label, percent, percent_beside, quoted, quoted_listing
 
 HEADING, MENU_TITLE = "Your own model", "Your model"
 TITLE = "Your model", "Is the model that you use one of the good ones, and does it rely on what they rely on?"
 PLACING = "Scoring and explaining your model"
+BOTH_MODELS = "Your model", "Our best"
+TOO_FEW_IN_A_HALF = "One half of the rows has too few of some class to compare the two halves."
 PLACE_TABLE = "Where does its reliance lie in each range?"
 TYPICAL_RELIANCE = "Typical reliance, and full range"
 REVERSAL_TABLE = "Whose decisions would another good model reverse?"
@@ -36,7 +44,7 @@ PLACE_WORDS: dict[PlaceInRange, str] = {
 }
 
 # Bringing a model
-DROP_MODEL = "A scikit-learn model in skops format, or LightGBM's or XGBoost's own file"
+DROP_MODEL = "Your model: skops, ONNX, LightGBM, XGBoost or CatBoost, or a scorecard or coefficients as CSV"
 HOW_TO_SAVE = (
     "Save it with `skops.io.dump(model, 'model.skops')` or `booster.save_model(...)`. "
     "Pickle and joblib files are never opened, since they can run code."
@@ -44,25 +52,27 @@ HOW_TO_SAVE = (
 DROP_ROWS, CANNOT_JUDGE = "Its held-out rows, with the table's columns and target", "No model can be judged"
 PICK_SCORES = "Or a column of the table that holds its scores"
 NO_MODEL = "This audit was saved without a model of yours. Run its table again to add one."
+CHALLENGERS_ALONE = "Show the challengers without a model"
 LINKS = {"protected": "Groups and alternatives", "effects": "Curves", "one_row": "Its list, and single rows"}
 
 # The cures that several refusals end with
 GIVE_SCORES = "Give a column of its scores instead (--scores)."
 GIVE_A_PIPELINE = (
-    "Give it as a scikit-learn pipeline that starts from the table's own columns, in Python or in a skops file, or "
+    "Give it as a pipeline or a Python function that starts from the table's own columns, or "
     "give a column of its scores (--scores)."
 )
 
 # Notes on how it was read, which an audit saves as text
 NO_PROBABILITIES = "It gives no probabilities, so each decision stands for its outcomes in the training rows."
-NO_REFIT = "A booster is not fitted again here, so LOFO has no vote on it."
+NO_CHANCES = "Its outputs are not probabilities, so one logistic curve on the training rows turned them into chances."
+NO_REFIT = "It is not fitted again here, so LOFO has no vote on it."
 NO_OFFSET = f"No offset, such as an exposure, is applied to it. Was it fitted with one? {GIVE_SCORES}"
 
 
 def what_to_bring(table: str) -> str:
     return (
         f"Bring a model that was fitted on rows of {table}, and rows that it never saw. "
-        "The table is audited again, and those rows judge your model."
+        "Those rows then judge it beside challengers that never saw them either."
     )
 
 
@@ -156,11 +166,76 @@ def _own_standing(fact: OwnStanding) -> str:
 
 @sentence.register
 def _own_scores(fact: OwnScores) -> str:
-    (label, its, ours), *usual = fact.scores
+    (label, its, ours), *others = *fact.scores[1:], fact.scores[0]
     return joined(
-        f"Your model ({fact.subject[0]}) has {label} {its:.3f}, against {ours:.3f} for our best on the same rows.",
-        *(f"Its {label} is {amount(its, 4)}, against {amount(ours, 4)}." for label, its, ours in usual),
+        f"Your model ({fact.subject[0]}) has {label} {amount(its, 4)}, against {amount(ours, 4)} for our best on the "
+        f"same {counted(fact.rows, 'row') if fact.rows else 'rows'}.",
+        *(f"Its {label} is {amount(its, 4)}, against {amount(ours, 4)}." for label, its, ours in others[:1]),
     )
+
+
+@sentence.register
+def _curve_departure(fact: CurveDeparture) -> str:
+    levels = [level for _, *both in fact.places for level in both]
+
+    def level(value: float) -> str:
+        return level_words(fact.outcome, value, min(max(levels) - min(levels), 4 * fact.estimate.value))
+
+    theirs = [f"{level(own)} {f'at {name}' if fact.is_number else f'for “{name}”'}" for name, own, _ in fact.places]
+    return (
+        f"No good model follows {term_words(fact.subject[0], fact.part)} as yours does. "
+        f"Yours puts {outcome_words(fact.outcome)} at {listing(theirs)}. "
+        f"A typical good model has {listing([level(typical) for *_, typical in fact.places])}."
+    )
+
+
+@sentence.register
+def _band_calibration(fact: BandCalibration) -> str:
+    which = {1: "lowest", fact.bands: "highest"}.get(fact.band)
+    band = f"the {which} of {fact.bands} bands" if which else f"band {fact.band} of {fact.bands}"
+    predicted, observed = (prediction_label(fact.outcome, each) for each in (fact.predicted, fact.observed))
+    figures = f"your model puts {outcome_words(fact.outcome)} at {predicted}, and it really is {observed}"
+    if fact.status == Status.FOUND:
+        return f"In {band} ({counted(fact.rows or 0, 'row')}), {figures}. That is unlikely to be chance."
+    return f"We found no band that is clearly off. In the furthest, {figures}."
+
+
+def familiar_score(*, has_classes: bool) -> str:
+    return "AUC" if has_classes else "typical error"
+
+
+def score_cell(score: float, *, has_classes: bool) -> str:
+    return f"{score:.3f}" if has_classes else amount(score)
+
+
+def _fall_words(fact: TrainingFall | Drift, first: str, second: str) -> str:
+    fall, name = fact.fall, familiar_score(has_classes=fact.has_classes)
+    before, after, *ours = (
+        score_cell(it, has_classes=fact.has_classes) for it in (fall.first, fall.second, *fall.ours)
+    )
+    return joined(
+        f"Your model's {name} is {before} {first}, and {after} {second}.",
+        "That may be chance." if fall.loss.low <= 0 < fall.loss.value else None,
+        f"Our best goes from {ours[0]} to {ours[1]}.",
+    )
+
+
+@sentence.register
+def _training_fall(fact: TrainingFall) -> str:
+    return _fall_words(fact, "on its training rows", "on the held-out ones")
+
+
+@sentence.register
+def _drift(fact: Drift) -> str:
+    return _fall_words(fact, f"in the earlier half of the held-out rows by {fact.subject[0]}", "in the later half")
+
+
+def time_chart(column: str) -> str:
+    return f"Does its error change with {column}?"
+
+
+def period_table(column: str) -> str:
+    return f"How does it do in each period of {column}?"
 
 
 @sentence.register
@@ -197,7 +272,12 @@ def _own_reliance_in_short(fact: OwnReliance) -> str:
 @sentence.register
 def _reliance_outside(fact: RelianceOutside) -> str:
     models = "the one good model" if fact.models == 1 else f"any of the {fact.models} good models"
-    return f"Your model relies {'more' if fact.is_more else 'less'} on {listing(fact.subject)} than {models}."
+    theirs, nearest = fact.first
+    return (
+        f"Your model relies {'more' if fact.is_more else 'less'} on {listing(fact.subject)} than {models}. "
+        f"It gives {fact.subject[0]} {percent(theirs)} of its reliance, against "
+        f"{'at most' if fact.is_more else 'at least'} {percent(nearest)}."
+    )
 
 
 def segment_words(fact: ReversedDecisions) -> str:

@@ -1,12 +1,20 @@
 """How models treat the groups of protected attributes, and whether another model treats them more alike."""
 
+from collections.abc import Sequence
 from math import isinf
 
-from mamcr_core.catalogue.figures import NO_COST, UNKNOWN, condition_label, conditions_words, cost_words, share_words
+from mamcr_core.catalogue.figures import (
+    NO_COST,
+    UNKNOWN,
+    condition_label,
+    conditions_words,
+    cost_label,
+    cost_words,
+    share_words,
+)
 from mamcr_core.catalogue.wording import joined, phrase, sentence
 from mamcr_core.facts.fact import Cost, Status
 from mamcr_core.facts.protected import (
-    Alternative,
     AlternativesTried,
     CommonRate,
     Disparity,
@@ -16,6 +24,7 @@ from mamcr_core.facts.protected import (
     Makeup,
     NoEvenerModel,
     NoRatios,
+    Remedy,
     Selection,
     StandIn,
 )
@@ -28,7 +37,8 @@ NOT_FAIRNESS = (
     "can stand in for it, the target itself may record unequal treatment, and the groups' errors can differ."
 )
 NAME_THE_FAVOURABLE = "Which outcome would a person want? Until you name it, no group is called worse off."
-HOW_IT_WAS_CHECKED = "For those figures we chose the model on half of the rows, and judged it on the other half."
+HOW_IT_WAS_CHECKED = "For its figures we chose the fairer model on half of the rows, and judged it on the other half."
+REMEDY_TABLE, PROTECTED_USE = "What would narrow the difference, and at what cost?", "Protected columns"
 COSTS = "Is there a good model without them, and at what cost?"
 DISPARITY_TABLE = "How far apart do the good models put the groups?"
 ABOUT_GROUPS = (
@@ -56,7 +66,6 @@ MEASURE_WORDS = {"false positive rate": "wrongly given", "false negative rate": 
 STAND_INS_IN_A_CELL = 4
 
 COMPARING = "Comparing groups, and searching for alternatives"
-TAKE_ONE = "Take an alternative with you"
 NONE_WAS_SAVED = "This audit was saved with no protected column. Run its table again to mark some."
 NOT_IN_THE_PRESET = "The paper preset cannot check protected attributes. Run the table again without it."
 PICK_COLUMNS, PICK_REFERENCE = "Protected columns, such as race or sex", "Compare with the group"
@@ -108,12 +117,6 @@ def trained_with(attributes: tuple[str, ...]) -> str:
     """Words which protected attributes a model read in training, if any."""
     them = "it" if len(attributes) == 1 else "them"
     return f"It used {listing(attributes)} in training, but does not need {them} to predict." if attributes else ""
-
-
-def alternative_option(name: str, ratio: float, makeup: Makeup, *, harms: bool) -> str:
-    trained = f"Trained with {listing(makeup.trained_with)}." if makeup.trained_with else None
-    harm = "It widens another difference." if harms else None
-    return joined(f"{name}: ratio {ratio:.2f}.", trained, harm, f"{capitalised(makeup_words(makeup))}.")
 
 
 def mark_lines(worst: GroupRate, cost: Cost, makeup: Makeup | None) -> list[str]:
@@ -281,18 +284,45 @@ def _no_evener_model(fact: NoEvenerModel) -> str:
     }[fact.reason]
 
 
-@sentence.register
-def _alternative(fact: Alternative) -> str:
-    (name,), behind = fact.subject, fact.behind_own
-    which = "On all the rows, the choice" if fact.is_best else "Without the protected columns, the best that we found"
+def remedy_name(fact: Remedy) -> str:
+    if fact.role == "today":
+        return f"Today: {lower_first(model_title(fact.model, fact.origin))}"
+    return f"Without {listing(fact.subject)}" if fact.role == "dropped" else "The fairer model"
+
+
+def remedy_use(fact: Remedy) -> str:
+    """Says whether a model uses the protected attributes, or did in training."""
+    if fact.makeup is None:
+        return f"Uses {listing(fact.uses)}" if fact.uses else UNKNOWN
+    trained = fact.makeup.trained_with
+    return f"Used {listing(trained)} in training, but not to predict" if trained else "Not used"
+
+
+def about_remedies(remedies: Sequence[Remedy], *, is_given: bool) -> str:
+    """Explains the table of these remedies."""
+    last, rows = remedies[-1], remedies[0].rows
+    is_chosen = last.role == "fairer"
     return joined(
-        f"{which} is {name} ({makeup_words(fact.makeup)}).",
-        trained_with(fact.makeup.trained_with),
-        f"Its widest difference is where {group_words(fact.group)}.",
-        f"There the lower rate is {fact.ratio:.2f} times the higher.",
-        f"Against our best model it gives up {cost_words(fact.estimate)}.",
-        None if behind is None else f"It is {percent(abs(behind))} {'behind' if behind > 0 else 'ahead of'} yours.",
-        "The rows that chose it flatter these figures." if fact.is_best else None,
+        f"The ratio is the lower rate over the higher, where the groups differ most. Today that is where "
+        f"{group_words(remedies[0].group)}.",
+        f"The figures are from your {rows:,} held-out rows, which chose no model." if is_given else None,
+        f"The fairer model is {last.model}: {makeup_words(last.makeup)}." if is_chosen and last.makeup else None,
+    )
+
+
+@sentence.register
+def _remedy(fact: Remedy) -> str:
+    start = {
+        "today": f"In {lower_first(model_title(fact.model, fact.origin))}",
+        "dropped": f"Without {listing(fact.subject)}",
+        "fairer": "In a fairer model",
+    }[fact.role]
+    verdicts = {"unsure": ", which is too much for a good model but could be luck", "not good": ", and is not good"}
+    gap = cost_label(fact.estimate.value, fact.estimate.epsilon).replace("none", "nothing")
+    return joined(
+        f"{start}, the lower rate is {fact.ratio:.2f} times the higher.",
+        f"That model gives up {gap}{verdicts.get(fact.goodness, '')}." if fact.makeup else None,
+        trained_with(fact.makeup.trained_with) if fact.makeup else None,
     )
 
 

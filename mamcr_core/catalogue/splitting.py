@@ -15,7 +15,6 @@ def best_score(metric: str) -> str:
 # The split
 
 AS_IN_THE_PAPER = "Rows are split at random, as in the paper."
-AS_GIVEN = "The rows that you gave are held out."
 
 
 def at_random(copies: int) -> str:
@@ -50,9 +49,7 @@ def by_future(column: str) -> str:
 
 
 def with_given_rows(how_split: str) -> str:
-    return (
-        f"{how_split} Our models also train on the held-out rows that you gave. Your own model is tested only on those."
-    )
+    return f"{how_split} No model of ours was trained or chosen on the held-out rows that you gave."
 
 
 # What speaks against it
@@ -103,7 +100,6 @@ def overlap(held_out: int, found: int, table_rows: int) -> str:
     )
 
 
-def seen_in_training(share: float, entity: str | None, *, judge_all: bool) -> str:
+def seen_in_training(share: float, entity: str | None) -> str:
     twin = f"share their {quoted(entity)} with" if entity else "are copies of"
-    flattered = "every score" if judge_all else "a model of your own"
-    return f"{share:.0%} of the held-out rows {twin} training rows, which flatters {flattered}."
+    return f"{share:.0%} of the held-out rows {twin} training rows, which flatters the scores on them."

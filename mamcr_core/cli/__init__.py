@@ -32,11 +32,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if is_run:  # before NumPy loads: the engine uses one thread a process, and starting more only costs time
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mamcr_core.catalogue import command_line as say
+    from mamcr_core.text import printable
 
     try:
         return _run(arguments[1:]) if is_run else _serve(arguments)
     except (InputError, OSError) as error:
-        print(f"mamcr: {_printable(str(error))}", file=sys.stderr)
+        print(f"mamcr: {printable(str(error))}", file=sys.stderr)
         return BAD_INPUT
     except MemoryError:
         print(f"mamcr: {say.OUT_OF_MEMORY}", file=sys.stderr)
@@ -75,14 +76,15 @@ def _run(arguments: list[str]) -> int:
 
     options = vars(run_parser().parse_args(arguments))
     out, save_rows = options.pop("out"), options.pop("save_rows", False)
-    slides = options.pop("slides", False)
+    slides, memo = options.pop("slides", False), options.pop("memo", False)
     _check_writable(out)
 
     from mamcr_core.api import audit_until
     from mamcr_core.keywords import files_among
-    from mamcr_core.outlets.files import NAMES, SLIDES
+    from mamcr_core.outlets.files import MEMO, NAMES, SLIDES
     from mamcr_core.run.stage import When
     from mamcr_core.store.atomic import check_spared
+    from mamcr_core.text import printable
 
     source = _source(options)
     check_spared(files_among(source, options), (out / name for name in NAMES))
@@ -90,7 +92,9 @@ def _run(arguments: list[str]) -> int:
     result.export(out, rows=save_rows)
     if slides:
         result.slides(out / SLIDES)
-    print(_printable(_verdicts(result)))
+    if memo:
+        result.memo(out / MEMO)
+    print(printable(_verdicts(result)))
     print(f"\n{say.results_in(str(out))}")
     return 0
 
@@ -151,8 +155,10 @@ class _ProgressLine:
 
 
 def _tell(sentence: str) -> None:
+    from mamcr_core.text import printable
+
     cleared = "\033[K" if sys.stderr.isatty() else ""
-    print(cleared + _printable(sentence), file=sys.stderr, flush=True)
+    print(cleared + printable(sentence), file=sys.stderr, flush=True)
 
 
 def _verdicts(result: "Audit") -> str:
@@ -161,8 +167,3 @@ def _verdicts(result: "Audit") -> str:
     if sys.stderr.isatty():
         print("\033[K", end="", file=sys.stderr, flush=True)
     return terminal_text(result.findings)
-
-
-def _printable(text: str) -> str:
-    """Blanks control characters, so that a column's name cannot send commands to the terminal."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

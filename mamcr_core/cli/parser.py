@@ -33,6 +33,7 @@ def run_parser() -> argparse.ArgumentParser:
     add("--out", type=Path, required=True, metavar="DIR", help=say.OUT)
     add("--save-rows", action="store_true", help=say.SAVE_ROWS)
     add("--slides", action="store_true", help=say.SLIDES)
+    add("--memo", action="store_true", help=say.MEMO)
     for record in RECORDS:
         add = parser.add_argument_group(record.__doc__).add_argument
         for declared in options_of(record).values():

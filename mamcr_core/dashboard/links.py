@@ -29,6 +29,7 @@ _DETAILS = (
     "row",
     "new_row",
     "model",
+    "challengers",
     "columns",
     "held",
     "class",

@@ -70,7 +70,8 @@ def _downloads(audit: Audit, record: Fit) -> None:
         if problem:
             name = f"{record.name}-predictions.csv"
             show.download("Held-out predictions", lambda: to_csv(held_out_predictions(problem, record)), name)
-        downloads.model_buttons(audit, record)
+    if problem or record.stored:
+        downloads.model_files(audit, record)
     if audit.problem is None:
         show.text(say.needs_rows(is_kept=bool(record.stored)), style="quiet")
 

@@ -91,7 +91,7 @@ def describe_columns(table: Table, choices: Choices) -> list[ColumnInfo]:
     roles = _given_roles(table, choices)
     target_name = None if choices.target is None else table.find(choices.target)
     try:
-        target = None if target_name is None else target_of(table, choices)
+        target = None if target_name is None else _in_training_rows(table, target_of(table, choices))
     except InputError:
         target = None  # `prepare` says why
 
@@ -247,8 +247,16 @@ def target_of(table: Table, choices: Choices) -> Target:
     columns, name = typed_columns(table, choices)[0], table.find(choices.target)
     weight = next((columns[each] for each, role in _given_roles(table, choices).items() if role == "weight"), None)
     weightless = weight.values == 0 if weight and weight.kind == "number" else np.zeros(len(table.frame), bool)
+    is_given = np.isin(np.arange(len(table.frame)), () if table.given_rows is None else table.given_rows)
     inputs = (columns[name], weight, choices.task, choices.positive, choices.cut)
-    return table.remember("target", inputs, lambda: make_target(name, columns[name], choices, weightless))
+    return table.remember("target", inputs, lambda: make_target(name, columns[name], choices, weightless, is_given))
+
+
+def _in_training_rows(table: Table, target: Target) -> Target:
+    """Leaves out the user's held-out rows, so that their outcomes give no column its role."""
+    if (given := table.given_rows) is None:
+        return target
+    return table.remember("training target", target, lambda: target.take(np.flatnonzero(~np.isin(target.rows, given))))
 
 
 def _given_roles(table: Table, choices: Choices) -> dict[str, Role]:

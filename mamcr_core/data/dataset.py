@@ -85,6 +85,11 @@ class Feature:
     def is_category(self) -> bool:
         return bool(self.levels)
 
+    @property
+    def has_an_order(self) -> bool:
+        """Tells whether a model can be made to only rise or only fall with it."""
+        return not self.is_date and (len(self.levels) <= 2 or self.ranked > 1)
+
 
 @dataclass(frozen=True, eq=False)
 class RoleColumn:

@@ -44,8 +44,8 @@ def in_the_form_of(table: Table, held_out: Table) -> Table:
     return replace(held_out, frame=frame, notices=notices, options=replace(held_out.options, decimal=decimal))
 
 
-def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
-    """Gives one table, and the position in it of each held-out row. They have been put `in_the_form_of` the table."""
+def join_held_out(table: Table, held_out: Table) -> Table:
+    """Gives one table, which knows where each held-out row is. They have been put `in_the_form_of` the table."""
     size = len(table.frame)
     notices = [replace(each, text=say.of_held_out(each.text), kind=NoticeKind.HELD_OUT) for each in held_out.notices]
     check_shape(size + len(held_out.frame), len(table.columns))
@@ -60,7 +60,7 @@ def join_held_out(table: Table, held_out: Table) -> tuple[Table, np.ndarray]:
     order[twins[found]], twins[new] = size + found, size + np.arange(len(new))
     overlap = Notice(say.overlap(len(twins), len(found), size), kind=NoticeKind.HELD_OUT, rows=len(found))
     joined = frame.take(order).reset_index(drop=True)
-    return replace(table, frame=joined, notices=(*table.notices, *notices, overlap)), twins
+    return replace(table, frame=joined, notices=(*table.notices, *notices, overlap), given_rows=twins)
 
 
 def _twins(columns: list[np.ndarray], size: int) -> np.ndarray:

@@ -36,6 +36,8 @@ class Table:
     titles: Mapping[str, str] = field(default_factory=dict)  # a sample's readable names for its columns
     topic_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # and for its topics
     nouns: Mapping[str, Nouns] = field(default_factory=dict)  # and for its rows and cases, by the selected outcome
+    given_rows: np.ndarray | None = None  # the user's held-out rows, whose outcomes decide nothing
+    sha256: str = ""  # of the file that it was read from
     _memo: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
 
     @property

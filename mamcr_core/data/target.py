@@ -41,10 +41,10 @@ class Target:
         return replace(self, values=self.values[positions], rows=self.rows[positions])
 
 
-def make_target(name: str, column: Column, choices: Choices, weightless: np.ndarray) -> Target:
+def make_target(name: str, column: Column, choices: Choices, weightless: np.ndarray, is_given: np.ndarray) -> Target:
     """Decides the task and the classes from the target's column.
 
-    `weightless` marks the rows whose sample weight is 0.
+    `weightless` marks the rows whose sample weight is 0, and `is_given` the user's held-out rows, which sway no guess.
     """
     subject, blank = f"The target {quoted(name)}", np.isnan(column.values)
     if weightless.any():
@@ -82,12 +82,12 @@ def make_target(name: str, column: Column, choices: Choices, weightless: np.ndar
         cut = number_label(choices.cut)
         target = _binary(subject, numbers >= choices.cut, rows, (f"< {cut}", f">= {cut}"))
     elif choices.task == "regression" or (
-        choices.task is None and not two_sided and _is_quantity(name, column, numbers)
+        choices.task is None and not two_sided and _is_quantity(name, column, numbers[~is_given[rows]])
     ):
         check_quantity(subject, float(np.abs(numbers).max()))
         target = Target("regression", numbers, rows)
     else:
-        target = _classes(subject, column, rows, choices)
+        target = _classes(subject, column, rows, choices, is_given)
     notices = [
         Notice(worded(count), kind=NoticeKind.ROWS_LEFT_OUT, rows=count)
         for marked, worded in ((blank, say.rows_without_a_target), (weightless & ~blank, say.rows_without_weight))
@@ -122,7 +122,7 @@ def _thin_out(values: np.ndarray, counts: np.ndarray) -> bool:
     return bool(len(values) > 3 and np.ptp(values) == len(values) - 1 and one_peak and 2 * counts.min() < counts.max())
 
 
-def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -> Target:
+def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices, is_given: np.ndarray) -> Target:
     if column.distinct > MAX_CLASSES and choices.positive is None:
         raise InputError(
             f"{subject} has {column.distinct:,} classes, and the limit is {MAX_CLASSES}. "
@@ -133,7 +133,9 @@ def _classes(subject: str, column: Column, rows: np.ndarray, choices: Choices) -
     if choices.positive is not None and len(labels) > 2:
         code = _find_class(subject, labels, choices.positive)
         return _binary(subject, codes == code, rows, (f"not {labels[code]}", labels[code]))
-
+    if choices.positive is None and len(labels) == 2:
+        counts = np.bincount(codes[~is_given[rows]], minlength=2)
+        choices = replace(choices, positive=labels[usual_positive(labels, counts)])
     return without_rare_classes(subject, Target("multiclass", codes, rows, labels), Individuals(), choices)
 
 

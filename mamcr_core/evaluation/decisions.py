@@ -4,6 +4,7 @@ Every model selects the same share of the rows, so that one which only shrinks i
 """
 
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mamcr_core.facts.one_row import RuleSource
 from mamcr_core.text import amount, quoted, quoted_listing
 
 SIDES = ("high", "low")
+RULE_SETTINGS = ("select", "favourable", "rate", "cutoff")
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,7 @@ class DecisionRule:
 
     def cutoff_for(self, predicted: np.ndarray, weights: np.ndarray) -> float:
         """Finds the roundest cut-off among those that select the share of these rows nearest to the rate."""
-        merits, masses, _ = _ranked(self.side * self.level(predicted), weights)
-        last = int(np.abs(np.cumsum(masses) / masses.sum() - self.rate)[: max(len(masses) - 1, 1)].argmin())
-        high, low = merits[last], merits[last + 1] if len(merits) > 1 else merits[0] - 1
-        return self.side * float(roundest(np.array([low + (high - low) / 10]), np.array([high - (high - low) / 10]))[0])
+        return self.side * cutoff_of_share(self.side * self.level(predicted), weights, self.rate)
 
     def decisions(self, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Gives each row 1 if it is selected and 0 if not, at exactly the rate. Ties at the edge get a fraction."""
@@ -86,6 +85,20 @@ class DecisionRule:
                 f"{self.outcome} run from about {span}."
             )
         return replace(self, rate=rate)
+
+
+def cutoff_of_share(merit: np.ndarray, weights: np.ndarray, share: float) -> float:
+    """Finds the roundest merit that the share of the rows nearest to this one reach."""
+    merits, masses, _ = _ranked(merit, weights)
+    last = int(np.abs(np.cumsum(masses) / masses.sum() - share)[: max(len(masses) - 1, 1)].argmin())
+    high, low = merits[last], merits[last + 1] if len(merits) > 1 else merits[0] - 1
+    return float(roundest(np.array([low + (high - low) / 10]), np.array([high - (high - low) / 10]))[0])
+
+
+def check_rate(rate: float | None) -> None:
+    """Refuses a rate that is no share."""
+    if rate is not None and not (isinstance(rate, Real) and 0 < rate < 1):
+        raise InputError(f"The rate is a share of the rows, between 0 and 1 (0.7 is 70%), not {rate}.")
 
 
 def rule_of(

@@ -13,6 +13,7 @@ from mamcr_core.catalogue import splitting as say
 from mamcr_core.data.dataset import Dataset, Task
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.rows import Examples
+from mamcr_core.facts.challengers import Figures
 
 Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 IMBALANCED_SHARE = 0.8
@@ -71,6 +72,14 @@ def roc_aucs(target: np.ndarray, predicted: np.ndarray, weights: np.ndarray, sta
         return areas(target == 1, predicted[:, 0], weights, starts)
     present = np.bincount(target).nonzero()[0]
     return np.mean([areas(target == k, predicted[:, k], weights, starts) for k in present], 0)
+
+
+def figures_of(rows: Dataset, predicted: np.ndarray) -> Figures:
+    """Scores the predictions for some rows by the measures that a model's owner will know."""
+    scored = rows.target, predicted.astype(float), rows.row_weights
+    if not rows.classes:
+        return Figures(float(mean_squared_error(*scored)) ** 0.5)
+    return Figures(float(log_loss(*scored)), float(roc_auc(*scored)))
 
 
 def _from_counts(formula: Callable[..., np.ndarray], *, every_class: bool = False) -> Scorer:

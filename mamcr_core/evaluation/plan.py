@@ -3,7 +3,8 @@
 Its unit is a row with its copies, an entity or a period. No draw cuts a unit.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -45,7 +46,7 @@ class Plan:
     units: np.ndarray | None  # each row's, from 0, and for periods in order of time; None where every row is its own
     splits: tuple[tuple[Fold, ...], ...]
     sentence: str = ""  # how the rows are split, for a reader
-    given: Fold | None = None  # the user's own held-out rows, where they are too few to be the only split
+    given: Fold | None = None  # the user's own held-out rows. They come last, and no split has any of them
     spare: tuple[Fold, ...] = ()  # the folds of a long table that no split needs. They judge only close calls
 
     def units_of(self, rows: np.ndarray) -> np.ndarray:
@@ -58,8 +59,18 @@ class Plan:
 
     @property
     def compared_rows(self) -> np.ndarray:
-        """Gives the held-out rows that the user's own model never saw either."""
+        """Gives the rows that judge the user's own model."""
         return self.held_out_rows if self.given is None else self.given.held_out
+
+    @property
+    def rows_split(self) -> int:
+        """Counts the rows that the splits divide. Only the given ones follow them."""
+        return 1 + int(max(max(each.training.max(), each.held_out.max()) for each in chain(*self.splits, self.spare)))
+
+    @property
+    def test_fold(self) -> Fold:
+        """Gives the one fold that judges the challengers: the user's, or else the last of the first CV repeat."""
+        return self.given or self.splits[self.cv_repeat(0)[-1]][-1]
 
     def cv_repeat(self, split: int) -> tuple[int, ...]:
         """Gives the splits that together with this one hold out no row twice."""
@@ -135,22 +146,6 @@ def make_plan(
     wanted = min(-(-REPEAT_UP_TO_UNITS // (own.max() + 1)), REPEAT_UP_TO_ROWS // len(own), MOST_REPEATS)
     repeats = [] if by == "future" else [_k_fold(dataset, by, own, FOLDS, rng) for _ in range(wanted - 1)]
     return Plan(by, units, tuple(map(tuple, [folds, *repeats])), sentence)
-
-
-def holds_out_enough(dataset: Dataset, plan: Plan) -> bool:
-    """Tells whether the plan's first fold alone is precise enough to judge need."""
-    units = plan.units_of(np.arange(len(dataset.target)))
-    return _folds_for(dataset, units, [plan.splits[0][0]] * 2, ENOUGH_TO_JUDGE_NEED, 10) == 1
-
-
-def with_given(plan: Plan, given: Fold) -> Plan:
-    """Adds the user's held-out rows to a plan. Those that no fold holds out join the first, each with its unit."""
-    first, *others = plan.splits[0]
-    missing = plan.units_of(np.setdiff1d(given.held_out, plan.held_out_rows))
-    moved = np.isin(plan.units_of(first.training), missing)
-    first = Fold(first.training[~moved], np.union1d(first.held_out, first.training[moved]))
-    spare = tuple(Fold(fold.training, np.setdiff1d(fold.held_out, first.held_out)) for fold in plan.spare)
-    return replace(plan, splits=((first, *others), *plan.splits[1:]), given=given, spare=spare)
 
 
 def effective_count(units: np.ndarray, weights: np.ndarray) -> float:

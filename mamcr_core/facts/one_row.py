@@ -1,6 +1,6 @@
 """Facts on whom the good models select, and on one row.
 
-`Vote`, `RowReasons` and `SmallestChange` hold a row's own values, so no report or file may list them.
+`Vote`, `RowReasons`, `RowAgainst` and `SmallestChange` hold a row's own values, so no report or file may list them.
 """
 
 from dataclasses import dataclass
@@ -101,6 +101,24 @@ class RowReasons(Fact):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RowAgainst(Fact):
+    """The values that count most against one row, in the user's model or else in the best one."""
+
+    cells: tuple[Cell, ...]
+    is_own: bool
+    protected: tuple[str, ...] = ()  # among them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refusals(Fact):
+    """How many rows a model refuses. The subject is the protected attributes that are among their reasons."""
+
+    estimate: Estimate
+    is_own: bool
+    with_protected: int = 0  # rows
+
+
+@dataclass(frozen=True, kw_only=True)
 class SmallestChange(Fact):
     """The smallest change found that turns a row's decision. `models` counts the good ones that have to be turned."""
 
@@ -109,3 +127,4 @@ class SmallestChange(Fact):
     steps: tuple[tuple[Cell, Cell], ...] = ()  # each from one value to another
     is_selected: bool  # as things stand
     has_own: bool = False  # then it is the user's model whose decision stands, and that is turned too
+    way: int = 1  # among those that are offered, from the smallest

@@ -4,10 +4,40 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mamcr_core.facts.condition import Condition
-from mamcr_core.facts.fact import Cost, Estimate, Fact
+from mamcr_core.facts.fact import Cost, Estimate, Fact, Outcome
 
 Rank = Literal["ahead", "level", "good", "close", "outside", "guessing", "alone"]
 PlaceInRange = Literal["unknown", "far below", "below", "inside", "above", "far above"]
+
+
+@dataclass(frozen=True)
+class ScoreFall:
+    """A model's AUC, or its typical error, on two sets of rows. `loss` is how much worse it is on the second."""
+
+    first: float
+    second: float
+    loss: Estimate
+    ours: tuple[float, float]  # the same two figures for our best model
+
+
+@dataclass(frozen=True)
+class Period:
+    """The held-out rows of one period, with the AUC or typical error of the user's model and of our best."""
+
+    when: Condition
+    rows: int
+    scores: tuple[float, float] | None  # None where too few individuals have some class
+    predicted: float
+    observed: float
+
+
+@dataclass(frozen=True)
+class OverTime:
+    """How the user's model does in each period, and in the earlier and the later half of the held-out rows."""
+
+    column: str
+    periods: tuple[Period, ...]
+    halves: ScoreFall | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +83,45 @@ class RelianceOutside(Fact):
     """The columns on which the user's model relies more, or less, than any good model."""
 
     is_more: bool
+    first: tuple[float, float]  # of the first column: its θ, and the nearest of any good model
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveDeparture(Fact):
+    """A column along which the user's model predicts what no good model does. The estimate is how far beyond them."""
+
+    estimate: Estimate
+    outcome: Outcome
+    places: tuple[tuple[str, float, float], ...]  # a value as it is shown, its level there, and the typical one
+    is_number: bool
+    part: str = ""  # of a date
+
+
+@dataclass(frozen=True, kw_only=True)
+class BandCalibration(Fact):
+    """The band in which the user's model misses the outcome most. It is found where luck cannot explain that."""
+
+    outcome: Outcome
+    band: int  # from 1
+    bands: int
+    predicted: float
+    observed: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingFall(Fact):
+    """How much worse the user's model is on held-out rows than on its training rows. It is found where that is sure."""
+
+    fall: ScoreFall
+    has_classes: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drift(Fact):
+    """How the user's model does in the later half of the rows by a time. It is found where that is surely worse."""
+
+    fall: ScoreFall
+    has_classes: bool
 
 
 @dataclass(frozen=True, kw_only=True)

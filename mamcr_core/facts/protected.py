@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from mamcr_core.facts.challengers import Goodness
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Cost, Estimate, Fact
 
@@ -102,20 +103,23 @@ class Makeup:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Alternative(Fact):
-    """One model that needs no protected column, on the rows that chose it. The subject is its name."""
+class Remedy(Fact):
+    """Today's model, the attributes dropped, or the fairer model: each with one ratio, and one cost as its estimate."""
 
     estimate: Cost
-    makeup: Makeup
-    is_best: bool  # the evenest; or else it is the one that gives up least
-    group: GroupOfRows  # whose rate lies furthest from its reference group's
-    ratio: float  # the lower of those two rates over the higher
-    behind_own: float | None = None  # its gap less that of the user's model
+    role: Literal["today", "dropped", "fairer"]
+    model: str
+    origin: str
+    makeup: Makeup | None  # None for today's model
+    ratio: float  # the lower rate over the higher, for the group that lies furthest from its reference group
+    group: GroupOfRows
+    goodness: Goodness
+    uses: tuple[str, ...] = ()  # the protected attributes that it reads to predict
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvenerModel(Fact):
-    """What choosing the evenest alternative brings, when half of the rows choose it and the others judge it.
+    """What choosing the evenest alternative brings, by rows that did not choose it.
 
     The estimate is the ratio that it reaches for the furthest group, lower rate over higher. It and the gap are None
     where no half could choose one. It is found only where the gain holds up and the cost is surely within ε.

@@ -230,6 +230,14 @@ SAFELY_TURNED = 0.97
 GAP_FROM_CALIBRATION = 0.5
 # Reversals are given for segments of at least so many rows. In a smaller one, each row is over three points.
 FEWEST_ROWS_FOR_REVERSALS = 30
+# Calibration is read in bands of about so many rows, since the rate of fewer is uncertain by over 12 points.
+ROWS_A_BAND = 60
+# There are at most so many, as validators expect deciles.
+MOST_BANDS = 10
+# A band is off where it surely misses, and by this share of the outcome's spread. A long table shows any miss.
+TELLING_MISS = 0.1
+# So many of its curves are named. The chart of each further one shows the same.
+MOST_DEPARTURES = 3
 
 # New rows
 

@@ -33,6 +33,7 @@ class Curve:
     of_witnesses: np.ndarray | None = None
     levels: np.ndarray | None = None  # the typical curve as mean predictions
     rows: float = np.inf  # that the axis's shares are of
+    own_levels: np.ndarray | None = None  # the curve of the user's model as mean predictions
 
     @cached_property
     def span(self) -> float:

@@ -1,7 +1,7 @@
 """Which way each feature acts across the good models: their curves, and the claim that is made of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -106,6 +106,8 @@ def _curves(evidence: Evidence, members: np.ndarray, sampled: np.ndarray, furthe
             band, mine = np.array([*centred[:found], *edges]), None if own is None else centred[-1]
             of_models = band.min(0), typical, band.max(0), centred[:good]
             curve = Curve(axis, output, *of_models, observed, mine, band[good:found], levels, evidence.about.rows_used)
+            if own is not None and evidence.has_levels:
+                curve = replace(curve, own_levels=values[-1] + evidence.outcome_means[place])
             curves.setdefault(axis.feature, []).append(curve)
     return curves
 

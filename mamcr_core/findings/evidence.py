@@ -13,7 +13,7 @@ import numpy as np
 from mamcr_core.consensus.merge import Consensus, merge
 from mamcr_core.data.dataset import Task
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.evaluation.decisions import RULE_SETTINGS, DecisionRule
 from mamcr_core.evaluation.encoding import Encoder, LabelScores
 from mamcr_core.evaluation.metrics import METRICS, Metric
 from mamcr_core.evaluation.plan import SplitBy
@@ -21,6 +21,7 @@ from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import InUnits, Nouns, Outcome
+from mamcr_core.facts.own_model import OverTime, ScoreFall
 from mamcr_core.facts.probes import ProbeKind
 from mamcr_core.facts.table import Answer
 from mamcr_core.findings.paths import Path
@@ -79,6 +80,8 @@ class About:
     probes: tuple[Probe, ...] = ()
     topic_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # a sample's, each with its columns
     nouns: dict[str, Nouns] = field(default_factory=dict)  # a sample's, by the selected outcome
+    rows_given: int = 0  # of those used, the user's held-out rows, which no split has
+    hashes: dict[str, str] = field(default_factory=dict)  # SHA-256 of the files: "table", "held_out" and "model"
 
     def label(self, column: str, value: str) -> str:
         """Gives one of a column's values as it is shown: under its name, if it has one."""
@@ -192,6 +195,10 @@ class OwnModel:
     recalibrated_gap: float | None = None  # with the best slope and intercept, where the metric would notice them
     usual_scores: dict[str, tuple[float, ...]] = field(default_factory=dict)  # by name: its own, and the reference's
     rows: int | None = None  # that judged it
+    reads: Features | None = None  # None for a column of scores
+    fall: ScoreFall | None = None  # from its training rows to the held-out ones
+    over_time: OverTime | None = None
+    predictions_sha256: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,7 +251,7 @@ class Evidence(Memoising):
     @property
     def held_out_rows(self) -> int:
         """Counts the held-out rows, each once, though a small table holds every row out several times."""
-        return min(sum(split.held_out_rows for split in self.splits), self.about.rows_used)
+        return min(sum(split.held_out_rows for split in self.splits), self.about.rows_used - self.about.rows_given)
 
     def rows_behind(self, cost: Fit) -> int:
         """Counts the rows that judged a cost. A close call in a long table has more than the splits hold out."""
@@ -301,6 +308,17 @@ class Evidence(Memoising):
         # What the list for one of two classes misses is just what the other rows' list misses of the other class.
         missed = np.interp(rule.rate if rule.sign > 0 else 1 - rule.rate, units.list_shares, fit.shortfall[1:])
         return InUnits("missed", rows * float(missed), round(rows * rule.rate), units.nouns)
+
+    @property
+    def has_list(self) -> bool:
+        """Tells whether true cases on a list are worth counting: for two classes, or once the user has set the rule."""
+        return self.about.task == "binary" or any(self.about.options.get(name) is not None for name in RULE_SETTINGS)
+
+    def features_read(self, fit: Fit) -> Features | None:
+        """Gives the features that a model may use, or None where that is not known."""
+        if fit.origin == "own":
+            return self.own_model.reads if self.own_model else None
+        return tuple(j for j in range(len(self.features)) if j not in fit.without)
 
     @cached_property
     def cost_of(self) -> dict[Features, Fit]:

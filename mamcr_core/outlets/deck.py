@@ -14,6 +14,7 @@ from pptx.util import Inches, Pt
 
 from mamcr_core.document.slides import Plot, Slide
 from mamcr_core.document.words import Words
+from mamcr_core.text import printable
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6  # inches
 TOP, BOTTOM, CHART_WIDTH = 1.8, 6.9, 8.0
@@ -26,7 +27,7 @@ def deck_bytes(slides: Sequence[Slide], footer: str, words: Words) -> bytes:
     """Gives a 16:9 file. Long names are cut short on the slides, and whole in the notes."""
 
     def plain(text: str) -> str:
-        return _printable(words.brief(text))
+        return printable(words.brief(text)).strip()
 
     deck: Any = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
@@ -48,15 +49,11 @@ def deck_bytes(slides: Sequence[Slide], footer: str, words: Words) -> bytes:
         )
         below = page.shapes.add_textbox(*map(Inches, (MARGIN, BOTTOM + 0.1, WIDTH - 2 * MARGIN, 0.3)))
         _write(below, [plain(footer)], 11, QUIET)
-        page.notes_slide.notes_text_frame.text = _printable(words.plain(slide.notes))
+        page.notes_slide.notes_text_frame.text = printable(words.plain(slide.notes))
         if slide.plot:
             _chart(page, slide.plot, plain)
     deck.save(file := io.BytesIO())
     return file.getvalue()
-
-
-def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text).strip()
 
 
 def _size_for(text: str, largest: int, characters: int) -> int:
@@ -65,12 +62,10 @@ def _size_for(text: str, largest: int, characters: int) -> int:
 
 
 def _place(shape: Any, *inches: float) -> None:
-
     shape.left, shape.top, shape.width, shape.height = map(Inches, inches)
 
 
 def _write(shape: Any, paragraphs: Sequence[str], size: int, colour: str, *, is_bold: bool = False) -> None:
-
     frame = shape.text_frame
     frame.text, frame.word_wrap = "\n".join(paragraphs), True
     for paragraph in frame.paragraphs:
@@ -102,7 +97,6 @@ def _data(plot: Plot, plain: Callable[[str], str]) -> Any:
 
 
 def _chart(page: Any, plot: Plot, plain: Callable[[str], str]) -> None:
-
     kind = {
         "bars": XL_CHART_TYPE.BAR_CLUSTERED,
         "ranges": XL_CHART_TYPE.BAR_STACKED,

@@ -17,8 +17,8 @@ from mamcr_core.questions.registry import QUESTIONS, TABLES
 from mamcr_core.questions.reliance.conclusions import cautions, headline
 
 SUMMARY, BRIEF, REPORT, SAVED_AUDIT = "summary.json", "brief.html", "report.html", "audit.mamcr"
-SLIDES = "slides.pptx"
-DECISIONS = "decisions.csv"  # it holds rows, so it is written only when they are asked for
+SLIDES, MEMO = "slides.pptx", "memo.docx"
+DECISIONS, ADVERSE_REASONS = "decisions.csv", "adverse_reasons.csv"  # they hold rows, so they wait to be asked for
 NAMES = (*(f"{name}.csv" for name in TABLES), SUMMARY, BRIEF, REPORT, SAVED_AUDIT)
 
 

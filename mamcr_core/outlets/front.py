@@ -38,12 +38,17 @@ class FrontRow:
 
 
 def front_html(
-    findings: Findings, *, shows_all: bool = False, highlight: str | None = None, is_live: bool = False
+    findings: Findings,
+    *,
+    most: int = FIRST_ROWS,
+    shows_all: bool = False,
+    highlight: str | None = None,
+    is_live: bool = False,
 ) -> str:
     """Draws the answer and the leading topics. If it is live, topics open, and names and dots are buttons."""
     evidence, every = findings.evidence, topics_of(findings)
     lit = next((each.worth.name for each in every if highlight in each.worth.subject), None)
-    places = first_rows([each.worth.name for each in every], lit, len(every) if shows_all else FIRST_ROWS)
+    places = first_rows([each.worth.name for each in every], lit, len(every) if shows_all else most)
     shown = [every[place] for place in places]
     rows = _rows(findings, shown, opens=is_live) if findings.sampled.any() else []
     reach = max([0.01, *(max(row.finding.upper, row.own or 0) for row in rows)])

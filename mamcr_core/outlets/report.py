@@ -8,7 +8,7 @@ from mamcr_core.findings.view import Findings
 from mamcr_core.outlets.brief import brief_body
 from mamcr_core.outlets.templates import rendered
 from mamcr_core.questions.question import Focus
-from mamcr_core.questions.registry import QUESTIONS
+from mamcr_core.questions.registry import in_order
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def report_sections(findings: Findings, *, in_full: bool = False) -> list[Sectio
     """Composes the sections: the answers, then the method, and last all the terms that they use."""
     sections, meanings = [], dict[str, str]()
     focus = Focus(in_full=in_full or bool(findings.evidence.about.options.get("full")))
-    for question in QUESTIONS.values():
+    for question in in_order(findings):
         composed = list(question.section(findings, focus) if question.section else ())
         if blocks := [block for block in composed if block and not isinstance(block, Hint | Terms)]:
             sections.append(Section(question.heading, list(blocks), question.is_appendix))

@@ -20,6 +20,7 @@ from mamcr_core.findings.topics import TopicFinding, leading_column, leading_top
 from mamcr_core.findings.view import Findings
 from mamcr_core.outlets.front import FIRST_ROWS, doubts
 from mamcr_core.outlets.sparks import is_line, points_shown
+from mamcr_core.outlets.validation import checks, opening
 from mamcr_core.questions.enough.answer import droppable
 from mamcr_core.questions.reliance import conclusions
 
@@ -38,6 +39,8 @@ def slides_bytes(findings: Findings) -> bytes:
 
 def slides_of(findings: Findings) -> Iterator[Slide]:
     """Gives what matters, which way it acts, how far good models differ, what can go, and how sure that is."""
+    if findings.whole.own_model:
+        yield _of_the_model(findings)
     if findings.obstacle:
         title, *others = map(sentence, conclusions.headline(findings))
         yield Slide(title, others, paragraph(conclusions.basis(findings)))
@@ -49,6 +52,14 @@ def slides_of(findings: Findings) -> Iterator[Slide]:
         yield _ranges(findings, topics)
     yield from _sets(findings)
     yield _how_sure(findings)
+
+
+def _of_the_model(findings: Findings) -> Slide:
+    standing, scores, *others = opening(findings)
+    amiss = [each for each in checks(findings) if each.is_amiss]
+    points = [scores, *(each.facts[0] for each in amiss)][:MOST_POINTS]
+    notes = paragraph([*others, *(fact for each in amiss for fact in each.facts)])
+    return Slide(sentence(standing), list(map(sentence, points)), notes)
 
 
 def _how_sure(findings: Findings) -> Slide:

@@ -11,7 +11,7 @@ from mamcr_core.facts.probes import ProbedScore
 from mamcr_core.facts.table import Answer, LeftOut, TableNote
 from mamcr_core.findings.view import Findings
 from mamcr_core.options import options_of
-from mamcr_core.questions.registry import QUESTIONS
+from mamcr_core.questions.registry import in_order
 from mamcr_core.run.settings import Settings
 
 WIDEST_NAME = 40
@@ -20,7 +20,7 @@ WIDEST_NAME = 40
 def terminal_text(findings: Findings) -> str:
     about, words = findings.evidence.about, words_of(findings.whole)
     opening = [terminal_opening(about.name, about.target, about.task, about.rows)]
-    blocks = [block for question in QUESTIONS.values() if question.brief for block in question.brief(findings)]
+    blocks = [block for question in in_order(findings) if question.brief for block in question.brief(findings)]
     return "\n\n".join("\n".join(lines) for lines in [opening, *(_lines(block, words) for block in blocks)] if lines)
 
 

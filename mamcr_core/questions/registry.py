@@ -20,6 +20,7 @@ _FOLDERS = (
     "pairs",
     "own_model",
     "protected",
+    "challengers",
     "one_row",
     "segments",
     "weak_spots",
@@ -38,6 +39,12 @@ QUESTIONS: dict[str, Question] = {
 PAGES = list(dict.fromkeys(question.page for question in QUESTIONS.values()))  # two questions may share one
 QUESTION_STAGES = tuple(stage for question in QUESTIONS.values() for stage in question.stages)
 MEASUREMENTS = tuple(stage.gives for stage in QUESTION_STAGES if stage.gives)
+
+
+def in_order(findings: Findings) -> list[Question]:
+    """Gives the questions as the report and the terminal answer them. With a model, those about it come first."""
+    first = ("own_model", "challengers", "protected") if findings.whole.own_model else ()
+    return [QUESTIONS[name] for name in dict.fromkeys([*first, *QUESTIONS])]
 
 
 def facts_of(findings: Findings) -> list[Fact]:

@@ -8,12 +8,13 @@ import numpy as np
 
 from mamcr_core.evaluation.estimates import errors_needed
 from mamcr_core.evaluation.metrics import Metric
+from mamcr_core.facts.challengers import Goodness
 from mamcr_core.facts.fact import Cost, Needed
 from mamcr_core.facts.thresholds import CHANCE_ABOVE, CHANCE_BELOW, GROWTH_TO_COME
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.description import Description
 
-Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "own", "outsider"]
+Origin = Literal["reference", "sampled", "without", "leaning", "alternative", "challenger", "own", "outsider"]
 Features = tuple[int, ...]
 ROUNDING = 1e-12  # a gap of exactly ε counts, whatever floating point makes of it
 
@@ -39,7 +40,7 @@ class Fit:
     # These are set where the audit names it.
     name: str = ""
     origin: Origin = "without"
-    cutoff: float | None = None  # of an alternative: where it selects the rule's share
+    cutoff: float | None = None  # of an alternative or a challenger: where it selects the rule's share
     witness_for: Features = ()
     details: Description = field(default_factory=Description, repr=False)
 
@@ -67,6 +68,12 @@ class Fit:
         if self.low > epsilon + ROUNDING:
             return "yes"
         return "no" if self.high <= epsilon + ROUNDING and self.beats_baseline else "close"
+
+    def goodness(self, epsilon: float, gap_in_folds: float = 0.0) -> Goodness:
+        """Tells whether it is good on its rows. A challenger of ours must also be so in the folds that chose it."""
+        if self.need(epsilon) == "yes" or (self.origin != "own" and gap_in_folds > epsilon + ROUNDING):
+            return "not good"
+        return "good" if self.is_good(epsilon) else "unsure"
 
     def cost_at(self, epsilon: float) -> Cost:
         """Gives its gap as a fact holds it: with the interval, and the answer on need at this ε."""

@@ -79,6 +79,17 @@ def fit_in_spare_fold(problem: Problem, recipe: Recipe) -> list[list[float]]:
     return [scoring.resampled_scores(spare, parts).tolist(), scoring.split_weight(spare, split).tolist()]
 
 
+def score_on_test_rows(problem: Problem, run: Runner, recipes: Sequence[Recipe]) -> list[Scored]:
+    """Fits each recipe on the training rows of the plan's test fold, and scores it on the test rows."""
+    items = [replace(each, split=0, fold=0, by_fold=()) for each in recipes]
+    return list(map(Scored.of, items, run(fit_on_test_rows, items, problem.on_test_rows.fit_seconds)))
+
+
+def fit_on_test_rows(problem: Problem, recipe: Recipe) -> Result:
+    """Fits and scores one recipe in the test fold."""
+    return fit_recipe(problem.on_test_rows, (recipe, [], True))
+
+
 def score_again(problem: Problem, fit: Fit) -> Result:
     """Scores one fit from its kept models."""
     return score_models(problem, fit.recipe, problem.models(fit.recipe, fit.models))

@@ -120,9 +120,7 @@ class FoldedTable(Memoising):
     @property
     def _resampling(self) -> tuple[np.ndarray, np.ndarray]:
         """Draws the Bayesian bootstrap once, so that a unit has the same weights in every split and model."""
-        return self.memoised(
-            "resampling", lambda: self.plan.resampling(len(self.dataset.target), self.rng("resamples"))
-        )
+        return self.memoised("resampling", lambda: self.plan.resampling(self.plan.rows_split, self.rng("resamples")))
 
     def _centre(self) -> float | None:
         """Gives the mean that guessing predicts for a quantity split by entity or time, and otherwise None.

@@ -29,12 +29,32 @@ class Problem(FoldedTable):
         return METRICS[self.metric_name]
 
     @property
+    def on_test_rows(self) -> "Problem":
+        """Gives the same problem with the plan's test fold as its only split."""
+
+        def with_that_split() -> Problem:
+            plan = replace(self.plan, splits=((self.plan.test_fold,),), given=None, spare=())
+            return replace(self, plan=plan, label_scores=())
+
+        return self.memoised("on test rows", with_that_split)
+
+    @property
     def on_given_rows(self) -> "Problem":
-        """Gives the same problem with only the user's own rows held out, where the plan holds out others too."""
-        given = self.plan.given
-        if given is None:
+        """Gives the problem whose held-out rows judge the user's own model."""
+        return self if self.plan.given is None else self.on_test_rows
+
+    @property
+    def without_given_rows(self) -> "Problem":
+        """Gives the same problem on a data set that lacks the user's held-out rows, so that they decide nothing."""
+        if self.plan.given is None:
             return self
-        return replace(self, plan=replace(self.plan, splits=((given,),), given=None, spare=()), label_scores=())
+
+        def cut_short() -> Problem:
+            rows = np.arange(self.plan.rows_split)
+            plan = replace(self.plan, units=None if self.plan.units is None else self.plan.units[rows], given=None)
+            return replace(self, dataset=self.dataset.take(rows), plan=plan, own=None)
+
+        return self.memoised("without given rows", cut_short)
 
     @property
     def in_spare_folds(self) -> "Problem":

@@ -123,15 +123,13 @@ def compared(
 ) -> np.ndarray:
     """Gives each row of the data set the mean mark from the models that predict it, or NaN where none does.
 
-    `mark` takes one model's rows among `Plan.compared_rows`, and its predictions for them.
+    `mark` takes one model's rows, and its predictions for them.
     """
     sums, counts = np.zeros((2, len(problem.dataset.target)))
-    is_compared = problem.memoised("compared", lambda: np.isin(np.arange(len(sums)), problem.plan.compared_rows))
-    for parts in by_model:
-        rows, values = np.concatenate([part.rows for part in parts]), np.concatenate([part.values for part in parts])
-        if (kept := is_compared[rows]).any():
-            sums[rows[kept]] += mark(rows[kept], values[kept])
-            counts[rows[kept]] += 1
+    for parts in filter(None, by_model):
+        rows = np.concatenate([part.rows for part in parts])
+        sums[rows] += mark(rows, np.concatenate([part.values for part in parts]))
+        counts[rows] += 1
     return sums / np.where(counts, counts, np.nan)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from mamcr_core.catalogue.command_line import OUT_OF_MEMORY
 from mamcr_core.errors import Cancelled, InputError, RunFailed
 from mamcr_core.evaluation.segments import Variable, variables_of
+from mamcr_core.findings.challengers import CHALLENGERS
 from mamcr_core.findings.evidence import LONGER_SEARCH, Evidence
 from mamcr_core.findings.steps import PathSteps
 from mamcr_core.models.base import Monotone
@@ -153,9 +154,10 @@ class Answers:
         for fit in self.further_fits():
             if evidence.name_of(fit) == name:
                 return fit
-        if "-using-" in name and self.lacks([LONGER_SEARCH.name]):
-            self.ask(LONGER_SEARCH.name)
-            return self.fit_named(name)
+        for part, measurement in (("-using-", LONGER_SEARCH), ("challenger-", CHALLENGERS)):
+            if part in name and self.lacks([measurement.name]):
+                self.ask(measurement.name)
+                return self.fit_named(name)
         raise InputError(f"The audit has no model {name!r}. Its tables name them, in the column 'model'.")
 
     def further_fits(self) -> list[Fit]:

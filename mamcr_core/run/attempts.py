@@ -65,14 +65,14 @@ class Attempts(ExitStack):
 
     def __init__(self, spec: AuditSpec, control: Control, until: float) -> None:
         super().__init__()
-        self.table, self.held_out_rows = spec.joined()
+        self.table = spec.joined()
         self._control, self._until, self._reached = control, until, 0.0
 
     def make(self, spec: AuditSpec, label: str, check: Callable[[Choices, Problem], object] | None = None) -> Attempt:
         """Finds a spec's best model, or raises `InputError`. `check` may refuse its problem before any work."""
         settings = spec.settings.resolved()
         dataset = prepare(self.table, spec.choices, has_clumps=settings.split_by == "clump")
-        problem = make_problem(dataset, settings, self.held_out_rows)
+        problem = make_problem(dataset, settings, self.table.given_rows)
         if check:
             check(spec.choices, problem)
         control = replace(self._control, on_progress=self._report)

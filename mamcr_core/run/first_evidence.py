@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.evaluation.decisions import RULE_SETTINGS, DecisionRule
 from mamcr_core.evaluation.metrics import familiar_metric
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.explainers.effect_axes import effect_axes
@@ -18,7 +18,7 @@ from mamcr_core.rashomon.reference import standing
 from mamcr_core.rashomon.scoring import split_weight
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.tallies import list_shares, typical_error
-from mamcr_core.run.settings import RULE_SETTINGS, Settings
+from mamcr_core.run.settings import Settings
 
 
 def first_evidence(table: FitTable, described: About, settings: Settings) -> Evidence:
@@ -41,7 +41,7 @@ def first_evidence(table: FitTable, described: About, settings: Settings) -> Evi
         for split, (folds, fit) in enumerate(zip(problem.plan.splits, table.reference, strict=True))
     )
     outcomes = as_outputs(dataset.target, dataset.task, len(dataset.classes))
-    rule = settings.rule_for(dataset)
+    rule = settings.rule_for(problem.without_given_rows.dataset)
     # A cut-off is on the user's own model, where there is one.
     if rule.cutoff is not None and not (described.options["model"] or dataset.scores):
         rule = rule.at_the_cutoff(

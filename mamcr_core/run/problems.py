@@ -12,6 +12,7 @@ from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.limits import FEWEST_ROWS
 from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.screening.outliers import wild_value_notices
+from mamcr_core.data.target import MIN_CLASS_ROWS
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
 from mamcr_core.evaluation.metrics import choose_metric
@@ -20,18 +21,17 @@ from mamcr_core.evaluation.plan import (
     Fold,
     Plan,
     effective_count,
-    holds_out_enough,
     make_plan,
-    with_given,
 )
 from mamcr_core.evaluation.preprocessing import Preprocessing, affordable_rows, learn_preprocessing
 from mamcr_core.facts.table import NoticeKind
-from mamcr_core.facts.thresholds import FLATTERING_SHARE_SEEN
+from mamcr_core.facts.thresholds import FLATTERING_SHARE_SEEN, STRETCHES
 from mamcr_core.models.base import ModelClass
 from mamcr_core.models.registry import model_class
 from mamcr_core.notices import Notice, Severity
 from mamcr_core.options import names_in, options_of
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.rashomon.streaks import periods_of
 from mamcr_core.run.settings import Settings
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.text import counted, quoted
@@ -42,7 +42,8 @@ RARE_CLASS_ROWS_KEPT = 100
 def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray | None = None) -> Problem:
     """Checks a data set against the settings, and gives it with its splits, coding, metric and model classes.
 
-    `held_out_rows` are positions in the table as read, of the rows that the user's own model never saw.
+    `held_out_rows` are positions in the table as read, of the rows that the user's own model never saw. None of
+    ours is trained or chosen on them either.
     """
     settings = settings.resolved()
     if len(dataset.target) < FEWEST_ROWS:
@@ -53,22 +54,22 @@ def make_problem(dataset: Dataset, settings: Settings, held_out_rows: np.ndarray
     for features in named_features(settings).values():
         positions_of(dataset, features)
     classes, metric = _classes(dataset, settings), choose_metric(dataset, settings.metric)
-    dataset, rng = dataset.in_content_order(), np.random.default_rng([settings.seed, 1])
+    whole, rng = dataset.in_content_order(), np.random.default_rng([settings.seed, 1])
+    is_given = np.isin(whole.source_rows, () if held_out_rows is None else held_out_rows)
+    dataset = whole if held_out_rows is None else _training_part(whole, is_given)
     unit = settings.procedure.unit(dataset, settings.split_by)
     dataset, units = _subsampled(dataset, unit.of_row, rng)
     _check_weights(dataset)
     plan, notices = make_plan(dataset, unit.by, units, settings.splits, rng, unit.sentence), unit.notices
-    if held_out_rows is not None:
-        given = Plan(unit.by, units, ((_given_fold(dataset, held_out_rows),),), say.AS_GIVEN)
-        if settings.splits == 1 or (settings.splits is None and holds_out_enough(dataset, given)):
-            plan, notices = given, _given_notices(dataset, given, judge_all=True)
-        else:
-            plan = replace(with_given(plan, given.splits[0][0]), sentence=say.with_given_rows(plan.sentence))
-            notices += _given_notices(dataset, given, judge_all=False)
     _check_plan(plan)
+    settings.rule_for(dataset)
+    if held_out_rows is not None:
+        rows = np.append(np.searchsorted(whole.source_rows, dataset.source_rows), np.flatnonzero(is_given))
+        dataset = replace(whole.take(rows), notices=dataset.notices)
+        plan = _with_given(plan, dataset, len(rows) - int(is_given.sum()))
+        notices += _given_notices(dataset, plan)
     _check_scores(dataset, plan)
     groupings_of(dataset, settings)
-    settings.rule_for(dataset)
     preprocessing = preprocessing_for(dataset, plan)
     notices = (*dataset.notices, *notices, *wild_value_notices(dataset), *_withheld_notices(preprocessing))
     dataset = replace(dataset, notices=tuple(replace(notice, cells="") for notice in notices))
@@ -97,28 +98,45 @@ def _check_weights(dataset: Dataset) -> None:
         )
 
 
-def _given_fold(dataset: Dataset, held_out_rows: np.ndarray) -> Fold:
-    held_out = np.isin(dataset.source_rows, held_out_rows)
-    if min(held_out.sum(), (~held_out).sum()) < FEWEST_ROWS // 2:
+def _training_part(dataset: Dataset, is_given: np.ndarray) -> Dataset:
+    """Leaves the user's held-out rows out of a data set, or refuses where either part is too small."""
+    training = dataset.take(np.flatnonzero(~is_given))
+    if len(training.target) < FEWEST_ROWS or is_given.sum() < FEWEST_ROWS // 2:
         raise InputError(
-            f"The table and the held-out part each need {FEWEST_ROWS // 2} rows of their own with a target."
+            f"The table needs {FEWEST_ROWS} rows of its own with a target, and the held-out part {FEWEST_ROWS // 2}."
         )
-    return Fold(np.flatnonzero(~held_out), np.flatnonzero(held_out))
+    for code, label in enumerate(dataset.classes):
+        if (count := int((training.target == code).sum())) < MIN_CLASS_ROWS:
+            raise InputError(
+                f"Without the held-out rows, the table has {counted(count, 'row')} of class {quoted(label)}. "
+                f"Each class needs {MIN_CLASS_ROWS}."
+            )
+    if dataset.classes and not np.ptp(dataset.target[is_given]):
+        raise InputError("The held-out rows all have the same class, so they cannot judge a model.")
+    return training
 
 
-def _given_notices(dataset: Dataset, plan: Plan, *, judge_all: bool) -> tuple[Notice, ...]:
+def _with_given(plan: Plan, dataset: Dataset, first: int) -> Plan:
+    """Adds the rows from `first` on to a plan, as the user's held-out rows. They get units of their own."""
+    rows, units = np.arange(first, len(dataset.target)), plan.units
+    if units is not None:
+        theirs = rows if (codes := dataset.individuals.codes) is None else codes[rows]
+        if plan.by in ("period", "future"):
+            times = dataset.times[0].values if dataset.times else dataset.source_rows
+            theirs = periods_of(times[rows], np.inf, STRETCHES)
+        units = np.append(units, units.max() + 1 + np.unique(theirs, return_inverse=True)[1])
+    return replace(plan, units=units, given=Fold(np.arange(first), rows), sentence=say.with_given_rows(plan.sentence))
+
+
+def _given_notices(dataset: Dataset, plan: Plan) -> tuple[Notice, ...]:
     """Cautions where many of the user's held-out rows have a copy or an entity among the training rows."""
-    fold = plan.splits[0][0]
-    seen = np.isin(plan.units_of(fold.held_out), plan.units_of(fold.training))
-    if plan.by == "period" or seen.mean() < FLATTERING_SHARE_SEEN:
+    codes, fold = dataset.individuals.codes, plan.test_fold
+    seen = np.zeros(1, bool) if codes is None else np.isin(codes[fold.held_out], codes[fold.training])
+    if plan.by in ("period", "future") or seen.mean() < FLATTERING_SHARE_SEEN:
         return ()
-    entity = dataset.entities.name if plan.by == "entity" and dataset.entities else None
-    text = say.seen_in_training(float(seen.mean()), entity, judge_all=judge_all)
-    return (
-        Notice(
-            text, Severity.CAUTION, kind=NoticeKind.SPLIT, columns=(entity,) if entity else (), rows=int(seen.sum())
-        ),
-    )
+    entity = dataset.entities.name if dataset.entities else None
+    text, columns = say.seen_in_training(float(seen.mean()), entity), (entity,) if entity else ()
+    return (Notice(text, Severity.CAUTION, kind=NoticeKind.SPLIT, columns=columns, rows=int(seen.sum())),)
 
 
 def _check_plan(plan: Plan) -> None:
@@ -128,7 +146,7 @@ def _check_plan(plan: Plan) -> None:
 
 
 def _check_scores(dataset: Dataset, plan: Plan) -> None:
-    if dataset.scores and len(blank := plan.held_out_rows[np.isnan(dataset.scores.values[plan.held_out_rows])]):
+    if dataset.scores and len(blank := plan.compared_rows[np.isnan(dataset.scores.values[plan.compared_rows])]):
         raise InputError(
             f"The scores in {quoted(dataset.scores.name)} are blank or not a number in {counted(len(blank), 'row')}, "
             f"starting at row {dataset.source_rows[blank].min() + 1:,}. Fill them in, or leave those rows out."

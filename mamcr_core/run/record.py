@@ -29,6 +29,7 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem, probes: Sequence[
     notices = (
         each for each in problem.dataset.notices if each.kind != NoticeKind.LEAK or probed.isdisjoint(each.columns)
     )
+    sources = {"table": spec.table, "held_out": spec.brought.held_out, "model": spec.brought.model}
     return About(
         name=dataset.name,
         fingerprint=dataset.fingerprint,
@@ -54,6 +55,8 @@ def about(spec: AuditSpec, dataset: Dataset, problem: Problem, probes: Sequence[
         topic_names=dict(spec.table.topic_names),
         nouns=dict(spec.table.nouns),
         value_names=value_names(dataset, {shown.get(name, name): text for name, text in named.items()}),
+        rows_given=len(problem.dataset.target) - problem.plan.rows_split,
+        hashes={name: each.sha256 for name, each in sources.items() if getattr(each, "sha256", "")},
         versions=dict(versions(settings.engine)),
     )
 
@@ -101,4 +104,4 @@ def _plain(value: Any) -> Any:
         return {name: _plain(part) for name, part in value.items()}
     if isinstance(value, str | int | float | None):
         return value
-    return str(getattr(value, "name", type(value).__name__))
+    return str(getattr(value, "name", getattr(value, "__name__", type(value).__name__)))

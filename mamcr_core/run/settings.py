@@ -9,7 +9,7 @@ from mamcr_core.catalogue import options as say
 from mamcr_core.catalogue.topics import in_two_topics
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
-from mamcr_core.evaluation.decisions import DecisionRule, rule_of
+from mamcr_core.evaluation.decisions import DecisionRule, check_rate, rule_of
 from mamcr_core.evaluation.metrics import METRICS
 from mamcr_core.evaluation.plan import SplitBy
 from mamcr_core.explainers.registry import DEFAULT_EXPLAINERS, ENGINES, EXPLAINERS
@@ -20,7 +20,6 @@ from mamcr_core.options import ByColumn, NamedGroups, Names, NamesByName, NamesO
 from mamcr_core.run.procedures import PROCEDURES, Procedure
 from mamcr_core.text import listing, quoted
 
-RULE_SETTINGS = ("select", "favourable", "rate", "cutoff")
 UNIT_SETTINGS = ("row_name", "selection_name", "case_name", "case_value")
 GROUP_SETTINGS = ("bands", "reference_groups")
 
@@ -193,8 +192,7 @@ class Settings(Record):
             raise InputError("Choose at least one explainer and one model class.")
         if not 0 < self.max_epsilon < 1:
             raise InputError(f"The widest ε must lie between 0 and 1, not {self.max_epsilon:g}.")
-        if self.rate is not None and not 0 < self.rate < 1:
-            raise InputError(f"The rate is a share of the rows, between 0 and 1 (0.7 is 70%), not {self.rate:g}.")
+        check_rate(self.rate)
         if self.rate is not None and self.cutoff is not None:
             raise InputError("Give either a cut-off or a share to select, not both.")
         for group in self.groups or ():

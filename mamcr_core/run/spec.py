@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
-from mamcr_core.catalogue.options import FUTURE_IS_GIVEN
 from mamcr_core.catalogue.splitting import of_held_out
 from mamcr_core.data.choices import Choices
 from mamcr_core.data.read_options import ReadOptions
@@ -16,8 +15,6 @@ from mamcr_core.run.execution.control import Control
 from mamcr_core.run.settings import Settings
 
 if TYPE_CHECKING:  # `mamcr --help` lists the options, and needs no pandas
-    import numpy as np
-
     from mamcr_core.data.table import Table
 
 
@@ -28,8 +25,8 @@ class Brought(Record):
     model: Any = option(
         None,
         "Your model",
-        "A fitted scikit-learn model or pipeline, a LightGBM or XGBoost booster, or a skops, LightGBM or XGBoost "
-        "file of one. It needs held-out rows.",
+        "A skops, ONNX, LightGBM, XGBoost or CatBoost file, or a scorecard or coefficients as CSV. In Python, also a "
+        "fitted model or a function of a DataFrame. It needs held-out rows.",
         flag="--own-model",
         metavar="FILE",
         unset="none",
@@ -37,8 +34,8 @@ class Brought(Record):
     held_out: Any = option(
         None,
         "Held-out rows",
-        "A second table with the same columns, read with the same options. Its rows judge your model. With enough "
-        "of them, or with one split, they alone judge all models.",
+        "A second table with the same columns, read with the same options. Its rows judge your model and the "
+        "challengers. No model is trained or chosen on them.",
         metavar="FILE",
         unset="none",
     )
@@ -64,7 +61,7 @@ class AuditSpec:
             )
         if self.brought.model is not None and self.choices.scores is not None:
             raise InputError("Give either your model or a column of its scores, not both.")
-        for name, reason in without_effect(self.settings, self.choices, self.brought).items():
+        for name, reason in self.settings.without_effect().items():
             raise InputError(f"{options_of(Settings)[name].label} cannot be chosen: {reason}.")
         for role in self.settings.procedure.refused_roles:
             if role in self.choices.given:
@@ -76,14 +73,14 @@ class AuditSpec:
         held_out = self.brought.held_out
         return ReadOptions(**(held_out.asked.given if held_out else {}) | self.table.asked.given)
 
-    def joined(self) -> "tuple[Table, np.ndarray | None]":
-        """Gives the table with its held-out rows, and their positions in it."""
+    def joined(self) -> "Table":
+        """Gives the table with its held-out rows."""
         from mamcr_core.data.held_out import join_held_out
         from mamcr_core.evaluation.held_out_rows import checked_held_out
 
         table, held_out = self.table, self.brought.held_out
         if held_out is None:
-            return table, None
+            return table
         held_out, checked = checked_held_out(table, self.choices, held_out)
         if refusal := checked.refusal(set(map(table.find, self.choices.keep))):
             raise InputError(of_held_out(f"{refusal} Mend them, or keep a column that is right as it is (--keep)."))
@@ -99,11 +96,3 @@ class AuditSpec:
 
     def with_settings(self, **changes: Any) -> "AuditSpec":
         return replace(self, settings=replace(self.settings, **changes))
-
-
-def without_effect(settings: Settings, choices: Choices, brought: Brought) -> dict[str, str]:
-    """Gives the settings that were given but could not take effect, each with the reason."""
-    reasons = settings.without_effect()
-    if settings.split_by == "future" and brought.held_out is not None:
-        reasons["split_by"] = FUTURE_IS_GIVEN
-    return reasons

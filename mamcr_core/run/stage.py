@@ -17,6 +17,7 @@ from mamcr_core.facts.thresholds import USUAL_EPSILON
 from mamcr_core.findings.evidence import Evidence, Measurement
 from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
+from mamcr_core.rashomon.fitting import score_on_test_rows
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.table import FitTable
 from mamcr_core.rashomon.witnesses import FOREMOST_FEATURES
@@ -70,20 +71,29 @@ class Run:
         """Gives the leading features, as many as a chart shows."""
         return self.by_importance[:FOREMOST_FEATURES]
 
-    @property
+    @cached_property
     def variables(self) -> list[Variable]:
         """Gives the columns that the rows can be split by."""
         return [*variables_of(self.problem.dataset), *self.apart]
 
     @property
+    def times(self) -> list[Variable]:
+        """Gives the columns that tell the time, other than those that the user left out."""
+        named = {time.name for time in self.problem.dataset.times if not time.is_ignored}
+        return [it for it in self.variables if it.about.name in named or (it.about.is_date and it.feature is not None)]
+
+    @property
     def searched_variables(self) -> list[Variable]:
         """Gives the times and the foremost features. What the user left out is only split by on request."""
-        every, times = self.variables, {time.name for time in self.problem.dataset.times if not time.is_ignored}
-        first = [
-            each for each in every if each.about.name in times or (each.about.is_date and each.feature is not None)
-        ]
-        others = (every[j] for j in self.by_importance)
-        return list(dict.fromkeys([*first, *others]))[:MOST_SEARCHED]
+        return list(dict.fromkeys([*self.times, *(self.variables[j] for j in self.by_importance)]))[:MOST_SEARCHED]
+
+    @cached_property
+    def on_given_rows(self) -> FitTable:
+        """Gives the reference on the rows that judge the user's model. Ask it for no further fits."""
+        if self.problem.plan.given is None:
+            return self.table
+        best = score_on_test_rows(self.problem, self.workers, [self.table.reference[0].recipe])
+        return FitTable(self.problem.on_test_rows, self.workers, best, {})
 
     @cached_property
     def by_importance(self) -> list[int]:

@@ -13,10 +13,11 @@ from mamcr_core.dashboard.server.specs import sample_of
 from mamcr_core.dashboard.server.workspace import Entry
 from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.evaluation.decisions import RULE_SETTINGS
 from mamcr_core.evaluation.groupings import grouping_of
 from mamcr_core.findings.evidence import About
 from mamcr_core.run.problems import groupings_of
-from mamcr_core.run.settings import GROUP_SETTINGS, RULE_SETTINGS, Settings
+from mamcr_core.run.settings import GROUP_SETTINGS, Settings
 
 
 def draw(entry: Entry, dataset: Dataset, about: About, checked: Settings) -> None:

@@ -17,7 +17,7 @@ from mamcr_core.options import options_of
 from mamcr_core.run.execution.forecast import Forecast
 from mamcr_core.run.problems import make_problem, named_features
 from mamcr_core.run.settings import GROUP_SETTINGS, Settings
-from mamcr_core.run.spec import AuditSpec, without_effect
+from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.timing import forecast as forecast_of
 
 
@@ -68,7 +68,7 @@ def runnable(draft: Draft, read: Table) -> tuple[AuditSpec, list[str]]:
     choices, settings, brought = draft.choices, draft.settings, draft.brought
     if choices.scores is not None:
         brought = replace(brought, model=None)
-    shape, reasons = outline(read, choices), without_effect(settings, choices, brought)
+    shape, reasons = outline(read, choices), settings.without_effect()
     if settings.metric not in (None, *metrics_for(shape.task)):
         reasons["metric"] = say.other_task(shape.task)
     for name, features in named_features(settings).items():
@@ -94,9 +94,9 @@ def forecast(wanted: AuditSpec) -> tuple[str, Forecast]:
 
     def estimate() -> tuple[str, Forecast]:
         settings = wanted.settings.resolved()
-        table, held_out_rows = wanted.joined()
+        table = wanted.joined()
         problem = make_problem(
-            prepare(table, wanted.choices, has_clumps=settings.split_by == "clump"), settings, held_out_rows
+            prepare(table, wanted.choices, has_clumps=settings.split_by == "clump"), settings, table.given_rows
         )
         return problem.plan.sentence, forecast_of(problem, settings)
 

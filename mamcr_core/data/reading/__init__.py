@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from mamcr_core.catalogue.options import other_files
 from mamcr_core.data.columns.numerals import read_numbers
 from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.data.reading.body import lay_out
-from mamcr_core.data.reading.content import file_content
+from mamcr_core.data.reading.content import bounded_bytes, file_content
 from mamcr_core.data.reading.delimited import read_delimited
 from mamcr_core.data.reading.parquet import read_parquet
 from mamcr_core.data.reading.workbooks import XLS_SIGNATURE, ZIP_SIGNATURE, read_sheet, workbook_sheets
@@ -49,10 +50,11 @@ def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions, usu
     """Reads with the options that apply to this kind of file. `usual_decimal` holds where the cells show no mark."""
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be a point or a comma, not {quoted(str(options.decimal))}.")
-    data = file_content(source)
+    source = bounded_bytes(source)
+    data, digest = file_content(source), sha256(source).hexdigest()
     asked = ReadOptions(**{name: value for name, value in options.given.items() if name in options_that_fit(data)})
     if _is_parquet(data):
-        return replace(from_frame(read_parquet(data), name), guesses=(say.PARQUET,))
+        return replace(from_frame(read_parquet(data), name), guesses=(say.PARQUET,), sha256=digest)
     notices: list[Notice] = []
     widths: list[int] = []
     if data.startswith(_WORKBOOKS):
@@ -70,7 +72,7 @@ def read_with_fitting(source: bytes | Path, name: str, options: ReadOptions, usu
     if not layout.header_row and options.header is None:
         notices.append(Notice(say.NO_HEADER, kind=NoticeKind.LAYOUT))
     used = replace(options, header=layout.header_row or False, decimal=decimal)
-    return Table(name, layout.frame, tuple(guesses), (*notices, *layout.notices), used, asked)
+    return Table(name, layout.frame, tuple(guesses), (*notices, *layout.notices), used, asked, sha256=digest)
 
 
 def options_that_fit(data: bytes) -> tuple[str, ...]:

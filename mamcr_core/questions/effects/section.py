@@ -11,6 +11,7 @@ from mamcr_core.charts.curves import curve_figure, labels_shown, with_key
 from mamcr_core.charts.feature_rows import first_rows
 from mamcr_core.document.blocks import Blocks, Figure, Gallery, Hint, prose
 from mamcr_core.findings.claims import Curve
+from mamcr_core.findings.departures import departures
 from mamcr_core.findings.effect_facts import side_of
 from mamcr_core.findings.view import Finding, Findings
 from mamcr_core.questions.effects import answer
@@ -24,9 +25,10 @@ ROOM_FOR_THE_BAND = 1.6
 def effect_chart(findings: Findings, finding: Finding, curve: Curve, reach: tuple[float, float]) -> Chart:
     """Draws one curve on the given scale."""
     evidence, fact = findings.evidence, answer.fact_of(findings, finding, curve)
+    departing = [it for it in departures(findings) if (*it.subject, it.part) == (finding.name, curve.axis.part)]
     return Chart(
         say.chart_title(finding.name, curve.axis.part, side_of(evidence, curve)),
-        [fact, say.labels_drawn(len(labels_shown(curve)), len(curve.axis.labels))],
+        [fact, *departing, say.labels_drawn(len(labels_shown(curve)), len(curve.axis.labels))],
         curve_figure(evidence.about, curve, reach),
     )
 

@@ -6,7 +6,6 @@ from math import nan
 
 import pandas as pd
 
-from mamcr_core.data.dataset import Feature
 from mamcr_core.errors import InputError
 from mamcr_core.facts.enough import BestOfSize, Constraint, Droppable, SetSearch, SmallestSet, WhatIf
 from mamcr_core.facts.fact import Fact, Status
@@ -48,10 +47,6 @@ class Using:
         return cls(evidence.name_of(cost), cost.recipe.model_class, used, *figures, gone, in_units)
 
 
-def can_be_shaped(feature: Feature) -> bool:
-    return not feature.is_date and (len(feature.levels) <= 2 or feature.ranked > 1)
-
-
 def shapes_of(evidence: Evidence, wanted: Mapping[str, str], without: Features) -> tuple[Monotone, ...]:
     """Checks "rises" or "falls" by feature, and gives the constraints. Among several classes they bind the rule's."""
     if not isinstance(wanted, Mapping):
@@ -63,7 +58,7 @@ def shapes_of(evidence: Evidence, wanted: Mapping[str, str], without: Features) 
             raise InputError(f"{quoted(name)} takes the shape 'rises' or 'falls', not {way!r}.")
         if j in without:
             raise InputError(f"{quoted(name)} has a shape, but is not among the features that the model may use.")
-        if evidence.preprocessing and not can_be_shaped(evidence.preprocessing.features[j]):
+        if evidence.preprocessing and not evidence.preprocessing.features[j].has_an_order:
             raise InputError(f"{quoted(name)} cannot only rise or fall. That takes a number, or labels with an order.")
         shapes.append(Monotone(j, SIGNS[way], output))
     return tuple(sorted(shapes))

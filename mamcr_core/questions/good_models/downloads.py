@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from mamcr_core.catalogue.wording import sentence
+from mamcr_core.data.dataset import Dataset
 from mamcr_core.errors import InputError
 from mamcr_core.evaluation.encoding import Encoder
-from mamcr_core.evaluation.metrics import decide
+from mamcr_core.evaluation.metrics import decide, figures_of
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.facts.challengers import FileScore
 from mamcr_core.facts.fact import Estimate
 from mamcr_core.facts.good_models import Refit
+from mamcr_core.findings.challengers import CHALLENGERS
 from mamcr_core.findings.evidence import Evidence
 from mamcr_core.models import stored
 from mamcr_core.models.fitted import Model
@@ -42,9 +46,13 @@ def with_models(evidence: Evidence, fit: Fit) -> Fit:
 
 def model_of(evidence: Evidence, problem: Problem | None, fit: Fit) -> tuple[Model, Encoder, str]:
     """Gives a fit's model and encoder, and a warning if it had to be fitted again and its score has changed."""
+    is_challenger = fit.origin == "challenger"
     if fit.stored and evidence.preprocessing:
-        encoder = evidence.encoder_of(fit.recipe)
+        scores = evidence.measured[CHALLENGERS.name].label_scores if is_challenger else None
+        encoder = Encoder(evidence.preprocessing, scores) if is_challenger else evidence.encoder_of(fit.recipe)
         return stored.from_bytes(fit.stored, encoder), encoder, ""
+    if problem and is_challenger:
+        problem, fit = problem.on_test_rows, replace(fit, split_scores={0: fit.score})
     name, split = evidence.name_of(fit), fit.recipe.split
     if problem is None:
         raise InputError(f"This audit was saved without the model {name}, and without the rows to fit it again.")
@@ -89,15 +97,42 @@ def recipe_json(evidence: Evidence, record: Fit, problem: Problem | None = None)
 
 def held_out_predictions(problem: Problem, record: Fit) -> pd.DataFrame:
     """Gives a model's predictions on the held-out rows of its split, numbered from 1 as in the table."""
-    dataset = problem.dataset
     with one_thread():
         rows, predicted = problem.by_row(record.recipe.split, problem.models(record.recipe, record.models))
-    truth = dataset.target[rows]
-    frame = pd.DataFrame({"row": dataset.source_rows[rows] + 1})
-    if dataset.task == "regression":
-        return frame.assign(actual=truth, predicted=predicted[:, 0])
-    labels = np.array(dataset.classes, object)
-    columns = [f"probability of {label}" for label in dataset.classes[-predicted.shape[1] :]]
-    return frame.assign(actual=labels[truth], predicted=labels[decide(predicted)]).join(
+    return _beside_the_outcomes(problem.dataset.take(rows), predicted)
+
+
+def file_test(
+    evidence: Evidence, problem: Problem, fit: Fit, ids: dict[str, np.ndarray]
+) -> tuple[FileScore, pd.DataFrame]:
+    """Scores the model that a fit hands on, and lists the rows: the user's if it never saw them, else its fold's."""
+    plan, given = problem.plan, problem.plan.given
+    fold = plan.test_fold if fit.origin == "challenger" else plan.splits[fit.recipe.split][fit.recipe.fold]
+    saw_given = bool(given and np.isin(given.held_out, fold.training).any())
+    places = given.held_out if given and not saw_given else fold.held_out
+    (model, encoder, _), rows = model_of(evidence, problem, with_models(evidence, fit)), problem.dataset.take(places)
+    with one_thread():
+        predicted = model.predict(Rows(rows.values, encoder))
+    fact = FileScore(
+        subject=(evidence.name_of(fit),),
+        rows=len(places),
+        models=1,
+        figures=figures_of(rows, predicted),
+        is_given=given is not None and not saw_given,
+        saw_given=saw_given,
+    )
+    listed = _beside_the_outcomes(rows, predicted)
+    listed = listed.assign(weight=rows.row_weights) if rows.weights else listed
+    named = pd.DataFrame({name: cells[places] for name, cells in ids.items()}, listed.index)
+    return fact, named.join(listed, lsuffix=" (id)")
+
+
+def _beside_the_outcomes(rows: Dataset, predicted: np.ndarray) -> pd.DataFrame:
+    frame = pd.DataFrame({"row": rows.source_rows + 1})
+    if rows.task == "regression":
+        return frame.assign(actual=rows.target, predicted=predicted[:, 0])
+    labels = np.array(rows.classes, object)
+    columns = [f"probability of {label}" for label in rows.classes[-predicted.shape[1] :]]
+    return frame.assign(actual=labels[rows.target], predicted=labels[decide(predicted)]).join(
         pd.DataFrame(predicted, columns=columns)
     )

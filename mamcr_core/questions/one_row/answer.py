@@ -15,7 +15,6 @@ from mamcr_core.questions.one_row.evidence import LISTS, Lists, Tally
 from mamcr_core.questions.one_row.lists import Decided
 from mamcr_core.questions.one_row.panel import good_voters
 from mamcr_core.questions.one_row.reasons import Reasons
-from mamcr_core.run.settings import RULE_SETTINGS
 from mamcr_core.text import amount
 
 REASONS_NAMED = 3
@@ -57,7 +56,7 @@ def list_facts(findings: Findings, decided: Decided | None = None, *, is_new: bo
     disputed = DisputedRows(
         estimate=Estimate.exactly(tally.some), rows=tally.rows, models=models, swapped=tally.swapped
     )
-    is_asked_for = rule.code is not None or any(findings.whole.about.options.get(name) for name in RULE_SETTINGS)
+    is_asked_for = rule.code is not None or findings.whole.has_list
     caught = None if is_new or not is_asked_for else _cases_caught(findings, lists, tally)
     return [
         each for each in (shared, disputed, caught, _own_list(tally, models), only_some_asked(findings, models)) if each

@@ -1,8 +1,8 @@
 """The smallest realistic change to one row that turns the good models' decision, and that of the user's model."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from mamcr_core.facts.fact import Estimate, Status
 from mamcr_core.facts.one_row import SmallestChange
 from mamcr_core.facts.thresholds import GENERAL_USE, MOST_STEPS_OF_A_CHANGE, SAFELY_TURNED
 from mamcr_core.models.fitted import Model
+from mamcr_core.questions.one_row.limits import Limit
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.rows import Row, as_in_the_table, cell_of
 from mamcr_core.rashomon.fit import ROUNDING
@@ -38,6 +39,16 @@ class Change:
 
     fact: SmallestChange
     frame: pd.DataFrame  # with the table's own values; empty where no change was found
+
+
+class _Turned(NamedTuple):
+    """A changed row that turns the decision."""
+
+    values: np.ndarray
+    changed: frozenset[int]
+    is_safe: bool  # it turns nearly all the models
+    distance: float
+    models: int  # that it turns
 
 
 class _Realism:
@@ -114,12 +125,19 @@ class _Realism:
         return np.nan_to_num(np.transpose(found) + 1).astype(int)
 
 
-def smallest_change(
-    panel: Panel, row: Row, fixed: Collection[int], yours: Yours | None, control: Control | None = None
-) -> Change:
-    """Searches for the smallest change that turns the decision of the user's model, or else of the majority.
+def smallest_changes(
+    panel: Panel,
+    row: Row,
+    limits: Mapping[int, Limit],
+    yours: Yours | None,
+    control: Control | None = None,
+    *,
+    ways: int = 1,
+) -> list[Change]:
+    """Searches for the smallest changes that turn the decision of the user's model, or else of the majority.
 
-    Only the good models that now decide that way can be turned, so only they are counted. No date is changed.
+    Only the features with a limit change. No way changes all the columns of an earlier one, and there is always one:
+    where none was found, it is empty. Only the good models that now decide that way can be turned, and are counted.
     """
     assert panel.problem
     about, features = panel.findings.whole.about, panel.problem.dataset.features
@@ -127,53 +145,69 @@ def smallest_change(
     is_selected = bool(_own_selects(panel, yours, row.values[None])[0] if yours else selecting.mean() > 0.5)
     to_turn = selecting == is_selected
     fact = SmallestChange(rows=1, models=int(to_turn.sum()), is_selected=is_selected, has_own=yours is not None)
-    free = [j for j in panel.findings.order if j not in fixed and not features[j].is_date][:FOREMOST_FEATURES]
-    found = min(
-        _turning(panel, row.values, free, to_turn, is_selected, yours, control), key=itemgetter(0), default=None
-    )
-    if found is None:
-        return Change(replace(fact, status=Status.NOT_FOUND), pd.DataFrame(columns=COLUMNS))
-    _, values, turned = found
-    steps = [
-        (features[j], row.values[j], values[j]) for j in free if values[j] != row.values[j] and not np.isnan(values[j])
-    ]
-    share = turned / fact.models if fact.models else np.nan
-    fact = replace(
-        fact,
-        subject=tuple(feature.name for feature, *_ in steps),
-        estimate=Estimate.exactly(share) if fact.models else None,
-        turned=turned,
-        steps=tuple((cell_of(about, feature, old), cell_of(about, feature, new)) for feature, old, new in steps),
-    )
-    lines = [(each.name, as_in_the_table(each, old), as_in_the_table(each, new), share) for each, old, new in steps]
-    return Change(fact, pd.DataFrame(lines, columns=COLUMNS))
+    free = {j: limits[j] for j in [j for j in panel.findings.order if j in limits][:FOREMOST_FEATURES]}
+
+    def change(way: int, found: _Turned) -> Change:
+        steps = [(features[j], row.values[j], found.values[j]) for j in free if j in found.changed]
+        share = found.models / fact.models if fact.models else np.nan
+        stated = replace(
+            fact,
+            subject=tuple(feature.name for feature, *_ in steps),
+            estimate=Estimate.exactly(share) if fact.models else None,
+            turned=found.models,
+            steps=tuple((cell_of(about, feature, old), cell_of(about, feature, new)) for feature, old, new in steps),
+            way=way,
+        )
+        lines = [(each.name, as_in_the_table(each, old), as_in_the_table(each, new), share) for each, old, new in steps]
+        return Change(stated, pd.DataFrame(lines, columns=COLUMNS))
+
+    found: list[_Turned] = []
+    for step, turned in enumerate(_turning(panel, row.values, free, to_turn, is_selected, yours, control), 1):
+        found = _different([*found, *turned])
+        if len(found) >= ways and len(found[ways - 1].changed) <= step:
+            break
+    nothing = Change(replace(fact, status=Status.NOT_FOUND), pd.DataFrame(columns=COLUMNS))
+    return [change(*each) for each in enumerate(found[:ways], 1)] or [nothing]
+
+
+def _different(found: list[_Turned]) -> list[_Turned]:
+    """Sorts changes, and drops each that has all the columns of a better one.
+
+    The fewest columns are best, then a safe majority, and then the shortest distance.
+    """
+    kept: list[_Turned] = []
+    for each in sorted(found, key=lambda it: (len(it.changed), not it.is_safe, it.distance)):
+        if not any(better.changed <= each.changed for better in kept):
+            kept.append(each)
+    return kept
 
 
 def _turning(
     panel: Panel,
     row: np.ndarray,
-    free: list[int],
+    free: Mapping[int, Limit],
     to_turn: np.ndarray,
     is_selected: bool,
     yours: Yours | None,
     control: Control | None,
-) -> Iterator[tuple[tuple[int, bool, float], np.ndarray, int]]:
-    """Finds changed rows that turn the decision, by a beam search over moves of one feature and its near-copies.
+) -> Iterator[list[_Turned]]:
+    """Gives the changed rows that turn the decision after each step of a beam search.
 
-    Each comes as its size, its values and how many models it turns. The size sorts the best first: the fewest
-    columns, then a safe majority, then the shortest distance.
+    A step moves one feature and its near-copies.
     """
     assert panel.problem
     realism = panel.problem.memoised("realism", _Realism, panel.problem.dataset)
     moves = list(_moves(realism, row, free, panel.findings.whole.groups))
     # Nine in ten of all the models must end on the new side too, or a change could lose those that were there.
     juries = [jury for jury in (to_turn, np.ones_like(to_turn)) if jury.any()]
-    beam, fewest = row[None], np.inf
-    for step in range(1, MOST_STEPS_OF_A_CHANGE + 1 if moves else 0):
+    beam, used = row[None], set[frozenset[int]]()
+    for _ in range(MOST_STEPS_OF_A_CHANGE if moves else 0):
         rows = np.concatenate([np.where(np.isnan(move), beam, move) for move in moves])
         rows = rows[np.unique(np.nan_to_num(rows, nan=np.inf), axis=0, return_index=True)[1]]
         distances = realism.distances(rows, row, list(range(len(row))))
         kept = realism.allows(rows, distances > 0) & distances.any(1)
+        for changed in used:
+            kept &= ~distances[:, list(changed)].all(1)
         if not kept.any():
             return
         rows, distances = rows[kept], distances[kept]
@@ -183,30 +217,39 @@ def _turning(
         turns = shares >= GENERAL_USE - ROUNDING
         if yours and turns.any():
             turns[turns] = _own_selects(panel, yours, rows[turns]) != is_selected
-        for i in np.flatnonzero(turns):
-            columns = int(np.count_nonzero(distances[i]))
-            fewest = min(fewest, columns)
-            yield (columns, shares[i] < SAFELY_TURNED, distances[i].sum()), rows[i], int(agrees[to_turn, i].sum())
-        if fewest <= step:
-            return
+        turned = [
+            _Turned(
+                rows[i],
+                frozenset(np.flatnonzero(distances[i]).tolist()),
+                bool(shares[i] >= SAFELY_TURNED),
+                float(distances[i].sum()),
+                int(agrees[to_turn, i].sum()),
+            )
+            for i in np.flatnonzero(turns)
+        ]
+        yield turned
+        used |= {each.changed for each in turned}
         ahead = -margins if is_selected else margins
         progress = np.min([np.quantile(ahead[jury], 1 - GENERAL_USE, 0) for jury in juries], 0)
         # The best of each set of features, so that the beam is not one feature at a dozen values.
         order = np.argsort(-progress, kind="stable")
+        order = order[[frozenset(np.flatnonzero(distances[i]).tolist()) not in used for i in order]]
         beam = rows[order[np.sort(np.unique(distances[order] > 0, axis=0, return_index=True)[1])[:BEAM]]]
 
 
 def _moves(
-    realism: _Realism, row: np.ndarray, free: list[int], groups: tuple[tuple[int, ...], ...]
+    realism: _Realism, row: np.ndarray, free: Mapping[int, Limit], groups: tuple[tuple[int, ...], ...]
 ) -> Iterator[np.ndarray]:
     """Gives each possible step as a row that holds the new values, and NaN for all that stays."""
     group_of = {j: list(group) for group in groups for j in group}
     apart = realism.distances(realism.values, row, list(range(len(row))))
     for j in free:
         group = group_of.get(j, [j])
-        for value in realism.tried(j):
+        for value in np.union1d(realism.tried(j), free[j].named):
             changes = {j: value} | (realism.following(apart, j, value, group) if len(group) > 1 else {})
-            if changes.keys() <= set(free):
+            if all(
+                k in free and free[k].allows(realism.dataset.features[k], row[k], new) for k, new in changes.items()
+            ):
                 move = np.full(len(row), np.nan)
                 move[group] = [changes.get(k, row[k]) for k in group]
                 yield move

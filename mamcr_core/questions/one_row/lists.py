@@ -12,6 +12,7 @@ from mamcr_core.data.read_options import ReadOptions
 from mamcr_core.data.row_names import id_columns_in, ids_of
 from mamcr_core.data.table import Table
 from mamcr_core.errors import InputError
+from mamcr_core.evaluation.decisions import check_rate, cutoff_of_share
 from mamcr_core.evaluation.gate import CheckedRows, check_rows
 from mamcr_core.evaluation.preprocessing import Preprocessing
 from mamcr_core.findings.evidence import Evidence
@@ -22,7 +23,7 @@ from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.run.answers import Answers
 from mamcr_core.run.execution.control import Control
 
-COLUMNS = ("row", "share", "selected_by", "own")
+COLUMNS = ("row", "share", "selected_by", "own", "score", "rank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +34,14 @@ class Decided:
     numbers: np.ndarray  # of the rows, from 1
     selected: np.ndarray  # (good models, rows)
     own: np.ndarray | None  # 1, 0, or NaN where the user's model gives nothing
+    values: np.ndarray  # (rows, features)
+    score: np.ndarray  # of the user's model where it gives one for every row, or else the good models' mean
+    rank: np.ndarray  # from 1, for the row that the score would select first
+    best_score: np.ndarray  # of the best model
 
     @property
     def nbytes(self) -> int:
-        return self.selected.nbytes + self.numbers.nbytes
+        return self.selected.nbytes + 4 * self.numbers.nbytes
 
     @property
     def tally(self) -> Tally:
@@ -49,9 +54,8 @@ class Decided:
         own = np.full(len(share), np.nan) if self.own is None else self.own
         by = np.select([share == 1, share == 0], ["every", "none"], "some")
         ids = {f"{name} (id)" if name in COLUMNS else name: cells for name, cells in self.ids.items()}
-        return pd.DataFrame(
-            ids | {"row": self.numbers, "share": share, "selected_by": by, "own": pd.array(own, "boolean")}
-        )
+        figures = self.numbers, share, by, pd.array(own, "boolean"), self.score, self.rank
+        return pd.DataFrame(ids | dict(zip(COLUMNS, figures, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,18 +81,37 @@ def new_rows(evidence: Evidence, table: Table) -> NewRows:
     return NewRows(table, id_columns, check_rows(table, shared, id_columns=id_columns))
 
 
-def decide(panel: Panel, answers: Answers, new: NewRows | None, control: Control | None = None) -> Decided:
-    """Asks the good models about new rows, or else about the audit's own."""
-    problem = panel.problem
+def decide(
+    panel: Panel, answers: Answers, new: NewRows | None, control: Control | None = None, *, rate: float | None = None
+) -> Decided:
+    """Asks the good models about new rows, or else the audit's own. With a rate, each selects that share of them."""
+    problem, rule = panel.problem, panel.rule
+    check_rate(rate)
     if new is not None:
         values, rows = new.checked.values, np.arange(len(new.table.frame))
         own, ids = answers.yours.predict(new.table) if answers.yours else None, ids_of(new.table, new.id_columns, rows)
     elif problem is None:
         raise InputError("This audit was saved without its rows. Give the rows to decide on.")
     else:
-        values, rows, own, ids = problem.dataset.values, problem.dataset.source_rows, problem.own, answers.ids
-    theirs = None if own is None else np.where(np.isnan(own[:, 0]), np.nan, panel.rule.own_selects(own))
-    return Decided(ids, rows + 1, panel.margins(values, control) >= 0, theirs)
+        order = np.argsort(problem.dataset.source_rows)
+        values, rows = problem.dataset.values[order], problem.dataset.source_rows[order]
+        own = None if problem.own is None else problem.own[order]
+        ids = {name: cells[order] for name, cells in answers.ids.items()}
+
+    def top(merit: np.ndarray) -> np.ndarray:
+        known = merit[~np.isnan(merit)]
+        return merit >= cutoff_of_share(known, np.ones(len(known)), rate or rule.rate)
+
+    margins, theirs = panel.margins(values, control), None
+    score = panel.cutoffs.mean() + rule.side * margins.mean(0, dtype=float)
+    if own is not None:
+        is_blank = np.isnan(own[:, 0])
+        theirs = np.where(is_blank, np.nan, top(rule.side * rule.level(own)) if rate else rule.own_selects(own))
+        score = score if is_blank.any() else rule.level(own)
+    selected = np.array(list(map(top, margins.astype(float)))) if rate else margins >= 0
+    rank = np.argsort(np.argsort(-rule.side * score, kind="stable")) + 1
+    best_score = panel.cutoffs[panel.best] + rule.side * margins[panel.best].astype(float)
+    return Decided(ids, rows + 1, selected, theirs, values, score, rank, best_score)
 
 
 def _preprocessing(evidence: Evidence) -> Preprocessing:

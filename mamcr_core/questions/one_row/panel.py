@@ -61,7 +61,16 @@ class Panel:
             control.on_progress(Progress(label, done / len(self.fits)))
             if control.cancel.is_set():
                 raise Cancelled
-            yield self.findings.whole.memoised(("model", fit.name), self._model, fit)
+            yield self.model(fit)
+
+    @property
+    def best(self) -> int:
+        """Gives the position of the best model among the fits."""
+        return next((place for place, fit in enumerate(self.fits) if fit.origin == "reference"), 0)
+
+    def model(self, fit: Fit) -> Model:
+        """Gives the fitted model of one of the fits."""
+        return self.findings.whole.memoised(("model", fit.name), self._model, fit)
 
     def _model(self, fit: Fit) -> Model:
         if fit.stored:

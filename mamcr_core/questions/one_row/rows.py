@@ -100,7 +100,7 @@ def cell_of(about: About, feature: Feature, value: float) -> Cell:
 
 
 def cells(findings: Findings, dataset: Dataset, rows: np.ndarray) -> pd.DataFrame:
-    """Gives some rows for a grid: the leading columns first, under their titles and with their values' names."""
+    """Gives rows of values for a grid: the leading columns first, under their titles and with their values' names."""
     about = findings.whole.about
 
     def shown(feature: Feature, value: float) -> str | float:
@@ -108,7 +108,7 @@ def cells(findings: Findings, dataset: Dataset, rows: np.ndarray) -> pd.DataFram
             return about.label(feature.name, value_text(feature, value))
         return as_in_the_table(feature, value)
 
-    columns = ((dataset.features[j], dataset.values[rows, j]) for j in findings.order)
+    columns = ((dataset.features[j], rows[:, j]) for j in findings.order)
     return pd.DataFrame(
         {about.titles.get(each.name, each.name): [shown(each, value) for value in values] for each, values in columns}
     )

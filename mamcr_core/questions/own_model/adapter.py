@@ -18,13 +18,14 @@ from mamcr_core.data.other_tables import columns_in
 from mamcr_core.data.table import Table, fold
 from mamcr_core.errors import InputError, RunFailed
 from mamcr_core.evaluation.metrics import Metric, decide, roc_auc
-from mamcr_core.evaluation.rows import Examples, Rows
+from mamcr_core.evaluation.rows import Examples, FoldRows, Rows
 from mamcr_core.models.base import ModelClass, Recipe
 from mamcr_core.models.fitted import Model
 from mamcr_core.questions.own_model.boosters import Regressor, as_estimator
 from mamcr_core.questions.own_model.cells import Cells, as_learnt, as_pandas_reads, other_forms, vocabulary_of
 from mamcr_core.questions.own_model.inputs import inputs_of, key_of, not_offered
 from mamcr_core.questions.own_model.model_files import ModelFile, first_line
+from mamcr_core.questions.own_model.predictors import PlainClassifier, PlainRegressor, Predictor, as_plain_estimator
 from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.backends import Inline, Processes
 
@@ -38,21 +39,27 @@ Result = TypeVar("Result")
 class OwnClass(ModelClass):
     """The user's estimator as a model class. It checks the estimator against the table, and fits copies for LOFO."""
 
-    def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, training: Examples, metric: Metric) -> None:
-        self.estimator, self.cells, self.task = estimator, cells, dataset.task
+    def __init__(self, estimator: Any, dataset: Dataset, cells: Cells, fold: FoldRows, metric: Metric) -> None:
+        if isinstance(estimator, Predictor):
+            is_training = np.isin(np.arange(len(dataset.target)), fold.training_index)
+            inputs = cells.as_input(cells.frame)
+            estimator = _guarded(as_plain_estimator, estimator, inputs, is_training, dataset.target, dataset.classes)
+        self.estimator, self.cells, self.task, training = estimator, cells, dataset.task, fold.training
         self.refittable = getattr(estimator, "best_estimator_", estimator)  # a search need not be repeated
         last = self.refittable.steps[-1][1] if hasattr(self.refittable, "steps") else self.refittable
         self.name = last.booster.name if isinstance(last, Regressor) else type(last).__name__
         self.notes = list(cells.inputs.notes)
-        self.can_refit = not isinstance(estimator, Regressor)
+        self.can_refit = not isinstance(estimator, Regressor | PlainRegressor)
+        if isinstance(estimator, PlainRegressor):
+            self.name, self.notes = estimator.predictor.name, self.notes + estimator.notes
         if not hasattr(estimator, "predict"):
             raise InputError(f"{self.name} is not a fitted model: it cannot predict. {GIVE_SCORES}")
         self._check_inputs()
         if hasattr(estimator, "classes_") == (dataset.task == "regression"):
             raise InputError(
                 f"Your model is {'a' if hasattr(estimator, 'classes_') else 'not a'} classifier, but the target's task "
-                f"is {dataset.task}. Set the task (--task) or a cut (--cut) to match it, or give a column of its "
-                "scores (--scores)."
+                f"is {dataset.task}. Set the task (--task) or a cut (--cut) to match it. Or give a function "
+                "that returns its predictions, or a column of its scores (--scores)."
             )
         self.labels = None if dataset.task == "regression" else self._match_labels(dataset, training)
         self.outcomes: np.ndarray | None = None  # (decisions, outputs)
@@ -74,7 +81,7 @@ class OwnClass(ModelClass):
     def of_every_row(self) -> tuple[np.ndarray, np.ndarray | None]:
         """Gives the estimator's predictions, and a classifier's own decisions, from each row's own cells."""
         predicted, inputs = self.predict(self.cells.frame), self.cells.as_input(self.cells.frame)
-        if self.labels is None:
+        if self.labels is None or isinstance(self.estimator, PlainClassifier):
             return predicted, None
         decided = np.reshape(_guarded(self.estimator.predict, inputs), (-1, 1)) == self.labels
         return predicted, np.where(decided.any(1), decided.argmax(1), decide(predicted))
@@ -172,6 +179,8 @@ def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return method(*arguments)
+    except InputError:
+        raise
     except Exception as error:
         raise InputError(
             f"Your model fails on the table's rows: {first_line(error).rstrip('.')}. {GIVE_A_PIPELINE}"
@@ -215,11 +224,10 @@ def _asked(problem: Problem, brought: BroughtModel, task: Callable[..., Result],
     model = brought.model
     file = model if isinstance(model, ModelFile) else None
     try:
-        own_class = _adapted(problem, file.load() if file else model, brought)
+        own_class = _adapted(problem, file.load(has_classes=bool(problem.dataset.classes)) if file else model, brought)
         if file:
             own_class.notes += filter(None, [file.version_note])
-            # A booster's settings can name files and other machines, which fitting it would reach for.
-            own_class.can_refit &= not file.holds_a_booster
+            own_class.can_refit &= file.can_be_refitted
         own_class.notes += brought.notes
         return task(problem, OwnFitted(own_class.estimator, own_class), *arguments)
     except InputError as error:
@@ -229,6 +237,8 @@ def _asked(problem: Problem, brought: BroughtModel, task: Callable[..., Result],
 def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
     """Feeds a model the table's cells in the first form that it accepts, and notes the labels that it does not know."""
     dataset, fold = problem.dataset, problem.fold(0)
+    if callable(model) and not hasattr(model, "predict"):
+        model = Predictor(getattr(model, "__name__", type(model).__name__).replace("<lambda>", "function"), model)
     estimator = as_estimator(model, has_classes=bool(dataset.classes))
     inputs = inputs_of(estimator, brought.frame, list(brought.feature_of))
     if isinstance(estimator, Regressor):
@@ -236,11 +246,13 @@ def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
     encoded = vocabulary_of(estimator, inputs)
     whole = {each.column for each in inputs.each if each.label is None}
     vocabulary = {name: labels for name, labels in inputs.labels.items() if name not in whole} | encoded
-    frame, errors = as_learnt(brought.frame, brought.decimal, vocabulary), []
+    texts = estimator.texts if isinstance(estimator, Predictor) else ()
+    texts = [each.column for name, each in zip(inputs.names or (), inputs.each, strict=False) if name in texts]
+    frame, errors = as_learnt(brought.frame, brought.decimal, vocabulary, texts), []
     for form in chain([frame], other_forms(frame)):
         try:
-            cells = Cells(inputs, dataset, form, brought.feature_of, vocabulary)
-            own_class = OwnClass(estimator, dataset, cells, fold.training, problem.metric)
+            cells = Cells(inputs, dataset, form, brought.feature_of, vocabulary, texts)
+            own_class = OwnClass(estimator, dataset, cells, fold, problem.metric)
             break
         except InputError as error:
             errors.append(error)
@@ -260,5 +272,5 @@ def _adapted(problem: Problem, model: Any, brought: BroughtModel) -> OwnClass:
 def _predicted(problem: Problem, model: OwnFitted, frame: pd.DataFrame, decimal: str | None) -> np.ndarray:
     cells = model.own_class.cells
     wanted = [name for name in cells.frame.columns if name in cells.feature_of]
-    new = as_learnt(columns_in(frame, wanted), decimal, cells.vocabulary)
+    new = as_learnt(columns_in(frame, wanted), decimal, cells.vocabulary, cells.texts)
     return model.own_class.predict(cells.like_the_table(new))

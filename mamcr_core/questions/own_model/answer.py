@@ -1,5 +1,6 @@
 """Where the user's own model stands, as facts and as data frames."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.own_model import (
+    BandCalibration,
+    Drift,
     Miscalibration,
     MostReversed,
     OwnNote,
@@ -17,8 +20,12 @@ from mamcr_core.facts.own_model import (
     Rank,
     RelianceOutside,
     ReversedDecisions,
+    ScoreFall,
+    TrainingFall,
 )
-from mamcr_core.facts.thresholds import GAP_FROM_CALIBRATION
+from mamcr_core.facts.thresholds import GAP_FROM_CALIBRATION, TELLING_MISS
+from mamcr_core.findings.challengers import CHALLENGERS
+from mamcr_core.findings.departures import departures
 from mamcr_core.findings.evidence import About, OwnModel
 from mamcr_core.findings.placement import Placement, placement
 from mamcr_core.findings.rule_facts import only_some_asked
@@ -34,28 +41,84 @@ def facts(findings: Findings) -> list[Fact]:
 
 
 def standing(findings: Findings) -> list[Fact]:
-    """States where the user's model stands, any fault in its calibration, and how often it would be reversed."""
+    """States where the user's model stands, with its scores, and whether that is down to its calibration."""
     own, placed = findings.evidence.own_model, placement(findings)
     if own is None or placed is None:
         return []
-    found = _standing(findings, own, placed), _miscalibration(findings, own, placed), *listed_reversals(findings)[:1]
+    found = _standing(findings, own, placed), _scores(findings, own, placed), _miscalibration(findings, own, placed)
     return [each for each in found if each]
 
 
 def in_sentences(findings: Findings) -> list[Fact]:
     """Lists the facts on the user's model that are read as sentences, its standing first."""
-    own, placed = findings.evidence.own_model, placement(findings)
-    if own is None or placed is None:
+    if findings.evidence.own_model is None:
         return []
     found = [
-        _standing(findings, own, placed),
-        _miscalibration(findings, own, placed),
-        _scores(findings, own, placed),
+        *standing(findings),
+        *_reliances_outside(findings),
+        *departures(findings),
+        band_calibration(findings),
+        training_fall(findings),
+        drift(findings),
         *_reversal_facts(findings),
-        *_reliances_outside(findings, placed),
-        *(OwnNote(text=note) for note in own.notes),
+        *notes(findings),
     ]
     return [each for each in found if each]
+
+
+def notes(findings: Findings) -> list[OwnNote]:
+    """States how the model was read and fed."""
+    return [OwnNote(text=note) for note in findings.whole.own_model.notes] if findings.whole.own_model else []
+
+
+def band_calibration(findings: Findings) -> BandCalibration | None:
+    """States the band whose outcomes lie furthest from the model's predictions, in units of what luck can do."""
+    tested, evidence = findings.measured(CHALLENGERS), findings.whole
+    bands = [band for each in tested.of_kind("own") for band in each.bands] if tested else []
+    if not (bands and evidence.rule):
+        return None
+    least = TELLING_MISS * (evidence.outcome_spread or 0)
+    misses = [abs(each.observed - each.predicted) / (max(each.reach, least) or 1) for each in bands]
+    band = bands[worst := int(np.argmax(misses))]
+    miss = band.predicted - band.observed
+    return BandCalibration(
+        status=Status.FOUND if misses[worst] > 1 else Status.NOT_FOUND,
+        estimate=Estimate(miss, miss - band.reach, miss + band.reach),
+        rows=band.rows,
+        outcome=evidence.about.outcome(evidence.rule.output),
+        band=worst + 1,
+        bands=len(bands),
+        predicted=band.predicted,
+        observed=band.observed,
+    )
+
+
+def training_fall(findings: Findings) -> TrainingFall | None:
+    """States the model's score on its training rows and on the held-out ones."""
+    own, has_classes = findings.whole.own_model, bool(findings.whole.about.classes)
+    if own is None or (fall := own.fall) is None:
+        return None
+    return TrainingFall(status=_is_sure(fall), estimate=fall.loss, rows=own.rows, fall=fall, has_classes=has_classes)
+
+
+def drift(findings: Findings) -> Drift | None:
+    """States the model's score in the earlier and the later half of the held-out rows."""
+    own, has_classes = findings.whole.own_model, bool(findings.whole.about.classes)
+    if own is None or own.over_time is None or (fall := own.over_time.halves) is None:
+        return None
+    subject = (own.over_time.column,)
+    return Drift(
+        subject=subject, status=_is_sure(fall), estimate=fall.loss, rows=own.rows, fall=fall, has_classes=has_classes
+    )
+
+
+def _is_sure(fall: ScoreFall) -> Status:
+    return Status.FOUND if fall.loss.low > 0 else Status.NOT_FOUND
+
+
+def leaning(findings: Findings) -> list[RelianceOutside]:
+    """States on which columns the model relies more than any good model, if there are any."""
+    return [each for each in _reliances_outside(findings) if each.is_more]
 
 
 def _standing(findings: Findings, own: OwnModel, placed: Placement) -> OwnStanding:
@@ -115,13 +178,19 @@ def reliances(findings: Findings) -> list[OwnReliance]:
     return [placed.reliance(each) for each in sorted(findings.features, key=lambda it: -placed.theta[it.features[0]])]
 
 
-def _reliances_outside(findings: Findings, placed: Placement) -> list[RelianceOutside]:
-    places = {finding.name: placed.reliance(finding).place for finding in findings.features}
-    return [
-        RelianceOutside(subject=names, models=int(findings.sampled.sum()), is_more=is_more)
-        for is_more, side in ((True, ("above", "far above")), (False, ("below", "far below")))
-        if (names := tuple(name for name, place in places.items() if place in side))
-    ]
+def _reliances_outside(findings: Findings) -> Iterator[RelianceOutside]:
+    """States the columns beyond each end of the good models' range, the furthest first."""
+    if (placed := placement(findings)) is None:
+        return
+    for is_more, side in ((True, ("above", "far above")), (False, ("below", "far below"))):
+        outside = [each for each in findings.features if placed.reliance(each).place in side]
+        shares = {
+            each.name: (float(placed.theta[each.features[0]]), each.sampled_upper if is_more else each.sampled_lower)
+            for each in outside
+        }
+        if names := tuple(sorted(shares, key=lambda name: -abs(shares[name][0] - shares[name][1]))):
+            models = int(findings.sampled.sum())
+            yield RelianceOutside(subject=names, models=models, is_more=is_more, first=shares[names[0]])
 
 
 def own_model(findings: Findings) -> pd.DataFrame:

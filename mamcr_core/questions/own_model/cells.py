@@ -5,7 +5,7 @@ spelling of a label it knows.
 """
 
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -63,11 +63,13 @@ def as_pandas_reads(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     return read
 
 
-def as_learnt(frame: pd.DataFrame, decimal: str | None, vocabulary: Vocabulary) -> pd.DataFrame:
-    """Gives the cells as pandas reads them, with each label spelt as the model knows it."""
+def as_learnt(frame: pd.DataFrame, decimal: str | None, vocabulary: Vocabulary, texts: Collection[str]) -> pd.DataFrame:
+    """Gives the cells as pandas reads them, with each label spelt as the model knows it, and `texts` as written."""
     read = as_pandas_reads(frame, decimal).copy()
     for name in vocabulary.keys() & set(frame.columns) if decimal else ():
         read[name] = _in_its_words(frame[name], read[name], vocabulary[name])
+    for name in set(texts) & set(frame.columns):
+        read[name] = frame[name].astype(object).mask(np.isnan(parse_column(frame[name], "category", ".", ()).values))
     return read
 
 
@@ -111,9 +113,15 @@ class Cells:
     """Turns feature values back into the estimator's input. `frame` has a row for each of the data set's."""
 
     def __init__(
-        self, inputs: Inputs, dataset: Dataset, frame: pd.DataFrame, feature_of: dict[str, int], vocabulary: Vocabulary
+        self,
+        inputs: Inputs,
+        dataset: Dataset,
+        frame: pd.DataFrame,
+        feature_of: dict[str, int],
+        vocabulary: Vocabulary,
+        texts: Collection[str],
     ) -> None:
-        self.inputs, self.frame, self.vocabulary = inputs, frame[inputs.columns], vocabulary
+        self.inputs, self.frame, self.vocabulary, self.texts = inputs, frame[inputs.columns], vocabulary, texts
         self._features, self.feature_of = dataset.features, feature_of
         self._example_of = [np.unique(column, return_index=True) for column in dataset.values.T]
 

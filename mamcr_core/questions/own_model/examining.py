@@ -36,6 +36,7 @@ class Examined:
     notes: list[str]
     raw: np.ndarray | None = None  # (explainers, features)
     effects: np.ndarray | None = None
+    reads: tuple[int, ...] | None = None  # the features among its inputs
 
 
 def examine_model(
@@ -61,7 +62,9 @@ def examine_model(
             cause = type(error.__cause__ or error).__name__
             notes.append(say.explainer_failed(EXPLAINERS[name].label, cause))
     effects = effect_curves(problem, axes, subject.model).astype(np.float32)
-    return Examined(own_class.name, *check_model(problem, model), notes, raw, effects)
+    cells = own_class.cells
+    reads = tuple(sorted({cells.feature_of[name] for name in cells.frame.columns if name in cells.feature_of}))
+    return Examined(own_class.name, *check_model(problem, model), notes, raw, effects, reads)
 
 
 def examine_scores(problem: Problem, about: About) -> Examined:

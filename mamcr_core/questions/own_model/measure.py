@@ -1,16 +1,18 @@
 """The stage that scores and explains the user's own model on rows that it never saw, and counts its reversals."""
 
 from dataclasses import replace
+from hashlib import sha256
 from itertools import zip_longest
 
 import numpy as np
 
 from mamcr_core.catalogue import own_model as say
+from mamcr_core.data.dataset import Dataset
 from mamcr_core.data.prepare import describe_columns
 from mamcr_core.data.table import Table
 from mamcr_core.evaluation.decisions import DecisionRule
 from mamcr_core.evaluation.groupings import Grouping, grouping_of
-from mamcr_core.evaluation.metrics import decide, log_loss, mean_squared_error, roc_auc
+from mamcr_core.evaluation.metrics import decide, figures_of
 from mamcr_core.evaluation.rates import rates
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.facts.thresholds import FEWEST_ROWS_FOR_REVERSALS
@@ -19,11 +21,12 @@ from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapter import BroughtModel
 from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Reversed, Stratum
 from mamcr_core.questions.own_model.examining import Examined, examine_model, examine_scores, recalibrated
+from mamcr_core.questions.own_model.falls import over_time, training_fall
 from mamcr_core.questions.own_model.feeding import try_model
 from mamcr_core.rashomon.fit import Fit, judged
-from mamcr_core.rashomon.fitting import Scored, fit_recipe, out_of_fold
+from mamcr_core.rashomon.fitting import out_of_fold
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.rashomon.scoring import by_row, compared, decisions, resampled_scores, unseen
+from mamcr_core.rashomon.scoring import by_row, compared, decisions, held_out, resampled_scores, unseen
 from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.spec import AuditSpec
 from mamcr_core.run.stage import Run, Stage
@@ -34,7 +37,7 @@ MODELS_COMPARED = 60
 def _place(run: Run) -> Run:
     """Judges and explains the user's model, and settles the rule of decision.
 
-    Where only some held-out rows are new to it, it meets the reference's recipe fitted on all the others.
+    On rows that the user gave, it meets the reference's recipe fitted on all the others.
     """
     problem, metric, dataset = run.problem.on_given_rows, run.problem.metric, run.problem.dataset
     if run.yours:
@@ -42,12 +45,8 @@ def _place(run: Run) -> Run:
         own = run.yours.ask(examine_model, explainers, run.evidence.axes, cancel=run.workers.control.cancel)
     else:
         own = examine_scores(problem, run.evidence.about)
-    reference, predicted, best = run.table.reference_scores, own.predicted, run.table.reference
-    if problem is not run.problem:
-        recipe = replace(run.table.reference[0].recipe, by_fold=())
-        best = [Scored.of(recipe, fit_recipe(problem, (recipe, [], True)))]
-        reference = best[0].scores
-    usual = _usual_scores(problem, predicted[problem.plan.held_out_rows], out_of_fold(problem, best))
+    best, predicted, rows = run.on_given_rows.reference, own.predicted, problem.plan.held_out_rows
+    reference, ours = run.on_given_rows.reference_scores, out_of_fold(problem, best)
     if own.decided is not None and metric.reads_decisions:
         predicted = as_outputs(own.decided, dataset.task, len(dataset.classes))
     scores = resampled_scores(problem, by_row(problem, predicted))
@@ -60,10 +59,18 @@ def _place(run: Run) -> Run:
     record = replace(fit, name=OWN_NAME, origin="own")
     model = ExplainedModels((record,), raw[None], None if own.effects is None else own.effects[None])
     run = replace(run, problem=replace(run.problem, own=own.predicted))
-    run = run.knowing(
-        own_model=OwnModel(model, tuple(own.notes), mended, usual, len(problem.plan.held_out_rows)),
-        rule=_own_rule(run.rule, run.problem, own),
+    placed = OwnModel(
+        model,
+        tuple(own.notes),
+        mended,
+        _usual_scores(dataset.take(rows), own.predicted[rows], ours),
+        len(rows),
+        own.reads,
+        training_fall(problem, own.predicted, best) if run.yours else None,
+        over_time(problem, run.times[0], own.predicted, ours, run.rule.output) if run.times else None,
+        sha256(own.predicted[rows].round(6).astype("<f8").tobytes()).hexdigest(),
     )
+    run = run.knowing(own_model=placed, rule=_own_rule(run.rule, run.problem, own))
     return run.measuring(REVERSALS, _reversals(run, own)) if run.evidence.has_skill else run
 
 
@@ -101,14 +108,13 @@ def _own_rule(rule: DecisionRule, problem: Problem, own: Examined) -> DecisionRu
     return replace(rule, own_cutoff=rule.cutoff_for(own.predicted[rows], weights[rows]))
 
 
-def _usual_scores(problem: Problem, *predictions: np.ndarray) -> dict[str, tuple[float, ...]]:
-    """Scores each of these predictions of the held-out rows by the measures that a model's owner will know."""
-    rows = problem.plan.held_out_rows
-    target, weights = problem.dataset.target[rows], problem.dataset.row_weights[rows]
-    if problem.dataset.task == "regression":
-        return {"RMSE": tuple(float(mean_squared_error(target, each, weights)) ** 0.5 for each in predictions)}
-    scorers = {"ROC AUC": roc_auc, "log loss": log_loss}
-    return {name: tuple(float(score(target, each, weights)) for each in predictions) for name, score in scorers.items()}
+def _usual_scores(rows: Dataset, *predictions: np.ndarray) -> dict[str, tuple[float, ...]]:
+    """Scores each of these predictions by the measures that a model's owner will know."""
+    found = [figures_of(rows, each) for each in predictions]
+    losses = tuple(each.loss for each in found)
+    return (
+        {"ROC AUC": tuple(each.auc or 0.0 for each in found), "log loss": losses} if rows.classes else {"RMSE": losses}
+    )
 
 
 def _is_brought(run: Run) -> bool:
@@ -133,15 +139,15 @@ def _reversals(run: Run, own: Examined) -> Reversals:
     sampled = sampled[:: -(-len(sampled) // MODELS_COMPARED) or 1]
     item = (sampled, None if by_class else rule, groupings, theirs.tobytes())
     (results,) = run.workers(_reversed_by, [item], lambda _: 0.0)
-    held_out, every, may_be_told = dataset.take(rows), list[Stratum](), list[bool]()
+    judging, every, may_be_told = dataset.take(rows), list[Stratum](), list[bool]()
     for each in groupings:
-        groups, count = each.of(held_out.values), len(each.labels)
+        groups, count = each.of(judging.values), len(each.labels)
         sizes, conditions = (
             np.bincount(groups, minlength=count).tolist(),
             (condition for (condition,) in each.conditions),
         )
         every += (Stratum(each.feature, *part) for part in zip_longest(each.labels, sizes, conditions))
-        may_be_told += held_out.individuals.enough_in(groups, count).tolist()
+        may_be_told += judging.individuals.enough_in(groups, count).tolist()
     large = [place for place, each in enumerate(every) if each.rows >= FEWEST_ROWS_FOR_REVERSALS and may_be_told[place]]
     models = tuple(
         Reversed(record.name, share, tuple(by_segment[place] for place in large))
@@ -159,7 +165,11 @@ def _reversed_by(
     dataset, theirs, results = problem.dataset, np.frombuffer(packed, np.float32), []
     groups = [(grouping.of(dataset.values), len(grouping.labels)) for grouping in groupings]
     for fit in fits:
-        by_model = unseen(problem, fit.recipe, problem.models(fit.recipe, fit.models))
+        if problem.plan.given:
+            tested, model = problem.on_test_rows, problem.model(fit.recipe.in_fold(fit.recipe.fold), fit.models)
+            by_model = [held_out(tested, 0, tested.predictions(0, [model]))]
+        else:
+            by_model = unseen(problem, fit.recipe, problem.models(fit.recipe, fit.models))
         if rule is None:
             differ = compared(problem, by_model, lambda rows, predicted: decide(predicted) != theirs[rows])
         else:

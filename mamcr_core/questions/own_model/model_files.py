@@ -1,5 +1,6 @@
-"""Reads a model's file: skops with only well-known types, or LightGBM's or XGBoost's own, but never pickle."""
+"""Reads a model's file: skops with only well-known types, ONNX, a booster's own or a scorecard, but never pickle."""
 
+import hashlib
 import io
 import json
 import re
@@ -15,8 +16,10 @@ from typing import Any
 from mamcr_core.catalogue import own_model as say
 from mamcr_core.catalogue.own_model import GIVE_SCORES
 from mamcr_core.data.limits import check_unpacked_bytes
-from mamcr_core.data.reading.content import bounded_bytes
+from mamcr_core.data.reading.content import bounded_bytes, file_content
 from mamcr_core.errors import InputError
+from mamcr_core.questions.own_model.onnx_models import checked_onnx, onnx_predictor
+from mamcr_core.questions.own_model.scorecards import card_predictor
 
 # Beyond what skops trusts by itself. Named one by one, since both packages also hold functions that run code.
 TRUSTED = (
@@ -53,6 +56,7 @@ TRUSTED = (
 BOOSTERS = re.compile(
     r"(?P<library>lightgbm|xgboost)\.((basic|core)\.Booster|sklearn\.(LGBM|XGB|XGBRF)(Classifier|Regressor))"
 )
+EXTRAS = {"catboost": "catboost", "onnxruntime": "onnx"}
 OLDEST_SCIKIT_LEARN = (1, 6)  # that this package runs with
 # Trusted by skops, but they can be set to open the files that cells name.
 REFUSED_MODULE = "sklearn.feature_extraction.text"
@@ -71,7 +75,7 @@ class ModelFile:
 
     name: str
     content: bytes
-    kind: str  # "skops", "lightgbm" or "xgboost"
+    kind: str  # "skops", "card", or the library that runs it
     trusted: tuple[str, ...] = ()
     saved_with: str = ""  # the version of scikit-learn
 
@@ -90,11 +94,18 @@ class ModelFile:
         return f"{self.version_note} {say.version_cure(self.saved_with, can_install=can_install)}"
 
     @property
-    def holds_a_booster(self) -> bool:
-        return any(map(BOOSTERS.fullmatch, self.trusted))
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
-    def load(self) -> Any:
-        """Builds the model from the file, in this process."""
+    @property
+    def can_be_refitted(self) -> bool:
+        """Tells whether copies may be fitted. A booster's settings can name files and machines to reach for."""
+        return self.kind == "skops" and not any(map(BOOSTERS.fullmatch, self.trusted))
+
+    def load(self, *, has_classes: bool = False) -> Any:
+        """Builds the model from the file, in this process. Coefficients need to be told what they predict."""
+        if self.kind == "card":
+            return card_predictor(self.content, has_classes=has_classes)
         library = import_module(self.kind if self.kind != "skops" else "skops.io")
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -102,6 +113,12 @@ class ModelFile:
                     return library.Booster(model_str=self.content.decode().replace("\r\n", "\n"))
                 if self.kind == "xgboost":
                     return library.Booster(model_file=bytearray(self.content))
+                if self.kind == "catboost":
+                    model = library.CatBoost().load_model(blob=self.content)
+                    typed = library.CatBoostClassifier() if len(model.classes_) else library.CatBoostRegressor()
+                    return typed.load_model(blob=self.content)
+                if self.kind == "onnxruntime":
+                    return onnx_predictor(self.content)
                 return library.loads(self.content, trusted=list(self.trusted))
         except Exception as error:
             raise InputError(
@@ -123,15 +140,24 @@ def read_model(source: bytes | Path, name: str = "model") -> ModelFile:
             raise InputError("This LightGBM file is cut off before its end. Save or copy it again.")
     elif content.lstrip()[:1] == b"{" and b"learner" in content[:100]:
         kind = "xgboost"
-    else:
+    elif content.startswith(b"CBM1"):
+        kind = "catboost"
+    elif content.startswith(b"\x08"):  # the number of the first field, which is the version of ONNX
+        kind = "onnxruntime"
+        checked_onnx(content)
+    elif re.match(rb"PK\x03|\x80|\x1f\x8b|x[\x01^\x9c\xda]|\s*\Z", content):  # an archive, a pickle, or nothing
         return _checked_skops(content, name)
+    else:
+        card_predictor(file_content(content), has_classes=False)
+        return ModelFile(name, content, "card")
     _check_installed(kind)
     return ModelFile(name, content, kind)
 
 
 def _check_installed(library: str) -> None:
     if not find_spec(library):
-        raise InputError(f'This model needs {library}. From the project\'s folder: pip install ".[boosters]"')
+        extra = EXTRAS.get(library, "boosters")
+        raise InputError(f'This model needs {library}. From the project\'s folder: pip install ".[{extra}]"')
 
 
 def _checked_skops(content: bytes, name: str) -> ModelFile:
@@ -146,7 +172,7 @@ def _checked_skops(content: bytes, name: str) -> ModelFile:
         raise
     except Exception as error:
         raise InputError(
-            "This is not a skops file, nor LightGBM's or XGBoost's own. Save the model with "
+            "This is not a skops or ONNX file, a booster's own or a scorecard. Save the model with "
             "skops.io.dump(model, 'model.skops') or booster.save_model(...). "
             "Pickle and joblib files are never opened, since they can run code."
         ) from error

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from mamcr_core.evaluation.decisions import SIDES
 from mamcr_core.evaluation.groupings import with_value_names
 from mamcr_core.facts.fact import Estimate, Fact, Status
 from mamcr_core.facts.protected import (
-    Alternative,
     AlternativesTried,
     CommonRate,
     Disparity,
@@ -22,14 +22,15 @@ from mamcr_core.facts.protected import (
     GroupRate,
     NoEvenerModel,
     NoRatios,
+    Remedy,
     Selection,
     StandIn,
 )
 from mamcr_core.facts.reliance import Need
 from mamcr_core.facts.thresholds import SMALL_GROUP
+from mamcr_core.findings.fairer import Fairer, differs, fairer
+from mamcr_core.findings.protection import PROTECTION, Contender, Protected, Protection, makeup_of, protected_in
 from mamcr_core.findings.view import Finding, Findings
-from mamcr_core.questions.protected.evidence import PROTECTION, Contender, Protected, Protection, makeup_of
-from mamcr_core.questions.protected.fairer import Fairer, differs, fairer
 
 PROTECTED_COLUMNS = ["attribute", "measure", "may_use_protected", "models", "lower", "median", "upper", "selected"]
 ALTERNATIVE_COLUMNS = [
@@ -144,22 +145,22 @@ def evener_model(found: Fairer) -> EvenerModel | NoEvenerModel:
     fact = EvenerModel(
         subject=without_all(found.findings).need.subject,
         status=Status.NOT_FOUND,
-        rows=evidence.held_out_rows,
+        rows=found.rows,
         ratio_today=today,
         gap=None,
         epsilon=found.epsilon,
         verdict="unchecked",
         trained_with=makeup.trained_with,
     )
-    if not found.on_other_rows:
+    if not found.is_checked:
         return fact
-    ratio, gap = found.on_other_rows
-    fact = replace(fact, estimate=Estimate.exactly(ratio), gap=gap)
+    ratio, fit = found.judged(found.best)
+    fact = replace(fact, estimate=Estimate.exactly(ratio), gap=fit.gap)
     if not found.gains(ratio):
         return replace(fact, verdict="does not hold")
-    if gap > found.epsilon:
+    if fit.gap > found.epsilon:
         return replace(fact, verdict="too costly")
-    if found.best.fit.need(found.epsilon) != "no":
+    if fit.need(found.epsilon) != "no":
         return replace(fact, verdict="close call")
     return replace(fact, status=Status.FOUND, verdict="good")
 
@@ -180,21 +181,31 @@ def _why_none(found: Fairer) -> NoEvenerModel:
     return fact
 
 
-def named_alternative(found: Fairer) -> Alternative | None:
-    """States the best alternative, or else the one that gives up least. None where no difference calls for one."""
-    if not found.tried or not found.differing:
-        return None
-    model, own = found.best or min(found.tried, key=lambda each: each.fit.gap), found.today.fit
-    return Alternative(
-        subject=(model.fit.name,),
-        estimate=found.findings.cost(model.fit),
-        rows=found.findings.evidence.held_out_rows,
-        makeup=makeup_of(model.fit, model.search, found.findings.evidence.features),
-        is_best=model is found.best,
-        group=_group_at(found, found.worst(model)),
-        ratio=found.evenness(model),
-        behind_own=model.fit.gap - own.gap if own.origin == "own" else None,
-    )
+def remedies(found: Fairer) -> list[Remedy]:
+    """States today's model, the best without the protected columns, and a fairer one if a difference calls for it."""
+    findings = found.findings
+
+    def stated(role: Literal["today", "dropped", "fairer"], model: Contender) -> Remedy:
+        ratio, fit = found.judged(model)
+        return Remedy(
+            subject=without_all(findings).need.subject,
+            estimate=findings.cost(fit),
+            rows=found.rows,
+            models=1,
+            role=role,
+            model=fit.name,
+            origin=fit.origin,
+            makeup=None if role == "today" else makeup_of(fit, model.search, findings.evidence.features),
+            ratio=ratio,
+            group=_group_at(found, found.worst(model)),
+            goodness=found.goodness(model),
+            uses=protected_in(findings.evidence, fit),
+        )
+
+    if not (found.watched and found.dropped):
+        return []
+    fairer_one = [stated("fairer", found.evener)] if found.evener else []
+    return [stated("today", found.today), stated("dropped", found.dropped), *fairer_one]
 
 
 def alternatives_tried(found: Fairer) -> AlternativesTried | None:
@@ -207,7 +218,9 @@ def in_short(findings: Findings, most: int) -> list[Fact]:
     """States the differences of at most so many attributes, the sure ones first, and whether a model is evener."""
     if (found := fairer(findings)) is None:
         return []
-    return [*sorted(differences(found), key=lambda fact: fact.status != Status.FOUND)[:most], evener_model(found)]
+    widest = sorted(differences(found), key=lambda fact: fact.status != Status.FOUND)[:most]
+    others = remedies(found)[1:] if found.differing else []
+    return [*widest, *others] if others else [*widest, evener_model(found)]
 
 
 def stand_ins(findings: Findings) -> list[StandIn]:
@@ -263,7 +276,7 @@ def facts(findings: Findings) -> Iterator[Fact]:
         stated = {(each.model, each.group) for each in leading if isinstance(each, GroupRate)}
         rates = (group_rate(found, model, place) for model in found.shown for place in range(len(found.groups)))
         yield from leading
-        yield from filter(None, [evener_model(found), named_alternative(found), alternatives_tried(found)])
+        yield from filter(None, [evener_model(found), *remedies(found), alternatives_tried(found)])
         yield common_rate(found)
         yield from (each for each in rates if each.role != "reference" and (each.model, each.group) not in stated)
     yield from stand_ins(findings)
@@ -297,7 +310,7 @@ def alternatives(findings: Findings) -> pd.DataFrame:
     favourable = outcome if found.comparison.is_favourable else ""
     references = {group.attributes: group.label for group in found.groups if group.role == "reference"}
     others = sorted((each for each in found.good if each is not found.best), key=lambda model: -found.evenness(model))
-    for model in (*found.shown, *others):
+    for model in (*found.shown, *(each for each in others if each not in found.shown)):
         fit, losers = model.fit, found.losers(model)
         rows += [
             (

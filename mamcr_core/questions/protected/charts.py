@@ -15,9 +15,9 @@ from mamcr_core.charts.layout import (
     upright,
 )
 from mamcr_core.charts.palette import BLUE, GREEN, INDIGO, ORANGE, PINK, SLATE, VERMILION
+from mamcr_core.findings.fairer import Fairer
+from mamcr_core.findings.protection import Contender, makeup_of
 from mamcr_core.questions.protected.answer import group_rate
-from mamcr_core.questions.protected.evidence import Contender, makeup_of
-from mamcr_core.questions.protected.fairer import Fairer
 from mamcr_core.text import capitalised
 
 SEARCH_STYLES = ((SLATE, "square"), (ORANGE, "diamond"), (PINK, "cross"), (BLUE, "circle"))

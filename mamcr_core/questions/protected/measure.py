@@ -1,46 +1,43 @@
 """The stage for protected attributes: their stand-ins, how models treat their groups, and the search for others."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from mamcr_core.catalogue.protected import COMPARING
-from mamcr_core.evaluation.decisions import for_the_favourable
-from mamcr_core.evaluation.groupings import combinations_of
-from mamcr_core.evaluation.rates import rates
-from mamcr_core.models.base import Recipe
-from mamcr_core.models.description import Description
-from mamcr_core.questions.protected.evidence import (
+from mamcr_core.evaluation.groupings import Grouping
+from mamcr_core.findings.protection import (
     PROTECTION,
     Comparison,
-    Group,
     GroupRates,
     Protected,
     Protection,
     StandIns,
 )
+from mamcr_core.models.base import Recipe
+from mamcr_core.models.description import Description
 from mamcr_core.questions.protected.search import Search
 from mamcr_core.questions.protected.stand_ins import find_stand_ins
-from mamcr_core.questions.protected.treatment import Setup, measure_names, measure_one_split
+from mamcr_core.rashomon.problem import Problem
 from mamcr_core.rashomon.sampling import as_sampled
-from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.stage import Run, Stage
+from mamcr_core.run.treatment import Setup, groups_in, measure_names, measure_one_split, setup_of
 
 MODELS_COMPARED = 24
 MEMBERS_TRIED = 4
 
 
 def _measure(run: Run) -> Run:
-    groupings = groupings_of(run.problem.dataset, run.settings)
-    rule = for_the_favourable(run.rule, run.problem.dataset, run.settings.favourable)
-    setup = Setup(rule, groupings, tuple(combinations_of(run.problem.dataset, groupings)))
+    setup = setup_of(run)
+    rule = setup.rule
     search, stand_ins = Search(run, setup), _stand_ins(run, setup)
     sampled, evenest = _sampled(run, setup)
     if len(setup.protected) < run.problem.n_features:
         search.explore(stand_ins, evenest)
     models = (*search.own(), search.reference, *search.alternatives)
     code = int(rule.sign < 0) if rule.code is None else rule.code
-    comparison = Comparison(rule.outcome, rule.rate, _groups(run, setup), models, rule.is_favourable, code)
+    comparison = Comparison(rule.outcome, rule.rate, groups_in(run.problem, setup), models, rule.is_favourable, code)
     return run.measuring(PROTECTION, Protection(sampled, stand_ins, comparison))
 
 
@@ -53,36 +50,18 @@ STAGE = Stage(
 )
 
 
-def _groups(run: Run, setup: Setup) -> tuple[Group, ...]:
-    """Lists the groups that have enough individuals to compare models on."""
-    dataset, rows, groups = run.problem.dataset, run.problem.plan.compared_rows, []
-    outcomes = setup.rule.outcomes(dataset)[rows]
-    for grouping in (*setup.groupings, *setup.combinations):
-        of_row, named = grouping.of(dataset.values[rows]), len(grouping.spans)
-        really = rates(outcomes, dataset.row_weights[rows], of_row, len(grouping.labels)).tolist()
-        groups += [
-            Group(
-                grouping.feature,
-                grouping.labels[group],
-                int((of_row == group).sum()),
-                really[group],
-                "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
-                grouping.other,
-                grouping.conditions[group] if group < named else (),
-            )
-            for group in np.flatnonzero(dataset.individuals[rows].enough_in(of_row)).tolist()
-        ]
-    return tuple(groups)
-
-
 def _stand_ins(run: Run, setup: Setup) -> tuple[StandIns, ...]:
     items = [(each, group, setup.protected) for each in setup.groupings for group in range(len(each.spans))]
-    found = zip(items, run.workers(find_stand_ins, items, lambda _: 0.1), strict=True)
+    found = zip(items, run.workers(_stand_ins_of, items, lambda _: 0.1), strict=True)
     return tuple(
         StandIns(grouping.feature, grouping.labels[group], together, tuple(map(tuple, alone)))
         for (grouping, group, _), (together, alone) in found
         if together is not None
     )
+
+
+def _stand_ins_of(problem: Problem, item: tuple[Grouping, int, tuple[int, ...]]) -> Any:
+    return find_stand_ins(problem.without_given_rows, item)
 
 
 def _sampled(run: Run, setup: Setup) -> tuple[tuple[Protected, ...], list[Recipe]]:

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from mamcr_core.catalogue.protected import UNCHANGED, makeup_words
+from mamcr_core.findings.protection import Contender, StandIns, Treatment, makeup_of
 from mamcr_core.models.base import Recipe, Tilt
-from mamcr_core.questions.protected.evidence import Contender, StandIns, Treatment, makeup_of
-from mamcr_core.questions.protected.treatment import Figures, Setup, cutoff_of, figures, treat
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.fitting import Scored, score_all
 from mamcr_core.rashomon.scoring import by_row
 from mamcr_core.rashomon.subset_search import USUAL_EPSILON
 from mamcr_core.run.stage import Run
+from mamcr_core.run.treatment import Figures, Setup, cutoff_of, figures, treat
 
 STAND_INS_DROPPED = 3
 STRENGTHS = (0.4, 0.8, 1.3, 2.0, 3.0, 4.5, 7.0, 11.0, 18.0)
@@ -31,9 +31,9 @@ class Search:
         self.reference = self._contender(found, replace(run.evidence.whole_fit, models=()), "", UNCHANGED["reference"])
 
     def own(self) -> list[Contender]:
-        """Measures the user's own model. The list is empty where there is none."""
-        problem, rows, predicted = self.problem, self.problem.plan.compared_rows, self.problem.own
-        if predicted is None or self.run.evidence.own_model is None:
+        """Measures the user's own model. The list is empty where there is none, or it has rows of its own."""
+        problem, rows, predicted = self.problem, self.problem.plan.held_out_rows, self.problem.own
+        if predicted is None or self.run.evidence.own_model is None or problem.plan.given:
             return []
         decided = np.zeros(len(predicted))
         decided[rows] = self.setup.rule.own_decisions(predicted[rows], problem.dataset.row_weights[rows])

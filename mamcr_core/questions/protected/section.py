@@ -2,21 +2,23 @@
 
 from functools import partial
 
+from mamcr_core.catalogue import challengers
 from mamcr_core.catalogue import protected as say
 from mamcr_core.catalogue.wording import Said, paragraph, phrase
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose
-from mamcr_core.facts.protected import EvenerModel, StandIn
+from mamcr_core.facts.protected import StandIn
+from mamcr_core.findings.fairer import Fairer, FairerOnTestRows, fairer
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.protected import answer, measure
 from mamcr_core.questions.protected.charts import alternatives_chart
-from mamcr_core.questions.protected.fairer import Fairer, fairer
 from mamcr_core.questions.question import Focus, Menu, Page, Question
 from mamcr_core.text import capitalised
 
 
 def group_table(found: Fairer) -> PrintedTable:
-    """Tabulates how each model that is shown treats each group."""
-    rates = [answer.group_rate(found, model, place) for model in found.shown for place in range(len(found.groups))]
+    """Tabulates how each model treats each group, unless these rows chose it and so flatter it."""
+    models = [each for each in found.shown if found.judged(each) == (found.evenness(each), each.fit)]
+    rates = [answer.group_rate(found, model, place) for model in models for place in range(len(found.groups))]
     fields = [
         Field("Group", lambda fact: say.group_heading(fact.group), "name"),
         Field("Ratio", say.ratio_cell),
@@ -69,11 +71,23 @@ def _lead(found: Fairer) -> list[Said | None]:
     return [*answer.differences(found), say.NAME_THE_FAVOURABLE if asks else None, answer.evener_model(found)]
 
 
-def _search(found: Fairer) -> list[Said | None]:
-    """Gives the details behind the lead: which model it is, and how it was found."""
-    evener = answer.evener_model(found)
-    checked = say.HOW_IT_WAS_CHECKED if isinstance(evener, EvenerModel) and evener.estimate else None
-    return [checked, answer.named_alternative(found), answer.alternatives_tried(found)]
+def remedy_table(found: Fairer) -> PrintedTable | None:
+    """Tabulates today's model, the attributes dropped and the fairer model, each with one ratio and one cost."""
+    if not (remedies := answer.remedies(found)):
+        return None
+    fields = [
+        Field("Model", say.remedy_name, "name"),
+        Field("Ratio", lambda fact: f"{fact.ratio:.2f}"),
+        Field(challengers.BEHIND, lambda fact: challengers.gap_words(fact.estimate)),
+        Field("Good?", lambda fact: challengers.GOODNESS[fact.goodness]),
+        Field(say.PROTECTED_USE, say.remedy_use, "sentence"),
+    ]
+    is_given = isinstance(found, FairerOnTestRows)
+    is_halved = not is_given and found.evener and found.evener is found.best and found.is_checked
+    footnote = paragraph(
+        [say.about_remedies(remedies, is_given=is_given), say.HOW_IT_WAS_CHECKED if is_halved else None]
+    )
+    return PrintedTable("remedies", say.REMEDY_TABLE, fields, remedies, footnote=footnote)
 
 
 def section(findings: Findings, focus: Focus) -> Blocks:
@@ -81,15 +95,15 @@ def section(findings: Findings, focus: Focus) -> Blocks:
         return
     if found := fairer(findings):
         yield prose("lead", _lead(found))
-        yield prose("plain", _search(found))
+        yield remedy_table(found)
     yield prose("caution", [say.NOT_FAIRNESS])
     if found:
-        yield drawn("alternatives", alternatives_chart(found))
         yield group_table(found)
+        yield drawn("alternatives", alternatives_chart(found))
+        yield prose("quiet", [answer.alternatives_tried(found)])
     yield stand_in_table(findings)
     of_all, *of_each = answer.needs(findings)
-    yield prose("plain", [of_all], say.COSTS)
-    yield prose("list", of_each)
+    yield prose("list", [None if found and answer.remedies(found) else of_all, *of_each], say.COSTS)
     yield disparity_table(findings)
 
 
@@ -101,8 +115,9 @@ def brief(findings: Findings) -> Blocks:
     strongest: dict[tuple[str, ...], StandIn] = {}
     for each in sorted((each for each in answer.stand_ins(findings) if each.alone), key=lambda fact: -fact.alone[0][1]):
         strongest.setdefault((*each.subject, each.alone[0][0]), each)
-    groups = [*_lead(found), *_search(found)] if (found := fairer(findings)) else []
-    yield prose("list", [answer.without_all(findings).need, *groups, *strongest.values(), say.NOT_FAIRNESS])
+    lead, remedies = (_lead(found), answer.remedies(found)) if (found := fairer(findings)) else ([], [])
+    costs: list[Said] = [*remedies[1:]] or [answer.without_all(findings).need]
+    yield prose("list", [*lead, *costs, *strongest.values(), say.NOT_FAIRNESS])
 
 
 QUESTION = Question(

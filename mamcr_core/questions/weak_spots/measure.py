@@ -40,31 +40,29 @@ class Candidate(NamedTuple):
 
 def _measure(run: Run) -> Run:
     """Finds the spots in which every good class does badly, and those in which only the user's model does."""
-    losses, problem = RowLosses(run.table), run.problem
-    predicted, every = losses.predictions(run.table.reference), np.ones(len(losses.rows), bool)
-    chooses = (problem.rng("weak spots").random(losses.units.max() + 1) < 0.5)[losses.units]
-    conditions = {
-        condition: condition.marks(variable.values[losses.rows])
-        for variable in run.searched_variables
-        for condition in _conditions(variable, losses)
-    }
+    spots = [*_of_every_model(run), *([] if run.problem.own is None else _of_the_users(run, run.problem.own))]
+    return run.measuring(SPOTS, Spots(tuple(sorted(spots, key=lambda spot: -spot.ratio[0]))))
+
+
+def _of_every_model(run: Run) -> Iterator[Spot]:
+    losses = RowLosses(run.table)
+    predicted = losses.predictions(run.table.reference)
     good = [name for name in run.table.class_recipes if run.table.class_gaps[name] <= run.settings.max_epsilon]
-    best, (expected, surprise), spots = losses.of(predicted), _expected(losses, predicted), []
-    for found in _searched(losses, conditions, best - expected, chooses, every):
+    best, (expected, surprise) = losses.of(predicted), _expected(losses, predicted)
+    for found in _searched(run, losses, best - expected):
         spot = _spot(run, losses, found, predicted)
         is_shared = all(each[found.inside].mean() > each[found.outside].mean() for each in map(losses.of_class, good))
         if spot.ratio[1] > 1 + CLEARLY_WORSE and is_shared and _exceeds(losses, surprise, best, found):
-            spots.append(spot)
-    if problem.own is not None:
-        compared = np.isin(losses.rows, problem.plan.compared_rows)
-        predicted = np.where(compared[:, None], problem.own[losses.rows], predicted)
-        own = losses.of(predicted)
-        for found in _searched(losses, conditions, own - best, chooses, compared):
-            if _exceeds(losses, own - best, best, found):
-                times = (losses.mean(own, found.inside) / losses.mean(best, found.inside)).value
-                spots.append(replace(_spot(run, losses, found, predicted), whose="own", to_the_best=times))
-    spots = [spot for spot in spots if spot.whose == "every" or spot.to_the_best > 1 + CLEARLY_WORSE]
-    return run.measuring(SPOTS, Spots(tuple(sorted(spots, key=lambda spot: -spot.ratio[0]))))
+            yield spot
+
+
+def _of_the_users(run: Run, predicted: np.ndarray) -> Iterator[Spot]:
+    losses = RowLosses(run.on_given_rows)
+    own, best = losses.of(predicted[losses.rows]), losses.of(losses.predictions(losses.table.reference))
+    for found in _searched(run, losses, own - best):
+        times = (losses.mean(own, found.inside) / losses.mean(best, found.inside)).value
+        if times > 1 + CLEARLY_WORSE and _exceeds(losses, own - best, best, found):
+            yield replace(_spot(run, losses, found, predicted[losses.rows]), whose="own", to_the_best=times)
 
 
 def _expected(losses: RowLosses, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -94,15 +92,15 @@ def _conditions(variable: Variable, losses: RowLosses) -> list[Condition]:
     return [*(each for each in segments if each.values or each.labels or each.is_blank), *sides]
 
 
-def _searched(
-    losses: RowLosses,
-    conditions: dict[Condition, np.ndarray],
-    values: np.ndarray,
-    chooses: np.ndarray,
-    usable: np.ndarray,
-) -> Iterator[Candidate]:
+def _searched(run: Run, losses: RowLosses, values: np.ndarray) -> Iterator[Candidate]:
     """Gives the spots in which the choosing rows' values are highest, each among the rows that the others left."""
-    left, values = usable.copy(), values.clip(*np.quantile(values[usable], [1 - WILD_LOSS, WILD_LOSS]))
+    chooses = (run.problem.rng("weak spots").random(losses.units.max() + 1) < 0.5)[losses.units]
+    conditions = {
+        condition: condition.marks(variable.values[losses.rows])
+        for variable in run.searched_variables
+        for condition in _conditions(variable, losses)
+    }
+    left, values = np.ones(len(values), bool), values.clip(*np.quantile(values, [1 - WILD_LOSS, WILD_LOSS]))
     every, individuals = list(conditions), losses.problem.dataset.individuals[losses.rows]
     for _ in range(SPOTS_TRIED if conditions else 0):
         rows = np.flatnonzero(left & chooses)
@@ -112,8 +110,8 @@ def _searched(
         )
         if not (picked := [every[place] for place in chosen]):
             return
-        marks = usable & np.all([conditions[each] for each in picked], 0)
-        inside, outside = marks & ~chooses, usable & ~marks & ~chooses
+        marks = np.all([conditions[each] for each in picked], 0)
+        inside, outside = marks & ~chooses, ~marks & ~chooses
         # What it shares with an earlier spot must not be all that is bad about it.
         fresh = inside & left
         if (

@@ -51,7 +51,7 @@ def try_leads(
     problem: Problem, item: tuple[Sequence[Scored], ProbeKind, Sequence[str], dict[str, Packed]]
 ) -> list[list[object]]:
     """Gives the fields of `Tried` for each lead of one kind. The item also has the kept columns and the counters."""
-    reference, kind, kept, counters = item
+    problem, (reference, kind, kept, counters) = problem.without_given_rows, item
     errors = Errors(problem, reference)
     if kind == "label":
         leads = errors.labels(kept)
@@ -74,18 +74,19 @@ def try_leads(
 def try_later(problem: Problem, item: tuple[Sequence[Scored], Packed]) -> tuple[float, Drop]:
     """Fits the reference's recipe on the past of some periods, and judges it on what came after."""
     reference, periods = item
-    return _under(problem, reference, Lead("later", "", "future", periods.array))
+    return _under(problem.without_given_rows, reference, Lead("later", "", "future", periods.array))
 
 
 def share_errors(problem: Problem, reference: Sequence[Scored]) -> bool:
     """Tells whether the rows of each of the problem's entities share their errors."""
+    problem = problem.without_given_rows
     assert problem.dataset.entities
     return Errors(problem, reference).are_shared_within(problem.dataset.entities.values)
 
 
 def giving_away(problem: Problem, reference: Sequence[Scored]) -> list[str]:
     """Names the features that may give the outcome away."""
-    return [problem.dataset.features[j].name for j in suspects(problem, reference)]
+    return [problem.dataset.features[j].name for j in suspects(problem.without_given_rows, reference)]
 
 
 def compare(problem: Problem, item: tuple[Sequence[Scored], Packed]) -> Drop:

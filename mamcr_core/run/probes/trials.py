@@ -37,8 +37,7 @@ class Trials:
         """Tries the units first, since a score that is memory would also look like one that is given away."""
         choices, problem = self.now.spec.choices, self.now.problem
         self.now.workers.stage(say.PROBING)
-        is_given = self.attempts.held_out_rows is not None and problem.plan.given is None
-        is_open = self.now.spec.settings.split_by is None and not is_given
+        is_open = self.now.spec.settings.split_by is None
         if is_open and problem.plan.by == "entity" and choices.entity is None:
             self._guessed_entity()
         elif is_open and problem.plan.by != "entity" and self.now.has_skill:
@@ -48,7 +47,7 @@ class Trials:
         # Beside columns that give the outcome away, no leak would seem to add anything, and no time to matter.
         if not any(each.kind == "given away" and each.matters for each in self.probes):
             self._likely_leaks()
-            if is_open and self.now.has_skill and self.attempts.held_out_rows is None:
+            if is_open and self.now.has_skill:
                 self._later()
 
     def _guessed_entity(self) -> None:
@@ -80,7 +79,7 @@ class Trials:
         """Fits the reference's recipe under each harder split that the errors speak for. Columns go by heading."""
         now, table = self.now, self.attempts.table
         kept = [self.infos[table.find(name)].display_name for name in now.spec.choices.keep]
-        counters = counters_in(table, now.spec.choices, now.problem.dataset.source_rows)
+        counters = counters_in(table, now.spec.choices, now.problem.without_given_rows.dataset.source_rows)
         packed = {self.infos[name].display_name: Packed(values) for name, values in counters.items()}
         kinds = ("label", "near-copies", "order") if now.problem.plan.by == "row" else ("label",)
         items = [(now.fits.reference, kind, kept, packed) for kind in kinds]
@@ -113,7 +112,7 @@ class Trials:
 
     def _later(self) -> None:
         """Tries to predict the future, where the table has a time and is not yet split that way."""
-        now, problem = self.now, self.now.problem
+        now, problem = self.now, self.now.problem.without_given_rows
         if problem.plan.by == "future" or now.spec.settings.split_by == "stretch":
             return
         try:

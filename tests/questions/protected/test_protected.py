@@ -17,9 +17,8 @@ from mamcr_core.evaluation.groupings import grouping_of
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Status
 from mamcr_core.facts.protected import Alternative, EvenerModel, GroupRate, NoEvenerModel, Selection, StandIn
-from mamcr_core.questions.good_models.downloads import held_out_predictions
-from mamcr_core.questions.protected.answer import facts, in_short, protected, without_all
-from mamcr_core.questions.protected.evidence import (
+from mamcr_core.findings.fairer import differs
+from mamcr_core.findings.protection import (
     PROTECTION,
     Comparison,
     Contender,
@@ -29,12 +28,13 @@ from mamcr_core.questions.protected.evidence import (
     Protection,
     Treatment,
 )
-from mamcr_core.questions.protected.fairer import differs
+from mamcr_core.questions.good_models.downloads import held_out_predictions
+from mamcr_core.questions.protected.answer import facts, in_short, protected, without_all
 from mamcr_core.questions.protected.stand_ins import find_stand_ins
-from mamcr_core.questions.protected.treatment import Setup, treat
 from mamcr_core.rashomon.reference import find_reference
 from mamcr_core.run.problems import groupings_of
 from mamcr_core.run.settings import Settings
+from mamcr_core.run.treatment import Setup, treat
 
 
 def stated(result, kind):

@@ -9,16 +9,20 @@ from scipy.special import logit
 
 from mamcr_core.catalogue.protected import selection_rate_of
 from mamcr_core.data.anonymity import Individuals
-from mamcr_core.evaluation.decisions import DecisionRule
+from mamcr_core.evaluation.decisions import DecisionRule, for_the_favourable
 from mamcr_core.evaluation.estimates import mean_of
-from mamcr_core.evaluation.groupings import Grouping
+from mamcr_core.evaluation.groupings import Grouping, combinations_of
 from mamcr_core.evaluation.metrics import decide
 from mamcr_core.evaluation.rates import effective_rows, rates, ratio_interval
 from mamcr_core.evaluation.rows import as_outputs
+from mamcr_core.findings.protection import Group
 from mamcr_core.rashomon import scoring
 from mamcr_core.rashomon.fit import Fit
 from mamcr_core.rashomon.fitting import Scored
 from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.problems import groupings_of
+from mamcr_core.run.settings import GROUP_SETTINGS, Settings
+from mamcr_core.run.stage import Run
 
 HALVINGS = 10
 MOST_CLASSES_COMPARED = 5
@@ -37,6 +41,37 @@ class Setup:
     @property
     def protected(self) -> tuple[int, ...]:
         return tuple(grouping.feature for grouping in self.groupings)
+
+
+def setup_of(run: Run) -> Setup:
+    """Gives the groups of the audit's protected attributes, and the rule by which they are compared."""
+    dataset, options = run.problem.dataset, run.evidence.about.options
+    given = {name: options[name] for name in ("protected", *GROUP_SETTINGS) if options.get(name)}
+    groupings = groupings_of(dataset, Settings(**given))
+    rule = for_the_favourable(run.rule, run.problem.without_given_rows.dataset, options.get("favourable"))
+    return Setup(rule, groupings, tuple(combinations_of(dataset, groupings)))
+
+
+def groups_in(problem: Problem, setup: Setup) -> tuple[Group, ...]:
+    """Lists the groups that have enough individuals among the held-out rows to compare models on."""
+    rows, groups = problem.dataset.take(problem.plan.held_out_rows), []
+    outcomes = setup.rule.outcomes(rows)
+    for grouping in (*setup.groupings, *setup.combinations):
+        of_row, named = grouping.of(rows.values), len(grouping.spans)
+        really = rates(outcomes, rows.row_weights, of_row, len(grouping.labels)).tolist()
+        groups += [
+            Group(
+                grouping.feature,
+                grouping.labels[group],
+                int((of_row == group).sum()),
+                really[group],
+                "unnamed" if group >= named else "reference" if group == grouping.reference else "compared",
+                grouping.other,
+                grouping.conditions[group] if group < named else (),
+            )
+            for group in np.flatnonzero(rows.individuals.enough_in(of_row)).tolist()
+        ]
+    return tuple(groups)
 
 
 def treat(problem: Problem, item: tuple[list[Scored], Setup]) -> Figures:
@@ -71,9 +106,9 @@ def figures(
     `decided` is by row of the data set, and `learnt` lists the protected features that our own fit saw. The result
     holds "groups", each with the fields of a `Treatment`, and the "half_scores" and "half_ratios".
     """
-    dataset, rows, halves = problem.dataset, problem.plan.compared_rows, _halves(problem)
+    dataset, rows, halves = problem.dataset, problem.plan.held_out_rows, _halves(problem)
     weights, units, decided = dataset.row_weights[rows], problem.plan.units_of(rows), decided[rows]
-    marks = _decision_marks(decided, setup.rule.outcomes(dataset)[rows], weights)
+    marks = _decision_marks(decided, setup.rule.outcomes(dataset.take(rows)), weights)
     treatments, half_ratios = [], []
     for grouping in (*setup.groupings, *setup.combinations):
         groups, count, reference = grouping.of(dataset.values[rows]), len(grouping.labels), grouping.reference
@@ -120,7 +155,7 @@ def _luck_of_the_fit(
     inside, weights = np.isin(rows, group), dataset.row_weights[rows]
     predicted = np.concatenate([part.values for part in parts])[:, rule.output].astype(float)
     truth = as_outputs(dataset.target[rows], dataset.task, len(dataset.classes))[:, rule.output]
-    compared_share = len(problem.plan.compared_rows) / len(dataset.target)  # the model learnt from the whole table
+    compared_share = len(problem.plan.held_out_rows) / problem.plan.rows_split  # the model learnt from them all
     shift = compared_share**0.5 * mean_of(truth - predicted, weights, problem.plan.units_of(rows), inside).error
     if dataset.classes:
         predicted = predicted.clip(1e-9, 1 - 1e-9)
@@ -180,7 +215,7 @@ def _halves(problem: Problem) -> np.ndarray:
     """Marks random halves of the units, as (halves, rows). Each even one is followed by its complement."""
 
     def draw() -> np.ndarray:
-        units = problem.plan.units_of(np.arange(len(problem.dataset.target)))
+        units = problem.plan.units_of(np.arange(problem.plan.rows_split))
         turns = np.tile(np.arange(units.max() + 1) % 2 == 0, (HALVINGS, 1))
         first = problem.rng("halves").permuted(turns, axis=1)[:, units]
         return np.stack([first, ~first], 1).reshape(2 * HALVINGS, -1)

@@ -134,4 +134,10 @@ def makeup_of(fit: Fit, search: str, features: Sequence[str]) -> Makeup:
     )
 
 
+def protected_in(evidence: Evidence, fit: Fit) -> tuple[str, ...]:
+    """Names the protected attributes that a model reads to predict."""
+    read = [evidence.features[j] for j in evidence.features_read(fit) or ()]
+    return tuple(name for name in evidence.about.options.get("protected") or () if name in read)
+
+
 PROTECTION: Measurement[Protection] = Measurement("protected", Protection, Protection.fits, Protection.belongs_to)

@@ -1,0 +1,75 @@
+"""The candidates for challengers. All are chosen on the audit's own folds, which hold none of the user's rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mamcr_core.evaluation.rows import Rows
+from mamcr_core.findings.protection import PROTECTION
+from mamcr_core.models.base import Monotone
+from mamcr_core.models.registry import DEFAULT_CLASSES
+from mamcr_core.rashomon.fit import Fit
+from mamcr_core.rashomon.fitting import Scored
+from mamcr_core.rashomon.problem import Problem
+from mamcr_core.run.stage import Run
+
+ROWS_FOR_A_TREND = 1000
+
+
+def candidates(run: Run) -> Iterator[tuple[str, str, Fit]]:
+    """Gives each candidate besides the best model: its kind, the end of its name, and its fit in the audit's folds."""
+    if not run.evidence.has_skill:
+        return
+    for fit in _simpler(run):
+        yield "simpler", f"{fit.recipe.model_class}-{run.problem.n_features - len(fit.without)}-columns", fit
+    names = [name for name, each in run.problem.model_classes.items() if each.takes_monotone]
+    (trends,) = run.workers(trends_of, [(run.table.reference[0], run.rule.output)], lambda _: 0.0)
+    if names and (shapes := tuple(Monotone(j, sign, run.rule.output) for j, sign in trends)):
+        hopeful = [name for name in names if run.table.class_gaps[name] <= run.settings.max_epsilon]
+        yield "monotone", "monotone", run.table.constrained(hopeful or names, monotone=shapes)
+    if protection := run.evidence.measured.get(PROTECTION.name):
+        yield from ((fit.name, fit.name, fit) for fit in protection.fits())
+
+
+def _simpler(run: Run) -> Iterator[Fit]:
+    """Gives, from the simplest on, each fit that beats all simpler ones and is good at the widest ε.
+
+    Fewer columns are simpler, and with the same columns a line is simpler than curves, and those than trees.
+    """
+    evidence, table, to_beat = run.evidence, run.table, run.settings.max_epsilon
+    plain = [name for name in DEFAULT_CLASSES if name in table.class_recipes]
+    costs = (*evidence.costs, *(evidence.set_costs or ()), table.add(table.reference))
+    for cost in sorted(costs, key=lambda fit: (-len(fit.without), fit.gap)):
+        if not cost.is_good(to_beat):
+            continue
+        own = cost.recipe.model_class
+        hopeful = [
+            name for name in plain[: plain.index(own) if own in plain else None] if table.class_gaps[name] < to_beat
+        ]
+        for fit in (*(table.constrained([name], without=cost.without) for name in hopeful), cost):
+            if fit.is_good(to_beat):
+                yield fit
+                to_beat = fit.gap - 1e-9
+        if to_beat < 0:
+            return
+
+
+def trends_of(problem: Problem, item: tuple[Scored, int]) -> list[tuple[int, int]]:
+    """Gives each feature that has an order with the way, 1 or -1, in which a fit's output mostly moves with it.
+
+    That is the sign of Σ (f(x) - f(x')) (r - r') over training rows x, where x' has another row's value of the feature,
+    and r and r' are the two values' ranks.
+    """
+    (fit, output), fold, found = item, problem.fold(0), []
+    model = problem.model(fit.recipe.in_fold(0), fit.models)
+    values = fold.training.values[problem.rng("trends").permutation(len(fold.training))[:ROWS_FOR_A_TREND]]
+    predicted = model.predict(Rows(values, fold.encoder))[:, output]
+    for j, feature in enumerate(problem.dataset.features):
+        if feature.has_an_order:
+            moved = values.copy()
+            moved[:, j] = np.roll(values[:, j], 1)
+            is_ranked = values[:, j] < feature.ranked if feature.ranked else ~np.isnan(values[:, j])
+            ranks = np.where(is_ranked, np.searchsorted(np.sort(values[:, j]), values[:, j]), np.nan)
+            changes = predicted - model.predict(Rows(moved, fold.encoder))[:, output]
+            found.append((j, 1 if np.nansum(changes * (ranks - np.roll(ranks, 1))) >= 0 else -1))
+    return found
