@@ -1,3 +1,3 @@
 """The independent checks of facts: a module for each subject, which registers them with `checks`."""
 
-from claims import decisions, effects, scores, segments  # noqa: F401
+from claims import challengers, decisions, effects, scores, segments  # noqa: F401

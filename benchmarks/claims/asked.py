@@ -66,6 +66,15 @@ class Asked:
         shown = [self.about.label(self.about.target, each) for each in self.dataset.classes]
         return model.predict_proba(rows)[:, shown.index(outcome.label) if outcome else -1]
 
+    def outputs_of(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """Gives one model's predictions for the rows at these positions, as `outputs` does."""
+        if name == "your model":
+            return self.result.problem.own[rows].astype(float)
+        model, cells = self.result.model(name), self.cells.iloc[rows]
+        if not self.dataset.classes:
+            return model.predict(cells)[:, None]
+        return model.predict_proba(cells)[:, 1 if len(self.dataset.classes) == 2 else 0 :]
+
     def held_out(self, name: str) -> pd.DataFrame:
         """Gives a model's held-out predictions, indexed by the rows' positions."""
         found = held_out_predictions(self.result.problem, self.result.answers.fit_named(name))

@@ -123,7 +123,10 @@ def _(fact: ReversedDecisions, asked: Asked) -> Checks:
         1.0 * _own_list(asked)[rows] if is_its_own else _top(asked, rows, asked.result.problem.own[rows]), rows
     )
     own = own[asked.where(fact.segment)[rows]] if fact.segment else own
-    shares = [(each - own).abs().mean() for each in _held_out_lists(asked)]
+    on_given_rows = (pd.Series(_top(asked, rows, asked.outputs_of(name, rows)), rows) for name in asked.good.model)
+    shares = [
+        (each - own).abs().mean() for each in (on_given_rows if asked.about.rows_given else _held_out_lists(asked))
+    ]
     yield near(np.nanmedian(shares), fact.estimate.value, OTHER_ROWS + 1 / len(own) ** 0.5 / 2)
     if fact.segment:
         yield near(len(own), fact.rows)
@@ -164,8 +167,8 @@ def _(fact: CommonRate, asked: Asked) -> Checks:
 @checks.register
 def _(fact: GroupRate, asked: Asked) -> Checks:
     compared = asked.result.problem.plan.compared_rows
-    if fact.origin == "own":
-        rows, outputs = compared, asked.result.problem.own[compared]
+    if fact.origin == "own" or asked.about.rows_given:
+        rows, outputs = compared, asked.outputs_of(fact.model, compared)
     else:
         held_out = asked.best if fact.origin == "reference" else asked.held_out(fact.model)
         held_out = held_out[held_out.index.isin(compared)]

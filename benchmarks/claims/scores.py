@@ -9,7 +9,7 @@ from mamcr_core.facts.enough import BestOfSize, Droppable, Replacements, Smalles
 from mamcr_core.facts.fact import Cost
 from mamcr_core.facts.good_models import GoodCount, ModelStanding
 from mamcr_core.facts.own_model import OwnScores, OwnStanding
-from mamcr_core.facts.protected import Alternative
+from mamcr_core.facts.protected import Remedy
 from mamcr_core.facts.reliance import BestScore, ClassesOutside, GoodModels, HeldOut, Need, Needs, Threshold
 from mamcr_core.facts.rules import GoodRuleLists, ListFallsShort, ListOfRules
 from mamcr_core.facts.topics import LeadingTopics, TopicWorth
@@ -148,8 +148,9 @@ def _(fact: WhatIf, asked: Asked) -> Checks:
 
 
 @checks.register
-def _(fact: Alternative, asked: Asked) -> Checks:
-    yield from _is_blind(asked, asked.result.model(fact.subject[0]), set(asked.about.options["protected"]))
+def _(fact: Remedy, asked: Asked) -> Checks:
+    if fact.role != "today":
+        yield from _is_blind(asked, asked.result.model(fact.model), set(asked.about.options["protected"]))
 
 
 @checks.register

@@ -15,7 +15,7 @@ TAKE_ONE, PICK_ONE, ITS_ROWS = "Take a challenger with you", "Challenger", "Its 
 ITS_ROWS_HELP = "The rows behind these figures: their numbers, their outcomes and this model's predictions."
 ONE_FOLD = "The file is the model of one fold. Its own score needs the table's rows."
 ABOUT_BANDS = "Each model sorts the rows by its own predictions, from the lowest band to the highest."
-GOODNESS: dict[Goodness, str] = {"good": "yes", "unsure": "not on these rows", "not good": "no"}
+GOODNESS: dict[Goodness, str] = {"good": "yes", "likely": "probably", "unsure": "not on these rows", "not good": "no"}
 ROLES: dict[Role, str] = {
     "own": "your model",
     "best": "our best",
@@ -77,6 +77,7 @@ def gap_cell(fact: Challenger) -> str:
 
 def key(epsilon: float, lines: Sequence[Challenger]) -> str:
     """Explains the columns of a table with these lines."""
+    using = [each for each in lines if each.uses]
     simplest = next((each.columns for each in lines if each.role == "simplest"), None)
     return joined(
         f"“Behind” is a share of our best model's gain, and a good model is at most {percent(epsilon)} behind.",
@@ -87,6 +88,8 @@ def key(epsilon: float, lines: Sequence[Challenger]) -> str:
         "In the monotone one, each number acts in only one direction."
         if any(each.role == "monotone" for each in lines)
         else None,
+        f"Protected columns are used by {listing([ROLES[each.role] for each in using])}." if using else None,
+        *(protected_use(each) for each in lines if each.trained_with),
     )
 
 
@@ -128,10 +131,8 @@ def _challenger(fact: Challenger) -> str:
     size = "" if fact.columns is None else f", with {counted(len(fact.columns), 'column')},"
     found, more = None, fact.more_cases
     if more is not None:
-        count = f"{abs(more):,} {'more' if more > 0 else 'fewer'}" if more else "as many"
-        found = (
-            f"It finds {count} {fact.nouns.cases} {'than' if more else 'as'} {'yours' if fact.has_own else 'our best'}."
-        )
+        count = f"{abs(more):,} {'more' if more > 0 else 'fewer'} than" if more else "as many as"
+        found = f"Of the {fact.nouns.cases}, it finds {count} {'yours' if fact.has_own else 'our best'}."
     verdicts = {
         "unsure": "It is not good on these rows, but that could be luck.",
         "not good": "It is not a good model.",

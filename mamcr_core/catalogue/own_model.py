@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from mamcr_core.catalogue.figures import NO_COST, condition_label, level_words, outcome_words, term_words
 from mamcr_core.catalogue.one_row import prediction_label
 from mamcr_core.catalogue.wording import joined, phrase, sentence
-from mamcr_core.facts.fact import Status
+from mamcr_core.facts.fact import Estimate, Status
 from mamcr_core.facts.own_model import (
     BandCalibration,
     CurveDeparture,
@@ -30,7 +30,7 @@ PLACING = "Scoring and explaining your model"
 BOTH_MODELS = "Your model", "Our best"
 TOO_FEW_IN_A_HALF = "One half of the rows has too few of some class to compare the two halves."
 PLACE_TABLE = "Where does its reliance lie in each range?"
-TYPICAL_RELIANCE = "Typical reliance, and full range"
+TYPICAL_RELIANCE = "Sampled good models"
 REVERSAL_TABLE = "Whose decisions would another good model reverse?"
 REVERSED, BY_CHANCE = "Reversed by a typical good model", "Among many small parts, some stand out by chance."
 # These are also the values of `place` in own_model.csv.
@@ -176,16 +176,20 @@ def _own_scores(fact: OwnScores) -> str:
 
 @sentence.register
 def _curve_departure(fact: CurveDeparture) -> str:
-    levels = [level for _, *both in fact.places for level in both]
+    name, values = (
+        term_words(fact.subject[0], fact.part),
+        [it if fact.is_number else f"“{it}”" for it, *_ in fact.places],
+    )
 
-    def level(value: float) -> str:
-        return level_words(fact.outcome, value, min(max(levels) - min(levels), 4 * fact.estimate.value))
+    def levels(side: int) -> str:
+        found = [both[side] for _, *both in fact.places]
+        if fact.outcome.is_chance:
+            return listing([percent(round(it, 2 if fact.estimate.value > 0.02 else 3)) for it in found])
+        return listing([level_words(fact.outcome, it, 4 * fact.estimate.value) for it in found])
 
-    theirs = [f"{level(own)} {f'at {name}' if fact.is_number else f'for “{name}”'}" for name, own, _ in fact.places]
     return (
-        f"No good model follows {term_words(fact.subject[0], fact.part)} as yours does. "
-        f"Yours puts {outcome_words(fact.outcome)} at {listing(theirs)}. "
-        f"A typical good model has {listing([level(typical) for *_, typical in fact.places])}."
+        f"No good model follows {name} as yours does. Where it is {listing(values)}, yours puts "
+        f"{outcome_words(fact.outcome)} at {levels(0)}. A typical good model has {levels(1)}."
     )
 
 
@@ -228,6 +232,10 @@ def _training_fall(fact: TrainingFall) -> str:
 @sentence.register
 def _drift(fact: Drift) -> str:
     return _fall_words(fact, f"in the earlier half of the held-out rows by {fact.subject[0]}", "in the later half")
+
+
+def range_cell(reliance: Estimate) -> str:
+    return f"{reliance.value:.0%} ({reliance.low:.0%} to {reliance.high:.0%})"
 
 
 def time_chart(column: str) -> str:

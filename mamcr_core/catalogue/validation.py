@@ -13,6 +13,7 @@ TO_THE_MEMO = "The memo, the challengers' files and more"
 MEMO_HELP = "The findings as a Word file to edit, with the tables, the date and hashes. It holds no rows."
 SUMMARY, FINDINGS, PASSED = "Summary", "Findings, gravest first", "Checks that found nothing amiss"
 METHOD, IDENTITY, OPINION = "How this was found", "What was examined", "Opinion"
+HOW_IT_WAS_READ = "This is how we read your model."
 YOUR_OPINION = "[For the author: your opinion, any conditions, your name and the date.]"
 NO_OPINION = "This memo gives evidence. It holds no opinion, and does not show compliance with any law or rule."
 ON_CHALLENGERS = (

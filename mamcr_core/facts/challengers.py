@@ -6,7 +6,8 @@ from typing import Literal
 from mamcr_core.facts.fact import Cost, Fact, Nouns
 
 Role = Literal["own", "best", "simplest", "monotone", "unprotected", "fairer"]
-Goodness = Literal["good", "unsure", "not good"]  # unsure: it misses ε on these rows, which luck can explain
+# Where the interval of its gap holds ε, a model is "likely" if the gap is within ε, and else "unsure".
+Goodness = Literal["good", "likely", "unsure", "not good"]
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,11 @@ def _departure(findings: Findings, curve: Curve, least: float) -> CurveDeparture
     if beyond.max() < max(least, TELLING_PART * np.ptp(curve.median[points])):
         return None
     apart, scale = (own - curve.median)[points], points[points < axis.in_order].tolist()
-    wanted = [*points[[beyond.argmax(), apart.argmax(), apart.argmin()]].tolist(), *scale[:1], *scale[-1:]]
-    name, quoted = evidence.features[axis.feature], sorted(list(dict.fromkeys(wanted))[:MOST_PLACES])
+    quoted: list[int] = []
+    for point in (*points[[beyond.argmax(), apart.argmax(), apart.argmin()]].tolist(), *scale[:1], *scale[-1:]):
+        if len(quoted) < MOST_PLACES and all(abs(point - other) > len(scale) // (2 * MOST_PLACES) for other in quoted):
+            quoted = sorted([*quoted, point])
+    name = evidence.features[axis.feature]
     bounds = (0.0, 1.0) if evidence.about.classes else (-np.inf, np.inf)
     labels = [evidence.about.label(name, axis.labels[k]) for k in quoted]
     levels = (each[quoted].clip(*bounds).tolist() for each in (curve.own_levels, curve.levels))

@@ -196,7 +196,7 @@ class FairerOnTestRows(Fairer):
         self._gaps_in_folds = {each.fit.name: each.gap_in_folds for each in tested.candidates}
         models = (each for kind, each in self._by_kind.items() if kind in ("own", "best", *self._sources))
         super().__init__(replace(search.comparison, groups=tested.groups, models=tuple(models)), search.findings)
-        self.good = [each for each in self.tried if self.goodness(each) == "good"]
+        self.good = [each for each in self.tried if self.goodness(each) in ("good", "likely")]
 
     def contender_of(self, candidate: Candidate) -> Contender:
         """Gives a challenger in the form that groups are compared in."""

@@ -1,5 +1,6 @@
 """The memo: the findings on the user's model and their tables, in two or three pages."""
 
+from dataclasses import replace
 from datetime import date
 
 from mamcr_core.catalogue import first_screen
@@ -45,7 +46,7 @@ def memo_blocks(findings: Findings) -> Blocks:
     yield challenger_table(findings)
     yield remedy_table(groups) if groups else None
     yield calibration_table(findings)
-    yield place_table(findings, FIRST_ROWS)
+    yield (places := place_table(findings, FIRST_ROWS)) and replace(places, footnote="")
     yield period_table(findings)
     topics = None if findings.obstacle or not evidence.own_model else leading_topics(findings)
     method = [
@@ -53,7 +54,8 @@ def memo_blocks(findings: Findings) -> Blocks:
             [selection_rule(findings) if evidence.has_list or groups else None, *own.listed_reversals(findings)[:1]]
         ),
         paragraph([evidence.about.split_sentence, say.ON_CHALLENGERS]),
-        paragraph([topics, *doubts(evidence.about), *conclusions.cautions(findings), *own.notes(findings)]),
+        paragraph([topics, *doubts(evidence.about), *conclusions.cautions(findings)]),
+        paragraph([say.HOW_IT_WAS_READ, *own.notes(findings)] if own.notes(findings) else []),
         paragraph([first_screen.LIMITS, say.NO_OPINION]),
     ]
     yield prose("plain", method, say.METHOD)

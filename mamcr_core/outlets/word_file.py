@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 from docx import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.shared import Mm, Pt, RGBColor
@@ -17,15 +18,16 @@ PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 210, 297, 20  # millimetres
 INK = RGBColor(0x1B, 0x23, 0x2E)
 # The size, and the space before and after, in points.
 STYLES = {
-    "Normal": (10, 0, 5),
-    "List Number": (10, 0, 4),
-    "List Bullet": (10, 0, 4),
+    "Normal": (9.5, 0, 5),
+    "List Number": (9.5, 0, 4),
+    "List Bullet": (9.5, 0, 4),
     "Title": (19, 0, 4),
     "Heading 1": (12, 11, 3),
     "Cell": (8.5, 1, 1),
     "Note": (8, 3, 4),
 }
-WIDEST_CELL = 34  # characters, beyond which a cell wraps
+CHARACTER, CELL_PADDING = 1.9, 4.2  # millimetres
+LONGEST_WORD = 64  # characters that a column makes room for, as many as a hash has
 
 
 def word_bytes(title: str, byline: str, blocks: Sequence[Block], words: Words) -> bytes:
@@ -66,24 +68,26 @@ def _styled(title: str) -> Any:
     for name, (size, before, after) in STYLES.items():
         styles = document.styles
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.font.name, style.font.size, style.font.color.rgb = "Calibri", Pt(size), INK
+        style.font.name, style.font.size, style.font.color.rgb = "Arial", Pt(size), INK
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.05
     return document
 
 
 def _table(document: Any, printed: PrintedTable, plain: Callable[[str], str]) -> None:
-    """Adds a table that stays on one page, with each column as wide as its text asks."""
+    """Adds a table that stays on one page, with each column as wide as its longest word or more."""
     headings = [plain(field.heading) for field in printed.fields]
     rows = [list(map(plain, row)) for row in printed.rows]
-    needs = [
-        3 + min(max(*map(len, cells), *map(len, heading.split()), 1), WIDEST_CELL * (1 if heading else 2))
-        for heading, *cells in zip(headings, *rows, strict=True)
-    ]
+    columns = list(zip(headings, *rows, strict=True))
+    least = np.array([max(len(word) for cell in each for word in cell.split() or [""]) for each in columns])
+    least = CELL_PADDING + CHARACTER * least.clip(1, LONGEST_WORD)
+    more = (CELL_PADDING + CHARACTER * np.array([max(map(len, each[1:])) for each in columns]) - least).clip(CHARACTER)
+    room = PAGE_WIDTH - 2 * MARGIN
+    widths = least + more / more.sum() * max(room - least.sum(), 0)
     table = document.add_table(0, len(headings), "Table Grid")
     table.autofit = False
-    for column, need in zip(table.columns, needs, strict=True):
-        column.width = Mm((PAGE_WIDTH - 2 * MARGIN) * need / sum(needs))
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Mm(room * width / widths.sum())
     for texts in [headings, *rows] if any(headings) else rows:
         for cell, text in zip(table.add_row().cells, texts, strict=True):
             (paragraph,) = cell.paragraphs

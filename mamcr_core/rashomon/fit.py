@@ -73,7 +73,7 @@ class Fit:
         """Tells whether it is good on its rows. A challenger of ours must also be so in the folds that chose it."""
         if self.need(epsilon) == "yes" or (self.origin != "own" and gap_in_folds > epsilon + ROUNDING):
             return "not good"
-        return "good" if self.is_good(epsilon) else "unsure"
+        return "good" if self.need(epsilon) == "no" else "likely" if self.is_good(epsilon) else "unsure"
 
     def cost_at(self, epsilon: float) -> Cost:
         """Gives its gap as a fact holds it: with the interval, and the answer on need at this ε."""

@@ -12,6 +12,7 @@ from claim_checker import Checker
 from claims.asked import checks
 from support.audits import KINDS, saved, table_of
 from support.facts import facts, kinds_of_fact, the
+from support.problems import smallest_change
 from traits import generate
 
 from mamcr_core import audit, load
@@ -31,7 +32,6 @@ from mamcr_core.outlets.terminal import terminal_text
 from mamcr_core.questions.enough.answer import what_if
 from mamcr_core.questions.good_models.answer import standing
 from mamcr_core.questions.one_row.answer import vote
-from mamcr_core.questions.one_row.changes import smallest_change
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.reasons import reasons_for
 from mamcr_core.questions.one_row.rows import find_rows
@@ -45,14 +45,15 @@ every_audit = pytest.mark.parametrize("name", [*KINDS, *SEEDS])
 UNSETTLED = {
     "an explainer's values, which tests/explainers holds to the real libraries'": """abstention class_conflict
         divergence explainer_likeness first_place model_reliance order_check own_reliance range_check
-        reliance reliance_outside rival_reliance row_reasons spread_source top_half use wavering widest_range""",
-    "fits that are not kept, whose answers their question's tests compare with planted truth": """differs_by
-        evener_model interaction interactions interactions_lead miscalibration no_skill noisy_epsilon refit
+        reliance reliance_outside rival_reliance row_against row_reasons
+        spread_source top_half use wavering widest_range""",
+    "fits that are not kept, whose answers their question's tests compare with planted truth": """curve_departure
+        differs_by evener_model interaction interactions interactions_lead miscalibration no_skill noisy_epsilon refit
         probed_score segment_difference stand_in stronger_class""",
     "a search that found nothing, or its extent": """alternatives_tried models_asked no_evener_model no_pair no_ratios
         no_segment_difference no_weak_spot set_search unscreened_features""",
     "the table, the settings or the run": """filtered_models left_out model_origin need_change odd_cells own_note
-        same_settings shared_test table_note unconverged withheld""",
+        refusals same_settings shared_test table_note unconverged withheld""",
 }
 
 
@@ -210,7 +211,7 @@ def test_they_bear_out_what_is_stated_only_when_asked():
     shaped = result.answers.fit_named(result.using(["strong", "copy_a"], {"strong": "rises"}).name)
     asked = [
         vote(reasons_for(panel, row, None)),
-        smallest_change(panel, row, (), None).fact,
+        smallest_change(result, 7).fact,
         what_if(result.findings, shaped),
         standing(result.findings, result.evidence.references[0]),
     ]

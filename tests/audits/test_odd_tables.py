@@ -137,7 +137,6 @@ def test_no_public_member_is_passed_over(tmp_path):
         "of",
         "findings",
         "split",
-        "unchangeable",
         "spec_of_rows",
         "to_bytes",
         "problem",

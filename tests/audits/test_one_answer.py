@@ -11,6 +11,8 @@ from support.planted import labels
 
 from mamcr_core import audit
 from mamcr_core.data.samples import SAMPLES
+from mamcr_core.evaluation.metrics import cross_entropy
+from mamcr_core.evaluation.rows import Rows
 from mamcr_core.facts.enough import SmallestSet
 from mamcr_core.facts.fact import Status
 from mamcr_core.questions.enough.answer import what_if
@@ -177,19 +179,19 @@ def test_no_good_model_of_compas_ignores_race():
     )
 
 
-@pytest.mark.parametrize("tables", [2, 8])
-@pytest.mark.usually(0)
-def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows(tables):
+def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():
     beyond = {"sampled": [], "ends": []}
-    for seed in range(tables):
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         frame = pd.DataFrame(rng.normal(size=(45_000, 5))).add_prefix("x")
         frame["y"] = labels(frame.to_numpy() @ [0.9, 0.6, 0.4, 0.2, 0], rng)
         result, fresh = audit(frame[:5000], "y", **QUICK), frame[5000:]
         models = result.models
 
-        def loss(name, result=result, fresh=fresh):
-            return -np.log(result.model(name).predict_proba(fresh)[np.arange(len(fresh)), fresh.y]).mean()
+        rows = Rows(fresh[list(result.evidence.features)].to_numpy(), result.problem.encoder)
+
+        def loss(name, result=result, rows=rows, fresh=fresh):
+            return cross_entropy(fresh.y.to_numpy(), result.model(name).model.predict(rows).astype(float)).mean()
 
         best = loss("reference-1")
         gaps = {name: (loss(name) - best) / (np.log(2) - best) for name in models.model[models.member]}

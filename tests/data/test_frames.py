@@ -80,19 +80,19 @@ FIRST = pd.DataFrame({"a": np.arange(20) / 4, "c": ["u", "v", "w", "u"] * 5, "y"
 
 def test_new_held_out_rows_are_appended_by_column_name():
     held_out = read_table(b"Y;c;a;more\n1;v;1,125;x\n0;u;0;x\n", "held.csv")
-    joined, positions = join_held_out(table := from_frame(FIRST), in_the_form_of(table, held_out))
+    joined = join_held_out(table := from_frame(FIRST), in_the_form_of(table, held_out))
     dataset = prepare(joined, Choices("y"))
-    assert positions.tolist() == [20, 21]
-    assert dataset.values[positions].tolist() == [[1.125, 1], [0, 0]]
-    assert dataset.target[positions].tolist() == [1, 0]
+    assert joined.given_rows.tolist() == [20, 21]
+    assert dataset.values[joined.given_rows].tolist() == [[1.125, 1], [0, 0]]
+    assert dataset.target[joined.given_rows].tolist() == [1, 0]
 
 
 def test_held_out_rows_that_the_table_holds_are_found_in_it():
     held_out = read_table(FIRST.iloc[[7, 2, 12]].to_csv(index=False).encode(), "held.csv")
-    joined, positions = join_held_out(from_frame(FIRST), held_out)
-    assert (len(joined.frame), positions.tolist()) == (20, [7, 2, 12])
+    joined = join_held_out(from_frame(FIRST), held_out)
+    assert (len(joined.frame), joined.given_rows.tolist()) == (20, [7, 2, 12])
     assert joined.notices[-1].kind == NoticeKind.HELD_OUT and joined.notices[-1].rows
-    assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]]))[1].tolist()[0] == 7
+    assert join_held_out(from_frame(FIRST), from_frame(FIRST.iloc[[7, 7]])).given_rows.tolist()[0] == 7
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -100,16 +100,16 @@ def test_where_rows_repeat_anyway_a_part_of_the_table_is_told_from_further_rows(
     whole = pd.read_csv(SAMPLES["compas"].path)
     held_out = whole.sample(1804, random_state=seed)
     for first in (whole, whole.drop(held_out.index)):
-        joined, positions = join_held_out(from_frame(first), from_frame(held_out))
-        assert len(joined.frame) == 7214 and len(set(positions)) == 1804
+        joined = join_held_out(from_frame(first), from_frame(held_out))
+        assert len(joined.frame) == 7214 and len(set(joined.given_rows)) == 1804
 
 
 def test_a_held_out_row_with_a_corrected_cell_takes_the_place_of_its_twin():
     whole = pd.read_csv(SAMPLES["heart"].path)
     held_out = whole[::4].copy()
     held_out.loc[8, "age"] += 1
-    joined, positions = join_held_out(from_frame(whole), from_frame(held_out))
-    assert (len(joined.frame), positions[2], joined.frame.age[8]) == (303, 8, whole.age[8] + 1)
+    joined = join_held_out(from_frame(whole), from_frame(held_out))
+    assert (len(joined.frame), joined.given_rows[2], joined.frame.age[8]) == (303, 8, whole.age[8] + 1)
     assert joined.notices[-1].text == splitting.overlap(76, found=76, table_rows=303)
 
 

@@ -197,8 +197,8 @@ def test_names_match_in_any_case_and_spacing_unless_that_is_ambiguous():
 
 def with_held_out(first, held_out, **choices):
     spec = AuditSpec(from_frame(first), Choices("y", **choices), brought=Brought(held_out=held_out))
-    table, rows = spec.joined()
-    return prepare(table, spec.choices), rows
+    table = spec.joined()
+    return prepare(table, spec.choices), table.given_rows
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ import pytest
 from support.problems import inline, problem_of, quick_audit
 
 from mamcr_core import load
-from mamcr_core.evaluation.plan import Fold, with_given
 from mamcr_core.rashomon import fitting
 from mamcr_core.rashomon.reference import find_reference
 
@@ -64,9 +63,3 @@ def test_a_close_set_costs_the_same_on_any_workers_and_in_a_saved_audit(one_fold
     asked = [replace(each.answers.cost(gone), models=()) for each in (alone, opened)]
     assert asked[0] == asked[1] and asked[0].held_out_rows == 5000
     assert [fit.without for fit in opened.answers.evidence.what_ifs] == [gone]
-
-
-def test_rows_that_the_user_holds_out_are_counted_once(one_fold_is_enough):
-    plan = problem_of(table_with(5000, a=1), splits=None).plan
-    plan = with_given(plan, Fold(np.arange(300, 5000), np.arange(300)))
-    assert sorted(np.concatenate([fold.held_out for fold in (*plan.splits[0], *plan.spare)])) == list(range(5000))

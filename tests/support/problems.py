@@ -8,6 +8,8 @@ from mamcr_core.findings.lens import Lens
 from mamcr_core.findings.view import Findings
 from mamcr_core.models.base import Recipe
 from mamcr_core.models.registry import MODEL_CLASSES, model_class
+from mamcr_core.questions.one_row.changes import smallest_changes
+from mamcr_core.questions.one_row.limits import limits_of
 from mamcr_core.questions.one_row.panel import Panel
 from mamcr_core.questions.one_row.rows import find_rows
 from mamcr_core.run.core_stages import NEED_STAGES
@@ -53,3 +55,9 @@ def need_in(frame, target="y", seed=0, split_by=None, stages=NEED_STAGES, **choi
 def asked_about(result, row):
     """The good models, and one of the table's rows."""
     return Panel.of(result.findings, result.problem), find_rows(result.problem.dataset, result.answers.ids, row)[0]
+
+
+def smallest_change(result, row):
+    """The smallest change to one of the table's rows, where all but the protected columns can change."""
+    limits = limits_of(result.evidence, result.problem.dataset.features, None)
+    return smallest_changes(*asked_about(result, row), limits, None)[0]

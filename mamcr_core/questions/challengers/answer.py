@@ -13,7 +13,7 @@ from mamcr_core.findings.view import Findings
 from mamcr_core.models.registry import class_label
 from mamcr_core.text import in_one_cell
 
-STATUSES: dict[Goodness, Status] = {"good": Status.FOUND, "unsure": Status.NOT_FOUND, "not good": Status.RULED_OUT}
+STATUSES: dict[Goodness, Status] = {"good": Status.FOUND, "not good": Status.RULED_OUT}
 
 
 def by_role(findings: Findings) -> dict[Role, Candidate]:
@@ -56,7 +56,7 @@ def lines(findings: Findings) -> list[Challenger]:
         read, goodness = evidence.features_read(fit), fit.goodness(findings.epsilon, candidate.gap_in_folds)
         return Challenger(
             subject=(fit.name,),
-            status=STATUSES[goodness],
+            status=STATUSES.get(goodness, Status.NOT_FOUND),
             estimate=fit.cost_at(findings.epsilon),
             rows=tested.rows,
             models=1,
@@ -95,7 +95,7 @@ def challengers(findings: Findings) -> pd.DataFrame:
             (
                 *(fact.role, *fact.subject, fact.columns and len(fact.columns), figures.auc, figures.loss),
                 *(figures.selected, figures.cases, fact.ratio, fact.rows, gap.value, gap.low, gap.high),
-                *(fact.goodness == "good", candidate.fit.cutoff, candidate.fit.recipe.model_class),
+                *(fact.goodness in ("good", "likely"), candidate.fit.cutoff, candidate.fit.recipe.model_class),
                 *(in_one_cell(fact.columns or ()), worst.label if worst else "", in_one_cell(fact.trained_with)),
             )
         )

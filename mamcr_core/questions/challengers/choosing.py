@@ -1,6 +1,7 @@
 """The candidates for challengers. All are chosen on the audit's own folds, which hold none of the user's rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,24 +35,21 @@ def candidates(run: Run) -> Iterator[tuple[str, str, Fit]]:
 def _simpler(run: Run) -> Iterator[Fit]:
     """Gives, from the simplest on, each fit that beats all simpler ones and is good at the widest ε.
 
-    Fewer columns are simpler, and with the same columns a line is simpler than curves, and those than trees.
+    Fewer columns are simpler, and with the same columns a line is simpler than curves, and those than trees. The best
+    of many sets is a lucky one, so each gap is raised by its standard error.
     """
     evidence, table, to_beat = run.evidence, run.table, run.settings.max_epsilon
     plain = [name for name in DEFAULT_CLASSES if name in table.class_recipes]
     costs = (*evidence.costs, *(evidence.set_costs or ()), table.add(table.reference))
-    for cost in sorted(costs, key=lambda fit: (-len(fit.without), fit.gap)):
-        if not cost.is_good(to_beat):
-            continue
-        own = cost.recipe.model_class
-        hopeful = [
-            name for name in plain[: plain.index(own) if own in plain else None] if table.class_gaps[name] < to_beat
-        ]
-        for fit in (*(table.constrained([name], without=cost.without) for name in hopeful), cost):
-            if fit.is_good(to_beat):
-                yield fit
-                to_beat = fit.gap - 1e-9
-        if to_beat < 0:
-            return
+    for cost in sorted(costs, key=lambda fit: (-len(fit.without), fit.gap + fit.error)):
+        if cost.beats_baseline and cost.gap + cost.error < to_beat:
+            own = cost.recipe.model_class
+            simpler = plain[: plain.index(own) if own in plain else None]
+            hopeful = (name for name in simpler if table.class_gaps[name] < to_beat)
+            for fit in (*(table.constrained([name], without=cost.without) for name in hopeful), cost):
+                if fit.beats_baseline and 0 < to_beat > (gap := fit.gap + fit.error):
+                    yield replace(fit, gap=gap)
+                    to_beat = gap
 
 
 def trends_of(problem: Problem, item: tuple[Scored, int]) -> list[tuple[int, int]]:

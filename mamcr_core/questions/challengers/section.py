@@ -28,7 +28,7 @@ def challenger_table(findings: Findings) -> PrintedTable | None:
         Field(say.BEHIND, say.gap_cell),
         Field("Good?", lambda each: say.GOODNESS[each.goodness]),
     ]
-    footnote = paragraph([rows, say.key(findings.epsilon, lines), *map(say.protected_use, lines)])
+    footnote = paragraph([rows, say.key(findings.epsilon, lines)])
     full = partial(answer.challengers, findings)
     return PrintedTable("challengers", say.TABLE, list(filter(None, fields)), lines, full, footnote)
 

@@ -2,8 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from itertools import chain, product
 from threading import Event
 from typing import Any, TypeVar
@@ -27,9 +27,10 @@ from mamcr_core.questions.own_model.inputs import inputs_of, key_of, not_offered
 from mamcr_core.questions.own_model.model_files import ModelFile, first_line
 from mamcr_core.questions.own_model.predictors import PlainClassifier, PlainRegressor, Predictor, as_plain_estimator
 from mamcr_core.rashomon.problem import Problem
-from mamcr_core.run.execution.backends import Inline, Processes
+from mamcr_core.run.execution.backends import Processes
 
 PROBE_ROWS = 500
+IDLE_SECONDS = 30
 BEYOND_ANY_SPLIT = (-1e9, 1e9)
 # A share of the predictions' spread. Least squares leaves a coefficient of nearly 0, which those values magnify.
 ROUNDING = 1e-3
@@ -55,9 +56,9 @@ class OwnClass(ModelClass):
         if not hasattr(estimator, "predict"):
             raise InputError(f"{self.name} is not a fitted model: it cannot predict. {GIVE_SCORES}")
         self._check_inputs()
-        if hasattr(estimator, "classes_") == (dataset.task == "regression"):
+        if _has_classes(estimator) == (dataset.task == "regression"):
             raise InputError(
-                f"Your model is {'a' if hasattr(estimator, 'classes_') else 'not a'} classifier, but the target's task "
+                f"Your model is {'a' if _has_classes(estimator) else 'not a'} classifier, but the target's task "
                 f"is {dataset.task}. Set the task (--task) or a cut (--cut) to match it. Or give a function "
                 "that returns its predictions, or a column of its scores (--scores)."
             )
@@ -172,7 +173,11 @@ def _outputs(estimator: Any, inputs: Any) -> np.ndarray:
             )
         return found
     predicted = np.reshape(_guarded(estimator.predict, inputs), (len(inputs), -1))
-    return (predicted == estimator.classes_ if hasattr(estimator, "classes_") else predicted).astype(float)
+    return (predicted == estimator.classes_ if _has_classes(estimator) else predicted).astype(float)
+
+
+def _has_classes(estimator: Any) -> bool:
+    return len(getattr(estimator, "classes_", ())) > 0  # CatBoost's regressor has an empty list
 
 
 def _guarded(method: Callable[..., Any], *arguments: Any) -> Any:
@@ -202,17 +207,26 @@ class BroughtModel:
     decimal: str | None  # None where the cells are not text
     feature_of: dict[str, int]
     notes: tuple[str, ...] = ()  # from the checks that it has passed
+    idle: list[Processes] = field(default_factory=list)  # they take seconds to start, and questions come in runs
 
     def ask(self, task: Callable[..., Result], *arguments: Any, cancel: Event | None = None) -> Result:
         """Gives `task(problem, model, *arguments)`. A file's model runs in a process of its own, in case it crashes."""
-        backend = Processes(self.problem, 1) if isinstance(self.model, ModelFile) else Inline(self.problem)
+        if not isinstance(self.model, ModelFile):
+            return _asked(self.problem, self, task, arguments)
         try:
-            with closing(backend):
-                ((_, result),) = backend.run([(_asked, (self, task, arguments))], cancel or Event())
-        except RunFailed as error:
-            raise InputError(
-                f"The model crashed the process that ran it. Its file may be damaged: save it again. {GIVE_SCORES}"
-            ) from error
+            process = self.idle.pop()
+        except IndexError:
+            process = Processes(self.problem, 1, IDLE_SECONDS)
+        with ExitStack() as unless_it_ends_well:
+            unless_it_ends_well.callback(process.close)
+            try:
+                ((_, result),) = process.run([(_asked, (replace(self, idle=[]), task, arguments))], cancel or Event())
+            except RunFailed as error:
+                raise InputError(
+                    f"The model crashed the process that ran it. Its file may be damaged: save it again. {GIVE_SCORES}"
+                ) from error
+            unless_it_ends_well.pop_all()
+        self.idle.append(process)
         return result
 
     def predict(self, table: Table) -> np.ndarray:

@@ -21,6 +21,7 @@ from mamcr_core.questions.own_model.inputs import Inputs, key_of
 from mamcr_core.text import quoted
 
 _INNER = ("best_estimator_", "estimator_", "_preprocessor", "regressor_")
+_NUMBERS = ("boolean", "integer", "floating")
 Vocabulary = dict[str, list[Any]]  # by column
 
 
@@ -97,14 +98,16 @@ def _in_its_words(written: pd.Series, read: pd.Series, known: list[Any]) -> pd.S
 
 
 def other_forms(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Gives the cells with categories marked, dates parsed, or both, as users often do before they fit."""
+    """Gives the cells as users often have them when they fit: categories marked, dates parsed, or numbers as floats."""
     text = [name for name in frame if frame[name].dtype == object or pd.api.types.is_string_dtype(frame[name])]
     parsed = {name: parse_column(frame[name], None, ".", ()) for name in text}
     dates = {
         name: pd.to_datetime(each.values, unit="D").round("s") for name, each in parsed.items() if each.kind == "date"
     }
     marked = {name: frame[name].astype("category") for name in text if name not in dates}
-    for changes in (marked, dates, marked | dates):
+    kinds = {name: pd.api.types.infer_dtype(frame[name]) for name in frame if frame[name].isna().any()}
+    floats = {name: frame[name].astype("Float64").astype(float) for name in kinds if kinds[name] in _NUMBERS}
+    for changes in (marked, dates, marked | dates, floats):
         if changes:
             yield pd.DataFrame({name: changes.get(name, frame[name]) for name in frame})
 

@@ -50,7 +50,7 @@ def card_predictor(content: bytes, *, has_classes: bool) -> Predictor:
     """Reads the file. The sum of coefficients or of our own points is a log-odds, and that of any others a score."""
     grid, _, options, _ = read_delimited(content, ReadOptions())
     cells = grid.to_pandas().fillna("").map(lambda cell: re.sub(r"^'(?= *[-=+@])", "", cell).strip())
-    cells = cells[(cells != "").any(axis=1)]
+    cells = cells.loc[(cells != "").any(axis=1), (cells != "").any()]
     table = cells.iloc[1:].set_axis([fold(name) for name in cells.iloc[0]], axis=1)
     numbers = partial(_numbers, decimal="," if options.delimiter == ";" else ".")
     if is_card := "points" in table:

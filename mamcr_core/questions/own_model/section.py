@@ -9,6 +9,7 @@ from mamcr_core.catalogue.one_row import prediction_label
 from mamcr_core.catalogue.wording import phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose
+from mamcr_core.facts.fact import Estimate
 from mamcr_core.facts.own_model import Period
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model import answer, measure
@@ -26,7 +27,10 @@ def place_table(findings: Findings, most: int) -> PrintedTable | None:
     """Lists the features that the user's model relies on most, each beside the good models' range."""
     if not (reliances := answer.reliances(findings)):
         return None
-    of_ours = {each.name: phrase(each.reliance) for each in findings.features if each.reliance}
+    of_ours = {
+        each.name: say.range_cell(Estimate(each.median, each.sampled_lower, each.sampled_upper))
+        for each in findings.features
+    }
     fields = [
         Field("Feature", lambda own: own.subject[0], "name"),
         Field("Your model's reliance", lambda own: f"{own.estimate.value:.0%}"),

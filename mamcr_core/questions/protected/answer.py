@@ -219,8 +219,8 @@ def in_short(findings: Findings, most: int) -> list[Fact]:
     if (found := fairer(findings)) is None:
         return []
     widest = sorted(differences(found), key=lambda fact: fact.status != Status.FOUND)[:most]
-    others = remedies(found)[1:] if found.differing else []
-    return [*widest, *others] if others else [*widest, evener_model(found)]
+    dropped = remedies(found)[1:2] if found.differing and found.best is not found.dropped else []
+    return [*widest, evener_model(found), *dropped]
 
 
 def stand_ins(findings: Findings) -> list[StandIn]:

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from support.planted import labels
-from support.problems import asked_about, quick_audit
+from support.problems import asked_about, quick_audit, smallest_change
 
 from mamcr_core.facts.one_row import Cell
-from mamcr_core.questions.one_row.changes import smallest_change
 
 
 @cache
@@ -54,7 +53,7 @@ def test_a_change_counts_only_the_models_that_it_turns():
     listed = result.decide()
     for place in listed.index[listed.share.between(0.3, 0.7)][:4]:
         panel, row = asked_about(result, int(place) + 1)
-        fact, (found, cells) = smallest_change(panel, row, result.unchangeable(), None).fact, changed(result, place)
+        fact, (found, cells) = smallest_change(result, row.position + 1).fact, changed(result, place)
         before, after = (
             np.array([result.model(fit.name).decide(each)[0] for fit in panel.fits])
             for each in (loans().iloc[[place]], cells)
@@ -74,7 +73,7 @@ def test_a_change_is_stated_with_the_values_names_and_listed_with_the_tables_own
         models=5,
         explainers=["dalex"],
     )
-    found = smallest_change(*asked_about(result, int(result.decide().share.idxmax()) + 1), (), None)
+    found = smallest_change(result, int(result.decide().share.idxmax()) + 1)
     assert found.fact.steps == ((Cell("member", "yes", is_label=True), Cell("member", "no", is_label=True)),)
     assert found.frame[["from", "to"]].astype(float).to_numpy().tolist() == [[1, 0]]
 

@@ -17,8 +17,10 @@ def adopt():
 
     def adopted(source, **options):
         spec, *_ = read_keywords(source, {"target": "y"} | options)
-        table, held_out = spec.joined()
-        return STAGE.adopt(spec, table, make_problem(prepare(table, spec.choices), spec.settings.resolved(), held_out))
+        table = spec.joined()
+        return STAGE.adopt(
+            spec, table, make_problem(prepare(table, spec.choices), spec.settings.resolved(), table.given_rows)
+        )
 
     return adopted
 
@@ -56,4 +58,4 @@ def place(in_files):
 @pytest.fixture
 def in_this_process(monkeypatch):
     """Spares the seconds that a file's own process takes to start, where that process is not what is tested."""
-    monkeypatch.setattr(adapter, "Processes", lambda problem, jobs: Inline(problem))
+    monkeypatch.setattr(adapter, "Processes", lambda problem, *_: Inline(problem))

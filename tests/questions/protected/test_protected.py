@@ -16,7 +16,7 @@ from mamcr_core.catalogue.wording import sentence
 from mamcr_core.evaluation.groupings import grouping_of
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Status
-from mamcr_core.facts.protected import Alternative, EvenerModel, GroupRate, NoEvenerModel, Selection, StandIn
+from mamcr_core.facts.protected import EvenerModel, GroupRate, NoEvenerModel, Remedy, Selection, StandIn
 from mamcr_core.findings.fairer import differs
 from mamcr_core.findings.protection import (
     PROTECTION,
@@ -77,7 +77,8 @@ def test_the_attribute_costs_nothing_yet_its_proxy_keeps_the_difference(result):
     table = result.protected.set_index(["measure", "may_use_protected"])
     assert table.loc["selection rate", False]["median"] > 0.45
     said = result.summary["protected"]
-    assert said[0] == sentence(cost.need)
+    dropped = stated(result, Remedy)[1]
+    assert sentence(dropped) in said and dropped.estimate == cost.need.estimate
     assert said[-1] == NOT_FAIRNESS
 
 
@@ -120,13 +121,13 @@ def test_the_named_alternative_holds_on_fresh_rows():
         skills.append(d2_log_loss_score(fresh.y == "approved", chances))
     assert "age" not in model.feature_names_in_
     assert 1 - skills[1] / skills[0] == pytest.approx(best.gap, abs=0.015)
-    difference, evener = in_short(found.findings, 2)
+    difference, evener, dropped = in_short(found.findings, 2)
+    assert dropped.role == "dropped" and dropped.ratio < evener.estimate.value
     assert (difference.group.conditions, difference.worst_off) == ((Condition("age", up_to=25),), "group")
     assert (difference.rate, difference.estimate.value) == (today.rate, today.ratio)
     assert evener.estimate.value > today.ratio + 0.1 and evener.trained_with == ("age",)
-    assert [(fact.subject, fact.makeup.trained_with) for fact in stated(found, Alternative)] == [
-        ((best.model,), ("age",))
-    ]
+    fairer_one = stated(found, Remedy)[2]
+    assert (fairer_one.model, fairer_one.makeup.trained_with) == (best.model, ("age",))
     assert found.at(0.01).alternatives.gap.max() <= 0.01
 
 
@@ -138,7 +139,7 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
     )
     difference, none = in_short(found.findings, 2)
     assert (difference.status, difference.role, none.reason) == (Status.NOT_FOUND, "compared", "no difference")
-    assert {difference.group.label, difference.reference.label} == {"f", "m"} and not stated(found, Alternative)
+    assert {difference.group.label, difference.reference.label} == {"f", "m"} and len(stated(found, Remedy)) == 2
     assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
 
 
@@ -301,9 +302,9 @@ def test_a_reference_group_that_is_never_selected_is_the_starkest_difference():
     group, x = rng.choice(["many", "few"], 900, p=[0.7, 0.3]), rng.normal(size=900)
     frame = pd.DataFrame({"group": group, "x": x, "y": labels(np.where(group == "few", 1 + x, -5), rng)})
     found = quick_audit(frame, protected="group", favourable="1", rate=0.15, keep=["group"], models=12, splits=None)
-    difference, none = in_short(found.findings, 1)
+    difference, none, dropped = in_short(found.findings, 1)
     assert (difference.worst_off, difference.reference.label, difference.reference_rate) == ("reference", "many", 0)
-    assert none.reason == "none good" and [fact.is_best for fact in stated(found, Alternative)] == [False]
+    assert none.reason == "none good" and dropped.goodness == "not good"
     assert (found.alternatives.origin == "alternative").any()
 
 

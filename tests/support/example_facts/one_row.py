@@ -9,6 +9,8 @@ from mamcr_core.facts.one_row import (
     DisputedRows,
     ModelsAsked,
     OwnList,
+    Refusals,
+    RowAgainst,
     RowReasons,
     SelectionRule,
     SharedList,
@@ -54,4 +56,11 @@ EXAMPLES = [
     replace(CHANGE, models=0, turned=0, has_own=True),
     SmallestChange(status=Status.NOT_FOUND, models=58, is_selected=False),
     SmallestChange(status=Status.NOT_FOUND, models=34, is_selected=True, has_own=True),
+    SmallestChange(
+        models=34, turned=33, steps=((Cell("amount", "9000"), Cell("amount", "4000")),), is_selected=False, way=2
+    ),
+    RowAgainst(cells=(Cell("housing", "rent", is_label=True), Cell("age", "24")), is_own=True, protected=("age",)),
+    RowAgainst(status=Status.NOT_FOUND, cells=(), is_own=False),
+    Refusals(subject=("age",), estimate=exactly(418), rows=1000, is_own=True, with_protected=116),
+    Refusals(estimate=exactly(12), rows=40, is_own=False),
 ]

@@ -6,7 +6,6 @@ from math import inf
 from mamcr_core.facts.condition import Condition
 from mamcr_core.facts.fact import Cost, Estimate, Status
 from mamcr_core.facts.protected import (
-    Alternative,
     AlternativesTried,
     CommonRate,
     Disparity,
@@ -16,6 +15,7 @@ from mamcr_core.facts.protected import (
     Makeup,
     NoEvenerModel,
     NoRatios,
+    Remedy,
     Selection,
     StandIn,
 )
@@ -59,14 +59,16 @@ DISPARITY = Disparity(
 EVENER = EvenerModel(
     subject=("age",), estimate=Estimate.exactly(0.91), ratio_today=0.74, gap=0.021, epsilon=0.05, verdict="good"
 )
-TILTED = Alternative(
-    subject=("alternative-12",),
-    estimate=Cost(0.031, 0.012, 0.048, 0.05, "no"),
-    makeup=Makeup("Additive", ("age",), tilt=2.0, trained_with=("age",)),
-    is_best=True,
-    group=YOUNG,
+TILTED = Remedy(
+    subject=("age",),
+    estimate=Cost(0.044, -0.02, 0.13, 0.05, "close"),
+    role="fairer",
+    model="alternative-12",
+    origin="alternative",
+    makeup=Makeup("Linear", ("age",), tilt=2.0, trained_with=("age",)),
     ratio=0.93,
-    behind_own=0.024,
+    group=YOUNG,
+    goodness="likely",
 )
 NONE = NoEvenerModel(subject=("age",), status=NOT_FOUND, reason="none evener")
 
@@ -101,13 +103,14 @@ EXAMPLES = [
     replace(NONE, reason="harms", harmed=YOUNG_WOMEN, is_favourable=True),
     replace(NONE, reason="harms", harmed=YOUNG),
     TILTED,
+    replace(TILTED, estimate=Cost(0.073, 0.01, 0.14, 0.05, "close"), goodness="unsure"),
+    replace(TILTED, role="today", origin="own", makeup=None, ratio=0.74, uses=("age",)),
     replace(
         TILTED,
         estimate=Cost(0.082, 0.061, 0.11, 0.05, "yes"),
-        makeup=Makeup("Linear", ("age",), is_resampled=True),
-        is_best=False,
-        ratio=0.82,
-        behind_own=-0.012,
+        role="dropped",
+        makeup=Makeup("Linear", ("age",)),
+        goodness="not good",
     ),
     AlternativesTried(models=21, searches=(("dropped", 3), ("stand-ins", 5), ("members", 4), ("tilted", 9))),
 ]
