@@ -135,6 +135,11 @@ def version_cure(saved_with: str, *, can_install: bool) -> str:
 
 @sentence.register
 def _own_standing(fact: OwnStanding) -> str:
+    return joined(*verdict_and_grounds(fact))
+
+
+def verdict_and_grounds(fact: OwnStanding) -> tuple[str, str]:
+    """Words where the model stands in one sentence, and then what that rests on."""
     gap, rows = fact.estimate, counted(fact.rows, "row") if fact.rows else "these rows"
 
     def side(share: float) -> str:
@@ -154,8 +159,7 @@ def _own_standing(fact: OwnStanding) -> str:
         f"As a share of {fact.whole}, it is {side(gap.value)}. "
         f"Allowing for luck, it could be anywhere from {side(gap.low)} to {side(gap.high)}."
     )
-    return joined(
-        verdicts[fact.rank],
+    return verdicts[fact.rank], joined(
         None if fact.rank in ("guessing", "alone") else measured,
         "Check that it never saw the held-out rows. If it did not, our findings describe weaker models, "
         "so add a class like it."

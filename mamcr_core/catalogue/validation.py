@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from datetime import date
 
-from mamcr_core.text import counted, listing, lower_first
+from mamcr_core.text import counted, listing
 
 GROUPS, DRIFT, CALIBRATION, WEAK_SPOTS = "Protected groups", "Error over time", "Calibration", "Weak spots of its own"
 LEANING, CURVES, TRAINING = "What it leans on", "Its curves", "Training against held-out score"
+_NOT_FOUND = {
+    GROUPS: "no sure difference between protected groups",
+    DRIFT: "no sure rise in its error over time",
+    CALIBRATION: "no fault in its calibration",
+    WEAK_SPOTS: "no weak spot of its own",
+    LEANING: "no column that it leans on unusually",
+    CURVES: "no unusual curve",
+    TRAINING: "no sure fall from its training score",
+}
 WAIT = "Comparing your model with the challengers"
 TO_THE_MEMO = "The memo, the challengers' files and more"
 
@@ -18,9 +27,9 @@ YOUR_OPINION = "[For the author: your opinion, any conditions, your name and the
 NO_OPINION = "This memo gives evidence. It holds no opinion, and does not show compliance with any law or rule."
 ON_CHALLENGERS = (
     "The challengers are linear, additive or boosted models that we fitted and chose by cross-validation. Each was "
-    "then fitted once more, and that very model is the one that is scored here and can be downloaded. "
-    "Every one selects as many rows as the first in the table."
+    "then fitted once more, and that very model is the one that is scored here and can be downloaded."
 )
+LISTS_ARE_AS_LONG = "Each selects as many rows as the first model in the table."
 HASH_LABELS = {
     "model": "Model file",
     "predictions": "Its held-out predictions",
@@ -35,8 +44,8 @@ def question(target: str) -> str:
 
 
 def nothing_found(titles: Sequence[str]) -> str:
-    """Lists the checks that found nothing. It is empty where there is none."""
-    return f"We found nothing amiss in: {listing(list(map(lower_first, titles)), 8)}." if titles else ""
+    """Words the checks that found nothing. It is empty where there is none."""
+    return f"We found {listing([_NOT_FOUND[each] for each in titles], 8)}." if titles else ""
 
 
 def memo_title(target: str, *, has_own: bool) -> str:

@@ -49,11 +49,10 @@ def memo_blocks(findings: Findings) -> Blocks:
     yield (places := place_table(findings, FIRST_ROWS)) and replace(places, footnote="")
     yield period_table(findings)
     topics = None if findings.obstacle or not evidence.own_model else leading_topics(findings)
+    decides = evidence.has_list or groups is not None
     method = [
-        paragraph(
-            [selection_rule(findings) if evidence.has_list or groups else None, *own.listed_reversals(findings)[:1]]
-        ),
-        paragraph([evidence.about.split_sentence, say.ON_CHALLENGERS]),
+        paragraph([selection_rule(findings), *own.listed_reversals(findings)[:1]] if decides else []),
+        paragraph([evidence.about.split_sentence, say.ON_CHALLENGERS, say.LISTS_ARE_AS_LONG if decides else None]),
         paragraph([topics, *doubts(evidence.about), *conclusions.cautions(findings)]),
         paragraph([say.HOW_IT_WAS_READ, *own.notes(findings)] if own.notes(findings) else []),
         paragraph([first_screen.LIMITS, say.NO_OPINION]),

@@ -9,11 +9,13 @@ from mamcr_core.catalogue import slides as say
 from mamcr_core.catalogue.effects import step_by_step
 from mamcr_core.catalogue.enough import what_can_go
 from mamcr_core.catalogue.figures import outcome_words
+from mamcr_core.catalogue.own_model import verdict_and_grounds
 from mamcr_core.catalogue.reliance import score_and_guess
 from mamcr_core.catalogue.topics import worth_in_a_line
 from mamcr_core.catalogue.wording import paragraph, sentence
 from mamcr_core.document.slides import Plot, PlotKind, Slide
 from mamcr_core.document.words import words_of
+from mamcr_core.facts.own_model import OwnStanding
 from mamcr_core.findings.probes import probed_scores
 from mamcr_core.findings.rivals import rival_reliance, rivals
 from mamcr_core.findings.topics import TopicFinding, leading_column, leading_topics, topics_of
@@ -57,9 +59,11 @@ def slides_of(findings: Findings) -> Iterator[Slide]:
 def _of_the_model(findings: Findings) -> Slide:
     standing, scores, *others = opening(findings)
     amiss = [each for each in checks(findings) if each.is_amiss]
-    points = [scores, *(each.facts[0] for each in amiss)][:MOST_POINTS]
+    points = [scores, *(each.facts[0] for each in amiss)][: MOST_POINTS - 1]
     notes = paragraph([*others, *(fact for each in amiss for fact in each.facts)])
-    return Slide(sentence(standing), list(map(sentence, points)), notes)
+    assert isinstance(standing, OwnStanding)
+    title, grounds = verdict_and_grounds(standing)
+    return Slide(title, [grounds, *map(sentence, points)], notes)
 
 
 def _how_sure(findings: Findings) -> Slide:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from mamcr_core.catalogue import validation as say
+from mamcr_core.catalogue.own_model import verdict_and_grounds
 from mamcr_core.catalogue.wording import Said
 from mamcr_core.facts.fact import Fact, Status
+from mamcr_core.facts.own_model import OwnStanding
 from mamcr_core.findings.departures import departures
 from mamcr_core.findings.fairer import fairer
 from mamcr_core.findings.view import Findings
@@ -73,7 +75,9 @@ def validation_html(findings: Findings) -> str:
     if findings.whole.own_model is None:
         return ""
     made = checks(findings)
-    lead, *others = opening(findings)
+    standing, *others = opening(findings)
+    assert isinstance(standing, OwnStanding)
+    lead, grounds = verdict_and_grounds(standing)
     amiss: dict[str, list[Said]] = {
         each.title: [*each.facts[: None if each.title == say.GROUPS else 1]] for each in made if each.is_amiss
     }
@@ -81,7 +85,7 @@ def validation_html(findings: Findings) -> str:
         "validation.html.j2",
         findings.evidence,
         lead=lead,
-        others=others,
+        others=[grounds, *others],
         amiss=amiss,
         passed=say.nothing_found([each.title for each in made if not each.is_amiss]),
         table=challenger_table(findings),

@@ -40,6 +40,20 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     settle(page)
     card = pd.read_csv(io.BytesIO(driver.download(page, "Scorecard"))).to_csv()
     assert "income" in card and "always" in card and ",age," not in card
+    assert driver.download(page, "Memo").startswith(b"PK")
+
+    go(page, "List and one row")
+    page.get_by_text("Decide on the rows of a new file").click()
+    driver.upload(page, "new.csv", frame[:200].to_csv(index=False).encode())
+    page.get_by_role("textbox", name="Share of these rows").fill("0.1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("A typical list holds 20 of the 200 rows")).to_be_visible()
+    settle(page)
+    grid = page.get_by_test_id("stDataFrame").last
+    grid.scroll_into_view_if_needed()
+    grid.hover(position={"x": 60, "y": 50})
+    grid.click(position={"x": 60, "y": 52}, delay=100)
+    expect(page.get_by_role("heading", name=re.compile(r"predict for row \d+ of new.csv"))).to_be_visible()
 
 
 def test_a_pair_a_split_a_weak_spot_and_a_shape(page, server):

@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
-from threading import Event
+from threading import Event, Timer
 from typing import Any, TypeVar
 
 import numpy as np
@@ -30,7 +30,7 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.execution.backends import Processes
 
 PROBE_ROWS = 500
-IDLE_SECONDS = 30
+IDLE_SECONDS = 20
 BEYOND_ANY_SPLIT = (-1e9, 1e9)
 # A share of the predictions' spread. Least squares leaves a coefficient of nearly 0, which those values magnify.
 ROUNDING = 1e-3
@@ -207,16 +207,17 @@ class BroughtModel:
     decimal: str | None  # None where the cells are not text
     feature_of: dict[str, int]
     notes: tuple[str, ...] = ()  # from the checks that it has passed
-    idle: list[Processes] = field(default_factory=list)  # they take seconds to start, and questions come in runs
+    idle: list[tuple[Processes, Timer]] = field(default_factory=list)
 
     def ask(self, task: Callable[..., Result], *arguments: Any, cancel: Event | None = None) -> Result:
         """Gives `task(problem, model, *arguments)`. A file's model runs in a process of its own, in case it crashes."""
         if not isinstance(self.model, ModelFile):
             return _asked(self.problem, self, task, arguments)
         try:
-            process = self.idle.pop()
+            process, timer = self.idle.pop()
+            timer.cancel()
         except IndexError:
-            process = Processes(self.problem, 1, IDLE_SECONDS)
+            process = Processes(self.problem, 1)
         with ExitStack() as unless_it_ends_well:
             unless_it_ends_well.callback(process.close)
             try:
@@ -226,12 +227,26 @@ class BroughtModel:
                     f"The model crashed the process that ran it. Its file may be damaged: save it again. {GIVE_SCORES}"
                 ) from error
             unless_it_ends_well.pop_all()
-        self.idle.append(process)
+        _keep_for_a_while(process, self.idle)
         return result
 
     def predict(self, table: Table) -> np.ndarray:
         """Predicts from the cells of another table, as (rows, outputs)."""
         return self.ask(_predicted, table.frame, table.options.decimal)
+
+
+def _keep_for_a_while(process: Processes, idle: list[tuple[Processes, Timer]]) -> None:
+    """Lists a process as idle, and ends it unless it is taken soon. It is slow to start, and questions come in runs."""
+
+    def end() -> None:
+        with suppress(ValueError):  # it was taken just now
+            idle.remove((process, timer))
+            process.close()
+
+    timer = Timer(IDLE_SECONDS, end)
+    timer.daemon = True
+    idle.append((process, timer))
+    timer.start()
 
 
 def _asked(problem: Problem, brought: BroughtModel, task: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:

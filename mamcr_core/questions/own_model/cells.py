@@ -158,6 +158,8 @@ class Cells:
             found = new[name] if name in new else cells.take(np.full(len(new), cells.notna().argmax()))
             if isinstance(cells.dtype, pd.CategoricalDtype):
                 found = found.astype(object).where(found.isin(cells.cat.categories)).astype(cells.dtype)
+            elif cells.dtype == float and pd.api.types.infer_dtype(found) in _NUMBERS:
+                found = found.astype("Float64").astype(float)
             elif pd.api.types.is_datetime64_any_dtype(cells) and not pd.api.types.is_datetime64_any_dtype(found):
                 days = parse_column(found, self._features[self.feature_of[str(name)]].kind, ".", ()).values
                 found = pd.Series(pd.to_datetime(days, unit="D").round("s"))

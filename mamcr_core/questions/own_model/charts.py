@@ -8,7 +8,7 @@ from mamcr_core.charts.layout import axis, figure, label_axis, scatter, stroke
 from mamcr_core.charts.palette import BLUE, GREEN
 from mamcr_core.findings.view import Findings
 from mamcr_core.questions.own_model.answer import drift
-from mamcr_core.text import amount
+from mamcr_core.text import amount, capitalised
 
 
 def time_chart(findings: Findings) -> Chart | None:
@@ -25,5 +25,5 @@ def time_chart(findings: Findings) -> Chart | None:
             scatter(range(len(scores)), scores, "lines+markers", texts, name=name, line=stroke(colour, width=2))
         )
     title = say.familiar_score(has_classes=bool(findings.whole.about.classes))
-    drawn = figure(traces, 260, xaxis=label_axis(list(map(literal, labels))), yaxis=axis(title))
+    drawn = figure(traces, 260, xaxis=label_axis(list(map(literal, labels))), yaxis=axis(capitalised(title)))
     return Chart(say.time_chart(own.over_time.column), [drift(findings) or say.TOO_FEW_IN_A_HALF], drawn)

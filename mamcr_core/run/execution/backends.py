@@ -56,15 +56,13 @@ class Threads:
 
 
 class Processes:
-    """Runs calls in worker processes, each of which is sent the problem once. One that lies idle may end."""
+    """Runs calls in worker processes, each of which is sent the problem once."""
 
-    def __init__(self, problem: Problem, jobs: int, idle_seconds: float | None = None) -> None:
+    def __init__(self, problem: Problem, jobs: int) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
         self._jobs, self._known_scores = jobs, problem.known_scores
-        self._pool = ProcessPoolExecutor(
-            jobs, timeout=idle_seconds, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD
-        )
+        self._pool = ProcessPoolExecutor(jobs, initializer=_receive, initargs=(problem, os.getpid()), env=ONE_THREAD)
 
     def run(self, calls: Sequence[Call], cancel: threading.Event) -> Iterator[tuple[int, Any]]:
         def submit(*call: Any) -> Future:
