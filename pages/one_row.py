@@ -246,7 +246,7 @@ def one_row(problem: Problem, row: Row) -> None:
 show.title(*say.TITLE)
 audit, entry = state.current_audit(needs_members=True), state.current_entry()
 findings, problem = audit.findings, audit.problem
-of_the_new_file = controls.shown("of the new file", owner=(findings.whole, entry.new_rows)).edits
+of_the_new_file = controls.shown("new_file", owner=(findings.whole, entry.new_rows)).edits
 wait_for(audit, say.COMPARING, LISTS)
 try:
     panel = Panel.of(findings, problem)

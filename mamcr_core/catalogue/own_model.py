@@ -29,6 +29,7 @@ TITLE = "Your model", "Is the model that you use one of the good ones, and does 
 PLACING = "Scoring and explaining your model"
 BOTH_MODELS = "Your model", "Our best"
 TOO_FEW_IN_A_HALF = "One half of the rows has too few of some class to compare the two halves."
+ON_OTHER_ROWS = "Yours is measured on your held-out rows, and ours on the table's, which alone can move a figure."
 PLACE_TABLE = "Where does its reliance lie in each range?"
 TYPICAL_RELIANCE = "Sampled good models"
 REVERSAL_TABLE = "Whose decisions would another good model reverse?"
@@ -58,8 +59,8 @@ LINKS = {"protected": "Groups and alternatives", "effects": "Curves", "one_row":
 # The cures that several refusals end with
 GIVE_SCORES = "Give a column of its scores instead (--scores)."
 GIVE_A_PIPELINE = (
-    "Give it as a pipeline or a Python function that starts from the table's own columns, or "
-    "give a column of its scores (--scores)."
+    "Give it as a pipeline that starts from the table's own columns, in Python or in a skops file. Or give a Python "
+    "function, or a column of its scores (--scores)."
 )
 
 # Notes on how it was read, which an audit saves as text
@@ -174,7 +175,7 @@ def _own_scores(fact: OwnScores) -> str:
     return joined(
         f"Your model ({fact.subject[0]}) has {label} {amount(its, 4)}, against {amount(ours, 4)} for our best on the "
         f"same {counted(fact.rows, 'row') if fact.rows else 'rows'}.",
-        *(f"Its {label} is {amount(its, 4)}, against {amount(ours, 4)}." for label, its, ours in others[:1]),
+        *(f"Its {label} is {amount(its, 4)}, against {amount(ours, 4)}." for label, its, ours in others),
     )
 
 

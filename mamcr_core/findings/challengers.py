@@ -20,7 +20,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Entrant:
     """One model on the test rows. Its fit is judged there, against the best challenger."""
 
     fit: Fit
@@ -39,11 +39,11 @@ class Challengers:
     cases: int | None  # None where no list was asked for
     is_given: bool
     helped_to_choose: bool
-    candidates: tuple[Candidate, ...]  # the user's model, the best, and then the others, the simplest first
+    candidates: tuple[Entrant, ...]  # the user's model, the best, and then the others, the simplest first
     groups: tuple[Group, ...] = ()
     label_scores: LabelScores | None = None  # that their models read
 
-    def of_kind(self, kind: str) -> list[Candidate]:
+    def of_kind(self, kind: str) -> list[Entrant]:
         return [each for each in self.candidates if each.kind == kind]
 
     def fits(self) -> list[Fit]:

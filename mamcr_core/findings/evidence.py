@@ -199,6 +199,7 @@ class OwnModel:
     fall: ScoreFall | None = None  # from its training rows to the held-out ones
     over_time: OverTime | None = None
     predictions_sha256: str = ""
+    beside: ExplainedModels | None = None  # our best model, explained on the same rows where the user gave those
 
 
 @dataclass(frozen=True, eq=False)
@@ -350,7 +351,8 @@ class Evidence(Memoising):
             and self.has_features(each.feature for each in recipe.monotone)
             and 0 <= recipe.split < len(self.splits)
             and 0 <= recipe.fold < self.splits[recipe.split].folds
-            and {len(fit.models), len(recipe.by_fold)} <= {0, self.splits[recipe.split].folds}
+            and {len(fit.models), len(recipe.by_fold)}
+            <= {0, 1 if fit.origin == "challenger" else self.splits[recipe.split].folds}
             and len(fit.shortfall) in (0, 1 + len(self.units.list_shares) if self.units else 0)
             and all(0 <= rule.predicts < len(self.about.classes) for rule in fit.details.rules)
         )

@@ -14,7 +14,7 @@ from mamcr_core.facts.thresholds import (
     RATIO_WORTH_NAMING,
     SMALL_GROUP,
 )
-from mamcr_core.findings.challengers import CHALLENGERS, Candidate, Challengers
+from mamcr_core.findings.challengers import CHALLENGERS, Challengers, Entrant
 from mamcr_core.findings.protection import PROTECTION, Comparison, Contender, Treatment
 from mamcr_core.findings.view import Findings
 from mamcr_core.rashomon.fit import Fit, Origin
@@ -198,7 +198,7 @@ class FairerOnTestRows(Fairer):
         super().__init__(replace(search.comparison, groups=tested.groups, models=tuple(models)), search.findings)
         self.good = [each for each in self.tried if self.goodness(each) in ("good", "likely")]
 
-    def contender_of(self, candidate: Candidate) -> Contender:
+    def contender_of(self, candidate: Entrant) -> Contender:
         """Gives a challenger in the form that groups are compared in."""
         source = self._sources.get(candidate.kind)
         origin: Origin = "alternative" if source else "own" if candidate.kind == "own" else "reference"

@@ -5,6 +5,7 @@ from datetime import date
 
 from mamcr_core.catalogue import first_screen
 from mamcr_core.catalogue import validation as say
+from mamcr_core.catalogue.own_model import ON_OTHER_ROWS
 from mamcr_core.catalogue.wording import paragraph
 from mamcr_core.document.blocks import Blocks, Prose, prose, text_table
 from mamcr_core.document.words import words_of
@@ -46,7 +47,7 @@ def memo_blocks(findings: Findings) -> Blocks:
     yield challenger_table(findings)
     yield remedy_table(groups) if groups else None
     yield calibration_table(findings)
-    yield (places := place_table(findings, FIRST_ROWS)) and replace(places, footnote="")
+    yield (places := place_table(findings, FIRST_ROWS)) and replace(places, footnote=ON_OTHER_ROWS)
     yield period_table(findings)
     topics = None if findings.obstacle or not evidence.own_model else leading_topics(findings)
     decides = evidence.has_list or groups is not None

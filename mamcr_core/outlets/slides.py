@@ -50,7 +50,7 @@ def slides_of(findings: Findings) -> Iterator[Slide]:
     topics = topics_of(findings)[:FIRST_ROWS]
     yield from _worth(findings, topics)
     if findings.sampled.any():
-        yield from list(_effects(findings, topics))[:EFFECTS_SHOWN]
+        yield from list(_effects(findings, topics))[: EFFECTS_SHOWN - bool(findings.whole.own_model)]
         yield _ranges(findings, topics)
     yield from _sets(findings)
     yield _how_sure(findings)

@@ -33,6 +33,7 @@ def check_evidence(evidence: Evidence, lens: Lens) -> None:
     )
     _require("models", evidence.splits, evidence.references, evidence.has_axes_of(evidence.models))
     _require("models", not own or (len(own.model) == 1 and evidence.has_axes_of(own.model)))
+    _require("models", not own or own.beside is None or (len(own.beside) == 1 and evidence.has_axes_of(own.beside)))
     _require(
         "costs",
         *map(evidence.has_room_for, (*evidence.costs, *(evidence.set_costs or ()), *evidence.rejected, *further)),

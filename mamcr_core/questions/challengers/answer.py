@@ -6,7 +6,7 @@ import pandas as pd
 
 from mamcr_core.facts.challengers import Challenger, Goodness, JudgingRows, Role
 from mamcr_core.facts.fact import Fact, Nouns, Status
-from mamcr_core.findings.challengers import CHALLENGERS, Candidate
+from mamcr_core.findings.challengers import CHALLENGERS, Entrant
 from mamcr_core.findings.fairer import fairer_on_test_rows
 from mamcr_core.findings.protection import makeup_of, protected_in
 from mamcr_core.findings.view import Findings
@@ -16,11 +16,11 @@ from mamcr_core.text import in_one_cell
 STATUSES: dict[Goodness, Status] = {"good": Status.FOUND, "not good": Status.RULED_OUT}
 
 
-def by_role(findings: Findings) -> dict[Role, Candidate]:
+def by_role(findings: Findings) -> dict[Role, Entrant]:
     """Picks the candidate for each role that has one, by the audit's own folds."""
     if (found := findings.measured(CHALLENGERS)) is None:
         return {}
-    among: dict[Role, list[Candidate]] = {
+    among: dict[Role, list[Entrant]] = {
         "own": found.of_kind("own"),
         "best": found.of_kind("best"),
         "simplest": [each for each in found.of_kind("simpler") if each.gap_in_folds <= findings.epsilon],
@@ -50,7 +50,7 @@ def lines(findings: Findings) -> list[Challenger]:
     chosen, evidence, groups = by_role(findings), findings.evidence, fairer_on_test_rows(findings)
     today, tested = next(iter(chosen.values()), None), findings.measured(CHALLENGERS)
 
-    def line(role: Role, candidate: Candidate) -> Challenger:
+    def line(role: Role, candidate: Entrant) -> Challenger:
         assert today and tested
         fit, cases = candidate.fit, candidate.figures.cases
         read, goodness = evidence.features_read(fit), fit.goodness(findings.epsilon, candidate.gap_in_folds)

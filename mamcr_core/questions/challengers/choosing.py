@@ -23,7 +23,8 @@ def candidates(run: Run) -> Iterator[tuple[str, str, Fit]]:
         return
     for fit in _simpler(run):
         yield "simpler", f"{fit.recipe.model_class}-{run.problem.n_features - len(fit.without)}-columns", fit
-    names = [name for name, each in run.problem.model_classes.items() if each.takes_monotone]
+    classes = run.problem.model_classes
+    names = [name for name in run.table.class_recipes if name in classes and classes[name].takes_monotone]
     (trends,) = run.workers(trends_of, [(run.table.reference[0], run.rule.output)], lambda _: 0.0)
     if names and (shapes := tuple(Monotone(j, sign, run.rule.output) for j, sign in trends)):
         hopeful = [name for name in names if run.table.class_gaps[name] <= run.settings.max_epsilon]

@@ -11,7 +11,7 @@ from mamcr_core.evaluation.metrics import figures_of
 from mamcr_core.evaluation.plan import effective_count
 from mamcr_core.evaluation.rows import as_outputs
 from mamcr_core.facts.thresholds import MOST_BANDS, ROWS_A_BAND
-from mamcr_core.findings.challengers import CHALLENGERS, Band, Candidate, Challengers
+from mamcr_core.findings.challengers import CHALLENGERS, Band, Challengers, Entrant
 from mamcr_core.findings.protection import PROTECTION, Treatment
 from mamcr_core.questions.challengers.choosing import candidates
 from mamcr_core.rashomon.fit import Fit, judged
@@ -40,7 +40,7 @@ class _Test:
     def cases(self) -> np.ndarray:
         return self.rule.outcomes(self.problem.dataset.take(self.rows))
 
-    def candidate(self, fit: Fit, kind: str, predicted: np.ndarray, selected: np.ndarray) -> Candidate:
+    def candidate(self, fit: Fit, kind: str, predicted: np.ndarray, selected: np.ndarray) -> Entrant:
         """Measures a model's predictions and decisions, which are for the test rows. `fit` is from the folds."""
         problem, dataset = self.problem, self.problem.dataset
         spread = np.zeros((len(dataset.target), predicted.shape[1]))
@@ -56,7 +56,7 @@ class _Test:
             favoured = np.zeros(len(spread))
             favoured[self.rows] = self._favoured(self.setup.rule, predicted, selected)
             groups = [Treatment(*each) for each in figures(problem, parts, favoured, self.setup)["groups"]]
-        return Candidate(tested, kind, fit.gap, found, self._bands(predicted), tuple(groups))
+        return Entrant(tested, kind, fit.gap, found, self._bands(predicted), tuple(groups))
 
     def _favoured(self, favouring: DecisionRule, predicted: np.ndarray, selected: np.ndarray) -> np.ndarray:
         """Marks the rows that get the outcome on which groups are compared, which need not be the selected one."""

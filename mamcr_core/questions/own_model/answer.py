@@ -179,11 +179,19 @@ def reliances(findings: Findings) -> list[OwnReliance]:
 
 
 def _reliances_outside(findings: Findings) -> Iterator[RelianceOutside]:
-    """States the columns beyond each end of the good models' range, the furthest first."""
-    if (placed := placement(findings)) is None:
+    """States the columns beyond each end of the good models' range, the furthest first.
+
+    The user's model is explained on other rows than they are. So it must also lie beyond the range as moved by those
+    rows, which our best model shows.
+    """
+    own, placed = findings.whole.own_model, placement(findings)
+    if own is None or placed is None:
         return
+    typical = np.array([each.median for each in sorted(findings.features, key=lambda it: it.features)])
+    moved = 0 if own.beside is None else np.nan_to_num(findings.consensus_of(own.beside).theta[0] - typical)
+    views = placed, replace(placed, theta=placed.theta - moved)
     for is_more, side in ((True, ("above", "far above")), (False, ("below", "far below"))):
-        outside = [each for each in findings.features if placed.reliance(each).place in side]
+        outside = [each for each in findings.features if all(view.reliance(each).place in side for view in views)]
         shares = {
             each.name: (float(placed.theta[each.features[0]]), each.sampled_upper if is_more else each.sampled_lower)
             for each in outside

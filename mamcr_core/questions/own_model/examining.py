@@ -15,11 +15,13 @@ from mamcr_core.explainers.effect_axes import Axis
 from mamcr_core.explainers.effects import effect_curves
 from mamcr_core.explainers.registry import EXPLAINERS, explain
 from mamcr_core.findings.evidence import About
-from mamcr_core.models.base import Recipe
+from mamcr_core.models.base import ModelClass, Recipe
+from mamcr_core.models.fitted import Model
 from mamcr_core.models.linear.glm import objective_of, solve, with_intercept
 from mamcr_core.models.link import inverse_link
 from mamcr_core.questions.own_model.adapter import OwnFitted
 from mamcr_core.questions.own_model.feeding import check_model
+from mamcr_core.rashomon.fitting import Scored
 from mamcr_core.rashomon.problem import Problem
 
 COALITION_BUDGET = 1_000_000
@@ -46,8 +48,7 @@ def examine_model(
     own_class, split = model.own_class, problem.fold(0)
     notes = list(own_class.notes)
     recipe = Recipe(own_class.name, seed=problem.seed % 2**31)
-    draws = Draws(split.training, split.held_out, budget=COALITION_BUDGET, seed=problem.seed)
-    subject = Subject(model, own_class, recipe, split.training, draws, problem.metric)
+    subject = _subject(problem, model, own_class, recipe)
     raw = np.full((len(explainers), problem.n_features), np.nan)
     for row, name in zip(raw, explainers, strict=True):
         if name == "lofo" and not own_class.can_refit:
@@ -65,6 +66,20 @@ def examine_model(
     cells = own_class.cells
     reads = tuple(sorted({cells.feature_of[name] for name in cells.frame.columns if name in cells.feature_of}))
     return Examined(own_class.name, *check_model(problem, model), notes, raw, effects, reads)
+
+
+def explain_ours(problem: Problem, item: tuple[Scored, dict[str, dict[str, Any]]]) -> list[list[float]]:
+    """Explains a fit of the test fold with the very draws that explain the user's model."""
+    (fit, explainers), tested = item, problem.on_test_rows
+    subject = _subject(tested, tested.model(fit.recipe, fit.models), tested.class_of(fit.recipe), fit.recipe)
+    found = (explain(subject, name, **options) for name, options in explainers.items())
+    return [[np.nan] * problem.n_features if each is None else each.tolist() for each in found]
+
+
+def _subject(problem: Problem, model: Model, model_class: ModelClass, recipe: Recipe) -> Subject:
+    fold = problem.fold(0)
+    draws = Draws(fold.training, fold.held_out, budget=COALITION_BUDGET, seed=problem.seed)
+    return Subject(model, model_class, recipe, fold.training, draws, problem.metric)
 
 
 def examine_scores(problem: Problem, about: About) -> Examined:

@@ -20,7 +20,7 @@ from mamcr_core.findings.evidence import OWN_NAME, ExplainedModels, OwnModel
 from mamcr_core.models.base import Recipe
 from mamcr_core.questions.own_model.adapter import BroughtModel
 from mamcr_core.questions.own_model.evidence import REVERSALS, Reversals, Reversed, Stratum
-from mamcr_core.questions.own_model.examining import Examined, examine_model, examine_scores, recalibrated
+from mamcr_core.questions.own_model.examining import Examined, examine_model, examine_scores, explain_ours, recalibrated
 from mamcr_core.questions.own_model.falls import over_time, training_fall
 from mamcr_core.questions.own_model.feeding import try_model
 from mamcr_core.rashomon.fit import Fit, judged
@@ -59,6 +59,10 @@ def _place(run: Run) -> Run:
     record = replace(fit, name=OWN_NAME, origin="own")
     model = ExplainedModels((record,), raw[None], None if own.effects is None else own.effects[None])
     run = replace(run, problem=replace(run.problem, own=own.predicted))
+    beside = None
+    if run.yours:
+        found = run.workers(explain_ours, [(best[0], explainers)], lambda _: 0.0)
+        beside = ExplainedModels((replace(record, recipe=best[0].recipe),), np.array(found, float))
     placed = OwnModel(
         model,
         tuple(own.notes),
@@ -69,6 +73,7 @@ def _place(run: Run) -> Run:
         training_fall(problem, own.predicted, best) if run.yours else None,
         over_time(problem, run.times[0], own.predicted, ours, run.rule.output) if run.times else None,
         sha256(own.predicted[rows].round(6).astype("<f8").tobytes()).hexdigest(),
+        beside,
     )
     run = run.knowing(own_model=placed, rule=_own_rule(run.rule, run.problem, own))
     return run.measuring(REVERSALS, _reversals(run, own)) if run.evidence.has_skill else run

@@ -172,7 +172,7 @@ def _checked_skops(content: bytes, name: str) -> ModelFile:
         raise
     except Exception as error:
         raise InputError(
-            "This is not a skops or ONNX file, a booster's own or a scorecard. Save the model with "
+            "This is not a skops file, nor any other that can be read. Save the model with "
             "skops.io.dump(model, 'model.skops') or booster.save_model(...). "
             "Pickle and joblib files are never opened, since they can run code."
         ) from error

@@ -6,7 +6,7 @@ from mamcr_core.catalogue import own_model as say
 from mamcr_core.catalogue.charts import all_in_the_file
 from mamcr_core.catalogue.figures import UNKNOWN, condition_label
 from mamcr_core.catalogue.one_row import prediction_label
-from mamcr_core.catalogue.wording import phrase
+from mamcr_core.catalogue.wording import joined, phrase
 from mamcr_core.charts.ranges import range_chart
 from mamcr_core.document.blocks import Blocks, Field, PrintedTable, drawn, prose
 from mamcr_core.facts.fact import Estimate
@@ -37,7 +37,7 @@ def place_table(findings: Findings, most: int) -> PrintedTable | None:
         Field(say.TYPICAL_RELIANCE, lambda own: of_ours[own.subject[0]]),
         Field("Where it lies", lambda own: capitalised(phrase(own))),
     ]
-    footnote = all_in_the_file(most, len(reliances))
+    footnote = joined(say.ON_OTHER_ROWS, all_in_the_file(most, len(reliances)))
     full = partial(answer.own_model, findings)
     return PrintedTable("own_model", say.PLACE_TABLE, fields, reliances[:most], full, footnote)
 
