@@ -20,8 +20,8 @@ names = zipfile.ZipFile(next(scratch.glob("*.whl"))).namelist()
 strays = [name for name in names if not name.startswith(("mamcr_core/", "mamcr-")) or "cache.db" in name]
 assert not strays, strays
 
-subprocess.run([mamcr, "run", "--sample", "heart", "--out", "heart", "--slides"], check=True, **there)
-assert (scratch / "heart/report.html").is_file() and (scratch / "heart/slides.pptx").is_file()
+subprocess.run([mamcr, "run", "--sample", "heart", "--out", "heart", "--slides", "--memo"], check=True, **there)
+assert all((scratch / "heart" / name).is_file() for name in ("report.html", "slides.pptx", "memo.docx"))
 assert any((scratch / "user-cache/mamcr").iterdir())
 refusal = subprocess.run([mamcr, "run", "--sample", "heart", "--out", "x", "--engine", "libraries"], **there)
 assert refusal.returncode == 2

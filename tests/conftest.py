@@ -9,7 +9,7 @@ CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sweep", action="store_true", help="run every seed of the tests that are marked `usually`")
+    parser.addoption("--sweep", action="store_true", help="run every case of the tests that are marked `usually`")
 
 
 def unusual(items):

@@ -24,6 +24,7 @@ def run(folder, before=""):
 
 
 @pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbc", 200)])
+@pytest.mark.usually(0)
 def test_a_damaged_file_of_compiled_code_is_made_again(tmp_path, suffix, kept):
     assert run(tmp_path) == "42 0"
     (path,) = tmp_path.glob(f"compiled/**/*.{suffix}")

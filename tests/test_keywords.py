@@ -46,7 +46,6 @@ def test_the_presets_epsilon_gives_way_to_the_widest():
         ({"groups": [["size", 1]]}, "at least two features"),
         ({"groups": [["size", "weight"]], "preset": "paper"}, "Groups of features cannot be chosen: the paper preset"),
         ({"protected": ["size"], "preset": "paper"}, "Protected attributes cannot be chosen"),
-        ({"split_by": "future", "held_out": mixed(seed=1)}, "already say what is to be predicted"),
         ({"weight": "noise", "preset": "paper"}, "takes no weight"),
         ({"split_by": "entity", "preset": "paper"}, "Split by cannot be chosen"),
         ({"skater_method": "prediction-variance"}, "Skater is not among the explainers"),

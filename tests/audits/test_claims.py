@@ -61,7 +61,7 @@ def table(name):
         ("hour", "hour", "bends", "0; 17; 23", 8),
     ],
 )
-@pytest.mark.usually(*range(6))
+@pytest.mark.usually(0, 1)
 def test_an_effect_passes_the_planted_places(name, feature, direction, places, size):
     effect, line = effect_of(table(name)[1], feature), table(name)[1].ranges.set_index("feature").loc[feature]
     assert re.fullmatch(places, "; ".join(stops(effect)))

@@ -150,6 +150,7 @@ def test_each_end_is_a_member_that_scores_as_stated_and_is_handed_on_without_row
     ],
     ids=str,
 )
+@pytest.mark.usually(0, 2)
 def test_both_ends_are_found_under_every_plan(options):
     frame = planted(4000).assign(patient_id=np.arange(4000) // 10, day=pd.date_range("2000-01-01", periods=4000))
     frame = frame.assign(w=np.arange(4000) % 3 + 1.0)[[*planted(9), *set(options.values()) - {"future", "roc_auc"}]]
@@ -162,6 +163,7 @@ def test_both_ends_are_found_under_every_plan(options):
         assert finding.lower <= pushed.theta.min() < finding.median < pushed.theta.max() <= finding.upper
 
 
+@pytest.mark.usually()
 def test_the_folds_of_a_wide_table_may_move_other_features():
     rng = np.random.default_rng(0)
     noise = pd.DataFrame({f"n{j}": rng.integers(2 + j % 7, size=400) for j in range(40)})
@@ -197,6 +199,7 @@ def test_the_coverage_check_fails_without_the_search():
     assert coverage(unsearched).covered < 0.9 and "escapes furthest" in coverage_chart(unsearched).sentence
 
 
+@pytest.mark.usually()
 def test_more_models_are_sampled_only_where_a_share_is_in_doubt():
     def sampled(effect):
         rng = np.random.default_rng(1)

@@ -11,7 +11,7 @@ FRAME = pd.DataFrame({"a": A, "b": B, "c": C, "y": 2 * A + B + NOISE})
 
 
 @pytest.mark.parametrize(("column", "unit"), [("y", 1e29), ("y", 1e-30), ("a", 1e90), ("a", 1e-300)])
-@pytest.mark.usually(0, 3)
+@pytest.mark.usually(0)
 def test_the_unit_changes_no_finding(column, unit):
     result = audit(FRAME.assign(**{column: FRAME[column] * unit}), "y", jobs=1, models=30)
     assert result.verdicts == {"a": "essential", "b": "essential", "c": "minor"}

@@ -142,7 +142,7 @@ def _on_pairs(said):
 
 
 @every_audit
-@pytest.mark.usually(*range(len(KINDS) + 2))
+@pytest.mark.usually(0, 1, 2, 5, 6, 12)
 def test_no_two_facts_contradict_each_other_and_each_level_is_one_that_the_outcome_can_take(name):
     dataset = made(name).problem.dataset
     least, most = (0, 1) if dataset.classes else (dataset.target.min(), dataset.target.max())

@@ -98,6 +98,9 @@ def calls(result, frame, folder):
         "changes": [lambda row=row: result.changes(row) for row in rows],
         "droppable": [result.droppable, lambda: result.droppable(features[:1])],
         "slides": [lambda: result.slides(folder / "slides.pptx")],
+        "memo": [lambda: result.memo(folder / "memo.docx")],
+        "test_rows": [lambda: result.test_rows("challenger-best"), lambda: result.test_rows("reference-1")],
+        "adverse_reasons": [lambda: result.adverse_reasons(favourable=(*result.evidence.about.classes, "high")[0])],
         "compare": [lambda: result.compare(result.at(0.01))],
         "again": [lambda: result.again(models=3, splits=1, model_class="logistic", jobs=1)],
         "save": [lambda: result.save(folder / "saved.mamcr", rows=True)],
@@ -115,7 +118,7 @@ def model_calls(model, frame):
 
 
 @pytest.mark.parametrize("seed", [*range(12), 16, 34])
-@pytest.mark.usually(*range(5))
+@pytest.mark.usually(0, 1, 2)
 def test_only_an_input_error_is_raised(seed, tmp_path):
     frame, options = odd_table(seed)
     try:

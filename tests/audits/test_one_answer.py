@@ -67,6 +67,7 @@ def some_sets(result, seed=0):
 
 
 @every_table
+@pytest.mark.usually(0, 1)
 def test_need_sets_groups_what_ifs_and_witnesses_give_the_same_figures_and_the_same_answer(seed):
     for epsilon in EPSILONS:
         seen = audited(seed).at(epsilon)
@@ -179,6 +180,7 @@ def test_no_good_model_of_compas_ignores_race():
     )
 
 
+@pytest.mark.usually()
 def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():
     beyond = {"sampled": [], "ends": []}
     for seed in range(8):

@@ -75,11 +75,13 @@ def test_every_task_finds_the_driver_with_one_importance_a_column(task):
 @pytest.mark.parametrize(
     "metric", ["accuracy", "log_loss", "f1", "precision", "recall", "balanced_accuracy", "roc_auc"]
 )
+@pytest.mark.usually(0, 3)
 def test_every_metric_finds_the_driver(metric):
     assert quick_audit(planted(), "y", metric=metric, models=40).verdicts["strong"] == "essential"
 
 
 @pytest.mark.parametrize("name", [name for name in MODEL_CLASSES if not isinstance(model_class(name), GamClass)])
+@pytest.mark.usually(1, 3)
 def test_each_class_finds_exactly_the_two_features_of_an_xor(name):
     found = quick_audit(xor(), "y", model_class=name, models=20, splits=1, jobs=1)
     assert {feature for feature, verdict in found.verdicts.items() if verdict == "essential"} == {"a", "b"}
@@ -138,6 +140,7 @@ def test_a_random_category_of_200_levels_ranks_below_the_driver():
 
 
 @pytest.mark.parametrize("metric", [None, "accuracy"])
+@pytest.mark.usually(0)
 def test_with_rare_positives_always_no_is_never_a_good_model(metric):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(5000, 2)), columns=["driver", "noise"])
@@ -212,6 +215,7 @@ def test_the_paper_preset_takes_the_best_held_out_score_and_claims_no_necessity(
     assert not {"essential", "replaceable"} & set(found.verdicts.values())
 
 
+@pytest.mark.usually()
 def test_the_paper_preset_checks_its_ranges_also_where_the_ordinary_model_falls_out_of_the_set():
     frame = planted(160, 1).join(pd.DataFrame(np.random.default_rng(0).normal(size=(160, 20))).add_prefix("x"))
     found = quick_audit(frame, preset="paper")

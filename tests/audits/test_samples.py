@@ -12,7 +12,7 @@ IN_FULL = ("compas", "diabetes")
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-@pytest.mark.usually(0, 1, 3, 6)
+@pytest.mark.usually(0)
 def test_the_audit(sample, tmp_path):
     shorter = [] if sample in IN_FULL else ["--models", "18", "--splits", "1", "--explainers", "dalex,shap"]
     assert main(["run", "--sample", sample, "--out", str(tmp_path), "--jobs", "1", *shorter]) == 0

@@ -48,7 +48,7 @@ def test_each_reaches_every_outlet_that_it_names_also_from_a_saved_audit(kind, t
             if isinstance(block, Figure):
                 assert block.chart.question in report
             elif isinstance(block, PrintedTable):
-                assert block.title in report
+                assert words_of(findings.whole).plain(block.title) in report
             elif isinstance(block, Prose):
                 assert all(words_of(findings.whole).plain(sentence) in report for sentence in block.sentences)
         if question.brief:

@@ -24,6 +24,7 @@ def every_page(visitor):
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.usually(0, 2)
 def test_each_task_has_its_charts(visitor, task):
     visitor.audit(planted.mixed(task)).wait()
     assert visitor.entry.audit.evidence.about.task == task
@@ -158,9 +159,9 @@ def test_an_uploaded_model_is_placed(visitor):
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
     guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
     skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing
-    assert f"has skill {skill:.3f}" in visitor.text
+    assert f"Its skill is {skill:.4g}" in visitor.text
     visitor.go("data").set("selectbox", "setting_metric", "accuracy").press("Run the audit").wait().go("your_model")
-    assert f"has accuracy {model.score(held_out.drop(columns='y'), held_out.y):.3f}" in visitor.text
+    assert f"Its accuracy is {model.score(held_out.drop(columns='y'), held_out.y):.4g}" in visitor.text
 
 
 def test_a_workbooks_sheet_and_a_cut_are_chosen(visitor):

@@ -70,7 +70,7 @@ def test_rows_that_share_an_id_can_each_be_chosen_and_show_their_values_in_words
     assert app.dataframe[1].value.smoker.tolist() == ["yes", "no", "yes"]
     picker.set_value(picker.options[2]).run()
     assert app.session_state.view.details["row"] == "row 6" and app.selectbox[2].value == picker.options[2]
-    app.toggle[0].set_value(True).run()
+    app.toggle[-1].set_value(True).run()
     assert not app.exception and [(box.options, box.value) for box in app.selectbox[3:]] == [(["no", "yes"], "yes")]
 
 

@@ -27,6 +27,7 @@ def discrete(task):
 
 
 @pytest.mark.parametrize("task", TASKS)
+@pytest.mark.usually(1)
 def test_exact_shap_equals_the_library(task, whole_background):
     subject = subject_of(problem_of(discrete(task)), LINEAR)
     assert subject.draws.coalitions.exact

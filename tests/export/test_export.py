@@ -168,7 +168,7 @@ def by_onnx(model, frame):
 
 
 @pytest.mark.parametrize("seed", range(15))
-@pytest.mark.usually(*range(5))
+@pytest.mark.usually(0, 1, 2)
 def test_the_file_and_the_card_read_cells_of_every_type_as_the_model_does(seed, tmp_path):
     rng, task, form = np.random.default_rng(seed), TASKS[seed % 3], FORMATS[seed % len(FORMATS)]
     frame = typed_table(rng, task, rng.choice(list(TYPES), 8, replace=False))

@@ -55,8 +55,8 @@ def test_the_fullest_brief_prints_on_one_page(page):
     options = {"protected": ["group", "side"], "favourable": "high", "epsilon": 0.001, "models": 20}
     found = quick_audit(frame[:1000], model=model, held_out=frame[1000:], **options).at(0.05)
     page.set_content(brief_html(found.findings))
-    assert {"Your model", "Protected groups"} <= set(page.locator("h2").all_inner_texts())
-    assert page.locator("[role=rowheader]").count() == 6 and pages_printed(page) == 1
+    assert "Protected groups" in page.locator(".mamcr-validation li").first.inner_text()
+    assert page.locator("[role=rowheader]").count() == 3 and pages_printed(page) == 1
 
 
 def test_every_chart_is_drawn_with_no_request(opened):

@@ -207,7 +207,7 @@ def test_the_other_dummies_of_the_target_are_left_out_and_that_is_on_the_first_s
 
 
 @pytest.mark.parametrize("seed", [seed for seed in range(2 * len(QUIET)) if len(quiet_table(seed)) < 3000])
-@pytest.mark.usually(*range(5))
+@pytest.mark.usually(0, 1)
 def test_nothing_is_said_of_a_table_with_nothing_amiss(seed):
     found = probed(quiet_table(seed))
     assert not found.probes.matters.any() and not doubts(found.evidence.about)

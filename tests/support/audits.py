@@ -135,7 +135,10 @@ def table_of(kind):
         return pd.DataFrame({"a": rng.normal(size=300), "b": rng.normal(size=300), "y": rng.integers(2, size=300)})
     if kind == "one feature":
         return planted(600)[["strong", "y"]]
-    return with_a_pair() if kind == "pairs" else planted(900 if kind == "own model" else 500)
+    if kind == "own model":
+        days = pd.to_timedelta(np.random.default_rng(1).integers(365, size=900), "D")
+        return planted(900).assign(day=pd.Timestamp("2024-01-01") + days)
+    return with_a_pair() if kind == "pairs" else planted(500)
 
 
 def _made(kind):
@@ -145,7 +148,7 @@ def _made(kind):
     if kind == "own model":
         from sklearn.linear_model import LogisticRegression
 
-        model = LogisticRegression().fit(frame.iloc[:600, :-1], frame.y[:600])
+        model = LogisticRegression().fit(frame.iloc[:600, :4], frame.y[:600])
         return quick_audit(frame[:600], "y", model=model, held_out=frame[600:], **quick)
     options = {
         "odd names": {"protected": ["=1+1"], "groups": [["<b>x</b>", "a*b*c"]], "splits": 3},

@@ -77,7 +77,7 @@ def audited(task, is_given):
 
 @pytest.mark.parametrize("is_given", [True, False])
 @pytest.mark.parametrize("task", ["binary", "regression", "multiclass"])
-@pytest.mark.usually(0, 1, 2, 5)
+@pytest.mark.usually(0, 1, 2, 3)
 def test_each_file_gives_the_figures_beside_it_without_mamcr(task, is_given, tmp_path):
     frame, result = loans(task), audited(task, is_given)
     table, without_rows = result.challengers.set_index("model", drop=False), load(result.to_bytes())

@@ -43,6 +43,7 @@ def test_a_tally_worked_by_hand():
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("epsilon", [0.02, 0.1])
+@pytest.mark.usually(0, 4)
 def test_the_list_and_its_facts_equal_what_the_models_taken_home_decide(task, epsilon):
     frame, result = audited(task, rate=0.2)
     result, frame = result.at(epsilon), frame.dropna(subset="y")

@@ -13,12 +13,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import LinearSVC
+from support.facts import facts
 from support.planted import mixed
 from support.problems import TASKS, quick_audit
 
 from mamcr_core import InputError, load
 from mamcr_core.catalogue import own_model as say
 from mamcr_core.cli import main
+from mamcr_core.facts.own_model import RelianceOutside
 from mamcr_core.findings.placement import placement
 from mamcr_core.questions.own_model.model_files import read_model
 
@@ -45,7 +47,7 @@ def test_an_ordinary_pipeline_is_a_member_and_lies_inside_the_ranges(task):
     assert placed.record.score == pytest.approx(model.score(held_out.drop(columns="y"), held_out.y))
     assert placed.member
     assert not placed.notes
-    assert set(found.own_model.place) == {"inside the sampled range"}
+    assert not facts(found, RelianceOutside)
     assert load(found.to_bytes()).own_model.equals(found.own_model)
 
 

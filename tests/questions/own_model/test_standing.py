@@ -44,7 +44,7 @@ def of_kind(kind, findings):
     ],
 )
 def test_the_brief_and_the_page_give_one_standing_that_allows_for_luck(findings, rank, is_far_ahead):
-    (standing,), fit = answer.standing(findings), findings.evidence.own_model.model.records[0]
+    (standing, *_), fit = answer.standing(findings), findings.evidence.own_model.model.records[0]
     assert (standing.rank, standing.is_far_ahead, standing.rows) == (rank, is_far_ahead, 300)
     assert (standing.estimate.value, standing.estimate.low, standing.estimate.high) == (fit.gap, fit.low, fit.high)
     assert next(iter(brief(findings))).said == [standing] == answer.facts(findings)[:1]

@@ -117,7 +117,7 @@ def test_a_file_from_another_scikit_learn_names_both_versions_and_the_cure(tmp_p
 
 @pytest.mark.parametrize(("task", "in_a_file"), [("binary", True), ("multiclass", False), ("regression", False)])
 @pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
-@pytest.mark.usually(0, 4, 5)
+@pytest.mark.usually(0)
 def test_boosters_are_placed(tmp_path, library, task, in_a_file):
     boosting = pytest.importorskip(library)
     frame = mixed(task, rows=900).astype({"colour": "category"}).rename(columns={"size": "shoe size"})

@@ -143,6 +143,7 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
     assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
 
 
+@pytest.mark.usually()
 def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
     def is_false_alarm(seed):
         rng = np.random.default_rng(seed)
@@ -206,10 +207,10 @@ def test_a_model_is_called_good_only_where_no_figure_of_its_cost_is_over_epsilon
             Treatment(0.6, 1, 1, 1, None, None),
         )
         return Contender(
-            fit, "dropped", "", treatments, tuple(gap for _, gap in halves), tuple((each, 1) for each, _ in halves)
+            fit, "tilted", "", treatments, tuple(gap for _, gap in halves), tuple((each, 1) for each, _ in halves)
         )
 
-    evenest = replace(record("evenest", 0.03, "alternative", without=(0,)), high=high)
+    evenest = replace(record("evenest", 0.02, "alternative", without=(0,)), high=high)
     ratio, gap = on_other_rows
     models = (
         contender(record("reference", 0, "reference"), 0.7, [(0.7, 0), (0.7, 0)]),

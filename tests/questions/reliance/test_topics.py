@@ -63,6 +63,7 @@ def test_a_saved_audit_keeps_its_topics_and_their_models():
     assert alone == found.using(without=["area", "rooms", "baths", "n1", "n2"]) and opened.model(alone.name)
 
 
+@pytest.mark.usually()
 def test_planted_blocks_are_the_topics():
     tables = [each for each in map(blocks, range(20)) if len(each[0]) < 2500]
     topics = [found_in(with_topics(frame, model_class="logistic")) for frame, _ in tables]
@@ -84,6 +85,7 @@ def test_unrelated_columns_are_a_topic_each():
 
 
 @pytest.mark.parametrize("sample", ["churn", "wine", "heart", "diabetes", "cultivars"])
+@pytest.mark.usually(0, 2)
 def test_a_samples_named_topics_are_those_that_are_found(sample):
     table = load_sample(sample)
     found = with_topics(table, **SAMPLES[sample].choices.given, model_class="logistic")

@@ -25,7 +25,7 @@ def test_nothing_is_reported_of_an_additive_truth(seed):
 
 
 @pytest.mark.parametrize(("kind", "seed"), [("segment", 0), ("segment", 1), ("change", 2), ("change", 4)])
-@pytest.mark.usually(0, 2)
+@pytest.mark.usually(0)
 def test_a_feature_that_acts_only_in_some_rows_is_found_and_suggested(kind, seed):
     assert reported(kind, seed) == {"found": True, "suggested": True, "another": False}
 

@@ -29,7 +29,7 @@ def test_a_weak_spot_has_its_planted_figures_and_the_users_own_is_told_apart():
     found = quick_audit(frame[:3000], model=model, held_out=frame[3000:], **QUICK)
     assert found.weak_spots.set_index("whose").segment.to_dict() == {"every": "shop is “b”", "own": "shop is “a”"}
     noisy, own = sorted(answer.spots(found.findings), key=lambda spot: spot.to_the_best or 0)
-    assert noisy.estimate.low < 4 < noisy.estimate.high and noisy.rows == (frame.shop == "b").sum()
+    assert noisy.estimate.low < 4 < noisy.estimate.high and noisy.rows == (frame.shop[:3000] == "b").sum()
     assert noisy.misses.errors == pytest.approx(np.array([2, 1]) * (2 / np.pi) ** 0.5, rel=0.08)
     assert noisy.misses.relative == pytest.approx(np.array(noisy.misses.errors) / 50.5, rel=0.02)
     assert noisy.misses.bias.low < 0 < noisy.misses.bias.high and own.misses.bias.low < -2.4 < own.misses.bias.high

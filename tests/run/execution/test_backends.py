@@ -58,6 +58,7 @@ def test_threads_that_take_turns_very_often_give_the_result_of_one(request):
 
 
 @pytest.mark.parametrize("jobs", [2, 3], ids=["threads", "processes"])
+@pytest.mark.usually(0)
 def test_cancelling_one_run_leaves_another_alone_and_no_worker_behind(jobs):
     cancel, fractions = threading.Event(), []
     control = Control(
