@@ -171,7 +171,9 @@ def verdict_and_grounds(fact: OwnStanding) -> tuple[str, str]:
 
 @sentence.register
 def _own_scores(fact: OwnScores) -> str:
-    (label, its, ours), *others = *fact.scores[1:], fact.scores[0]
+    # Skill is our own word, and other sentences give it as a gap.
+    known = [score for score in (*fact.scores[1:], fact.scores[0]) if score[0] != "skill"]
+    (label, its, ours), *others = known or fact.scores
     return joined(
         f"Your model ({fact.subject[0]}) has {label} {amount(its, 4)}, against {amount(ours, 4)} for our best on the "
         f"same {counted(fact.rows, 'row') if fact.rows else 'rows'}.",

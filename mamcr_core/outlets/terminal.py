@@ -50,9 +50,10 @@ def _table(table: PrintedTable) -> list[str]:
     columns = []
     for field in (field for field in table.fields if field.kind != "sentence"):
         cells = [field.heading, *map(field.cell, table.items)]
-        width = min(max(map(len, cells)), WIDEST_NAME)
+        width = max(map(len, cells))
         if field.kind == "figure":
             columns.append([cell.rjust(width) for cell in cells])
         else:  # a long name gets a line of its own
+            width = min(width, WIDEST_NAME)
             columns.append([f"{cell}\n{'':{width}}" if len(cell) > width else cell.ljust(width) for cell in cells])
     return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

@@ -231,7 +231,7 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     start_upload(page, "staff 2026.csv", planted.mixed("regression"))
     settle(page)
     page.locator("[data-end]").nth(1).click()
-    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"Linear model \S+ has R² .* the best model"))
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"linear model \S+ has R² .* the best model"))
     page.keyboard.press("Escape")
     assert mamcr_core.load(driver.download(page, "Save audit")).problem is None
     page.get_by_text("Include the table's rows").click()

@@ -157,9 +157,10 @@ def test_an_uploaded_model_is_placed(visitor):
     visitor.upload("cents.csv", held_out.assign(noise=100 * held_out.noise).to_csv(index=False).encode(), 1)
     assert "No model can be judged from “cents.csv”" in visitor.text and "noise" in visitor.text
     visitor.upload("held.csv", held_out.to_csv(index=False).encode(), 1).press("Place my model").wait()
-    guessing = log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
-    skill = 1 - log_loss(held_out.y, model.predict_proba(held_out.drop(columns="y"))) / guessing
-    assert f"Its skill is {skill:.4g}" in visitor.text
+    chances = model.predict_proba(held_out.drop(columns="y"))
+    skill = 1 - log_loss(held_out.y, chances) / log_loss(held_out.y, np.full(len(held_out), training.y.mean()))
+    assert visitor.entry.audit.facts.set_index("kind").estimate["own_scores"] == pytest.approx(skill, abs=5e-4)
+    assert f"Its log loss is {log_loss(held_out.y, chances):.4g}" in visitor.text
     visitor.go("data").set("selectbox", "setting_metric", "accuracy").press("Run the audit").wait().go("your_model")
     assert f"Its accuracy is {model.score(held_out.drop(columns='y'), held_out.y):.4g}" in visitor.text
 

@@ -16,12 +16,13 @@ from support.problems import quick_audit
 
 from mamcr_core import InputError, load
 from mamcr_core.catalogue.wording import paragraph
+from mamcr_core.document.blocks import Field, PrintedTable
 from mamcr_core.document.words import Words
 from mamcr_core.facts.reliance import BestScore, RivalLists
 from mamcr_core.findings.rivals import rival_reliance, rivals
 from mamcr_core.outlets.brief import brief_html
 from mamcr_core.outlets.rivals import rivals_html
-from mamcr_core.outlets.terminal import terminal_text
+from mamcr_core.outlets.terminal import _table, terminal_text
 from mamcr_core.questions.reliance.conclusions import headline
 
 QUICK = {"models": 20, "explainers": ["dalex"], "splits": None}
@@ -118,6 +119,12 @@ def test_a_column_has_its_title_but_a_value_and_the_tables_name_stay():
 def test_the_terminal_quotes_a_name_that_would_run_into_its_sentence():
     text = terminal_text(by_hand(features=("low", "Did you know, whom to ask?", "nil")))
     assert "relies most on 'Did you know, whom to ask?'" in text
+
+
+def test_the_terminals_figures_line_up_however_long_they_are():
+    costs = {"age": "14.8% (6.9% to 26.7%): 4 fewer true cases found", "height": "none"}
+    fields = Field("Feature", str, "name"), Field("Cost", costs.get)
+    assert len(set(map(len, _table(PrintedTable("costs", "Costs", fields, list(costs)))))) == 1
 
 
 def test_names_stand_out_and_stay_text():

@@ -50,6 +50,10 @@ def card_predictor(content: bytes, *, has_classes: bool) -> Predictor:
     """Reads the file. The sum of coefficients or of our own points is a log-odds, and that of any others a score."""
     grid, _, options, _ = read_delimited(content, ReadOptions())
     cells = grid.to_pandas().fillna("").map(lambda cell: re.sub(r"^'(?= *[-=+@])", "", cell).strip())
+    if (cells == "").all(axis=None):
+        raise InputError("The model's file holds only empty cells.")
+    is_header = cells.map(fold).isin(["points", *_COEFFICIENTS]).any(axis=1)
+    cells = cells.iloc[is_header.argmax() :]  # a title may stand above it
     cells = cells.loc[(cells != "").any(axis=1), (cells != "").any()]
     table = cells.iloc[1:].set_axis([fold(name) for name in cells.iloc[0]], axis=1)
     numbers = partial(_numbers, decimal="," if options.delimiter == ";" else ".")

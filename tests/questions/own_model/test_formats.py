@@ -46,6 +46,7 @@ def test_our_own_files_come_back_with_the_same_predictions(seed, tmp_path, adopt
     [
         "term,coefficient\n(Intercept),0.2\nsize,2\ncolourgreen,-1.5\n",
         ",0\nIntercept,0.2\nC(colour)[T.green],-1.5\nsize,2.0\n",
+        "Model of May,\n,\nterm,coefficient\nintercept,0.2\nsize,2\ncolour_green,-1.5\n",
         "const;0,2\r\nSize;2\r\ncolour_green;-1,5\r\n",
         '\ufeff"","Estimate","Std. Error"\n"(Intercept)",0.2,1\n"size",2,1\n"colour[T.green]",-1.5,1\n\n',
     ],
@@ -79,6 +80,7 @@ def test_a_typed_scorecard_keeps_its_order_and_gets_chances(feed, text):
         ("term,coefficient\nsize,two\n", "Row 2 .* 'two' where a number belongs"),
         ("term,coefficient\nheight,2\n", "needs 'height'"),
         ("a,b,c\n1,2,3\n", "no column 'points' or 'coefficient'"),
+        (",,\n,,\n", "only empty cells"),
         ("\x08\x08\xff\xff", "damaged or cut off"),
     ],
 )
