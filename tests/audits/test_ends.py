@@ -163,7 +163,6 @@ def test_both_ends_are_found_under_every_plan(options):
         assert finding.lower <= pushed.theta.min() < finding.median < pushed.theta.max() <= finding.upper
 
 
-@pytest.mark.usually()
 def test_the_folds_of_a_wide_table_may_move_other_features():
     rng = np.random.default_rng(0)
     noise = pd.DataFrame({f"n{j}": rng.integers(2 + j % 7, size=400) for j in range(40)})
@@ -199,7 +198,6 @@ def test_the_coverage_check_fails_without_the_search():
     assert coverage(unsearched).covered < 0.9 and "escapes furthest" in coverage_chart(unsearched).sentence
 
 
-@pytest.mark.usually()
 def test_more_models_are_sampled_only_where_a_share_is_in_doubt():
     def sampled(effect):
         rng = np.random.default_rng(1)

@@ -180,7 +180,6 @@ def test_no_good_model_of_compas_ignores_race():
     )
 
 
-@pytest.mark.usually()
 def test_sampled_members_and_the_ends_of_ranges_are_good_on_fresh_rows():
     beyond = {"sampled": [], "ends": []}
     for seed in range(8):

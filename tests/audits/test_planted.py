@@ -215,7 +215,6 @@ def test_the_paper_preset_takes_the_best_held_out_score_and_claims_no_necessity(
     assert not {"essential", "replaceable"} & set(found.verdicts.values())
 
 
-@pytest.mark.usually()
 def test_the_paper_preset_checks_its_ranges_also_where_the_ordinary_model_falls_out_of_the_set():
     frame = planted(160, 1).join(pd.DataFrame(np.random.default_rng(0).normal(size=(160, 20))).add_prefix("x"))
     found = quick_audit(frame, preset="paper")

@@ -132,7 +132,6 @@ class Walk:
         assert set(seen.explainers) == self.explainers
 
 
-@pytest.mark.usually()
 def test_a_random_walk_keeps_the_settings_last_chosen(page, server):
     visit(page, server)
     walk = Walk(page, seed=3)
@@ -144,7 +143,6 @@ def test_a_random_walk_keeps_the_settings_last_chosen(page, server):
         walk.check()
 
 
-@pytest.mark.usually()
 def test_a_sample_that_has_to_run_first_and_fine_tuning_change_nothing(page, server):
     visit(page, f"{server}/?sample=heart&settings=%7B%22seed%22%3A5%2C%22splits%22%3A2%7D")
     walk = Walk(page, seed=0)
@@ -153,7 +151,6 @@ def test_a_sample_that_has_to_run_first_and_fine_tuning_change_nothing(page, ser
         walk.check()
 
 
-@pytest.mark.usually()
 def test_during_a_run_one_can_upload_turn_away_and_forget(page, server):
     visit(page, server)
     start_upload(page, "slow.csv", planted.wide(), models=5000)
@@ -175,7 +172,6 @@ def test_during_a_run_one_can_upload_turn_away_and_forget(page, server):
     assert not re.search("slow.csv|next.csv|not here", page.inner_text("body"))
 
 
-@pytest.mark.usually()
 def test_each_audit_and_each_tab_keeps_its_own_table_and_edits(page, server):
     visit(page, server)
     start_upload(page, "first.csv", planted.mixed())
@@ -208,7 +204,6 @@ def test_each_audit_and_each_tab_keeps_its_own_table_and_edits(page, server):
     expect(newer.get_by_text("using 3 features and 400 rows")).to_be_visible()
 
 
-@pytest.mark.usually()
 def test_back_and_a_copied_link_restore_what_was_seen(page, server, stranger):
     visit(page, server)
     go(page, "Explainers")
@@ -260,7 +255,6 @@ def test_one_save_holds_the_rows_only_when_asked_and_forgetting_leaves_nothing_t
     assert page.request.get(saved.url).status == 404
 
 
-@pytest.mark.usually()
 def test_every_plot_keeps_most_of_a_narrow_page(page, server):
     for address in driver.CHARTED:
         page.set_viewport_size({"width": 390, "height": 800})

@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 from scipy.special import expit
 from support import driver
@@ -57,7 +56,6 @@ def test_scores_are_placed_and_a_fairer_model_downloads(page, server):
     expect(page.get_by_role("heading", name=re.compile(r"predict for row \d+ of new.csv"))).to_be_visible()
 
 
-@pytest.mark.usually()
 def test_a_pair_a_split_a_weak_spot_and_a_shape(page, server):
     driver.visit(page, server)
     driver.prepare_upload(page, "doses.csv", with_a_pair().to_csv(index=False).encode(), "y")

@@ -19,7 +19,6 @@ def table(page, name):
     return pd.read_csv(started.value.path())
 
 
-@pytest.mark.usually()
 def test_rows_and_rules_of_an_upload_with_odd_names(page, server):
     frame = oddly_named(rows=300)
     visit(page, server)

@@ -135,7 +135,6 @@ def test_the_first_screen_needs_no_scrolling_and_its_chart_downloads_with_its_wo
     assert "The typical good model gives contract" in started.value.path().read_text("utf-8")
 
 
-@pytest.mark.usually()
 def test_a_tap_opens_the_end_that_was_tapped(browser, server):
     with browser.new_context(viewport={"width": 800, "height": 1100}, has_touch=True) as context:
         page = context.new_page()
@@ -184,7 +183,6 @@ def test_a_topic_opens_to_its_columns_and_can_be_parted_and_renamed_and_the_unit
     expect(renamed).to_be_visible()
 
 
-@pytest.mark.usually()
 def test_each_end_of_the_shortest_range_opens_its_own_model(page, server):
     visit(page, f"{server}/?sample=churn&all_features=on")
     row = page.get_by_role("row").filter(has=page.get_by_role("button", name="gender", exact=True))

@@ -24,7 +24,6 @@ def cache_of(page, server_cache):
     return server_cache / folder_of(visitor_scope(cookie)).name
 
 
-@pytest.mark.usually()
 def test_a_messy_file_gives_the_clean_result_which_survives_a_reload_and_a_restart(page, server, tmp_path):
     frame = planted.mixed().round(3).rename(columns={"size": "größe"})
     text = frame.to_csv(index=False, sep=";", decimal=",", na_rep="n/a", lineterminator="\r\n")
@@ -104,7 +103,6 @@ def test_two_people_share_nothing_and_cancel_and_forget_alone(page, stranger, se
     expect(page.get_by_text("2,000 rows and 45 columns.")).to_be_visible()
 
 
-@pytest.mark.usually()
 def test_names_stay_as_typed(page, server):
     visit(page, server)
     driver.prepare_upload(page, "first.csv", planted.planted(200).to_csv(index=False).encode(), "y")  # then replaced

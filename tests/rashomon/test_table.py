@@ -118,7 +118,6 @@ def test_only_a_set_in_doubt_is_fitted_in_every_split():
     assert (len(close.split_scores), close.gap) == (3, pytest.approx(0.98 / 18.98, abs=0.015))
 
 
-@pytest.mark.usually()
 def test_each_bound_misses_a_known_cost_no_more_often_than_it_says():
     tables, too_high, too_low, widths = 300, 0, 0, []
     for seed in range(tables):

@@ -143,7 +143,6 @@ def test_chance_is_called_chance_and_a_blank_is_no_group_to_name():
     assert found.alternatives.ratio_low.max() <= 1 <= found.alternatives.ratio_high.min()
 
 
-@pytest.mark.usually()
 def test_a_groups_luck_in_the_training_rows_is_not_called_a_difference():
     def is_false_alarm(seed):
         rng = np.random.default_rng(seed)

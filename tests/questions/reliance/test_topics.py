@@ -63,7 +63,6 @@ def test_a_saved_audit_keeps_its_topics_and_their_models():
     assert alone == found.using(without=["area", "rooms", "baths", "n1", "n2"]) and opened.model(alone.name)
 
 
-@pytest.mark.usually()
 def test_planted_blocks_are_the_topics():
     tables = [each for each in map(blocks, range(20)) if len(each[0]) < 2500]
     topics = [found_in(with_topics(frame, model_class="logistic")) for frame, _ in tables]
