@@ -1,4 +1,4 @@
-"""Files of earlier formats. The fixtures are never written again."""
+"""Files of every format. The fixtures are never written again."""
 
 import io
 import json
@@ -55,7 +55,7 @@ def test_it_gives_the_figures_that_it_gave_and_loses_nothing_when_saved_again(pa
         errors="ignore",
     )  # these are today's rules' to say
     assert_as_written(opened.ranges, expected)
-    assert (EARLIER_RELEASE in opened.summary["reliance"]) != path.stem.startswith("version-3")
+    assert (EARLIER_RELEASE in opened.summary["reliance"]) == path.stem.startswith(("version-1", "version-2"))
     assert not leaves(path.read_bytes()) - leaves(opened.to_bytes(rows=opened.problem is not None))
 
 
@@ -95,6 +95,15 @@ def test_its_answers_and_its_decisions_on_new_rows_are_as_they_were(file, tables
         model = opened.model(name)
         predicted = model.predict_proba(rows)[:, 1] if opened.evidence.about.classes else model.predict(rows)
         assert predicted == pytest.approx(rows[name].to_numpy(), abs=1e-6)
+
+
+def test_its_topics_probes_and_challengers_are_as_they_were():
+    file = "version-4-challengers"
+    opened, rows = load(FIXTURES / f"{file}.mamcr"), pd.read_csv(FIXTURES / f"{file}-predictions.csv")
+    for table in ("topics", "probes", "challengers", "calibration"):
+        assert_as_written(getattr(opened, table), pd.read_csv(FIXTURES / f"{file}-{table}.csv"))
+    for name in opened.challengers.model[1:]:
+        assert opened.model(name).predict_proba(rows)[:, 1] == pytest.approx(rows[name].to_numpy(), abs=1e-6)
 
 
 def test_its_sides_segments_and_spots_become_conditions_and_are_still_drawn():
