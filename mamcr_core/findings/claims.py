@@ -85,9 +85,13 @@ class Claim:
         shares[np.argsort(-shares * np.abs(self.typical), kind="stable")[MOST_POINTS:]] = 0
         return shares * (self.typical - np.average(self.typical, weights=shares))
 
+    def is_opposed_in(self, curves: np.ndarray) -> np.ndarray:
+        """Tells for each curve whether it puts the highest stop below the lowest."""
+        return curves @ self.contrast < -TINY * np.ptp(self.typical)
+
     def is_reversed_in(self, curves: np.ndarray) -> np.ndarray:
         """Tells for each curve whether it goes the other way: between the stops, and over the rows as a whole."""
-        return (curves @ self.contrast < -TINY * np.ptp(self.typical)) & (curves @ self.trend < 0)
+        return self.is_opposed_in(curves) & (curves @ self.trend < 0)
 
 
 def claim_about(curve: Curve, typical: np.ndarray | None = None) -> Claim | None:

@@ -43,7 +43,7 @@ def effect_fact(evidence: Evidence, found: FeatureCurves) -> Effect:
         direction=found.direction,
         courses=tuple(_course(evidence, claim) for claim in claims),
         agreeing=int(np.all([claim.holds for claim in claims], 0).sum()),
-        opposed=int(widest.is_reversed_in(curve.of_members).sum()),
+        opposed=int(widest.is_opposed_in(curve.of_members).sum()),
         can_be_reversed=curve.of_witnesses is not None and bool(widest.is_reversed_in(curve.of_witnesses).any()),
         part=axis.part,
         companions=tuple(evidence.features[j] for j in axis.companions),

@@ -117,6 +117,7 @@ def _on_counts(said):
     for good in facts(said, GoodModels):
         yield from (each for each in facts(said, Use | Reliance | Effect | SharedList) if each.models != good.models)
     yield from (each for each in facts(said, Effect) if each.agreeing + each.opposed > each.models)
+    yield from (each for each in facts(said, Effect) if each.courses and each.estimate.low < -1e-3 and not each.opposed)
     for shared in facts(said, SharedList):
         if shared.estimate.value + the(said, DisputedRows).estimate.value + shared.on_none != shared.rows:
             yield shared

@@ -15,6 +15,8 @@ from mamcr_core.rashomon.problem import Problem
 from mamcr_core.run.stage import Run
 
 ROWS_FOR_A_TREND = 1000
+# A monotone fit holds each feature to a direction against each other class, and its work grows with their cube.
+MOST_DIRECTIONS = 60
 
 
 def candidates(run: Run) -> Iterator[tuple[str, str, Fit]]:
@@ -23,14 +25,23 @@ def candidates(run: Run) -> Iterator[tuple[str, str, Fit]]:
         return
     for fit in _simpler(run):
         yield "simpler", f"{fit.recipe.model_class}-{run.problem.n_features - len(fit.without)}-columns", fit
-    classes = run.problem.model_classes
-    names = [name for name in run.table.class_recipes if name in classes and classes[name].takes_monotone]
-    (trends,) = run.workers(trends_of, [(run.table.reference[0], run.rule.output)], lambda _: 0.0)
-    if names and (shapes := tuple(Monotone(j, sign, run.rule.output) for j, sign in trends)):
-        hopeful = [name for name in names if run.table.class_gaps[name] <= run.settings.max_epsilon]
-        yield "monotone", "monotone", run.table.constrained(hopeful or names, monotone=shapes)
+    if monotone := _monotone(run):
+        yield "monotone", "monotone", monotone
     if protection := run.evidence.measured.get(PROTECTION.name):
         yield from ((fit.name, fit.name, fit) for fit in protection.fits())
+
+
+def _monotone(run: Run) -> Fit | None:
+    """Gives the best fit in which every feature with an order acts one way, unless that takes too many constraints."""
+    classes, dataset = run.problem.model_classes, run.problem.dataset
+    names = [name for name in run.table.class_recipes if name in classes and classes[name].takes_monotone]
+    directions = sum(feature.has_an_order for feature in dataset.features) * max(len(dataset.classes) - 1, 1)
+    if not names or not 0 < directions <= MOST_DIRECTIONS:
+        return None
+    (trends,) = run.workers(trends_of, [(run.table.reference[0], run.rule.output)], lambda _: 0.0)
+    shapes = tuple(Monotone(j, sign, run.rule.output) for j, sign in trends)
+    hopeful = [name for name in names if run.table.class_gaps[name] <= run.settings.max_epsilon]
+    return run.table.constrained(hopeful or names, monotone=shapes)
 
 
 def _simpler(run: Run) -> Iterator[Fit]:

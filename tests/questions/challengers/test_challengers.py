@@ -129,6 +129,14 @@ def test_other_held_out_outcomes_change_no_file(task, splits):
     assert not after.challengers.iloc[:, 4].equals(before.challengers.iloc[:, 4])
 
 
+def test_many_classes_get_no_monotone_challenger():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(900, 8))).add_prefix("x")
+    codes = (frame.to_numpy() @ rng.normal(size=(8, 9)) + rng.gumbel(size=(900, 9))).argmax(1)
+    result = quick_audit(frame.assign(y=[f"kind {code}" for code in codes]))
+    assert "best" in set(result.challengers.role) and "monotone" not in set(result.challengers.role)
+
+
 def test_each_role_is_what_it_says():
     result, fresh = audited("binary", True), loans("binary", 1)
     lines = result.challengers.set_index("role")
