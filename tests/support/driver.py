@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from urllib.request import Request, urlopen
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from mamcr_core.catalogue.app import MENUS
@@ -106,10 +107,17 @@ def go(page, title):
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=re.compile(re.escape(label)))
     box.scroll_into_view_if_needed()
-    page.wait_for_timeout(200)  # a list that opens while the page still scrolls closes again
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    wanted, deadline = page.get_by_role("option", name=option, exact=True), time.monotonic() + PATIENCE_MS / 1000
+    while True:  # a list that opens while the page still moves closes again
+        page.wait_for_timeout(200)
+        box.click()
+        box.fill(option)
+        try:
+            return wanted.click(timeout=10_000)
+        except BrowserTimeout:
+            if time.monotonic() > deadline:
+                raise
+            box.blur()
 
 
 def press(page, name):
